@@ -1,0 +1,54 @@
+"""Weka's linear models, flags and reports in Python.
+
+The names here are the public API. Each is imported on first use, so that a command starts quickly.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from arfflin.common.version import __version__ as __version__
+
+_EXPORTS = {
+    "common.errors": ("ArfflinError", "DataError", "PluginError", "UsageError"),
+    "common.options": ("option",),
+    "common.text": ("format_number",),
+    "data.attribute": ("Attribute", "Kind"),
+    "data.dataset": ("Dataset",),
+    "evaluation.evaluate": ("evaluate",),
+    "evaluation.result": ("Result",),
+    "formats.load": ("load",),
+    "formats.save": ("save",),
+    "plugin.learner": ("Learner",),
+    "plugin.model": ("Model",),
+    "plugin.register": ("learner", "register"),
+}
+_HOMES = {name: module for module, names in _EXPORTS.items() for name in names}
+
+if TYPE_CHECKING:
+    from arfflin.common.errors import ArfflinError as ArfflinError
+    from arfflin.common.errors import DataError as DataError
+    from arfflin.common.errors import PluginError as PluginError
+    from arfflin.common.errors import UsageError as UsageError
+    from arfflin.common.options import option as option
+    from arfflin.common.text import format_number as format_number
+    from arfflin.data.attribute import Attribute as Attribute
+    from arfflin.data.attribute import Kind as Kind
+    from arfflin.data.dataset import Dataset as Dataset
+    from arfflin.evaluation.evaluate import evaluate as evaluate
+    from arfflin.evaluation.result import Result as Result
+    from arfflin.formats.load import load as load
+    from arfflin.formats.save import save as save
+    from arfflin.plugin.learner import Learner as Learner
+    from arfflin.plugin.model import Model as Model
+    from arfflin.plugin.register import learner as learner
+    from arfflin.plugin.register import register as register
+else:
+    __all__ = sorted(_HOMES)
+
+    def __getattr__(name: str) -> Any:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'arfflin' has no attribute {name!r}")
+        return getattr(importlib.import_module(f"arfflin.{_HOMES[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return __all__

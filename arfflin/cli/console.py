@@ -1,0 +1,68 @@
+"""What the commands share: reading their words, and printing."""
+
+import sys
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+from arfflin.common.errors import UsageError, suggestion
+from arfflin.common.flags import flags_help, take_flags
+from arfflin.common.options import Options, options_of
+from arfflin.common.text import printable
+
+HELP_FLAGS = frozenset({"-h", "-help", "--help"})
+
+T = TypeVar("T", bound=Options)
+
+
+def show(text: str) -> None:
+    """Print a result, in UTF-8 whatever the locale."""
+    sys.stdout.flush()
+    sys.stdout.buffer.write(printable(text).encode(errors="backslashreplace"))
+    sys.stdout.buffer.flush()
+
+
+class Words:
+    """A command's words. Each set of options is taken from them in turn."""
+
+    def __init__(self, words: Sequence[str], *kinds: type[Options]) -> None:
+        self._kinds = kinds
+        self._specs = [spec for kind in kinds for spec in options_of(kind)]
+        self._values, rest = take_flags(self._specs, words)
+        self.wants_help = not HELP_FLAGS.isdisjoint(rest)
+        self.rest = [word for word in rest if word not in HELP_FLAGS]
+
+    def options(self, kind: type[T]) -> T:
+        names = {spec.name for spec in options_of(kind)}
+        return kind.create({name: v for name, v in self._values.items() if name in names})
+
+    def arguments(self, usage: str, least: int, most: int) -> list[str]:
+        """The words that are not flags, for a command that takes no further flags."""
+        for word in self.rest:
+            if word.startswith("-") and word != "-":
+                flags = [flag for spec in self._specs for flag in spec.flags]
+                raise UsageError(
+                    f"there is no option {word}{suggestion(word, flags, 'see --help')}"
+                )
+        if not least <= len(self.rest) <= most:
+            raise UsageError(f"usage: {usage}")
+        return self.rest
+
+    def show_help(self, usage: str, about: str | None, before: str = "") -> None:
+        sections = [f"Usage: {usage}", about or "", before]
+        sections += [f"{k.__doc__}\n{flags_help(options_of(k))}" for k in self._kinds]
+        show("\n\n".join(filter(None, sections)) + "\n")
+
+
+def refuse_overwriting(outputs: Mapping[str, Any], inputs: Sequence[Any]) -> None:
+    """Stop before an output, given by its flag, replaces an input or another output."""
+    taken = {Path(path).resolve(): "an input" for path in inputs if path not in (None, "-")}
+    for flag, path in outputs.items():
+        if path in (None, "-"):
+            continue
+        resolved = Path(path).resolve()
+        if resolved in taken:
+            raise UsageError(f"{flag} {path} is also {taken[resolved]}; choose another name")
+        if not resolved.parent.is_dir():
+            raise UsageError(f"cannot write {path}: there is no folder {Path(path).parent}")
+        taken[resolved] = f"given to {flag}"

@@ -1,0 +1,90 @@
+"""The `arfflin` command: finds the subcommand, and turns every error into one line."""
+
+import importlib
+import logging
+import os
+import sys
+from typing import NoReturn
+
+import click
+
+from arfflin.common.errors import ArfflinError, UsageError, log, suggestion
+from arfflin.common.text import printable
+from arfflin.common.version import __version__
+
+COMMANDS = {
+    "run": "Fit a learner, test it, and print Weka's report.",
+    "learners": "List the learners, or show one's options.",
+    "info": "Summarise a data file.",
+    "convert": "Convert between ARFF, CSV and Parquet.",
+}
+"""Each is the function `command` of the module of that name, imported only when it is run."""
+
+
+class _WholeWords(click.Command):
+    """Hands its words on untouched: click would eat `--` and split `-additional-stats`."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        ctx.params["words"] = args
+        return []
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
+        if cmd_name not in COMMANDS:
+            is_learner = cmd_name.rpartition(".")[2][:1].isupper()
+            remedy = f"try `arfflin run {cmd_name}`" if is_learner else "see `arfflin --help`"
+            raise UsageError(
+                f"there is no command {cmd_name!r}{suggestion(cmd_name, COMMANDS, remedy)}"
+            )
+
+        def run(words: list[str]) -> None:
+            importlib.import_module(f"arfflin.cli.{cmd_name}").command(words)
+
+        return _WholeWords(cmd_name, callback=run, help=COMMANDS[cmd_name])
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "-help", "--help"]})
+@click.version_option(__version__, message="arfflin %(version)s")
+def cli() -> None:
+    """Weka's linear models, flags and reports.
+
+    Start with: arfflin run LinearRegression -t data.arff
+    """
+
+
+class _Notes(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        print(f"note: {_one_line(record.getMessage())}", file=sys.stderr)
+
+
+def _one_line(message: str) -> str:
+    return printable(message).replace("\n", "\\n")
+
+
+def _fail(message: str, status: int) -> NoReturn:
+    print(f"error: {_one_line(message)}", file=sys.stderr)
+    sys.exit(status)
+
+
+def main(words: list[str] | None = None) -> None:
+    log.handlers, log.propagate = [_Notes()], False
+    try:
+        cli.main(words, "arfflin", standalone_mode=False)
+    except click.exceptions.NoArgsIsHelpError as error:
+        print(error.format_message())
+    except click.ClickException as error:
+        _fail(f"{error.format_message()} See `arfflin --help`.", 2)
+    except ArfflinError as error:
+        _fail(str(error), 2 if isinstance(error, UsageError) else 1)
+    except MemoryError:
+        _fail("out of memory; leave attributes out with --ignore, or use fewer rows", 1)
+    except click.Abort:
+        _fail("interrupted", 130)
+    except OSError as error:
+        # Python flushes standard output once more on the way out, and would complain again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _fail(f"{error.filename or 'cannot write the output'}: {error.strerror or error}", 1)

@@ -1,0 +1,69 @@
+"""The flags of `arfflin run` that do not belong to a learner."""
+
+from typing import Literal
+
+from arfflin.common.errors import UsageError
+from arfflin.common.options import Options, option
+from arfflin.report.predictions import Listing, PlainText
+from arfflin.report.text import Contents
+
+
+class TestOptions(Options):
+    """What to fit, and how to test it:"""
+
+    train: str | None = option("-t", "The training file.", default=None, metavar="FILE")
+    test: str | None = option("-T", "Test on this file.", default=None, metavar="FILE")
+    target: str | None = option(
+        "-c --class",
+        "The class: a name, a number from 1, first or last. Default: last.",
+        default=None,
+        metavar="COLUMN",
+    )
+    folds: int | None = option("-x", "Folds of cross-validation. Default: 10.", default=None)
+    seed: int = option("-s", "The seed for shuffling the rows.", default=1)
+    cv: bool = option("-no-cv", "Do not cross-validate.", default=True)
+    split: float | None = option(
+        "-split-percentage", "Train on this percentage, and test on the rest.", default=None
+    )
+    preserve_order: bool = option("-preserve-order", "Split without shuffling.", default=False)
+
+
+class OutputOptions(Options):
+    """What to print:"""
+
+    format: Literal["text", "json"] = option("", "The form of the report.", default="text")
+    model: bool = option("-o", "Leave out the model.", default=True)
+    training_stats: bool = option("-v", "Leave out the error on the training data.", default=True)
+    per_class: bool = option(
+        "-do-not-output-per-class-statistics", "Leave out the per-class table.", default=True
+    )
+    entropy: bool = option("-k", "Add information-theoretic figures.", default=False)
+    predictions: str | None = option(
+        "-p",
+        "Print predictions instead, with these attributes (0 for none).",
+        default=None,
+        metavar="COLUMNS",
+    )
+    distribution: bool = option("-distribution", "With -p, every probability.", default=False)
+    classifications: str | None = option(
+        "-classifications",
+        'Print predictions instead, as PlainText or CSV, as in "CSV -decimals 5 -file out.csv".',
+        default=None,
+        metavar="OUTPUT",
+    )
+
+    def validate(self) -> None:
+        if self.distribution and self.predictions is None:
+            raise UsageError("-distribution needs -p; add -p 0")
+        if self.predictions is not None and self.classifications is not None:
+            raise UsageError("-p and -classifications both list predictions; choose one")
+
+    @property
+    def contents(self) -> Contents:
+        return Contents(self.model, self.training_stats, self.per_class, self.entropy)
+
+    @property
+    def listing(self) -> Listing | None:
+        if self.predictions is not None:
+            return PlainText(attributes=self.predictions, distribution=self.distribution)
+        return None if self.classifications is None else Listing.parse(self.classifications)

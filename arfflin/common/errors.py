@@ -1,0 +1,65 @@
+"""The errors that users are meant to read, and notes that do not stop the work."""
+
+import difflib
+import logging
+from collections.abc import Iterable, Sequence
+
+log = logging.getLogger("arfflin")
+
+
+class ArfflinError(ValueError):
+    """A problem that the user can fix. The message is one line and names the remedy."""
+
+
+class DataError(ArfflinError):
+    """A file or dataset cannot be read, or does not suit what was asked of it."""
+
+    def __init__(
+        self, cause: str, file: str = "", line: int | None = None, attribute: str | None = None
+    ) -> None:
+        super().__init__(cause, file, line, attribute)
+        self.cause, self.file, self.line, self.attribute = cause, file, line, attribute
+
+    def __str__(self) -> str:
+        place = [self.file] if self.file else []
+        if self.line is not None:
+            place.append(f"line {self.line}")
+        if self.attribute is not None:
+            place.append(f"attribute {shown(self.attribute)}")
+        return f"{', '.join(place)}: {self.cause}" if place else self.cause
+
+
+class UsageError(ArfflinError):
+    """An option, a name or a combination of them is wrong."""
+
+
+class PluginError(ArfflinError):
+    """The code of a learner or filter is at fault."""
+
+
+def note(message: str) -> None:
+    """Tell the user something on stderr, through the `arfflin` logger."""
+    log.warning(message)
+
+
+def shown(text: str, limit: int = 60) -> str:
+    """Users' text for a message: quoted, on one line and of bounded length."""
+    return repr(text if len(text) <= limit else text[:limit] + "...")
+
+
+def listed(texts: Sequence[str], limit: int = 8) -> str:
+    rest = f" and {len(texts) - limit} more" if len(texts) > limit else ""
+    return ", ".join(map(shown, texts[:limit])) + rest
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def suggestion(word: str, candidates: Iterable[str], otherwise: str = "") -> str:
+    """The end of a message about a mistyped `word`."""
+    by_lower = {candidate.lower(): candidate for candidate in candidates}
+    nearest = difflib.get_close_matches(word.lower(), by_lower, n=1, cutoff=0.7)
+    if nearest:
+        return f"; did you mean {shown(by_lower[nearest[0]])}?"
+    return f"; {otherwise}" if otherwise else ""

@@ -1,0 +1,73 @@
+"""Command-line flags in Weka's manner: whole words with one dash, and `--` for nesting."""
+
+import shlex
+import textwrap
+from collections.abc import Sequence
+from typing import Any
+
+from arfflin.common.errors import UsageError
+from arfflin.common.options import Option
+from arfflin.common.text import full_precision
+
+
+def split_words(line: str) -> list[str]:
+    try:
+        return shlex.split(line)
+    except ValueError as error:
+        raise UsageError(f"cannot read the options in {line!r}: {error}") from None
+
+
+def take_flags(specs: Sequence[Option], words: Sequence[str]) -> tuple[dict[str, Any], list[str]]:
+    """The values that `words` give to `specs`, and the words that are left, in order."""
+    by_flag = {flag: spec for spec in specs for flag in spec.flags}
+    values: dict[str, Any] = {}
+    rest: list[str] = []
+    remaining = iter(words)
+    for word in remaining:
+        flag, equals, glued = word.partition("=") if word.startswith("--") else (word, "", "")
+        spec = by_flag.get(flag)
+        if spec is None:
+            rest.append(word)
+        elif spec.is_switch:
+            if equals:
+                raise UsageError(f"{flag} takes no value")
+            values[spec.name] = spec.default is not True
+        else:
+            value = glued if equals else next(remaining, None)
+            if value is None or (value in by_flag and not equals):
+                raise UsageError(f"{flag} needs a value: {spec.help}")
+            _store(values, spec, flag, value)
+    return values, rest
+
+
+def _store(values: dict[str, Any], spec: Option, flag: str, value: str) -> None:
+    if spec.repeats:
+        values.setdefault(spec.name, []).append(value)
+    elif values.setdefault(spec.name, value) != value:
+        raise UsageError(f"{flag} is given twice, as {values[spec.name]!r} and {value!r}")
+
+
+def value_text(value: Any) -> str:
+    return (
+        full_precision(value) if isinstance(value, float) else str(getattr(value, "value", value))
+    )
+
+
+def flags_help(specs: Sequence[Option]) -> str:
+    return "\n".join(map(_flag_help, specs))
+
+
+def _flag_help(spec: Option) -> str:
+    usage = ", ".join(spec.flags)
+    text = spec.help
+    if not spec.is_switch:
+        kind = {int: "N", float: "NUMBER"}.get(spec.item_type, "VALUE")
+        usage += " " + (spec.metavar or "|".join(map(str, spec.choices)) or kind)
+        if spec.required:
+            text += " Required."
+        elif spec.default not in (None, (), ""):
+            text += f" Default: {value_text(spec.default)}."
+    indent = " " * 6
+    return f"  {usage}\n" + textwrap.fill(
+        text, 88, initial_indent=indent, subsequent_indent=indent, break_on_hyphens=False
+    )

@@ -1,0 +1,200 @@
+"""Typed options: one field gives the flags, the help, the validation and the keyword."""
+
+import dataclasses
+import enum
+import functools
+import types
+import typing
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, Self, dataclass_transform
+
+import msgspec
+import numpy as np
+
+from arfflin.common.errors import UsageError, suggestion
+
+_KIND_NAMES = {int: "a whole number", float: "a number", str: "text", bool: "true or false"}
+
+
+def option(
+    flags: str,
+    help: str,
+    *,
+    default: Any = dataclasses.MISSING,
+    minimum: float | None = None,
+    maximum: float | None = None,
+    metavar: str | None = None,
+) -> Any:
+    """Declare an option. `flags` are its flags besides `--field-name`, apart by spaces."""
+    metadata = {"flags": flags, "help": help, "bounds": (minimum, maximum), "metavar": metavar}
+    return dataclasses.field(default=default, metadata=metadata)
+
+
+@dataclasses.dataclass(frozen=True)
+class Option:
+    """What is known about one field of an `Options` class."""
+
+    name: str
+    hint: Any
+    default: Any
+    declared_flags: tuple[str, ...]
+    help: str
+    bounds: tuple[float | None, float | None]
+    metavar: str | None
+
+    @property
+    def long_flag(self) -> str:
+        return ("--no-" if self.default is True else "--") + self.name.replace("_", "-")
+
+    @property
+    def flags(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys((*self.declared_flags, self.long_flag)))
+
+    @property
+    def required(self) -> bool:
+        return self.default is dataclasses.MISSING
+
+    @property
+    def is_switch(self) -> bool:
+        return self.hint is bool
+
+    @property
+    def repeats(self) -> bool:
+        return typing.get_origin(_plain(self.hint)) in (tuple, list)
+
+    @property
+    def item_type(self) -> Any:
+        """The type of one value, without `| None` and without the tuple around it."""
+        hint = _plain(self.hint)
+        return _plain(typing.get_args(hint)[0]) if self.repeats else hint
+
+    @property
+    def nests(self) -> bool:
+        """Whether a value is itself a set of options, such as the learner after `-W`."""
+        return isinstance(self.item_type, type) and issubclass(self.item_type, Options)
+
+    @property
+    def choices(self) -> tuple[Any, ...]:
+        if isinstance(self.item_type, enum.EnumType):
+            return tuple(member.value for member in self.item_type)  # type: ignore[var-annotated]
+        is_literal = typing.get_origin(self.item_type) is Literal
+        return typing.get_args(self.item_type) if is_literal else ()
+
+    def checked(self, value: Any) -> Any:
+        """`value` as the declared type. Text, as a command line gives it, is parsed."""
+        if isinstance(value, np.generic | np.ndarray):
+            value = value.tolist()
+        if value is None and self.default is None:
+            return None
+        if not self.repeats:
+            return self._checked_item(value, self.hint)
+        items = value if isinstance(value, list | tuple) else [value]
+        return tuple(self._checked_item(item, self.item_type) for item in items)
+
+    def _checked_item(self, value: Any, hint: Any) -> Any:
+        if self.nests:
+            return self.item_type.from_spec(value)
+        if hint is Any:
+            return value
+        try:
+            if self.item_type is float and isinstance(value, str):
+                value = float(value)  # msgspec knows only JSON's spellings, so not .5 or +1.
+            checked = msgspec.convert(value, hint, strict=False)
+        except ValueError as error:
+            raise self._refusal(value, str(error)) from None
+        low, high = self.bounds
+        if isinstance(checked, float) and not np.isfinite(checked):
+            raise self._refusal(value)
+        if (low is not None and checked < low) or (high is not None and checked > high):
+            raise self._refusal(value)
+        return checked
+
+    def _refusal(self, value: Any, detail: str = "") -> UsageError:
+        subject = f"{self.name} ({self.flags[0]})"
+        if self.choices:
+            wanted = "one of " + ", ".join(map(str, self.choices))
+        elif self.item_type in _KIND_NAMES and typing.get_origin(self.hint) is not Annotated:
+            wanted = _KIND_NAMES[self.item_type] + _range_text(*self.bounds)
+        else:
+            return UsageError(f"{subject} cannot be {value!r}: {detail or 'out of range'}")
+        return UsageError(f"{subject} must be {wanted}, not {value!r}")
+
+
+def _plain(hint: Any) -> Any:
+    if typing.get_origin(hint) is Annotated:
+        return _plain(typing.get_args(hint)[0])
+    if typing.get_origin(hint) in (typing.Union, types.UnionType):
+        members = [member for member in typing.get_args(hint) if member is not type(None)]
+        if len(members) == 1:
+            return _plain(members[0])
+    return hint
+
+
+def _range_text(low: float | None, high: float | None) -> str:
+    if low is not None and high is not None:
+        return f" from {low} to {high}"
+    if low is not None:
+        return f" of at least {low}"
+    return "" if high is None else f" of at most {high}"
+
+
+@dataclass_transform(frozen_default=True, kw_only_default=True, field_specifiers=(option,))
+class Options:
+    """An immutable set of options, validated when it is made."""
+
+    def __init_subclass__(cls) -> None:
+        dataclasses.dataclass(frozen=True, kw_only=True)(cls)
+
+    def __post_init__(self) -> None:
+        for spec in options_of(type(self)):
+            object.__setattr__(self, spec.name, spec.checked(getattr(self, spec.name)))
+        self.validate()
+
+    def validate(self) -> None:
+        """Raise `UsageError` for a combination of options that makes no sense."""
+
+    @classmethod
+    def create(cls, values: Mapping[str, Any]) -> Self:
+        """Like the constructor, with a clear message for an unknown or absent option."""
+        specs = {spec.name: spec for spec in options_of(cls)}
+        for name in sorted(values.keys() - specs.keys()):
+            known = f"it has {', '.join(specs) or 'none'}"
+            raise UsageError(
+                f"{cls.__name__} has no option {name!r}{suggestion(name, specs, known)}"
+            )
+        for spec in specs.values():
+            if spec.required and spec.name not in values:
+                raise UsageError(f"{cls.__name__} needs {spec.flags[0]}: {spec.help}")
+        return cls(**values)
+
+    @classmethod
+    def from_spec(cls, spec: Any) -> Self:
+        """What a user gave as the value of an option of this type, made into an instance."""
+        return spec if isinstance(spec, cls) else cls.create(spec)
+
+    def option_values(self) -> dict[str, Any]:
+        return {spec.name: getattr(self, spec.name) for spec in options_of(type(self))}
+
+    def with_options(self, **changes: Any) -> Self:
+        return self.create(self.option_values() | changes)
+
+
+def options_of(cls: type[Options]) -> tuple[Option, ...]:
+    return _declared_options(typing.cast(Any, cls))
+
+
+@functools.cache
+def _declared_options(cls: Any) -> tuple[Option, ...]:
+    hints = typing.get_type_hints(cls, include_extras=True)
+    return tuple(
+        Option(
+            name=field.name,
+            hint=hints[field.name],
+            default=field.default,
+            declared_flags=tuple(field.metadata.get("flags", "").split()),
+            help=field.metadata.get("help", ""),
+            bounds=field.metadata.get("bounds", (None, None)),
+            metavar=field.metadata.get("metavar"),
+        )
+        for field in dataclasses.fields(cls)
+    )

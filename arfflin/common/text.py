@@ -1,0 +1,95 @@
+"""Numbers as Weka prints them, and text made safe for a terminal."""
+
+import math
+import re
+from collections.abc import Container, Sequence
+from decimal import ROUND_HALF_UP, Context, Decimal
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arfflin.common.arrays import Floats
+
+_EXACT = Context(prec=1200, rounding=ROUND_HALF_UP)
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def format_number(value: float, decimals: int = 4, width: int = 0) -> str:
+    """Round half up and drop trailing zeros; in a `width`, pad so that points line up."""
+    text = _rounded(float(value), decimals)
+    whole, point, fraction = text.partition(".")
+    whole_width = width - decimals - 1 if decimals else width
+    if len(whole) > whole_width:
+        return text
+    return (whole.rjust(whole_width) + point + fraction).ljust(width)
+
+
+def format_numbers(values: Floats, decimals: int, width: int = 0) -> NDArray[Any]:
+    """`format_number` for a whole column."""
+    with np.errstate(invalid="ignore", over="ignore"):
+        scaled = np.abs(values) * 10.0 ** min(decimals, 18)
+        # Near a tie, or with more digits than a float holds, only exact arithmetic will do.
+        is_easy = (scaled < 1e12) & (np.abs(scaled % 1 - 0.5) > 1e-3) & (decimals <= 18)
+    texts = np.empty(len(values), dtype=object)
+    texts[~is_easy] = [format_number(value, decimals, width) for value in values[~is_easy]]
+    if is_easy.any():
+        wholes, fractions = np.divmod(np.rint(scaled[is_easy]).astype(np.int64), 10**decimals)
+        whole = np.strings.add(np.where(np.signbit(values[is_easy]), "-", ""), wholes.astype(str))
+        fraction = np.strings.add(".", np.strings.zfill(fractions.astype(str), decimals))
+        room = width - decimals - 1 if decimals else width
+        padded = np.strings.rjust(whole, max(room, 0)) + np.strings.rstrip(fraction, ".0")
+        texts[is_easy] = np.strings.ljust(padded, (np.strings.str_len(whole) <= room) * width)
+    return texts
+
+
+def _rounded(value: float, decimals: int) -> str:
+    if not math.isfinite(value):
+        return full_precision(value)
+    number = Decimal(repr(value))
+    if -int(number.as_tuple().exponent) > decimals:
+        number = Decimal(value).quantize(Decimal(1).scaleb(-decimals), context=_EXACT)
+    text = f"{number:f}"
+    return text.rstrip("0").rstrip(".") if "." in text else text
+
+
+def full_precision(value: float) -> str:
+    """The shortest text that reads back as `value`, spelt as Java does: 971.0, 1.0E-8."""
+    value = float(value)
+    if math.isnan(value):
+        return "NaN"
+    if math.isinf(value):
+        return "Infinity" if value > 0 else "-Infinity"
+    if value == 0 or 1e-3 <= abs(value) < 1e7:
+        return repr(value)
+    mantissa, exponent = f"{Decimal(repr(value)).normalize():E}".split("E")
+    return f"{mantissa if '.' in mantissa else mantissa + '.0'}E{int(exponent)}"
+
+
+def printable(text: str) -> str:
+    """Spell out the control characters that a terminal would obey."""
+    return _CONTROL.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+
+
+def printable_json(text: str) -> str:
+    """The same JSON, with those characters as escapes."""
+    return _CONTROL.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
+
+
+def shortest(value: float) -> str:
+    """The shortest text that reads back as `value`: 971, 1e-08."""
+    return repr(float(value)).removesuffix(".0")
+
+
+def aligned(rows: Sequence[Sequence[str]], left: Container[int] = (0,), gap: int = 2) -> str:
+    """A table whose columns are flush right, except those in `left`."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join(
+        (" " * gap)
+        .join(
+            cell.ljust(width) if place in left else cell.rjust(width)
+            for place, (cell, width) in enumerate(zip(row, widths, strict=True))
+        )
+        .rstrip()
+        for row in rows
+    )

@@ -1,0 +1,1 @@
+"""Attributes, the columnar Dataset, and matching new data to a training schema."""

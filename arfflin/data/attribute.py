@@ -1,0 +1,89 @@
+"""What a column is, and how users name one."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+from arfflin.common.errors import DataError, listed, shown, suggestion
+
+ISO_DATE_TIME = "yyyy-MM-dd'T'HH:mm:ss"
+
+
+class Kind(StrEnum):
+    NUMERIC = "numeric"
+    NOMINAL = "nominal"
+    STRING = "string"
+    DATE = "date"
+    RELATIONAL = "relational"
+
+
+@dataclass(frozen=True, slots=True)
+class Attribute:
+    name: str
+    kind: Kind = Kind.NUMERIC
+    labels: tuple[str, ...] = ()
+    date_format: str | None = None
+    """The Java pattern of a date attribute."""
+    weight: float = 1.0
+    children: tuple["Attribute", ...] = ()
+    """The columns inside a relational attribute."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "kind", Kind(self.kind))
+        object.__setattr__(self, "labels", tuple(self.labels))
+        if self.kind is Kind.DATE and self.date_format is None:
+            object.__setattr__(self, "date_format", ISO_DATE_TIME)
+
+    @property
+    def is_number(self) -> bool:
+        """Dates count as numbers: milliseconds since 1970."""
+        return self.kind is Kind.NUMERIC or self.kind is Kind.DATE
+
+    @property
+    def is_nominal(self) -> bool:
+        return self.kind is Kind.NOMINAL
+
+    @property
+    def is_pooled(self) -> bool:
+        """Whether the cells are objects, kept beside the matrix of numbers."""
+        return self.kind is Kind.STRING or self.kind is Kind.RELATIONAL
+
+
+def find_column(names: Sequence[str], wanted: str, source: str = "") -> int:
+    """The place of a column given as a number from 1, `first`, `last` or a name."""
+    if re.fullmatch("[0-9]{1,9}", wanted) and 1 <= int(wanted) <= len(names):
+        return int(wanted) - 1
+    if wanted in ("first", "last") and names:
+        return 0 if wanted == "first" else len(names) - 1
+    if wanted in names:
+        return names.index(wanted)
+    alike = [place for place, name in enumerate(names) if name.casefold() == wanted.casefold()]
+    if len(alike) == 1:
+        return alike[0]
+    remedy = f"give a number from 1 to {len(names)} or one of {listed(names)}"
+    raise DataError(
+        f"there is no attribute {shown(wanted)}{suggestion(wanted, names, remedy)}", source
+    )
+
+
+def find_columns(names: Sequence[str], wanted: str, source: str = "") -> list[int]:
+    """The places that a list such as `1,3-last,price` names, in the order given."""
+    if wanted in names and not wanted.isdigit():
+        return [names.index(wanted)]
+    places: list[int] = []
+    for part in filter(None, map(str.strip, wanted.split(","))):
+        span = re.fullmatch(r"([0-9]+|first|last)-([0-9]+|first|last)", part)
+        ends = [find_column(names, end, source) for end in (span.groups() if span else [part])]
+        places += range(min(ends), max(ends) + 1)
+    return list(dict.fromkeys(places))
+
+
+def unique_name(name: str, taken: set[str]) -> str:
+    """`name`, numbered if it is in `taken` already. The result joins `taken`."""
+    candidate, number = name, 1
+    while candidate in taken:
+        number += 1
+        candidate = f"{name}_{number}"
+    taken.add(candidate)
+    return candidate

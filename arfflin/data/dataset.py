@@ -1,0 +1,310 @@
+"""The columnar table that everything else works on."""
+
+import hashlib
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from arfflin.common.arrays import Flags, Floats, Integers, read_only
+from arfflin.common.errors import DataError
+from arfflin.data.attribute import Attribute, find_column
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+BLOCK_CELLS = 1_500_000
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Dataset:
+    """An immutable table of weighted rows.
+
+    Every cell is a float, and NaN is missing. A nominal cell is its label's place, a date is
+    milliseconds since 1970, and a string or nested table is a place in its attribute's pool.
+    """
+
+    relation: str
+    attributes: tuple[Attribute, ...]
+    values: Any
+    """Rows by attributes: a numpy array, or a scipy CSC array for sparse data."""
+    weights: Floats
+    target_index: int | None
+    pools: Mapping[str, Sequence[Any]] = field(default_factory=dict)
+    source: str = ""
+    """The file that the rows came from, for messages."""
+
+    def __post_init__(self) -> None:
+        if self.values.shape != (len(self.weights), len(self.attributes)):
+            raise DataError(
+                f"values of shape {self.values.shape} do not fit {len(self.weights)} weights "
+                f"and {len(self.attributes)} attributes"
+            )
+        object.__setattr__(self, "weights", read_only(self.weights))
+        if not self.is_sparse:
+            object.__setattr__(self, "values", read_only(self.values))
+
+    @classmethod
+    def from_columns(
+        cls,
+        attributes: Sequence[Attribute],
+        columns: Sequence[ArrayLike],
+        *,
+        relation: str = "data",
+        weights: ArrayLike | None = None,
+        pools: Mapping[str, Sequence[Any]] | None = None,
+    ) -> "Dataset":
+        """A dataset whose class is its last column."""
+        values = np.array(columns, dtype=float, ndmin=2).T
+        weights = np.ones(len(values)) if weights is None else np.array(weights, dtype=float)
+        if not np.all(np.isfinite(weights) & (weights >= 0)):
+            raise DataError("row weights must be finite and at least 0")
+        return cls(relation, tuple(attributes), values, weights, len(attributes) - 1, pools or {})
+
+    def __len__(self) -> int:
+        return len(self.weights)
+
+    def __repr__(self) -> str:
+        return f"<Dataset {self.relation!r}: {len(self)} rows, {len(self.attributes)} attributes>"
+
+    @property
+    def is_sparse(self) -> bool:
+        return not isinstance(self.values, np.ndarray)
+
+    @property
+    def is_weighted(self) -> bool:
+        return bool((self.weights != 1).any())
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        return tuple(attribute.name for attribute in self.attributes)
+
+    def index(self, attribute: int | str) -> int:
+        """The place of an attribute given by name, or by its place from 0."""
+        if not isinstance(attribute, str):
+            return range(len(self.attributes))[attribute]
+        if attribute in self.names:
+            return self.names.index(attribute)
+        return find_column(self.names, attribute, self.source)
+
+    @property
+    def target(self) -> Attribute:
+        """The class attribute."""
+        return self.attributes[self.target_place]
+
+    @property
+    def target_place(self) -> int:
+        if self.target_index is None:
+            raise DataError("no attribute is set as the class; choose one with -c", self.source)
+        return self.target_index
+
+    @property
+    def predictor_places(self) -> list[int]:
+        return [place for place in range(len(self.attributes)) if place != self.target_index]
+
+    @property
+    def predictors(self) -> tuple[Attribute, ...]:
+        """The attributes of the columns of `X`."""
+        return tuple(self.attributes[place] for place in self.predictor_places)
+
+    @cached_property
+    def X(self) -> Floats:
+        """Every column but the class."""
+        if self.target_index == len(self.attributes) - 1 and not self.is_sparse:
+            return self.values[:, :-1]
+        return read_only(self.matrix(self.predictor_places))
+
+    @cached_property
+    def y(self) -> NDArray[Any]:
+        """The class column: numbers, or label places as integers, with -1 for missing."""
+        column = self.column(self.target_place)
+        if self.target.is_nominal:
+            column = np.where(np.isnan(column), -1, column).astype(np.intp)
+        return read_only(column)
+
+    def column(self, attribute: int | str) -> Floats:
+        place = self.index(attribute)
+        if not self.is_sparse:
+            return self.values[:, place]
+        stored = slice(*self.values.indptr[place : place + 2])
+        column = np.zeros(len(self))
+        column[self.values.indices[stored]] = self.values.data[stored]
+        return column
+
+    def matrix(self, places: Sequence[int] | Integers) -> Floats:
+        """A dense copy of some columns."""
+        chosen = self.values[:, np.asarray(places, dtype=np.intp)]
+        return chosen.toarray(order="F") if self.is_sparse else chosen
+
+    def cells(self, attribute: int | str) -> NDArray[np.object_]:
+        """A nominal, string or relational column as objects, with None for missing."""
+        place = self.index(attribute)
+        described = self.attributes[place]
+        choices = self.pools[described.name] if described.is_pooled else described.labels
+        table = np.fromiter([*choices, None], dtype=object, count=len(choices) + 1)
+        return table[np.nan_to_num(self.column(place), nan=-1).astype(np.intp)]
+
+    def take(self, rows: Integers | Flags | slice) -> "Dataset":
+        """The rows that places, a mask or a slice choose."""
+        if isinstance(rows, slice) or self.is_sparse:
+            return replace(self, values=self.values[rows], weights=self.weights[rows])
+        places: Any = np.asarray(rows)
+        places = np.flatnonzero(places) if places.dtype == bool else places
+        values = self.values.T.take(places, axis=1).T
+        return replace(self, values=values, weights=self.weights[places])
+
+    def labelled(self) -> "Dataset":
+        """The rows whose class is known."""
+        unknown = np.isnan(self.column(self.target_place))
+        return self.take(~unknown) if unknown.any() else self
+
+    def blocks(self) -> Iterator[tuple[slice, "Dataset"]]:
+        """Consecutive runs of rows, each small enough to work on densely."""
+        step = max(256, BLOCK_CELLS // len(self.attributes))
+        for start in range(0, max(len(self), 1), step):
+            rows = slice(start, start + step)
+            yield rows, self if step >= len(self) else self.take(rows)
+
+    def select(self, places: Sequence[int]) -> "Dataset":
+        """Some columns, in the order given. The class stays the class if it is among them."""
+        target = places.index(self.target_index) if self.target_index in places else None
+        return replace(
+            self,
+            attributes=tuple(self.attributes[place] for place in places),
+            values=self.values[:, np.asarray(places, dtype=np.intp)],
+            target_index=target,
+        )
+
+    def with_target(self, attribute: int | str | None) -> "Dataset":
+        return replace(self, target_index=None if attribute is None else self.index(attribute))
+
+    def with_columns(self, changes: Mapping[int, Sequence[tuple[Attribute, Floats]]]) -> "Dataset":
+        """Put any number of new columns in the place of each column in `changes`."""
+        if not changes:
+            return self
+        width = len(self.attributes)
+        added = [pair for pairs in changes.values() for pair in pairs]
+        fresh = iter(range(width, width + len(added)))
+        new_places = {place: [next(fresh) for _ in pairs] for place, pairs in changes.items()}
+        groups = [new_places.get(place, [place]) for place in range(width)]
+        order = [place for group in groups for place in group]
+        everything = (*self.attributes, *(attribute for attribute, _ in added))
+        target = self.target_index
+        return replace(
+            self,
+            attributes=tuple(everything[place] for place in order),
+            values=self._arranged([column for _, column in added], order),
+            target_index=sum(map(len, groups[:target])) if target is not None else None,
+        )
+
+    def _arranged(self, added: list[Floats], order: list[int]) -> Any:
+        if self.is_sparse:
+            from scipy import sparse
+
+            extra = [sparse.csc_array(np.reshape(column, (-1, 1))) for column in added]
+            return sparse.hstack([self.values, *extra], format="csc")[:, order]
+        columns = [*self.values.T, *added]
+        values = np.empty((len(self), len(order)), order="F")
+        for position, place in enumerate(order):
+            values[:, position] = columns[place]
+        return values
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A SHA-256 hash of the attributes, cells and weights."""
+        digest = hashlib.sha256(repr(self.attributes).encode())
+        for place, attribute in enumerate(self.attributes):
+            if attribute.is_pooled:
+                cells = [getattr(cell, "fingerprint", cell) for cell in self.cells(place)]
+                digest.update(repr(cells).encode())
+            else:
+                digest.update(np.ascontiguousarray(self.column(place)).data)
+        digest.update(np.ascontiguousarray(self.weights).data)
+        return digest.hexdigest()
+
+    def to_pandas(self) -> "pd.DataFrame":
+        """A DataFrame, with nominal attributes as Categorical and dates as UTC datetimes."""
+        from arfflin.data import exchange
+
+        return exchange.to_pandas(self)
+
+    def to_numpy(self) -> Floats:
+        """A dense copy of all cells, with labels as their places."""
+        return self.matrix(range(len(self.attributes)))
+
+    def to_liac(self) -> dict[str, Any]:
+        """The dictionary that liac-arff's `dump` takes."""
+        from arfflin.data import exchange
+
+        return exchange.to_liac(self)
+
+    @staticmethod
+    def from_pandas(
+        frame: "pd.DataFrame",
+        target: str | None = None,
+        *,
+        weights: ArrayLike | None = None,
+        relation: str = "data",
+    ) -> "Dataset":
+        """Text, Boolean and Categorical columns become nominal. The last is the default class."""
+        from arfflin.data import exchange
+
+        data = exchange.from_pandas(frame, weights, relation)
+        return data if target is None else data.with_target(str(target))
+
+    @staticmethod
+    def from_numpy(
+        X: ArrayLike,
+        y: ArrayLike | None = None,
+        *,
+        names: Sequence[str] | None = None,
+        weights: ArrayLike | None = None,
+    ) -> "Dataset":
+        """Numeric columns x1, x2, ... and the class y, which is nominal unless it is numbers."""
+        from arfflin.data import exchange
+
+        return exchange.from_numpy(X, y, names, weights)
+
+    @staticmethod
+    def from_liac(document: Mapping[str, Any]) -> "Dataset":
+        """From the dictionary that liac-arff's `load` gives."""
+        from arfflin.data import exchange
+
+        return exchange.from_liac(document)
+
+
+def concatenate(parts: list[Dataset]) -> Dataset:
+    """The rows of `parts`, which it empties as it goes so that they are not held twice."""
+    if len(parts) == 1:
+        return parts.pop()
+    first = replace(parts[0].take(np.arange(0)), pools={})
+    weights = np.concatenate([part.weights for part in parts])
+    pools = _merge_pools(parts)
+    if any(part.is_sparse for part in parts):
+        from scipy import sparse
+
+        values = sparse.vstack([sparse.csc_array(part.values) for part in parts], format="csc")
+    else:
+        values = np.empty((len(weights), len(first.attributes)), order="F")
+        end = len(weights)
+        while parts:
+            part = parts.pop()
+            values[end - len(part) : end] = part.values
+            end -= len(part)
+    return replace(first, values=values, weights=weights, pools=pools)
+
+
+def _merge_pools(parts: list[Dataset]) -> dict[str, list[Any]]:
+    """Join the parts' pools, and renumber their cells in `parts` to match."""
+    pooled = {p: a for p, a in enumerate(parts[0].attributes) if a.is_pooled}
+    pools: dict[str, list[Any]] = {attribute.name: [] for attribute in pooled.values()}
+    for position, part in enumerate(parts):
+        parts[position] = part.with_columns(
+            {p: [(a, part.column(p) + len(pools[a.name]))] for p, a in pooled.items()}
+        )
+        for name, pool in pools.items():
+            pool.extend(part.pools[name])
+    return pools

@@ -1,0 +1,60 @@
+"""Changing the kind of a column."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from arfflin.common.arrays import Floats
+from arfflin.common.errors import DataError
+from arfflin.common.text import shortest
+from arfflin.data.attribute import Attribute, Kind
+from arfflin.data.dataset import Dataset
+from arfflin.data.schema import as_numbers, recode
+
+
+def distinct_texts(
+    data: Dataset, place: int, spell: Callable[[float], str] = shortest
+) -> tuple[tuple[str, ...], Floats]:
+    """A column's texts and each cell's place among them. Numbers are in rising order, and
+    strings in order of appearance."""
+    attribute, column = data.attributes[place], data.column(place)
+    if attribute.is_nominal:
+        return attribute.labels, column
+    if attribute.children:
+        raise DataError("a relational attribute has no text", data.source, attribute=attribute.name)
+    values, firsts, codes = np.unique(column, return_index=True, return_inverse=True)
+    known = values[~np.isnan(values)].tolist()
+    if attribute.is_number:
+        texts = [spell(value + 0.0) for value in known]
+        labels = tuple(dict.fromkeys(texts))
+    else:
+        texts = [data.pools[attribute.name][int(value)] for value in known]
+        labels = tuple(dict.fromkeys(texts[i] for i in np.argsort(firsts[: len(known)])))
+    places = {label: position for position, label in enumerate(labels)}
+    return labels, recode(codes * 1.0, [places[text] for text in texts])
+
+
+def retyped(data: Dataset, places: Sequence[int], kind: Kind) -> Dataset:
+    """`data` with some columns made nominal, string or numeric."""
+    changes, pools = {}, dict(data.pools)
+    for place in places:
+        old = data.attributes[place]
+        if old.kind is kind:
+            continue
+        new = Attribute(old.name, kind, weight=old.weight)
+        if kind is Kind.DATE:
+            cause = "--date is for CSV and workbooks; in this file, declare it a date"
+            raise DataError(cause, data.source, attribute=old.name)
+        if kind is Kind.NUMERIC and old.is_number:
+            changes[place] = [(new, data.column(place))]
+            continue
+        texts, column = distinct_texts(data, place)
+        if kind is Kind.NUMERIC:
+            column = as_numbers(column, texts, new, data.source)
+        elif kind is Kind.STRING:
+            pools[old.name] = texts
+        else:
+            new = replace(new, labels=texts)
+        changes[place] = [(new, column)]
+    return replace(data.with_columns(changes), pools=pools) if changes else data

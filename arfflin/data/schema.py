@@ -1,0 +1,156 @@
+"""Matching new data to the columns that a model was trained on. It happens only here."""
+
+import unicodedata
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from arfflin.common.arrays import Floats
+from arfflin.common.errors import DataError, counted, listed, note, shown, suggestion
+from arfflin.common.text import shortest
+from arfflin.data.attribute import Attribute, Kind
+from arfflin.data.dataset import Dataset
+from arfflin.data.transform import Transform
+
+
+class Schema(Transform):
+    """The attributes of a training set, and which of them is the class."""
+
+    attributes: tuple[Attribute, ...]
+    target_index: int | None
+
+    @classmethod
+    def of(cls, data: Dataset) -> "Schema":
+        return cls(attributes=data.attributes, target_index=data.target_index)
+
+    @property
+    def target(self) -> Attribute:
+        assert self.target_index is not None
+        return self.attributes[self.target_index]
+
+    def apply(self, data: Dataset) -> Dataset:
+        """`data` with exactly these attributes. An absent class column becomes missing values."""
+        if data.attributes == self.attributes:
+            same_target = data.target_index == self.target_index
+            return data if same_target else data.with_target(self.target_index)
+        places = match_texts([attribute.name for attribute in self.attributes], data.names)
+        self._require_predictors(places, data)
+        found = data.select([place or 0 for place in places])
+        pools: dict[str, Sequence[Any]] = {}
+        changes = {}
+        for position, (wanted, place) in enumerate(zip(self.attributes, places, strict=True)):
+            if place is None:
+                changes[position] = [(wanted, np.full(len(data), np.nan))]
+                pools[wanted.name] = ()
+            elif (column := _converted(data, place, wanted, pools)) is not None:
+                changes[position] = [(wanted, column)]
+        return replace(
+            found.with_columns(changes),
+            attributes=self.attributes,
+            target_index=self.target_index,
+            pools=pools,
+        )
+
+    def _require_predictors(self, places: list[int | None], data: Dataset) -> None:
+        absent = [
+            attribute.name
+            for position, attribute in enumerate(self.attributes)
+            if places[position] is None and position != self.target_index
+        ]
+        if absent:
+            unused = [data.names[place] for place in set(range(len(data.names))) - set(places)]
+            remedy = suggestion(absent[0], unused, "add or rename the column")
+            raise DataError(
+                f"the model was trained with {listed(absent)}, which this data lacks{remedy}",
+                data.source,
+            )
+
+
+def match_texts(wanted: Sequence[str], offered: Sequence[str]) -> list[int | None]:
+    """The place in `offered` of each wanted name or label: exact, else up to case and padding."""
+    exact = {text: place for place, text in enumerate(offered)}
+    if all(text in exact for text in wanted):
+        return [exact[text] for text in wanted]
+    loose = _unambiguous(offered, _folded)
+    return [exact.get(text, loose.get(_folded(text))) for text in wanted]
+
+
+def _folded(text: str) -> str:
+    return unicodedata.normalize("NFC", text).strip().casefold()
+
+
+def _unambiguous(texts: Sequence[str], key: Callable[[str], Hashable]) -> dict[Any, int | None]:
+    places: dict[Any, int | None] = {}
+    for place, text in enumerate(texts):
+        places[key(text)] = None if key(text) in places else place
+    return places
+
+
+def _number(text: str) -> float | None:
+    try:
+        return float(text)
+    except ValueError:
+        return None
+
+
+def _converted(
+    data: Dataset, place: int, wanted: Attribute, pools: dict[str, Sequence[Any]]
+) -> Floats | None:
+    """The column at `place` as `wanted` holds it, or None where it is right as it is."""
+    given = data.attributes[place]
+    texts = data.pools[given.name] if given.is_pooled else given.labels
+    has_texts = given.kind in (Kind.NOMINAL, Kind.STRING)
+    if wanted.is_pooled:
+        pools[wanted.name] = texts
+    if (given.kind, given.labels) == (wanted.kind, wanted.labels):
+        return None
+    column = data.column(place)
+    if np.isnan(column).all() or (wanted.kind is Kind.STRING and has_texts):
+        return column
+    if wanted.is_nominal and given.kind is Kind.NUMERIC:
+        numbers, codes = np.unique(column, return_inverse=True)
+        texts = [shortest(number) for number in numbers.tolist()]
+        return _as_labels(np.where(np.isnan(column), np.nan, codes), texts, wanted, data.source)
+    if wanted.is_nominal and has_texts:
+        return _as_labels(column, texts, wanted, data.source)
+    if wanted.kind is Kind.NUMERIC and has_texts:
+        return as_numbers(column, texts, wanted, data.source)
+    raise DataError(
+        f"it is {given.kind} here but {wanted.kind} in the training data; declare both alike",
+        data.source,
+        attribute=given.name,
+    )
+
+
+def recode(codes: Floats, table: Sequence[float | None]) -> Floats:
+    """Look each code up in `table`. A missing code, or an entry of None, gives missing."""
+    return np.array([*table, None], dtype=float)[np.nan_to_num(codes, nan=-1).astype(np.intp)]
+
+
+def _as_labels(codes: Floats, texts: Sequence[str], wanted: Attribute, source: str) -> Floats:
+    by_value = _unambiguous(wanted.labels, _number) | {None: None}
+    table = [
+        by_value.get(_number(text)) if place is None else place
+        for text, place in zip(texts, match_texts(texts, wanted.labels), strict=True)
+    ]
+    column = recode(codes, table)
+    lost = codes[np.isnan(column) & ~np.isnan(codes)].astype(int)
+    if len(lost):
+        unseen = list(dict.fromkeys(texts[code] for code in np.unique(lost)))
+        note(
+            f"{source or 'the data'}: {shown(wanted.name)} has labels unseen in training "
+            f"({listed(unseen)}); they count as missing in {counted(len(lost), 'row')}"
+        )
+    return column
+
+
+def as_numbers(codes: Floats, texts: Sequence[str], wanted: Attribute, source: str) -> Floats:
+    column = recode(codes, [_number(text) for text in texts])
+    lost = np.isnan(column) & ~np.isnan(codes)
+    if lost.any():
+        row = int(lost.argmax())
+        cause = f"row {row + 1} holds {shown(texts[int(codes[row])])}, which is not a number"
+        raise DataError(cause + "; correct the cell", source, attribute=wanted.name)
+    return column

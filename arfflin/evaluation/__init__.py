@@ -1,0 +1,1 @@
+"""Splits, metrics and the evaluate loop. Knows no concrete learner."""

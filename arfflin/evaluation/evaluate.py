@@ -1,0 +1,144 @@
+"""The one way to fit and test a learner, from Python and from the command line."""
+
+import time
+from typing import Any
+
+from arfflin.common.arrays import Floats
+from arfflin.common.errors import DataError, UsageError, shown
+from arfflin.data.dataset import Dataset
+from arfflin.data.schema import Schema, match_texts
+from arfflin.evaluation import cross_validation
+from arfflin.evaluation.predictions import Predictions, baseline, fold_baselines
+from arfflin.evaluation.result import Evaluation, Result, measure
+from arfflin.evaluation.splits import Folds, percentage_split
+from arfflin.linear.summary import Summary, merge
+from arfflin.plugin.capabilities import require_finite, require_suitable
+from arfflin.plugin.learner import Learner
+from arfflin.plugin.model import Model, Provenance, Training, with_training
+
+DEFAULT_FOLDS = 10
+
+
+def evaluate(
+    learner: Learner | str,
+    data: Dataset,
+    *,
+    folds: int | None = None,
+    seed: int = 1,
+    split: float | None = None,
+    preserve_order: bool = False,
+    test: Dataset | None = None,
+    cross_validate: bool = True,
+) -> Result:
+    """Fit `learner` on `data`, and test it there and on held-out rows.
+
+    The held-out rows are `test`, or those after a `split` percent, or else `folds` folds.
+    """
+    learner = Learner.from_spec(learner)
+    _check_protocol(folds, split, preserve_order, test, cross_validate)
+    require_suitable(learner, data)
+    notes = _weight_notes(learner, data)
+    if test is not None:
+        test = aligned_test(Schema.of(data), test)
+    plan = None
+    if cross_validate and test is None and split is None:
+        plan = _folds(data, folds, seed, notes)
+
+    started = time.perf_counter()
+    model, summaries = _fit(learner, data, plan)
+    seconds = time.perf_counter() - started
+
+    prior = baseline(data)
+    evaluations = {"training": score(model, data, prior)}
+    if test is not None:
+        evaluations["test"] = score(model, test, prior)
+    elif split is not None:
+        train, rest = map(data.take, percentage_split(data, split, seed, preserve_order))
+        evaluations["split"] = score(learner.fit(train), rest, baseline(train))
+    elif plan:
+        evaluations["cross_validation"] = cross_validated(learner, data, plan, summaries)
+    return Result(learner, model, data, evaluations, seconds, [*notes, *model.notes()])
+
+
+def _check_protocol(
+    folds: Any, split: Any, preserve_order: bool, test: Dataset | None, cross_validate: bool
+) -> None:
+    ways = {"folds (-x)": folds, "a split (-split-percentage)": split, "a test set (-T)": test}
+    asked = [name for name, value in ways.items() if value is not None]
+    if len(asked) > 1:
+        raise UsageError(f"{asked[0]} and {asked[1]} are different ways to test; choose one")
+    if folds is not None and not cross_validate:
+        raise UsageError("folds (-x) and -no-cv contradict each other; choose one")
+    if folds is not None and (not hasattr(folds, "__index__") or folds < 2):
+        raise UsageError(f"folds (-x) must be a whole number of at least 2, not {folds!r}")
+    if split is not None and not 0 < split < 100:
+        raise UsageError(f"the split percentage must lie between 0 and 100, not {split:g}")
+    if preserve_order and split is None:
+        raise UsageError("-preserve-order needs -split-percentage")
+
+
+def _weight_notes(learner: Learner, data: Dataset) -> list[str]:
+    name, notes = type(learner).__name__, []
+    if data.is_weighted and not learner.uses("weights"):
+        notes.append(
+            f"the rows have weights, which {name} does not declare that it uses; "
+            "the figures are weighted, but the model may not be"
+        )
+    if any(a.weight != 1 for a in data.predictors) and not learner.uses("attribute weights"):
+        notes.append(f"attribute weights have no meaning for {name}, and are ignored")
+    return notes
+
+
+def aligned_test(schema: Schema, test: Dataset) -> Dataset:
+    """`test` with the training attributes, the class among them."""
+    if not len(test):
+        raise DataError("there are no rows to test on", test.source)
+    aligned = schema.apply(test)
+    if match_texts([schema.target.name], test.names) == [None]:
+        raise DataError(
+            f"there is no class column {shown(schema.target.name)} to test against; "
+            "`arfflin predict` needs none",
+            test.source,
+        )
+    require_finite(aligned, range(len(aligned.attributes)))
+    return aligned
+
+
+def _folds(data: Dataset, count: int | None, seed: int, notes: list[str]) -> Folds | None:
+    if count is None and len(data) == 1:
+        notes.append("one row cannot be cross-validated; only the training error is shown")
+        return None
+    if count is None and len(data) < DEFAULT_FOLDS:
+        count = len(data)
+        notes.append(f"{count} rows are too few for ten folds; using leave-one-out (-x {count})")
+    return Folds.of(data, count or DEFAULT_FOLDS, seed)
+
+
+def _fit(learner: Learner, data: Dataset, folds: Folds | None) -> tuple[Model, list[Summary]]:
+    """The model of all rows, and the folds' summaries if it was fitted from them."""
+    layout = learner.layout(data)
+    if not (folds and layout and cross_validation.summaries_pay(layout, len(data), folds.count)):
+        return learner.fit(data), []
+    summaries = cross_validation.summarise_folds(data, layout, folds)
+    model = learner.fit_summary(merge(summaries))
+    training = Training(learner, Schema.of(data), (), Provenance.of(data))
+    return with_training(model, training), summaries
+
+
+def score(model: Model, data: Dataset, baselines: Floats) -> Evaluation:
+    started = time.perf_counter()
+    metrics = measure(Predictions.of(data, model.predict(data), baselines))
+    return Evaluation(metrics, data, time.perf_counter() - started)
+
+
+def cross_validated(
+    learner: Learner, data: Dataset, folds: Folds, summaries: list[Summary]
+) -> Evaluation:
+    started = time.perf_counter()
+    if summaries:
+        predicted = cross_validation.predict_from_summaries(learner, data, folds, summaries)
+    else:
+        predicted = cross_validation.predict_by_refitting(learner, data, folds)
+    baselines = fold_baselines(data, folds.of_row, folds.count)
+    metrics = measure(Predictions.of(data, predicted, baselines, folds.of_row))
+    return Evaluation(metrics, data, time.perf_counter() - started, folds.order)

@@ -1,0 +1,76 @@
+"""Predictions with their true values, and the baseline that relative errors divide by."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from arfflin.common.arrays import Flags, Floats, Integers, ratio
+from arfflin.data.attribute import Attribute
+from arfflin.data.dataset import Dataset
+
+
+@dataclass(frozen=True)
+class Predictions:
+    target: Attribute
+    actual: Floats
+    """The class column, NaN where it is missing."""
+    predicted: Floats
+    weights: Floats
+    baselines: Floats
+    """ZeroR's prediction from the training rows of each fold."""
+    folds: Integers
+    """The fold of each row; all 0 where one model made every prediction."""
+
+    @classmethod
+    def of(
+        cls, data: Dataset, predicted: Floats, baselines: Floats, folds: Integers | None = None
+    ) -> "Predictions":
+        if folds is None:
+            folds = np.zeros(len(data), dtype=np.uint8)
+        actual = data.column(data.target_place)
+        return cls(data.target, actual, predicted, data.weights, baselines, folds)
+
+    def take(self, rows: Integers | Flags | slice) -> "Predictions":
+        if isinstance(rows, np.ndarray) and rows.dtype == bool and rows.all():
+            return self
+        return replace(
+            self,
+            actual=self.actual[rows],
+            predicted=self.predicted[rows],
+            weights=self.weights[rows],
+            folds=self.folds[rows],
+        )
+
+
+def baseline(data: Dataset) -> Floats:
+    """ZeroR's prediction from all of `data`, as the baselines of a single fold."""
+    return _zero_r(_class_sums(data, np.zeros(len(data), dtype=np.uint8), 1), data.target)
+
+
+def fold_baselines(data: Dataset, folds: Integers, count: int) -> Floats:
+    """ZeroR's prediction for each fold from the rows of all the others."""
+    sums = _class_sums(data, folds, count)
+    others = np.zeros_like(sums)
+    others[1:] += np.cumsum(sums[:-1], axis=0)
+    others[:-1] += np.cumsum(sums[:0:-1], axis=0)[::-1]
+    return _zero_r(others, data.target)
+
+
+def _class_sums(data: Dataset, folds: Integers, count: int) -> Floats:
+    """For each fold the weight of each label, or else the weighted sum and the weight."""
+    actual, weights = data.column(data.target_place), data.weights
+    known = ~np.isnan(actual)
+    if not known.all():
+        actual, weights, folds = actual[known], weights[known], folds[known]
+    if data.target.is_nominal:
+        classes = len(data.target.labels)
+        cells = folds.astype(np.intp) * classes + actual.astype(np.intp)
+        return np.bincount(cells, weights, count * classes).reshape(count, classes) * 1.0
+    sums = [np.bincount(folds, values, count) for values in (actual * weights, weights)]
+    return np.column_stack(sums)
+
+
+def _zero_r(sums: Floats, target: Attribute) -> Floats:
+    if target.is_nominal:
+        return (sums + 1) / (sums + 1).sum(axis=1, keepdims=True)
+    return ratio(sums[:, 0], sums[:, 1])

@@ -1,0 +1,92 @@
+"""Java's random numbers and Weka's shuffle, computed in bulk."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arfflin.common.arrays import Integers
+
+MULTIPLIER, INCREMENT, MASK = 0x5DEECE66D, 11, (1 << 48) - 1
+BATCH = 8192
+
+# The state k steps on is _SCALES[k-1]·state + _OFFSETS[k-1]. Overflow past 64 bits is harmless,
+# as only the low 48 count.
+_SCALES = np.cumprod(np.full(BATCH, MULTIPLIER, dtype=np.uint64))
+_OFFSETS = (np.cumsum(_SCALES) - _SCALES + np.uint64(1)) * np.uint64(INCREMENT)
+
+
+class JavaRandom:
+    """The sequence of `java.util.Random`."""
+
+    def __init__(self, seed: int) -> None:
+        self._state = (int(seed) ^ MULTIPLIER) & MASK
+
+    def _next_states(self, count: int) -> NDArray[np.int64]:
+        states = _SCALES[:count] * np.uint64(self._state) + _OFFSETS[:count]
+        return states.view(np.int64) & MASK
+
+    def uniform(self) -> float:
+        high, low = self._next_states(2).tolist()
+        self._state = low
+        return (((high >> 22) << 27) + (low >> 21)) / (1 << 53)
+
+    def below(self, bounds: Integers) -> NDArray[np.int32]:
+        """One draw below each bound in turn."""
+        draws = np.empty(len(bounds), dtype=np.int32)
+        done = 0
+        while done < len(bounds):
+            # A rejected draw ends a batch, and large bounds reject more often.
+            size = min(BATCH, max(64, (1 << 32) // int(bounds[done])))
+            batch = bounds[done : done + size].astype(np.int64)
+            states = self._next_states(len(batch))
+            bits = states >> 17
+            remainders = bits % batch
+            rejected = bits - remainders + batch > 1 << 31
+            accepted = int(rejected.argmax()) if rejected.any() else len(batch)
+            values = np.where(batch & (batch - 1), remainders, (batch * bits) >> 31)
+            draws[done : done + accepted] = values[:accepted]
+            self._state = int(states[min(accepted, len(batch) - 1)])
+            done += accepted
+        return draws
+
+    def shuffle(self, count: int) -> NDArray[np.int32]:
+        """The order left by swapping each place, from the last down, with a draw up to it."""
+        partners = np.zeros(count, dtype=np.int32)
+        partners[:0:-1] = self.below(np.arange(count, 1, -1, dtype=np.int32))
+        return _replay_swaps(partners)
+
+
+def _replay_swaps(partners: NDArray[np.int32]) -> NDArray[np.int32]:
+    """The result of swapping each place j with `partners[j]`, for j from the last down.
+
+    Place j ends with what its partner held at that moment. That is the partner's own item, unless
+    an earlier swap, with a place above j, had put that place's item there.
+    """
+    count = len(partners)
+    keys = partners.astype(np.int64) << 32
+    keys |= np.arange(count, dtype=np.int32)
+    keys.sort()
+    places, targets = keys.astype(np.int32), (keys >> 32).astype(np.int32)
+    del keys
+    same_target = targets[1:] == targets[:-1]
+
+    # held[p] becomes the item at p just before p's own swap. If that swap is with p itself, no
+    # later one can reach the item, so it does not matter that p then counts as its own source.
+    held = np.arange(count, dtype=np.int32)
+    latest = np.r_[True, ~same_target][:count]
+    held[targets[latest]] = places[latest]
+    held = follow_to_end(held)
+
+    order = np.empty(count, dtype=np.int32)
+    targets[:-1][same_target] = held[places[1:][same_target]]
+    order[places] = targets
+    return order
+
+
+def follow_to_end(links: NDArray[np.int32]) -> NDArray[np.int32]:
+    """Where each chain of `links` ends, by doubling the stride. `links` is overwritten."""
+    moving = np.flatnonzero(links[links] != links)
+    while len(moving):
+        further = links[links[moving]]
+        links[moving] = further
+        moving = moving[links[further] != further]
+    return links

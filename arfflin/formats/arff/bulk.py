@@ -1,0 +1,104 @@
+"""Regular dense rows through Arrow's CSV parser, admitted only where it agrees with `rows`.
+
+Arrow is given no quoting rules. It splits at every separator and parses bare numbers. Each
+distinct text between separators must then be exactly one token to the real tokenizer, which also
+reads it. Anything else, errors included, is left to `rows`.
+"""
+
+import re
+
+import numpy as np
+
+from arfflin.data.attribute import Kind
+from arfflin.data.dataset import Dataset
+from arfflin.formats import arrow
+from arfflin.formats.arff import cells
+from arfflin.formats.arff.cells import BadCell, Tokens
+from arfflin.formats.arff.rows import RowReader
+from arfflin.formats.arff.tokens import ROW_TOKEN, is_quoted
+
+_COMMENT_LINE = re.compile(rb"\n[ \t]*+%.*+")
+_FIRST_ROW = re.compile(rb"\S.*")
+_MISSING = ["?", " ?", "? ", " ? ", "\t?"]
+
+
+class _Irregular(Exception):
+    pass
+
+
+def read_bulk(data: bytes, reader: RowReader) -> Dataset | None:
+    try:
+        return _read(data, reader)
+    except (_Irregular, BadCell):
+        return None
+
+
+def _read(data: bytes, reader: RowReader) -> Dataset:
+    data, separator, weighted = _regularised(data)
+    is_number = [attribute.kind is Kind.NUMERIC for attribute in reader.attributes]
+    parsing = {"delimiter": separator, "quote_char": False}
+    table = arrow.read_delimited(
+        data, is_number + [False] * weighted, parsing, null_values=_MISSING
+    )
+    if table is None:
+        raise _Irregular
+    values = np.empty((table.num_rows, len(is_number)), order="F")
+    pools = reader.new_pools()
+    for place, column in enumerate(table.columns[: len(is_number)]):
+        if is_number[place]:
+            arrow.copy_floats(column, values[:, place])
+            # Arrow takes spellings such as nan(1) that the tokenizer refuses.
+            if np.count_nonzero(np.isnan(values[:, place])) != column.null_count:
+                raise _Irregular
+        else:
+            texts, codes = arrow.distinct_texts(column)
+            values[:, place] = reader.column(place, _single_tokens(texts), pools)[codes]
+    weights = np.ones(table.num_rows)
+    if weighted:
+        texts, codes = arrow.distinct_texts(table.columns[-1])
+        weights = _weights(texts)[codes]
+    return reader.dataset(values, weights, pools)
+
+
+def _regularised(data: bytes) -> tuple[bytes, str, bool]:
+    """The rows without comment lines, their separator, and whether each now ends in a weight."""
+    if b"%" in data:
+        data = _COMMENT_LINE.sub(b"", b"\n" + data)
+    first = _FIRST_ROW.search(data)
+    if first is None or first[0].startswith(b"{"):
+        raise _Irregular
+    separator = next((mark for mark in ",\t " if mark.encode() in first[0]), ",")
+    if first[0].endswith(b","):
+        data = data.replace(b",\n", b"\n")
+    weighted = b"}" in data and b"}\n" in data and separator == ","
+    if weighted:
+        data = re.sub(rb"\n\n+", b"\n", data.lstrip(b"\n"))
+        data = data.replace(b"\n", b",{1}\n").replace(b"},{1}\n", b"}\n")
+    return data, separator, weighted
+
+
+def _tokenized(texts: list[str], count: int) -> Tokens:
+    """A row of `count` tokens for each text, if each has that many and no comment."""
+    found = ROW_TOKEN.findall("\n".join([*texts, ""]))
+    if len(found) != (count + 1) * len(texts) or "" in found:
+        raise _Irregular
+    table = np.array(found, dtype=object).reshape(-1, count + 1)
+    glued = any("%" in token and not is_quoted(token) for token in found)
+    if glued or (table[:, -1] != "\n").any():
+        raise _Irregular
+    return table[:, :-1]
+
+
+def _single_tokens(texts: list[str]) -> Tokens:
+    tokens = _tokenized(texts, 1)[:, 0]
+    if ((tokens == "{") | (tokens == "}")).any():
+        raise _Irregular
+    return tokens
+
+
+def _weights(texts: list[str]) -> np.ndarray:
+    table = _tokenized(texts, 3)
+    weights = cells.numbers(table[:, 1])
+    if (table[:, ::2] != ["{", "}"]).any() or not (np.isfinite(weights) & (weights >= 0)).all():
+        raise _Irregular
+    return weights

@@ -1,0 +1,113 @@
+"""Raw tokens to the numbers that a Dataset stores, a column at a time."""
+
+import re
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arfflin.common.arrays import Floats
+from arfflin.common.errors import DataError, listed, shown, suggestion
+from arfflin.data.attribute import Attribute, Kind
+from arfflin.formats.arff.tokens import is_quoted, text_of
+from arfflin.formats.date_pattern import DatePattern
+
+Tokens = NDArray[np.object_]
+
+_HEX_FLOAT = re.compile(r"(?i)[+-]?0x(?:[0-9a-f]++\.?[0-9a-f]*+|\.[0-9a-f]++)p[+-]?[0-9]{1,4}")
+
+
+class BadCell(Exception):
+    """The token at `position` cannot be read. The caller knows its line and attribute."""
+
+    def __init__(self, cause: str, position: int) -> None:
+        self.cause, self.position = cause, position
+
+
+def numbers(tokens: Tokens) -> Floats:
+    if "_" not in "".join(tokens.tolist()):  # Python would take 1_000.
+        with suppress(ValueError):
+            return np.where(tokens == "?", "nan", tokens).astype(float)
+    return by_distinct(tokens, _number)
+
+
+def _number(token: str) -> float:
+    text = text_of(token)
+    with suppress(ValueError, OverflowError):
+        if "_" not in text:
+            return float.fromhex(text) if _HEX_FLOAT.fullmatch(text) else float(text)
+    remedy = "separate values with commas" if ";" in text else "correct it, or write ? for missing"
+    raise DataError(f"{shown(text)} is not a number; {remedy}")
+
+
+def _is_missing(token: str) -> bool:
+    return token == "?" or token.startswith("?%")
+
+
+def by_distinct(tokens: Tokens, read: Callable[[str], float]) -> Floats:
+    """Read each distinct token once, in order of appearance. A bare ? is missing."""
+    raw = tokens.tolist()
+    values = dict.fromkeys(raw, np.nan)
+    for token in values:
+        try:
+            values[token] = np.nan if _is_missing(token) else read(token)
+        except DataError as error:
+            raise BadCell(error.cause, raw.index(token)) from None
+    return np.fromiter(map(values.__getitem__, raw), float, len(raw))
+
+
+def pooled(tokens: Tokens, read: Callable[[str], Any], pool: list[Any]) -> Floats:
+    """Places in `pool`, which receives what `read` makes of each distinct token."""
+
+    def place(token: str) -> float:
+        pool.append(read(token))
+        return len(pool) - 1
+
+    return by_distinct(tokens, place)
+
+
+def string(token: str) -> str:
+    if not is_quoted(token) and "%" in token:
+        raise DataError(f"the % in {shown(token)} would start a comment; put the text in quotes")
+    return text_of(token)
+
+
+def column_reader(attribute: Attribute) -> Callable[[Tokens], Floats]:
+    """For a numeric, nominal or date attribute."""
+    if attribute.kind is Kind.DATE:
+        pattern = DatePattern(attribute.date_format or "")
+        return lambda tokens: _dates(tokens, pattern)
+    if not attribute.is_nominal:
+        return numbers
+    places = {label: place for place, label in enumerate(attribute.labels)}
+
+    def label_place(token: str) -> float:
+        text = text_of(token)
+        if text not in places:
+            raise DataError(_undeclared(text, attribute.labels))
+        return places[text]
+
+    return lambda tokens: by_distinct(tokens, label_place)
+
+
+def _undeclared(text: str, labels: Sequence[str]) -> str:
+    remedy = suggestion(text, labels[:2000], f"add it to the declared {listed(labels)}".rstrip())
+    return f"{shown(text)} is not one of its labels{remedy}"
+
+
+def _dates(tokens: Tokens, pattern: DatePattern) -> Floats:
+    texts: list[str] = []
+    places = pooled(tokens, text_of, texts)
+    known = ~np.isnan(places)
+    moments = np.full(len(tokens), np.nan)
+    moments[known] = pattern.parse(texts)[places[known].astype(np.intp)]
+    if (wrong := known & np.isnan(moments)).any():
+        position = int(wrong.argmax())
+        raise BadCell(
+            f"{shown(text_of(tokens[position]))} is not a real date of the form "
+            f"{shown(pattern.pattern)}; correct it or the pattern",
+            position,
+        )
+    return moments

@@ -1,0 +1,40 @@
+"""An ARFF file, a run of rows at a time."""
+
+import itertools
+from collections.abc import Iterator
+
+from arfflin.data.dataset import Dataset
+from arfflin.formats.arff.bulk import read_bulk
+from arfflin.formats.arff.header import HeaderReader
+from arfflin.formats.arff.rows import RowReader
+from arfflin.formats.source import Chunk, Source
+
+BULK_BYTES = 400_000
+"""Below this size the tokenizer finishes before Arrow could be imported."""
+BULK_BYTES_PER_ATTRIBUTE = 200
+"""With few rows of very many attributes, Arrow's cost for each column outweighs its speed."""
+TOKENIZER_BYTES = 1 << 20
+"""Tokens take many times the room of their text, so the tokenizer gets small pieces."""
+
+
+def arff_parts(source: Source) -> Iterator[Dataset]:
+    """The file's rows in order. The first part may have none, and there always is one."""
+    chunks = source.chunks()
+    header_reader = HeaderReader(chunks, source.name, source.stem)
+    reader = RowReader(header_reader.read(), source.name)
+    for chunk in itertools.chain([header_reader.rest], chunks):
+        yield from chunk_parts(chunk, reader)
+
+
+def chunk_parts(chunk: Chunk, reader: RowReader) -> Iterator[Dataset]:
+    if (whole := _in_bulk(chunk, reader)) is not None:
+        yield whole
+        return
+    for piece in chunk.pieces(TOKENIZER_BYTES):
+        part = _in_bulk(piece, reader) if len(piece.data) < len(chunk.data) else None
+        yield reader.read(piece.data.decode(), piece.first_line) if part is None else part
+
+
+def _in_bulk(chunk: Chunk, reader: RowReader) -> Dataset | None:
+    worthwhile = max(BULK_BYTES, BULK_BYTES_PER_ATTRIBUTE * len(reader.attributes))
+    return read_bulk(chunk.data, reader) if len(chunk.data) >= worthwhile else None

@@ -1,0 +1,100 @@
+"""Writing ARFF that Weka reads, without rounding."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from arfflin.common.errors import note, shown
+from arfflin.common.text import shortest
+from arfflin.data.attribute import Attribute, Kind
+from arfflin.data.dataset import Dataset
+from arfflin.formats import spelling
+from arfflin.formats.arff.declarations import header_text
+from arfflin.formats.arff.tokens import quoted
+from arfflin.formats.date_pattern import DatePattern, iso_pattern
+
+
+def arff_pieces(data: Dataset, sparse: bool) -> Iterator[bytes]:
+    data = replace(data, attributes=tuple(_exact(data, p) for p in range(len(data.attributes))))
+    yield header_text(data.relation, data.attributes).encode()
+    spellers = _spellers(data)
+    for _, block in data.blocks():
+        if len(block):
+            rows = _sparse_rows(block, spellers) if sparse else _dense_rows(block, spellers)
+            yield spelling.as_bytes(_with_weights(rows, block))
+
+
+def rows_text(data: Dataset) -> str:
+    """The cell of a relational attribute, before it is quoted."""
+    return "\n".join(_with_weights(_dense_rows(data, _spellers(data)), data).to_pylist())
+
+
+def _exact(data: Dataset, place: int) -> Attribute:
+    """The attribute, with another date pattern if its own would lose part of a date."""
+    attribute = data.attributes[place]
+    if attribute.kind is not Kind.DATE:
+        return attribute
+    column = data.column(place)
+    moments, pattern = (
+        np.unique(column[~np.isnan(column)]),
+        DatePattern(attribute.date_format or ""),
+    )
+    if np.array_equal(pattern.parse(pattern.format(moments).tolist()), moments):
+        return attribute
+    note(f"the dates of {shown(attribute.name)} are written as ISO 8601, which holds them whole")
+    return replace(attribute, date_format=iso_pattern(moments))
+
+
+def _spellers(data: Dataset) -> list[spelling.Speller]:
+    def speller(attribute: Attribute) -> spelling.Speller:
+        if attribute.kind is Kind.NUMERIC:
+            return spelling.numbers
+        if attribute.kind is Kind.DATE:
+            return spelling.dates(attribute.date_format or "", quoted)
+        texts: Sequence[Any] = (
+            data.pools[attribute.name] if attribute.is_pooled else attribute.labels
+        )
+        return spelling.choices([quoted(rows_text(t) if attribute.children else t) for t in texts])
+
+    return list(map(speller, data.attributes))
+
+
+def _dense_rows(data: Dataset, spellers: Sequence[spelling.Speller]) -> Any:
+    columns = [spell(data.column(place)) for place, spell in enumerate(spellers)]
+    return spelling.joined(columns, ",", "?")
+
+
+def _sparse_rows(data: Dataset, spellers: Sequence[spelling.Speller]) -> Any:
+    from scipy import sparse
+
+    matrix = sparse.csc_array(data.values)
+    plain = np.array([spell is spelling.numbers for spell in spellers])
+    columns = np.repeat(np.arange(len(spellers)), np.diff(matrix.indptr))
+    stored = plain[columns] & (matrix.data != 0)
+    entries = [(matrix.indices[stored], columns[stored], spelling.numbers(matrix.data[stored]))]
+    for place in np.flatnonzero(~plain).tolist():
+        values = data.column(place)
+        # Weka misreads a string that is left out, so those are always written.
+        rows = np.flatnonzero((values != 0) | data.attributes[place].is_pooled)
+        entries.append((rows, np.full(len(rows), place), spellers[place](values[rows])))
+    all_rows, all_columns, texts = zip(*entries, strict=True)
+    rows, columns = np.concatenate(all_rows), np.concatenate(all_columns)
+    pairs = spelling.joined(
+        [pc.cast(pa.array(columns), "string"), pa.concat_arrays(texts)], " ", "?"
+    )
+    order = np.lexsort((columns, rows))
+    offsets = np.searchsorted(rows[order], np.arange(len(data) + 1))
+    lists = pa.ListArray.from_arrays(pa.array(offsets, pa.int32()), pairs.take(order))
+    return spelling.joined(["{", pc.binary_join(lists, ","), "}"], "", "")
+
+
+def _with_weights(rows: Any, data: Dataset) -> Any:
+    if not data.is_weighted:
+        return rows
+    weights, codes = np.unique(data.weights, return_inverse=True)
+    endings = ["" if weight == 1 else f",{{{shortest(weight)}}}" for weight in weights]
+    return spelling.joined([rows, spelling.choices(endings)(codes * 1.0)], "", "")

@@ -1,0 +1,146 @@
+"""Java's date patterns, applied to whole columns."""
+
+import functools
+import re
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from arfflin.common.arrays import Floats
+from arfflin.common.errors import DataError, shown
+from arfflin.formats import calendar
+
+MAX_PATTERN_LENGTH = 200
+_PIECE = re.compile(r"([A-Za-z])\1*|'(?:[^']|'')*'|[^A-Za-z']")
+_FIELDS = {
+    "y": "year", "M": "month", "L": "month", "d": "day", "D": "day_of_year", "H": "hour",
+    "k": "hour", "K": "hour", "h": "hour", "m": "minute", "s": "second", "S": "millisecond",
+    "a": "afternoon", "E": "weekday", "G": "era", "z": "zone", "Z": "zone", "X": "zone",
+}  # fmt: skip
+_WORDS = {"a": "[AP]M", "E": "[A-Z]{3,9}+", "G": "AD", **dict.fromkeys("zZX", calendar.ZONE)}
+_FIXED = {"G": "AD", "z": "UTC", "Z": "+0000", "X": "Z"}
+_READERS: dict[str, Callable[[str], float]] = {
+    "month": calendar.month_number,
+    "zone": calendar.zone_minutes,
+    "afternoon": lambda text: text.upper() == "PM",
+}
+
+
+def repaired(pattern: str) -> str:
+    """The pattern that its author meant. Java reads YYYY-MM-DD as week-year and day of the year,
+    and yyyy-mm-dd as having minutes."""
+    unquoted = re.split(r"('[^']*')", pattern)
+    has_month = any("M" in part or "mm" in part for part in unquoted[::2])
+    for place in range(0, len(unquoted), 2):
+        part = unquoted[place].replace("Y", "y")
+        part = part.replace("D", "d") if has_month else part
+        part = re.sub(r"(?<=[Hh]:)MM", "mm", part)
+        part = re.sub(r"(?<=mm:)SS(?!S)", "ss", part)
+        unquoted[place] = part
+    if not any("M" in part for part in unquoted[::2]):
+        return re.sub(r"(?<=[yd][-/.])mm|mm(?=[-/.][yd])|(?<=y)mm(?=d)", "MM", "".join(unquoted))
+    return "".join(unquoted)
+
+
+class DatePattern:
+    def __init__(self, pattern: str) -> None:
+        self.pattern = pattern
+        self._pieces = [match[0] for match in _PIECE.finditer(pattern[:MAX_PATTERN_LENGTH])]
+        self._fields = [piece for piece in self._pieces if _is_field(piece)]
+        known = self._fields and all(piece[0] in _FIELDS for piece in self._fields)
+        if "".join(self._pieces) != pattern or not known or "\n" in pattern:
+            raise DataError(
+                f"{shown(pattern)} is not a date pattern; write one such as yyyy-MM-dd HH:mm:ss, "
+                f"from the letters {''.join(_FIELDS)}"
+            )
+        parts = map(_expression, self._pieces, [*self._pieces[1:], " "])
+        self._lines = re.compile(f"^(?: *({''.join(parts)}) *$|.*)", re.M | re.I | re.A)
+
+    def parse(self, texts: Sequence[str]) -> Floats:
+        """Milliseconds, or NaN for a text that is not such a date."""
+        if not len(texts):
+            return np.zeros(0)
+        whole, *columns = calendar.groups_by_line(self._lines, texts)
+        fields = {
+            _FIELDS[piece[0]]: calendar.each_distinct(_reader(piece), column)
+            for piece, column in zip(self._fields, columns, strict=True)
+        }
+        self._to_24_hours(fields)
+        moments = calendar.to_milliseconds(fields, len(texts))
+        return np.where(np.array(whole, dtype=object) == "", np.nan, moments)
+
+    def _to_24_hours(self, fields: dict[str, Floats]) -> None:
+        """Without AM or PM, hh runs to 23 here; Java would take 12:30 as just after midnight."""
+        letters, hours = {piece[0] for piece in self._fields}, fields.get("hour", np.zeros(1))
+        if "afternoon" in fields and letters & {"h", "K"}:
+            fields["hour"] = np.where(hours <= 12, hours % 12 + 12 * fields["afternoon"], np.nan)
+        elif "k" in letters:
+            fields["hour"] = np.where(hours == 24, 0, hours)
+
+    def format(self, milliseconds: Floats) -> Any:
+        """An array of texts, in UTC."""
+        fields = calendar.to_fields(milliseconds)
+        twelve_hours = "a" in {piece[0] for piece in self._fields}
+        parts = [_written(piece, fields, twelve_hours) for piece in self._pieces]
+        return functools.reduce(np.strings.add, parts, np.full(len(milliseconds), ""))
+
+
+def _is_field(piece: str) -> bool:
+    return piece[0].isascii() and piece[0].isalpha()
+
+
+def _literal(piece: str) -> str:
+    return (piece[1:-1].replace("''", "'") or "'") if piece[0] == "'" else piece
+
+
+def _is_digits(piece: str) -> bool:
+    is_month_name = piece[0] in "ML" and len(piece) > 2
+    return _is_field(piece) and piece[0] not in _WORDS and not is_month_name
+
+
+def _expression(piece: str, following: str) -> str:
+    if not _is_field(piece):
+        return " ++" if piece == " " != following else re.escape(_literal(piece))
+    if not _is_digits(piece):
+        return f"({_WORDS.get(piece[0], '[A-Z]{3,9}+')})"
+    return rf"(\d{{{len(piece)}}})" if _is_digits(following) else r"(\d{1,9}+)"
+
+
+def _reader(piece: str) -> Callable[[str], float]:
+    if piece in ("y", "yy"):
+        return calendar.full_year
+    if piece.startswith("SSS"):
+        return calendar.fraction_as_milliseconds
+    return _READERS.get(_FIELDS[piece[0]], calendar.whole_number)
+
+
+def _written(piece: str, fields: dict[str, Any], twelve_hours: bool) -> Any:
+    letter, width = piece[0], len(piece)
+    if not _is_field(piece):
+        return _literal(piece)
+    if letter in _FIXED:
+        return _FIXED[letter]
+    if letter == "a":
+        return np.where(fields["hour"] < 12, "AM", "PM")
+    numbers = fields[_FIELDS[letter]]
+    if not _is_digits(piece):
+        names = calendar.WEEKDAYS if letter == "E" else ("", *calendar.MONTHS)
+        return np.array([name if width > 3 else name[:3] for name in names])[numbers]
+    if piece == "yy":
+        numbers = numbers % 100
+    elif letter in "hK" and twelve_hours:
+        numbers = (numbers - 1) % 12 + 1 if letter == "h" else numbers % 12
+    elif letter == "k":
+        numbers = (numbers - 1) % 24 + 1
+    elif letter == "S" and width > 3:
+        numbers = numbers * 10 ** min(width - 3, 6)
+    return np.strings.zfill(numbers.astype(str), width) if len(numbers) else ""
+
+
+def iso_pattern(milliseconds: Floats) -> str:
+    """The shortest ISO 8601 pattern that holds all of these moments."""
+    known = milliseconds[~np.isnan(milliseconds)]
+    if not (known % calendar.DAY).any():
+        return "yyyy-MM-dd"
+    return "yyyy-MM-dd'T'HH:mm:ss" + (".SSS" if (known % 1000).any() else "")

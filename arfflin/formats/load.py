@@ -1,0 +1,116 @@
+"""Reading a data file of any format."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from arfflin.common.errors import DataError, shown
+from arfflin.common.files import PathLike
+from arfflin.data.attribute import Attribute, find_column, find_columns
+from arfflin.data.dataset import Dataset, concatenate
+from arfflin.formats.options import ReadOptions
+from arfflin.formats.source import Source, open_source
+
+_ARFF_START = re.compile(rb"(?im)^[ \t]*@(?:relation|attribute)[ \t'\"]")
+_BY_SIGNATURE = {b"PAR1": "parquet", b"PK\x03\x04": "xlsx"}
+_FOREIGN = {
+    rb"\xd0\xcf\x11\xe0": "an old or encrypted Excel file; save it as .xlsx or CSV",
+    rb"%PDF-": "a PDF document; save the table as CSV",
+    rb"\xac\xed\x00\x05": "a Java object, such as a Weka model; give a data file",
+    rb"\x89PNG|\xff\xd8\xff": "a picture; give a data file",
+    rb"BZh[1-9]1AY|\xfd7zXZ|7z\xbc\xaf|\x28\xb5\x2f\xfd": "compressed, and not by gzip; unpack it",
+    rb"(?i)\s*<(?:!doctype|html|\?xml)": "a web page or XML; download the raw ARFF or CSV file",
+    rb'\s*(?:\[\s*[\[{]|\{\s*")': "JSON; save the table as CSV",
+}
+
+
+def load(
+    path: PathLike,
+    *,
+    target: int | str | None = None,
+    like: Dataset | None = None,
+    **options: Any,
+) -> Dataset:
+    """Read an ARFF, CSV, .xlsx or Parquet file; `-` is standard input.
+
+    `target` is the class, by name or by place from 0. A table that is `like` a training set is
+    parsed with its types. `options` are the reading flags of the command line, as keywords.
+    """
+    return read(
+        path, ReadOptions.create(options), target, like.attributes if like is not None else None
+    )
+
+
+def read(
+    path: PathLike,
+    options: ReadOptions,
+    target: int | str | None = None,
+    like: Sequence[Attribute] | None = None,
+) -> Dataset:
+    with open_source(path, options.encoding) as source:
+        data = _parsed(source, options, like)
+    return arranged(data, options, target)
+
+
+def format_of(source: Source, options: ReadOptions) -> str:
+    """By content first, since files are often misnamed."""
+    if found := options.input_format or _BY_SIGNATURE.get(source.head[:4]):
+        return found
+    for signature, what in _FOREIGN.items():
+        if re.match(signature, source.head):
+            raise DataError(f"it is {what}", source.name)
+    start = source.head.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe").replace(b"\r", b"\n")
+    return "arff" if source.suffix == ".arff" or _ARFF_START.search(start) else "csv"
+
+
+def _parsed(source: Source, options: ReadOptions, like: Sequence[Attribute] | None) -> Dataset:
+    found = format_of(source, options)
+    if found == "arff":
+        from arfflin.formats.arff.reader import arff_parts
+
+        return concatenate(list(arff_parts(source)))
+    if found == "parquet":
+        from arfflin.formats.parquet import read_parquet
+
+        return read_parquet(source)
+    from arfflin.formats.table.reader import TableReader
+
+    reader = TableReader(source.name, source.stem, options, like)
+    if found == "csv":
+        return reader.dataset(reader.text_blocks(source))
+    from arfflin.formats.table.workbook import sheet_grid
+
+    return reader.dataset(reader.last_blocks(reader.start(sheet_grid(source, options.sheet), ",")))
+
+
+def arranged(data: Dataset, options: ReadOptions, target: int | str | None) -> Dataset:
+    """With the types, the class and the columns that the user asked for."""
+
+    def places(lists: Sequence[str]) -> list[int]:
+        return [place for text in lists for place in find_columns(data.names, text, data.source)]
+
+    for kind, lists in options.forced_kinds():
+        if lists:
+            from arfflin.data.retype import retyped
+
+            data = retyped(data, places(lists), kind)
+    ignored = set(places(options.ignore))
+    kept = [place for place in range(len(data.attributes)) if place not in ignored]
+    if not kept:
+        raise DataError("--ignore leaves no attribute", data.source)
+    if target is not None:
+        place = _class_place(data, target)
+        if place in ignored:
+            raise DataError(f"the class {shown(data.names[place])} is also ignored", data.source)
+        data = data.with_target(place)
+    elif data.target_index in ignored:
+        data = data.with_target(kept[-1])
+    return data.select(kept) if ignored else data
+
+
+def _class_place(data: Dataset, target: int | str) -> int:
+    if isinstance(target, str):
+        return find_column(data.names, target, data.source)
+    if not -len(data.names) <= target < len(data.names):
+        raise DataError(f"there is no attribute at place {target}", data.source)
+    return data.index(target)

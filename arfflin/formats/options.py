@@ -1,0 +1,104 @@
+"""What users can say about a file that they read or write."""
+
+from typing import Literal
+
+from arfflin.common.errors import UsageError
+from arfflin.common.options import Options, option
+from arfflin.data.attribute import Kind
+
+_NAMED_DELIMITERS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
+
+
+def _columns(help: str) -> tuple[str, ...]:
+    return option("", help, default=(), metavar="COLUMNS")
+
+
+class ReadOptions(Options):
+    """How to read the files:"""
+
+    ignore: tuple[str, ...] = _columns("Leave out columns: names or numbers, as in id,3-last.")
+    nominal: tuple[str, ...] = _columns("Read columns as labels, even if they hold numbers.")
+    numeric: tuple[str, ...] = _columns("Read columns as numbers.")
+    string: tuple[str, ...] = _columns("Read columns as free text.")
+    date: tuple[str, ...] = _columns("Read a table's columns as dates.")
+    date_order: Literal["dmy", "mdy", "ymd"] | None = option(
+        "", "The order of day, month and year in a table's dates.", default=None
+    )
+    date_format: str | None = option(
+        "", "The Java pattern of a table's dates, as in yyyyMMdd.", default=None, metavar="PATTERN"
+    )
+    missing: tuple[str, ...] = option(
+        "", "A further text that marks a missing cell in a table.", default=(), metavar="TEXT"
+    )
+    delimiter: str | None = option(
+        "", "The character between cells, or tab or space.", default=None, metavar="CHARACTER"
+    )
+    decimal: Literal[".", ","] | None = option("", "A table's decimal mark.", default=None)
+    header: bool = option("", "The table has no row of names.", default=True)
+    header_line: int | None = option("", "The line that holds the names.", default=None, minimum=1)
+    skip_lines: str | None = option(
+        "", "Lines of a table to leave out, as in 2,40-42.", default=None, metavar="LINES"
+    )
+    keep_totals: bool = option("", "A last row that looks like totals is data.", default=False)
+    sheet: str | None = option("", "The workbook's sheet.", default=None, metavar="NAME")
+    encoding: str | None = option("", "The text encoding.", default=None, metavar="NAME")
+    input_format: Literal["arff", "csv", "xlsx", "parquet"] | None = option(
+        "", "The format, where the file's name and content do not tell.", default=None
+    )
+
+    def validate(self) -> None:
+        if self.encoding is not None:
+            try:
+                "a".encode(self.encoding)
+            except (LookupError, ValueError):
+                raise UsageError(
+                    f"there is no encoding {self.encoding!r}; try utf-8, utf-16 or cp1252"
+                ) from None
+        separator = self.separator
+        if separator is not None and (len(separator.encode()) != 1 or separator in '"\r\n'):
+            raise UsageError(f"--delimiter must be one ASCII character, not {self.delimiter!r}")
+        if self.header_line and not self.header:
+            raise UsageError("--header-line and --no-header contradict each other; choose one")
+        self.skipped_spans()
+
+    @property
+    def separator(self) -> str | None:
+        return _NAMED_DELIMITERS.get(self.delimiter or "", self.delimiter)
+
+    def forced_kinds(self) -> list[tuple[Kind, tuple[str, ...]]]:
+        kinds = (Kind.NOMINAL, Kind.NUMERIC, Kind.STRING, Kind.DATE)
+        return [(kind, getattr(self, kind.value)) for kind in kinds]
+
+    def skipped_spans(self) -> list[tuple[int, int]]:
+        parts = [part.split("-", 1) for part in (self.skip_lines or "").split(",") if part]
+        try:
+            return [(int(part[0]), int(part[-1])) for part in parts]
+        except ValueError:
+            raise UsageError(
+                f"--skip-lines takes line numbers, as in 2,40-42, not {self.skip_lines!r}"
+            ) from None
+
+    def for_second_file(self) -> "ReadOptions":
+        """Without what counts lines or columns: a test file may be laid out otherwise."""
+        columns = dict.fromkeys(("ignore", "nominal", "numeric", "string", "date"), ())
+        return self.with_options(**columns, header_line=None, skip_lines=None, input_format=None)
+
+
+class WriteOptions(Options):
+    """How to write the file:"""
+
+    output_format: Literal["arff", "csv", "tsv", "parquet"] | None = option(
+        "--to", "The format, where the file's name does not tell.", default=None
+    )
+    sparse: bool = option("", "Write sparse ARFF rows.", default=False)
+    dense: bool = option("", "Write dense ARFF rows, even of sparse data.", default=False)
+    portable: bool = option(
+        "", "Write only ARFF that liac-arff reads, and check that it does.", default=False
+    )
+    weights: Literal["column", "drop"] | None = option(
+        "", "What to do with row weights, which CSV and portable ARFF cannot hold.", default=None
+    )
+
+    def validate(self) -> None:
+        if self.sparse and self.dense:
+            raise UsageError("--sparse and --dense contradict each other; choose one")

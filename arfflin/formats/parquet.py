@@ -1,0 +1,134 @@
+"""Parquet, with all that ARFF declares kept in the file's metadata."""
+
+from dataclasses import dataclass, replace
+from typing import Any, BinaryIO
+
+import msgspec
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from arfflin.common.errors import DataError, note, shown
+from arfflin.data.attribute import Attribute, Kind, unique_name
+from arfflin.data.dataset import Dataset
+from arfflin.formats import spelling
+from arfflin.formats.arff.header import Header
+from arfflin.formats.arff.rows import RowReader
+from arfflin.formats.arff.writer import rows_text
+from arfflin.formats.source import Source, require_modest_expansion
+
+METADATA_KEY = b"arfflin"
+MAX_CELLS = 500_000_000
+"""Parquet has no sparse columns, so a sparse file is this large in memory on the way."""
+
+
+@dataclass(frozen=True)
+class _Metadata:
+    relation: str
+    attributes: tuple[Attribute, ...]
+    target_index: int | None
+    weights_column: str | None
+    is_sparse: bool
+
+
+def write_parquet(data: Dataset, file: BinaryIO) -> None:
+    if data.is_sparse and len(data) * len(data.attributes) > MAX_CELLS:
+        raise DataError(
+            "Parquet has no sparse form, and this is too large; write ARFF", data.source
+        )
+    columns = {name: _array(data, place) for place, name in enumerate(data.names)}
+    weights_column = unique_name("weight", set(data.names)) if data.is_weighted else None
+    if weights_column:
+        columns[weights_column] = pa.array(data.weights)
+    metadata = _Metadata(
+        data.relation, data.attributes, data.target_index, weights_column, data.is_sparse
+    )
+    table = pa.table(columns, metadata={METADATA_KEY: msgspec.json.encode(metadata)})
+    pq.write_table(table, file, row_group_size=max(10_000, 2_000_000 // len(columns)))
+
+
+def _array(data: Dataset, place: int) -> Any:
+    attribute, column = data.attributes[place], data.column(place)
+    if attribute.kind is Kind.NUMERIC:
+        return pa.array(column, mask=np.isnan(column))
+    whole = pa.array(np.nan_to_num(column).astype(np.int64), mask=np.isnan(column))
+    if attribute.kind is Kind.DATE:
+        return whole.cast(pa.timestamp("ms", "UTC"))
+    if attribute.is_nominal:
+        return pa.DictionaryArray.from_arrays(
+            whole.cast("int32"), pa.array(attribute.labels, "string")
+        )
+    pool = data.pools[attribute.name]
+    return spelling.choices(list(map(rows_text, pool)) if attribute.children else pool)(column)
+
+
+def read_parquet(source: Source) -> Dataset:
+    data = b"".join(source.blocks())
+    try:
+        file = pq.ParquetFile(pa.BufferReader(data))
+        groups = map(file.metadata.row_group, range(file.num_row_groups))
+        require_modest_expansion(sum(g.total_byte_size for g in groups), len(data), source.name)
+        return table_dataset(file.read(), source.name, source.stem)
+    except (pa.ArrowException, OSError):
+        raise DataError(
+            "the Parquet data is damaged or cut short; fetch it again", source.name
+        ) from None
+
+
+def table_dataset(table: Any, file: str, relation: str) -> Dataset:
+    if (metadata := _own_metadata(table)) is None:
+        return _foreign(table, file, relation)
+    pools: dict[str, Any] = {}
+    columns = [_column(table[a.name], a, pools, file) for a in metadata.attributes]
+    weights = table[metadata.weights_column].to_numpy() if metadata.weights_column else None
+    data = Dataset.from_columns(
+        metadata.attributes, columns, relation=metadata.relation, weights=weights, pools=pools
+    )
+    if metadata.is_sparse:
+        from scipy import sparse
+
+        data = replace(data, values=sparse.csc_array(data.values))
+    return replace(data, target_index=metadata.target_index, source=file)
+
+
+def _own_metadata(table: Any) -> _Metadata | None:
+    """Our description of the columns, unless another program has changed them since."""
+    try:
+        metadata = msgspec.json.decode((table.schema.metadata or {})[METADATA_KEY], type=_Metadata)
+    except (KeyError, msgspec.DecodeError):
+        return None
+    names = [attribute.name for attribute in metadata.attributes]
+    is_current = table.column_names == names + [metadata.weights_column] * bool(
+        metadata.weights_column
+    )
+    return metadata if is_current and metadata.target_index in (None, *range(len(names))) else None
+
+
+def _column(column: Any, attribute: Attribute, pools: dict[str, Any], file: str) -> Any:
+    if attribute.kind is Kind.DATE:
+        column = column.cast(pa.timestamp("ms", "UTC")).cast("int64")
+    elif not attribute.is_number:
+        texts = column.cast("string")
+        choices: Any = pc.unique(texts).drop_null() if attribute.is_pooled else attribute.labels
+        column = pc.index_in(texts, pa.array(choices, "string"))
+        if column.null_count > texts.null_count:
+            raise DataError("a cell is not one of its labels", file, attribute=attribute.name)
+        if attribute.is_pooled:
+            pools[attribute.name] = choices.to_pylist()
+        if attribute.children:
+            nested = RowReader(
+                Header(attribute.name, attribute.children, len(attribute.children) - 1), file
+            )
+            pools[attribute.name] = [nested.read(text, 1) for text in pools[attribute.name]]
+    return column.cast("float64", safe=False).to_numpy()
+
+
+def _foreign(table: Any, file: str, relation: str) -> Dataset:
+    frame = table.to_pandas()
+    if any(frame.index.names):
+        note(f"{file}: the index {shown(str(frame.index.names[0]))} is left out")
+    try:
+        return replace(Dataset.from_pandas(frame, relation=relation), source=file)
+    except DataError as error:
+        raise DataError(error.cause, file, attribute=error.attribute) from None

@@ -1,0 +1,163 @@
+"""A file's bytes, handed on as UTF-8 in runs of whole lines."""
+
+import codecs
+import gzip
+import io
+import sys
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from arfflin.common.errors import DataError, suggestion
+from arfflin.common.files import PathLike
+
+HEAD_BYTES = 1 << 20
+CHUNK_BYTES = 16 << 20
+MAX_LINE_BYTES = 32 << 20
+MAX_ATTRIBUTES = 1_000_000
+MAX_EXPANSION = 500
+FREE_EXPANSION_BYTES = 64 << 20
+"""Up to this size, a compressed file may expand by any factor."""
+
+
+@dataclass(frozen=True)
+class Chunk:
+    """Whole lines in UTF-8, each ended by a line feed."""
+
+    data: bytes
+    first_line: int
+
+    def cut(self, position: int) -> tuple["Chunk", "Chunk"]:
+        before, after = self.data[:position], self.data[position:]
+        return Chunk(before, self.first_line), Chunk(after, self.first_line + before.count(b"\n"))
+
+    def pieces(self, size: int) -> Iterator["Chunk"]:
+        start, line = 0, self.first_line
+        while start < len(self.data):
+            end = self.data.find(b"\n", start + size) + 1 or len(self.data)
+            yield Chunk(self.data[start:end], line)
+            start, line = end, line + self.data.count(b"\n", start, end)
+
+
+class _Counted(io.RawIOBase):
+    """Counts the bytes read, which a pipe cannot tell."""
+
+    def __init__(self, file: Any) -> None:
+        self.file, self.count = file, 0
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        size: int = self.file.readinto(buffer)
+        self.count += size
+        return size
+
+
+class Source:
+    """An open file, already decompressed, that is read once."""
+
+    def __init__(self, file: Any, name: str, encoding: str | None) -> None:
+        self.name, self.encoding = name, encoding
+        self._stored = _Counted(file)
+        buffered = io.BufferedReader(self._stored)
+        self.is_compressed = buffered.peek(2)[:2] == b"\x1f\x8b"
+        self._file = gzip.GzipFile(fileobj=buffered) if self.is_compressed else buffered
+        self.head = self._file.read(HEAD_BYTES)
+
+    @property
+    def suffix(self) -> str:
+        return Path(self.name.lower().removesuffix(".gz")).suffix
+
+    @property
+    def stem(self) -> str:
+        path = Path(self.name)
+        return (Path(path.stem) if path.suffix.lower() == ".gz" else path).stem
+
+    def blocks(self) -> Iterator[bytes]:
+        block, total = self.head, 0
+        while block:
+            total += len(block)
+            require_modest_expansion(total, self._stored.count, self.name)
+            yield block
+            block = self._file.read(CHUNK_BYTES)
+
+    def chunks(self) -> Iterator[Chunk]:
+        rest, line = b"", 1
+        for block in self._utf8_blocks():
+            # A final CR may be half of a CRLF, so it waits for the next block.
+            end = block.rfind(b"\n") + 1 or block.rfind(b"\r", 0, -1) + 1
+            if len(rest) + (block.find(b"\n") + 1 if end else len(block)) > MAX_LINE_BYTES:
+                cause = f"the line is longer than the limit of {MAX_LINE_BYTES >> 20} MiB"
+                raise DataError(f"{cause}; is this a table?", self.name, line)
+            if not end:
+                rest += block
+                continue
+            data = _line_feeds(b"".join([rest, memoryview(block)[:end]]))
+            yield Chunk(data, line)
+            rest, line = block[end:], line + data.count(b"\n")
+        if rest:
+            yield Chunk(_line_feeds(rest + b"\n"), line)
+
+    def _utf8_blocks(self) -> Iterator[bytes]:
+        blocks = self.blocks()
+        for block in blocks:
+            if self.encoding or not _is_plain(block):
+                self.encoding = self.encoding or _detect_encoding(block)
+                decoder = codecs.getincrementaldecoder(self.encoding)()
+                yield decoder.decode(block).removeprefix("\ufeff").encode()
+                yield from (decoder.decode(later).encode() for later in blocks)
+                yield decoder.decode(b"", final=True).encode()
+            else:
+                yield block
+
+
+def _is_plain(data: bytes) -> bool:
+    return data.isascii() and b"\0" not in data
+
+
+def _detect_encoding(block: bytes) -> str:
+    import chardet
+
+    telling = b"".join(line for line in block.splitlines(keepends=True) if not _is_plain(line))
+    found = chardet.detect(telling, encoding_era=chardet.EncodingEra.MODERN_WEB)["encoding"]
+    return "utf-8" if found in (None, "ascii") else str(found)
+
+
+def _line_feeds(data: bytes) -> bytes:
+    return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
+
+
+def require_modest_expansion(expanded: int, stored: int, name: str) -> None:
+    if expanded > max(FREE_EXPANSION_BYTES, MAX_EXPANSION * stored):
+        cause = f"it expands to more than {MAX_EXPANSION} times its size, which is the limit"
+        raise DataError(f"{cause}; if you trust it, unpack it and give the plain table", name)
+
+
+@contextmanager
+def open_source(path: PathLike, encoding: str | None = None) -> Iterator[Source]:
+    """Open a file, or standard input for `-`. Whatever goes wrong in reading is a DataError."""
+    name = "standard input" if str(path) == "-" else str(path)
+    try:
+        with ExitStack() as stack:
+            file = sys.stdin.buffer if path == "-" else stack.enter_context(Path(path).open("rb"))
+            yield Source(file, name, encoding)
+    except FileNotFoundError:
+        raise no_such_file(path) from None
+    except (gzip.BadGzipFile, EOFError, zlib.error):
+        raise DataError("the gzip data is damaged or cut short; fetch it again", name) from None
+    except OSError as error:
+        raise DataError(f"cannot be read: {error.strerror or error}", name) from None
+    except UnicodeError as error:
+        cause = f"it is not {getattr(error, 'encoding', encoding)} text"
+        raise DataError(f"{cause}; name its encoding with --encoding", name) from None
+
+
+def no_such_file(path: PathLike) -> DataError:
+    folder = Path(path).parent
+    neighbours = [entry.name for entry in folder.glob("*")] if folder.is_dir() else []
+    remedy = suggestion(Path(path).name, neighbours, "check the path")
+    return DataError(f"there is no such file{remedy}", str(path))

@@ -1,0 +1,48 @@
+"""Columns of cells as Arrow arrays of text, for the writers of text formats."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from arfflin.common.arrays import Floats
+from arfflin.formats.date_pattern import DatePattern
+
+Speller = Callable[[Floats], Any]
+"""From a column's numbers to its texts, with null for missing."""
+
+
+def numbers(values: Floats) -> Any:
+    """The shortest texts that read back exactly."""
+    texts = pc.cast(pa.array(values, mask=np.isnan(values)), pa.string())
+    return pc.replace_substring(texts, "inf", "Infinity") if np.isinf(values).any() else texts
+
+
+def choices(texts: Sequence[str]) -> Speller:
+    table = pa.array(texts, pa.string())
+    return lambda codes: table.take(
+        pa.array(np.nan_to_num(codes).astype(int), mask=np.isnan(codes))
+    )
+
+
+def dates(pattern: str, quote: Callable[[str], str]) -> Speller:
+    def spell(moments: Floats) -> Any:
+        known = ~np.isnan(moments)
+        distinct, codes = np.unique(moments[known], return_inverse=True)
+        places = np.full(len(moments), np.nan)
+        places[known] = codes
+        return choices(list(map(quote, DatePattern(pattern).format(distinct).tolist())))(places)
+
+    return spell
+
+
+def joined(columns: Sequence[Any], separator: str, missing: str) -> Any:
+    return pc.binary_join_element_wise(
+        *columns, separator, null_handling="replace", null_replacement=missing
+    )
+
+
+def as_bytes(lines: Any) -> bytes:
+    return "".join([line + "\n" for line in lines.to_pylist()]).encode()

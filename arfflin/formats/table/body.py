@@ -1,0 +1,152 @@
+"""The rows below the names, a chunk at a time."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from arfflin.common.arrays import Flags, Floats, Integers
+from arfflin.common.errors import DataError, counted, note, shown
+from arfflin.formats import arrow
+from arfflin.formats.source import Chunk
+from arfflin.formats.table.cells import Block, Grid, Texts, matches, strings
+from arfflin.formats.table.heading import Heading, is_rule
+from arfflin.formats.table.numbers import NOT_AVAILABLE, Numbers
+from arfflin.formats.table.split import split
+
+_COMMENT = r"[#%](?: .*)?"
+_COMMENT_LINE = re.compile(rb"\n[#%](?: .*+)?(?=\n)")
+_PIECE_BYTES = 1 << 20
+
+
+@dataclass(frozen=True)
+class Body:
+    """All that is needed to read any chunk of the rows, here or on another machine."""
+
+    file: str
+    delimiter: str
+    heading: Heading
+    skipped: tuple[tuple[int, int], ...]
+    plain: tuple[bool, ...] = ()
+    """The columns whose first rows were all plain numbers with the decimal `mark`."""
+    mark: str = "."
+    missing: tuple[str, ...] = ()
+
+    def blocks(self, chunk: Chunk) -> list[Block]:
+        if (block := self._in_bulk(chunk)) is not None:
+            return [block]
+        pieces = [chunk] if b'"' in chunk.data else chunk.pieces(_PIECE_BYTES)
+        return [
+            self.checked(self.rows(split(p, self.delimiter, self.file))).block() for p in pieces
+        ]
+
+    def rows(self, grid: Grid) -> Grid:
+        """Without blank rows, rules, comments, repeats of the header, and skipped lines."""
+        grid = grid.widened(self.heading.width)
+        names = np.array(self.heading.header_cells, dtype=object)
+        is_comment = matches(grid.cells[:, 0], _COMMENT) & (grid.lengths != self.heading.width)
+        wanted = (
+            grid.filled.any(axis=1) & ~is_rule(grid) & ~is_comment & self._is_wanted(grid.lines)
+        )
+        if len(names) > 1:
+            repeats = wanted & (grid.cells[:, : len(names)] == names).all(axis=1)
+            for line in grid.lines[repeats][:3]:
+                note(f"{self.file}, line {line}: skipped, as it repeats the names")
+            wanted &= ~repeats
+        return grid.take(wanted)
+
+    def _is_wanted(self, lines: Integers) -> Flags:
+        return (lines >= self.heading.first_line) & ~is_skipped(lines, self.skipped)
+
+    def checked(self, grid: Grid) -> Grid:
+        """`grid` at the table's width, if no row has too few cells or too many."""
+        width, names = self.heading.width, self.heading.names
+        wrong = (grid.lengths < self.heading.row_length) | grid.filled[:, width:].any(axis=1)
+        if not wrong.any():
+            return Grid(grid.cells[:, :width], grid.lines, grid.lengths)
+        row = int(wrong.argmax())
+        length, line = int(grid.lengths[row]), int(grid.lines[row])
+        remedy = f"put quotes around cells that hold {shown(self.delimiter)}"
+        if length < width:
+            remedy = f"it ends before {shown(names[length])}; complete it"
+        raise DataError(
+            f"the row has {counted(length, 'cell')} for {counted(width, 'column')}; {remedy}, "
+            f"or leave it out with --skip-lines {line}",
+            self.file,
+            line,
+        )
+
+    def _in_bulk(self, chunk: Chunk) -> Block | None:
+        """The rows by Arrow, if each is one line, full, and has plain numbers where expected."""
+        # A padded -999 would slip past Arrow's list of missing values as a number.
+        has_sentinel = Numbers.of(np.array(self.missing, dtype=object)).is_number.any()
+        if not any(self.plain) or self.delimiter == " " or has_sentinel or b"\0" in chunk.data:
+            return None
+        data, lines = self._data_lines(chunk)
+        # Arrow sees a quote only at the very start of a cell, so after spaces we unquote.
+        spaced = b'"' in data and b' "' in data
+        parsing = {"delimiter": self.delimiter, "quote_char": not spaced and '"'}
+        absent = [pad + t for t in ("", "?", *NOT_AVAILABLE, *self.missing) for pad in ("", " ")]
+        table = arrow.read_delimited(
+            data, list(self.plain), parsing, null_values=absent, decimal_point=self.mark
+        )
+        if table is None or table.num_rows != len(lines) or not self._is_wanted(lines).all():
+            return None
+        columns = [
+            _floats(column) if is_plain else _texts(column, spaced)
+            for column, is_plain in zip(table.columns, self.plain, strict=True)
+        ]
+        regular = [column for column in columns if column is not None]
+        if len(regular) < len(columns) or _has_empty_row(regular):
+            return None
+        return Block(regular, lines)
+
+    def _data_lines(self, chunk: Chunk) -> tuple[bytes, Integers]:
+        """The text with comments blanked, and the numbers of the lines that are left."""
+        data = chunk.data
+
+        def blanked(comment: re.Match[bytes]) -> bytes:
+            is_row = comment[0].count(self.delimiter.encode()) + 1 == self.heading.width
+            return comment[0] if is_row else b"\n"
+
+        if b"#" in data or b"%" in data:
+            data = _COMMENT_LINE.sub(blanked, b"\n" + data)[1:]
+        ends = np.flatnonzero(np.frombuffer(data, np.uint8) == ord("\n"))
+        return data, chunk.first_line + np.flatnonzero(np.diff(ends, prepend=-1) > 1)
+
+
+def is_skipped(lines: Integers, spans: tuple[tuple[int, int], ...]) -> Flags:
+    found = np.zeros(len(lines), dtype=bool)
+    for first, last in spans:
+        found |= (lines >= first) & (lines <= last)
+    return found
+
+
+def _floats(column: arrow.Column) -> Floats | None:
+    values = np.empty(len(column))
+    arrow.copy_floats(column, values)
+    return values if np.count_nonzero(np.isnan(values)) == column.null_count else None
+
+
+def _texts(column: arrow.Column, unquote: bool) -> Texts | None:
+    distinct, codes = arrow.distinct_texts(column)
+    texts = strings(distinct)
+    if unquote:
+        is_quoted = texts.str.match(' *"')
+        if not texts[is_quoted].str.fullmatch(r' *"(?:[^"]|"")*" *').all():
+            return None
+        texts = texts.where(~is_quoted, texts.str.strip().str[1:-1].str.replace('""', '"'))
+    stripped = Texts.of(texts.str.strip())
+    return Texts(stripped.distinct, stripped.codes[codes])
+
+
+def _has_empty_row(columns: list[Texts | Floats]) -> bool:
+    """Arrow cannot tell a row of empty cells, which is skipped, from a row of missing values."""
+    empty = np.array(True)
+    for column in columns:
+        gaps = (
+            (column.distinct == "")[column.codes] if isinstance(column, Texts) else np.isnan(column)
+        )
+        if not (empty := empty & gaps).any():
+            return False
+    return True

@@ -1,0 +1,16 @@
+"""Keeping text from being run as a formula by a spreadsheet."""
+
+import re
+
+_FORMULA = re.compile(r"'*\s*(?:[=@]|[+-].)|'*[\t\r]", re.S)
+_NUMBER = re.compile(r"[+-](?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?")
+
+
+def defused(text: str) -> str:
+    """With the leading apostrophe by which spreadsheets know text, if it needs one."""
+    return "'" + text if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
+
+
+def restored(text: str) -> str:
+    """The inverse of `defused`."""
+    return text[1:] if text.startswith("'") and defused(text[1:]) == text else text

@@ -1,0 +1,186 @@
+"""A CSV file or a sheet as a Dataset: first every row is surveyed, then the types are decided."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from arfflin.common.errors import DataError, listed, note, shown
+from arfflin.data.attribute import Attribute, Kind, find_columns
+from arfflin.data.dataset import Dataset, concatenate
+from arfflin.data.schema import match_texts
+from arfflin.formats.options import ReadOptions
+from arfflin.formats.source import Chunk, Source
+from arfflin.formats.table import foot, split
+from arfflin.formats.table.body import Body, is_skipped
+from arfflin.formats.table.cells import Block, Grid, matches
+from arfflin.formats.table.column_types import Column, ColumnType, Customs
+from arfflin.formats.table.heading import final_names, find_heading, is_index_name
+from arfflin.formats.table.numbers import not_available
+from arfflin.formats.table.tally import Survey, Tally
+
+_PLAIN = {mark: rf"[+-]?[0-9]*[{mark}]?[0-9]+(?:[eE][+-]?[0-9]+)?" for mark in ".,"}
+
+
+@dataclass(frozen=True)
+class Types:
+    """What turns any block of a table into rows of its Dataset."""
+
+    by_place: dict[int, ColumnType]
+    relation: str
+    file: str
+
+    def dataset(self, block: Block) -> Dataset:
+        types = self.by_place.values()
+        values = np.empty((len(block.lines), len(types)), order="F")
+        for position, (place, kind) in enumerate(self.by_place.items()):
+            values[:, position] = kind.read(block.columns[place])
+        attributes = tuple(kind.attribute for kind in types)
+        pools = {kind.attribute.name: kind.pool for kind in types if kind.attribute.is_pooled}
+        weights = np.ones(len(values))
+        return Dataset(self.relation, attributes, values, weights, len(types) - 1, pools, self.file)
+
+
+class TableReader:
+    """Call `start` on the first rows, survey every block, and then ask for the `types`."""
+
+    def __init__(
+        self, file: str, relation: str, options: ReadOptions, like: Sequence[Attribute] | None
+    ) -> None:
+        self.file, self.relation, self.options, self.like = file, relation, options, like
+        self.survey = Survey()
+
+    def start(self, head: Grid, delimiter: str) -> Grid:
+        """Learn the layout, and return the rows of data among `head`."""
+        skipped = tuple(self.options.skipped_spans())
+        heading = find_heading(head.take(~is_skipped(head.lines, skipped)), self.options, self.file)
+        self.body = Body(self.file, delimiter, heading, skipped)
+        return self.body.rows(head)
+
+    def text_blocks(self, source: Source) -> Iterator[Block]:
+        """Every block of a delimited file, surveyed."""
+        delimiter, chunks = split.delimited_chunks(source, self.options.separator)
+        rows = self.start(split.split(next(chunks), delimiter, self.file), delimiter)
+        if (chunk := next(chunks, None)) is not None:
+            yield self.first_block(rows)
+            for following in chunks:
+                yield from self._surveyed_chunk(chunk)
+                chunk = following
+            rows = self.body.rows(split.split(chunk, delimiter, self.file))
+        yield from self.last_blocks(rows)
+
+    def _surveyed_chunk(self, chunk: Chunk) -> Iterator[Block]:
+        for block in self.body.blocks(chunk):
+            self.survey.add(block)
+            yield block
+
+    def first_block(self, rows: Grid) -> Block:
+        """The first rows of a long file, which show how the others may be read."""
+        block = self._surveyed(rows)
+        self._expect_plain_numbers()
+        return block
+
+    def last_blocks(self, rows: Grid) -> Iterator[Block]:
+        """The final rows, without footnotes and totals."""
+        yield self._surveyed(rows.take(slice(-foot.FOOT_ROWS)))
+        end, above = rows.take(slice(-foot.FOOT_ROWS, None)), self.survey.tallies()
+        end = foot.without_footnotes(end, above, self.body.heading.row_length, self.file)
+        if not self.options.keep_totals:
+            end = foot.without_totals(self.body.checked(end), above, self.survey.rows, self.file)
+        yield self._surveyed(end)
+
+    def _surveyed(self, rows: Grid) -> Block:
+        block = self.body.checked(rows).block()
+        self.survey.add(block)
+        return block
+
+    def _expect_plain_numbers(self) -> None:
+        """Let Arrow parse the columns whose first rows leave no doubt."""
+        tallies, options = self.survey.tallies(), self.options
+        customs = Customs.of(tallies, self.body.delimiter)
+        mark = options.decimal or customs.mark or "."
+        wanted = self._wanted(self._names(tallies))
+        plain = [False] * len(tallies)
+        for place, attribute in wanted.items():
+            tally = tallies[place]
+            given = ~not_available(tally.texts) & ~np.isin(tally.texts, ["", "?", *options.missing])
+            is_clear = bool(options.decimal) or not tally.numbers.is_ambiguous.any()
+            plain[place] = bool(
+                (attribute.kind is Kind.NUMERIC if attribute else not options.date_format)
+                and given.any()
+                and matches(tally.texts[given], _PLAIN[mark]).all()
+                and (is_clear or tally.numbers.only_with(mark).any())
+            )
+        self.body = replace(self.body, plain=tuple(plain), mark=mark, missing=options.missing)
+
+    def _names(self, tallies: list[Tally]) -> dict[int, str]:
+        """The columns that are part of the data, by their place in a row."""
+        heading = self.body.heading
+        may_have_index = heading.width > 1 and heading.header_cells
+        names = {
+            place: name
+            for place, (name, tally) in enumerate(zip(heading.names, tallies, strict=True))
+            if (name or not tally.is_empty) and not (may_have_index and is_index_name(place, name))
+        }
+        if self.like and not self.options.header:
+            return dict(zip(names, _by_position(self.like, len(names), self.file), strict=True))
+        return final_names(names)
+
+    def _note_columns(self, names: dict[int, str], tallies: list[Tally]) -> None:
+        for place, given in enumerate(self.body.heading.names if self.options.header else ()):
+            column = f"{self.file}: column {place + 1}"
+            if place not in names:
+                if not tallies[place].is_empty:
+                    note(f"{column} has no name, so it is left out as an index")
+            elif names[place] != given:
+                fault = f"repeats the name {shown(given)}" if given else "has no name"
+                note(f"{column} {fault}, so it is called {shown(names[place])}")
+
+    def _wanted(self, names: dict[int, str]) -> dict[int, Attribute | None]:
+        """What the training data or the options say that each column is."""
+        places, texts = list(names), list(names.values())
+        wanted: dict[int, Attribute | None] = dict.fromkeys(names)
+        if self.like:
+            wanted = {place: Attribute(name, Kind.STRING) for place, name in names.items()}
+            found = match_texts([attribute.name for attribute in self.like], texts)
+            wanted |= {
+                places[at]: a for at, a in zip(found, self.like, strict=True) if at is not None
+            }
+        for kind, lists in [*self.options.forced_kinds(), (Kind.STRING, self.options.ignore)]:
+            for columns in lists:
+                for position in find_columns(texts, columns, self.file):
+                    wanted[places[position]] = Attribute(texts[position], kind)
+        return wanted
+
+    def types(self) -> Types:
+        tallies = self.survey.tallies()
+        names = self._names(tallies)
+        if not names:
+            raise DataError("no column has a name; is the first row the header?", self.file)
+        self._note_columns(names, tallies)
+        customs = Customs.of(tallies, self.body.delimiter)
+        by_place = {
+            place: Column(names[place], tallies[place], self.options, customs, self.file).typed(a)
+            for place, a in self._wanted(names).items()
+        }
+        return Types(by_place, self.relation, self.file)
+
+    def dataset(self, blocks: Iterable[Block]) -> Dataset:
+        waiting = list(blocks)[::-1]
+        types = self.types()
+        parts = []
+        while waiting:
+            parts.append(types.dataset(waiting.pop()))
+        # All parts share one pool of strings, which `concatenate` would repeat.
+        pools = parts[0].pools
+        parts = [replace(part, pools=dict.fromkeys(pools, ())) for part in parts]
+        return replace(concatenate(parts), pools=pools)
+
+
+def _by_position(like: Sequence[Attribute], count: int, file: str) -> list[str]:
+    names = [attribute.name for attribute in like]
+    if count not in (len(names), len(names) - 1):
+        raise DataError(
+            f"it has {count} columns and no names, where training had {listed(names)}", file
+        )
+    return names[:count]

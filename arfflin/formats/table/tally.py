@@ -1,0 +1,95 @@
+"""What a column holds, gathered over all blocks of rows."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from arfflin.common.arrays import Flags, Floats, Integers
+from arfflin.formats.table.cells import Block, Strings, Texts
+from arfflin.formats.table.dates import Dates
+from arfflin.formats.table.numbers import Numbers
+
+
+@dataclass(frozen=True)
+class Tally:
+    """A column's distinct texts in order of appearance, and its cells that were parsed already."""
+
+    texts: Strings
+    counts: Integers
+    first_lines: Integers
+    parsed_count: int = 0
+    parsed_sum: float = 0.0
+
+    @classmethod
+    def of(cls, column: Texts | Floats, lines: Integers) -> "Tally":
+        if not isinstance(column, Texts):
+            known = ~np.isnan(column)
+            with np.errstate(all="ignore"):
+                total = float(column.sum(where=known))
+            return cls(
+                np.zeros(0, dtype=object),
+                lines[:0].copy(),
+                lines[:0].copy(),
+                int(known.sum()),
+                total,
+            )
+        counts = np.bincount(column.codes, minlength=len(column.distinct))
+        return cls(column.distinct, counts, _firsts(column, lines))
+
+    @classmethod
+    def merged(cls, parts: list["Tally"]) -> "Tally":
+        if len(parts) == 1:
+            return parts[0]
+        texts = Texts.of(np.concatenate([part.texts for part in parts]))
+        counts = np.bincount(texts.codes, np.concatenate([part.counts for part in parts]))
+        return cls(
+            texts.distinct,
+            counts.astype(int),
+            _firsts(texts, np.concatenate([part.first_lines for part in parts])),
+            sum(part.parsed_count for part in parts),
+            sum(part.parsed_sum for part in parts),
+        )
+
+    @cached_property
+    def numbers(self) -> Numbers:
+        return Numbers.of(self.texts)
+
+    @cached_property
+    def dates(self) -> Dates:
+        return Dates.of(self.texts)
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.parsed_count and bool((self.texts == "").all())
+
+    def rows(self, chosen: Flags) -> int:
+        return int(self.counts[chosen].sum())
+
+    def first(self, chosen: Flags) -> tuple[str, int]:
+        """The earliest of the chosen texts, and its line."""
+        place = int(chosen.argmax())
+        return self.texts[place], int(self.first_lines[place])
+
+
+def _firsts(column: Texts, lines: Integers) -> Integers:
+    firsts = np.full(len(column.distinct), np.iinfo(np.int64).max)
+    np.minimum.at(firsts, column.codes, lines)
+    return firsts
+
+
+@dataclass
+class Survey:
+    """The tallies of the blocks seen so far, in the file's order."""
+
+    by_block: list[list[Tally]] = field(default_factory=list)
+    rows: int = 0
+
+    def add(self, block: Block) -> None:
+        self.by_block.append([Tally.of(column, block.lines) for column in block.columns])
+        self.rows += len(block.lines)
+
+    def tallies(self) -> list[Tally]:
+        merged = [Tally.merged(list(parts)) for parts in zip(*self.by_block, strict=True)]
+        self.by_block = [merged]
+        return merged

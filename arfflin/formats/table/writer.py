@@ -1,0 +1,72 @@
+"""Writing CSV and TSV."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+import pyarrow.compute as pc
+
+from arfflin.common.errors import DataError, listed, note, shown
+from arfflin.data.attribute import Attribute, Kind
+from arfflin.data.dataset import Dataset
+from arfflin.formats import spelling
+from arfflin.formats.date_pattern import iso_pattern
+from arfflin.formats.table.formulas import defused
+
+_NEEDS_QUOTES = re.compile(r'[",;|\t\r\n]|^[\s#%]|\s$')
+
+
+def csv_cell(text: str) -> str:
+    text = defused(text)
+    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
+
+
+def csv_pieces(data: Dataset, delimiter: str, with_header: bool = True) -> Iterator[bytes]:
+    spellers = [_speller(data, place) for place in range(len(data.attributes))]
+    if with_header:
+        yield (delimiter.join(map(csv_cell, data.names)) + "\n").encode()
+    empty_row = delimiter * (len(spellers) - 1)
+    for _, block in data.blocks():
+        columns = [spell(block.column(place)) for place, spell in enumerate(spellers)]
+        rows = spelling.joined(columns, delimiter, "")
+        # Readers skip a row of empty cells.
+        yield spelling.as_bytes(pc.if_else(pc.equal(rows, empty_row), "?" + empty_row, rows))
+
+
+def _speller(data: Dataset, place: int) -> spelling.Speller:
+    attribute = data.attributes[place]
+    if attribute.children:
+        cause = f"CSV cannot hold its tables; write ARFF, or give --ignore {shown(attribute.name)}"
+        raise DataError(cause, data.source, attribute=attribute.name)
+    if attribute.kind is Kind.NUMERIC:
+        return spelling.numbers
+    if attribute.kind is Kind.DATE:
+        return spelling.dates(iso_pattern(data.column(place)), str)
+    texts = data.pools[attribute.name] if attribute.is_pooled else attribute.labels
+    return spelling.choices(list(map(csv_cell, texts)))
+
+
+def note_losses(data: Dataset) -> None:
+    """Say what a reader of the CSV could not get back."""
+    losses: dict[str, list[str]] = {}
+    for place, attribute in enumerate(data.attributes):
+        for loss in _losses(data, place, attribute):
+            losses.setdefault(loss, []).append(attribute.name)
+    for loss, names in losses.items():
+        note(f"CSV cannot hold {loss}: {listed(names)}; ARFF and Parquet can")
+
+
+def _losses(data: Dataset, place: int, attribute: Attribute) -> Iterator[str]:
+    if attribute.weight != 1:
+        yield "attribute weights"
+    if attribute.is_number or attribute.children:
+        return
+    used = [text for text in dict.fromkeys(data.cells(place).tolist()) if text is not None]
+    if any(text in ("", "?") or text != text.strip() for text in used):
+        yield "empty text, the text ? and padding, which read back as missing or trimmed"
+    if attribute.kind is Kind.STRING:
+        yield "the type string (read it back with --string)"
+    elif used and np.all([bool(re.fullmatch(r"[-+]?[\d.]+", text)) for text in used]):
+        yield "the fact that these numbers are labels (read them back with --nominal)"
+    if attribute.is_nominal and tuple(used) != attribute.labels:
+        yield "the declared order of labels, or unused ones"

@@ -1,0 +1,76 @@
+"""Weka's ClassificationViaRegression."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from arfflin.common.arrays import Floats
+from arfflin.common.errors import UsageError
+from arfflin.common.options import option
+from arfflin.data.attribute import Attribute
+from arfflin.data.dataset import Dataset
+from arfflin.learners.indicator_model import IndicatorModel, clipped_and_normalised
+from arfflin.linear.summary import Layout, Summary, summarise
+from arfflin.plugin.capabilities import require_suitable_attributes
+from arfflin.plugin.learner import Learner, MetaLearner
+from arfflin.plugin.register import register
+
+
+class ViaRegressionModel(IndicatorModel):
+    def predict(self, data: Dataset) -> Floats:
+        return clipped_and_normalised(self.fitted_indicators(_with_indicator(data, 0)))
+
+    def __str__(self) -> str:
+        parts = [
+            f"Classifier for class with index {place}:\n\n{regression}\n\n"
+            for place, regression in enumerate(self.regressions)
+        ]
+        return "Classification via Regression\n\n" + "".join(parts)
+
+
+def _with_indicator(data: Dataset, label: int) -> Dataset:
+    """`data` with a numeric class that is 1 for one label."""
+    numeric, codes = Attribute(data.target.name), data.column(data.target_place)
+    if np.isnan(codes).all():  # Rows to predict, which need no copy.
+        attributes = (numeric if a is data.target else a for a in data.attributes)
+        return replace(data, attributes=tuple(attributes))
+    indicator = np.where(np.isnan(codes), np.nan, codes == label)
+    return data.with_columns({data.target_place: [(numeric, indicator)]})
+
+
+@register
+class ClassificationViaRegression(MetaLearner):
+    """One regression for each class, by any learner for a numeric class."""
+
+    weka_name = "weka.classifiers.meta.ClassificationViaRegression"
+    targets = {"nominal"}
+
+    base: Learner = option(
+        "-W",
+        "the regression learner, as in -W LinearRegression (Weka's default, M5P, is not here).",
+        metavar="LEARNER",
+    )
+
+    def validate(self) -> None:
+        if "numeric" not in self.base.targets:
+            raise UsageError(
+                f"{type(self.base).__name__} cannot predict numbers; try -W LinearRegression"
+            )
+
+    def require(self, data: Dataset) -> None:
+        require_suitable_attributes(self.base, _with_indicator(data, 0))
+
+    def layout(self, data: Dataset) -> Layout | None:
+        return self.base.layout(data)
+
+    def fit_summary(self, summary: Summary) -> ViaRegressionModel:
+        labels = summary.layout.target.labels
+        models = (self.base.fit_summary(summary.for_label(place)) for place in range(len(labels)))
+        return ViaRegressionModel(labels=labels, regressions=tuple(models))
+
+    def fit(self, data: Dataset) -> ViaRegressionModel:
+        if layout := self.layout(data):
+            return self.fit_summary(summarise(data, layout))
+        labels = data.target.labels
+        models = (self.base.fit(_with_indicator(data, place)) for place in range(len(labels)))
+        return ViaRegressionModel(labels=labels, regressions=tuple(models))

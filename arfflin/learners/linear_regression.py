@@ -1,0 +1,87 @@
+"""Weka's LinearRegression."""
+
+from arfflin.common.arrays import ratio
+from arfflin.common.options import option
+from arfflin.common.text import format_number
+from arfflin.learners.linear_model import LinearModel, constants, reasons, solution_fields
+from arfflin.linear.design import Design
+from arfflin.linear.selection import Method, select
+from arfflin.linear.summary import Summary
+from arfflin.plugin.learner import SummaryLearner
+from arfflin.plugin.register import register
+
+COLLINEAR = "collinear with other attributes (standardised coefficient above 1.5); -C keeps it"
+UNHELPFUL = "{} selection found that it adds too little (Akaike criterion); -S 1 keeps it"
+NOTHING_TO_EXPLAIN = "the class is constant in the training rows, so there is nothing to explain"
+
+
+class LinearRegressionModel(LinearModel):
+    additional_stats: bool = False
+
+    def __str__(self) -> str:
+        text = f"\nLinear Regression Model\n\n{self.equation()}"
+        return text + "\n\n" + regression_analysis(self) if self.additional_stats else text
+
+
+def regression_analysis(model: LinearModel) -> str:
+    """The text of Weka's `-additional-stats`."""
+    inference, decimals = model.inference, model.decimals
+    names = [*model.coefficients, "const"]
+    estimates, errors = [*model.slopes, model.intercept], inference.standard_errors
+    width = max(11, 3 + max(map(len, model.coefficients), default=0))
+    rows = [
+        name.ljust(width) + "   ".join(_figure(figure, decimals, 12) for figure in figures)
+        for name, *figures in zip(names, estimates, errors, ratio(estimates, errors), strict=True)
+    ]
+    return "\n".join(
+        [
+            "Regression Analysis:\n",
+            "Variable".ljust(width) + "  Coefficient     SE of Coef        t-Stat",
+            *rows,
+            f"\nDegrees of freedom = {inference.residual_freedom}",
+            f"R^2 value = {_figure(inference.r2, decimals)}",
+            f"Adjusted R^2 = {_figure(inference.adjusted_r2, 5)}",
+            f"F-statistic = {_figure(inference.f_statistic, decimals)}\n",
+        ]
+    )
+
+
+def _figure(value: float, decimals: int, width: int = 0) -> str:
+    is_defined = abs(value) < float("inf")
+    return format_number(value, decimals, width) if is_defined else "undefined".rjust(width)
+
+
+@register
+class LinearRegression(SummaryLearner):
+    """Weka's linear regression, which selects attributes by the Akaike criterion."""
+
+    weka_name = "weka.classifiers.functions.LinearRegression"
+    targets = {"numeric"}
+
+    selection: int = option(
+        "-S", "How to select attributes: 0 M5, 1 none, 2 greedy.", default=0, minimum=0, maximum=2
+    )
+    keep_collinear: bool = option("-C", "Do not drop collinear attributes.", default=False)
+    ridge: float = option("-R", "The ridge, on standardised attributes.", default=1e-8, minimum=0)
+    additional_stats: bool = option(
+        "-additional-stats", "Print standard errors, t, R^2 and F.", default=False
+    )
+    decimals: int = option(
+        "-num-decimal-places", "Decimals in the model's text.", default=4, minimum=0, maximum=340
+    )
+
+    def fit_summary(self, summary: Summary) -> LinearRegressionModel:
+        design = Design.of(summary, ordered_labels=True)
+        method = Method(self.selection)
+        chosen = select(design, self.ridge, method, drop_collinear=not self.keep_collinear)
+        unhelpful = UNHELPFUL.format("greedy" if method is Method.GREEDY else "M5")
+        if design.response_is_constant:
+            unhelpful = NOTHING_TO_EXPLAIN
+        return LinearRegressionModel(
+            **solution_fields(design, chosen.solution),
+            dropped=constants(design, range(len(design.terms)))
+            | reasons(design, chosen.collinear, COLLINEAR)
+            | reasons(design, chosen.unhelpful, unhelpful),
+            decimals=self.decimals,
+            additional_stats=self.additional_stats,
+        )

@@ -1,0 +1,1 @@
+"""The numerics of linear models: summaries, solving, selection and inference."""

@@ -1,0 +1,176 @@
+"""The columns of a linear model, worked out from a summary without touching a row."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from arfflin.common.arrays import Flags, Floats, norms
+from arfflin.common.records import Record
+from arfflin.data.attribute import unique_name
+from arfflin.data.dataset import Dataset
+from arfflin.linear.label_order import order_by_mean
+from arfflin.linear.summary import Summary, powers
+
+
+class Term(Record):
+    """One column of a linear model: a power of a number, or whether a label is in a set."""
+
+    name: str
+    attribute: int
+    mean: float
+    """The training mean, which also stands in for a missing value."""
+    deviation: float
+    power: int = 1
+    labels: tuple[int, ...] | None = None
+
+    def values(self, data: Dataset) -> Floats:
+        column = data.column(self.attribute)
+        gaps = np.isnan(column)
+        if self.labels is not None:
+            member = np.zeros(len(data.attributes[self.attribute].labels) + 1)
+            member[list(self.labels)] = 1
+            member[-1] = self.mean
+            return member[np.where(gaps, -1, column).astype(np.intp)]
+        if self.power > 1:
+            column = powers(column, self.power, self.name)[-1]
+        return np.where(gaps, self.mean, column) if gaps.any() else column
+
+
+def term_matrix(terms: Sequence[Term], data: Dataset) -> Floats:
+    matrix = np.empty((len(data), len(terms)), order="F")
+    for place, term in enumerate(terms):
+        matrix[:, place] = term.values(data)
+    return matrix
+
+
+@dataclass(frozen=True)
+class _Column:
+    """A term as a combination of the expanded columns in `span`, less its mean."""
+
+    name: str
+    attribute: int
+    mean: float
+    is_constant: bool
+    span: slice
+    combination: Floats | float
+    power: int = 1
+    labels: tuple[int, ...] | None = None
+
+
+@dataclass(frozen=True)
+class Design:
+    """A least-squares problem with as few rows as columns, and the same answers as the real one.
+
+    The first row holds all that the columns share with the column of ones, so the other rows
+    are the centred problem.
+    """
+
+    summary: Summary
+    terms: tuple[Term, ...]
+    is_constant: Flags
+    matrix: Floats
+    response: Floats
+    response_mean: float
+    response_is_constant: bool
+    mapping: Floats
+    """From the summary's factor to the terms, and in its last column to the response."""
+
+    @classmethod
+    def of(cls, summary: Summary, *, ordered_labels: bool = False) -> "Design":
+        """Labels get one column each after the first, or Weka's cumulative `ordered_labels`."""
+        columns = [*_predictors(summary, ordered_labels), _response(summary)]
+        mapping = np.zeros((summary.factor.shape[1], len(columns)))
+        body = mapping[1:]
+        for place, column in enumerate(columns):
+            body[column.span, place] = 0 if column.is_constant else column.combination
+        mapped = summary.factor @ mapping
+        deviations = norms(mapped[1:]) / np.sqrt(variance_divisor(summary))
+        taken: set[str] = set()
+        terms = tuple(
+            Term(
+                name=unique_name(column.name, taken),
+                attribute=column.attribute,
+                mean=column.mean,
+                deviation=deviation,
+                power=column.power,
+                labels=column.labels,
+            )
+            for column, deviation in zip(columns[:-1], deviations.tolist(), strict=False)
+        )
+        is_constant = np.array([column.is_constant for column in columns[:-1]], dtype=bool)
+        response = columns[-1]
+        return cls(
+            summary, terms, is_constant, mapped[:, :-1], mapped[:, -1], response.mean,
+            response.is_constant, mapping,
+        )  # fmt: skip
+
+    @property
+    def means(self) -> Floats:
+        return np.array([term.mean for term in self.terms])
+
+    @property
+    def deviations(self) -> Floats:
+        return np.array([term.deviation for term in self.terms])
+
+    @property
+    def ones(self) -> Floats:
+        return self.summary.factor[:, 0]
+
+    def unweighted(self) -> tuple[Floats, Floats]:
+        """A matrix and response whose residuals are the unweighted ones of a centred fit."""
+        plain = self.summary.plain_factor
+        if plain is None:
+            return self.matrix[1:], self.response[1:]
+        mapped = plain @ self.mapping
+        return mapped[:, :-1], mapped[:, -1]
+
+
+def variance_divisor(summary: Summary) -> float:
+    """W - 1, as in Weka, unless weights that sum to 1 or less would make that meaningless."""
+    return summary.weight - 1 if summary.weight > 1 + 1e-9 else summary.weight
+
+
+def _predictors(summary: Summary, ordered_labels: bool) -> Iterator[_Column]:
+    layout = summary.layout
+    indicators_before = np.concatenate([[0], np.cumsum(layout.is_indicator)])
+    for place, (attribute, span) in enumerate(zip(layout.attributes, layout.spans, strict=True)):
+        if place == layout.target_index:
+            continue
+        if not attribute.is_nominal:
+            yield from (_power(summary, place, power + 1) for power in range(layout.degree))
+            continue
+        count = len(attribute.labels)
+        groups = [[label] for label in range(1, count)]
+        if ordered_labels:
+            sums = summary.label_sums[indicators_before[span.start] :][:count, summary.label]
+            order = order_by_mean(sums, summary.known_weight[span])
+            groups = [order[start:] for start in range(1, count)]
+        yield from (_label_set(summary, place, group) for group in groups)
+
+
+def _response(summary: Summary) -> _Column:
+    place = summary.layout.target_index
+    if summary.layout.target.is_nominal:
+        return _label_set(summary, place, [summary.label])
+    return _power(summary, place, 1)
+
+
+def _power(summary: Summary, place: int, power: int) -> _Column:
+    column = summary.layout.spans[place].start + power - 1
+    name = summary.layout.attributes[place].name + (f"^{power}" if power > 1 else "")
+    is_constant = summary.minimum[column] >= summary.maximum[column]
+    span = slice(column, column + 1)
+    return _Column(name, place, float(summary.mean[column]), is_constant, span, 1.0, power)
+
+
+def _label_set(summary: Summary, place: int, labels: list[int]) -> _Column:
+    attribute, span = summary.layout.attributes[place], summary.layout.spans[place]
+    member = np.zeros(len(attribute.labels), dtype=bool)
+    member[labels] = True
+    weights = summary.known_weight[span]
+    inside, outside = weights[member].sum(), weights[~member].sum()
+    mean = float(inside / (inside + outside)) if inside else 0.0
+    name = f"{attribute.name}={','.join(attribute.labels[label] for label in labels)}"
+    is_constant = not (inside and outside)
+    return _Column(name, place, mean, is_constant, span, member - mean, labels=tuple(labels))

@@ -1,0 +1,121 @@
+"""Weka's choice of columns: no constants, no collinear ones, then the Akaike criterion."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+
+from arfflin.common.arrays import Floats, Integers, first_smallest, norms
+from arfflin.linear.design import Design, variance_divisor
+from arfflin.linear.inference import Inference
+from arfflin.linear.least_squares import Solution
+from arfflin.linear.ridge import RidgeFit
+
+COLLINEAR_LIMIT = 1.5
+"""A standardised coefficient above this marks a column as collinear."""
+
+ERROR_FLOOR = 1e-26
+"""Errors below this share of the total are a perfect fit, and equal."""
+
+
+class Method(IntEnum):
+    M5 = 0
+    NONE = 1
+    GREEDY = 2
+
+
+@dataclass(frozen=True)
+class Selection:
+    solution: Solution
+    collinear: Integers
+    unhelpful: Integers
+
+
+def select(design: Design, ridge: float, method: Method, drop_collinear: bool) -> Selection:
+    varying = np.flatnonzero(~design.is_constant)
+    if design.response_is_constant:
+        # A class that is 0 throughout fits with no error at all, so Weka finds nothing to drop.
+        kept, dropped = np.split(varying, [len(varying) if design.response_mean == 0 else 0])
+        return Selection(solve_ridge(design, kept, ridge), varying[:0], dropped)
+    fit = _standardised_fit(design, varying, ridge)
+    independent = _without_collinear(fit) if drop_collinear else fit
+    chosen = independent
+    if method is not Method.NONE:
+        chosen = _by_akaike(design, varying, independent, method)
+    return Selection(
+        solve_ridge(design, varying[chosen.kept], ridge, fit if chosen is fit else None),
+        collinear=varying[~independent.kept],
+        unhelpful=varying[independent.kept & ~chosen.kept],
+    )
+
+
+def _response_scale(design: Design) -> float:
+    return float(norms(design.response[1:]) / np.sqrt(variance_divisor(design.summary))) or 1.0
+
+
+def _standardised_fit(design: Design, columns: Integers, ridge: float) -> RidgeFit:
+    matrix = design.matrix[1:, columns] / design.deviations[columns]
+    return RidgeFit.solve(matrix, design.response[1:] / _response_scale(design), ridge)
+
+
+def solve_ridge(
+    design: Design, columns: Integers, ridge: float, fit: RidgeFit | None = None
+) -> Solution:
+    """Weka's fit of `columns`, in their own units. `fit` saves solving again."""
+    fit = fit or _standardised_fit(design, columns, ridge)
+    deviations, means = design.deviations[columns], design.means[columns]
+    coefficients = fit.coefficients * _response_scale(design) / deviations + 0.0  # Not -0.
+    spread = np.zeros((len(columns) + 1, len(columns) + 1))
+    spread[0, 0] = 1 / np.sqrt(design.summary.weight)
+    spread[1:, 1:] = fit.plain_spread / deviations[:, None]
+    residuals = design.response[1:] - design.matrix[1:, columns] @ coefficients
+    inference = Inference(
+        rows=design.summary.rows,
+        rank=fit.rank + 1,
+        has_intercept=True,
+        centre=means,
+        spread=spread,
+        residual_norm=float(norms(residuals)),
+        total_norm=float(norms(design.response[1:])),
+    )
+    intercept = float(design.response_mean - means @ coefficients)
+    return Solution(columns, coefficients, intercept, inference)
+
+
+def _without_collinear(fit: RidgeFit) -> RidgeFit:
+    while np.abs(fit.coefficients).max(initial=0) > COLLINEAR_LIMIT:
+        fit = fit.without(first_smallest(-np.abs(fit.coefficients)))
+    return fit
+
+
+def _by_akaike(design: Design, columns: Integers, fit: RidgeFit, method: Method) -> RidgeFit:
+    errors = _error_function(design, columns)
+    full_error = errors(fit.coefficients[:, None])[0]
+    freedom = design.summary.rows - fit.kept.sum() - 1
+    score = float(freedom)
+    while fit.kept.any():
+        kept = np.flatnonzero(fit.kept)
+        if method is Method.M5:
+            weakest = first_smallest(np.abs(fit.coefficients[kept]))
+        else:
+            weakest = first_smallest(errors(fit.coefficients_without_each()) * np.sign(freedom))
+        smaller = fit.without(kept[weakest])
+        smaller_score = errors(smaller.coefficients[:, None])[0] / full_error * freedom
+        if smaller_score - 2 >= score:  # Each column costs 2.
+            break
+        fit, score = smaller, smaller_score
+    return fit
+
+
+def _error_function(design: Design, columns: Integers) -> Callable[[Floats], Floats]:
+    """The unweighted squared error of each column of standardised coefficients."""
+    matrix, response = design.unweighted()
+    matrix = matrix[:, columns] / design.deviations[columns]
+    response = response / _response_scale(design)
+    floor = ERROR_FLOOR * (response @ response)
+
+    def errors(coefficients: Floats) -> Floats:
+        return np.maximum(np.square(matrix @ coefficients - response[:, None]).sum(axis=0), floor)
+
+    return errors

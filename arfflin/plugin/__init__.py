@@ -1,0 +1,1 @@
+"""What a learner is, how it is found, and how its models are stored."""

@@ -1,0 +1,127 @@
+"""What learners and filters share: a name, options, and Weka's way of writing both."""
+
+import shlex
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar, Self
+
+from arfflin.common.errors import UsageError, suggestion
+from arfflin.common.flags import split_words, take_flags, value_text
+from arfflin.common.options import Option, Options, options_of
+from arfflin.plugin.registry import Registry
+
+HARMLESS_FLAGS = {
+    "-batch-size": 1,
+    "-num-decimal-places": 1,
+    "-do-not-check-capabilities": 0,
+    "-output-debug-info": 0,
+    "-force-batch-training": 0,
+    "-no-predictions": 0,
+    "-minimal": 0,
+    "-use-qr": 0,
+}
+"""Weka's flags that cannot change a result, with how many values each takes."""
+
+UNSUPPORTED_FLAGS = {
+    "-m": "cost matrices",
+    "-r": "margin distributions",
+    "-toggle": "switching metrics on and off",
+    "-xml": "options in XML",
+    "-continue-iterating": "iterative classifiers",
+    "-clean-up": "iterative classifiers",
+    "-output-models-for-training-splits": "printing each fold's model",
+}
+
+
+class Component(Options):
+    """A recipe that a registry knows by its class's name."""
+
+    registry: ClassVar[Registry[Any]]
+    weka_name: ClassVar[str] = ""
+    """The full name of the Weka class that this one matches, if there is one."""
+
+    @classmethod
+    def from_spec(cls, spec: Any) -> Self:
+        """From an instance, `"Name -flag value"`, its words, or `{"name": ..., **options}`."""
+        if isinstance(spec, cls):
+            return spec
+        if isinstance(spec, type) and issubclass(spec, cls):
+            return spec.create({})
+        if isinstance(spec, Mapping) and isinstance(spec.get("name"), str):
+            values = dict(spec)
+            return cls.from_words(split_words(values.pop("name")), values)
+        if isinstance(spec, str | list):
+            return cls.from_words(split_words(spec) if isinstance(spec, str) else spec)
+        raise UsageError(f"{spec!r} is not a {cls.registry.noun}; give its name, with any options")
+
+    @classmethod
+    def from_words(cls, words: Sequence[str], values: Mapping[str, Any] = {}) -> Self:
+        """From a name and its flags. `values` are further options, by keyword."""
+        if not words:
+            raise UsageError(f"the name of a {cls.registry.noun} is missing")
+        found: type[Self] = cls.registry.find(words[0])
+        return found.create(found.parse_flags(words[1:]) | dict(values))
+
+    @classmethod
+    def parse_flags(cls, words: Sequence[str]) -> dict[str, Any]:
+        own = list(words[: words.index("--")] if "--" in words else words)
+        passed_on = words[len(own) + 1 :]
+        values, rest = take_flags(options_of(cls), own)
+        cls._refuse_unknown(rest)
+        if passed_on:
+            inner = cls._inner_option()
+            if inner is None or inner.name not in values:
+                raise UsageError(
+                    f"the options after -- are for the learner after -W, and {cls.__name__} "
+                    + ("takes none" if inner is None else "was given none")
+                )
+            values[inner.name] = [*split_words(values[inner.name]), *passed_on]
+        return values
+
+    @classmethod
+    def _inner_option(cls) -> Option | None:
+        """The option that receives the words after `--`."""
+        return next((s for s in options_of(cls) if s.nests and not s.repeats), None)
+
+    @classmethod
+    def _refuse_unknown(cls, words: list[str]) -> None:
+        while words and words[0] in HARMLESS_FLAGS:
+            words = words[1 + HARMLESS_FLAGS[words[0]] :]
+        if not words:
+            return
+        word = words[0]
+        if word in UNSUPPORTED_FLAGS:
+            raise UsageError(f"Weka's {word} ({UNSUPPORTED_FLAGS[word]}) is not supported")
+        remedy = f"see `arfflin {cls.registry.command} {cls.__name__} --help`"
+        if not word.startswith("-"):
+            raise UsageError(f"{word!r} follows no flag; {remedy}")
+        if cls._inner_option():
+            remedy = "the options of the learner after -W go after --"
+        flags = [flag for spec in options_of(cls) for flag in spec.flags]
+        flags += [flag for flag in cls.registry.reserved_flags if len(flag) > 2]
+        raise UsageError(f"{cls.__name__} has no option {word}{suggestion(word, flags, remedy)}")
+
+    def flags(self, *, defaults: bool = False) -> list[str]:
+        """The words that give these options again; with `defaults`, all of them spelt out."""
+        words: list[str] = []
+        tail: list[str] = []
+        inner = self._inner_option()
+        for spec in options_of(type(self)):
+            value, flag = getattr(self, spec.name), spec.flags[0]
+            if value is None or (value == spec.default and (spec.is_switch or not defaults)):
+                continue
+            if spec.is_switch:
+                words.append(flag)
+            elif spec is inner:
+                nested = value.flags(defaults=defaults)
+                tail = [flag, type(value).__name__, *(["--", *nested] if nested else [])]
+            else:
+                for item in value if spec.repeats else [value]:
+                    words += [flag, value_text(item)]
+        return words + tail
+
+    def __str__(self) -> str:
+        return shlex.join([type(self).__name__, *self.flags()])
+
+    @classmethod
+    def summary_line(cls) -> str:
+        return (cls.__doc__ or "").strip().partition("\n")[0]

@@ -1,0 +1,101 @@
+"""The recipe that turns data into a model."""
+
+import functools
+from collections.abc import Callable, Set
+from typing import Any, ClassVar
+
+from arfflin.common.errors import ArfflinError, PluginError
+from arfflin.data.dataset import Dataset
+from arfflin.data.schema import Schema
+from arfflin.linear.summary import Layout, Summary, summarise
+from arfflin.plugin import capabilities
+from arfflin.plugin.component import Component
+from arfflin.plugin.model import Model, Provenance, Training, with_training
+from arfflin.plugin.registry import Registry, blamed
+
+RUN_FLAGS = frozenset(
+    """
+    -t --train -T --test -c --class --target -x --folds -s --seed -no-cv --no-cv
+    -split-percentage --split -preserve-order --preserve-order -v --no-training-stats -o --no-model
+    -k --entropy -p --predictions -distribution --distribution -classifications --classifications
+    -do-not-output-per-class-statistics --no-per-class --format -h -help --help
+    --encoding --ignore --nominal --numeric --string --date --date-format --date-order --no-header
+    --header-line --delimiter --decimal --missing --sheet --skip-lines --keep-totals --input-format
+    """.split()
+)
+"""The flags of `arfflin run`, which no learner may take."""
+
+
+class Learner(Component):
+    """Declare options as fields, say what it predicts in `targets`, and write `fit`."""
+
+    registry: ClassVar[Registry[Any]] = Registry("learner", "run", RUN_FLAGS)
+
+    targets: ClassVar[Set[str]] = frozenset()
+    """The kinds of class that it predicts: "numeric", "nominal" or both."""
+    handles: ClassVar[Set[str]] = frozenset()
+    """What it deals with itself, from `capabilities.ABILITIES`."""
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        if "fit" in vars(cls):
+            cls.fit = _framed(cls.fit)  # type: ignore[method-assign]
+
+    def fit(self, data: Dataset) -> Model:
+        raise PluginError(f"{type(self).__name__} has no fit method")
+
+    def require(self, data: Dataset) -> None:
+        """Raise `DataError` for data that this learner cannot take, before any work starts."""
+
+    def uses(self, ability: str) -> bool:
+        """Whether the model in the end takes account of this, such as "weights"."""
+        return ability in self.handles
+
+    def layout(self, data: Dataset) -> Layout | None:
+        """Opt in to fitting from summaries, by saying how rows are to be expanded."""
+        return None
+
+    def fit_summary(self, summary: Summary) -> Model:
+        """The model of the summarised rows. Needed only by a learner that gives a `layout`."""
+        raise NotImplementedError
+
+
+def _framed(fit: Callable[[Any, Dataset], Model]) -> Any:
+    """Let a `fit` written for prepared data take raw data, and return a model that does too."""
+
+    @functools.wraps(fit)
+    def framed(learner: Learner, data: Dataset) -> Model:
+        name = type(learner).__name__
+        capabilities.require_suitable(learner, data)
+        steps, prepared = capabilities.prepare(learner, data)
+        with blamed(f"{name} failed to fit", passing=(ArfflinError,)):
+            model = fit(learner, prepared)
+        if not isinstance(model, Model):
+            raise PluginError(f"{name}.fit returned {type(model).__name__}, not a Model")
+        if model.training:  # It came from another learner, whose preparation follows ours.
+            steps += (model.training.schema, *model.training.preparation)
+        return with_training(model, Training(learner, Schema.of(data), steps, Provenance.of(data)))
+
+    return framed
+
+
+class SummaryLearner(Learner):
+    """A learner that needs only a `Summary`, and so cross-validates in one pass over the rows."""
+
+    handles = frozenset({"nominal", "missing", "weights"})
+
+    def layout(self, data: Dataset) -> Layout:
+        return Layout.of(data)
+
+    def fit(self, data: Dataset) -> Model:
+        return self.fit_summary(summarise(data, self.layout(data)))
+
+
+class MetaLearner(Learner):
+    """A learner that hands the data as it is to another, whose own preparation then applies."""
+
+    handles = capabilities.ABILITIES
+
+    def uses(self, ability: str) -> bool:
+        values = self.option_values().values()
+        return all(value.uses(ability) for value in values if isinstance(value, Learner))

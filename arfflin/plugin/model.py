@@ -1,0 +1,161 @@
+"""The result of fitting a learner."""
+
+import copy
+import functools
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arfflin.common.arrays import Floats
+from arfflin.common.errors import ArfflinError, DataError, PluginError
+from arfflin.common.records import Record, fields_of
+from arfflin.data.dataset import Dataset
+from arfflin.data.schema import Schema
+from arfflin.data.transform import Transform, apply_all
+from arfflin.plugin.capabilities import require_finite
+from arfflin.plugin.registry import blamed
+
+if TYPE_CHECKING:
+    from arfflin.plugin.learner import Learner
+
+M = TypeVar("M", bound="Model")
+
+
+@dataclass(frozen=True)
+class Provenance:
+    """The data that a model was fitted on."""
+
+    relation: str
+    rows: int
+    sha256: str
+
+    @classmethod
+    def of(cls, data: Dataset) -> "Provenance":
+        return cls(data.relation, len(data), data.fingerprint)
+
+
+@dataclass(frozen=True)
+class Training:
+    """What the framework adds to a model so that it can take raw data, and be saved."""
+
+    learner: "Learner"
+    schema: Schema
+    preparation: tuple[Transform, ...]
+    provenance: Provenance
+
+
+class Model(Record):
+    """Declare what was learned as fields, and write `predict`."""
+
+    training: ClassVar[Training | None] = None
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        if "predict" in vars(cls):
+            cls.predict = _framed(cls.predict)  # type: ignore[method-assign]
+
+    def predict(self, data: Dataset) -> NDArray[Any]:
+        """One number a row, or for a nominal class one row of probabilities a row.
+
+        A classifier's own `predict` may instead give the place of one label a row.
+        """
+        raise NotImplementedError("a model needs a predict method")
+
+    def classify(self, data: Dataset) -> NDArray[np.object_]:
+        """The predicted label of each row, or None where the model gives none."""
+        target = self.schema.target
+        if not target.is_nominal:
+            raise ArfflinError("the class is numeric, so there are no labels; use predict")
+        return np.array([*target.labels, None], dtype=object)[winners(self.predict(data))]
+
+    def notes(self) -> list[str]:
+        """What the user should know about this model. The command line prints it on stderr."""
+        return []
+
+    def details(self) -> dict[str, Any]:
+        """What `--format json` shows of the model, besides its text."""
+        return {k: v for k, v in fields_of(self).items() if isinstance(v, int | float | str)}
+
+    def __str__(self) -> str:
+        fields = "".join(f"\n{name} = {value}" for name, value in fields_of(self).items())
+        return f"{type(self.training.learner if self.training else self).__name__} model\n{fields}"
+
+    @property
+    def schema(self) -> Schema:
+        return self.require_training().schema
+
+    def require_training(self) -> Training:
+        if self.training is None:
+            raise ArfflinError("this model did not come from a learner's fit, so it has no schema")
+        return self.training
+
+    def prepare(self, data: Dataset) -> Dataset:
+        """`data` as the model's own code sees it: matched to the schema, then prepared."""
+        return apply_all(self.require_training().preparation, self.schema.apply(data))
+
+
+def with_training(model: M, training: Training | None) -> M:
+    twin = copy.copy(model)
+    object.__setattr__(twin, "training", training)
+    return twin
+
+
+def winners(probabilities: Floats) -> NDArray[np.intp]:
+    """The first largest probability of each row, or -1 where all are 0."""
+    return np.where(probabilities.any(axis=1), probabilities.argmax(axis=1), -1)
+
+
+def _framed(predict: Callable[[Any, Dataset], Any]) -> Any:
+    """Let a `predict` written for prepared data take any data that has the training columns."""
+
+    @functools.wraps(predict)
+    def framed(model: Model, data: Dataset) -> Any:
+        training = model.training
+        if training is None:
+            return predict(model, data)
+        if not isinstance(data, Dataset):
+            raise DataError("predict takes a Dataset; see arfflin.load and Dataset.from_pandas")
+        data = training.schema.apply(data)
+        require_finite(data, data.predictor_places)
+        bare, name = with_training(model, None), type(training.learner).__name__
+        parts = []
+        for _, block in data.blocks():
+            with blamed(f"{name} failed to predict", passing=(ArfflinError,)):
+                prepared = apply_all(training.preparation, _without_answers(block))
+                predicted = predict(bare, prepared) if len(block) else np.zeros(0)
+            parts.append(checked_predictions(predicted, block, name))
+        return np.concatenate(parts)
+
+    return framed
+
+
+def _without_answers(data: Dataset) -> Dataset:
+    return data.with_columns({data.target_place: [(data.target, np.full(len(data), np.nan))]})
+
+
+def checked_predictions(predicted: Any, data: Dataset, name: str) -> Floats:
+    """Predictions in their public shape, or an error that names the learner."""
+    rows, classes = len(data), len(data.target.labels)
+    try:
+        array = np.asarray(predicted, dtype=float)
+    except (TypeError, ValueError):
+        raise PluginError(f"{name}'s predictions are not numbers") from None
+    shapes = [(rows, classes), (rows,)] if data.target.is_nominal else [(rows,)]
+    if array.shape not in shapes:
+        wanted = " or ".join(map(str, shapes))
+        raise PluginError(f"{name}'s predictions have the shape {array.shape}, not {wanted}")
+    if not np.isfinite(array).all():
+        raise PluginError(f"{name}'s predictions are not all finite: some are NaN or infinite")
+    if not data.target.is_nominal:
+        return array
+    if array.ndim == 1:
+        if not np.isin(array, np.arange(classes)).all():
+            raise PluginError(f"{name}'s predictions are not label places from 0 to {classes - 1}")
+        return np.eye(classes)[array.astype(np.intp)]
+    totals = array @ np.ones(classes)
+    if array.min(initial=0) < 0 or ((np.abs(totals - 1) > 1e-5) & (totals != 0)).any():
+        raise PluginError(f"{name}'s predictions are not probabilities that sum to 1 in each row")
+    return array

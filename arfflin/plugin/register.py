@@ -1,0 +1,43 @@
+"""The two calls that plugin authors and users make on the registry."""
+
+from collections.abc import Set
+from typing import Any, TypeVar
+
+from arfflin.common.errors import PluginError
+from arfflin.plugin.capabilities import ABILITIES, TARGETS
+from arfflin.plugin.component import Component
+from arfflin.plugin.learner import Learner
+
+C = TypeVar("C", bound=Component)
+
+
+def register(component: type[C]) -> type[C]:
+    """Make a learner known by its class's name."""
+    if not (isinstance(component, type) and issubclass(component, Component)):
+        raise PluginError(f"@register is for subclasses of Learner, not {component!r}")
+    if issubclass(component, Learner):
+        _check_declaration(component, "targets", TARGETS)
+        _check_declaration(component, "handles", ABILITIES)
+        if not component.targets:
+            raise PluginError(
+                f'{component.__name__} must say what it predicts: targets = {{"numeric"}}, '
+                '{"nominal"} or both'
+            )
+    component.registry.add(component)
+    return component
+
+
+def _check_declaration(learner: type[Learner], field: str, allowed: Set[str]) -> None:
+    declared = getattr(learner, field)
+    if isinstance(declared, str) or not set(declared) <= allowed:
+        raise PluginError(
+            f"{learner.__name__}.{field} is {declared!r}, but must be a set drawn from "
+            + ", ".join(map(repr, sorted(allowed)))
+        )
+
+
+def learner(spec: Any, /, **options: Any) -> Learner:
+    """A learner by name, with Weka's flags in the name or options as keywords."""
+    if isinstance(spec, str):
+        return Learner.from_spec({"name": spec, **options})
+    return Learner.from_spec(spec).with_options(**options)

@@ -1,0 +1,65 @@
+"""A result as strict JSON, at full precision. An undefined figure is null."""
+
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from arfflin.common.text import printable_json
+from arfflin.common.version import __version__
+from arfflin.evaluation.result import Evaluation, Result
+from arfflin.plugin.component import Component
+from arfflin.plugin.model import winners
+
+
+def result_document(result: Result, with_predictions: bool = False) -> dict[str, Any]:
+    target = result.model.schema.target
+    document = {
+        "arfflin": __version__,
+        "learner": component_document(result.learner),
+        "data": {
+            "relation": result.model.require_training().provenance.relation,
+            "rows": result.model.require_training().provenance.rows,
+            "class": target.name,
+            "class_kind": target.kind,
+        },
+        "model": {**result.model.details(), "text": str(result.model)},
+        "evaluations": {name: e.metrics.as_dict() for name, e in result.evaluations.items()},
+        "notes": result.notes,
+    }
+    if with_predictions:
+        document["predictions"] = _predictions(result.main)
+    return document
+
+
+def component_document(component: Component) -> dict[str, Any]:
+    def described(value: Any) -> Any:
+        if isinstance(value, tuple):
+            return list(map(described, value))
+        return component_document(value) if isinstance(value, Component) else value
+
+    options = {name: described(value) for name, value in component.option_values().items()}
+    return {"name": type(component).__name__, "options": options}
+
+
+def _predictions(evaluation: Evaluation) -> dict[str, Any]:
+    """Columns in the order of the scored rows."""
+    predictions = evaluation.predictions
+    columns: dict[str, Any] = {"actual": predictions.actual, "predicted": predictions.predicted}
+    if predictions.target.is_nominal:
+        labels = np.array([*predictions.target.labels, None], dtype=object)
+        columns = {
+            "actual": labels[np.nan_to_num(predictions.actual, nan=-1).astype(np.intp)],
+            "predicted": labels[winners(predictions.predicted)],
+            "probabilities": predictions.predicted,
+        }
+    return columns | {"fold": predictions.folds.astype(int) + 1}
+
+
+def json_text(document: Any) -> str:
+    encoded = msgspec.json.encode(document, enc_hook=_plain)
+    return printable_json(msgspec.json.format(encoded, indent=2).decode()) + "\n"
+
+
+def _plain(value: Any) -> Any:
+    return value.tolist() if isinstance(value, np.ndarray | np.generic) else str(value)

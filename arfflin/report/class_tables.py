@@ -1,0 +1,64 @@
+"""Weka's per-class table and confusion matrix."""
+
+import math
+from collections.abc import Iterable
+
+import numpy as np
+
+from arfflin.common.text import format_number
+from arfflin.evaluation.classification import ClassificationMetrics
+
+HEADINGS = (
+    "TP Rate", "FP Rate", "Precision", "Recall", "F-Measure", "MCC", "ROC Area", "PRC Area",
+)  # fmt: skip
+_WIDTHS = (9, 9, 11, 9, 11, 9, 10, 10)
+
+
+def per_class_table(metrics: ClassificationMetrics) -> str:
+    columns = list(metrics.per_class.values())
+    averages = map(metrics.weighted_average, columns)
+    return "\n".join(
+        [
+            _row("", HEADINGS, "Class"),
+            *(
+                _row("", (_three_decimals(column[place]) for column in columns), label)
+                for place, label in enumerate(metrics.labels)
+            ),
+            _row("Weighted Avg.", map(_three_decimals, averages), ""),
+        ]
+    )
+
+
+def _row(start: str, cells: Iterable[str], end: str) -> str:
+    return start.ljust(17) + "".join(map(str.ljust, cells, _WIDTHS)) + end
+
+
+def _three_decimals(value: float) -> str:
+    if math.isnan(value):
+        return "?"
+    # Unlike the rest of the report, this table rounds the shortest decimal spelling.
+    return f"{float(format_number(value * (1 + 2**-52), 3)):.3f}"
+
+
+def confusion_matrix(metrics: ClassificationMetrics) -> str:
+    matrix, size = metrics.confusion_matrix, len(metrics.labels)
+    fractional = bool((matrix - np.rint(matrix) >= 0.01).any())
+    digits = math.log(max(matrix.max(), 1e-3)) / math.log(10) + 3 * fractional
+    width = 1 + max(int(digits), int(math.log(size) / math.log(26)))
+    names = [_letters(place) for place in range(size)]
+    if fractional:
+        heading = "".join(f" {name.rjust(width - 3)}   " for name in names)
+    else:
+        heading = "".join(f" {name.rjust(width)}" for name in names)
+    rows = [
+        "".join(" " + format_number(cell, 2 * fractional, width) for cell in row)
+        + f" | {name.rjust(width)} = {label}"
+        for row, name, label in zip(matrix.tolist(), names, metrics.labels, strict=True)
+    ]
+    return "\n".join([heading + "   <-- classified as", *rows])
+
+
+def _letters(place: int) -> str:
+    """a to z, then aa, ab and so on."""
+    before, last = divmod(place, 26)
+    return (_letters(before - 1) if before else "") + chr(ord("a") + last)

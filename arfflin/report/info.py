@@ -1,0 +1,86 @@
+"""A summary of a dataset: Weka's table, then ranges and label counts."""
+
+from typing import Any
+
+import numpy as np
+
+from arfflin.common.arrays import Floats
+from arfflin.common.text import aligned
+from arfflin.data.attribute import Kind
+from arfflin.data.dataset import Dataset
+from arfflin.data.retype import distinct_texts
+from arfflin.formats.date_pattern import DatePattern, iso_pattern
+
+LABELS_SHOWN = 12
+_TYPES = {
+    Kind.NUMERIC: "Num", Kind.NOMINAL: "Nom", Kind.STRING: "Str", Kind.DATE: "Dat",
+    Kind.RELATIONAL: "Rel",
+}  # fmt: skip
+
+
+def describe(data: Dataset) -> dict[str, Any]:
+    return {
+        "relation": data.relation,
+        "rows": len(data),
+        "weight": float(data.weights.sum()),
+        "class": None if data.target_index is None else data.target.name,
+        "attributes": [_describe_column(data, place) for place in range(len(data.attributes))],
+    }
+
+
+def _describe_column(data: Dataset, place: int) -> dict[str, Any]:
+    attribute = data.attributes[place]
+    column = distinct_texts(data, place)[1] if attribute.kind is Kind.STRING else data.column(place)
+    known = ~np.isnan(column)
+    values, weights = column[known], data.weights[known]
+    counts = np.unique(values, return_counts=True)[1]
+    facts: dict[str, Any] = {
+        "name": attribute.name,
+        "kind": attribute.kind,
+        "missing": len(column) - len(values),
+        "unique": int((counts == 1).sum()),
+        "distinct": len(counts),
+    }
+    if attribute.is_nominal:
+        tally = np.bincount(values.astype(np.intp), minlength=len(attribute.labels))
+        facts["labels"] = dict(zip(attribute.labels, tally.tolist(), strict=True))
+    elif attribute.kind is Kind.DATE and len(values):
+        ends = np.array([values.min(), values.max()])
+        facts["minimum"], facts["maximum"] = DatePattern(iso_pattern(ends)).format(ends).tolist()
+    elif attribute.is_number and len(values):
+        facts |= _spread(values, weights)
+    return facts
+
+
+def _spread(values: Floats, weights: Floats) -> dict[str, float]:
+    total = weights.sum()
+    with np.errstate(all="ignore"):
+        mean = values @ weights / total
+        deviation = np.sqrt(np.square(values - mean) @ weights / (total - 1))
+    return {"minimum": values.min(), "maximum": values.max(), "mean": mean, "deviation": deviation}
+
+
+def info_text(facts: dict[str, Any]) -> str:
+    rows = facts["rows"]
+    lines = [f"Relation Name:  {facts['relation']}", f"Num Instances:  {rows}"]
+    if facts["weight"] != rows:
+        lines.append(f"Sum of Weights: {facts['weight']:.10g}")
+    lines += [f"Num Attributes: {len(facts['attributes'])}", f"Class:          {facts['class']}"]
+    table = [["", "Name", "Type", "Missing", "Unique", "Dist", "Values"]]
+    for number, column in enumerate(facts["attributes"], 1):
+        shares = [f"{n} / {n / max(rows, 1):4.0%}" for n in (column["missing"], column["unique"])]
+        start = [str(number), column["name"], _TYPES[column["kind"]]]
+        table.append([*start, *shares, str(column["distinct"]), _values(column)])
+    return "\n".join(lines) + "\n\n" + aligned(table, left=(1, 2, 6)) + "\n"
+
+
+def _values(column: dict[str, Any]) -> str:
+    if "labels" in column:
+        counts = [f"{label} ({count})" for label, count in column["labels"].items()]
+        more = len(counts) - LABELS_SHOWN
+        return ", ".join(counts[:LABELS_SHOWN]) + (f" and {more} more" if more > 0 else "")
+    if "mean" in column:
+        text = "{minimum:.10g} to {maximum:.10g}, mean {mean:.6g}".format(**column)
+        deviation = column["deviation"]
+        return text + (f", deviation {deviation:.6g}" if np.isfinite(deviation) else "")
+    return "{minimum} to {maximum}".format(**column) if "minimum" in column else ""

@@ -1,0 +1,184 @@
+"""Weka's lists of predictions: `-p` and `-classifications`."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import ClassVar
+
+import numpy as np
+
+from arfflin.common.arrays import Floats, Integers
+from arfflin.common.errors import UsageError
+from arfflin.common.flags import split_words, take_flags
+from arfflin.common.options import Options, option, options_of
+from arfflin.common.text import format_numbers
+from arfflin.data.attribute import Attribute, Kind, find_columns
+from arfflin.data.dataset import Dataset
+from arfflin.evaluation.predictions import Predictions
+from arfflin.evaluation.result import Evaluation
+from arfflin.formats.arff.tokens import quoted
+from arfflin.formats.date_pattern import DatePattern
+from arfflin.formats.table.formulas import defused
+from arfflin.plugin.model import winners
+
+_HEADINGS = {
+    "training": "on training data",
+    "test": "on test data",
+    "split": "on test split",
+    "cross_validation": "under cross-validation",
+}
+ROWS_AT_ONCE = 50_000
+
+
+class Listing(Options):
+    """The options that Weka's prediction outputs share."""
+
+    attributes: str = option("-p", "The attributes to list with each prediction.", default="0")
+    distribution: bool = option("-distribution", "List every class's probability.", default=False)
+    decimals: int = option("-decimals", "Decimals to print.", default=3, minimum=0, maximum=340)
+    file: str | None = option("-file", "Also write the list to this file.", default=None)
+    suppress: bool = option("-suppress", "With -file, print nothing.", default=False)
+
+    mistake_marks: ClassVar[tuple[str, str]]
+
+    @staticmethod
+    def parse(spec: str) -> "Listing | None":
+        """From the value of `-classifications`. Weka's Null output is None."""
+        name, *words = split_words(spec) or [""]
+        kinds = {"plaintext": PlainText, "csv": Csv, "null": None}
+        if (short := name.rpartition(".")[2].lower()) not in kinds:
+            raise UsageError(f"-classifications {name!r} is not supported; use PlainText or CSV")
+        if (kind := kinds[short]) is None:
+            return None
+        values, rest = take_flags(options_of(kind), words)
+        if rest:
+            raise UsageError(f"-classifications {name} has no option {rest[0]}")
+        return kind.create(values)
+
+    def places(self, data: Dataset) -> list[int]:
+        wanted = find_columns(data.names, "" if self.attributes == "0" else self.attributes)
+        return sorted(set(wanted) - {data.target_index})
+
+    def pieces(self, evaluation: Evaluation) -> Iterator[str]:
+        """The list's text, a run of rows at a time."""
+        data, predictions = evaluation.data, evaluation.predictions
+        places = self.places(data)
+        yield self.header(predictions.target, [data.names[place] for place in places]) + "\n"
+        order = np.arange(len(data)) if evaluation.order is None else evaluation.order
+        folds = predictions.folds[order]
+        numbers = np.arange(len(order)) - np.searchsorted(folds, folds) + 1
+        for start in range(0, len(order), ROWS_AT_ONCE):
+            rows = order[start : start + ROWS_AT_ONCE]
+            shown = data.take(rows) if places else data
+            extras = [self._attribute_cells(shown, place) for place in places]
+            counts = numbers[start : start + ROWS_AT_ONCE].astype(str).tolist()
+            yield "\n".join(self.lines(counts, predictions.take(rows), extras)) + "\n"
+
+    def header(self, target: Attribute, names: list[str]) -> str:
+        raise NotImplementedError
+
+    def lines(self, counts: list[str], rows: Predictions, extras: list[list[str]]) -> Iterator[str]:
+        raise NotImplementedError
+
+    def text(self, text: str) -> str:
+        return quoted(text)
+
+    def _attribute_cells(self, data: Dataset, place: int) -> list[str]:
+        attribute, column = data.attributes[place], data.column(place)
+        if attribute.kind is Kind.NUMERIC:
+            return _numbers(column, 6)
+        if attribute.kind is Kind.DATE:
+            texts = DatePattern(attribute.date_format or "").format(np.nan_to_num(column))
+            cells = np.where(np.isnan(column), np.array(None), texts)
+        else:
+            cells = data.cells(place)
+        spelt = {cell: "?" if cell is None else self.text(str(cell)) for cell in set(cells)}
+        return list(map(spelt.__getitem__, cells))
+
+    def _figures(self, rows: Predictions, width: int) -> list[list[str]]:
+        columns = (rows.actual, rows.predicted, rows.predicted - rows.actual)
+        return [_numbers(column, self.decimals, width) for column in columns]
+
+    def _classes(self, rows: Predictions, width: int, separator: str) -> list[list[str]]:
+        """The actual and predicted labels, the mark of a mistake, and the probabilities."""
+        labels, chosen = rows.target.labels, winners(rows.predicted)
+        actual = np.nan_to_num(rows.actual, nan=-1).astype(np.intp)
+        wrong = (chosen != actual) & (chosen >= 0) & (actual >= 0)
+        predicted_text = quoted if isinstance(self, Csv) else str
+        return [
+            _numbered(labels, actual, quoted, "1:?", width),
+            _numbered(labels, chosen, predicted_text, "?", width),
+            np.where(wrong, *self.mistake_marks).tolist(),
+            self._probabilities(rows.predicted, chosen, separator),
+        ]
+
+    def _probabilities(self, table: Floats, chosen: Integers, separator: str) -> list[str]:
+        if self.distribution:
+            columns = [
+                np.strings.add(np.where(chosen == place, "*", ""), _numbers(column, self.decimals))
+                for place, column in enumerate(table.T)
+            ]
+            texts = list(map(separator.join, zip(*columns, strict=True)))
+        else:
+            texts = _numbers(table.max(axis=1), self.decimals)
+        return np.where(chosen < 0, "?", texts).tolist()
+
+
+def heading(evaluation_name: str) -> str:
+    return f"\n\n=== Predictions {_HEADINGS[evaluation_name]} ===\n\n"
+
+
+def _numbers(values: Floats, decimals: int, width: int = 0) -> list[str]:
+    texts = format_numbers(values, decimals, width)
+    return np.where(np.isnan(values), "?".rjust(width), texts).tolist()
+
+
+def _numbered(
+    labels: Sequence[str], places: Integers, spell: Callable[[str], str], absent: str, width: int
+) -> list[str]:
+    texts = [f"{number}:{spell(label)}" for number, label in enumerate(labels, 1)]
+    return np.array([text.rjust(width) for text in [*texts, absent]], dtype=object)[places].tolist()
+
+
+class PlainText(Listing):
+    mistake_marks = ("  +  ", "     ")
+
+    def header(self, target: Attribute, names: list[str]) -> str:
+        last = "     error"
+        if target.is_nominal:
+            last = "error distribution" if self.distribution else "error prediction"
+        extras = f" ({','.join(names)})" if names else ""
+        return f"    inst#     actual  predicted {last}{extras}"
+
+    def lines(self, counts: list[str], rows: Predictions, extras: list[list[str]]) -> Iterator[str]:
+        width = 7 + self.decimals
+        nominal = rows.target.is_nominal
+        columns = self._classes(rows, width, ",") if nominal else self._figures(rows, width)
+        pattern = "{:>9}" + " {}" * len(columns) + " "
+        if extras:
+            pattern += "(" + ",".join(["{}"] * len(extras)) + ")"
+        return map(pattern.format, counts, *columns, *extras)
+
+
+class Csv(Listing):
+    use_tab: bool = option("-use-tab", "Separate cells by tabs.", default=False)
+
+    mistake_marks = ("+", "")
+
+    @property
+    def separator(self) -> str:
+        return "\t" if self.use_tab else ","
+
+    def text(self, text: str) -> str:
+        return quoted(defused(text))
+
+    def header(self, target: Attribute, names: list[str]) -> str:
+        cells = ["inst#", "actual", "predicted", "error"]
+        if target.is_nominal and self.distribution:
+            cells += ["distribution", *[""] * (len(target.labels) - 1)]
+        elif target.is_nominal:
+            cells.append("prediction")
+        return self.separator.join([*cells, *map(self.text, names)])
+
+    def lines(self, counts: list[str], rows: Predictions, extras: list[list[str]]) -> Iterator[str]:
+        nominal = rows.target.is_nominal
+        columns = self._classes(rows, 0, self.separator) if nominal else self._figures(rows, 0)
+        return map(self.separator.join, zip(counts, *columns, *extras, strict=True))
