@@ -15,10 +15,11 @@ from arfflin.report.as_json import json_text, result_document
 from arfflin.report.text import report
 
 USAGE = "arfflin run LEARNER -t TRAIN [-T TEST] [OPTIONS] [-- OPTIONS OF THE LEARNER AFTER -W]"
+OPTIONS = (TestOptions, OutputOptions, ReadOptions)
 
 
 def command(given: list[str]) -> None:
-    words = Words(given, TestOptions, OutputOptions, ReadOptions)
+    words = Words(given, *OPTIONS)
     if words.wants_help:
         about = component_help(Learner.registry.find(words.rest[0])) if words.rest else __doc__
         return words.show_help(USAGE, about)

@@ -34,7 +34,9 @@ class RidgeFit:
         spread = right.T / lengths
         shares = found[:rank] / lengths[:rank] * (response @ left[:, :rank])
         plain_spread = right.T / np.r_[found[:rank], lengths[rank:]]
-        return cls(spread[:, :rank] @ shares, spread, np.ones(width, dtype=bool), rank, plain_spread)
+        return cls(
+            spread[:, :rank] @ shares, spread, np.ones(width, dtype=bool), rank, plain_spread
+        )
 
     def without(self, column: int) -> "RidgeFit":
         """The fit with one more coefficient held at 0, by a projection in O(p²)."""

@@ -1,5 +1,7 @@
 """A run of a table's rows before their types are known."""
 
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -68,4 +70,8 @@ def strings(texts: Any) -> pd.Series:
 
 
 def matches(texts: Any, expression: str) -> Flags:
-    return strings(texts).str.fullmatch(expression).to_numpy(dtype=bool, copy=True)
+    return np.fromiter(map(re.compile(expression).fullmatch, texts), bool, len(texts))
+
+
+def among(texts: Strings, wanted: Iterable[str]) -> Flags:
+    return np.fromiter(map(frozenset(wanted).__contains__, texts), bool, len(texts))

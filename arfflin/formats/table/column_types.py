@@ -14,7 +14,7 @@ from arfflin.data.attribute import Attribute, Kind
 from arfflin.formats.date_pattern import DatePattern, repaired
 from arfflin.formats.options import ReadOptions
 from arfflin.formats.table import foot
-from arfflin.formats.table.cells import Strings, Texts, matches
+from arfflin.formats.table.cells import Strings, Texts, among, matches
 from arfflin.formats.table.dates import ORDERS, order_of
 from arfflin.formats.table.formulas import restored
 from arfflin.formats.table.numbers import CURRENCIES, is_known_unit, not_available
@@ -75,7 +75,7 @@ class Column:
 
     @cached_property
     def _is_missing(self) -> Flags:
-        return np.isin(self.tally.texts, ["", "?", *self.options.missing])
+        return among(self.tally.texts, ["", "?", *self.options.missing])
 
     @cached_property
     def _is_given(self) -> Flags:

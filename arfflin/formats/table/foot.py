@@ -4,7 +4,7 @@ import numpy as np
 
 from arfflin.common.arrays import Flags, Floats
 from arfflin.common.errors import DataError, note, shown
-from arfflin.formats.table.cells import Grid, Strings, matches, strings
+from arfflin.formats.table.cells import Grid, Strings, among, matches, strings
 from arfflin.formats.table.numbers import Numbers, not_available
 from arfflin.formats.table.tally import Tally
 
@@ -29,7 +29,7 @@ def without_footnotes(foot: Grid, above: list[Tally], row_length: int, file: str
     if row_length < 2 or not len(foot):
         return foot
     first = foot.cells[:, 0]
-    is_word = ~Numbers.of(first).is_number & ~not_available(first) & ~np.isin(first, ["", "?"])
+    is_word = ~Numbers.of(first).is_number & ~not_available(first) & ~among(first, ["", "?"])
     is_alone = is_word & (foot.filled.sum(axis=1) == 1)
     after_gap = np.logical_or.accumulate(
         is_alone & (np.diff(foot.lines, prepend=foot.lines[0]) > 1)

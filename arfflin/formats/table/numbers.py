@@ -1,12 +1,12 @@
 """Numbers as people write them in tables."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
 from arfflin.common.arrays import Flags, Floats
-from arfflin.formats.table.cells import Strings, matches, strings
+from arfflin.formats.table.cells import Strings, among, matches
 
 NOT_AVAILABLE = (
     "NA", "N/A", "n/a", "na", "N.A.", "n.a.", "NaN", "nan", "NAN", "-nan", "NULL", "null", "Null",
@@ -20,11 +20,11 @@ _KNOWN_UNITS = (
     rf"{CURRENCIES}|%|‰|°[CF]?|[kmµ]?g|lbs?|oz|[kcdmµn]?m[²³23]?|ft|mi|[md]?[lL]|[mµn]?s|sec|min"
     r"|hrs?|h|[kMG]?Hz|[kM]?Wh?|[KkMGT]i?B|km/h|m/s|mph|[hkM]?Pa|bar|kcal|ppm|px"
 )
-_PLAIN = r"[+-]?(?:(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?|(?i:inf(?:inity)?))"
-_PARTS = (
-    rf"^(?P<open>\()?(?P<sign>[+-])? ?(?P<before>{CURRENCIES})? ?(?P<late_sign>[-(])?"
+_PLAIN = r"[+-]?(?:(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][+-]?[0-9]+)?|(?i:inf(?:inity)?))"
+_PARTS = re.compile(
+    rf"(?P<open>\()?(?P<sign>[+-])? ?(?P<before>{CURRENCIES})? ?(?P<late_sign>[-(])?"
     r"(?P<digits>[.,]?[0-9](?:[0-9.,' ]*[0-9])?\.?)(?P<exponent>[eE][+-]?[0-9]+)?(?P<minus>-)?"
-    rf"(?P<after> ?(?:{_KNOWN_UNITS})| [^\W\d_]{{1,12}})?(?P<close>\))?$"
+    rf"(?P<after> ?(?:{_KNOWN_UNITS})| [^\W\d_]{{1,12}})?(?P<close>\))?"
 )
 _SPELLINGS = {
     ".": r"[0-9]*\.?[0-9]*|(?:[1-9][0-9]{0,2}(?:[,' ][0-9]{3})+|[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3})"
@@ -53,7 +53,8 @@ class Numbers:
         unsure = ~plain & matches(texts, r"(?s).{0,5}[0-9０-９].{0,50}")
         unsure |= matches(texts, r"[+-]?[1-9][0-9]{0,2}\.[0-9]{3}")
         if unsure.any():
-            point[unsure], comma[unsure], units[unsure] = _dressed(texts[unsure])
+            found = map(_dressed, texts[unsure])
+            point[unsure], comma[unsure], units[unsure] = zip(*found, strict=True)
         return cls({".": point, ",": comma}, units)
 
     @property
@@ -71,21 +72,22 @@ class Numbers:
         return (point != comma) & ~np.isnan(point) & ~np.isnan(comma)
 
 
-def _dressed(texts: Strings) -> tuple[Floats, Floats, Strings]:
-    """Values with a decimal point and with a decimal comma, and the unit of each text."""
-    parts = strings(texts).str.translate(_LOOK_ALIKES).str.extract(_PARTS).fillna("")
-    opens = (parts.open == "(") | (parts.late_sign == "(")
-    signs = [opens, parts.sign == "-", parts.late_sign == "-", parts.minus == "-"]
-    negatives = np.sum(signs, axis=0)
-    is_sound = (parts.digits != "") & (opens == (parts.close == ")")) & (negatives < 2)
-    values = [_value(parts, is_sound, mark) * (1 - 2 * negatives) for mark in ".,"]
-    return values[0], values[1], (parts.before + parts.after.str.strip()).to_numpy(dtype=object)
+def _dressed(text: str) -> tuple[float, float, str]:
+    """The value with a decimal point and with a decimal comma, and the unit."""
+    found = _PARTS.fullmatch(text.translate(_LOOK_ALIKES))
+    parts = found.groupdict("") if found else {}
+    signs = "".join(parts.get(name, "") for name in ("open", "sign", "late_sign", "minus"))
+    if not parts or len(signs) > 1 or (signs == "(") != bool(parts["close"]):
+        return np.nan, np.nan, ""
+    sign = -1 if signs in ("(", "-") else 1
+    point, comma = (sign * _value(parts["digits"], parts["exponent"], mark) for mark in ".,")
+    return point, comma, parts["before"] + parts["after"].strip()
 
 
-def _value(parts: pd.DataFrame, is_sound: pd.Series, mark: str) -> Floats:
-    valid = is_sound & parts.digits.str.fullmatch(_SPELLINGS[mark])
-    bare = parts.digits.str.replace(f"[^0-9{mark}]", "", regex=True).str.replace(",", ".")
-    return (bare + parts.exponent).where(valid, "nan").to_numpy(dtype=object).astype(float)
+def _value(digits: str, exponent: str, mark: str) -> float:
+    if not re.fullmatch(_SPELLINGS[mark], digits):
+        return np.nan
+    return float(re.sub(f"[^0-9{mark}]", "", digits).replace(",", ".") + exponent)
 
 
 def is_known_unit(units: Strings) -> Flags:
@@ -93,4 +95,4 @@ def is_known_unit(units: Strings) -> Flags:
 
 
 def not_available(texts: Strings) -> Flags:
-    return strings(texts).isin(NOT_AVAILABLE).to_numpy()
+    return among(texts, NOT_AVAILABLE)

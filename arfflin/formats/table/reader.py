@@ -13,13 +13,13 @@ from arfflin.formats.options import ReadOptions
 from arfflin.formats.source import Chunk, Source
 from arfflin.formats.table import foot, split
 from arfflin.formats.table.body import Body, is_skipped
-from arfflin.formats.table.cells import Block, Grid, matches
+from arfflin.formats.table.cells import Block, Grid, among, matches
 from arfflin.formats.table.column_types import Column, ColumnType, Customs
 from arfflin.formats.table.heading import final_names, find_heading, is_index_name
 from arfflin.formats.table.numbers import not_available
 from arfflin.formats.table.tally import Survey, Tally
 
-_PLAIN = {mark: rf"[+-]?[0-9]*[{mark}]?[0-9]+(?:[eE][+-]?[0-9]+)?" for mark in ".,"}
+_PLAIN = {mark: rf"[+-]?(?:[0-9]*+[{mark}])?[0-9]++(?:[eE][+-]?[0-9]+)?" for mark in ".,"}
 
 
 @dataclass(frozen=True)
@@ -103,7 +103,7 @@ class TableReader:
         plain = [False] * len(tallies)
         for place, attribute in wanted.items():
             tally = tallies[place]
-            given = ~not_available(tally.texts) & ~np.isin(tally.texts, ["", "?", *options.missing])
+            given = ~not_available(tally.texts) & ~among(tally.texts, ["", "?", *options.missing])
             is_clear = bool(options.decimal) or not tally.numbers.is_ambiguous.any()
             plain[place] = bool(
                 (attribute.kind is Kind.NUMERIC if attribute else not options.date_format)

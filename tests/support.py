@@ -1,0 +1,50 @@
+"""Data and comparisons that several test modules share."""
+
+from pathlib import Path
+
+import numpy as np
+
+import arfflin
+from arfflin import Attribute, Dataset, Kind
+
+ROOT = Path(__file__).resolve().parents[1]
+RECORDED = ROOT / "tests" / "recorded"
+
+
+def dataset(name, **options):
+    return arfflin.load(ROOT / "datasets" / name, **options)
+
+
+def random_data(seed, rows=60, classes=0, missing=0.0, weighted=False, labels=3):
+    """Three numbers, one of them noise, a nominal attribute, and a class that depends on them."""
+    random = np.random.default_rng(seed)
+    numbers = random.normal(size=(3, rows))
+    codes = random.permutation(np.arange(rows) % labels)
+    target = numbers[0] - 2 * numbers[1] + random.normal(size=labels)[codes]
+    target += random.normal(size=rows)
+    columns = np.vstack([numbers * [[1], [100], [0.01]] + [[0], [1e4], [0]], codes])
+    columns[random.random(columns.shape) < missing] = np.nan
+    last = Attribute("y")
+    if classes:
+        target = np.argsort(np.argsort(target)) * classes // rows
+        last = Attribute("y", Kind.NOMINAL, tuple("pqrstu"[:classes]))
+    attributes = [*map(Attribute, "abc"), Attribute("d", Kind.NOMINAL, tuple("klmnop"[:labels]))]
+    weights = random.uniform(0.2, 3, rows) if weighted else None
+    return Dataset.from_columns([*attributes, last], [*columns, target], weights=weights)
+
+
+def contents(data):
+    """Everything that a file should keep, in a form that compares with ==."""
+    columns = []
+    for place, attribute in enumerate(data.attributes):
+        if attribute.is_number:
+            columns.append([None if np.isnan(x) else x for x in data.column(place).tolist()])
+        elif attribute.children:
+            columns.append([None if t is None else contents(t)[1:] for t in data.cells(place)])
+        else:
+            columns.append(data.cells(place).tolist())
+    return data.relation, data.attributes, columns, data.weights.tolist()
+
+
+def columns(data):
+    return dict(zip(data.names, contents(data)[2], strict=True))
