@@ -69,12 +69,17 @@ def _nominal(name: str, codes: Any, labels: Any) -> tuple[Attribute, Floats]:
 def from_numpy(
     X: ArrayLike, y: ArrayLike | None, names: Sequence[str] | None, weights: ArrayLike | None
 ) -> Dataset:
-    frame = pd.DataFrame(np.asarray(X, dtype=float)).rename(columns=lambda place: f"x{place + 1}")
+    try:
+        frame = pd.DataFrame(np.asarray(X, dtype=float)).rename(columns=lambda at: f"x{at + 1}")
+    except ValueError:
+        raise DataError("X must be a table of numbers; for text, use from_pandas") from None
     if y is not None:
         if np.shape(y) != (len(frame),):
             raise DataError(f"y has the shape {np.shape(y)}, and X has {len(frame)} rows")
         frame["y"] = np.asarray(y)
     if names is not None:
+        if len(names) > frame.shape[1]:
+            raise DataError(f"there are {len(names)} names for {frame.shape[1]} columns")
         frame.columns = [*names, *frame.columns[len(names) :]]
     return from_pandas(frame, weights, "data")
 

@@ -10,7 +10,7 @@ from arfflin.common.errors import DataError
 from arfflin.common.text import shortest
 from arfflin.data.attribute import Attribute, Kind
 from arfflin.data.dataset import Dataset
-from arfflin.data.schema import as_numbers, recode
+from arfflin.data.schema import as_numbers, recode, to_number
 
 
 def distinct_texts(
@@ -58,3 +58,17 @@ def retyped(data: Dataset, places: Sequence[int], kind: Kind) -> Dataset:
             new = replace(new, labels=texts)
         changes[place] = [(new, column)]
     return replace(data.with_columns(changes), pools=pools) if changes else data
+
+
+def with_missing(data: Dataset, marks: Sequence[str]) -> Dataset:
+    """`data` with the cells that hold one of `marks`, as a number or as text, made missing."""
+    numbers = [number for number in map(to_number, marks) if number is not None]
+    changes = {}
+    for place, attribute in enumerate(data.attributes):
+        texts = data.pools[attribute.name] if attribute.is_pooled else attribute.labels
+        codes = [code for code, text in enumerate(texts) if text in marks]
+        column = data.column(place)
+        found = np.isin(column, numbers if attribute.kind is Kind.NUMERIC else codes)
+        if found.any():
+            changes[place] = [(attribute, np.where(found, np.nan, column))]
+    return data.with_columns(changes)

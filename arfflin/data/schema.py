@@ -30,13 +30,20 @@ class Schema(Transform):
         assert self.target_index is not None
         return self.attributes[self.target_index]
 
-    def apply(self, data: Dataset) -> Dataset:
-        """`data` with exactly these attributes. An absent class column becomes missing values."""
+    @property
+    def predictors(self) -> tuple[Attribute, ...]:
+        return tuple(a for place, a in enumerate(self.attributes) if place != self.target_index)
+
+    def apply(self, data: Dataset, with_class: bool = True) -> Dataset:
+        """`data` with exactly these attributes. A class that is absent, or not asked for and
+        declared otherwise, becomes missing values."""
         if data.attributes == self.attributes:
             same_target = data.target_index == self.target_index
             return data if same_target else data.with_target(self.target_index)
         places = match_texts([attribute.name for attribute in self.attributes], data.names)
         self._require_predictors(places, data)
+        if not with_class and self.target_index is not None:
+            places[self.target_index] = None
         found = data.select([place or 0 for place in places])
         pools: dict[str, Sequence[Any]] = {}
         changes = {}
@@ -88,7 +95,7 @@ def _unambiguous(texts: Sequence[str], key: Callable[[str], Hashable]) -> dict[A
     return places
 
 
-def _number(text: str) -> float | None:
+def to_number(text: str) -> float | None:
     try:
         return float(text)
     except ValueError:
@@ -130,9 +137,9 @@ def recode(codes: Floats, table: Sequence[float | None]) -> Floats:
 
 
 def _as_labels(codes: Floats, texts: Sequence[str], wanted: Attribute, source: str) -> Floats:
-    by_value = _unambiguous(wanted.labels, _number) | {None: None}
+    by_value = _unambiguous(wanted.labels, to_number) | {None: None}
     table = [
-        by_value.get(_number(text)) if place is None else place
+        by_value.get(to_number(text)) if place is None else place
         for text, place in zip(texts, match_texts(texts, wanted.labels), strict=True)
     ]
     column = recode(codes, table)
@@ -147,7 +154,7 @@ def _as_labels(codes: Floats, texts: Sequence[str], wanted: Attribute, source: s
 
 
 def as_numbers(codes: Floats, texts: Sequence[str], wanted: Attribute, source: str) -> Floats:
-    column = recode(codes, [_number(text) for text in texts])
+    column = recode(codes, [to_number(text) for text in texts])
     lost = np.isnan(column) & ~np.isnan(codes)
     if lost.any():
         row = int(lost.argmax())

@@ -8,6 +8,7 @@ from arfflin.common.errors import DataError, shown
 from arfflin.common.files import PathLike
 from arfflin.data.attribute import Attribute, find_column, find_columns
 from arfflin.data.dataset import Dataset, concatenate
+from arfflin.data.retype import retyped, with_missing
 from arfflin.formats.options import ReadOptions
 from arfflin.formats.source import Source, open_source
 
@@ -65,6 +66,8 @@ def format_of(source: Source, options: ReadOptions) -> str:
 
 def _parsed(source: Source, options: ReadOptions, like: Sequence[Attribute] | None) -> Dataset:
     found = format_of(source, options)
+    if found in ("arff", "parquet") and (options.skip_lines or options.header_line):
+        raise DataError("--skip-lines and --header-line are for CSV and workbooks", source.name)
     if found == "arff":
         from arfflin.formats.arff.reader import arff_parts
 
@@ -80,7 +83,8 @@ def _parsed(source: Source, options: ReadOptions, like: Sequence[Attribute] | No
         return reader.dataset(reader.text_blocks(source))
     from arfflin.formats.table.workbook import sheet_grid
 
-    return reader.dataset(reader.last_blocks(reader.start(sheet_grid(source, options.sheet), ",")))
+    grid = sheet_grid(source, options.sheet, options.decimal or ".")
+    return reader.dataset(reader.last_blocks(reader.start(grid, ",")))
 
 
 def arranged(data: Dataset, options: ReadOptions, target: int | str | None) -> Dataset:
@@ -89,10 +93,10 @@ def arranged(data: Dataset, options: ReadOptions, target: int | str | None) -> D
     def places(lists: Sequence[str]) -> list[int]:
         return [place for text in lists for place in find_columns(data.names, text, data.source)]
 
+    if options.missing:
+        data = with_missing(data, options.missing)
     for kind, lists in options.forced_kinds():
         if lists:
-            from arfflin.data.retype import retyped
-
             data = retyped(data, places(lists), kind)
     ignored = set(places(options.ignore))
     kept = [place for place in range(len(data.attributes)) if place not in ignored]

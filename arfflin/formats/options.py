@@ -3,7 +3,8 @@
 from typing import Literal
 
 from arfflin.common.errors import UsageError
-from arfflin.common.options import Options, option
+from arfflin.common.flags import split_words, take_flags
+from arfflin.common.options import Options, option, options_of
 from arfflin.data.attribute import Kind
 
 _NAMED_DELIMITERS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
@@ -28,7 +29,7 @@ class ReadOptions(Options):
         "", "The Java pattern of a table's dates, as in yyyyMMdd.", default=None, metavar="PATTERN"
     )
     missing: tuple[str, ...] = option(
-        "", "A further text that marks a missing cell in a table.", default=(), metavar="TEXT"
+        "", "A further text that marks a missing cell.", default=(), metavar="TEXT"
     )
     delimiter: str | None = option(
         "", "The character between cells, or tab or space.", default=None, metavar="CHARACTER"
@@ -78,10 +79,15 @@ class ReadOptions(Options):
                 f"--skip-lines takes line numbers, as in 2,40-42, not {self.skip_lines!r}"
             ) from None
 
-    def for_second_file(self) -> "ReadOptions":
-        """Without what counts lines or columns: a test file may be laid out otherwise."""
+    def for_second_file(self, flags: str = "") -> "ReadOptions":
+        """Without what counts lines or columns, since a test file may be laid out otherwise, but
+        with `flags` of its own."""
+        own, rest = take_flags(options_of(ReadOptions), split_words(flags))
+        if rest:
+            raise UsageError(f"{rest[0]} is not one of the flags for reading a file")
         columns = dict.fromkeys(("ignore", "nominal", "numeric", "string", "date"), ())
-        return self.with_options(**columns, header_line=None, skip_lines=None, input_format=None)
+        lines = dict.fromkeys(("header_line", "skip_lines", "input_format"))
+        return self.with_options(**{**columns, **lines, **own})
 
 
 class WriteOptions(Options):

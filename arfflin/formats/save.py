@@ -28,13 +28,18 @@ def save(data: Dataset, path: PathLike, **options: Any) -> None:
 
     `options` are the flags of `arfflin convert`, as keywords.
     """
+    if not isinstance(data, Dataset):
+        raise DataError("save takes a Dataset; see Dataset.from_pandas")
     convert(data, path, WriteOptions.create(options))
 
 
 def convert(data: Dataset, path: PathLike, options: WriteOptions) -> None:
     """Write a file that is to stand for `data`, and say what it does not keep."""
     write(data, path, options)
-    if format_for(path, options) in ("csv", "tsv"):
+    found = format_for(path, options)
+    if found != "parquet" and data.target_index not in (None, len(data.attributes) - 1):
+        note(f"{path} does not record that the class is {shown(data.target.name)}; give it with -c")
+    if found in ("csv", "tsv"):
         from arfflin.formats.table.writer import note_losses
 
         note_losses(data)

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from arfflin.common.errors import DataError, suggestion
+from arfflin.common.errors import DataError, note, suggestion
 from arfflin.common.files import PathLike
 
 HEAD_BYTES = 1 << 20
@@ -106,7 +106,7 @@ class Source:
         blocks = self.blocks()
         for block in blocks:
             if self.encoding or not _is_plain(block):
-                self.encoding = self.encoding or _detect_encoding(block)
+                self.encoding = self.encoding or _detect_encoding(block, self.name)
                 decoder = codecs.getincrementaldecoder(self.encoding)()
                 yield decoder.decode(block).removeprefix("\ufeff").encode()
                 yield from (decoder.decode(later).encode() for later in blocks)
@@ -119,12 +119,15 @@ def _is_plain(data: bytes) -> bool:
     return data.isascii() and b"\0" not in data
 
 
-def _detect_encoding(block: bytes) -> str:
+def _detect_encoding(block: bytes, name: str) -> str:
     import chardet
 
     telling = b"".join(line for line in block.splitlines(keepends=True) if not _is_plain(line))
     found = chardet.detect(telling, encoding_era=chardet.EncodingEra.MODERN_WEB)["encoding"]
-    return "utf-8" if found in (None, "ascii") else str(found)
+    encoding = "utf-8" if found in (None, "ascii") else str(found)
+    if not encoding.lower().startswith("utf"):
+        note(f"{name}: read as {encoding} text; if letters look wrong, give --encoding")
+    return encoding
 
 
 def _line_feeds(data: bytes) -> bytes:

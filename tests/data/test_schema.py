@@ -69,3 +69,17 @@ def test_a_test_files_dates_follow_the_order_of_the_training_file(cli, write):
     write("test.csv", "day,y\n01/02/2024,2\n")
     document = cli("run LeastSquares -t train.csv -T test.csv --format json").json
     assert document["evaluations"]["test"]["mae"] == pytest.approx(0, abs=1e-6)
+
+
+def test_the_advised_flag_works_for_the_test_file(cli, write):
+    write("train.csv", "x,y\n1,2\n2,4\n3,7\n")
+    write("test.csv", "x,y\n1,2\n3\n2,4\n")
+    line = "run LeastSquares -t train.csv -T test.csv --format json"
+    assert (flag := '--test-options "--skip-lines 3"') in cli(line).error
+    assert cli(f"{line} {flag}").json["evaluations"]["test"]["instances"] == 2
+
+
+def test_files_without_names_match_by_position(cli, write):
+    write("d.csv", "9,1,2\n8,2,4\n5,3,6\n")
+    document = cli("run LeastSquares -t d.csv -T d.csv --no-header --ignore 1 --format json").json
+    assert document["evaluations"]["test"]["mae"] == pytest.approx(0, abs=1e-12)

@@ -178,3 +178,80 @@ def test_a_workbook_with_a_cover_sheet_a_title_and_totals(tmp_path):
     assert columns(arfflin.load(path)) == expected
     with pytest.raises(DataError, match="did you mean 'Data'"):
         arfflin.load(path, sheet="data")
+
+
+@pytest.mark.parametrize(
+    ("text", "names", "rows"),
+    [
+        ("x,y\n1,y\n3,y\n2,n\n", ("x", "y"), 3),
+        ("x,y\n1,good\n4,poor\n2,average\n", ("x", "y"), 3),
+        ("name,y\nAnn,2\nBob,3\nMax,7\nTotal,12\n", ("name", "y"), 3),
+        ("name,y\na,2\nb,3\nc,4\n\nSource: World Bank, 2020\n", ("name", "y"), 3),
+        ("n,x,y\na,1,2\nb,3,5\nc,8,9\nCount,3,3\nMin,1,2\nMean,4,5.33\n", ("n", "x", "y"), 3),
+        ("n,x,y\na,1,.1\nb,3,.5\nc,8,.9\nd,2,.6\ne,4,.2\n,18,0.46\n", ("n", "x", "y"), 5),
+        ("id,langs,pay\n1,Python;SQL,50\n2,C;Java,60\n3,R;SQL,70\n", ("id", "langs", "pay"), 3),
+        ('"x" "y"\n"1" 1 2\n"2" 2 3\n"3" NA NA\n"4" 5 6\n', ("x", "y"), 4),
+        ("# Hubble data\nx y\n1 2\n2 3\n5 6\n", ("x", "y"), 3),
+        ("# x y\n1 2\n2 3\n5 6\n", ("x", "y"), 3),
+        ("car model\nAudi 80\nFiat 500\n", ("car model",), 2),
+        ("x\n1,5\n2,5\n3,25\n", ("x",), 3),
+        ("# of rooms,price\n1,2\n3,4\n", ("# of rooms", "price"), 2),
+        ("% fat,kind\nlow,a\nhigh,b\nlow,b\n", ("% fat", "kind"), 3),
+        ("Name:,Group:\nAnn,a\nBob,b\nCy,a\n", ("Name:", "Group:"), 3),
+        ("Survey,spring wave,\na,b,c\nred,big,yes\nblue,small,no\n", ("a", "b", "c"), 2),
+        ("Survey, spring\na,b,c\nred,big,yes\nblue,small,no\nred,big,no\n", ("a", "b", "c"), 3),
+        ("a,b,y\nmore,more,u\n1,2,v\n2,1,u\n1,1,u\nmore,more,v\n", ("a", "b", "y"), 5),
+        ("x,y\n1.250,1\n2.375,2\n0,4\n", ("x", "y"), 3),
+        ("land,1990,2000\nChad,5,6\nPeru,7,9\n", ("land", "1990", "2000"), 2),
+        ("a,,,y\n1,2,3,4\n2,3,4,5\n4,5,6,7\n", ("a", "att2", "att3", "y"), 3),
+        ("x,y,\n1,2,\n2,3,check this\n4,5,\n", ("x", "y"), 3),
+        ("x,x,x\n1,2,3\n", ("x", "x_2", "x_3"), 1),
+    ],
+)
+def test_layouts_that_could_mislead(load, text, names, rows):
+    data = load(text)
+    assert (data.names, len(data)) == (names, rows)
+
+
+@pytest.mark.parametrize(
+    ("text", "told"),
+    [
+        ("mass;y\n0;1\n1,250;2\n2,375;3\n", "--decimal"),
+        ("x;y\n" + "1;2\n" * 500 + "1.234;5\n" + "1;2\n" * 500, "--decimal"),
+        ("c,y\nred,a\n# batch 2, after lunch\nblue,b\nred,b\n", "--skip-lines 3"),
+        ("n,x\na,1\nb,3\nEast Total,4\nc,8\nd,1\n", "--skip-lines 4"),
+        ("n,x,y\na,1,2\nb,3,5\nc,8,9\nWorld,12,16\n", "--skip-lines 5"),
+        ("n,x,y\na,1,2\nb,3,5\nc,8,9\nMin,1,2\nMax,8,9\n", "--skip-lines 5"),
+        ("a,b,y\nunknown,unknown,u\n1,2,v\n3,4,u\n5,7,v\n", "--missing 'unknown'"),
+    ],
+)
+def test_more_doubts(load, text, told):
+    with pytest.raises(DataError, match=told):
+        load(text)
+
+
+def test_random_tables_of_small_codes_lose_no_row(load):
+    random = np.random.default_rng(0)
+    for _ in range(40):
+        frame = pd.DataFrame(random.integers(0, 3, (8, 3)), columns=list("abc"))
+        frame["y"] = random.choice(["y", "n", "average", "all"], 8)
+        assert len(load(frame.to_csv(index=False))) == 8
+
+
+def test_a_unit_in_a_misjudged_code_page_leaves_the_numbers_right(load):
+    text = "price,warmth\n" + "".join(f"£{n},{n}°C\n" for n in range(40))
+    assert list(columns(load(text.encode("cp1252"))).values()) == [list(range(40))] * 2
+
+
+def test_version_numbers_are_not_dates(load):
+    assert load("v,y\n1.2.10,1\n1.3.11,2\n").attributes[0].is_nominal
+
+
+def test_missing_marks_apply_to_arff_too(write):
+    path = write(
+        "d.arff", "@attribute x real\n@attribute c {a,none}\n@data\n-999,a\n<null>,none\n1,a"
+    )
+    assert columns(arfflin.load(path, missing=["-999", "none"])) == {
+        "x": [None, None, 1],
+        "c": ["a", None, "a"],
+    }

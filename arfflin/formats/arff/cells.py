@@ -16,6 +16,7 @@ from arfflin.formats.date_pattern import DatePattern
 
 Tokens = NDArray[np.object_]
 
+KEEL_MISSING = "<null>"
 _HEX_FLOAT = re.compile(r"(?i)[+-]?0x(?:[0-9a-f]++\.?[0-9a-f]*+|\.[0-9a-f]++)p[+-]?[0-9]{1,4}")
 
 
@@ -34,7 +35,7 @@ def numbers(tokens: Tokens) -> Floats:
 
 
 def _number(token: str) -> float:
-    text = text_of(token)
+    text = text_of(token).replace(KEEL_MISSING, "nan")
     with suppress(ValueError, OverflowError):
         if "_" not in text:
             return float.fromhex(text) if _HEX_FLOAT.fullmatch(text) else float(text)
@@ -85,6 +86,8 @@ def column_reader(attribute: Attribute) -> Callable[[Tokens], Floats]:
 
     def label_place(token: str) -> float:
         text = text_of(token)
+        if text not in places and token == KEEL_MISSING:
+            return np.nan
         if text not in places:
             raise DataError(_undeclared(text, attribute.labels))
         return places[text]

@@ -1,5 +1,6 @@
 """Writing ARFF that Weka reads, without rounding."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
@@ -38,6 +39,8 @@ def _exact(data: Dataset, place: int) -> Attribute:
     attribute = data.attributes[place]
     if attribute.kind is not Kind.DATE:
         return attribute
+    # Weka takes six digits of S as so many milliseconds.
+    attribute = replace(attribute, date_format=re.sub("S{4,}", "SSS", attribute.date_format or ""))
     column = data.column(place)
     moments, pattern = (
         np.unique(column[~np.isnan(column)]),

@@ -29,7 +29,8 @@ class Body:
     skipped: tuple[tuple[int, int], ...]
     plain: tuple[bool, ...] = ()
     """The columns whose first rows were all plain numbers with the decimal `mark`."""
-    mark: str = "."
+    mark: str | None = "."
+    """None where the first rows had only whole numbers, and a point could mean thousands."""
     missing: tuple[str, ...] = ()
 
     def blocks(self, chunk: Chunk) -> list[Block]:
@@ -44,7 +45,9 @@ class Body:
         """Without blank rows, rules, comments, repeats of the header, and skipped lines."""
         grid = grid.widened(self.heading.width)
         names = np.array(self.heading.header_cells, dtype=object)
-        is_comment = matches(grid.cells[:, 0], _COMMENT) & (grid.lengths != self.heading.width)
+        is_comment = matches(grid.cells[:, 0], _COMMENT) & (
+            (grid.lengths != self.heading.width) | (grid.filled.sum(axis=1) < min(2, len(names)))
+        )
         wanted = (
             grid.filled.any(axis=1) & ~is_rule(grid) & ~is_comment & self._is_wanted(grid.lines)
         )
@@ -82,13 +85,15 @@ class Body:
         has_sentinel = Numbers.of(np.array(self.missing, dtype=object)).is_number.any()
         if not any(self.plain) or self.delimiter == " " or has_sentinel or b"\0" in chunk.data:
             return None
+        if self.mark is None and re.search(rb"[0-9]\.[0-9]", chunk.data):
+            return None
         data, lines = self._data_lines(chunk)
         # Arrow sees a quote only at the very start of a cell, so after spaces we unquote.
         spaced = b'"' in data and b' "' in data
         parsing = {"delimiter": self.delimiter, "quote_char": not spaced and '"'}
         absent = [pad + t for t in ("", "?", *NOT_AVAILABLE, *self.missing) for pad in ("", " ")]
         table = arrow.read_delimited(
-            data, list(self.plain), parsing, null_values=absent, decimal_point=self.mark
+            data, list(self.plain), parsing, null_values=absent, decimal_point=self.mark or "."
         )
         if table is None or table.num_rows != len(lines) or not self._is_wanted(lines).all():
             return None

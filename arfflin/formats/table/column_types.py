@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-import pandas as pd
 
 from arfflin.common.arrays import Flags, Floats
 from arfflin.common.errors import DataError, counted, listed, note, shown
@@ -17,12 +16,11 @@ from arfflin.formats.table import foot
 from arfflin.formats.table.cells import Strings, Texts, among, matches
 from arfflin.formats.table.dates import ORDERS, order_of
 from arfflin.formats.table.formulas import restored
-from arfflin.formats.table.numbers import CURRENCIES, is_known_unit, not_available
+from arfflin.formats.table.numbers import CURRENCIES, MEANS_MISSING, is_known_unit, not_available
 from arfflin.formats.table.tally import Tally
 
 FEW_CODES = 12
 MANY_WORDS = 10
-_MEANS_MISSING = r"(?i)[-–—_x*?]+|none|nil|missing|unknown|n\.?/?[adr]\.?|error|tbd|<.*"
 
 
 @dataclass(frozen=True)
@@ -35,13 +33,16 @@ class ColumnType:
     pool: tuple[str, ...] = ()
 
     @cached_property
-    def _index(self) -> pd.Index:
-        return pd.Index(self.texts, dtype=object)
+    def _lookup(self) -> dict[str, float]:
+        return dict(zip(self.texts.tolist(), self.values.tolist(), strict=True))
 
     def read(self, column: Texts | Floats) -> Floats:
         if not isinstance(column, Texts):
             return column
-        return self.values[self._index.get_indexer(column.distinct)][column.codes]
+        distinct = column.distinct
+        return np.fromiter(map(self._lookup.__getitem__, distinct), float, len(distinct))[
+            column.codes
+        ]
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ class Customs:
 
     mark: str | None
     order: str | None
-    prefers_point: bool
+    delimiter: str
 
     @classmethod
     def of(cls, tallies: list[Tally], delimiter: str) -> "Customs":
@@ -62,7 +63,7 @@ class Customs:
             elif tally.dates.is_date.any() and len(likely := tally.dates.likely_orders()) == 1:
                 orders |= set(likely) - {"ymd"} if tally.dates.separator == "/" else set()
         mark = marks.pop() if len(marks) == 1 else None
-        return cls(mark, orders.pop() if len(orders) == 1 else None, delimiter != ";")
+        return cls(mark, orders.pop() if len(orders) == 1 else None, delimiter)
 
 
 @dataclass(frozen=True)
@@ -90,8 +91,9 @@ class Column:
         if kind is Kind.DATE:
             return self._dates(wanted.date_format if wanted else None)
         if kind is Kind.NOMINAL:
-            self._look_for_totals()
-            return self._labels()
+            if wanted is None or wanted.labels:
+                self._look_for_stray_rows(wanted.labels if wanted else ())
+            return self._labels(wanted.labels if wanted else ())
         pool = tuple(map(restored, self.tally.texts))
         places = np.where(self._is_missing, np.nan, np.arange(len(pool)))
         return ColumnType(Attribute(self.name, Kind.STRING), self.tally.texts, places, pool)
@@ -109,7 +111,11 @@ class Column:
         dates = self._is_given & tally.dates.is_date
         has_long_years = matches(tally.texts[dates], r".*[0-9]{4}.*").any()
         is_mostly_dates = has_long_years and tally.rows(dates) > tally.rows(self._is_given) / 2
-        if is_mostly_dates or not (self._is_given & ~dates).any() or self._fits_date_format():
+        are_versions = (
+            not has_long_years and matches(tally.texts[dates], r"[0-9]\..*|.*\.[0-9]\..*").any()
+        )
+        are_all_dates = not (self._is_given & ~dates).any() and not are_versions
+        if is_mostly_dates or are_all_dates or self._fits_date_format():
             return Kind.DATE
         numbers = self._is_given & self._is_number
         if not numbers.any() or (
@@ -134,8 +140,8 @@ class Column:
     def _is_number(self) -> Flags:
         """A word after a number is its unit if we know it, or if every cell has the same."""
         numbers = self.tally.numbers
-        units = numbers.units[self._is_given]
-        if len(units) > 1 and (units == units[0]).all():
+        units = numbers.units[self._is_given & numbers.is_number]
+        if len(units) > max(1, 0.9 * self._is_given.sum()) and (units == units[0]).all():
             return numbers.is_number
         return numbers.is_number & ((numbers.units == "") | is_known_unit(numbers.units))
 
@@ -143,7 +149,7 @@ class Column:
         """Codes such as 2, 3, 4, more; or identifiers, some of which happen to be all digits."""
         tally = self.tally
         are_whole = matches(tally.texts[numbers], "-?[0-9]+").all()
-        if not are_whole or matches(tally.texts[words], _MEANS_MISSING).all():
+        if not are_whole or matches(tally.texts[words], MEANS_MISSING).all():
             return False
         are_codes = numbers.sum() <= FEW_CODES and (
             (tally.counts[words] > 1).all() or tally.rows(words) >= tally.rows(numbers)
@@ -181,13 +187,16 @@ class Column:
 
     def _mark_by_habit(self, unsure: Flags) -> str | None:
         """For a column whose every mark is followed by exactly three digits."""
-        texts = self.tally.texts
-        has_whole_numbers = (self._is_given & ~unsure).any()
-        # Decimals are written all to one length, or else without final zeros.
-        are_thousands = has_whole_numbers and matches(texts[unsure], r".*0[^0-9]*").any()
-        if matches(texts[unsure], "[^,]*").all():
-            return "." if self.customs.prefers_point and not are_thousands else None
-        return "." if are_thousands or (has_whole_numbers and self.customs.prefers_point) else None
+        texts, delimiter = self.tally.texts, self.customs.delimiter
+        whole = np.abs(self.tally.numbers.by_mark["."][self._is_given & ~unsure])
+        if matches(texts[unsure], ".*[$£¥].*").all():
+            return "."
+        if not matches(texts[unsure], "[^,]*").all():
+            return "." if delimiter == "," and (whole >= 100).any() else None
+        # Beside 256, 16.000 is likely to be a larger number and not a smaller one.
+        largest = np.abs(self.tally.numbers.by_mark["."][unsure]).max()
+        is_suspect = (whole > max(largest, 99)).any() and matches(texts[unsure], r".*0\D*").any()
+        return None if delimiter == ";" or is_suspect else "."
 
     def _check_units(self, values: Floats) -> None:
         units = self.tally.numbers.units
@@ -234,6 +243,7 @@ class Column:
         if asked and not np.isnan(dates.by_order[asked]).all():
             return asked
         if len(likely) == 1:
+            self._note_short_years(likely[0])
             return likely[0]
         for known in (trained_order.replace("ymd", ""), self.customs.order):
             if known in likely:
@@ -246,11 +256,21 @@ class Column:
             + " or ".join(f"--date-order {order}" for order in likely),
         )
 
-    def _labels(self) -> ColumnType:
+    def _note_short_years(self, order: str) -> None:
+        """24/01/05 could also start with its year, which few who use slashes do."""
+        moments, other = (self.tally.dates.by_order[name] for name in (order, "ymd"))
+        known = ~np.isnan(moments)
+        if order != "ymd" and known.any() and not np.isnan(other[known]).any():
+            day = DatePattern("yyyy-MM-dd").format(moments[known][:1])[0]
+            example = shown(self.tally.first(known)[0])
+            note(f"{self.file}: {example} is read as {day}; --date-order ymd puts the year first")
+
+    def _labels(self, trained: tuple[str, ...]) -> ColumnType:
         texts = self.tally.texts
         missing = self._is_missing
         if self._is_given.any() and not (self._is_given & ~self.tally.numbers.is_number).any():
-            missing = ~self._is_given  # Numeric codes, among which NA is no label.
+            # Among numeric codes, NA is no label.
+            missing = missing | (~self._is_given & ~among(texts, trained))
             texts = _same_codes_alike(texts, self.tally.numbers.by_mark["."])
         spelt = [unicodedata.normalize("NFC", restored(text)) for text in texts[~missing]]
         labels = Texts.of(spelt)
@@ -259,12 +279,21 @@ class Column:
         attribute = replace(Attribute(self.name, Kind.NOMINAL), labels=tuple(labels.distinct))
         return ColumnType(attribute, self.tally.texts, values)
 
-    def _look_for_totals(self) -> None:
-        found = matches(self.tally.texts, foot.TOTAL)
+    def _look_for_stray_rows(self, trained: tuple[str, ...]) -> None:
+        """Comments and subtotals that have as many cells as the data has."""
+        tally = self.tally
+        is_new = ~among(tally.texts, trained)
+        comments = is_new & matches(tally.texts, "# .* .*|# [a-z]{3,}")
+        if 0 < tally.rows(comments) <= comments.sum() <= tally.counts.sum() / 3:
+            line = tally.first(comments)[1]
+            remedy = f"give --skip-lines {line}, or --nominal {shown(self.name)} if it is data"
+            raise self._fault(comments, "{cell} looks like a comment; " + remedy)
+        groups = matches(tally.texts, ".+ Total") & (tally.counts == 1)
+        found = is_new & (matches(tally.texts, foot.TOTAL) | groups)
         if self.options.keep_totals or not found.any():
             return
-        label, line = self.tally.first(found)
-        if (rows := self.tally.rows(found)) == 1 or "sub" in label.lower():
+        label, line = tally.first(found)
+        if (rows := tally.rows(found)) == found.sum() or "sub" in label.lower():
             raise foot.unsure_total(label, line, self.file)
         note(
             f"{self.file}: {counted(rows, 'row')} with {shown(label)} in {shown(self.name)} count "

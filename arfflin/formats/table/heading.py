@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,10 +14,11 @@ from arfflin.formats.options import ReadOptions
 from arfflin.formats.table.cells import Grid, Strings, among, matches
 from arfflin.formats.table.dates import Dates
 from arfflin.formats.table.formulas import restored
-from arfflin.formats.table.numbers import Numbers, is_known_unit, not_available
+from arfflin.formats.table.numbers import MEANS_MISSING, Numbers, is_known_unit, not_available
 
 SAMPLE_ROWS = 300
 MAX_TITLE_ROWS = 100
+_YEAR = "(?:1[89]|2[01])[0-9]{2}"
 _INDEX_NAME = re.compile(r"|Unnamed: \d+(\.\d+)?|\.\.\.1")
 
 
@@ -71,13 +73,13 @@ def find_heading(head: Grid, options: ReadOptions, file: str) -> Heading:
     if row:
         line = sample.grid.lines[row]
         note(f"{file}: skipped {counted(row, 'row')} above the names on line {line}")
-    return _named(sample, row, file)
+    return _named(sample, row, file, is_given=bool(options.header_line))
 
 
 def is_rule(grid: Grid) -> Flags:
     """Rows that only draw a line, or fence the table as Markdown does."""
     first = grid.cells[np.arange(len(grid)), grid.filled.argmax(axis=1)]
-    drawn = r"[-=_:+*]{3,}|```[a-z]*|\x1a|"
+    drawn = r"[-=_:]{3,}|```[a-z]*|\x1a|"
     found = matches(first, drawn) & (first != "")
     cells = grid.cells[found]
     found[found] = matches(cells.ravel(), drawn).reshape(cells.shape).all(axis=1)
@@ -100,27 +102,22 @@ def _without_names(grid: Grid) -> Heading:
 
 def _header_row(sample: _Sample, file: str) -> int:
     """The first row that is as wide as the data, if it names the columns of numbers."""
-    grid = sample.grid
-    filled = grid.filled.sum(axis=1)
-    lower = slice(len(grid) // 2, None)
-    wanted = min(max(_usual(filled[lower]) - 1, 2), _usual(filled[lower]))
-    is_remark = matches(grid.cells[:, 0], r"(?s)[#%] .*|.*:")
-    is_wide = (filled >= wanted) | (
-        (grid.lengths > 1) & (filled == 1) & ~grid.filled[:, 0] & (wanted == 2)
+    grid, lower = sample.grid, len(sample.grid) // 2
+    filled, values = grid.filled.sum(axis=1), sample.value_columns(lower)
+    usual = _usual(filled[lower:])
+    could_be_names = (
+        (filled >= usual)
+        | ((filled == usual - 1) & ~grid.filled[:, 0])
+        | ((sample.is_word.sum(axis=1) > 1) & (grid.lengths >= usual - 1) & values.any())
     )
-    candidates = np.flatnonzero((is_wide & ~is_remark)[:MAX_TITLE_ROWS])
-    row = int(candidates[0]) if len(candidates) else 0
-    # Rows such as `Date,2024-05-01` may come first; the names are then the last row of words.
-    values = sample.value_columns(len(grid) // 2)
-    if not _names_the_values(sample, row, values) or filled[row] < _usual(filled[lower]):
+    could_be_names[0] |= _has_row_names(grid.take(slice(1, None)), int(grid.lengths[0]))
+    is_comment = matches(grid.cells[:, 0], r"(?s)[#%](?: .*)?")
+    is_followed = np.append(sample.is_word[1:, values].all(axis=1) & values.any(), False)
+    could_be_names &= ~(is_comment & (is_followed | (filled < usual)))
+    row = int(could_be_names[:MAX_TITLE_ROWS].argmax())
+    # Rows such as `Date,2024-05-01` may come first; the names are then a later row of words.
+    if not _names_the_values(sample, row, values) or filled[row] < usual:
         row = _later_header(sample, row, values)
-    if (
-        row
-        and is_remark[row - 1]
-        and filled[row - 1] >= filled[row]
-        and not sample.is_word[row].any()
-    ):
-        return row - 1
     _require_names(sample, row, file)
     return row
 
@@ -143,7 +140,9 @@ def _later_header(sample: _Sample, row: int, values: Flags) -> int:
 def _require_names(sample: _Sample, row: int, file: str) -> None:
     cells, values = sample.grid.cells[row], sample.value_columns(row + 1)
     numbers = cells[sample.is_value[row]]
-    if not len(numbers) or (sample.is_word[row] & values).any() or _is_series(numbers):
+    if not len(numbers) or (sample.is_word[row] & values).any():
+        return
+    if _is_series(numbers, sample.grid.cells[row + 1 :, sample.is_value[row]].ravel()):
         return
     if (sample.is_value[row] & values).any() or not sample.is_word[row].any():
         raise DataError(
@@ -154,30 +153,36 @@ def _require_names(sample: _Sample, row: int, file: str) -> None:
         )
 
 
-def _is_series(numbers: Strings) -> bool:
-    """Whether numbers are names, as years and pandas' 0, 1, 2 are."""
-    if len(numbers) < 3 or not matches(numbers, "[0-9]{1,6}").all():
+def _is_series(numbers: Strings, below: Strings) -> bool:
+    """Whether numbers are names, as pandas' 0, 1, 2 are, and years above other numbers."""
+    if len(numbers) < 2 or not matches(numbers, "[0-9]{1,6}").all():
         return False
     values = numbers.astype(int)
-    return bool((np.diff(values) == 1).all() and (values[0] == 0 or 1800 < values[0] < 2200))
+    if matches(numbers, _YEAR).all() and (np.diff(values) > 0).all():
+        return bool(matches(below, _YEAR).sum() <= len(below) / 10)
+    return len(values) > 2 and values.tolist() == list(range(len(values)))
 
 
 def _is_units(cells: Strings) -> bool:
-    filled = cells[cells != ""]
-    return bool((is_known_unit(filled) | matches(filled, r"[(\[].*[)\]]|-")).mean() >= 0.5)
+    filled = cells[(cells != "") & (cells != "-")]
+    if not len(filled):
+        return False
+    return bool((is_known_unit(filled) | matches(filled, r"[(\[].*[)\]]")).mean() >= 0.5)
 
 
-def _named(sample: _Sample, row: int, file: str) -> Heading:
+def _named(sample: _Sample, row: int, file: str, is_given: bool) -> Heading:
     grid = sample.grid
     length = int(grid.lengths[row])
     cells = grid.cells[row, :length].tolist()
     below = grid.take(slice(row + 1, None))
-    if len(below) and _has_row_names(below, length):
+    if _has_row_names(below, length):
         cells.insert(0, "")
+    elif len(below) and cells[0] == "#" and _usual(below.lengths) == length - 1:
+        del cells[0]  # numpy writes its header as a comment.
     names = [unicodedata.normalize("NFC", restored(cell)) for cell in cells]
-    names[0] = re.sub(r"^[#%] (?=\S)", "", names[0])
+    names[0] = re.sub(r"^# (?=\S+$)", "", names[0])
     last_line = int(grid.lines[row])
-    if _has_second_header(sample, row):
+    if _has_second_header(sample, row, only_units=is_given):
         second = grid.cells[row + 1, : len(names)]
         last_line = int(grid.lines[row + 1])
         note(
@@ -191,7 +196,7 @@ def _named(sample: _Sample, row: int, file: str) -> Heading:
 
 def _has_row_names(below: Grid, length: int) -> bool:
     """R's write.table leaves the column of row names out of the header."""
-    if _usual(below.lengths) != length + 1 or not below.filled[:, length].any():
+    if not len(below) or _usual(below.lengths) != length + 1 or not below.filled[:, length].any():
         return False
     first = below.cells[:, 0]
     counts_up = first.tolist() == [str(number + 1) for number in range(len(first))]
@@ -199,7 +204,7 @@ def _has_row_names(below: Grid, length: int) -> bool:
     return bool((below.lengths == length + 1).all() and (counts_up or is_named))
 
 
-def _has_second_header(sample: _Sample, row: int) -> bool:
+def _has_second_header(sample: _Sample, row: int, only_units: bool) -> bool:
     """Whether the row after the names has words, and no number, in the columns of numbers."""
     if row + 2 >= len(sample.grid):
         return False
@@ -207,11 +212,12 @@ def _has_second_header(sample: _Sample, row: int) -> bool:
     words = sample.is_word[second] & values
     if not words.any() or sample.is_value[second, values].any():
         return False
-    if words.sum() > 1:
+    cells = sample.grid.cells[second, words]
+    if _is_units(cells):
         return True
-    return (
-        _is_units(sample.grid.cells[second, words]) and sample.grid.cells[second, words][0] != "-"
-    )
+    recurs = (sample.grid.cells[second + 1 :, words] == cells).any()
+    are_names = len(set(cells)) == len(cells) > 1 and not matches(cells, MEANS_MISSING).any()
+    return are_names and not recurs and not only_units
 
 
 def is_index_name(place: int, name: str) -> bool:
@@ -222,4 +228,10 @@ def is_index_name(place: int, name: str) -> bool:
 def final_names(names: dict[int, str]) -> dict[int, str]:
     """A name for each column that has none, and a number for each that repeats another's."""
     taken: set[str] = set()
-    return {place: unique_name(name or f"att{place + 1}", taken) for place, name in names.items()}
+    seen: Counter[str] = Counter()
+    final = {}
+    for place, name in names.items():
+        seen[name] += 1
+        numbered = name if seen[name] == 1 else f"{name}_{seen[name]}"
+        final[place] = unique_name(numbered if name else f"att{place + 1}", taken)
+    return final

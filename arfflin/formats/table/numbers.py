@@ -15,6 +15,9 @@ NOT_AVAILABLE = (
 )  # fmt: skip
 """Missing in a column of numbers or dates, and labels in a column of text."""
 
+MEANS_MISSING = r"(?i)[-–—_x*?]+|none|nil|missing|unknown|n\.?/?[adr]\.?|error|tbd|<.*"
+"""Words that may well mark a missing number, which is for the user to say."""
+
 CURRENCIES = r"[$€£¥₹₩₽]|US\$|R\$|USD|EUR|GBP|CHF|CZK|Kč|kr\.?|zł"
 _KNOWN_UNITS = (
     rf"{CURRENCIES}|%|‰|°[CF]?|[kmµ]?g|lbs?|oz|[kcdmµn]?m[²³23]?|ft|mi|[md]?[lL]|[mµn]?s|sec|min"
@@ -22,9 +25,9 @@ _KNOWN_UNITS = (
 )
 _PLAIN = r"[+-]?(?:(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][+-]?[0-9]+)?|(?i:inf(?:inity)?))"
 _PARTS = re.compile(
-    rf"(?P<open>\()?(?P<sign>[+-])? ?(?P<before>{CURRENCIES})? ?(?P<late_sign>[-(])?"
+    rf"(?P<open>\()?(?P<sign>[+-])? ?(?P<before>{CURRENCIES}|[^\x00-\x7f])? ?(?P<late_sign>[-(])?"
     r"(?P<digits>[.,]?[0-9](?:[0-9.,' ]*[0-9])?\.?)(?P<exponent>[eE][+-]?[0-9]+)?(?P<minus>-)?"
-    rf"(?P<after> ?(?:{_KNOWN_UNITS})| [^\W\d_]{{1,12}})?(?P<close>\))?"
+    rf"(?P<after> ?(?:{_KNOWN_UNITS})| [^\W\d_]{{1,12}}| ?[^\x00-\x7f][A-Z]?)?(?P<close>\))?"
 )
 _SPELLINGS = {
     ".": r"[0-9]*\.?[0-9]*|(?:[1-9][0-9]{0,2}(?:[,' ][0-9]{3})+|[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3})"

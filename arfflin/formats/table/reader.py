@@ -1,12 +1,14 @@
 """A CSV file or a sheet as a Dataset: first every row is surveyed, then the types are decided."""
 
+import itertools
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from arfflin.common.errors import DataError, listed, note, shown
-from arfflin.data.attribute import Attribute, Kind, find_columns
+from arfflin.data.attribute import Attribute, Kind, find_columns, unique_name
 from arfflin.data.dataset import Dataset, concatenate
 from arfflin.data.schema import match_texts
 from arfflin.formats.options import ReadOptions
@@ -19,6 +21,7 @@ from arfflin.formats.table.heading import final_names, find_heading, is_index_na
 from arfflin.formats.table.numbers import not_available
 from arfflin.formats.table.tally import Survey, Tally
 
+MAX_NOTES = 10
 _PLAIN = {mark: rf"[+-]?(?:[0-9]*+[{mark}])?[0-9]++(?:[eE][+-]?[0-9]+)?" for mark in ".,"}
 
 
@@ -86,7 +89,9 @@ class TableReader:
         end, above = rows.take(slice(-foot.FOOT_ROWS, None)), self.survey.tallies()
         end = foot.without_footnotes(end, above, self.body.heading.row_length, self.file)
         if not self.options.keep_totals:
-            end = foot.without_totals(self.body.checked(end), above, self.survey.rows, self.file)
+            end = foot.Foot(
+                self.body.checked(end), above, self.survey.rows, self.file
+            ).without_totals()
         yield self._surveyed(end)
 
     def _surveyed(self, rows: Grid) -> Block:
@@ -98,7 +103,8 @@ class TableReader:
         """Let Arrow parse the columns whose first rows leave no doubt."""
         tallies, options = self.survey.tallies(), self.options
         customs = Customs.of(tallies, self.body.delimiter)
-        mark = options.decimal or customs.mark or "."
+        known_mark = options.decimal or customs.mark or ("." if customs.delimiter != ";" else None)
+        mark = known_mark or "."
         wanted = self._wanted(self._names(tallies))
         plain = [False] * len(tallies)
         for place, attribute in wanted.items():
@@ -111,30 +117,39 @@ class TableReader:
                 and matches(tally.texts[given], _PLAIN[mark]).all()
                 and (is_clear or tally.numbers.only_with(mark).any())
             )
-        self.body = replace(self.body, plain=tuple(plain), mark=mark, missing=options.missing)
+        self.body = replace(self.body, plain=tuple(plain), mark=known_mark, missing=options.missing)
 
     def _names(self, tallies: list[Tally]) -> dict[int, str]:
         """The columns that are part of the data, by their place in a row."""
-        heading = self.body.heading
-        may_have_index = heading.width > 1 and heading.header_cells
-        names = {
-            place: name
-            for place, (name, tally) in enumerate(zip(heading.names, tallies, strict=True))
-            if (name or not tally.is_empty) and not (may_have_index and is_index_name(place, name))
-        }
-        if self.like and not self.options.header:
+        given = enumerate(self.body.heading.names)
+        names = {place: name for place, name in given if not self._why_left_out(place, tallies)}
+        is_named_alike = all(re.fullmatch("att[0-9]+", a.name) for a in self.like or ())
+        if self.like and not self.options.header and not is_named_alike:
             return dict(zip(names, _by_position(self.like, len(names), self.file), strict=True))
         return final_names(names)
 
-    def _note_columns(self, names: dict[int, str], tallies: list[Tally]) -> None:
+    def _why_left_out(self, place: int, tallies: list[Tally]) -> str:
+        heading, tally = self.body.heading, tallies[place]
+        name = heading.names[place]
+        if not name and tally.is_empty:
+            return "is empty"
+        if heading.width > 1 and heading.header_cells and is_index_name(place, name):
+            return "has no name, so it is left out as an index"
+        if not name and place >= heading.row_length and tally.filled < self.survey.rows / 2:
+            return "has no name and few cells, so it is left out as remarks"
+        return ""
+
+    def _column_notes(self, names: dict[int, str], tallies: list[Tally]) -> Iterator[str]:
         for place, given in enumerate(self.body.heading.names if self.options.header else ()):
             column = f"{self.file}: column {place + 1}"
             if place not in names:
                 if not tallies[place].is_empty:
-                    note(f"{column} has no name, so it is left out as an index")
+                    yield f"{column} {self._why_left_out(place, tallies)}"
             elif names[place] != given:
                 fault = f"repeats the name {shown(given)}" if given else "has no name"
-                note(f"{column} {fault}, so it is called {shown(names[place])}")
+                yield f"{column} {fault}, so it is called {shown(names[place])}"
+            elif tallies[place].is_empty and self.survey.rows and not self.like:
+                yield f"{column} ({shown(given)}) has no values"
 
     def _wanted(self, names: dict[int, str]) -> dict[int, Attribute | None]:
         """What the training data or the options say that each column is."""
@@ -157,7 +172,8 @@ class TableReader:
         names = self._names(tallies)
         if not names:
             raise DataError("no column has a name; is the first row the header?", self.file)
-        self._note_columns(names, tallies)
+        for message in itertools.islice(self._column_notes(names, tallies), MAX_NOTES):
+            note(message)
         customs = Customs.of(tallies, self.body.delimiter)
         by_place = {
             place: Column(names[place], tallies[place], self.options, customs, self.file).typed(a)
@@ -178,9 +194,9 @@ class TableReader:
 
 
 def _by_position(like: Sequence[Attribute], count: int, file: str) -> list[str]:
+    """Training's names. The class, if it was last, may be absent or be there besides."""
     names = [attribute.name for attribute in like]
-    if count not in (len(names), len(names) - 1):
-        raise DataError(
-            f"it has {count} columns and no names, where training had {listed(names)}", file
-        )
-    return names[:count]
+    if abs(count - len(names)) > 1:
+        cause = f"it has {count} columns and no names, where training had {listed(names)}"
+        raise DataError(cause, file)
+    return [*names, unique_name("class", set(names))][:count]

@@ -2,7 +2,6 @@
 
 import io
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator
 
 import numpy as np
@@ -12,46 +11,10 @@ from arfflin.common.arrays import Integers
 from arfflin.common.errors import DataError
 from arfflin.formats.source import MAX_ATTRIBUTES, MAX_LINE_BYTES, Chunk, Source
 from arfflin.formats.table.cells import Grid, Strings, strings
+from arfflin.formats.table.delimiter import DECLARATION, QUOTED_CELL, find_delimiter
 
-SAMPLE_LINES = 200
 END_LINES = 200
 MAX_GRID_CELLS = 100_000_000
-
-_DELIMITERS = "\t;|,"
-"""In order of preference: beside any of the others, commas are likely to be decimal commas."""
-_QUOTED_CELL = re.compile(rb'(?<![^\n\t;|, ])"(?:[^"]++|"")*+"')
-_DECLARATION = re.compile(rb'(?i)"?sep=(.)"?[,;\t]*\n')
-_SPACED_NUMBERS = re.compile(rb"(?:\S+ +)*?[-+]?[\d.]+(?: +\S+)*")
-
-
-def find_delimiter(head: bytes, suffix: str) -> str:
-    """The character that gives the most lines one and the same number of cells."""
-    if declared := _DECLARATION.match(head):
-        return declared[1].decode()
-    unquoted = _QUOTED_CELL.sub(b"q", head[: head.find(b"\n", 200_000) + 1 or None]).split(
-        b"\n", SAMPLE_LINES
-    )[:SAMPLE_LINES]
-    lines = [line for line in unquoted if line.strip() and not line.startswith((b"#", b"%"))]
-    shares = {
-        mark: _regularity([line.count(mark.encode()) for line in lines]) for mark in _DELIMITERS
-    }
-    best = max(shares, key=shares.__getitem__)
-    if best == ",":
-        # Titles and notes may hold commas. Nothing but a delimiter puts ; or a tab on most lines.
-        return next((mark for mark in "\t;" if shares[mark] > 0.8 * shares[best]), best)
-    if shares[best]:
-        return best
-    counts = {len(line.split()) for line in lines}
-    if len(counts) == 1 and counts != {1} and _SPACED_NUMBERS.fullmatch(lines[-1].strip()):
-        return " "
-    return "\t" if suffix in (".tsv", ".tab") else ","
-
-
-def _regularity(counts: list[int]) -> float:
-    """The share of lines with the most common count other than 0; 0 if few have any."""
-    tally = Counter(filter(None, counts))
-    is_common = tally.total() > len(counts) / 5
-    return max(tally.values()) / len(counts) if is_common else 0.0
 
 
 def delimited_chunks(source: Source, delimiter: str | None) -> tuple[str, Iterator[Chunk]]:
@@ -60,7 +23,7 @@ def delimited_chunks(source: Source, delimiter: str | None) -> tuple[str, Iterat
     chunks = source.chunks()
     first = next(chunks, Chunk(b"\n", 1))
     delimiter = delimiter or find_delimiter(first.data, source.suffix)
-    if declared := _DECLARATION.match(first.data):
+    if declared := DECLARATION.match(first.data):
         first = first.cut(declared.end())[1]
     lines = _with_short_ends(Chunk(first.data or b"\n", first.first_line), chunks)
     return delimiter, whole_rows(lines, delimiter, source.name)
@@ -151,7 +114,7 @@ def split(chunk: Chunk, delimiter: str, file: str) -> Grid:
 def _widest_row(data: bytes, delimiter: str, marks_before: Integers) -> int:
     """An upper bound on the number of cells in a row."""
     if b'"' in data and not _quotes_pair_up_in_lines(data):
-        joined = _QUOTED_CELL.sub(lambda cell: cell[0].replace(b"\n", b""), data)
+        joined = QUOTED_CELL.sub(lambda cell: cell[0].replace(b"\n", b""), data)
         widest = max(line.count(delimiter.encode()) for line in joined.split(b"\n"))
     else:
         widest = 0

@@ -60,8 +60,22 @@ class Tally:
         return Dates.of(self.texts)
 
     @property
+    def filled(self) -> int:
+        return self.parsed_count + self.rows(self.texts != "")
+
+    @property
     def is_empty(self) -> bool:
-        return not self.parsed_count and bool((self.texts == "").all())
+        return not self.filled
+
+    def sum_and_count(self, mark: str) -> tuple[float, float]:
+        """Of the cells that are numbers."""
+        if not len(self.texts):
+            return self.parsed_sum, self.parsed_count
+        values = self.numbers.by_mark[mark]
+        known = np.isfinite(values)
+        with np.errstate(all="ignore"):
+            total = float(values[known] @ self.counts[known])
+        return self.parsed_sum + total, self.parsed_count + self.rows(known)
 
     def rows(self, chosen: Flags) -> int:
         return int(self.counts[chosen].sum())

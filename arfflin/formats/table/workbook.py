@@ -17,7 +17,7 @@ from arfflin.formats.table.cells import Grid
 MANY_ROWS = 12
 
 
-def sheet_grid(source: Source, sheet: str | None) -> Grid:
+def sheet_grid(source: Source, sheet: str | None, mark: str) -> Grid:
     data = b"".join(source.blocks())
     try:
         expanded = sum(entry.file_size for entry in zipfile.ZipFile(io.BytesIO(data)).infolist())
@@ -29,7 +29,7 @@ def sheet_grid(source: Source, sheet: str | None) -> Grid:
     except Exception:  # openpyxl lets the errors of zip and XML parsers through.
         cause = "it is not an .xlsx workbook, or is damaged; save the table as .xlsx or CSV"
         raise DataError(cause, source.name) from None
-    cells = np.frompyfunc(_text, 1, 1)(frame.to_numpy(dtype=object))
+    cells = np.frompyfunc(_text, 2, 1)(frame.to_numpy(dtype=object), mark)
     if not cells.size:
         raise DataError("the sheet is empty", source.name)
     return Grid(cells, np.arange(1, len(cells) + 1), np.full(len(cells), cells.shape[1]))
@@ -66,11 +66,11 @@ def _is_table(frame: pd.DataFrame) -> bool:
     return len(rows) == MANY_ROWS or bool((numbers >= max(2, len(rows) / 2)).any())
 
 
-def _text(cell: Any) -> str:
+def _text(cell: Any, mark: str) -> str:
     if isinstance(cell, float):
         text = "#N/A" if np.isnan(cell) else shortest(cell)
         # A fourth decimal keeps a real number from looking like 1.234 for a thousand and more.
-        return text + "0" if text[-4:-3] == "." and "e" not in text else text
+        return (text + "0" * (text[-4:-3] == "." and "e" not in text)).replace(".", mark)
     if isinstance(cell, datetime.datetime):
         return cell.isoformat(timespec="milliseconds").removesuffix("T00:00:00.000")
     if isinstance(cell, bool):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import pyarrow.compute as pc
@@ -66,7 +67,16 @@ def _losses(data: Dataset, place: int, attribute: Attribute) -> Iterator[str]:
         yield "empty text, the text ? and padding, which read back as missing or trimmed"
     if attribute.kind is Kind.STRING:
         yield "the type string (read it back with --string)"
-    elif used and np.all([bool(re.fullmatch(r"[-+]?[\d.]+", text)) for text in used]):
-        yield "the fact that these numbers are labels (read them back with --nominal)"
+    elif used and _look_like_values(np.array(used, dtype=object)):
+        yield "the fact that these numbers or dates are labels (read them back with --nominal)"
     if attribute.is_nominal and tuple(used) != attribute.labels:
         yield "the declared order of labels, or unused ones"
+
+
+def _look_like_values(texts: Any) -> bool:
+    from arfflin.formats.table.dates import Dates
+    from arfflin.formats.table.numbers import Numbers, not_available
+
+    return bool(
+        (Numbers.of(texts).is_number | Dates.of(texts).is_date | not_available(texts)).all()
+    )
