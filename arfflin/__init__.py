@@ -18,9 +18,19 @@ _EXPORTS = {
     "evaluation.result": ("Result",),
     "formats.load": ("load",),
     "formats.save": ("save",),
-    "plugin.learner": ("Learner",),
+    "plugin.learner": (
+        "MetaLearner",
+        "Learner",
+    ),
     "plugin.model": ("Model",),
     "plugin.register": ("learner", "register"),
+    "common.records": ("Record",),
+    "learners.equation": ("Equation",),
+    "learners.scikit.base": ("ScikitLearner",),
+    "plugin.checks": ("check_learner",),
+    "plugin.model_file": ("load_model",),
+    "plugin.sources": ("use_plugins",),
+    "evaluation.predict": ("with_predictions",),
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names}
 
@@ -30,18 +40,26 @@ if TYPE_CHECKING:
     from arfflin.common.errors import PluginError as PluginError
     from arfflin.common.errors import UsageError as UsageError
     from arfflin.common.options import option as option
+    from arfflin.common.records import Record as Record
     from arfflin.common.text import format_number as format_number
     from arfflin.data.attribute import Attribute as Attribute
     from arfflin.data.attribute import Kind as Kind
     from arfflin.data.dataset import Dataset as Dataset
     from arfflin.evaluation.evaluate import evaluate as evaluate
+    from arfflin.evaluation.predict import with_predictions as with_predictions
     from arfflin.evaluation.result import Result as Result
     from arfflin.formats.load import load as load
     from arfflin.formats.save import save as save
+    from arfflin.learners.equation import Equation as Equation
+    from arfflin.learners.scikit.base import ScikitLearner as ScikitLearner
+    from arfflin.plugin.checks import check_learner as check_learner
     from arfflin.plugin.learner import Learner as Learner
+    from arfflin.plugin.learner import MetaLearner as MetaLearner
     from arfflin.plugin.model import Model as Model
+    from arfflin.plugin.model_file import load_model as load_model
     from arfflin.plugin.register import learner as learner
     from arfflin.plugin.register import register as register
+    from arfflin.plugin.sources import use_plugins as use_plugins
 else:
     __all__ = sorted(_HOMES)
 

@@ -8,6 +8,10 @@ from hypothesis import HealthCheck, settings
 from support import ROOT
 
 from arfflin.cli.main import main
+from arfflin.plugin.learner import Learner
+from arfflin.plugin.sources import sources
+
+REGISTRIES = [Learner.registry]
 
 settings.register_profile(
     "quick",
@@ -84,3 +88,14 @@ def _fresh_logger():
     yield
     log = logging.getLogger("arfflin")
     log.handlers, log.propagate = [], True
+
+
+@pytest.fixture(autouse=True)
+def _fresh_registry(monkeypatch):
+    """Plugins that one test registers are gone in the next."""
+    monkeypatch.delenv("ARFFLIN_PLUGINS", raising=False)
+    for registry in REGISTRIES:
+        registry.everything()
+        monkeypatch.setattr(registry, "_registered", dict(registry._registered))
+    monkeypatch.setattr(sources, "_files", {})
+    monkeypatch.setattr(sources, "_environment", "")

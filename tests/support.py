@@ -48,3 +48,26 @@ def contents(data):
 
 def columns(data):
     return dict(zip(data.names, contents(data)[2], strict=True))
+
+
+QUANTILE = '''import numpy as np
+from arfflin import Dataset, Learner, Model, option, register
+
+
+class Constant(Model):
+    value: float
+
+    def predict(self, data: Dataset) -> np.ndarray:
+        return np.full(len(data), self.value)
+
+
+@register
+class Quantile(Learner):
+    """Predicts one quantile of the training targets."""
+
+    targets = {"numeric"}
+    q: float = option("-Q", "Which quantile to predict.", default=0.5)
+
+    def fit(self, data: Dataset) -> Constant:
+        return Constant(value=float(np.quantile(data.y, self.q)))
+'''

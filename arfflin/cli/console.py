@@ -1,13 +1,14 @@
 """What the commands share: reading their words, and printing."""
 
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 from typing import Any, TypeVar
 
-from arfflin.common.errors import UsageError, suggestion
+from arfflin.common.errors import UsageError, note, suggestion
 from arfflin.common.flags import flags_help, take_flags
-from arfflin.common.options import Options, options_of
+from arfflin.common.options import Options, option, options_of
 from arfflin.common.text import printable
 
 HELP_FLAGS = frozenset({"-h", "-help", "--help"})
@@ -20,6 +21,14 @@ def show(text: str) -> None:
     sys.stdout.flush()
     sys.stdout.buffer.write(printable(text).encode(errors="backslashreplace"))
     sys.stdout.buffer.flush()
+
+
+class PluginOptions(Options):
+    """Where to find further learners, besides ARFFLIN_PLUGINS and installed packages:"""
+
+    plugin: tuple[str, ...] = option(
+        "", "A plugin file, or a folder of them.", default=(), metavar="PATH"
+    )
 
 
 class Words:
@@ -52,6 +61,19 @@ class Words:
         sections = [f"Usage: {usage}", about or "", before]
         sections += [f"{k.__doc__}\n{flags_help(options_of(k))}" for k in self._kinds]
         show("\n\n".join(filter(None, sections)) + "\n")
+
+
+@contextmanager
+def plugins_in_use(words: Words) -> Iterator[None]:
+    """What a plugin prints goes to stderr, where it cannot spoil a result. One that is broken
+    is reported, unless that ended the command already."""
+    from arfflin.plugin.sources import sources, use_plugins
+
+    with redirect_stdout(sys.stderr):
+        use_plugins(*words.options(PluginOptions).plugin)
+        yield
+    for problem in sources.problems():
+        note(problem)
 
 
 def refuse_overwriting(outputs: Mapping[str, Any], inputs: Sequence[Any]) -> None:

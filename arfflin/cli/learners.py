@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Set
 
-from arfflin.cli.console import Words, show
+from arfflin.cli.console import PluginOptions, Words, plugins_in_use, show
 from arfflin.common.errors import note
 from arfflin.common.flags import flags_help
 from arfflin.common.options import options_of
@@ -11,28 +11,37 @@ from arfflin.common.text import aligned
 from arfflin.plugin.component import Component
 from arfflin.plugin.learner import Learner
 
-USAGE = "arfflin learners [NAME]"
+USAGE = "arfflin learners [NAME] [--plugin PATH]"
 
 
 def command(given: list[str]) -> None:
-    words = Words(given)
+    words = Words(given, PluginOptions)
     if words.wants_help:
         words.show_help(USAGE, __doc__)
-    elif names := words.arguments(USAGE, 0, 1):
-        show(component_help(Learner.registry.find(names[0])) + "\n")
-    else:
-        _list_learners()
+        return
+    with plugins_in_use(words):
+        names = words.arguments(USAGE, 0, 1)
+        text = component_help(Learner.registry.find(names[0])) if names else _listing()
+    show(text + "\n")
 
 
-def _list_learners() -> None:
-    rows = [["Learner", "Class", "Handles itself", "Origin", "What it is"]]
-    for entry in Learner.registry.entries():
-        if learner := entry.component:
-            abilities = [_joined(learner.targets), _abilities(learner)]
-            rows.append([entry.name, *abilities, entry.origin, learner.summary_line()])
-        else:
-            note(entry.problem)
-    show(aligned(rows, left=range(5)) + "\n")
+def _listing() -> str:
+    learners, problems = Learner.registry.everything()
+    for problem in problems:
+        note(problem)
+    rows = [
+        [
+            kind.__name__,
+            _joined(kind.targets),
+            _abilities(kind),
+            kind.registry.origin(kind),
+            kind.summary_line(),
+        ]
+        for kind in learners
+    ]
+    return aligned(
+        [["Learner", "Class", "Handles itself", "Origin", "What it is"], *rows], range(5)
+    )
 
 
 def _joined(words: Set[str]) -> str:

@@ -1,10 +1,14 @@
 """Fit a learner, test it, and print Weka's report."""
 
-from arfflin.cli.console import Words, refuse_overwriting, show
+import re
+import shlex
+
+from arfflin.cli.console import PluginOptions, Words, plugins_in_use, refuse_overwriting, show
 from arfflin.cli.learners import component_help
 from arfflin.cli.run_options import OutputOptions, TestOptions
-from arfflin.common.errors import UsageError, note
+from arfflin.common.errors import DataError, UsageError, note, shown
 from arfflin.common.files import whole_file
+from arfflin.data.dataset import Dataset
 from arfflin.evaluation.evaluate import evaluate
 from arfflin.evaluation.result import Result
 from arfflin.formats.load import read
@@ -15,27 +19,39 @@ from arfflin.report.as_json import json_text, result_document
 from arfflin.report.text import report
 
 USAGE = "arfflin run LEARNER -t TRAIN [-T TEST] [OPTIONS] [-- OPTIONS OF THE LEARNER AFTER -W]"
-OPTIONS = (TestOptions, OutputOptions, ReadOptions)
+OPTIONS = (TestOptions, OutputOptions, PluginOptions, ReadOptions)
 
 
 def command(given: list[str]) -> None:
     words = Words(given, *OPTIONS)
     if words.wants_help:
-        about = component_help(Learner.registry.find(words.rest[0])) if words.rest else __doc__
-        return words.show_help(USAGE, about)
+        with plugins_in_use(words):
+            about = component_help(Learner.registry.find(words.rest[0])) if words.rest else __doc__
+        words.show_help(USAGE, about)
+        return
     testing, output = words.options(TestOptions), words.options(OutputOptions)
     listing = output.listing
-    refuse_overwriting({"-file": listing and listing.file}, [testing.train, testing.test])
-    result = _evaluated(_learner(words.rest), testing, words.options(ReadOptions))
-    if output.format == "json":
-        show(json_text(result_document(result, with_predictions=listing is not None)))
-    elif listing is None:
-        show(report(result, output.contents))
+    outputs = {"-file": listing and listing.file, "-d": testing.save}
+    refuse_overwriting(
+        outputs, [testing.train, testing.test, testing.load, *words.options(PluginOptions).plugin]
+    )
+    with plugins_in_use(words):
+        run = _tested if testing.load else _evaluated
+        result = run(words.rest, testing, words.options(ReadOptions))
+        text = _report(result, output)
+        if testing.save:
+            result.model.save(testing.save)
+    show(text)
     if listing is not None:
         _list_predictions(result, listing, quietly=output.format == "json")
     for message in result.notes:
         note(message)
-    return None
+
+
+def _report(result: Result, output: OutputOptions) -> str:
+    if output.format == "json":
+        return json_text(result_document(result, with_predictions=output.listing is not None))
+    return "" if output.listing else report(result, output.contents)
 
 
 def _learner(words: list[str]) -> Learner:
@@ -47,12 +63,28 @@ def _learner(words: list[str]) -> Learner:
     return Learner.from_words(words)
 
 
-def _evaluated(learner: Learner, testing: TestOptions, reading: ReadOptions) -> Result:
+def _tested(words: list[str], testing: TestOptions, reading: ReadOptions) -> Result:
+    from arfflin.plugin.model_file import load_model
+
+    assert testing.load and testing.test
+    model = load_model(testing.load)
+    learner = model.require_training().learner
+    if words[1:] or (words and type(learner).__name__ != words[0].rpartition(".")[2]):
+        raise UsageError(
+            f"{testing.load} is a model of `{learner}`; leave out `{shlex.join(words)}`"
+        )
+    if testing.target is not None:
+        note(f"-c has no effect with -l: the model's class is {shown(model.schema.target.name)}")
+    return evaluate(model, read(testing.test, reading, like=model.schema.attributes))
+
+
+def _evaluated(words: list[str], testing: TestOptions, reading: ReadOptions) -> Result:
+    learner = _learner(words)
     if testing.train is None:
         raise UsageError("there is no training file; give one with -t")
     data, test, folds = read(testing.train, reading, testing.target), None, testing.folds
     if testing.test is not None:
-        test = read(testing.test, reading.for_second_file(), like=data.attributes)
+        test = _test_set(testing.test, reading.for_second_file(testing.test_options), data)
     if folds is not None and (test is not None or not testing.cv):
         note(f"-x has no effect with {'-no-cv' if test is None else '-T'}, as in Weka")
         folds = None
@@ -66,6 +98,14 @@ def _evaluated(learner: Learner, testing: TestOptions, reading: ReadOptions) -> 
         test=test,
         cross_validate=testing.cv,
     )
+
+
+def _test_set(path: str, reading: ReadOptions, train: Dataset) -> Dataset:
+    try:
+        return read(path, reading, like=train.attributes)
+    except DataError as error:
+        cause = re.sub(r"--(?:skip-lines|header-line) \d+", r'--test-options "\g<0>"', error.cause)
+        raise DataError(cause, error.file, error.line, error.attribute) from None
 
 
 def _list_predictions(result: Result, listing: predictions.Listing, quietly: bool) -> None:

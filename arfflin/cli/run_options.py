@@ -13,6 +13,12 @@ class TestOptions(Options):
 
     train: str | None = option("-t", "The training file.", default=None, metavar="FILE")
     test: str | None = option("-T", "Test on this file.", default=None, metavar="FILE")
+    test_options: str = option(
+        "",
+        'Flags for reading that file alone, as in "--skip-lines 4".',
+        default="",
+        metavar="FLAGS",
+    )
     target: str | None = option(
         "-c --class",
         "The class: a name, a number from 1, first or last. Default: last.",
@@ -26,6 +32,14 @@ class TestOptions(Options):
         "-split-percentage", "Train on this percentage, and test on the rest.", default=None
     )
     preserve_order: bool = option("-preserve-order", "Split without shuffling.", default=False)
+    save: str | None = option("-d", "Save the model in this file.", default=None, metavar="FILE")
+    load: str | None = option("-l", "Test this saved model on -T.", default=None, metavar="FILE")
+
+    def validate(self) -> None:
+        if self.load and (self.test is None or self.train or self.split or self.folds):
+            raise UsageError("-l tests a saved model; give -T, and no -t, -x or -split-percentage")
+        if self.save == "-":
+            raise UsageError("-d needs the name of a file, as the report goes to standard output")
 
 
 class OutputOptions(Options):

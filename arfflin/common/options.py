@@ -164,7 +164,7 @@ class Options:
             )
         for spec in specs.values():
             if spec.required and spec.name not in values:
-                raise UsageError(f"{cls.__name__} needs {spec.flags[0]}: {spec.help}")
+                raise UsageError(f"{_subject(cls)} needs {spec.flags[0]}: {spec.help}")
         return cls(**values)
 
     @classmethod
@@ -198,3 +198,7 @@ def _declared_options(cls: Any) -> tuple[Option, ...]:
         )
         for field in dataclasses.fields(cls)
     )
+
+
+def _subject(cls: type) -> str:
+    return "the command" if cls.__name__.endswith("Options") else cls.__name__

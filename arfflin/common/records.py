@@ -1,7 +1,7 @@
 """Immutable records: what models are made of, and what model files store."""
 
 import dataclasses
-from typing import ClassVar, dataclass_transform
+from typing import Any, ClassVar, Self, dataclass_transform
 
 
 @dataclass_transform(frozen_default=True, kw_only_default=True, eq_default=False)
@@ -15,7 +15,15 @@ class Record:
         dataclasses.dataclass(frozen=True, kw_only=True, eq=False)(cls)
         Record.defined.setdefault(cls.__name__, []).append(cls)
 
+    def to_stored(self) -> dict[str, Any]:
+        """What a model file holds. Override it and `from_stored` for a field of foreign type."""
+        return fields_of(self)
 
-def fields_of(record: Record) -> dict[str, object]:
+    @classmethod
+    def from_stored(cls, fields: dict[str, Any]) -> Self:
+        return cls(**fields)
+
+
+def fields_of(record: Record) -> dict[str, Any]:
     fields = dataclasses.fields(record)  # type: ignore[arg-type]
     return {field.name: getattr(record, field.name) for field in fields}

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Container, Sequence
+from collections.abc import Container, Mapping, Sequence
 from decimal import ROUND_HALF_UP, Context, Decimal
 from typing import Any
 
@@ -92,4 +92,16 @@ def aligned(rows: Sequence[Sequence[str]], left: Container[int] = (0,), gap: int
         )
         .rstrip()
         for row in rows
+    )
+
+
+def equation_text(
+    response: str, coefficients: Mapping[str, float], intercept: float, decimals: int = 4
+) -> str:
+    """A linear model in Weka's layout."""
+    terms = [
+        f"{format_number(value, decimals, 12)} * {name}" for name, value in coefficients.items()
+    ]
+    return f"{response} =\n\n" + " +\n".join(
+        [*(terms or [""]), format_number(intercept, decimals, 12)]
     )

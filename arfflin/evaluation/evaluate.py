@@ -12,6 +12,7 @@ from arfflin.evaluation.predictions import Predictions, baseline, fold_baselines
 from arfflin.evaluation.result import Evaluation, Result, measure
 from arfflin.evaluation.splits import Folds, percentage_split
 from arfflin.linear.summary import Summary, merge
+from arfflin.plugin.blame import blamed
 from arfflin.plugin.capabilities import require_finite, require_suitable
 from arfflin.plugin.learner import Learner
 from arfflin.plugin.model import Model, Provenance, Training, with_training
@@ -20,7 +21,7 @@ DEFAULT_FOLDS = 10
 
 
 def evaluate(
-    learner: Learner | str,
+    learner: Any,
     data: Dataset,
     *,
     folds: int | None = None,
@@ -32,12 +33,20 @@ def evaluate(
 ) -> Result:
     """Fit `learner` on `data`, and test it there and on held-out rows.
 
-    The held-out rows are `test`, or those after a `split` percent, or else `folds` folds.
+    The held-out rows are `test`, or those after a `split` percent, or else `folds` folds. A learner
+    may be given by its name and flags, or be a scikit-learn estimator. A fitted model is only
+    tested, on `data`.
     """
+    if isinstance(learner, Model):
+        if (folds, split, test) != (None, None, None):
+            raise UsageError("a fitted model can only be tested on the data; give its learner")
+        return _tested(learner, data)
     learner = Learner.from_spec(learner)
     _check_protocol(folds, split, preserve_order, test, cross_validate)
     require_suitable(learner, data)
     notes = _weight_notes(learner, data)
+    if split is not None and split < 1:
+        notes.append(f"the split is a percentage, so only {split:g}% of the rows are trained on")
     if test is not None:
         test = aligned_test(Schema.of(data), test)
     plan = None
@@ -57,7 +66,16 @@ def evaluate(
         evaluations["split"] = score(learner.fit(train), rest, baseline(train))
     elif plan:
         evaluations["cross_validation"] = cross_validated(learner, data, plan, summaries)
-    return Result(learner, model, data, evaluations, seconds, [*notes, *model.notes()])
+    with blamed(f"{type(learner).__name__} failed to give its notes"):
+        notes += model.notes()
+    return Result(learner, model, data, evaluations, seconds, notes)
+
+
+def _tested(model: Model, data: Dataset) -> Result:
+    """Without the training rows there is no baseline, and so no relative error."""
+    test = aligned_test(model.schema, data)
+    evaluation = score(model, test, baseline(test) * float("nan"))
+    return Result(model.require_training().learner, model, test, {"test": evaluation}, None)
 
 
 def _check_protocol(

@@ -37,6 +37,10 @@ class Metrics:
         raise NotImplementedError
 
     @property
+    def has_baseline(self) -> bool:
+        return not np.isnan(self.predictions.baselines).all()
+
+    @property
     def mae(self) -> float:
         return self._errors[0]
 

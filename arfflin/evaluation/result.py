@@ -54,8 +54,8 @@ class Result:
     data: Dataset
     evaluations: dict[str, Evaluation]
     """By name: "training", and then one of "cross_validation", "split" and "test"."""
-    seconds: float
-    """The time that fitting `model` took."""
+    seconds: float | None
+    """The time that fitting `model` took, if it was fitted here."""
     notes: list[str] = field(default_factory=list)
 
     @property

@@ -44,6 +44,7 @@ class ClassificationViaRegression(MetaLearner):
 
     weka_name = "weka.classifiers.meta.ClassificationViaRegression"
     targets = {"nominal"}
+    example = "-W LinearRegression"
 
     base: Learner = option(
         "-W",

@@ -8,7 +8,7 @@ import numpy as np
 from arfflin.common.arrays import Floats
 from arfflin.common.errors import listed
 from arfflin.common.records import fields_of
-from arfflin.common.text import format_number
+from arfflin.common.text import equation_text, format_number
 from arfflin.data.dataset import Dataset
 from arfflin.linear.design import Design, Term
 from arfflin.linear.inference import Inference
@@ -67,16 +67,13 @@ class LinearModel(Model):
 
     def complement(self) -> Self:
         """The model of 1 minus the response."""
-        changes = {"slopes": -self.slopes, "intercept": 1 - self.intercept}
-        return type(self)(**fields_of(self) | changes)  # type: ignore[arg-type]
+        changes: dict[str, Any] = {"slopes": -self.slopes, "intercept": 1 - self.intercept}
+        return type(self)(**fields_of(self) | changes)
 
     def equation(self, response: str = "") -> str:
-        lines = [
-            f"{format_number(slope, self.decimals, 12)} * {name}"
-            for name, slope in self.coefficients.items()
-        ]
-        constant = format_number(self.intercept, self.decimals, 12)
-        return f"{response or self.target} =\n\n" + " +\n".join([*(lines or [""]), constant])
+        return equation_text(
+            response or self.target, self.coefficients, self.intercept, self.decimals
+        )
 
 
 def solution_fields(design: Design, solution: Solution) -> dict[str, Any]:

@@ -17,6 +17,7 @@ TARGETS = frozenset({"numeric", "nominal"})
 ABILITIES = frozenset(
     {"nominal", "missing", "string", "unlabelled", "weights", "attribute weights"}
 )
+MAX_CLASSES = 5_000
 MAX_PREPARED_CELLS = 500_000_000
 
 
@@ -35,6 +36,9 @@ def require_suitable_attributes(learner: "Learner", data: Dataset) -> None:
     name, target = type(learner).__name__, data.target
     if target_kind(target) not in learner.targets:
         raise DataError(_wrong_class(name, target), data.source)
+    if len(target.labels) > MAX_CLASSES:
+        cause = f"the class has {len(target.labels):,} labels, and the limit is {MAX_CLASSES:,}"
+        raise DataError(f"{cause}; is this the class (-c)?", data.source, attribute=target.name)
     for attribute in data.predictors:
         if attribute.is_pooled and "string" not in learner.handles:
             remedy = f"leave it out with --ignore {shown(attribute.name)}"

@@ -4,6 +4,8 @@ import shlex
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, Self
 
+import msgspec
+
 from arfflin.common.errors import UsageError, suggestion
 from arfflin.common.flags import split_words, take_flags, value_text
 from arfflin.common.options import Option, Options, options_of
@@ -49,7 +51,7 @@ class Component(Options):
         if isinstance(spec, Mapping) and isinstance(spec.get("name"), str):
             values = dict(spec)
             return cls.from_words(split_words(values.pop("name")), values)
-        if isinstance(spec, str | list):
+        if isinstance(spec, str | list) and all(isinstance(word, str) for word in spec):
             return cls.from_words(split_words(spec) if isinstance(spec, str) else spec)
         raise UsageError(f"{spec!r} is not a {cls.registry.noun}; give its name, with any options")
 
@@ -122,6 +124,38 @@ class Component(Options):
     def __str__(self) -> str:
         return shlex.join([type(self).__name__, *self.flags()])
 
+    def nested(self) -> list["Component"]:
+        """This one, and the learners and filters among its options, at any depth."""
+        values = [
+            v
+            for value in self.option_values().values()
+            for v in (value if isinstance(value, tuple) else [value])
+        ]
+        return [self, *(c for v in values if isinstance(v, Component) for c in v.nested())]
+
+    def document(self) -> dict[str, Any]:
+        """The name and options as plain values."""
+        options = {name: _plain(value) for name, value in self.option_values().items()}
+        return {"name": type(self).__name__, "options": options}
+
+    @classmethod
+    def from_document(cls, document: Mapping[str, Any]) -> Self:
+        found: type[Self] = cls.registry.find(document["name"])
+        values = dict(document["options"])
+        for spec in options_of(found):
+            if spec.nests and (value := values.get(spec.name)) is not None:
+                rebuilt = spec.item_type.from_document
+                values[spec.name] = list(map(rebuilt, value)) if spec.repeats else rebuilt(value)
+        return found.create(values)
+
     @classmethod
     def summary_line(cls) -> str:
         return (cls.__doc__ or "").strip().partition("\n")[0]
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, tuple):
+        return list(map(_plain, value))
+    if isinstance(value, Component):
+        return value.document()
+    return msgspec.to_builtins(value, enc_hook=repr)

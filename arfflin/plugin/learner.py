@@ -1,17 +1,18 @@
 """The recipe that turns data into a model."""
 
 import functools
-from collections.abc import Callable, Set
-from typing import Any, ClassVar
+from collections.abc import Callable, Mapping, Sequence, Set
+from typing import Any, ClassVar, Self
 
 from arfflin.common.errors import ArfflinError, PluginError
 from arfflin.data.dataset import Dataset
 from arfflin.data.schema import Schema
 from arfflin.linear.summary import Layout, Summary, summarise
 from arfflin.plugin import capabilities
+from arfflin.plugin.blame import blamed
 from arfflin.plugin.component import Component
 from arfflin.plugin.model import Model, Provenance, Training, with_training
-from arfflin.plugin.registry import Registry, blamed
+from arfflin.plugin.registry import Registry
 
 RUN_FLAGS = frozenset(
     """
@@ -21,9 +22,12 @@ RUN_FLAGS = frozenset(
     -do-not-output-per-class-statistics --no-per-class --format -h -help --help
     --encoding --ignore --nominal --numeric --string --date --date-format --date-order --no-header
     --header-line --delimiter --decimal --missing --sheet --skip-lines --keep-totals --input-format
+    --plugin -d --save -l --load --test-options
     """.split()
 )
 """The flags of `arfflin run`, which no learner may take."""
+
+SKLEARN_LEARNER = "Sklearn"
 
 
 class Learner(Component):
@@ -36,6 +40,22 @@ class Learner(Component):
     handles: ClassVar[Set[str]] = frozenset()
     """What it deals with itself, from `capabilities.ABILITIES`."""
 
+    example: ClassVar[str] = ""
+    """Flags for `check_learner` to use, if the learner has options without a default."""
+
+    @classmethod
+    def from_spec(cls, spec: Any) -> Self:
+        """A scikit-learn estimator is a learner too."""
+        if hasattr(spec, "get_params") and not isinstance(spec, type | Learner):
+            spec = {"name": SKLEARN_LEARNER, "estimator": spec}
+        return super().from_spec(spec)
+
+    @classmethod
+    def from_words(cls, words: Sequence[str], values: Mapping[str, Any] = {}) -> Self:
+        if words and words[0].startswith("sklearn."):
+            words = [SKLEARN_LEARNER, "-E", *words]
+        return super().from_words(words, values)
+
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
         if "fit" in vars(cls):
@@ -46,6 +66,10 @@ class Learner(Component):
 
     def require(self, data: Dataset) -> None:
         """Raise `DataError` for data that this learner cannot take, before any work starts."""
+
+    def predictable(self) -> list[str]:
+        """Those of its `targets` that it can predict with the options that it has."""
+        return sorted(self.targets, reverse=True)
 
     def uses(self, ability: str) -> bool:
         """Whether the model in the end takes account of this, such as "weights"."""

@@ -11,12 +11,13 @@ from numpy.typing import NDArray
 
 from arfflin.common.arrays import Floats
 from arfflin.common.errors import ArfflinError, DataError, PluginError
+from arfflin.common.files import PathLike
 from arfflin.common.records import Record, fields_of
 from arfflin.data.dataset import Dataset
 from arfflin.data.schema import Schema
 from arfflin.data.transform import Transform, apply_all
+from arfflin.plugin.blame import blamed
 from arfflin.plugin.capabilities import require_finite
-from arfflin.plugin.registry import blamed
 
 if TYPE_CHECKING:
     from arfflin.plugin.learner import Learner
@@ -83,6 +84,17 @@ class Model(Record):
         fields = "".join(f"\n{name} = {value}" for name, value in fields_of(self).items())
         return f"{type(self.training.learner if self.training else self).__name__} model\n{fields}"
 
+    def text(self) -> str:
+        """`str(model)`, with a fault in it blamed on the plugin."""
+        with blamed(f"{type(self).__name__} cannot be printed"):
+            return str(self)
+
+    def save(self, path: PathLike) -> None:
+        """Write a model file, which `arfflin.load_model` and `arfflin predict` read."""
+        from arfflin.plugin.model_file import save_model
+
+        save_model(self, path)
+
     @property
     def schema(self) -> Schema:
         return self.require_training().schema
@@ -118,7 +130,7 @@ def _framed(predict: Callable[[Any, Dataset], Any]) -> Any:
             return predict(model, data)
         if not isinstance(data, Dataset):
             raise DataError("predict takes a Dataset; see arfflin.load and Dataset.from_pandas")
-        data = training.schema.apply(data)
+        data = training.schema.apply(data, with_class=False)
         require_finite(data, data.predictor_places)
         bare, name = with_training(model, None), type(training.learner).__name__
         parts = []

@@ -2,33 +2,19 @@
 
 import functools
 import sys
-import traceback
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Collection
 from importlib import metadata
-from pathlib import Path
 from typing import TYPE_CHECKING, Generic, TypeVar
 
-from arfflin.common.errors import ArfflinError, PluginError, UsageError, suggestion
+from arfflin.common.errors import PluginError, UsageError, suggestion
 from arfflin.common.options import options_of
+from arfflin.plugin.blame import blamed
+from arfflin.plugin.sources import own_name, sources
 
 if TYPE_CHECKING:
     from arfflin.plugin.component import Component
 
 C = TypeVar("C", bound="Component")
-
-_PACKAGE = Path(__file__).resolve().parents[1]
-
-
-@dataclass(frozen=True)
-class Entry(Generic[C]):
-    """One line of a listing: a component, or why it could not be loaded."""
-
-    name: str
-    origin: str
-    component: type[C] | None = None
-    problem: str = ""
 
 
 class Registry(Generic[C]):
@@ -52,7 +38,8 @@ class Registry(Generic[C]):
         name, module = component.__name__, component.__module__
         self._check_flags(component)
         earlier = self._registered.get(name)
-        if earlier and earlier.__module__ != module:  # A notebook may run a cell again.
+        # A notebook may run a cell again, and a package's file may also be given by its path.
+        if earlier and not _is_same_code(earlier, component):
             raise self._clash(name, self.origin(earlier), _file_of(component))
         points = self._installed.get(name, [])
         if points and not any(_covers(point, module) for point in points):
@@ -81,23 +68,45 @@ class Registry(Generic[C]):
 
     def origin(self, component: type[C]) -> str:
         points = self._installed.get(component.__name__, [])
-        own = [point for point in points if _covers(point, component.__module__)]
+        top = component.__module__.partition(".")[0]
+        own = [point for point in points if point.module.partition(".")[0] == top]
         return _package_of(own[0]) if own else _file_of(component)
 
     def find(self, wanted: str) -> type[C]:
         """The class called `wanted`, which may be Weka's full name for it."""
         name = wanted.rpartition(".")[2]
-        if name not in self._registered and name not in self._installed:
-            remedy = suggestion(name, self.names(), f"`arfflin {self.noun}s` lists them")
-            raise UsageError(f"there is no {self.noun} {wanted!r}{remedy}")
-        points = self._installed.get(name, [])
-        if len(points) > 1:
-            raise self._clash(name, *map(_package_of, points[:2]))
-        found = self._registered.get(name) or self._load(points[0])
+        found = self._find(name)
+        if found is None:
+            raise self._absence(wanted, name)
         if name != wanted and not f".{found.weka_name}".endswith("." + wanted.lstrip(".")):
             match = f"is {found.weka_name}" if found.weka_name else "is not one of Weka's"
             raise UsageError(f"there is no {self.noun} {wanted!r}; arfflin's {name} {match}")
         return found
+
+    def _find(self, name: str) -> type[C] | None:
+        files, points = sources.declaring(name), self._installed.get(name, [])
+        others = [p for p in points if not any(_covers(p, file.module) for file in files)]
+        origins = [*map(_package_of, others), *(str(file.path) for file in files)]
+        if len(origins) > 1:
+            raise self._clash(name, *origins[:2])
+        for file in files:
+            file.load()
+            if file.problem:
+                raise file.problem
+        if name not in self._registered and points:
+            return self._load(points[0])
+        if name not in self._registered:  # A file may register names that its text does not show.
+            for file in sources.files():
+                if not file.names:
+                    file.load()
+        return self._registered.get(name)
+
+    def _absence(self, wanted: str, name: str) -> UsageError:
+        known = [*self.names(), *(name for file in sources.files() for name in file.names)]
+        remedy = suggestion(name, set(known) - {name}, f"`arfflin {self.noun}s` lists them")
+        if problems := sources.problems():
+            remedy = f", perhaps because {problems[0]}"
+        return UsageError(f"there is no {self.noun} {wanted!r}{remedy}")
 
     def _load(self, point: metadata.EntryPoint) -> type[C]:
         with blamed(f"{point.name} from {_package_of(point)} cannot be loaded"):
@@ -111,18 +120,38 @@ class Registry(Generic[C]):
             )
         return self._registered[point.name]
 
-    def entries(self) -> Iterator[Entry[C]]:
-        """Everything known, loaded. One that is broken does not hide the others."""
+    def defined_in(self, modules: Collection[str]) -> list[type[C]]:
+        return [
+            component
+            for component in self._registered.values()
+            if any(f"{component.__module__}.".startswith(f"{module}.") for module in modules)
+        ]
+
+    def everything(self) -> tuple[list[type[C]], list[str]]:
+        """All that can be loaded, and what is wrong with installed ones that cannot."""
+        for file in sources.files():
+            file.load()
+        found, problems = [], []
         for name in self.names():
             try:
-                component = self.find(name)
-                yield Entry(name, self.origin(component), component)
+                found.append(self._registered.get(name) or self._installed_one(name))
             except PluginError as error:
-                yield Entry(name, _package_of(self._installed[name][0]), problem=str(error))
+                problems.append(str(error))
+        return found, problems
+
+    def _installed_one(self, name: str) -> type[C]:
+        points = self._installed[name]
+        if len(points) > 1:
+            raise self._clash(name, *map(_package_of, points[:2]))
+        return self._load(points[0])
 
 
 def _covers(point: metadata.EntryPoint, module: str) -> bool:
-    return module.partition(".")[0] == point.module.partition(".")[0]
+    return own_name(module) == own_name(point.module)
+
+
+def _is_same_code(first: type, second: type) -> bool:
+    return first.__module__ == second.__module__ or _file_of(first) == _file_of(second)
 
 
 def _package_of(point: metadata.EntryPoint) -> str:
@@ -135,34 +164,3 @@ def _package_of(point: metadata.EntryPoint) -> str:
 
 def _file_of(component: type) -> str:
     return getattr(sys.modules.get(component.__module__), "__file__", None) or "this script"
-
-
-@contextmanager
-def blamed(subject: str, *, passing: tuple[type[Exception], ...] = ()) -> Iterator[None]:
-    """Turn a fault in a plugin's code into one line with the plugin's own file and line."""
-    try:
-        yield
-    except (Exception, SystemExit) as error:
-        if isinstance(error, (*passing, MemoryError)):
-            raise
-        if isinstance(error, ArfflinError):
-            cause = str(error)
-        else:
-            cause = f"{type(error).__name__}: {getattr(error, 'msg', None) or error}"
-        raise PluginError(f"{subject}: {_place_of(error)}{' '.join(cause.split())}") from error
-
-
-def _place_of(error: BaseException) -> str:
-    """The innermost line in the file of the first code outside arfflin that the error passed."""
-    if isinstance(error, SyntaxError) and error.filename:
-        return f"{error.filename}, line {error.lineno}: "
-    frames = [
-        frame
-        for frame in traceback.extract_tb(error.__traceback__)
-        if not Path(frame.filename).resolve().is_relative_to(_PACKAGE)
-        and not frame.filename.startswith(("<frozen", "<string"))
-        and Path(frame.filename).parts[-2:-1] not in (("importlib",), ("metadata",))
-        and Path(frame.filename).name != "contextlib.py"
-    ]
-    own = [frame for frame in frames if frame.filename == frames[0].filename]
-    return f"{own[-1].filename}, line {own[-1].lineno}: " if own else ""

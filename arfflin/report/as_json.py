@@ -8,7 +8,6 @@ import numpy as np
 from arfflin.common.text import printable_json
 from arfflin.common.version import __version__
 from arfflin.evaluation.result import Evaluation, Result
-from arfflin.plugin.component import Component
 from arfflin.plugin.model import winners
 
 
@@ -16,30 +15,20 @@ def result_document(result: Result, with_predictions: bool = False) -> dict[str,
     target = result.model.schema.target
     document = {
         "arfflin": __version__,
-        "learner": component_document(result.learner),
+        "learner": result.learner.document(),
         "data": {
             "relation": result.model.require_training().provenance.relation,
             "rows": result.model.require_training().provenance.rows,
             "class": target.name,
             "class_kind": target.kind,
         },
-        "model": {**result.model.details(), "text": str(result.model)},
+        "model": {**result.model.details(), "text": result.model.text()},
         "evaluations": {name: e.metrics.as_dict() for name, e in result.evaluations.items()},
         "notes": result.notes,
     }
     if with_predictions:
         document["predictions"] = _predictions(result.main)
     return document
-
-
-def component_document(component: Component) -> dict[str, Any]:
-    def described(value: Any) -> Any:
-        if isinstance(value, tuple):
-            return list(map(described, value))
-        return component_document(value) if isinstance(value, Component) else value
-
-    options = {name: described(value) for name, value in component.option_values().items()}
-    return {"name": type(component).__name__, "options": options}
 
 
 def _predictions(evaluation: Evaluation) -> dict[str, Any]:

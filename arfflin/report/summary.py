@@ -29,9 +29,14 @@ def _line(name: str, value: float, unit: str = "") -> str:
 
 
 def _errors(metrics: Metrics) -> list[str]:
-    return [
+    absolute = [
         _line("Mean absolute error", metrics.mae),
         _line("Root mean squared error", metrics.rmse),
+    ]
+    if not metrics.has_baseline:
+        return absolute
+    return [
+        *absolute,
         _line("Relative absolute error", 100 * metrics.relative_absolute_error, " %"),
         _line("Root relative squared error", 100 * metrics.root_relative_squared_error, " %"),
     ]
@@ -54,7 +59,7 @@ def _classification(metrics: ClassificationMetrics, entropy: bool) -> list[str]:
         share("Correctly Classified Instances", metrics.correct),
         share("Incorrectly Classified Instances", metrics.incorrect),
         _line("Kappa statistic", metrics.kappa),
-        *(_information(metrics) if entropy else []),
+        *(_information(metrics) if entropy and metrics.has_baseline else []),
         *_errors(metrics),
         *([share("UnClassified Instances", metrics.unclassified)] if metrics.unclassified else []),
     ]

@@ -32,8 +32,9 @@ def report(result: Result, contents: Contents = Contents()) -> str:
     if contents.model:
         if flags := result.learner.flags():
             parts.append(f"Options: {shlex.join(flags)}")
-        parts += ["=== Classifier model (full training set) ===", str(result.model).rstrip("\n")]
-        parts.append(_time_taken("build model", result.seconds))
+        parts += ["=== Classifier model (full training set) ===", result.model.text().rstrip("\n")]
+        if result.seconds is not None:
+            parts.append(_time_taken("build model", result.seconds))
     for name, evaluation in result.evaluations.items():
         if name != "training" or contents.training:
             parts += _section(name, evaluation, contents)

@@ -1,0 +1,111 @@
+"""Any of scikit-learn's estimators, by its full name or as an object."""
+
+import ast
+import importlib
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any, Self
+
+from arfflin.common.errors import DataError, UsageError, shown, suggestion
+from arfflin.common.flags import take_flags
+from arfflin.common.options import option, options_of
+from arfflin.data.dataset import Dataset
+from arfflin.learners.scikit.base import ScikitLearner, require_extra
+from arfflin.plugin.register import register
+
+_NAME = re.compile(r"(sklearn\.[a-z][a-z_]*)\.([A-Z]\w*)")
+
+
+@register
+class Sklearn(ScikitLearner):
+    """Any scikit-learn estimator, as in `arfflin run sklearn.linear_model.Ridge --alpha 2`."""
+
+    example = "-E sklearn.linear_model.Ridge"
+
+    estimator: Any = option(
+        "-E", "the estimator's full name, as in sklearn.svm.SVR.", metavar="NAME"
+    )
+    parameter: tuple[str, ...] = option(
+        "-P",
+        "One of its parameters; --NAME VALUE means the same.",
+        default=(),
+        metavar="NAME=VALUE",
+    )
+
+    @classmethod
+    def parse_flags(cls, words: Sequence[str]) -> dict[str, Any]:
+        values, rest = take_flags(options_of(cls), words)
+        rest = [
+            part for word in rest for part in (word.split("=", 1) if word[:2] == "--" else [word])
+        ]
+        while len(rest) > 1 and rest[0].startswith("--"):
+            name, value, *rest = rest
+            values.setdefault("parameter", []).append(f"{name[2:].replace('-', '_')}={value}")
+        return values | super().parse_flags(rest)
+
+    @classmethod
+    def create(cls, values: Mapping[str, Any]) -> Self:
+        """A keyword that is not one of the two options is a parameter of the estimator."""
+        own = {name: values[name] for name in ("estimator", "parameter") if name in values}
+        more = [f"{name}={value!r}" for name, value in values.items() if name not in own]
+        given = own.get("parameter", ())
+        every = [*([given] if isinstance(given, str) else given), *more]
+        latest = {text.partition("=")[0]: text for text in every}
+        return super().create(own | {"parameter": list(latest.values())})
+
+    def build(self, nominal: bool) -> Any:
+        require_extra()
+        from sklearn.base import clone
+
+        is_name = isinstance(self.estimator, str)
+        estimator = _named(self.estimator) if is_name else clone(self.estimator)
+        parameters = dict(map(_parameter, self.parameter))
+        for name in parameters.keys() - (known := estimator.get_params().keys()):
+            remedy = suggestion(name, known, f"it has {', '.join(known)}")
+            raise UsageError(f"{type(estimator).__name__} has no parameter {name!r}{remedy}")
+        return estimator.set_params(**parameters)
+
+    def predictable(self) -> list[str]:
+        estimator = self.build(nominal=False)
+        from sklearn.base import is_classifier, is_regressor
+
+        if not (is_classifier(estimator) or is_regressor(estimator)):
+            raise UsageError(f"{type(estimator).__name__} is neither a classifier nor a regressor")
+        return ["nominal" if is_classifier(estimator) else "numeric"]
+
+    def require(self, data: Dataset) -> None:
+        super().require(data)
+        if data.target.is_nominal != (self.predictable() == ["nominal"]):
+            wanted = "classifier" if data.target.is_nominal else "regressor"
+            cause = f"the class {shown(data.target.name)} is {data.target.kind}"
+            raise DataError(f"{cause}; choose a scikit-learn {wanted}", data.source)
+
+
+def _named(name: str) -> Any:
+    """Only scikit-learn's public modules are imported, whatever the name says."""
+    import sklearn
+
+    parts = _NAME.fullmatch(name)
+    is_public = parts is not None and parts[1].partition(".")[2] in sklearn.__all__
+    try:
+        kind = (
+            getattr(importlib.import_module(parts[1]), parts[2], None)
+            if parts and is_public
+            else None
+        )
+    except ImportError:
+        kind = None
+    if not (isinstance(kind, type) and issubclass(kind, sklearn.base.BaseEstimator)):
+        raise UsageError(f"scikit-learn has no estimator {name!r}; write one as sklearn.svm.SVR")
+    try:
+        return kind()
+    except TypeError:
+        raise UsageError(f"{name} is built from other estimators; do that in a plugin") from None
+
+
+def _parameter(text: str) -> tuple[str, Any]:
+    name, _, value = text.partition("=")
+    try:
+        return name, ast.literal_eval({"true": "True", "false": "False"}.get(value, value))
+    except (ValueError, SyntaxError):
+        return name, value

@@ -1,0 +1,105 @@
+"""Fitted estimators in model files, by skops, which builds only types that it trusts."""
+
+import base64
+import importlib
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from arfflin.common.errors import DataError, PluginError, listed, note
+
+_DATA_MODULES = frozenset(
+    {
+        "sklearn.calibration",
+        "sklearn.ensemble._hist_gradient_boosting.predictor",
+        "sklearn.gaussian_process.kernels",
+        "sklearn.gaussian_process._gpc",
+        "sklearn.metrics._dist_metrics",
+        "sklearn.metrics._scorer",
+        "sklearn.model_selection._split",
+        "sklearn.multiclass",
+        "sklearn.neighbors._ball_tree",
+        "sklearn.neighbors._kd_tree",
+        "sklearn.neural_network._stochastic_optimizers",
+        "sklearn.tree._tree",
+        "sklearn.utils._bunch",
+    }
+)
+"""Their classes are parts of scikit-learn's own models, beyond those that skops trusts."""
+
+
+def packed(estimator: Any) -> dict[str, str]:
+    import sklearn
+    import skops.io
+
+    data = skops.io.dumps(estimator, compression=8)
+    if foreign := _foreign(skops.io.get_untrusted_types(data=data)):
+        raise PluginError(
+            f"the estimator holds {listed(foreign)}, and loading that could run code; "
+            "only scikit-learn's own parts can be saved"
+        )
+    return {"scikit-learn": sklearn.__version__, "skops": base64.b64encode(data).decode()}
+
+
+def unpacked(stored: dict[str, str]) -> Any:
+    import sklearn
+    import skops.io
+
+    try:
+        data = base64.b64decode(stored["skops"])
+        needed = skops.io.get_untrusted_types(data=data)
+        estimator = None if _foreign(needed) else skops.io.loads(data, trusted=needed)
+    except Exception:  # skops lets the errors of zip, JSON and each estimator through.
+        raise DataError(
+            f"its estimator is damaged, or needs scikit-learn {stored['scikit-learn']}; "
+            "install that, or fit the model again"
+        ) from None
+    if foreign := _foreign(needed):
+        raise DataError(f"it names {listed(foreign)}, and loading that could run code")
+    if stored["scikit-learn"] != sklearn.__version__:
+        note(f"the model was saved with scikit-learn {stored['scikit-learn']}, not this version")
+    _require_sound_trees(estimator)
+    return estimator
+
+
+def _foreign(names: list[str]) -> list[str]:
+    def is_data_class(name: str) -> bool:
+        module, _, attribute = name.rpartition(".")
+        if module not in _DATA_MODULES:
+            return name == "numpy.dtype"
+        found = getattr(importlib.import_module(module), attribute, None)
+        return isinstance(found, type) and found.__module__ == module
+
+    return [name for name in names if not is_data_class(name)]
+
+
+def _parts(value: Any, seen: set[int]) -> Iterator[Any]:
+    if id(value) in seen:
+        return
+    seen.add(id(value))
+    yield value
+    inner = getattr(value, "__dict__", value)
+    if isinstance(inner, np.ndarray):
+        inner = inner.ravel().tolist() if inner.dtype == object else []
+    if isinstance(inner, dict | list | tuple):
+        for item in inner.values() if isinstance(inner, dict) else inner:
+            yield from _parts(item, seen)
+
+
+def _require_sound_trees(estimator: Any) -> None:
+    """Compiled code follows a tree's links unchecked, so a wrong one would read stray memory."""
+    parts = list(_parts(estimator, set()))
+    width = max((getattr(p, "__dict__", {}).get("n_features_in_", 0) for p in parts), default=0)
+    for part in parts:
+        if type(part).__name__ == "Tree":
+            inner = part.children_left != -1
+            links, features = np.array([part.children_left, part.children_right]), part.feature
+        elif type(part).__name__ == "TreePredictor":
+            inner, features = part.nodes["is_leaf"] == 0, part.nodes["feature_idx"]
+            links = np.array([part.nodes["left"], part.nodes["right"]])
+        else:
+            continue
+        lead_on = (links > np.arange(len(inner))) & (links < len(inner))
+        if not len(inner) or not (lead_on & (features >= 0) & (features < width))[:, inner].all():
+            raise DataError("a tree in its estimator is damaged; fit the model again")

@@ -1,0 +1,115 @@
+"""arfflin's learners as scikit-learn estimators."""
+
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d, validate_data
+
+from arfflin.data.attribute import Attribute, Kind, unique_name
+from arfflin.data.dataset import Dataset
+from arfflin.plugin.learner import Learner
+
+
+class _Wrapper:
+    """`learner` is a learner, or its name and flags. Its option `ridge` is `learner__ridge`."""
+
+    learner: Any
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        try:
+            options = Learner.from_spec(self.learner).option_values() if deep else {}
+        except ValueError:  # scikit-learn wants a wrong parameter reported by fit, not before.
+            options = {}
+        return {"learner": self.learner} | {f"learner__{k}": v for k, v in options.items()}
+
+    def set_params(self, **parameters: Any) -> Self:
+        self.learner = parameters.pop("learner", self.learner)
+        current = self.get_params()
+        changes = {
+            name.removeprefix("learner__"): value
+            for name, value in parameters.items()
+            if name not in current or current[name] != value
+        }
+        if changes:
+            self.learner = Learner.from_spec(self.learner).with_options(**changes)
+        return self
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()  # type: ignore[misc]
+        tags.input_tags.allow_nan = True
+        # Any learner can be wrapped, ZeroR among them, so no score can be promised.
+        (tags.classifier_tags or tags.regressor_tags).poor_score = True
+        return tags
+
+    def _validated(self, X: Any, y: Any) -> tuple[Dataset, Any]:
+        if _has_labels(X):
+            validate_data(self, X, y, skip_check_array=True)
+            y = column_or_1d(check_array(y, ensure_2d=False, dtype=None), warn=True)
+            return Dataset.from_pandas(X), y
+        X, y = validate_data(self, X, y, ensure_all_finite="allow-nan", dtype=np.float64)
+        return self._numbers(X), y
+
+    def _numbers(self, X: Any) -> Dataset:
+        names = getattr(self, "feature_names_in_", [f"x{n + 1}" for n in range(X.shape[1])])
+        return Dataset.from_columns(list(map(Attribute, names)), X.T)
+
+    def _fit(self, predictors: Dataset, labels: tuple[str, ...], y: Any, weights: Any) -> Self:
+        name = unique_name("class", set(predictors.names))
+        target = Attribute(name, Kind.NOMINAL if labels else Kind.NUMERIC, labels)
+        columns = [*predictors.values.T, y]
+        data = Dataset.from_columns([*predictors.attributes, target], columns, weights=weights)
+        self.model_ = Learner.from_spec(self.learner).fit(data)
+        return self
+
+    def _predictions(self, X: Any) -> Any:
+        check_is_fitted(self)
+        if _has_labels(X):
+            validate_data(self, X, reset=False, skip_check_array=True)
+            return self.model_.predict(Dataset.from_pandas(X))
+        X = validate_data(self, X, reset=False, ensure_all_finite="allow-nan", dtype=np.float64)
+        return self.model_.predict(self._numbers(X))
+
+
+def _has_labels(X: Any) -> bool:
+    """Whether `X` is a DataFrame with columns that are not numbers, which stay nominal."""
+    return hasattr(X, "iloc") and X.ndim == 2 and any(t.kind not in "biuf" for t in X.dtypes)
+
+
+class ArfflinRegressor(_Wrapper, RegressorMixin, BaseEstimator):  # type: ignore[misc]
+    """A learner for a numeric class. The fitted arfflin model is `model_`."""
+
+    def __init__(self, learner: Any = "LinearRegression") -> None:
+        self.learner = learner
+
+    def fit(self, X: Any, y: Any, weights: Any = None) -> Self:
+        """`weights` are Weka's row weights. Unlike `sample_weight`, they are not repeats."""
+        predictors, y = self._validated(X, y)
+        return self._fit(predictors, (), np.asarray(y, dtype=float), weights)
+
+    def predict(self, X: Any) -> Any:
+        return self._predictions(X)
+
+
+class ArfflinClassifier(_Wrapper, ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    """A learner for a nominal class. The fitted arfflin model is `model_`."""
+
+    def __init__(self, learner: Any = "LinearRegressionClassifier") -> None:
+        self.learner = learner
+
+    def fit(self, X: Any, y: Any, weights: Any = None) -> Self:
+        predictors, y = self._validated(X, y)
+        check_classification_targets(y)
+        self.classes_, codes = np.unique(y, return_inverse=True)
+        return self._fit(predictors, tuple(map(str, self.classes_)), codes, weights)
+
+    def predict_proba(self, X: Any) -> Any:
+        """A row that the model leaves unclassified gets equal probabilities."""
+        probabilities = self._predictions(X)
+        probabilities[~probabilities.any(axis=1)] = 1 / len(self.classes_)
+        return probabilities
+
+    def predict(self, X: Any) -> Any:
+        chosen = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[chosen]
