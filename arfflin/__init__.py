@@ -31,6 +31,11 @@ _EXPORTS = {
     "plugin.model_file": ("load_model",),
     "plugin.sources": ("use_plugins",),
     "evaluation.predict": ("with_predictions",),
+    "diagnostics.diagnose": ("diagnose",),
+    "report.html.result_page": (
+        "write_html",
+        "write_plots",
+    ),
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names}
 
@@ -45,6 +50,7 @@ if TYPE_CHECKING:
     from arfflin.data.attribute import Attribute as Attribute
     from arfflin.data.attribute import Kind as Kind
     from arfflin.data.dataset import Dataset as Dataset
+    from arfflin.diagnostics.diagnose import diagnose as diagnose
     from arfflin.evaluation.evaluate import evaluate as evaluate
     from arfflin.evaluation.predict import with_predictions as with_predictions
     from arfflin.evaluation.result import Result as Result
@@ -60,6 +66,8 @@ if TYPE_CHECKING:
     from arfflin.plugin.register import learner as learner
     from arfflin.plugin.register import register as register
     from arfflin.plugin.sources import use_plugins as use_plugins
+    from arfflin.report.html.result_page import write_html as write_html
+    from arfflin.report.html.result_page import write_plots as write_plots
 else:
     __all__ = sorted(_HOMES)
 

@@ -1,8 +1,15 @@
 """Data and comparisons that several test modules share."""
 
+import json
+import os
+import re
+import shutil
+import subprocess
+import urllib.parse
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 import arfflin
 from arfflin import Attribute, Dataset, Kind
@@ -71,3 +78,26 @@ class Quantile(Learner):
     def fit(self, data: Dataset) -> Constant:
         return Constant(value=float(np.quantile(data.y, self.q)))
 '''
+
+
+def in_browser(page, probe):
+    """What the JavaScript expression `probe` gives in headless Chromium, as JSON."""
+    browser = shutil.which("chromium") or shutil.which("chromium-browser")
+    if browser is None:
+        pytest.skip("Chromium is not installed")
+    # The page forbids scripts, so a copy without that rule carries the probe.
+    text = re.sub("<meta http-equiv[^>]*>", "", page.read_text("utf-8"))
+    script = (
+        f"onload = () => document.body.replaceChildren(encodeURIComponent(JSON.stringify({probe})))"
+    )
+    copy = page.with_name("probed.html")
+    copy.write_text(f"{text}<script>{script}</script>", "utf-8")
+    flags = [
+        "--headless",
+        "--disable-background-networking",
+        f"--user-data-dir={page.parent}/profile",
+    ]
+    flags += ["--no-sandbox"] * (os.geteuid() == 0)  # Chromium has no sandbox for root.
+    command = [browser, *flags, "--window-size=1000,800", "--dump-dom", copy.as_uri()]
+    dom = subprocess.run(command, capture_output=True, text=True, check=True, timeout=120).stdout
+    return json.loads(urllib.parse.unquote(re.search("<body[^>]*>([^<]*)", dom)[1]))

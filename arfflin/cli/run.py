@@ -31,7 +31,12 @@ def command(given: list[str]) -> None:
         return
     testing, output = words.options(TestOptions), words.options(OutputOptions)
     listing = output.listing
-    outputs = {"-file": listing and listing.file, "-d": testing.save}
+    outputs = {
+        "-file": listing and listing.file,
+        "-d": testing.save,
+        "--html": output.html,
+        "-threshold-file": output.threshold_file,
+    }
     refuse_overwriting(
         outputs, [testing.train, testing.test, testing.load, *words.options(PluginOptions).plugin]
     )
@@ -39,6 +44,7 @@ def command(given: list[str]) -> None:
         run = _tested if testing.load else _evaluated
         result = run(words.rest, testing, words.options(ReadOptions))
         text = _report(result, output)
+        _write_files(result, output)
         if testing.save:
             result.model.save(testing.save)
     show(text)
@@ -49,9 +55,32 @@ def command(given: list[str]) -> None:
 
 
 def _report(result: Result, output: OutputOptions) -> str:
+    diagnosis = None
+    if output.diagnostics:
+        from arfflin.diagnostics.diagnose import diagnose
+
+        diagnosis = diagnose(result)
     if output.format == "json":
-        return json_text(result_document(result, with_predictions=output.listing is not None))
-    return "" if output.listing else report(result, output.contents)
+        document = result_document(result, with_predictions=output.listing is not None)
+        return json_text(document | ({"diagnostics": diagnosis.as_dict()} if diagnosis else {}))
+    if output.listing:
+        return ""
+    return report(result, output.contents) + (f"{diagnosis}\n" if diagnosis else "")
+
+
+def _write_files(result: Result, output: OutputOptions) -> None:
+    if output.threshold_file:
+        from arfflin.report.thresholds import write_thresholds
+
+        write_thresholds(result, output.threshold_file, output.threshold_label)
+    if output.html or output.plots:
+        from arfflin.report.html.result_page import ResultPage
+
+        page = ResultPage(result, output.contents)
+        if output.html:
+            page.write(output.html)
+        if output.plots:
+            page.write_plots(output.plots)
 
 
 def _learner(words: list[str]) -> Learner:

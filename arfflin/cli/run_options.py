@@ -66,7 +66,25 @@ class OutputOptions(Options):
         metavar="OUTPUT",
     )
 
+    diagnostics: bool = option("", "Test a linear regression's assumptions.", default=False)
+    html: str | None = option("", "Write a page with pictures.", default=None, metavar="FILE")
+    plots: str | None = option("", "Write the pictures as files.", default=None, metavar="FOLDER")
+    threshold_file: str | None = option(
+        "-threshold-file", "Write one class's ROC data.", default=None, metavar="FILE"
+    )
+    threshold_label: str | None = option(
+        "-threshold-label", "That class. Default: the first.", default=None, metavar="LABEL"
+    )
+
     def validate(self) -> None:
+        if "-" in (self.html, self.threshold_file):
+            raise UsageError("the report goes to standard output; give the name of a file, not -")
+        if self.threshold_label is not None and self.threshold_file is None:
+            raise UsageError("-threshold-label needs -threshold-file")
+        if self.diagnostics and self.format == "text" and self.listing:
+            raise UsageError(
+                "a list of predictions replaces the report, so it has no --diagnostics"
+            )
         if self.distribution and self.predictions is None:
             raise UsageError("-distribution needs -p; add -p 0")
         if self.predictions is not None and self.classifications is not None:

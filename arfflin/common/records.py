@@ -15,6 +15,10 @@ class Record:
         dataclasses.dataclass(frozen=True, kw_only=True, eq=False)(cls)
         Record.defined.setdefault(cls.__name__, []).append(cls)
 
+    def changed(self, **fields: Any) -> Self:
+        """A copy with other values in some fields."""
+        return type(self)(**fields_of(self) | fields)
+
     def to_stored(self) -> dict[str, Any]:
         """What a model file holds. Override it and `from_stored` for a field of foreign type."""
         return fields_of(self)

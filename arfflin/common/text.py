@@ -105,3 +105,14 @@ def equation_text(
     return f"{response} =\n\n" + " +\n".join(
         [*(terms or [""]), format_number(intercept, decimals, 12)]
     )
+
+
+def figure(value: float, digits: int = 6) -> str:
+    """A statistic to so many significant digits, or the word for its absence."""
+    if not math.isfinite(value):
+        return "undefined"
+    return f"{value:.0f}" if 10**digits <= abs(value) < 1e12 else f"{value + 0.0:.{digits}g}"
+
+
+def p_value(p: float, equals: str = "") -> str:
+    return "< 1e-15" if p < 1e-15 else equals + figure(p, 3)

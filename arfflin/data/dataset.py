@@ -1,7 +1,7 @@
 """The columnar table that everything else works on."""
 
 import hashlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -161,12 +161,15 @@ class Dataset:
         unknown = np.isnan(self.column(self.target_place))
         return self.take(~unknown) if unknown.any() else self
 
-    def blocks(self) -> Iterator[tuple[slice, "Dataset"]]:
+    def blocks(self, cells: int = BLOCK_CELLS) -> Iterator[tuple[slice, "Dataset"]]:
         """Consecutive runs of rows, each small enough to work on densely."""
-        step = max(256, BLOCK_CELLS // len(self.attributes))
+        step = max(256, cells // len(self.attributes))
         for start in range(0, max(len(self), 1), step):
             rows = slice(start, start + step)
             yield rows, self if step >= len(self) else self.take(rows)
+
+    def parts(self) -> Iterator["Dataset"]:
+        return (block for _, block in self.blocks())
 
     def select(self, places: Sequence[int]) -> "Dataset":
         """Some columns, in the order given. The class stays the class if it is among them."""
@@ -274,6 +277,10 @@ class Dataset:
         from arfflin.data import exchange
 
         return exchange.from_liac(document)
+
+
+Passes = Callable[[], Iterable[Dataset]]
+"""Each call gives all the rows of a dataset again, a part at a time."""
 
 
 def concatenate(parts: list[Dataset]) -> Dataset:

@@ -44,6 +44,13 @@ class ClassificationMetrics(Metrics):
         return float(ratio(self.correct, self.instances))
 
     @property
+    def baseline_accuracy(self) -> float:
+        """ZeroR's, from the same training rows."""
+        rows = self.labelled
+        is_right = rows.baselines.argmax(axis=1)[rows.folds] == rows.actual
+        return float(ratio(rows.weights @ is_right, self.instances))
+
+    @property
     def kappa(self) -> float:
         matrix, total = self.confusion_matrix, self.confusion_matrix.sum()
         chance = ratio(matrix.sum(axis=0) @ matrix.sum(axis=1), total * total)

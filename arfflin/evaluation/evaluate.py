@@ -7,12 +7,11 @@ from arfflin.common.arrays import Floats
 from arfflin.common.errors import DataError, UsageError, shown
 from arfflin.data.dataset import Dataset
 from arfflin.data.schema import Schema, match_texts
-from arfflin.evaluation import cross_validation
+from arfflin.evaluation import advice, cross_validation
 from arfflin.evaluation.predictions import Predictions, baseline, fold_baselines
 from arfflin.evaluation.result import Evaluation, Result, measure
 from arfflin.evaluation.splits import Folds, percentage_split
 from arfflin.linear.summary import Summary, merge
-from arfflin.plugin.blame import blamed
 from arfflin.plugin.capabilities import require_finite, require_suitable
 from arfflin.plugin.learner import Learner
 from arfflin.plugin.model import Model, Provenance, Training, with_training
@@ -44,7 +43,7 @@ def evaluate(
     learner = Learner.from_spec(learner)
     _check_protocol(folds, split, preserve_order, test, cross_validate)
     require_suitable(learner, data)
-    notes = _weight_notes(learner, data)
+    notes = advice.weight_notes(learner, data)
     if split is not None and split < 1:
         notes.append(f"the split is a percentage, so only {split:g}% of the rows are trained on")
     if test is not None:
@@ -66,8 +65,7 @@ def evaluate(
         evaluations["split"] = score(learner.fit(train), rest, baseline(train))
     elif plan:
         evaluations["cross_validation"] = cross_validated(learner, data, plan, summaries)
-    with blamed(f"{type(learner).__name__} failed to give its notes"):
-        notes += model.notes()
+    notes += [*advice.identifier_notes(data), *advice.model_notes(learner, model, evaluations)]
     return Result(learner, model, data, evaluations, seconds, notes)
 
 
@@ -93,18 +91,6 @@ def _check_protocol(
         raise UsageError(f"the split percentage must lie between 0 and 100, not {split:g}")
     if preserve_order and split is None:
         raise UsageError("-preserve-order needs -split-percentage")
-
-
-def _weight_notes(learner: Learner, data: Dataset) -> list[str]:
-    name, notes = type(learner).__name__, []
-    if data.is_weighted and not learner.uses("weights"):
-        notes.append(
-            f"the rows have weights, which {name} does not declare that it uses; "
-            "the figures are weighted, but the model may not be"
-        )
-    if any(a.weight != 1 for a in data.predictors) and not learner.uses("attribute weights"):
-        notes.append(f"attribute weights have no meaning for {name}, and are ignored")
-    return notes
 
 
 def aligned_test(schema: Schema, test: Dataset) -> Dataset:
@@ -138,7 +124,7 @@ def _fit(learner: Learner, data: Dataset, folds: Folds | None) -> tuple[Model, l
     if not (folds and layout and cross_validation.summaries_pay(layout, len(data), folds.count)):
         return learner.fit(data), []
     summaries = cross_validation.summarise_folds(data, layout, folds)
-    model = learner.fit_summary(merge(summaries))
+    model = learner.finish(learner.fit_summary(merge(summaries)), data.parts)
     training = Training(learner, Schema.of(data), (), Provenance.of(data))
     return with_training(model, training), summaries
 

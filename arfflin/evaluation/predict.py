@@ -10,8 +10,8 @@ from arfflin.data.dataset import Dataset
 from arfflin.plugin.model import Model, winners
 
 
-def with_predictions(model: Model, data: Dataset) -> Dataset:
-    """The columns of `data`, then `predicted`, then any class probabilities."""
+def with_predictions(model: Model, data: Dataset, interval: float | None = None) -> Dataset:
+    """The columns of `data`, then `predicted`, then any class probabilities or intervals."""
     target, predicted = model.schema.target, model.predict(data)
     added: list[tuple[Attribute, Floats]] = [
         (replace(target, name="predicted", weight=1), predicted)
@@ -23,6 +23,11 @@ def with_predictions(model: Model, data: Dataset) -> Dataset:
         added += zip(map(Attribute, names), predicted.T, strict=True)
     elif target.date_format:
         added = [(added[0][0], np.rint(predicted))]
+    if interval is not None:
+        ends = model.intervals(data, interval)
+        added += [
+            (Attribute(name), np.where(np.isinf(end), np.nan, end)) for name, end in ends.items()
+        ]
     taken, last = set(data.names), len(data.attributes) - 1
     added = [(replace(a, name=unique_name(a.name, taken)), column) for a, column in added]
     return data.with_columns({last: [(data.attributes[last], data.column(last)), *added]})

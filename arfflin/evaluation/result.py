@@ -72,6 +72,11 @@ class Result:
 
         return report(self)
 
+    def _repr_html_(self) -> str:
+        from arfflin.report.html.result_page import result_fragment
+
+        return result_fragment(self)
+
     def __repr__(self) -> str:
         return (
             f"<Result of {self.learner} on {self.data.relation!r}: {', '.join(self.evaluations)}>"

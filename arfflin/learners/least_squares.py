@@ -1,9 +1,19 @@
 """The least-squares estimator as courses teach it."""
 
+import numpy as np
+
 from arfflin.common.errors import UsageError
 from arfflin.common.options import option
-from arfflin.data.dataset import Dataset
-from arfflin.learners.linear_model import LinearModel, constants, reasons, solution_fields
+from arfflin.data.dataset import Dataset, Passes
+from arfflin.learners.linear_model import (
+    ROBUST_HELP,
+    SHRUNK,
+    LinearModel,
+    constants,
+    reasons,
+    solution_fields,
+)
+from arfflin.linear import refinement
 from arfflin.linear.design import Design
 from arfflin.linear.least_squares import Penalty, solve
 from arfflin.linear.summary import Layout, Summary
@@ -14,8 +24,19 @@ DEPENDENT = "it follows from the columns before it, so the data cannot tell them
 
 
 class LeastSquaresModel(LinearModel):
+    @property
+    def shows_significance(self) -> bool:
+        return True
+
+    def refined(self, passes: Passes) -> "LeastSquaresModel":
+        parameters = np.r_[self.intercept, self.slopes]
+        if not refinement.is_called_for(self.terms, parameters, self.inference):
+            return self
+        better, inference = refinement.refined(self.terms, parameters, self.inference, passes)
+        return self.changed(intercept=float(better[0]), slopes=better[1:], inference=inference)
+
     def __str__(self) -> str:
-        return f"Least Squares Model\n\n{self.equation()}"
+        return self.with_table(f"Least Squares Model\n\n{self.equation()}")
 
 
 class LeastSquaresOptions(SummaryLearner):
@@ -43,7 +64,7 @@ class LeastSquaresOptions(SummaryLearner):
         solution = solve(design, Penalty(self.ridge, self.intercept, self.penalize_intercept))
         left_out = sorted(set(range(len(design.terms))) - set(solution.columns.tolist()))
         return LeastSquaresModel(
-            **solution_fields(design, solution),
+            **solution_fields(design, solution, [SHRUNK] if self.ridge else []),
             dropped=reasons(design, left_out, DEPENDENT) | constants(design, left_out),
             decimals=self.decimals,
         )
@@ -55,5 +76,18 @@ class LeastSquares(LeastSquaresOptions):
 
     targets = {"numeric"}
 
+    robust: bool = option("", ROBUST_HELP, default=False)
+    confidence: float = option(
+        "",
+        "The level of the coefficients' intervals.",
+        default=0.95,
+        minimum=0.01,
+        maximum=0.999999,
+    )
+
     def fit_summary(self, summary: Summary) -> LeastSquaresModel:
-        return self.regression(summary)
+        return self.regression(summary).changed(confidence=self.confidence)
+
+    def finish(self, model: LeastSquaresModel, passes: Passes) -> LeastSquaresModel:
+        model = model if self.ridge else model.refined(passes)
+        return model.with_robust_errors(passes) if self.robust else model

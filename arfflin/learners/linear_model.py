@@ -1,21 +1,26 @@
 """The model that every linear regression shares: an intercept plus weighted terms."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, Self
 
 import numpy as np
 
-from arfflin.common.arrays import Floats
+from arfflin.common.arrays import Floats, ratio
 from arfflin.common.errors import listed
-from arfflin.common.records import fields_of
 from arfflin.common.text import equation_text, format_number
-from arfflin.data.dataset import Dataset
-from arfflin.linear.design import Design, Term
+from arfflin.data.dataset import Dataset, Passes
+from arfflin.learners.significance_text import significance_text
+from arfflin.linear.design import Design, Term, term_matrix
 from arfflin.linear.inference import Inference
 from arfflin.linear.least_squares import Solution
+from arfflin.linear.significance import Significance, critical_t, significance
 from arfflin.plugin.model import Model
 
 CONSTANT = "constant in the training rows, so no flag keeps it"
+FILLED = "missing values were filled with means, and count as if they were known"
+SHRUNK = "the ridge shrinks the coefficients toward 0"
+SELECTED = "the attributes were selected on the same rows, which makes p too small"
+ROBUST_HELP = "Give HC3 errors, which allow the residuals' spread to vary."
 NEGLIGIBLE = 1e-9
 """A term that contributes less than this share of the largest one really is 0."""
 
@@ -29,6 +34,7 @@ class LinearModel(Model):
     dropped: dict[str, str]
     """Why each term that is not in the model was left out."""
     decimals: int = 4
+    confidence: float = 0.95
 
     @property
     def coefficients(self) -> dict[str, float]:
@@ -40,12 +46,48 @@ class LinearModel(Model):
             total += slope * term.values(data)
         return total + self.intercept
 
+    def significance(self, confidence: float | None = None) -> Significance:
+        """The coefficient table and the F test."""
+        level = self.confidence if confidence is None else confidence
+        return significance(self.coefficients, self.intercept, self.inference, level)
+
+    @property
+    def shows_significance(self) -> bool:
+        """Whether the model's text and JSON have that table."""
+        return self.inference.robust_spread is not None
+
+    def prepared_intervals(self, data: Dataset, level: float) -> dict[str, Floats]:
+        inference, fitted = self.inference, self.predict(data)
+        of_mean = inference.mean_errors(term_matrix(self.terms, data))
+        of_row = np.hypot(of_mean, ratio(inference.residual_deviation, np.sqrt(data.weights)))
+        t = critical_t(level, inference.residual_freedom)
+        return {
+            "confidence_lower": fitted - t * of_mean,
+            "confidence_upper": fitted + t * of_mean,
+            "prediction_lower": fitted - t * of_row,
+            "prediction_upper": fitted + t * of_row,
+        }
+
+    def with_robust_errors(self, passes: Passes) -> Self:
+        parts = map(Dataset.labelled, passes())
+        rows = ((term_matrix(self.terms, p), p.weights, p.y - self.predict(p)) for p in parts)
+        return self.changed(inference=self.inference.with_hc3(rows))
+
     def details(self) -> dict[str, Any]:
+        tests = {"inference": self.significance().as_dict()} if self.shows_significance else {}
+        return self.equation_details() | tests
+
+    def equation_details(self) -> dict[str, Any]:
         return {
             "coefficients": self.coefficients,
             "intercept": self.intercept,
             "dropped": self.dropped,
         }
+
+    def with_table(self, text: str) -> str:
+        """`text`, and then the coefficient table if it is to be shown."""
+        table = [significance_text(self.significance())] if self.shows_significance else []
+        return "\n\n".join([text, *table])
 
     def notes(self) -> list[str]:
         return [*self.dropped_notes(), *self.rounding_notes()]
@@ -67,8 +109,7 @@ class LinearModel(Model):
 
     def complement(self) -> Self:
         """The model of 1 minus the response."""
-        changes: dict[str, Any] = {"slopes": -self.slopes, "intercept": 1 - self.intercept}
-        return type(self)(**fields_of(self) | changes)
+        return self.changed(slopes=-self.slopes, intercept=1 - self.intercept)
 
     def equation(self, response: str = "") -> str:
         return equation_text(
@@ -76,14 +117,16 @@ class LinearModel(Model):
         )
 
 
-def solution_fields(design: Design, solution: Solution) -> dict[str, Any]:
+def solution_fields(design: Design, solution: Solution, caveats: Sequence[str]) -> dict[str, Any]:
     """The fields of a `LinearModel` that follow from solving a design."""
+    terms = tuple(design.terms[place] for place in solution.columns)
+    gaps = [FILLED] if any(map(design.has_gaps, terms)) else []
     return {
         "target": design.summary.layout.target.name,
-        "terms": tuple(design.terms[place] for place in solution.columns),
+        "terms": terms,
         "slopes": solution.coefficients,
         "intercept": float(solution.intercept),
-        "inference": solution.inference,
+        "inference": solution.inference.changed(caveats=(*caveats, *gaps)),
     }
 
 

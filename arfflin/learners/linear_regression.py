@@ -1,11 +1,22 @@
 """Weka's LinearRegression."""
 
+from typing import Any
+
 from arfflin.common.arrays import ratio
 from arfflin.common.options import option
 from arfflin.common.text import format_number
-from arfflin.learners.linear_model import LinearModel, constants, reasons, solution_fields
+from arfflin.data.dataset import Passes
+from arfflin.learners.linear_model import (
+    ROBUST_HELP,
+    SELECTED,
+    SHRUNK,
+    LinearModel,
+    constants,
+    reasons,
+    solution_fields,
+)
 from arfflin.linear.design import Design
-from arfflin.linear.selection import Method, select
+from arfflin.linear.selection import Method, Selection, select
 from arfflin.linear.summary import Summary
 from arfflin.plugin.learner import SummaryLearner
 from arfflin.plugin.register import register
@@ -20,7 +31,13 @@ class LinearRegressionModel(LinearModel):
 
     def __str__(self) -> str:
         text = f"\nLinear Regression Model\n\n{self.equation()}"
-        return text + "\n\n" + regression_analysis(self) if self.additional_stats else text
+        if self.additional_stats and not self.shows_significance:
+            return text + "\n\n" + regression_analysis(self)
+        return self.with_table(text)
+
+    def details(self) -> dict[str, Any]:
+        tests = {"inference": self.significance().as_dict()} if self.additional_stats else {}
+        return super().details() | tests
 
 
 def regression_analysis(model: LinearModel) -> str:
@@ -66,6 +83,7 @@ class LinearRegression(SummaryLearner):
     additional_stats: bool = option(
         "-additional-stats", "Print standard errors, t, R^2 and F.", default=False
     )
+    robust: bool = option("", ROBUST_HELP, default=False)
     decimals: int = option(
         "-num-decimal-places", "Decimals in the model's text.", default=4, minimum=0, maximum=340
     )
@@ -78,10 +96,23 @@ class LinearRegression(SummaryLearner):
         if design.response_is_constant:
             unhelpful = NOTHING_TO_EXPLAIN
         return LinearRegressionModel(
-            **solution_fields(design, chosen.solution),
+            **solution_fields(design, chosen.solution, self._caveats(design, chosen)),
             dropped=constants(design, range(len(design.terms)))
             | reasons(design, chosen.collinear, COLLINEAR)
             | reasons(design, chosen.unhelpful, unhelpful),
             decimals=self.decimals,
             additional_stats=self.additional_stats,
         )
+
+    def _caveats(self, design: Design, chosen: Selection) -> list[str]:
+        attributes = design.summary.layout.attributes
+        is_ordered = any(len(attributes[term.attribute].labels) > 2 for term in design.terms)
+        applies = {
+            SELECTED: self.selection != Method.NONE or len(chosen.collinear) > 0,
+            SHRUNK: self.ridge > 1e-8,
+            "labels were put in order by the class": is_ordered,
+        }
+        return [caveat for caveat, holds in applies.items() if holds]
+
+    def finish(self, model: LinearRegressionModel, passes: Passes) -> LinearRegressionModel:
+        return model.with_robust_errors(passes) if self.robust else model

@@ -1,16 +1,21 @@
 """The indicator-matrix classifier as courses teach it."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from arfflin.common.arrays import Floats
+from arfflin.common.arrays import Floats, ratio
+from arfflin.common.errors import shown
+from arfflin.common.text import figure, format_number
 from arfflin.data.dataset import Dataset
-from arfflin.learners.indicator_model import IndicatorModel, clipped_and_normalised
+from arfflin.learners.indicator_model import NOISE, IndicatorModel, clipped_and_normalised
 from arfflin.learners.least_squares import LeastSquaresOptions
 from arfflin.learners.linear_model import LinearModel
 from arfflin.linear.summary import Summary
 from arfflin.plugin.register import register
+
+WELL_FOUND, HARDLY_FOUND = 2 / 3, 1 / 3
 
 
 class LinearClassifierModel(IndicatorModel):
@@ -27,20 +32,41 @@ class LinearClassifierModel(IndicatorModel):
         probabilities[rows, winners[rows]] = np.nextafter(probabilities[rows].max(axis=1), 1)
         return probabilities
 
+    def boundary(self) -> dict[str, float] | None:
+        """With two classes and one numeric term, the value at which the prediction changes."""
+        second = self.regressions[-1]
+        if len(self.labels) != 2 or len(second.terms) != 1 or not second.slopes[0]:
+            return None
+        term, place = second.terms[0], (0.5 - second.intercept) / second.slopes[0]
+        return {term.name: float(place)} if term.labels is None else None
+
     def details(self) -> dict[str, Any]:
-        second = self.regressions[1].details() if len(self.labels) == 2 else {}
-        return second | super().details()
+        each = [regression.equation_details() for regression in self.regressions]
+        classes = {"classes": dict(zip(self.labels, each, strict=True))}
+        return each[1] | {"boundary": self.boundary()} | classes if len(each) == 2 else classes
 
     def __str__(self) -> str:
         if len(self.labels) == 2:
-            first, second = self.labels
-            coding = f"{first} is coded 0 and {second} is coded 1."
-            parts = [coding, self.regressions[1].equation()]
+            coding = "{} is coded 0 and {} is coded 1.".format(*self.labels)
+            parts = [coding, self.regressions[1].equation(), self._boundary_text()]
         else:
             parts = ["The class with the largest fitted value wins."]
             for label, regression in zip(self.labels, self.regressions, strict=True):
                 parts.append(regression.equation(f"[{regression.target} = {label}]"))
         return "\n\n".join(["Linear Regression Classifier", *parts])
+
+    def _boundary_text(self) -> str:
+        model, above, below = self.regressions[1], self.labels[1], self.labels[0]
+        if not model.slopes.any():
+            always = above if model.intercept > 0.5 + NOISE else below
+            return f"Decision boundary: none; every row is {always}."
+        terms = [f"{figure(slope)} * {name}" for name, slope in model.coefficients.items()]
+        left = " + ".join([*terms, figure(model.intercept)]).replace("+ -", "- ")
+        lines = [f"Decision boundary: {left} = 0.5"]
+        for name, place in (self.boundary() or {}).items():
+            lines.append(f"that is, {name} = {format_number(place, model.decimals)}")
+            above, below = (above, below) if model.slopes[0] > 0 else (below, above)
+        return "\n".join([*lines, f"Above it the class is {above}, and below it {below}."])
 
 
 @register
@@ -56,3 +82,16 @@ class LinearRegressionClassifier(LeastSquaresOptions):
             return LinearClassifierModel(labels=labels, regressions=(second.complement(), second))
         regressions = (self.regression(summary.for_label(place)) for place in range(len(labels)))
         return LinearClassifierModel(labels=labels, regressions=tuple(regressions))
+
+    def training_notes(self, labels: Sequence[str], confusion_matrix: Floats) -> list[str]:
+        """Masking: some classes are hardly ever found, though two others are found well."""
+        sizes = confusion_matrix.sum(axis=1)
+        recall = ratio(confusion_matrix.diagonal(), sizes)
+        if (recall > WELL_FOUND).sum() < 2:
+            return []
+        return [
+            f"the class {shown(labels[place])} is masked: its indicator is the largest in "
+            f"{recall[place]:.0%} of its own rows, as happens to a class that lies between others; "
+            f"--degree {self.degree + 1} or discriminant analysis can cure that"
+            for place in np.flatnonzero(recall < HARDLY_FOUND).tolist()
+        ]

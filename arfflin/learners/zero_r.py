@@ -43,6 +43,7 @@ class ZeroR(Learner):
 
     weka_name = "weka.classifiers.rules.ZeroR"
     targets = {"numeric", "nominal"}
+    is_baseline = True
     handles = ABILITIES - {"unlabelled"}
 
     def fit(self, data: Dataset) -> Model:

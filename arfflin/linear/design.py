@@ -117,6 +117,13 @@ class Design:
     def ones(self) -> Floats:
         return self.summary.factor[:, 0]
 
+    def has_gaps(self, term: Term) -> bool:
+        summary = self.summary
+        known = summary.known_weight[summary.layout.spans[term.attribute]]
+        return bool(
+            (known[0] if term.labels is None else known.sum()) < summary.weight * (1 - 1e-12)
+        )
+
     def unweighted(self) -> tuple[Floats, Floats]:
         """A matrix and response whose residuals are the unweighted ones of a centred fit."""
         plain = self.summary.plain_factor

@@ -1,5 +1,8 @@
 """What a linear fit knows of its own uncertainty. An undefined figure is NaN."""
 
+from collections.abc import Iterable
+from typing import Any
+
 import numpy as np
 
 from arfflin.common.arrays import Floats, norms
@@ -11,6 +14,8 @@ PERFECT_FIT = 1e-12
 
 class Inference(Record):
     rows: int
+    """Those that have a class and a weight above 0."""
+    weight: float
     rank: int
     """How many parameters were estimated, the intercept among them."""
     has_intercept: bool
@@ -20,6 +25,10 @@ class Inference(Record):
     residual_norm: float
     total_norm: float
     """The response's length about its mean, or about 0 without an intercept."""
+    caveats: tuple[str, ...] = ()
+    """Why tests that assume a plain least-squares fit are only approximate for this one."""
+    robust_spread: Floats | None = None
+    """A root of the HC3 covariance of the same parameters, where that was asked for."""
 
     @property
     def residual_freedom(self) -> int:
@@ -62,8 +71,58 @@ class Inference(Record):
         return explained * self.residual_freedom / self.model_freedom
 
     @property
+    def why_undefined(self) -> str:
+        """Why there are no standard errors, if there are none."""
+        if not self.residual_freedom:
+            return "there are no more rows than parameters, so no residual degrees of freedom"
+        if self.is_perfect:
+            return "the fit is perfect, so there is no error to estimate"
+        if not self.is_identified:
+            return "some columns follow from others, so their coefficients cannot be told apart"
+        if self.robust_spread is not None and np.isnan(self.robust_spread).any():
+            return "a row is fitted exactly (its leverage is 1), which HC3 cannot allow for"
+        return ""
+
+    @property
+    def error_spread(self) -> Floats:
+        """A root of the covariance of [the height at the centre, the slopes]."""
+        if self.why_undefined:
+            return self.spread * np.nan
+        if self.robust_spread is not None:
+            return self.robust_spread
+        return self.spread * self.residual_deviation
+
+    @property
     def standard_errors(self) -> Floats:
         """For each coefficient, and last for the intercept."""
-        at_origin = np.r_[1, -self.centre] @ self.spread
-        lengths = norms(np.vstack([self.spread[1:], at_origin]).T)
-        return lengths * (self.residual_deviation if self.is_identified else np.nan)
+        root = self.error_spread
+        return norms(np.vstack([root[1:], np.r_[1, -self.centre] @ root]).T)
+
+    def _centred(self, terms: Floats) -> Floats:
+        return np.column_stack([np.ones(len(terms)), terms - self.centre])
+
+    def whitened(self, terms: Floats, weights: Floats) -> Floats:
+        """Rows of the design in a basis where its columns are orthonormal."""
+        return self._centred(terms) @ self.spread * np.sqrt(weights)[:, None]
+
+    def mean_errors(self, terms: Floats) -> Floats:
+        """The standard error of the fitted value at each row of `terms`."""
+        return np.linalg.norm(self._centred(terms) @ self.error_spread, axis=1)
+
+    def with_hc3(self, parts: Iterable[tuple[Floats, Floats, Floats]]) -> "Inference":
+        """With robust errors, from the terms, weights and residuals of each part of the rows."""
+        root: Any = np.zeros((0, self.spread.shape[1]))
+        for terms, weights, residuals in parts:
+            basis = self.whitened(terms, weights)
+            free = unexplained_share(basis)
+            if np.isnan(free).any():
+                return self.changed(robust_spread=self.spread * np.nan)
+            scaled = basis * (residuals * np.sqrt(weights) / free)[:, None]
+            root = np.linalg.qr(np.vstack([root, scaled]), mode="r")
+        return self.changed(robust_spread=self.spread @ root.T)
+
+
+def unexplained_share(whitened: Floats) -> Floats:
+    """1 minus each row's leverage, or NaN for a row that the model must fit exactly."""
+    share = 1 - np.einsum("ij,ij->i", whitened, whitened)
+    return np.where(share > 1e-10, share, np.nan)

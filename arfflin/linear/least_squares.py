@@ -57,7 +57,8 @@ def solve(design: Design, penalty: Penalty) -> Solution:
         spread = np.vstack([np.zeros(len(triangle)), spread])
     columns = kept[1:] - 1
     inference = Inference(
-        rows=design.summary.rows,
+        rows=design.summary.weighted_rows,
+        weight=design.summary.weight,
         rank=len(triangle),
         has_intercept=penalty.intercept,
         centre=centre[columns],

@@ -71,7 +71,8 @@ def solve_ridge(
     spread[1:, 1:] = fit.plain_spread / deviations[:, None]
     residuals = design.response[1:] - design.matrix[1:, columns] @ coefficients
     inference = Inference(
-        rows=design.summary.rows,
+        rows=design.summary.weighted_rows,
+        weight=design.summary.weight,
         rank=fit.rank + 1,
         has_intercept=True,
         centre=means,

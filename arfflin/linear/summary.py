@@ -111,6 +111,8 @@ class Summary:
 
     layout: Layout
     rows: int
+    weighted_rows: int
+    """Those whose weight is above 0."""
     weight: float
     factor: Floats
     """R of the weighted rows. Numbers are less their `mean`, and 0 where missing."""
@@ -168,6 +170,7 @@ def _summarise_block(data: Dataset, layout: Layout) -> Summary:
     return Summary(
         layout=layout,
         rows=len(data),
+        weighted_rows=int(np.count_nonzero(weights)),
         weight=float(weights.sum()),
         factor=_factor(rows * np.sqrt(weights)[:, None] if weighted else rows),
         plain_factor=_factor(rows) if weighted else None,
@@ -209,6 +212,7 @@ def merge(parts: Sequence[Summary]) -> Summary:
     return Summary(
         layout=layout,
         rows=sum(part.rows for part in parts),
+        weighted_rows=sum(part.weighted_rows for part in parts),
         weight=sum(part.weight for part in parts),
         factor=stacked(part.factor for part in parts),
         plain_factor=stacked(plain) if weighted else None,

@@ -4,8 +4,9 @@ import functools
 from collections.abc import Callable, Mapping, Sequence, Set
 from typing import Any, ClassVar, Self
 
+from arfflin.common.arrays import Floats
 from arfflin.common.errors import ArfflinError, PluginError
-from arfflin.data.dataset import Dataset
+from arfflin.data.dataset import Dataset, Passes
 from arfflin.data.schema import Schema
 from arfflin.linear.summary import Layout, Summary, summarise
 from arfflin.plugin import capabilities
@@ -23,6 +24,7 @@ RUN_FLAGS = frozenset(
     --encoding --ignore --nominal --numeric --string --date --date-format --date-order --no-header
     --header-line --delimiter --decimal --missing --sheet --skip-lines --keep-totals --input-format
     --plugin -d --save -l --load --test-options
+    --diagnostics --html --plots -threshold-file --threshold-file -threshold-label --threshold-label
     """.split()
 )
 """The flags of `arfflin run`, which no learner may take."""
@@ -40,6 +42,8 @@ class Learner(Component):
     handles: ClassVar[Set[str]] = frozenset()
     """What it deals with itself, from `capabilities.ABILITIES`."""
 
+    is_baseline: ClassVar[bool] = False
+    """Whether it is what others are judged against, and so needs no warning of its own."""
     example: ClassVar[str] = ""
     """Flags for `check_learner` to use, if the learner has options without a default."""
 
@@ -83,6 +87,14 @@ class Learner(Component):
         """The model of the summarised rows. Needed only by a learner that gives a `layout`."""
         raise NotImplementedError
 
+    def finish(self, model: Any, passes: Passes) -> Model:
+        """A model from `fit_summary`, improved by whatever needs the rows themselves."""
+        return model
+
+    def training_notes(self, labels: Sequence[str], confusion_matrix: Floats) -> list[str]:
+        """What a classifier's results on its own training rows should tell the user."""
+        return []
+
 
 def _framed(fit: Callable[[Any, Dataset], Model]) -> Any:
     """Let a `fit` written for prepared data take raw data, and return a model that does too."""
@@ -112,7 +124,8 @@ class SummaryLearner(Learner):
         return Layout.of(data)
 
     def fit(self, data: Dataset) -> Model:
-        return self.fit_summary(summarise(data, self.layout(data)))
+        model = self.fit_summary(summarise(data, self.layout(data)))
+        return self.finish(model, data.parts)
 
 
 class MetaLearner(Learner):

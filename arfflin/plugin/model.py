@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arfflin.common.arrays import Floats
-from arfflin.common.errors import ArfflinError, DataError, PluginError
+from arfflin.common.errors import ArfflinError, DataError, PluginError, UsageError
 from arfflin.common.files import PathLike
 from arfflin.common.records import Record, fields_of
 from arfflin.data.dataset import Dataset
@@ -72,6 +72,27 @@ class Model(Record):
             raise ArfflinError("the class is numeric, so there are no labels; use predict")
         return np.array([*target.labels, None], dtype=object)[winners(self.predict(data))]
 
+    def inner(self) -> "Model | None":
+        """The model that makes this one's predictions, if this one only wraps it."""
+        return None
+
+    def innermost(self) -> "Model":
+        return inner.innermost() if (inner := self.inner()) else self
+
+    def unwrapped(self, data: Dataset) -> tuple["Model", Dataset]:
+        """The innermost model, and `data` as that one's own code sees it."""
+        prepared, inner = self.prepare(data), self.inner()
+        return inner.unwrapped(prepared) if inner else (with_training(self, None), prepared)
+
+    def intervals(self, data: Dataset, level: float = 0.95) -> dict[str, Floats]:
+        """The lower and upper ends of each row's confidence interval and prediction interval."""
+        model, prepared = self.unwrapped(self.schema.apply(data, with_class=False))
+        found = [model.prepared_intervals(part, level) for part in prepared.parts()]
+        return {name: np.concatenate([part[name] for part in found]) for name in found[0]}
+
+    def prepared_intervals(self, data: Dataset, level: float) -> dict[str, Floats]:
+        raise UsageError("this model has no intervals; fit LeastSquares or LinearRegression")
+
     def notes(self) -> list[str]:
         """What the user should know about this model. The command line prints it on stderr."""
         return []
@@ -83,6 +104,9 @@ class Model(Record):
     def __str__(self) -> str:
         fields = "".join(f"\n{name} = {value}" for name, value in fields_of(self).items())
         return f"{type(self.training.learner if self.training else self).__name__} model\n{fields}"
+
+    def _repr_pretty_(self, printer: Any, _cycle: bool) -> None:
+        printer.text(self.text())
 
     def text(self) -> str:
         """`str(model)`, with a fault in it blamed on the plugin."""

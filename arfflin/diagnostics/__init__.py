@@ -1,0 +1,1 @@
+"""Whether a linear regression meets the assumptions of its tests."""

@@ -1,0 +1,124 @@
+"""All the diagnostics of a linear regression, each with its reading in plain words."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+
+from arfflin.common.errors import UsageError
+from arfflin.data.dataset import Dataset
+from arfflin.diagnostics import readings, statistics
+from arfflin.diagnostics.fit import Fit
+from arfflin.diagnostics.statistics import Test
+from arfflin.evaluation.result import Result
+from arfflin.linear.significance import Significance
+from arfflin.plugin.model import Model
+
+ROWS_LISTED = 5
+
+
+@dataclass(frozen=True)
+class Influence:
+    row: int
+    """Its number among the rows of data, from 1."""
+    leverage: float
+    studentised_residual: float
+    cooks_distance: float
+
+
+@dataclass(frozen=True)
+class Diagnostics:
+    fit: Fit
+    """Has `leverage`, `studentised` and `cooks_distance` for every row."""
+    inference: Significance
+    vif: dict[str, float]
+    condition_number: float
+    scaled_condition_number: float
+    jarque_bera: Test
+    skewness: float
+    kurtosis: float
+    breusch_pagan: Test
+    durbin_watson: float
+    influential: tuple[Influence, ...]
+    leave_one_out_mse: float
+
+    @classmethod
+    def of(cls, fit: Fit) -> "Diagnostics":
+        residuals = fit.weighted_residuals * (1 if fit.has_errors else np.nan)
+        normality, skewness, kurtosis = statistics.jarque_bera(residuals)
+        raw, scaled = statistics.condition_numbers(fit)
+        inflation = statistics.variance_inflation(fit).tolist()
+        return cls(
+            fit=fit,
+            inference=fit.model.significance(),
+            vif=dict(zip(fit.model.coefficients, inflation, strict=True)),
+            condition_number=raw,
+            scaled_condition_number=scaled,
+            jarque_bera=normality,
+            skewness=skewness,
+            kurtosis=kurtosis,
+            breusch_pagan=statistics.breusch_pagan(fit) if fit.has_errors else Test(),
+            durbin_watson=statistics.durbin_watson(residuals),
+            influential=_most_influential(fit),
+            leave_one_out_mse=float(np.average(fit.left_out_residuals**2, weights=fit.weights)),
+        )
+
+    @property
+    def leave_one_out_rmse(self) -> float:
+        return self.leave_one_out_mse**0.5
+
+    @property
+    def readings(self) -> list[readings.Reading]:
+        return readings.of(self)
+
+    def as_dict(self) -> dict[str, Any]:
+        shape = {"skewness": self.skewness, "kurtosis": self.kurtosis}
+        return {
+            "inference": self.inference.as_dict(),
+            "vif": self.vif,
+            "condition_number": self.condition_number,
+            "scaled_condition_number": self.scaled_condition_number,
+            "jarque_bera": asdict(self.jarque_bera) | shape,
+            "breusch_pagan": asdict(self.breusch_pagan),
+            "durbin_watson": self.durbin_watson,
+            "influential": list(map(asdict, self.influential)),
+            "leave_one_out": {
+                "mse": self.leave_one_out_mse,
+                "rmse": self.leave_one_out_rmse,
+                "exact": not self.inference.caveats,
+            },
+            "readings": {reading.name: reading.words for reading in self.readings},
+        }
+
+    def __str__(self) -> str:
+        from arfflin.report.diagnostics import diagnostics_text
+
+        return diagnostics_text(self)
+
+    def __repr__(self) -> str:
+        return str(self)
+
+
+def _most_influential(fit: Fit) -> tuple[Influence, ...]:
+    """A row with leverage 1 has no distance, and comes first: it alone decides a coefficient."""
+    if not fit.has_errors:
+        return ()
+    order = np.argsort(-np.nan_to_num(fit.cooks_distance, nan=np.inf), kind="stable")[:ROWS_LISTED]
+    columns = fit.rows, fit.leverage, fit.studentised, fit.cooks_distance
+    return tuple(map(Influence, *(column[order].tolist() for column in columns)))
+
+
+def diagnose(fitted: Result | Model, data: Dataset | None = None) -> Diagnostics:
+    """The diagnostics of a result's model, or of a model with the data that it was fitted on."""
+    model, data = (fitted.model, fitted.data) if isinstance(fitted, Result) else (fitted, data)
+    training = model.require_training()
+    if data is None or model.schema.apply(data).fingerprint != training.provenance.sha256:
+        raise UsageError(
+            "diagnostics need the rows that the model was fitted on; give them with -t"
+        )
+    if (fit := Fit.of(model, data)) is None:
+        raise UsageError(
+            f"--diagnostics is for linear regressions, and {type(training.learner).__name__} is "
+            "none; try LeastSquares or LinearRegression"
+        )
+    return Diagnostics.of(fit)

@@ -1,0 +1,106 @@
+"""A linear regression together with its training rows."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from arfflin.common.arrays import Floats, Integers, norms, ratio
+from arfflin.data.dataset import Dataset
+from arfflin.learners.equation import Equation
+from arfflin.learners.linear_model import LinearModel
+from arfflin.linear.design import Design, term_matrix
+from arfflin.linear.inference import unexplained_share
+from arfflin.linear.selection import solve_ridge
+from arfflin.linear.summary import Layout, summarise
+from arfflin.plugin.model import Model
+
+NOT_LEAST_SQUARES = "the coefficients were not fitted by least squares"
+
+
+@dataclass(frozen=True)
+class Fit:
+    """Vectors have one entry for each row that has a class and a weight."""
+
+    model: LinearModel
+    rows: Integers
+    """The rows' numbers in the data, from 1."""
+    terms: Floats
+    weights: Floats
+    fitted: Floats
+    residuals: Floats
+
+    @classmethod
+    def of(cls, model: Model, data: Dataset) -> "Fit | None":
+        """None for a model that is no linear regression."""
+        if not isinstance(model.innermost(), LinearModel | Equation):
+            return None
+        inner, prepared = model.unwrapped(data)
+        rows = np.flatnonzero(~np.isnan(prepared.y) & (prepared.weights > 0))
+        used = prepared if len(rows) == len(prepared) else prepared.take(rows)
+        linear = _as_linear_model(inner, used) if isinstance(inner, Equation) else inner
+        assert isinstance(linear, LinearModel)
+        fitted = linear.predict(used)
+        return cls(
+            linear, rows + 1, term_matrix(linear.terms, used), used.weights, fitted, used.y - fitted
+        )
+
+    @property
+    def has_errors(self) -> bool:
+        """Whether the residuals are more than rounding noise."""
+        return self.model.inference.residual_freedom > 0 and not self.model.inference.is_perfect
+
+    @cached_property
+    def weighted_residuals(self) -> Floats:
+        return self.residuals * np.sqrt(self.weights)
+
+    @cached_property
+    def basis(self) -> Floats:
+        """Orthonormal columns that span the weighted design."""
+        inference = self.model.inference
+        return inference.whitened(self.terms, self.weights)[:, : inference.rank]
+
+    @cached_property
+    def leverage(self) -> Floats:
+        return np.nan_to_num(1 - unexplained_share(self.basis), nan=1)
+
+    @cached_property
+    def left_out_residuals(self) -> Floats:
+        """What each row's residual would be, had the model been fitted without that row."""
+        return self.residuals / unexplained_share(self.basis)
+
+    @cached_property
+    def standardised(self) -> Floats:
+        deviation = self.model.inference.residual_deviation if self.has_errors else np.nan
+        return self.weighted_residuals / (deviation * np.sqrt(unexplained_share(self.basis)))
+
+    @cached_property
+    def studentised(self) -> Floats:
+        """Residuals in deviations that were estimated without the row itself."""
+        freedom = self.model.inference.residual_freedom
+        rest = np.maximum(freedom - self.standardised**2, 0)
+        return self.standardised * np.sqrt(ratio(freedom - 1 if freedom > 1 else np.nan, rest))
+
+    @cached_property
+    def cooks_distance(self) -> Floats:
+        spread = ratio(self.leverage, (1 - self.leverage) * self.model.inference.rank)
+        return self.standardised**2 * spread
+
+
+def _as_linear_model(equation: Equation, data: Dataset) -> LinearModel:
+    """A plugin's equation, with the uncertainty that least squares on its terms would have."""
+    design = Design.of(summarise(data, Layout.of(data)))
+    slopes = np.array(list(equation.coefficients.values()))
+    columns = np.flatnonzero((slopes != 0) & ~design.is_constant)
+    residuals = (data.y - equation.predict(data)) * np.sqrt(data.weights)
+    inference = solve_ridge(design, columns, 0.0).inference
+    return LinearModel(
+        target=equation.target,
+        terms=tuple(design.terms[place] for place in columns),
+        slopes=slopes[columns],
+        intercept=equation.intercept + float((slopes * design.means) @ design.is_constant),
+        inference=inference.changed(
+            residual_norm=float(norms(residuals)), caveats=(NOT_LEAST_SQUARES,)
+        ),
+        dropped={},
+    )

@@ -1,0 +1,141 @@
+"""What each diagnostic means for this model, in plain words."""
+
+import math
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from arfflin.common.errors import listed
+from arfflin.common.text import figure, p_value
+from arfflin.diagnostics.statistics import Test
+
+if TYPE_CHECKING:
+    from arfflin.diagnostics.diagnose import Diagnostics
+
+LEVEL = 0.05
+HIGH_VIF = 5
+HIGH_CONDITION = 30
+HIGH_COOK = 0.5
+FEW_ROWS = 30
+
+
+@dataclass(frozen=True)
+class Reading:
+    name: str
+    value: str
+    words: str
+    is_worrying: bool = False
+
+
+def of(found: "Diagnostics") -> list[Reading]:
+    readers = (_vif, _condition, _normality, _spread, _order, _influence, _leave_one_out)
+    return [read(found) for read in readers]
+
+
+def _test_text(test: Test) -> str:
+    return figure(test.statistic, 4) + (
+        "" if math.isnan(test.p) else f", p {p_value(test.p, '= ')}"
+    )
+
+
+def _undefined(name: str, found: "Diagnostics", otherwise: str) -> Reading:
+    reason = otherwise if found.fit.has_errors else found.fit.model.inference.why_undefined
+    return Reading(name, "undefined", f"It is undefined because {reason}.")
+
+
+def _vif(found: "Diagnostics") -> Reading:
+    name = "Largest VIF"
+    if not found.vif:
+        return Reading(name, "undefined", "The model has no attributes.")
+    value = figure(float(np.max(list(found.vif.values()))), 4)
+    if high := [term for term, factor in found.vif.items() if not factor <= HIGH_VIF]:
+        words = f"Other terms largely explain {listed(high)}, so the coefficients are unsure."
+        return Reading(name, value, words + " Predictions need not suffer.", True)
+    return Reading(name, value, "No term is close to a combination of the others.")
+
+
+def _condition(found: "Diagnostics") -> Reading:
+    scaled = found.scaled_condition_number
+    value = f"{figure(found.condition_number, 4)} (columns scaled: {figure(scaled, 4)})"
+    if scaled <= HIGH_CONDITION or not found.vif:
+        return Reading(
+            "Condition number", value, "Small changes in the data move the coefficients little."
+        )
+    words = (
+        "Some terms nearly follow from the others or from the intercept, so small changes in the "
+        "data can move the coefficients a lot."
+    )
+    return Reading("Condition number", value, words, True)
+
+
+def _weak(found: "Diagnostics") -> str:
+    return " With so few rows the test could miss much." * (len(found.fit.rows) < FEW_ROWS)
+
+
+def _normality(found: "Diagnostics") -> Reading:
+    name, test = "Jarque-Bera", found.jarque_bera
+    if math.isnan(test.p):
+        return _undefined(name, found, "the residuals are all equal")
+    if test.p >= LEVEL:
+        return Reading(name, _test_text(test), "The residuals could well be normal." + _weak(found))
+    words = (
+        f"The residuals are not normal (skewness {found.skewness:.2f} and kurtosis "
+        f"{found.kurtosis:.2f}, against 0 and 3), so prediction intervals are doubtful."
+    )
+    return Reading(name, _test_text(test), words, True)
+
+
+def _spread(found: "Diagnostics") -> Reading:
+    name, test = "Breusch-Pagan", found.breusch_pagan
+    if math.isnan(test.p):
+        return _undefined(name, found, "no term varies, or the residuals are all of one size")
+    if test.p >= LEVEL:
+        return Reading(name, _test_text(test), "The residuals' spread looks even." + _weak(found))
+    remedy = (
+        "The HC3 errors allow for that." if found.inference.robust else "--robust allows for that."
+    )
+    words = "The residuals' spread changes with the attributes, which misleads the usual errors. "
+    return Reading(name, _test_text(test), words + remedy, True)
+
+
+def _order(found: "Diagnostics") -> Reading:
+    name, statistic = "Durbin-Watson", found.durbin_watson
+    if math.isnan(statistic):
+        return _undefined(name, found, "there are no residuals")
+    # For independent residuals it is near 2, with a deviation of about 2/√n.
+    if abs(statistic - 2) <= max(4 / math.sqrt(len(found.fit.rows)), 0.1):
+        words = "Neighbouring rows' residuals look unrelated." + _weak(found)
+        return Reading(name, figure(statistic, 4), words)
+    words = (
+        f"Neighbouring rows' residuals {'are alike' if statistic < 2 else 'alternate'}. If the "
+        "rows are in order of time, the errors are wrong; if sorted, a term may be missing."
+    )
+    return Reading(name, figure(statistic, 4), words, True)
+
+
+def _influence(found: "Diagnostics") -> Reading:
+    name = "Largest Cook's distance"
+    if not found.influential:
+        return _undefined(name, found, "there are no residuals")
+    value = figure(found.influential[0].cooks_distance, 4)
+    if rows := [str(row.row) for row in found.influential if not row.cooks_distance <= HIGH_COOK]:
+        subject = f"Row {rows[0]} moves" if len(rows) == 1 else f"Rows {', '.join(rows)} each move"
+        return Reading(name, value, f"{subject} the fit markedly; check the data there.", True)
+    return Reading(name, value, "No single row moves the fit much.")
+
+
+def _leave_one_out(found: "Diagnostics") -> Reading:
+    name, error, fit = "Leave-one-out RMSE", found.leave_one_out_rmse, found.fit
+    if math.isnan(error):
+        words = "It is undefined because a row decides a coefficient all alone."
+        return Reading(name, "undefined", words)
+    if not fit.has_errors:
+        return Reading(name, "0", "Each row follows exactly from the others.")
+    training = float(np.average(fit.residuals**2, weights=fit.weights)) ** 0.5
+    words = (
+        f"Expect this error on new rows: {error / training:.2f} times that on the training rows."
+    )
+    if found.inference.caveats:
+        words += " It takes the model's terms as given, so cross-validation is the fairer figure."
+    return Reading(name, figure(error), words, error > 1.25 * training)

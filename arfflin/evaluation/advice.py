@@ -1,0 +1,85 @@
+"""Notes on data and results that a user could easily misread."""
+
+import re
+from collections.abc import Mapping
+
+import numpy as np
+
+from arfflin.common.arrays import Floats
+from arfflin.common.errors import shown
+from arfflin.data.attribute import Attribute, Kind
+from arfflin.data.dataset import Dataset
+from arfflin.evaluation.classification import ClassificationMetrics
+from arfflin.evaluation.metrics import Metrics
+from arfflin.evaluation.result import Evaluation
+from arfflin.plugin.blame import blamed
+from arfflin.plugin.learner import Learner
+from arfflin.plugin.model import Model
+
+SAMPLE_ROWS = 2000
+_IDENTIFIER_NAME = re.compile(
+    r"(?i:(?:.*[\W_])?(?:id|key|index|idx|serial|no|nr|number)\W?|id[\W_].*)|.*[a-z]I[dD]|I[dD][A-Z].*"
+)
+_TIME_NAME = re.compile(r"(?i)t|x|.*(?:time|year|month|week|day|hour|age|period|step).*")
+_TESTS = {
+    "cross_validation": "under cross-validation",
+    "split": "on the test split",
+    "test": "on the test set",
+}
+
+
+def weight_notes(learner: Learner, data: Dataset) -> list[str]:
+    name, notes = type(learner).__name__, []
+    if data.is_weighted and not learner.uses("weights"):
+        notes.append(
+            f"the rows have weights, which {name} does not declare that it uses; "
+            "the figures are weighted, but the model may not be"
+        )
+    if any(a.weight != 1 for a in data.predictors) and not learner.uses("attribute weights"):
+        notes.append(f"attribute weights have no meaning for {name}, and are ignored")
+    return notes
+
+
+def identifier_notes(data: Dataset) -> list[str]:
+    sample = data.take(slice(SAMPLE_ROWS))
+    return [
+        f"{shown(attribute.name)} looks like an identifier, as it differs from row to row, and "
+        f"that predicts nothing about new rows; --ignore {shown(attribute.name)} leaves it out"
+        for place, attribute in zip(data.predictor_places, data.predictors, strict=True)
+        if not data.is_sparse and _is_identifier(attribute, sample.column(place))
+    ]
+
+
+def _is_identifier(attribute: Attribute, column: Floats) -> bool:
+    values = column[~np.isnan(column)]
+    if len(values) < 5 or attribute.kind not in (Kind.NOMINAL, Kind.NUMERIC) or (values % 1).any():
+        return False
+    steps = np.diff(np.sort(values))
+    if attribute.is_nominal:
+        return bool((steps > 0).mean() >= 0.9)
+    counts_rows = (
+        len(values) >= 20 and (steps == 1).all() and not _TIME_NAME.fullmatch(attribute.name)
+    )
+    return bool(steps.all() and (counts_rows or _IDENTIFIER_NAME.fullmatch(attribute.name)))
+
+
+def model_notes(learner: Learner, model: Model, evaluations: Mapping[str, Evaluation]) -> list[str]:
+    training = evaluations["training"].metrics
+    with blamed(f"{type(learner).__name__} failed to give its notes"):
+        notes = list(model.notes())
+        if isinstance(training, ClassificationMetrics):
+            notes += learner.training_notes(training.labels, training.confusion_matrix)
+    for name in evaluations.keys() & _TESTS.keys():
+        if not learner.is_baseline and (evidence := _no_better(evaluations[name].metrics)):
+            notes.append(f"{_TESTS[name]} the model is no better than ZeroR, {evidence}")
+    return notes
+
+
+def _no_better(metrics: Metrics) -> str:
+    if isinstance(metrics, ClassificationMetrics):
+        ours, theirs = metrics.accuracy, metrics.baseline_accuracy
+        evidence = f"which guesses the most common class: {ours:.1%} correct against {theirs:.1%}"
+        return evidence if ours <= theirs + 1e-12 else ""
+    relative = metrics.root_relative_squared_error
+    evidence = f"which guesses the mean: its root squared error is {relative:.0%} of ZeroR's"
+    return evidence if 1 - 1e-9 <= relative < np.inf else ""

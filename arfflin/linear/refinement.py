@@ -1,0 +1,91 @@
+"""Winning back the digits that an ill-conditioned least-squares problem loses in floats.
+
+The QR solution is corrected against the normal equations a few times, with the powers, the
+residuals and Xᵀr in double-double arithmetic, and the factor that is at hand as the solver.
+"""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from arfflin.common.arrays import Floats, norms
+from arfflin.data.dataset import Dataset, Passes
+from arfflin.linear.design import Term
+from arfflin.linear.double_double import Pair
+from arfflin.linear.inference import Inference
+
+ILL_CONDITIONED = 1e3
+CHEAP_CELLS = 100_000
+"""Up to this size a pass costs next to nothing, so the loss of even two digits calls for one."""
+MAX_STEPS = 10
+CELLS_AT_ONCE = 30_000
+
+
+def _lengths(terms: Sequence[Term]) -> Floats:
+    """The typical size of each column, the ones first."""
+    return np.array([1, *(math.hypot(term.mean, term.deviation) for term in terms)])
+
+
+def is_called_for(terms: Sequence[Term], parameters: Floats, inference: Inference) -> bool:
+    """`parameters` are the intercept and then the slopes."""
+    lengths = _lengths(terms)
+    # Plain columns are centred exactly, so their offsets do no harm. Powers are rounded first.
+    sizes = [
+        length if t.power > 1 else t.deviation for t, length in zip(terms, lengths[1:], strict=True)
+    ]
+    amplification = (norms(inference.spread[1:].T) * sizes).max(initial=0) * inference.weight**0.5
+    if amplification > ILL_CONDITIONED or inference.rows * len(lengths) > CHEAP_CELLS:
+        return bool(amplification > ILL_CONDITIONED)
+    shares = (np.abs(parameters) * lengths)[not inference.has_intercept :]
+    return bool(max(amplification, 1) * shares.sum() > 100 * shares.min(initial=np.inf))
+
+
+def refined(
+    terms: Sequence[Term], parameters: Floats, inference: Inference, passes: Passes
+) -> tuple[Floats, Inference]:
+    """Better parameters and residuals, or the same ones if the steps do not converge."""
+    current, lengths = Pair(parameters), _lengths(terms)
+    floor = 1e-13 * (np.abs(parameters) * lengths).max() / lengths
+    with np.errstate(all="ignore"):
+        for _ in range(MAX_STEPS):
+            gradient, squares = _gradient(terms, current, passes)
+            centred = gradient - Pair(np.r_[0, inference.centre]) * gradient[0]
+            step = inference.spread @ (centred.high @ inference.spread)
+            current = current + Pair(step)
+            shift = (Pair(inference.centre) * Pair(step[1:])).sum()
+            current = current - Pair(np.eye(1, len(step))[0]) * shift
+            step[0] -= shift.high
+            if (np.abs(step) <= 1e-15 * np.maximum(np.abs(current.high), floor)).all():
+                # What is left of a term that is 0 on paper is the rounding of the data.
+                exact = np.where(np.abs(current.high) < 1e-2 * floor, 0.0, current.high)
+                return exact, inference.changed(residual_norm=math.sqrt(squares))
+    return parameters, inference
+
+
+def _gradient(terms: Sequence[Term], parameters: Pair, passes: Passes) -> tuple[Pair, float]:
+    """XᵀWr, and the weighted sum of squared residuals."""
+    total, squares = Pair(np.zeros(len(terms) + 1)), 0.0
+    for whole in passes():
+        for _, block in whole.labelled().blocks(CELLS_AT_ONCE):
+            columns = _columns(terms, block)
+            residuals = Pair(block.y) - (columns * parameters[:, None]).sum()
+            weighted = residuals * Pair(block.weights)
+            products = columns * weighted
+            total = total + Pair(products.high.T, products.low.T).sum()
+            squares += float(weighted.high @ residuals.high)
+    return total, squares
+
+
+def _columns(terms: Sequence[Term], data: Dataset) -> Pair:
+    """One row for the ones, and one for each term."""
+    high, low = np.ones((len(terms) + 1, len(data))), np.zeros((len(terms) + 1, len(data)))
+    for place, term in enumerate(terms, 1):
+        high[place] = term.values(data)
+        if term.power > 1:
+            power = base = Pair(data.column(term.attribute))
+            for _ in range(term.power - 1):
+                power = power * base
+            known = ~np.isnan(base.high)
+            high[place, known], low[place, known] = power.high[known], power.low[known]
+    return Pair(high, low)

@@ -1,0 +1,104 @@
+"""Tests and intervals of a linear fit's coefficients. An undefined figure is NaN."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+
+from arfflin.common.arrays import Floats, ratio
+from arfflin.common.errors import UsageError
+from arfflin.linear.inference import Inference
+
+
+@dataclass(frozen=True)
+class Estimate:
+    estimate: float
+    standard_error: float
+    t: float
+    p: float
+    lower: float
+    upper: float
+
+
+@dataclass(frozen=True)
+class Significance:
+    coefficients: dict[str, Estimate]
+    intercept: Estimate | None
+    confidence: float
+    robust: bool
+    residual_deviation: float
+    residual_freedom: int
+    model_freedom: int
+    r2: float
+    adjusted_r2: float
+    f: float
+    f_p: float
+    caveats: tuple[str, ...]
+    """Why the errors, p-values and intervals are only approximate, if they are."""
+    undefined_because: str
+
+    @property
+    def exact(self) -> bool:
+        return not self.caveats and not self.robust
+
+    def as_dict(self) -> dict[str, Any]:
+        return asdict(self) | {"exact": self.exact}
+
+
+def critical_t(confidence: float, freedom: int) -> float:
+    from scipy import special
+
+    if not 0 < confidence < 1:
+        raise UsageError(
+            f"a level of confidence lies between 0 and 1, as 0.95 does; not {confidence:g}"
+        )
+    return float(special.stdtrit(freedom, (1 + confidence) / 2))
+
+
+def significance(
+    coefficients: dict[str, float], intercept: float, inference: Inference, confidence: float
+) -> Significance:
+    from scipy import special
+
+    freedom, errors = inference.residual_freedom, inference.standard_errors
+    estimates = np.array([*coefficients.values(), intercept])
+    t, margins = ratio(estimates, errors), errors * critical_t(confidence, freedom)
+    columns = (
+        estimates,
+        errors,
+        t,
+        2 * special.stdtr(freedom, -np.abs(t)),
+        estimates - margins,
+        estimates + margins,
+    )
+    *rows, last = (Estimate(*row) for row in np.transpose(columns).tolist())
+    f = (
+        inference.f_statistic
+        if inference.robust_spread is None
+        else _wald(estimates[:-1], inference)
+    )
+    return Significance(
+        coefficients=dict(zip(coefficients, rows, strict=True)),
+        intercept=last if inference.has_intercept else None,
+        confidence=confidence,
+        robust=inference.robust_spread is not None,
+        residual_deviation=inference.residual_deviation,
+        residual_freedom=freedom,
+        model_freedom=inference.model_freedom,
+        r2=inference.r2,
+        adjusted_r2=inference.adjusted_r2,
+        f=f,
+        f_p=float(special.fdtrc(inference.model_freedom, freedom, max(f, 0.0))),
+        caveats=inference.caveats,
+        undefined_because=inference.why_undefined,
+    )
+
+
+def _wald(slopes: Floats, inference: Inference) -> float:
+    """The F of the test that every slope is 0, from the robust covariance."""
+    root = inference.error_spread[1:]
+    if not len(slopes) or not np.isfinite(root).all():
+        return np.nan
+    scale = inference.standard_errors[:-1]
+    whitened = np.linalg.lstsq(root / scale[:, None], slopes / scale)[0]
+    return float(whitened @ whitened) / len(slopes)

@@ -1,0 +1,120 @@
+"""Pictures of a model of a nominal class."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import to_rgb
+
+from arfflin.common.text import format_number
+from arfflin.data.dataset import Dataset
+from arfflin.evaluation.classification import ClassificationMetrics
+from arfflin.evaluation.result import Result
+from arfflin.plugin.model import Model, winners
+from arfflin.report.html import drawing
+from arfflin.report.html.drawing import GREY, INK, PALETTE, Picture, label, points, sample
+from arfflin.report.html.regression_pictures import drawable_predictors, grid_rows
+
+MAX_WRITTEN_CLASSES = 14
+CURVE_POINTS = 400
+GRID_SIDE = 260
+
+
+def classification_pictures(
+    result: Result, metrics: ClassificationMetrics, tested: str
+) -> Iterator[Picture]:
+    data = result.data
+    if drawable_predictors(data):
+        caption = (
+            "The background is the class that the model predicts, and the points are the rows."
+        )
+        caption += drawing.sample_remark(len(data))
+        yield Picture(
+            "decision-regions", "Decision regions", caption, partial(_regions, result.model, data)
+        )
+    caption = f"Predictions {tested}. The correct ones are on the diagonal."
+    yield Picture("confusion-matrix", "Confusion matrix", caption, partial(_confusion, metrics))
+    if np.isfinite(metrics.per_class["roc_area"]).any():
+        caption = f"Each class against the rest, {tested}. Guessing follows the diagonal."
+        caption += f" These are the {len(PALETTE)} first." * (len(metrics.labels) > len(PALETTE))
+        yield Picture("roc-curves", "ROC curves", caption, partial(_roc, metrics))
+
+
+def _colour(place: int) -> str:
+    return PALETTE[place % len(PALETTE)]
+
+
+def _confusion(metrics: ClassificationMetrics, axes: Axes) -> None:
+    matrix, count = metrics.confusion_matrix, len(metrics.labels)
+    shares = matrix / np.maximum(matrix.sum(axis=1, keepdims=True), 1e-300)
+    axes.imshow(shares, cmap="Blues", vmin=0, vmax=1.15, aspect="auto", interpolation="nearest")
+    axes.grid(False)
+    axes.spines[:].set_visible(False)
+    axes.set(xlabel="Predicted", ylabel="Actual")
+    if count > MAX_WRITTEN_CLASSES:
+        return
+    names = [label(text, 18) for text in metrics.labels]
+    slant: Any = {"rotation": 40, "ha": "right"} if max(map(len, names)) * count > 45 else {}
+    axes.set_xticks(range(count), names, **slant)
+    axes.set_yticks(range(count), names)
+    axes.tick_params(length=0)
+    for (row, column), cell in np.ndenumerate(matrix):
+        colour, size = "white" if shares[row, column] > 0.6 else INK, min(11, 60 / count)
+        axes.text(
+            column,
+            row,
+            format_number(float(cell), 1),
+            ha="center",
+            va="center",
+            color=colour,
+            size=size,
+        )
+
+
+def _roc(metrics: ClassificationMetrics, axes: Axes) -> None:
+    axes.plot([0, 1], [0, 1], color=GREY, linewidth=1)
+    lines, names = [], []
+    for place, area in enumerate(metrics.per_class["roc_area"][: len(PALETTE)]):
+        if np.isnan(area):
+            continue
+        curve = metrics.curve(place)
+        x = np.r_[0, curve.false_positives] / curve.negatives
+        y = np.r_[0, curve.true_positives] / curve.positives
+        kept = np.unique(
+            np.searchsorted(x + y, np.linspace(0, 2, CURVE_POINTS)).clip(0, len(x) - 1)
+        )
+        lines += axes.plot(x[kept], y[kept], color=_colour(place), linewidth=1.7)
+        names.append(f"{label(metrics.labels[place], 22)} (area {area:.3f})")
+    axes.legend(lines, names, loc="lower right")
+    axes.set(xlabel="False positive rate", ylabel="True positive rate")
+
+
+def _regions(model: Model, data: Dataset, axes: Axes) -> None:
+    attributes, classes = data.predictors, data.target.labels
+    columns = [data.column(place) for place in data.predictor_places]
+    grids = [drawing.span(a, c, GRID_SIDE) for a, c in zip(attributes, columns, strict=True)]
+    mesh = [plane.ravel() for plane in np.meshgrid(*grids)]
+    chosen = winners(model.predict(grid_rows(data, mesh))).reshape(-1, len(grids[0]))
+    tints = 0.8 + 0.2 * np.array([*map(to_rgb, map(_colour, range(len(classes)))), (1, 1, 1)])
+    if len(attributes) == 1:  # The classes themselves make the second axis.
+        attributes, columns = (*attributes, data.target), [*columns, data.column(data.target_place)]
+        grids.append(drawing.span(data.target, columns[1], 0))
+        chosen = np.repeat(chosen, len(classes), axis=0)
+    edges = [drawing.on_axis(a, _edges(grid)) for a, grid in zip(attributes, grids, strict=True)]
+    axes.pcolormesh(*edges, tints[chosen], rasterized=True)
+    axes.grid(False)
+    rows = sample(*columns, data.column(data.target_place))
+    x, y = (drawing.on_axis(a, column[rows]) for a, column in zip(attributes, columns, strict=True))
+    points(axes, x, y, [_colour(place) for place in data.y[rows]], alpha=0.9)
+    drawing.name_axis(axes.xaxis, attributes[0])
+    drawing.name_axis(axes.yaxis, attributes[1])
+    names = [label(text, 18) for text in classes[: len(PALETTE)]]
+    keys = [axes.plot([], [], "o", color=_colour(place))[0] for place in range(len(names))]
+    axes.legend(keys, names, loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3)
+
+
+def _edges(centres: Any) -> Any:
+    half = (centres[1] - centres[0]) / 2 if len(centres) > 1 else 0.5
+    return np.r_[centres - half, centres[-1] + half]

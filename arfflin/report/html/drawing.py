@@ -1,0 +1,138 @@
+"""What all pictures share: one style, users' text as typed, and a bounded number of points."""
+
+import io
+import re
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import matplotlib
+import numpy as np
+from matplotlib import dates
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from arfflin.common.arrays import Floats, Integers
+from arfflin.common.text import printable
+from arfflin.data.attribute import Attribute, Kind
+
+INK, BLUE, ORANGE, GREY = "#22303c", "#1f6fb2", "#d55e00", "#8a96a0"
+PALETTE = (
+    BLUE,
+    ORANGE,
+    "#009e73",
+    "#cc79a7",
+    "#e6a400",
+    "#56b4e9",
+    "#6b4c9a",
+    "#7f4f24",
+    "#94a800",
+    INK,
+)
+MAX_POINTS = 5000
+MAX_VECTOR_POINTS = 400
+"""More points than this are drawn as pixels, which keeps a page small."""
+
+_STYLE: Any = {
+    "text.parse_math": False,
+    "svg.fonttype": "none",
+    "font.size": 9.5,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.edgecolor": GREY,
+    "axes.grid": True,
+    "axes.axisbelow": True,
+    "axes.formatter.useoffset": False,
+    "grid.color": "#e9edf0",
+    "legend.frameon": False,
+    "legend.fontsize": 8.5,
+    **dict.fromkeys(("text.color", "axes.labelcolor", "xtick.color", "ytick.color"), INK),
+}
+
+
+@dataclass(frozen=True)
+class Picture:
+    name: str
+    title: str
+    caption: str
+    draw: Callable[[Axes], None]
+    size: tuple[float, float] = (4.9, 3.7)
+
+    def svg(self) -> str:
+        metadata = dict.fromkeys(("Creator", "Date", "Format", "Type"))
+        text = self._rendered("svg", metadata=metadata).decode()
+        return re.sub(r"<style.*?</style>", "", text[text.index("<svg") :], count=1, flags=re.S)
+
+    def png(self) -> bytes:
+        return self._rendered("png")
+
+    def _rendered(self, kind: str, **saving: Any) -> bytes:
+        with _styled(self.name):
+            figure = Figure(self.size, layout="constrained")
+            self.draw(figure.subplots())
+            if kind == "png":
+                figure.suptitle(self.title, fontweight="bold")
+            figure.savefig(file := io.BytesIO(), format=kind, dpi=150, **saving)
+        return file.getvalue()
+
+
+@contextmanager
+def _styled(name: str) -> Iterator[None]:
+    """A user's own matplotlib settings, such as LaTeX for all text, do not apply. Warnings about
+    glyphs do not either, since the browser supplies the fonts."""
+    with matplotlib.rc_context(), warnings.catch_warnings(action="ignore"):
+        matplotlib.rcdefaults()
+        matplotlib.rcParams.update(_STYLE | {"svg.hashsalt": name})
+        yield
+
+
+def label(text: str, limit: int = 36) -> str:
+    text = printable(" ".join(text.split()))
+    return text if len(text) <= limit else text[: limit - 1] + "…"
+
+
+def sample(*columns: Floats) -> Integers:
+    """The rows to draw: all that are known, or a seeded sample with each column's extremes."""
+    known = np.flatnonzero(np.isfinite(columns).all(axis=0))
+    if len(known) <= MAX_POINTS:
+        return known
+    ends = [np.argpartition(c[known], [10, -10])[np.r_[:10, -10:0]] for c in columns]
+    chosen = np.random.default_rng(1).choice(len(known), MAX_POINTS, replace=False)
+    return known[np.unique(np.concatenate([chosen, *ends]))]
+
+
+def sample_remark(rows: int) -> str:
+    return f" Of {rows:,} rows, {MAX_POINTS:,} and the extremes are drawn." * (rows > MAX_POINTS)
+
+
+def points(axes: Axes, x: Any, y: Any, colour: Any = BLUE, **style: Any) -> Any:
+    is_crowd = len(x) > MAX_VECTOR_POINTS
+    look = {"s": 7, "alpha": 0.35} if is_crowd else {"s": 34 if len(x) < 40 else 18, "alpha": 0.75}
+    return axes.scatter(
+        x, y, color=colour, linewidths=0, rasterized=is_crowd, zorder=3, **look | style
+    )
+
+
+def on_axis(attribute: Attribute, values: Floats) -> Any:
+    return values.astype("M8[ms]") if attribute.kind is Kind.DATE else values
+
+
+def name_axis(axis: Any, attribute: Attribute) -> None:
+    axis.set_label_text(label(attribute.name, 50))
+    if attribute.kind is Kind.DATE:
+        locator = dates.AutoDateLocator(minticks=2, maxticks=6)  # type: ignore[no-untyped-call]
+        axis.set_major_locator(locator)
+        axis.set_major_formatter(dates.ConciseDateFormatter(locator))  # type: ignore[no-untyped-call]
+    if 0 < len(attribute.labels) <= 20:
+        axis.set_ticks(range(len(attribute.labels)), [label(text, 12) for text in attribute.labels])
+
+
+def span(attribute: Attribute, column: Floats, count: int) -> Floats:
+    """Evenly spaced values a little beyond those of `column`, or each label's place."""
+    if attribute.is_nominal:
+        return np.arange(len(attribute.labels), dtype=float)
+    low, high = np.nanmin(column), np.nanmax(column)
+    margin = 0.05 * (high - low) or 0.5
+    return np.linspace(low - margin, high + margin, count)

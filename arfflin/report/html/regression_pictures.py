@@ -1,0 +1,178 @@
+"""Pictures of a model of a numeric class."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+from matplotlib.axes import Axes
+from scipy import special
+
+from arfflin.common.arrays import Floats
+from arfflin.data.dataset import Dataset
+from arfflin.diagnostics.diagnose import Diagnostics
+from arfflin.evaluation.predictions import Predictions
+from arfflin.evaluation.result import Result
+from arfflin.learners.linear_model import LinearModel
+from arfflin.report.html import drawing
+from arfflin.report.html.drawing import BLUE, GREY, INK, ORANGE, Picture, label, points, sample
+
+MAX_COEFFICIENTS = 25
+
+
+def regression_pictures(
+    result: Result, found: Diagnostics | None, tested: str
+) -> Iterator[Picture]:
+    first = next(iter(result.evaluations.values()))
+    data, seen = first.data, first.predictions
+    remark = drawing.sample_remark(len(data))
+    if drawable_predictors(data) == 1:
+        has_band = isinstance(result.model.innermost(), LinearModel)
+        caption = "The model against the data."
+        caption += (
+            " The dark band is the 95% interval of the mean, the light one that of a new row."
+            * has_band
+        )
+        yield Picture(
+            "fitted-line", "Fitted line", caption + remark, partial(_line, result, data, has_band)
+        )
+    yield Picture(
+        "predicted-against-actual",
+        "Predicted against actual",
+        f"Predictions {tested}. A perfect model puts every point on the diagonal."
+        + drawing.sample_remark(len(result.main.data)),
+        partial(_against_actual, result.main.predictions),
+    )
+    residuals = (seen.actual - seen.predicted) * np.sqrt(seen.weights)
+    if found and not found.fit.has_errors:
+        residuals = residuals * 0
+    yield Picture(
+        "residuals-against-fitted",
+        "Residuals against fitted",
+        "Look for an even band around 0. A curve means a missing term; a funnel, uneven spread."
+        + remark,
+        partial(_residuals, seen.predicted, residuals, data.is_weighted),
+    )
+    spread = found.fit.standardised if found else residuals
+    if len(np.unique(spread[np.isfinite(spread)][:1000])) > 1:
+        caption = "Normal residuals follow the line. Ends that bend away from it mean heavy tails."
+        yield Picture("q-q", "Normal Q–Q plot", caption, partial(_quantiles, spread))
+    if found and found.influential:
+        caption = (
+            "Rows far right and far from 0 move the fit most. Dashes mark Cook's distance 0.5."
+        )
+        yield Picture("influence", "Influence", caption + remark, partial(_influence, found))
+    if found and found.vif:
+        yield _coefficients_picture(found, is_wide=drawable_predictors(data) != 1)
+
+
+def drawable_predictors(data: Dataset) -> int:
+    """How many predictors there are, if there are one or two and each can be an axis; else 0."""
+    places = data.predictor_places
+    is_fit = len(places) <= 2 and all(
+        not data.attributes[p].is_pooled
+        and len(data.attributes[p].labels) <= 20
+        and not np.isnan(data.column(p)).all()
+        for p in places
+    )
+    return len(places) * is_fit
+
+
+def grid_rows(data: Dataset, columns: list[Floats]) -> Dataset:
+    """Rows to predict, with these values of the predictors."""
+    return Dataset.from_columns(data.predictors, columns)
+
+
+def _line(result: Result, data: Dataset, has_band: bool, axes: Axes) -> None:
+    [attribute], x = data.predictors, data.column(data.predictor_places[0])
+    grid = drawing.span(attribute, x, 200)
+    new, across = grid_rows(data, [grid]), drawing.on_axis(attribute, grid)
+    fitted, ends = result.model.predict(new), result.model.intervals(new) if has_band else {}
+    for kind, alpha in (("prediction", 0.1), ("confidence", 0.22)) if ends else ():
+        low, high = ends[f"{kind}_lower"], ends[f"{kind}_upper"]
+        if attribute.is_nominal:
+            axes.bar(across, high - low, 0.4, low, color=ORANGE, alpha=alpha)
+        else:
+            axes.fill_between(across, low, high, color=ORANGE, alpha=alpha, linewidth=0)
+    if attribute.is_nominal:
+        axes.hlines(fitted, grid - 0.2, grid + 0.2, color=ORANGE, linewidth=2, zorder=4)
+    else:
+        axes.plot(across, fitted, color=ORANGE, linewidth=1.8, zorder=4)
+    rows, axes.use_sticky_edges = sample(x, data.y), False
+    points(axes, drawing.on_axis(attribute, x[rows]), data.y[rows])
+    drawing.name_axis(axes.xaxis, attribute)
+    drawing.name_axis(axes.yaxis, data.target)
+
+
+def _against_actual(predictions: Predictions, axes: Axes) -> None:
+    rows, name = sample(predictions.actual, predictions.predicted), label(predictions.target.name)
+    actual, predicted = predictions.actual[rows], predictions.predicted[rows]
+    points(axes, actual, predicted)
+    if len(rows):
+        ends = [min(actual.min(), predicted.min()), max(actual.max(), predicted.max())]
+        axes.plot(ends, ends, color=GREY, linewidth=1)
+    axes.set(xlabel=f"Actual {name}", ylabel=f"Predicted {name}")
+
+
+def _residuals(fitted: Floats, residuals: Floats, is_weighted: bool, axes: Axes) -> None:
+    rows = sample(fitted, residuals)
+    points(axes, fitted[rows], residuals[rows])
+    axes.axhline(0, color=GREY, linewidth=1)
+    axes.set(xlabel="Fitted value", ylabel="Residual × √weight" if is_weighted else "Residual")
+
+
+def _quantiles(residuals: Floats, axes: Axes) -> None:
+    ordered = np.sort(residuals[np.isfinite(residuals)])
+    normal = special.ndtri((np.arange(len(ordered)) + 0.625) / (len(ordered) + 0.25))
+    rows = np.unique(
+        np.searchsorted(normal, np.linspace(normal[0], normal[-1], 390)).clip(0, len(normal) - 1)
+    )
+    rows = rows if len(ordered) > drawing.MAX_VECTOR_POINTS else np.arange(len(ordered))
+    points(axes, normal[rows], ordered[rows])
+    low, high = np.quantile(ordered, [0.25, 0.75])
+    slope = (high - low) / (2 * special.ndtri(0.75))
+    axes.plot(normal[[0, -1]], (low + high) / 2 + slope * normal[[0, -1]], color=GREY, linewidth=1)
+    axes.set(xlabel="Normal quantile", ylabel="Residual quantile")
+
+
+def _influence(found: Diagnostics, axes: Axes) -> None:
+    fit = found.fit
+    rows = sample(fit.leverage, fit.standardised, fit.cooks_distance)
+    points(axes, fit.leverage[rows], fit.standardised[rows])
+    for row in found.influential[:3]:
+        place = int(np.searchsorted(fit.rows, row.row))
+        if np.isfinite(row.cooks_distance):
+            spot = fit.leverage[place], fit.standardised[place]
+            points(axes, [spot[0]], [spot[1]], ORANGE, alpha=1, s=26)
+            axes.annotate(
+                f"row {row.row}", spot, (-4, 4), textcoords="offset points", ha="right", size=8.5
+            )
+    axes.axhline(0, color=GREY, linewidth=1)
+    axes.margins(0.08)
+    axes.set(xlim=(0, axes.get_xlim()[1]), ylim=axes.get_ylim())
+    leverage = np.linspace(1e-6, min(axes.get_xlim()[1], 0.999), 200)
+    limit = np.sqrt(0.5 * fit.model.inference.rank * (1 - leverage) / leverage)
+    axes.plot(leverage, limit, "--", leverage, -limit, "--", color=GREY, linewidth=1)
+    axes.set(xlabel="Leverage", ylabel="Standardised residual")
+
+
+def _coefficients_picture(found: Diagnostics, is_wide: bool) -> Picture:
+    estimates, terms = found.inference.coefficients.values(), found.fit.model.terms
+    table = np.array([(e.estimate, e.lower, e.upper) for e in estimates])
+    table *= np.array([[term.deviation] for term in terms])
+    shown = np.sort(np.argsort(-np.abs(table[:, 0]), kind="stable")[:MAX_COEFFICIENTS])
+
+    def draw(axes: Axes) -> None:
+        places = np.arange(len(shown))
+        axes.axvline(0, color=GREY, linewidth=1)
+        axes.hlines(places, table[shown, 1], table[shown, 2], color=BLUE, linewidth=2)
+        axes.plot(table[shown, 0], places, "o", color=INK, markersize=5)
+        axes.set_yticks(places, [label(terms[place].name, 26) for place in shown])
+        axes.set(
+            ylim=(len(shown) - 0.5, -0.5), xlabel="Change in the class per deviation of the term"
+        )
+
+    kind = "approximate " * bool(found.inference.caveats) + f"{found.inference.confidence:.0%}"
+    caption = f"Each on one scale, with its {kind} interval. One that crosses 0 may have no effect."
+    caption += f" These are the {len(shown)} largest." * (len(shown) < len(terms))
+    size = (10.1, 1.4 + 0.2 * len(shown)) if is_wide else (4.9, 3.7)
+    return Picture("coefficients", "Coefficients with intervals", caption, draw, size)

@@ -1,0 +1,136 @@
+"""A run's result as one page."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from arfflin.common.errors import ArfflinError, counted
+from arfflin.common.files import PathLike, whole_file, write_text
+from arfflin.common.text import figure, p_value
+from arfflin.diagnostics.diagnose import Diagnostics
+from arfflin.diagnostics.fit import Fit
+from arfflin.evaluation.classification import ClassificationMetrics
+from arfflin.evaluation.result import Result
+from arfflin.learners.significance_text import remarks
+from arfflin.report.diagnostics import influence_table
+from arfflin.report.html.classification_pictures import classification_pictures
+from arfflin.report.html.drawing import Picture
+from arfflin.report.html.regression_pictures import regression_pictures
+from arfflin.report.html.templates import rendered
+from arfflin.report.text import Contents, report
+
+MAX_REPORT_CHARACTERS = 300_000
+MAX_TABLE_ROWS = 300
+_TESTED = {
+    "training": "on the training data",
+    "test": "on the test data",
+    "split": "on the test split",
+    "cross_validation": "under cross-validation",
+}
+
+
+@dataclass(frozen=True)
+class ResultPage:
+    result: Result
+    contents: Contents = Contents()  # noqa: RUF009
+
+    @cached_property
+    def _diagnostics(self) -> Diagnostics | None:
+        result = self.result
+        fit = Fit.of(result.model, result.data) if "training" in result.evaluations else None
+        return Diagnostics.of(fit) if fit else None
+
+    @property
+    def _tested(self) -> str:
+        return _TESTED[list(self.result.evaluations)[-1]]
+
+    @cached_property
+    def pictures(self) -> list[Picture]:
+        metrics = self.result.main.metrics
+        if isinstance(metrics, ClassificationMetrics):
+            return list(classification_pictures(self.result, metrics, self._tested))
+        return list(regression_pictures(self.result, self._diagnostics, self._tested))
+
+    def _headlines(self) -> dict[str, str]:
+        metrics = self.result.main.metrics
+        if isinstance(metrics, ClassificationMetrics):
+            area = metrics.weighted_average(metrics.per_class["roc_area"])
+            baseline = {"ZeroR's accuracy": f"{metrics.baseline_accuracy:.1%}"}
+            return {
+                "Accuracy": f"{metrics.accuracy:.1%}",
+                **(baseline if metrics.has_baseline else {}),
+                "Kappa": figure(metrics.kappa, 3),
+                "ROC area": figure(area, 3),
+            }
+        figures = metrics.as_dict()
+        names = {"r2": "R²", "rmse": "Root mean squared error", "mae": "Mean absolute error"}
+        return {
+            title: figure(figures[key], 4)
+            for key, title in (names | {"correlation": "Correlation"}).items()
+        }
+
+    def html(self, whole_page: bool = True) -> str:
+        result, found = self.result, self._diagnostics
+        text = report(result, self.contents).strip()
+        if len(text) > MAX_REPORT_CHARACTERS:
+            half = MAX_REPORT_CHARACTERS // 2
+            text = f"{text[:half]}\n\n[The middle is left out of this page.]\n\n{text[-half:]}"
+        return rendered(
+            "result.html",
+            whole_page=whole_page,
+            title=f"{type(result.learner).__name__} on {result.data.relation}",
+            command=str(result.learner),
+            rows=counted(len(result.data), "row"),
+            predictors=counted(len(result.data.predictors), "predictor"),
+            target=result.data.target.name,
+            tested=self._tested,
+            headlines=self._headlines(),
+            notes=[note[:1].upper() + note[1:1000] for note in result.notes[:30]],
+            pictures=self.pictures,
+            diagnostics=found,
+            coefficients=_coefficient_table(found) if found else None,
+            remarks=remarks(found.inference) if found else [],
+            influence=influence_table(found) if found and found.influential else None,
+            figure=figure,
+            p_value=p_value,
+            report=text,
+        )
+
+    def write(self, path: PathLike) -> None:
+        write_text(path, self.html())
+
+    def write_plots(self, folder: PathLike) -> None:
+        try:
+            Path(folder).mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise ArfflinError(f"cannot make the folder {folder}: {error.strerror}") from None
+        for picture in self.pictures:
+            with whole_file(Path(folder, f"{picture.name}.png")) as file:
+                file.write(picture.png())
+
+
+def _coefficient_table(found: Diagnostics) -> list[list[str]]:
+    tests = found.inference
+    level, mark = f"{tests.confidence:.0%}", "*" * bool(tests.caveats)
+    error = "HC3 error" if tests.robust else "Standard error"
+    rows = [["Term", "Estimate", error, "t", f"p{mark}", f"{level} from", "to", "VIF"]]
+    intercept = [("(intercept)", tests.intercept)] if tests.intercept else []
+    for name, e in [*list(tests.coefficients.items())[:MAX_TABLE_ROWS], *intercept]:
+        cells = [figure(e.estimate, 5), figure(e.standard_error, 4), figure(e.t, 3), p_value(e.p)]
+        vif = figure(found.vif[name], 3) if e is not tests.intercept else ""
+        rows.append([name[:200], *cells, figure(e.lower, 4), figure(e.upper, 4), vif])
+    return rows
+
+
+def write_html(result: Result, path: PathLike) -> None:
+    """Write one self-contained page with the report and its pictures."""
+    ResultPage(result).write(path)
+
+
+def write_plots(result: Result, folder: PathLike) -> None:
+    """Write the same pictures as PNG files."""
+    ResultPage(result).write_plots(folder)
+
+
+def result_fragment(result: Result) -> str:
+    return ResultPage(result).html(whole_page=False)

@@ -1,0 +1,26 @@
+"""The pages' templates. Whatever they are given is escaped, unless it is marked safe."""
+
+import functools
+from typing import Any
+
+import jinja2
+
+from arfflin.common.text import printable
+from arfflin.common.version import __version__
+
+
+@functools.cache
+def _environment() -> jinja2.Environment:
+    return jinja2.Environment(
+        loader=jinja2.PackageLoader("arfflin.report.html", "pages"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+
+
+def rendered(template: str, *, whole_page: bool, **values: Any) -> str:
+    """A page, or without `whole_page` only its content, for a notebook."""
+    page = _environment().get_template(template)
+    return printable(page.render(whole_page=whole_page, version=__version__, **values))

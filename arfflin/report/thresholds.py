@@ -1,0 +1,51 @@
+"""Weka's `-threshold-file`: one class's counts and rates at every threshold."""
+
+import numpy as np
+
+from arfflin.common.arrays import ratio
+from arfflin.common.errors import UsageError, listed, shown, suggestion
+from arfflin.common.files import PathLike
+from arfflin.data.attribute import Attribute
+from arfflin.data.dataset import Dataset
+from arfflin.evaluation.classification import ClassificationMetrics
+from arfflin.evaluation.curves import ThresholdCurve
+from arfflin.evaluation.result import Result
+from arfflin.formats.options import WriteOptions
+from arfflin.formats.save import write
+
+
+def write_thresholds(result: Result, path: PathLike, label: str | None = None) -> None:
+    metrics = result.main.metrics
+    if not isinstance(metrics, ClassificationMetrics) or not metrics.instances:
+        raise UsageError("-threshold-file needs test rows with a nominal class")
+    if label is not None and label not in metrics.labels:
+        remedy = suggestion(label, metrics.labels, f"it has {listed(metrics.labels)}")
+        raise UsageError(f"the class has no label {shown(label)}{remedy}")
+    curve = metrics.curve(0 if label is None else metrics.labels.index(label))
+    write(threshold_table(curve), path, WriteOptions())
+
+
+def threshold_table(curve: ThresholdCurve) -> Dataset:
+    """By rising threshold, ending just above the highest score, where nothing is positive."""
+    tp, fp = np.r_[curve.true_positives[::-1], 0], np.r_[curve.false_positives[::-1], 0]
+    fn, tn = curve.positives - tp, curve.negatives - fp
+    share = (tp + fp) / (curve.positives + curve.negatives)
+    by_chance = share * curve.positives  # Weka gives no lift where this is less than one row.
+    precision, recall = ratio(tp, tp + fp), ratio(tp, tp + fn)
+    columns = {
+        "True Positives": tp,
+        "False Negatives": fn,
+        "False Positives": fp,
+        "True Negatives": tn,
+        "False Positive Rate": ratio(fp, fp + tn),
+        "True Positive Rate": recall,
+        "Precision": precision,
+        "Recall": recall,
+        "Fallout": ratio(fp, fp + tp),
+        "FMeasure": np.where(np.isnan(precision + recall), np.nan, ratio(2 * tp, 2 * tp + fp + fn)),
+        "Sample Size": share,
+        "Lift": ratio(tp, np.where(by_chance < 1, np.nan, by_chance)),
+        "Threshold": np.r_[curve.thresholds[::-1], curve.thresholds[0] + 1e-5],
+    }
+    attributes = list(map(Attribute, columns))
+    return Dataset.from_columns(attributes, list(columns.values()), relation="ThresholdCurve")
