@@ -36,6 +36,8 @@ _EXPORTS = {
         "write_html",
         "write_plots",
     ),
+    "experiment.runner": ("run_experiment",),
+    "experiment.analysis": ("analyse",),
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names}
 
@@ -54,6 +56,8 @@ if TYPE_CHECKING:
     from arfflin.evaluation.evaluate import evaluate as evaluate
     from arfflin.evaluation.predict import with_predictions as with_predictions
     from arfflin.evaluation.result import Result as Result
+    from arfflin.experiment.analysis import analyse as analyse
+    from arfflin.experiment.runner import run_experiment as run_experiment
     from arfflin.formats.load import load as load
     from arfflin.formats.save import save as save
     from arfflin.learners.equation import Equation as Equation

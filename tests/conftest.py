@@ -1,11 +1,19 @@
+import contextlib
 import logging
+import os
+import re
 import shlex
+import signal
+import subprocess
+import sys
 from dataclasses import dataclass
 from json import loads
+from types import SimpleNamespace
 
+import distributed
 import pytest
 from hypothesis import HealthCheck, settings
-from support import ROOT
+from support import ROOT, wait_for
 
 from arfflin.cli.main import main
 from arfflin.plugin.learner import Learner
@@ -99,3 +107,44 @@ def _fresh_registry(monkeypatch):
         monkeypatch.setattr(registry, "_registered", dict(registry._registered))
     monkeypatch.setattr(sources, "_files", {})
     monkeypatch.setattr(sources, "_environment", "")
+
+
+@pytest.fixture
+def cluster(tmp_path_factory):
+    """A real Dask scheduler and two workers on loopback, each in an empty folder of its own.
+
+    One worker has DOOMED in its environment and the other SPARED, so a test can tell them apart.
+    """
+    processes = []
+
+    def start(*words, **environment):
+        flags = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+        processes.append(
+            subprocess.Popen(
+                [sys.executable, "-m", "dask", *words, *flags],
+                cwd=tmp_path_factory.mktemp("node"),
+                env=os.environ | environment,
+                stderr=subprocess.DEVNULL,
+                start_new_session=True,
+            )
+        )
+        return processes[-1]
+
+    record = tmp_path_factory.mktemp("cluster") / "scheduler.json"
+    try:
+        start("scheduler", "--port", "0", "--scheduler-file", str(record))
+        address = wait_for(
+            lambda: record.exists() and re.search(r'"(tcp://[^"]+)"', record.read_text())
+        )[1]
+        doomed, _ = (
+            start("worker", address, "--nthreads", "1", **{role: "1"})
+            for role in ("DOOMED", "SPARED")
+        )
+        with distributed.Client(address, set_as_default=False) as client:
+            client.wait_for_workers(2, timeout=90)
+            yield SimpleNamespace(address=address, doomed=doomed, client=client)
+    finally:
+        for process in processes:
+            with contextlib.suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+            process.wait()

@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import subprocess
+import time
 import urllib.parse
 from pathlib import Path
 
@@ -101,3 +102,11 @@ def in_browser(page, probe):
     command = [browser, *flags, "--window-size=1000,800", "--dump-dom", copy.as_uri()]
     dom = subprocess.run(command, capture_output=True, text=True, check=True, timeout=120).stdout
     return json.loads(urllib.parse.unquote(re.search("<body[^>]*>([^<]*)", dom)[1]))
+
+
+def wait_for(condition, seconds=90):
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.05)
+    return found

@@ -15,6 +15,8 @@ from arfflin.common.version import __version__
 COMMANDS = {
     "run": "Fit a learner, test it, and print Weka's report.",
     "learners": "List the learners, or show one's options.",
+    "experiment": "Run every learner on every dataset, and say who won.",
+    "analyse": "Compare the learners in an experiment's results.",
     "predict": "Apply a saved model to new rows.",
     "plugin": "Start a plugin, or check one.",
     "info": "Summarise a data file.",

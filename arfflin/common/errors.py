@@ -2,7 +2,8 @@
 
 import difflib
 import logging
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 
 log = logging.getLogger("arfflin")
 
@@ -40,6 +41,17 @@ class PluginError(ArfflinError):
 def note(message: str) -> None:
     """Tell the user something on stderr, through the `arfflin` logger."""
     log.warning(message)
+
+
+@contextmanager
+def silenced() -> Iterator[None]:
+    """No notes, for work whose notes were given already or are of no interest."""
+    level = log.level
+    log.setLevel(logging.ERROR)
+    try:
+        yield
+    finally:
+        log.setLevel(level)
 
 
 def shown(text: str, limit: int = 60) -> str:

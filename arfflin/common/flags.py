@@ -1,5 +1,6 @@
 """Command-line flags in Weka's manner: whole words with one dash, and `--` for nesting."""
 
+import re
 import shlex
 import textwrap
 from collections.abc import Sequence
@@ -48,9 +49,9 @@ def _store(values: dict[str, Any], spec: Option, flag: str, value: str) -> None:
 
 
 def value_text(value: Any) -> str:
-    return (
-        full_precision(value) if isinstance(value, float) else str(getattr(value, "value", value))
-    )
+    if isinstance(value, float):
+        return full_precision(value)
+    return re.sub(r"\n *", " ", str(getattr(value, "value", value)))
 
 
 def flags_help(specs: Sequence[Option]) -> str:

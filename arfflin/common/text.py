@@ -116,3 +116,9 @@ def figure(value: float, digits: int = 6) -> str:
 
 def p_value(p: float, equals: str = "") -> str:
     return "< 1e-15" if p < 1e-15 else equals + figure(p, 3)
+
+
+def shortened(text: str, width: int) -> str:
+    """Cut in the middle, since names that start alike often differ at their end."""
+    end = width // 3
+    return text if len(text) <= width else text[: width - end - 1] + "…" + text[len(text) - end :]

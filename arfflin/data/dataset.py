@@ -168,6 +168,10 @@ class Dataset:
             rows = slice(start, start + step)
             yield rows, self if step >= len(self) else self.take(rows)
 
+    def frozen(self) -> "Dataset":
+        """The same data with its arrays read-only again, which pickling undoes."""
+        return replace(self)
+
     def parts(self) -> Iterator["Dataset"]:
         return (block for _, block in self.blocks())
 

@@ -52,6 +52,9 @@ class Folds:
         folds[self.order] = np.repeat(numbers, self.sizes)
         return folds
 
+    def test_rows(self) -> list[Integers]:
+        return np.split(self.order, np.cumsum(self.sizes)[:-1])
+
     def __iter__(self) -> Iterator[tuple[Integers, Integers]]:
         """The training rows, shuffled again as in Weka, and the test rows of each fold."""
         random = copy.copy(self.random)

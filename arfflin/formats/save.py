@@ -63,12 +63,12 @@ def write(data: Dataset, path: PathLike, options: WriteOptions, piped: str = "ar
     with whole_file(path) as file:
         if str(path).lower().endswith(".gz"):
             with gzip.GzipFile("", "wb", 6, file, mtime=0) as compressed:
-                _write(data, cast(BinaryIO, compressed), found, options)
+                write_to(cast(BinaryIO, compressed), data, found, options)
         else:
-            _write(data, file, found, options)
+            write_to(file, data, found, options)
 
 
-def _write(data: Dataset, file: BinaryIO, found: str, options: WriteOptions) -> None:
+def write_to(file: BinaryIO, data: Dataset, found: str, options: WriteOptions) -> None:
     if found == "parquet":
         from arfflin.formats.parquet import write_parquet
 

@@ -1,9 +1,7 @@
 """The conformance suite that every learner should pass."""
 
-import logging
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -11,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from arfflin.common.arrays import Floats
-from arfflin.common.errors import ArfflinError, DataError, PluginError, log
+from arfflin.common.errors import ArfflinError, DataError, PluginError, silenced
 from arfflin.data.attribute import Attribute, Kind
 from arfflin.data.dataset import Dataset
 from arfflin.plugin.learner import Learner
@@ -136,22 +134,11 @@ CHECKS: tuple[Callable[[Learner, Dataset], None], ...] = (
 )  # fmt: skip
 
 
-@contextmanager
-def _quiet() -> Iterator[None]:
-    level = log.level
-    log.setLevel(logging.ERROR)
-    try:
-        with np.errstate(all="ignore"):
-            yield
-    finally:
-        log.setLevel(level)
-
-
 def findings(learner: Learner) -> Iterator[Finding]:
     for target in learner.predictable():
         for check in CHECKS:
             try:
-                with _quiet():
+                with silenced(), np.errstate(all="ignore"):
                     check(learner, sample(target))
                 problem = None
             except ArfflinError as error:

@@ -124,6 +124,15 @@ class Component(Options):
     def __str__(self) -> str:
         return shlex.join([type(self).__name__, *self.flags()])
 
+    def with_option_at(self, path: str, value: Any) -> Self:
+        """A copy with one option changed. `base.ridge` is an option of the learner in `base`."""
+        name, _, rest = path.partition(".")
+        if not rest:
+            return self.with_options(**{name: value})
+        if not isinstance(inner := getattr(self, name, None), Component):
+            raise UsageError(f"{type(self).__name__} has no learner in an option {name!r}")
+        return self.with_options(**{name: inner.with_option_at(rest, value)})
+
     def nested(self) -> list["Component"]:
         """This one, and the learners and filters among its options, at any depth."""
         values = [
@@ -158,4 +167,10 @@ def _plain(value: Any) -> Any:
         return list(map(_plain, value))
     if isinstance(value, Component):
         return value.document()
-    return msgspec.to_builtins(value, enc_hook=repr)
+    return msgspec.to_builtins(value, enc_hook=_described)
+
+
+def _described(value: Any) -> str:
+    """An estimator's own text may leave out some of its parameters, which this must tell apart."""
+    parameters = value.get_params() if hasattr(value, "get_params") else None
+    return " ".join((repr(value) + (f" with {parameters}" if parameters else "")).split())

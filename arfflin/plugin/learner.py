@@ -79,6 +79,10 @@ class Learner(Component):
         """Whether the model in the end takes account of this, such as "weights"."""
         return ability in self.handles
 
+    @property
+    def uses_summaries(self) -> bool:
+        return all(isinstance(part, SummaryLearner | MetaLearner) for part in self.nested())
+
     def layout(self, data: Dataset) -> Layout | None:
         """Opt in to fitting from summaries, by saying how rows are to be expanded."""
         return None

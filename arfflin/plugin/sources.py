@@ -45,8 +45,12 @@ class PluginFile:
             return cls(path, frozenset(), error, is_tried=True)
 
     @property
+    def _home(self) -> Path:
+        return self.path.parent if self.path.name == "__init__.py" else self.path
+
+    @property
     def module(self) -> str:
-        home = self.path.parent if self.path.name == "__init__.py" else self.path
+        home = self._home
         folder = hashlib.sha256(os.fsencode(home.parent)).hexdigest()[:8]
         return f"{_PARENT}{folder}.{home.stem.replace('.', '_')}"
 
@@ -65,7 +69,7 @@ class PluginFile:
         parent = self.module.partition(".")[0]
         if parent not in sys.modules:
             package = ModuleSpec(parent, None, is_package=True)
-            package.submodule_search_locations = [str(self.path.parent)]
+            package.submodule_search_locations = [str(self._home.parent)]
             sys.modules[parent] = importlib.util.module_from_spec(package)
         loader = _UncachedLoader(self.module, str(self.path))
         spec = importlib.util.spec_from_file_location(self.module, self.path, loader=loader)
@@ -74,10 +78,14 @@ class PluginFile:
         loader.exec_module(sys.modules[self.module])
 
 
+def is_from_file(module: str) -> bool:
+    return module.startswith(_PARENT)
+
+
 def own_name(module: str) -> str:
     """The top-level name that a module has, or would have if its file were installed."""
     parts = module.split(".")
-    return parts[1] if parts[0].startswith(_PARENT) else parts[0]
+    return parts[1] if is_from_file(module) else parts[0]
 
 
 def _registered_names(tree: ast.Module) -> frozenset[str]:

@@ -3,6 +3,7 @@
 import re
 
 _FORMULA = re.compile(r"'*\s*(?:[=@]|[+-].)|'*[\t\r]", re.S)
+_NEEDS_QUOTES = re.compile(r'[",;|\t\r\n]|^[\s#%]|\s$')
 _NUMBER = re.compile(r"[+-](?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?")
 
 
@@ -14,3 +15,8 @@ def defused(text: str) -> str:
 def restored(text: str) -> str:
     """The inverse of `defused`."""
     return text[1:] if text.startswith("'") and defused(text[1:]) == text else text
+
+
+def csv_cell(text: str) -> str:
+    text = defused(text)
+    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text

@@ -1,6 +1,5 @@
 """Writing CSV and TSV."""
 
-import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -12,14 +11,7 @@ from arfflin.data.attribute import Attribute, Kind
 from arfflin.data.dataset import Dataset
 from arfflin.formats import spelling
 from arfflin.formats.date_pattern import iso_pattern
-from arfflin.formats.table.formulas import defused
-
-_NEEDS_QUOTES = re.compile(r'[",;|\t\r\n]|^[\s#%]|\s$')
-
-
-def csv_cell(text: str) -> str:
-    text = defused(text)
-    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
+from arfflin.formats.table.formulas import csv_cell
 
 
 def csv_pieces(data: Dataset, delimiter: str, with_header: bool = True) -> Iterator[bytes]:

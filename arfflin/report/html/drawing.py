@@ -15,7 +15,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from arfflin.common.arrays import Floats, Integers
-from arfflin.common.text import printable
+from arfflin.common.text import printable, shortened
 from arfflin.data.attribute import Attribute, Kind
 
 INK, BLUE, ORANGE, GREY = "#22303c", "#1f6fb2", "#d55e00", "#8a96a0"
@@ -89,8 +89,7 @@ def _styled(name: str) -> Iterator[None]:
 
 
 def label(text: str, limit: int = 36) -> str:
-    text = printable(" ".join(text.split()))
-    return text if len(text) <= limit else text[: limit - 1] + "…"
+    return shortened(printable(" ".join(text.split())), limit)
 
 
 def sample(*columns: Floats) -> Integers:

@@ -1,0 +1,51 @@
+"""Talking to a Dask scheduler that the user has named."""
+
+import logging
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from arfflin.common.errors import ArfflinError, UsageError, note
+
+CONNECT_SECONDS = 10
+
+
+@contextmanager
+def connected(address: str) -> Iterator[Any]:
+    try:
+        import distributed
+    except ImportError:
+        raise UsageError('--scheduler needs Dask: pip install "arfflin[dask]"') from None
+    # Dask's own log would bury the one line that says what went wrong.
+    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    try:
+        client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError, TypeError) as error:
+        cause = f"no Dask scheduler answers at {address} ({str(error).splitlines()[0]})"
+        raise ArfflinError(f"{cause}; start one with `dask scheduler`") from None
+    with client, warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Sending large graph")
+        if not client.nthreads():
+            note(f"waiting for a worker; start one with `dask worker {address}`")
+        yield client
+
+
+def finished_futures(futures: Sequence[Any]) -> Iterator[tuple[Any, Any]]:
+    """Each future with its result, as they finish."""
+    import distributed
+
+    loop = futures[0].client.loop if futures else None
+    for future in distributed.as_completed(futures, loop=loop) if futures else ():
+        yield future, result_of(future)
+
+
+def result_of(future: Any) -> Any:
+    try:
+        return future.result()
+    except ArfflinError:
+        raise
+    except Exception as error:  # A lost scheduler, dying workers, or a worker's own error.
+        cause = f"{type(error).__name__}: {(str(error).splitlines() or [''])[0][:200]}"
+        remedy = "check that the scheduler is up, and that it and each worker have this arfflin"
+        raise ArfflinError(f"the cluster failed ({cause}); {remedy}") from None

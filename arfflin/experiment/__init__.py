@@ -1,0 +1,1 @@
+"""Batch experiments: the file, the jobs, the journal, and the significance tests."""

@@ -1,0 +1,41 @@
+"""Where jobs are done: it holds one dataset and one run at a time, and lets no error out."""
+
+from dataclasses import dataclass
+
+from threadpoolctl import ThreadpoolController
+
+from arfflin.common.errors import ArfflinError, silenced
+from arfflin.data.dataset import Dataset
+from arfflin.experiment.columns import Row
+from arfflin.experiment.scoring import Protocol, Run
+from arfflin.plugin.blame import blamed
+from arfflin.plugin.learner import Learner
+
+
+@dataclass(frozen=True)
+class Outcome:
+    rows: list[Row]
+    failure: str = ""
+
+
+class Bench:
+    def __init__(self) -> None:
+        self._run: Run | None = None
+        self._threads = ThreadpoolController()
+
+    def do(self, data: Dataset, protocol: Protocol, run: int, learner: Learner) -> Outcome:
+        held = self._run
+        if held is None or held.data is not data or (held.protocol, held.number) != (protocol, run):
+            held = self._run = Run(data, protocol, run)
+        try:
+            # One thread sums in one order, so results do not depend on the machine's cores.
+            with (
+                self._threads.limit(limits=1),
+                silenced(),
+                blamed("it failed", passing=(ArfflinError,)),
+            ):
+                return Outcome(held.rows(learner))
+        except ArfflinError as error:
+            return Outcome([], str(error))
+        except MemoryError:
+            return Outcome([], "it ran out of memory")

@@ -1,0 +1,158 @@
+"""A child process that does jobs, so that a learner can crash or hang and take nothing with it.
+
+A process pool would not do: it cannot stop one task at a time limit, a crash fails all its tasks,
+and a Dask worker may not start one.
+"""
+
+import contextlib
+import os
+import pickle
+import queue
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+from pathlib import Path
+from typing import IO, Any
+
+from arfflin.common.errors import ArfflinError
+from arfflin.data.dataset import Dataset
+from arfflin.experiment.bench import Bench, Outcome
+from arfflin.experiment.code import PluginFiles
+from arfflin.experiment.scoring import Protocol
+from arfflin.plugin.blame import blamed
+from arfflin.plugin.sources import ENVIRONMENT_VARIABLE
+
+_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+
+
+class Child:
+    """The parent's end. The process is started when needed, and again after it has died."""
+
+    def __init__(self, plugins: PluginFiles, time_limit: float | None) -> None:
+        self.plugins, self.time_limit = plugins, time_limit
+        self._process: subprocess.Popen[bytes] | None = None
+        self._dataset = ""
+        self._is_closed = False
+        self._folder = tempfile.TemporaryDirectory(prefix="arfflin-", ignore_cleanup_errors=True)
+        for name, (_, content) in plugins.items():
+            Path(self._folder.name, name).parent.mkdir(parents=True, exist_ok=True)
+            Path(self._folder.name, name).write_bytes(content)
+
+    def start(self) -> subprocess.Popen[bytes]:
+        if self._is_closed:
+            raise ArfflinError("the experiment was stopped")
+        if self._process is None:
+            paths = os.pathsep.join([self._folder.name, *filter(None, sys.path)])
+            self._dataset = ""
+            self._process = subprocess.Popen(
+                [
+                    sys.executable,
+                    "-P",
+                    "-c",
+                    f"import {__name__} as child; child.serve()",
+                    self._folder.name,
+                ],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                env=os.environ | _ONE_THREAD | {"PYTHONPATH": paths, ENVIRONMENT_VARIABLE: ""},
+                start_new_session=True,  # Ctrl-C is for the parent, which then stops the child.
+            )
+        return self._process
+
+    def do(
+        self, identity: str, data: Dataset, protocol: Protocol, run: int, learner: bytes
+    ) -> Outcome:
+        """`learner` is pickled, since only the child can import a plugin's class."""
+        process, is_late = self.start(), threading.Event()
+        assert process.stdin and process.stdout
+
+        def end_late() -> None:
+            is_late.set()
+            process.kill()
+
+        timer = threading.Timer(self.time_limit or 0, end_late)
+        try:
+            _send(
+                process.stdin, (None if identity == self._dataset else data, protocol, run, learner)
+            )
+            self._dataset = identity
+            pickle.load(process.stdout)  # It is ready, so the clock does not count its start.
+            if self.time_limit:
+                timer.start()
+            outcome: Outcome = pickle.load(process.stdout)
+        except (EOFError, OSError, pickle.UnpicklingError):
+            outcome = Outcome(
+                [], _cause_of_death(process.wait(), is_late.is_set(), self.time_limit)
+            )
+            is_late.set()
+        timer.cancel()
+        if is_late.is_set():
+            self._end_process()
+        return Outcome(outcome.rows, self._with_own_paths(outcome.failure))
+
+    def _with_own_paths(self, message: str) -> str:
+        for name, (path, _) in self.plugins.items():
+            message = message.replace(str(Path(self._folder.name, name)), path)
+        return message
+
+    def _end_process(self) -> None:
+        if process := self._process:
+            self._process = None
+            with contextlib.suppress(OSError), process:
+                process.kill()
+
+    def close(self) -> None:
+        """May be called from another thread, while a job is under way."""
+        self._is_closed = True
+        if process := self._process:
+            process.kill()
+            process.wait()
+        self._folder.cleanup()
+
+
+def _cause_of_death(status: int, is_late: bool, limit: float | None) -> str:
+    if is_late:
+        return f"it passed the time limit of {limit:g} s"
+    how = signal.strsignal(-status) if status < 0 else f"exit status {status}"
+    return f"it crashed its worker ({how})"
+
+
+def _send(pipe: IO[bytes], message: Any) -> None:
+    pickle.dump(message, pipe, pickle.HIGHEST_PROTOCOL)
+    pipe.flush()
+
+
+def serve() -> None:
+    """The child's end. The pipes carry only what its own parent sends."""
+    requests_pipe, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # What a learner prints goes to stderr,
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)  # and it finds nothing to read.
+    requests: queue.SimpleQueue[Any] = queue.SimpleQueue()
+    threading.Thread(target=_listen, args=(requests_pipe, requests), daemon=True).start()
+    bench = Bench()
+    while True:
+        new_data, protocol, run, pickled = requests.get()
+        if new_data is not None:
+            data = new_data.frozen()
+        try:
+            with blamed("the worker cannot load the learner"):
+                learner = pickle.loads(pickled)
+                learner.predictable()  # Imports what it needs.
+            problem = None
+        except ArfflinError as error:
+            problem = Outcome([], str(error))
+        _send(replies, "ready")
+        _send(replies, problem or bench.do(data, protocol, run, learner))
+
+
+def _listen(pipe: IO[bytes], requests: "queue.SimpleQueue[Any]") -> None:
+    """When the parent is gone, even by a kill, the pipe closes and the child ends too."""
+    try:
+        while True:
+            requests.put(pickle.load(pipe))
+    finally:
+        shutil.rmtree(sys.argv[1], ignore_errors=True)
+        os._exit(1)

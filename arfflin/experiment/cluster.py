@@ -1,0 +1,65 @@
+"""Doing jobs on a Dask cluster whose workers share no disk with this machine."""
+
+import itertools
+import pickle
+import threading
+from dataclasses import dataclass
+from typing import Any
+
+import cloudpickle
+
+from arfflin.common.cluster import connected, finished_futures
+from arfflin.data.dataset import Dataset
+from arfflin.experiment.bench import Outcome
+from arfflin.experiment.child import Child
+from arfflin.experiment.code import PluginFiles, plugin_files
+from arfflin.experiment.local import Finished, batches
+from arfflin.experiment.plan import Job
+from arfflin.experiment.scoring import Protocol
+
+_thread = threading.local()
+
+
+@dataclass(frozen=True)
+class _Batch:
+    """Dask would look into a plain list or dict for tasks of its own."""
+
+    plugins: PluginFiles
+    time_limit: float | None
+    identity: str
+    protocol: Protocol
+    run: int
+    learners: list[bytes]
+
+
+def _do(data: Dataset, batch: _Batch) -> list[Outcome]:
+    """On a worker. Each of its threads keeps a child, and the child keeps the dataset."""
+    child: Child | None = getattr(_thread, "child", None)
+    if child is None or (child.plugins, child.time_limit) != (batch.plugins, batch.time_limit):
+        if child:
+            child.close()
+        child = _thread.child = Child(batch.plugins, batch.time_limit)
+    return [
+        child.do(batch.identity, data, batch.protocol, batch.run, learner)
+        for learner in batch.learners
+    ]
+
+
+def run_on_cluster(jobs: list[Job], address: str, time_limit: float | None) -> Finished:
+    plugins = plugin_files({job.contender.identity: job.contender.learner for job in jobs}.values())
+    with connected(address) as client:
+        submitted: dict[Any, list[Job]] = {}
+        for identity, group in itertools.groupby(batches(jobs), lambda b: b[0].dataset.identity):
+            same_data = list(group)
+            # As a task, not scattered, so that the scheduler can make it again if a worker dies.
+            data = client.submit(
+                pickle.loads, pickle.dumps(same_data[0][0].dataset.load()), pure=False
+            )
+            for batch in same_data:
+                learners = [cloudpickle.dumps(job.contender.learner) for job in batch]
+                work = _Batch(
+                    plugins, time_limit, identity, batch[0].protocol, batch[0].run, learners
+                )
+                submitted[client.submit(_do, data, work, pure=False)] = batch
+        for future, outcomes in finished_futures(list(submitted)):
+            yield from zip(submitted.pop(future), outcomes, strict=True)

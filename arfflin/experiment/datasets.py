@@ -1,0 +1,95 @@
+"""The datasets of an experiment: found, read once to be checked, and named apart."""
+
+import glob
+import os
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from arfflin.common.errors import DataError, UsageError, silenced
+from arfflin.data.attribute import unique_name
+from arfflin.data.dataset import Dataset
+from arfflin.formats.load import read
+from arfflin.formats.options import ReadOptions
+
+KEPT_CELLS = 60_000_000
+"""Datasets stay in memory up to this many cells in all. Later ones are read again when needed."""
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    identity: str
+    """Changes with the data's content and with the choice of class."""
+    path: Path | None
+    options: ReadOptions
+    target: str | None
+    kept: Dataset | None
+
+    def load(self) -> Dataset:
+        if self.kept is not None:
+            return self.kept
+        assert self.path is not None
+        with silenced():
+            data = read(self.path, self.options, self.target)
+        if _identity(data) != self.identity:
+            raise DataError("it changed while the experiment ran; run it again", str(self.path))
+        return data
+
+
+def _identity(data: Dataset) -> str:
+    return f"{data.fingerprint}:{data.target_index}"
+
+
+def entries_of(item: Any, folder: Path, own_files: Collection[Path]) -> Iterator[Entry]:
+    """What one item of the key `datasets` stands for, each with its data."""
+    if isinstance(item, Dataset):
+        yield Entry(item.relation, _identity(item), None, ReadOptions(), None, item)
+        return
+    values = dict(item) if isinstance(item, Mapping) else {"path": item}
+    pattern, target, name = (values.pop(key, None) for key in ("path", "class", "name"))
+    if not isinstance(pattern, str | os.PathLike):
+        raise UsageError('give a path, or a table such as { path = "a.csv", class = "price" }')
+    options, target = ReadOptions.create(values), None if target is None else str(target)
+    for path in _matches(os.fspath(pattern), folder, own_files):
+        data = read(path, options, target)
+        yield Entry(str(name or data.relation), _identity(data), path, options, target, data)
+
+
+def _matches(pattern: str, folder: Path, own_files: Collection[Path]) -> list[Path]:
+    literal = folder / Path(pattern).expanduser()
+    if literal.is_dir():
+        raise UsageError(f"{pattern} is a folder; give a pattern such as {Path(pattern, '*.arff')}")
+    if literal.exists() or not glob.has_magic(pattern):
+        if literal.resolve() in own_files:
+            raise UsageError(f"{pattern} is also the results file; give that another name")
+        return [literal]
+    found = glob.glob(str(Path(pattern).expanduser()), root_dir=folder, recursive=True)  # noqa: PTH207
+    paths = [folder / path for path in sorted(found)]
+    if files := [path for path in paths if path.is_file() and path.resolve() not in own_files]:
+        return files
+    raise UsageError(f"no file matches {pattern}; paths are relative to the experiment's file")
+
+
+def lightened(entry: Entry, earlier: list[Entry]) -> Entry:
+    cells = sum(other.kept.values.size for other in [*earlier, entry] if other.kept is not None)
+    return replace(entry, kept=None) if cells > KEPT_CELLS and entry.path else entry
+
+
+def named_apart(entries: list[Entry], folder: Path) -> list[Entry]:
+    """Where names repeat, add the file, or else the class."""
+    names = Counter(entry.name for entry in entries)
+    files = Counter((entry.name, entry.path) for entry in entries)
+    taken: set[str] = set()
+
+    def name_of(entry: Entry) -> str:
+        parts = []
+        if entry.path and names[entry.name] > files[entry.name, entry.path]:
+            parts.append(Path(os.path.relpath(entry.path, folder)).as_posix())
+        if entry.target and files[entry.name, entry.path] > 1:
+            parts.append(entry.target)
+        return unique_name(f"{entry.name} ({', '.join(parts)})" if parts else entry.name, taken)
+
+    return [replace(entry, name=name_of(entry)) for entry in entries]

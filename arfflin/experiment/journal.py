@@ -1,0 +1,120 @@
+"""The SQLite file that keeps finished jobs, and guards the results file."""
+
+import hashlib
+import json
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from arfflin.common.errors import ArfflinError
+from arfflin.common.files import whole_file
+from arfflin.experiment.bench import Outcome
+from arfflin.experiment.plan import Job, journal_path
+
+VERSION = 1
+APPLICATION_ID = int.from_bytes(b"arff")
+_SCHEMA = f"""
+    PRAGMA journal_mode = WAL;
+    PRAGMA synchronous = NORMAL;
+    BEGIN EXCLUSIVE;
+    CREATE TABLE IF NOT EXISTS jobs (key TEXT PRIMARY KEY, job TEXT, rows TEXT, failure TEXT);
+    CREATE TABLE IF NOT EXISTS written (sha256 TEXT, owner TEXT, PRIMARY KEY (sha256, owner));
+    PRAGMA application_id = {APPLICATION_ID};
+    PRAGMA user_version = {VERSION};
+    COMMIT;
+"""
+
+
+class Journal:
+    def __init__(self, database: sqlite3.Connection, results: Path | None, owner: str) -> None:
+        self._database, self._results, self._owner = database, results, owner
+
+    def outcome(self, job: Job) -> Outcome | None:
+        query = "SELECT rows, failure FROM jobs WHERE key = ?"
+        found = self._database.execute(query, [job.key]).fetchone()
+        return found and Outcome(json.loads(found[0]), found[1])
+
+    def is_done(self, job: Job) -> bool:
+        """A job that failed is tried again, since the cause may have passed."""
+        query = "SELECT 1 FROM jobs WHERE key = ? AND failure = ''"
+        return self._database.execute(query, [job.key]).fetchone() is not None
+
+    def record(self, job: Job, outcome: Outcome) -> None:
+        values = job.key, str(job), json.dumps(outcome.rows), outcome.failure
+        self._database.execute("INSERT OR REPLACE INTO jobs VALUES (?, ?, ?, ?)", values)
+
+    def require_own_results(self) -> None:
+        """An existing results file must be, byte for byte, one that this experiment wrote."""
+        if self._results is None or not self._results.exists():
+            return
+        query = "SELECT owner FROM written WHERE sha256 = ?"
+        found = self._database.execute(query, [_digest(self._results.read_bytes())])
+        owners = [owner for (owner,) in found]
+        if self._owner not in owners:
+            raise foreign_results(self._results, owners[0] if owners else None)
+
+    def write_results(self, content: bytes) -> None:
+        assert self._results is not None
+        self.require_own_results()
+        # Noted first, and durably: a kill between the two steps must not leave the file a stranger.
+        self._database.execute("PRAGMA synchronous = FULL")
+        values = _digest(content), self._owner
+        self._database.execute("INSERT OR IGNORE INTO written VALUES (?, ?)", values)
+        with whole_file(self._results) as file:
+            file.write(content)
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def foreign_results(results: Path, owner: str | None) -> ArfflinError:
+    fault = (
+        f"holds the results of {owner}"
+        if owner
+        else "was not written by this experiment, or was changed since"
+    )
+    return ArfflinError(f"{results} {fault}; move it away, or give the key results another name")
+
+
+@contextmanager
+def open_journal(results: Path | None, owner: str) -> Iterator[Journal]:
+    """The journal, locked for as long as this process lives. Without `results`, in memory."""
+    path = journal_path(results) if results else None
+    if results and path and results.exists() and not path.exists():
+        raise foreign_results(results, None)
+    try:
+        with closing(
+            sqlite3.connect(path or ":memory:", timeout=0, isolation_level=None)
+        ) as database:
+            database.execute("PRAGMA locking_mode = EXCLUSIVE")
+            _require_own(database, path)
+            database.executescript(_SCHEMA)
+            journal = Journal(database, results, owner)
+            journal.require_own_results()
+            yield journal
+    except sqlite3.Error as error:
+        raise ArfflinError(_explained(error, path)) from None
+
+
+def _require_own(database: sqlite3.Connection, path: Path | None) -> None:
+    def number(query: str) -> int:
+        return int(database.execute(query).fetchone()[0])
+
+    if (
+        number("SELECT count(*) FROM sqlite_schema")
+        and number("PRAGMA application_id") != APPLICATION_ID
+    ):
+        raise ArfflinError(f"{path} is another program's database; move it away")
+    if number("PRAGMA user_version") > VERSION:
+        raise ArfflinError(f"{path} is from a newer arfflin; upgrade arfflin")
+
+
+def _explained(error: sqlite3.Error, path: Path | None) -> str:
+    name = getattr(error, "sqlite_errorname", "")
+    if name.startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
+        return f"another run of this experiment is using {path}; wait for it to end"
+    if name.startswith(("SQLITE_NOTADB", "SQLITE_CORRUPT")):
+        return f"{path} is damaged; move it and the results away, to run everything again"
+    return f"cannot write {path}: {error}; once there is room, the same command resumes"

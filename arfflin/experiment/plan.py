@@ -1,0 +1,156 @@
+"""An experiment, validated in full and laid out as a flat list of jobs."""
+
+import hashlib
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from arfflin.common.errors import UsageError, note
+from arfflin.common.files import PathLike
+from arfflin.data.dataset import Dataset
+from arfflin.evaluation import advice
+from arfflin.experiment.datasets import Entry, entries_of, lightened, named_apart
+from arfflin.experiment.learners import Contender, contenders_of
+from arfflin.experiment.scoring import Protocol
+from arfflin.experiment.settings import Settings, at_key, default_results, read_toml
+from arfflin.plugin.capabilities import require_suitable, target_kind
+from arfflin.plugin.sources import sources, use_plugins
+
+
+@dataclass(frozen=True, eq=False)
+class Job:
+    """One run of one learner on one dataset: all of its folds."""
+
+    dataset: Entry
+    contender: Contender
+    run: int
+    protocol: Protocol
+
+    @cached_property
+    def key(self) -> str:
+        parts = self.dataset.identity, self.contender.identity, self.run, self.protocol
+        return hashlib.sha256(repr(parts).encode()).hexdigest()
+
+    def __str__(self) -> str:
+        return f"{self.contender.name} on {self.dataset.name}, run {self.run}"
+
+
+@dataclass(frozen=True)
+class Plan:
+    settings: Settings
+    contenders: list[Contender]
+    jobs: list[Job]
+    """By dataset, then learner, then run: the order of the results."""
+    results: Path | None
+    owner: str
+    """Tells this experiment from another that names the same results file."""
+
+    @classmethod
+    def from_file(cls, path: PathLike, changes: Mapping[str, Any] = {}) -> "Plan":
+        values = {"results": default_results(path), **read_toml(path), **changes}
+        return cls.from_values(values, Path(path))
+
+    @classmethod
+    def from_values(cls, values: Mapping[str, Any], path: Path | None = None) -> "Plan":
+        file, folder = str(path or "the experiment"), path.parent if path else Path()
+        settings = Settings.checked(values, file)
+        with at_key(file, "results"):
+            results = _results_path(settings, folder)
+        for number, plugin in enumerate(settings.plugins):
+            with at_key(file, f"plugins[{number}]"):
+                _load_plugin(folder / plugin)
+        contenders = _contenders(settings, file)
+        protocol = Protocol(
+            None if settings.split else settings.folds or 10,
+            settings.split,
+            settings.preserve_order,
+        )
+        own_files = [file.resolve() for file in (results, journal_path(results))] if results else []
+        jobs = [
+            Job(entry, contender, run, protocol)
+            for entry, suitable in _pairs(settings, file, folder, own_files, contenders, protocol)
+            for contender in suitable
+            for run in range(1, settings.runs + 1)
+        ]
+        owner = (
+            os.path.relpath(path.resolve(), results.resolve().parent)
+            if path and results
+            else "Python"
+        )
+        return cls(settings, contenders, jobs, results, owner)
+
+
+def journal_path(results: Path) -> Path:
+    return results.with_name(results.name + ".journal")
+
+
+def _results_path(settings: Settings, folder: Path) -> Path | None:
+    if settings.results is None:
+        return None
+    path = folder / Path(settings.results).expanduser()
+    if path.suffix.lower() not in (".csv", ".arff") or path.is_dir():
+        raise UsageError(f"{settings.results} must be the name of a .csv or .arff file")
+    if not path.parent.is_dir():
+        raise UsageError(f"there is no folder {path.parent}")
+    return path
+
+
+def _load_plugin(path: Path) -> None:
+    use_plugins(path)
+    for file in sources.add(path):
+        if file.problem and path.is_file():
+            raise file.problem
+
+
+def _contenders(settings: Settings, file: str) -> list[Contender]:
+    found: dict[str, Contender] = {}
+    for number, item in enumerate(settings.learners):
+        with at_key(file, f"learners[{number}]"):
+            for contender in contenders_of(item):
+                contender.learner.predictable()
+                if contender.identity in found:
+                    note(f"{file}: {contender.name} is listed twice, and is run once")
+                elif any(contender.name == other.name for other in found.values()):
+                    raise UsageError(f"two learners are called {contender.name}; give one a label")
+                found.setdefault(contender.identity, contender)
+    return list(found.values())
+
+
+def _pairs(
+    settings: Settings,
+    file: str,
+    folder: Path,
+    own_files: list[Path],
+    contenders: list[Contender],
+    protocol: Protocol,
+) -> list[tuple[Entry, list[Contender]]]:
+    """Each dataset, with the learners for its kind of class."""
+    entries: list[Entry] = []
+    suitable: list[list[Contender]] = []
+    for number, item in enumerate(settings.datasets):
+        with at_key(file, f"datasets[{number}]"):
+            for entry in entries_of(item, folder, own_files):
+                if any((entry.identity, entry.path) == (e.identity, e.path) for e in entries):
+                    continue
+                suitable.append(_suitable(contenders, entry.load(), protocol))
+                entries.append(lightened(entry, entries))
+    pairs = list(zip(named_apart(entries, folder), suitable, strict=True))
+    for contender in contenders:
+        if not any(contender in able for able in suitable):
+            cause = f"{contender.name} predicts no dataset's kind of class; remove it, or add one"
+            raise UsageError(f"{file}, key learners: {cause}")
+    return pairs
+
+
+def _suitable(contenders: list[Contender], data: Dataset, protocol: Protocol) -> list[Contender]:
+    able = [c for c in contenders if target_kind(data.target) in c.learner.predictable()]
+    for contender in able or contenders[:1]:  # With none able, the first one's error says why.
+        require_suitable(contender.learner, data)
+    protocol.require_rows(data)
+    remarks = [remark for c in able for remark in advice.weight_notes(c.learner, data)]
+    for remark in dict.fromkeys([*remarks, *advice.identifier_notes(data)]):
+        note(f"{data.source or data.relation}: {remark}")
+    return able

@@ -1,0 +1,122 @@
+"""A results table, ours or Weka's, in the form that the analysis needs."""
+
+import io
+import re
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from arfflin.common.arrays import Floats
+from arfflin.common.errors import DataError, silenced
+from arfflin.common.files import PathLike
+from arfflin.data.attribute import Attribute, Kind, unique_name
+from arfflin.data.dataset import Dataset
+from arfflin.data.retype import distinct_texts, retyped
+from arfflin.experiment.results import NAME_COLUMN
+from arfflin.formats.load import format_of, read
+from arfflin.formats.options import ReadOptions
+from arfflin.formats.source import open_source
+
+_SCHEME = ("Key_Scheme", "Key_Scheme_options", "Key_Scheme_version_ID")
+_WEKA_QUOTES = re.compile(rb"(?m)(?:^|,)'(?:[^'\\\n]|\\.)*'(?:,|\r?$)")
+_UNINFORMATIVE = re.compile(r"weka\.(?:[a-z]\w*\.)+| ?-num-decimal-places \d+| -R 1\.0E-8")
+
+
+@dataclass(frozen=True)
+class Records:
+    table: Dataset
+    datasets: list[str]
+    learners: list[str]
+    trials: list[tuple[str, str]]
+    """Each row's run and fold."""
+
+    @classmethod
+    def of(cls, results: Any) -> "Records":
+        """From the path of a results file, a DataFrame or a Dataset."""
+        if hasattr(results, "iloc"):
+            results = Dataset.from_pandas(results)
+        table = results if isinstance(results, Dataset) else _read(results)
+        for name in ("Key_Dataset", "Key_Run", "Key_Scheme"):
+            if name not in table.names:
+                raise DataError(f"it has no column {name}, so it is no results file", table.source)
+        if not len(table):
+            raise DataError("it has no results", table.source)
+        trials = list(zip(_texts(table, "Key_Run"), _texts(table, "Key_Fold"), strict=True))
+        learners = _learner_names(table)
+        return cls(
+            table, _kept_apart(_texts(table, "Key_Dataset"), learners, trials), learners, trials
+        )
+
+    @property
+    def metrics(self) -> list[str]:
+        others = (NAME_COLUMN, "Summary", "Date_time")
+        return [
+            name for name in self.table.names if not name.startswith("Key_") and name not in others
+        ]
+
+    def numbers(self, name: str) -> Floats:
+        if name not in self.table.names:
+            return np.full(len(self.table), np.nan)
+        column = retyped(self.table.select([self.table.index(name)]), [0], Kind.NUMERIC).column(0)
+        return np.where(np.isfinite(column), column, np.nan)
+
+
+def _read(path: PathLike) -> Dataset:
+    options = ReadOptions(keep_totals=True)
+    with open_source(path) as source:
+        is_csv = format_of(source, options) == "csv"
+        first_line = source.head.partition(b"\n")[0]
+        if is_csv and NAME_COLUMN.encode() not in first_line and _WEKA_QUOTES.search(source.head):
+            return _wekas_csv(b"".join(chunk.data for chunk in source.chunks()), source.name)
+    # Like a model of one text column, so that a table's other columns stay text too.
+    with silenced():
+        return read(path, options, like=[Attribute("Key_Dataset", Kind.STRING)])
+
+
+def _wekas_csv(data: bytes, file: str) -> Dataset:
+    import pandas as pd
+
+    try:
+        frame = pd.read_csv(
+            io.BytesIO(data),
+            quotechar="'",
+            escapechar="\\",
+            dtype=str,
+            keep_default_na=False,
+            na_values="?",
+        )
+    except ValueError as error:
+        raise DataError(f"it is not a results file of Weka's: {str(error).strip()}", file) from None
+    return Dataset.from_pandas(frame)
+
+
+def _texts(table: Dataset, name: str) -> list[str]:
+    if name not in table.names:
+        return [""] * len(table)
+    labels, codes = distinct_texts(table, table.index(name))
+    return np.array([*labels, ""], dtype=object)[np.nan_to_num(codes, nan=-1).astype(int)].tolist()
+
+
+def _learner_names(table: Dataset) -> list[str]:
+    """Our own names, or Weka's without packages and the options that every learner has."""
+    keys = list(zip(*(_texts(table, name) for name in (*_SCHEME, NAME_COLUMN)), strict=True))
+    taken: set[str] = set()
+    names = {
+        key: unique_name(key[-1] or _UNINFORMATIVE.sub("", f"{key[0]} {key[1]}").strip(), taken)
+        for key in dict.fromkeys(keys)
+    }
+    return [names[key] for key in keys]
+
+
+def _kept_apart(
+    datasets: list[str], learners: list[str], trials: list[tuple[str, str]]
+) -> list[str]:
+    """Weka gives datasets of one relation name the same key. A repeated trial tells them apart."""
+    seen: Counter[Any] = Counter()
+    names = []
+    for key in zip(datasets, learners, trials, strict=True):
+        seen[key] += 1
+        names.append(key[0] if seen[key] == 1 else f"{key[0]} ({seen[key]})")
+    return names

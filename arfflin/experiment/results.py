@@ -1,0 +1,51 @@
+"""The table of results: one row for each dataset, learner, run and fold."""
+
+import io
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from arfflin.data.attribute import Attribute, Kind
+from arfflin.data.dataset import Dataset
+from arfflin.experiment.bench import Outcome
+from arfflin.experiment.columns import TEST_SIZE, TIMES, TRAINING_SIZE
+from arfflin.experiment.plan import Job
+from arfflin.formats.options import WriteOptions
+from arfflin.formats.save import format_for, write_to
+
+NAME_COLUMN, FAILURE_COLUMN = "Learner", "Summary"
+
+
+def results_table(outcomes: Iterable[tuple[Job, Outcome]], with_times: bool) -> Dataset:
+    """A failed job's rows have no figures, and its cause in the column Summary."""
+    texts: list[dict[str, Any]] = []
+    figures: list[dict[str, float]] = []
+    for job, outcome in outcomes:
+        for fold, row in enumerate(outcome.rows or [{}] * (job.protocol.folds or 1), 1):
+            keys = {"Key_Dataset": job.dataset.name, "Key_Run": str(job.run)}
+            keys |= {"Key_Fold": str(fold)} if job.protocol.folds else {}
+            ending = {NAME_COLUMN: job.contender.name, FAILURE_COLUMN: outcome.failure or None}
+            texts.append(keys | job.contender.keys | ending)
+            figures.append(row)
+    names = dict.fromkeys([TRAINING_SIZE, TEST_SIZE, *(name for row in figures for name in row)])
+    numeric = [name for name in names if name not in TIMES] + list(TIMES) * with_times
+    numbers = [(Attribute(name), [row.get(name, np.nan) for row in figures]) for name in numeric]
+    *keys_columns, learner, failure = (_nominal(name, texts) for name in texts[0])
+    pools = {FAILURE_COLUMN: failure[0].labels}
+    last = Attribute(FAILURE_COLUMN, Kind.STRING), failure[1]
+    attributes, columns = zip(*keys_columns, *numbers, learner, last, strict=True)
+    return Dataset.from_columns(attributes, columns, relation="InstanceResultListener", pools=pools)
+
+
+def _nominal(name: str, rows: list[dict[str, Any]]) -> tuple[Attribute, list[float]]:
+    labels = tuple(dict.fromkeys(row[name] for row in rows if row[name] is not None))
+    places = {label: float(place) for place, label in enumerate(labels)}
+    return Attribute(name, Kind.NOMINAL, labels), [places.get(row[name], np.nan) for row in rows]
+
+
+def results_bytes(table: Dataset, path: Path) -> bytes:
+    options = WriteOptions()
+    write_to(file := io.BytesIO(), table, format_for(path, options), options)
+    return file.getvalue()

@@ -1,0 +1,89 @@
+"""Running an experiment's plan, from wherever its journal says that it stopped."""
+
+import os
+from collections import Counter
+from collections.abc import Generator
+from contextlib import closing
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, cast
+
+from arfflin.common.errors import UsageError, counted, note
+from arfflin.common.files import PathLike
+from arfflin.common.progress import progress
+from arfflin.data.dataset import Dataset
+from arfflin.experiment.bench import Outcome
+from arfflin.experiment.journal import open_journal
+from arfflin.experiment.local import Finished, run_locally
+from arfflin.experiment.plan import Job, Plan
+from arfflin.experiment.results import results_bytes, results_table
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True)
+class Completed:
+    table: Dataset
+    failures: int
+
+
+def run_plan(plan: Plan, cores: int | None = None, scheduler: str | None = None) -> Completed:
+    with open_journal(plan.results, plan.owner) as journal:
+        unique = {job.key: job for job in plan.jobs}
+        waiting = [job for job in unique.values() if not journal.is_done(job)]
+        if done := len(unique) - len(waiting):
+            note(f"{done:,} of {counted(len(unique), 'job')} are in the journal already")
+        finished = cast(
+            Generator[tuple[Job, Outcome], None, None], _finished(plan, waiting, cores, scheduler)
+        )
+        with closing(finished):
+            for job, outcome in progress(finished, "jobs", total=len(waiting)):
+                journal.record(job, outcome)
+        outcomes = [(job, cast(Outcome, journal.outcome(job))) for job in plan.jobs]
+        table = results_table(outcomes, plan.settings.timings)
+        if plan.results:
+            journal.write_results(results_bytes(table, plan.results))
+    failures = Counter(
+        (j.contender.name, j.dataset.name, o.failure) for j, o in outcomes if o.failure
+    )
+    for (learner, dataset, cause), runs in failures.items():
+        note(f"{learner} failed on {dataset} in {counted(runs, 'run')}: {cause}")
+    return Completed(table, failures.total())
+
+
+def _finished(plan: Plan, jobs: list[Job], cores: int | None, scheduler: str | None) -> Finished:
+    if jobs and scheduler:
+        from arfflin.experiment.cluster import run_on_cluster
+
+        yield from run_on_cluster(jobs, scheduler, plan.settings.time_limit)
+    elif jobs:
+        yield from run_locally(jobs, cores, plan.settings.time_limit)
+
+
+def run_experiment(
+    file: PathLike | None = None,
+    *,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    **settings: Any,
+) -> "pd.DataFrame":
+    """Run an experiment from a TOML file, from its keys as keywords, or from both.
+
+    As keywords, datasets and learners may also be objects. The rows of a job that failed have no
+    figures, and the cause in the column `Summary`.
+    """
+    if jobs is not None and jobs < 1:
+        raise UsageError(f"jobs must be at least 1, not {jobs}")
+    settings = {key: _plain(value) for key, value in settings.items()}
+    plan = Plan.from_values(settings) if file is None else Plan.from_file(file, settings)
+    frame = run_plan(plan, jobs, scheduler).table.to_pandas()
+    numbered = [name for name in ("Key_Run", "Key_Fold") if name in frame]
+    return frame.astype(dict.fromkeys(frame.select_dtypes("category"), str)).astype(
+        dict.fromkeys(numbered, int)
+    )
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, list | tuple):
+        return list(map(_plain, value))
+    return os.fspath(value) if isinstance(value, os.PathLike) else value

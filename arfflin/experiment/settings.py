@@ -1,0 +1,70 @@
+"""An experiment's settings, as a TOML file or Python gives them."""
+
+import tomllib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+
+from arfflin.common.errors import ArfflinError, DataError, UsageError, suggestion
+from arfflin.common.files import PathLike
+from arfflin.formats.source import open_source
+
+_Some = Annotated[list[Any], msgspec.Meta(min_length=1)]
+
+
+class Settings(msgspec.Struct, frozen=True):
+    datasets: _Some
+    learners: _Some
+    plugins: list[str] = []
+    runs: Annotated[int, msgspec.Meta(ge=1, le=100_000)] = 10
+    folds: Annotated[int, msgspec.Meta(ge=2)] | None = None
+    split: Annotated[float, msgspec.Meta(gt=0, lt=100)] | None = None
+    preserve_order: bool = False
+    results: str | None = None
+    time_limit: Annotated[float, msgspec.Meta(gt=0, le=1e8)] | None = None
+    timings: bool = False
+
+    @classmethod
+    def checked(cls, values: Mapping[str, Any], file: str) -> "Settings":
+        known = cls.__struct_fields__
+        for key in values.keys() - set(known):
+            remedy = suggestion(key, known, f"the keys are {', '.join(known)}")
+            raise UsageError(f"{file}: there is no key {key!r}{remedy}")
+        for key in {"datasets", "learners"} - values.keys():
+            raise UsageError(f'{file}: the key {key} is missing; add {key} = ["..."]')
+        try:
+            settings = msgspec.convert(dict(values), cls)
+        except msgspec.ValidationError as error:
+            cause, _, key = str(error).replace("`", "").partition(" - at $.")
+            raise UsageError(f"{file}, key {key}: {cause.replace(' | null', '')}") from None
+        if settings.folds and settings.split:
+            raise UsageError(f"{file}: the keys folds and split are two ways to test; keep one")
+        if settings.preserve_order and not settings.split:
+            raise UsageError(f"{file}, key preserve_order: it needs the key split")
+        return settings
+
+
+def read_toml(path: PathLike) -> dict[str, Any]:
+    with open_source(path) as source:
+        text = b"".join(chunk.data for chunk in source.chunks()).decode()
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        hint = "; write paths with / or in single quotes" if "\\" in text else ""
+        raise DataError(f"this is not valid TOML: {error}{hint}", str(path)) from None
+
+
+def default_results(path: PathLike) -> str:
+    return f"{Path(path).stem}-results.csv"
+
+
+@contextmanager
+def at_key(file: str, key: str) -> Iterator[None]:
+    """Make an error name the key that it comes from."""
+    try:
+        yield
+    except ArfflinError as error:
+        raise type(error)(f"{file}, key {key}: {error}") from None

@@ -1,0 +1,73 @@
+"""The tests by which learners are compared."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+
+from arfflin.common.arrays import Floats
+
+
+@dataclass(frozen=True)
+class Difference:
+    mean: float
+    lower: float
+    upper: float
+    p: float
+
+
+def corrected_t_test(differences: Floats, test_share: float, level: float) -> Difference:
+    """Nadeau and Bengio's resampled t-test. `test_share` is test rows over training rows."""
+    count, mean = len(differences), float(differences.mean())
+    if count < 2:
+        return Difference(mean, math.nan, math.nan, math.nan)
+    error = math.sqrt((1 / count + test_share) * differences.var(ddof=1))
+    if not error:
+        return Difference(mean, mean, mean, float(mean == 0))
+    margin = error * float(special.stdtrit(count - 1, 1 - level / 2))
+    p = 2 * float(special.stdtr(count - 1, -abs(mean) / error))
+    return Difference(mean, mean - margin, mean + margin, p)
+
+
+def holm(p_values: Floats) -> Floats:
+    order = np.argsort(p_values)
+    adjusted = np.empty(len(order))
+    adjusted[order] = np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1))
+    return np.minimum(adjusted, 1)
+
+
+def ranks(scores: Floats) -> Floats:
+    """In each row, 1 for the largest. Scores that are equal but for rounding share their ranks."""
+    gaps = scores[:, None, :] - scores[:, :, None]
+    is_tie = np.abs(gaps) <= 1e-9 * np.abs(scores).max(axis=1)[:, None, None]
+    return np.asarray(((gaps > 0) & ~is_tie).sum(axis=2) + (is_tie.sum(axis=2) + 1) / 2)
+
+
+def friedman(ranked: Floats) -> tuple[float, float]:
+    """The chi-squared statistic, corrected for ties, and its p."""
+    datasets, learners = ranked.shape
+    centred = ranked - (learners + 1) / 2
+    if datasets < 2 or not centred.any():
+        return math.nan, math.nan
+    statistic = (learners - 1) * np.square(centred.sum(axis=0)).sum() / np.square(centred).sum()
+    return float(statistic), float(special.chdtrc(learners - 1, statistic))
+
+
+def critical_difference(learners: int, datasets: int, level: float) -> float:
+    """Nemenyi's: the least gap between two average ranks that is significant."""
+    return _range_quantile(learners, 1 - level) * math.sqrt(
+        learners * (learners + 1) / (12 * datasets)
+    )
+
+
+def _range_quantile(count: int, probability: float) -> float:
+    """Of the range of so many standard normal numbers. scipy.stats is too slow to import."""
+    lowest, step = np.linspace(-9, 9, 1801, retstep=True)
+    density = count * np.exp(-(lowest**2) / 2) / math.sqrt(2 * math.pi) * step
+    low, high = 0.0, 20.0
+    while high - low > 1e-10:
+        width = (low + high) / 2
+        within = density @ (special.ndtr(lowest + width) - special.ndtr(lowest)) ** (count - 1)
+        low, high = (width, high) if within < probability else (low, width)
+    return low

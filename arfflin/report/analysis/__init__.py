@@ -1,0 +1,1 @@
+"""An experiment's analysis as text, Markdown, LaTeX, CSV or a page."""

@@ -1,0 +1,52 @@
+"""Choosing how to write an analysis."""
+
+import math
+from dataclasses import asdict
+from typing import Any
+
+from arfflin.common.errors import UsageError
+from arfflin.common.text import shortest
+from arfflin.experiment.analysis import Analysis
+from arfflin.formats.table.formulas import csv_cell
+from arfflin.report.analysis.markup import latex, markdown
+from arfflin.report.analysis.plain import plain_text
+from arfflin.report.analysis.sheet import Sheet
+from arfflin.report.as_json import json_text
+
+_BY_SHEET = {"text": plain_text, "markdown": markdown, "latex": latex}
+
+
+def rendered(
+    analysis: Analysis,
+    format: str,
+    *,
+    deviations: bool = False,
+    decimals: int | None = None,
+    whole_page: bool = True,
+) -> str:
+    sheets = [Sheet(analysis, table, deviations, decimals) for table in analysis.tables]
+    if format in _BY_SHEET:
+        return "\n\n".join(map(_BY_SHEET[format], sheets))
+    if format == "html":
+        from arfflin.report.html.analysis_page import analysis_page
+
+        return analysis_page(sheets, whole_page)
+    rows = list(analysis.rows())
+    if format == "csv":
+        return "".join(
+            ",".join(map(_cell, row)) + "\n" for row in [rows[0], *(r.values() for r in rows)]
+        )
+    if format == "json":
+        rankings = [
+            {"metric": t.metric, "kind": t.kind, **asdict(t.ranking)}
+            for t in analysis.tables
+            if t.ranking
+        ]
+        return json_text({"comparisons": rows, "rankings": rankings})
+    raise UsageError(f"there is no format {format!r}; use text, csv, markdown, latex, json or html")
+
+
+def _cell(value: Any) -> str:
+    return (
+        csv_cell(value) if isinstance(value, str) else "" if math.isnan(value) else shortest(value)
+    )

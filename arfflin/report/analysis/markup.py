@@ -1,0 +1,94 @@
+"""An analysis as tables for a paper: Markdown and LaTeX. Names stay text in both."""
+
+import re
+from collections.abc import Callable
+
+from arfflin.experiment.analysis import BETTER, WORSE
+from arfflin.report.analysis.sheet import Sheet
+
+_LATEX = str.maketrans(
+    {character: "\\" + character for character in "&%$#_{}"}
+    | {
+        "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}",
+        "<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}",
+        "*": "{*}",
+    }
+)  # fmt: skip
+_LATEX_MARKS = {BETTER: r"$\circ$", WORSE: r"$\bullet$"}
+
+
+def _in_markdown(text: str) -> str:
+    return re.sub(r"[\\`*_\[\]<>|#$&~!]", r"\\\g<0>", " ".join(text.split()))
+
+
+def _in_latex(text: str) -> str:
+    return re.sub("-(?=-)", "-{}", " ".join(text.split()).translate(_LATEX))
+
+
+def _rows(
+    sheet: Sheet, cell: Callable[[str, str], str], escaped: Callable[[str], str]
+) -> list[list[str]]:
+    base, *others = sheet.table.learners
+    return [
+        ["Dataset", *map(sheet.number, [base, *others])],
+        *([escaped(d), *(cell(d, name) for name in [base, *others])] for d in sheet.table.datasets),
+        ["Better/same/worse", "", *(sheet.tally(name)[1:-1] for name in others)],
+    ]
+
+
+def markdown(sheet: Sheet) -> str:
+    def cell(dataset: str, learner: str) -> str:
+        return _in_markdown(f"{sheet.mean(dataset, learner)} {sheet.mark(dataset, learner)}")
+
+    def table(rows: list[list[str]], names: int = 1) -> str:
+        rule = ["---"] * names + ["---:"] * (len(rows[0]) - names)
+        return "\n".join(f"| {' | '.join(row)} |" for row in [rows[0], rule, *rows[1:]])
+
+    def escaped(rows: list[list[str]]) -> list[list[str]]:
+        return [list(map(_in_markdown, row)) for row in rows]
+
+    main = _rows(sheet, cell, _in_markdown)
+    main[0][1:] = [_in_markdown(sheet.numbered(name)) for name in sheet.table.learners]
+    parts = [
+        f"## {_in_markdown(sheet.title)}",
+        table(main),
+        _in_markdown(" ".join([sheet.legend(), *sheet.gaps])),
+    ]
+    if sheet.differences:
+        parts.append(table(escaped(sheet.differences), names=2))
+    if sheet.ranks:
+        parts += [table(escaped(sheet.ranks)), _in_markdown(sheet.friedman)]
+    return "\n\n".join(parts) + "\n"
+
+
+def latex(sheet: Sheet) -> str:
+    """Needs no package. A mark hangs in the margin of its column, so that the digits line up."""
+
+    def cell(dataset: str, learner: str) -> str:
+        mark = _LATEX_MARKS.get(sheet.verdict(dataset, learner))
+        mean = sheet.mean(dataset, learner).replace("-", "$-$")
+        return mean + (rf"\rlap{{\,{mark}}}" if mark else "")
+
+    table = sheet.table
+    heading, *body, tally = _rows(sheet, cell, _in_latex)
+    footer, remarks = [tally], [sheet.legend(*_LATEX_MARKS.values()), *map(_in_latex, sheet.gaps)]
+    if table.ranking:
+        footer.append(
+            ["Average rank", *(f"{table.ranking.average_ranks[n]:.2f}" for n in table.learners)]
+        )
+        remarks += [_in_latex(sheet.friedman)] * (table.ranking.datasets > 1)
+    key = "; ".join(_in_latex(sheet.numbered(name)) for name in table.learners)
+    blocks = [
+        "\n".join(" & ".join(row) + r" \\" for row in rows) for rows in ([heading], body, footer)
+    ]
+    return "\n".join(
+        [
+            r"\begin{table}[thb]",
+            rf"\caption{{{_in_latex(sheet.title.replace('_', ' '))}. {' '.join(remarks)}}}",
+            r"\centering\footnotesize",
+            rf"\begin{{tabular}}{{l{'r' * len(table.learners)}@{{\quad}}}}",
+            "\n\\hline\n".join(["", *blocks, r"\end{tabular}"]).lstrip(),
+            rf"\par\smallskip {key}.",
+            "\\end{table}\n",
+        ]
+    )

@@ -1,0 +1,55 @@
+"""An analysis in the layout of Weka's Experimenter."""
+
+import textwrap
+
+from arfflin.common.text import aligned, shortened
+from arfflin.report.analysis.sheet import Sheet
+
+NAME_WIDTH = 25
+LINE_WIDTH = 110
+
+
+def plain_text(sheet: Sheet) -> str:
+    table = sheet.table
+    head = [
+        f"Analysing:  {sheet.title}",
+        f"Datasets:   {len(table.datasets)}, with a {table.kind} class",
+        f"Resultsets: {len(table.learners)}",
+        f"Confidence: {sheet.analysis.options.significance:g} (two tailed)",
+    ]
+    key = ["Key:", *(sheet.numbered(n) for n in sheet.analysis.learners if n in table.learners)]
+    parts = ["\n".join(head), _matrix(sheet), "\n".join([_wrapped(sheet.legend()), *sheet.gaps])]
+    parts.append("\n".join(key))
+    if differences := sheet.differences:
+        title = f"Differences from {sheet.numbered(table.learners[0])}:"
+        parts.append(f"{title}\n{aligned(differences, left=(0, 1, len(differences[0]) - 1))}")
+    if sheet.ranks:
+        parts += [aligned(sheet.ranks), _wrapped(sheet.friedman)]
+    return "\n\n".join(parts) + "\n"
+
+
+def _wrapped(text: str) -> str:
+    return textwrap.fill(text, 100, break_on_hyphens=False)
+
+
+def _matrix(sheet: Sheet) -> str:
+    table = sheet.table
+    name_width = max(NAME_WIDTH, *(len(name) + 1 for name in table.datasets))
+    starts = [f"{name:<{name_width}}{f'({sheet.count(name)})':>5}" for name in table.datasets]
+    room = (LINE_WIDTH - name_width - 7) // len(table.learners) - 1
+    columns = [["Dataset", *starts, "(v/ /*)"]]
+    for place, learner in enumerate(table.learners):
+        cells = [
+            f"  {sheet.mean(d, learner)}" + f" {sheet.mark(d, learner):1}" * (place > 0)
+            for d in table.datasets
+        ]
+        footer = sheet.tally(learner) if place else "(v/ /*)"
+        width = max(9, len(footer), *map(len, cells))
+        heading = shortened(sheet.numbered(learner), max(width, room))
+        width = max(width, len(heading))
+        bar = " |" * (place == 0)
+        columns.append([cell.rjust(width) + bar for cell in (heading, *cells, footer)])
+    columns[0][-1] = ""
+    heading, *rows, footer = aligned(list(zip(*columns, strict=True)), gap=1).split("\n")
+    rule = "-" * max(len(heading), len(footer))
+    return "\n".join([heading, rule, *rows, rule, footer])

@@ -1,0 +1,103 @@
+"""An experiment's analysis as one page."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from arfflin.experiment.analysis import BETTER, WORSE, Ranking
+from arfflin.report.analysis.sheet import Sheet
+from arfflin.report.html.drawing import BLUE, GREY, INK, ORANGE, Picture, label
+from arfflin.report.html.templates import rendered
+
+MAX_DATASET_PICTURES = 24
+_COLOURS = {BETTER: BLUE, WORSE: ORANGE}
+
+
+def analysis_page(sheets: list[Sheet], whole_page: bool) -> str:
+    sections = [(sheet, list(_pictures(sheet, number))) for number, sheet in enumerate(sheets)]
+    return rendered(
+        "analysis.html", whole_page=whole_page, title="Comparison of learners", sections=sections
+    )
+
+
+def _pictures(sheet: Sheet, number: int) -> Iterator[Picture]:
+    table = sheet.table
+    if table.ranking:
+        caption = (
+            "Average ranks, with the best on the left. Learners that a thick line joins are closer "
+            "than the critical difference (CD), so these datasets do not tell them apart."
+        )
+        size = 10.1, 1.5 + 0.14 * len(table.learners)
+        draw = partial(_critical_difference, sheet, table.ranking)
+        yield Picture(
+            f"critical-difference-{number}", "Critical-difference diagram", caption, draw, size
+        )
+    for place, dataset in enumerate(table.datasets[:MAX_DATASET_PICTURES]):
+        caption = "Means, with the interval of each difference from the base."
+        size = 4.9, 1.1 + 0.27 * len(table.learners)
+        yield Picture(
+            f"means-{number}-{place}", dataset, caption, partial(_means, sheet, dataset), size
+        )
+
+
+def _means(sheet: Sheet, dataset: str, axes: Axes) -> None:
+    table = sheet.table
+    for place, learner in enumerate(table.learners):
+        if (cell := table.cells.get((dataset, learner))) is None:
+            continue
+        colour = _COLOURS.get(cell.verdict, GREY if place else INK)
+        if place == 0:
+            axes.axvline(cell.mean, color=INK, linewidth=0.8, linestyle="--")
+        elif found := cell.difference:
+            ends = [cell.mean + end - found.mean for end in (found.lower, found.upper)]
+            axes.plot(ends, [place, place], color=colour, linewidth=2)
+        axes.plot(cell.mean, place, "o", color=colour, markersize=5.5)
+    axes.set_yticks(
+        range(len(table.learners)), [label(sheet.numbered(name), 28) for name in table.learners]
+    )
+    axes.set(
+        ylim=(len(table.learners) - 0.5, -0.5), xlabel=label(table.metric.replace("_", " "), 50)
+    )
+
+
+def cliques(ranks: list[float], gap: float) -> list[tuple[int, int]]:
+    """The longest runs of rising `ranks` whose ends are less than `gap` apart."""
+    ends = (np.searchsorted(ranks, np.add(ranks, gap)) - 1).tolist()
+    return [(i, end) for i, end in enumerate(ends) if end > i and (i == 0 or end > ends[i - 1])]
+
+
+def _critical_difference(sheet: Sheet, ranking: Ranking, axes: Axes) -> None:
+    ordered = sorted(ranking.average_ranks.items(), key=lambda item: item[1])
+    count, ranks = len(ordered), [rank for _, rank in ordered]
+    groups = cliques(ranks, ranking.critical_difference)
+    margin, top = 0.04 * (count - 1), 0.4 * len(groups) + 0.8
+    axes.plot([1, count], [0, 0], color=INK, linewidth=1)
+    for tick in range(1, count + 1):
+        axes.plot([tick, tick], [0, -0.2], color=INK, linewidth=1)
+        axes.text(tick, -0.3, str(tick), ha="center", va="bottom")
+    for place, (name, rank) in enumerate(ordered):
+        is_left = place < count / 2
+        depth, edge = (
+            top + (place if is_left else count - 1 - place),
+            1 - margin if is_left else count + margin,
+        )
+        axes.plot([rank, rank, edge], [0, depth, depth], color=GREY, linewidth=1)
+        text = f"\u00a0{label(sheet.numbered(name), 38)}: {rank:.2f}\u00a0"
+        axes.text(edge, depth, text, ha="right" if is_left else "left", va="center")
+    for place, (first, last) in enumerate(groups):
+        ends = [ranks[first] - margin / 5, ranks[last] + margin / 5]
+        axes.plot(ends, [0.45 + 0.4 * place] * 2, color=BLUE, linewidth=3.5)
+    reach = min(ranking.critical_difference, count - 1)
+    axes.plot(
+        [1, 1 + reach], [-1.5, -1.5], "|-" if reach < count - 1 else "-", color=BLUE, linewidth=1.5
+    )
+    axes.text(
+        1 + reach / 2, -1.65, f"CD = {ranking.critical_difference:.2f}", ha="center", va="bottom"
+    )
+    axes.set(
+        xlim=(1 - 0.8 * (count - 1), count + 0.8 * (count - 1)),
+        ylim=(top + (count + 1) // 2 - 0.5, -2.5),
+    )
+    axes.set_axis_off()
