@@ -11,7 +11,10 @@ from arfflin.common.version import __version__ as __version__
 _EXPORTS = {
     "common.errors": ("ArfflinError", "DataError", "PluginError", "UsageError"),
     "common.options": ("option",),
-    "common.text": ("format_number",),
+    "common.text": (
+        "full_precision",
+        "format_number",
+    ),
     "data.attribute": ("Attribute", "Kind"),
     "data.dataset": ("Dataset",),
     "evaluation.evaluate": ("evaluate",),
@@ -23,7 +26,7 @@ _EXPORTS = {
         "Learner",
     ),
     "plugin.model": ("Model",),
-    "plugin.register": ("learner", "register"),
+    "plugin.register": ("filter", "learner", "register"),
     "common.records": ("Record",),
     "learners.equation": ("Equation",),
     "learners.scikit.base": ("ScikitLearner",),
@@ -38,6 +41,8 @@ _EXPORTS = {
     ),
     "experiment.runner": ("run_experiment",),
     "experiment.analysis": ("analyse",),
+    "plugin.filter": ("Filter",),
+    "data.transform": ("Transform",),
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names}
 
@@ -49,9 +54,11 @@ if TYPE_CHECKING:
     from arfflin.common.options import option as option
     from arfflin.common.records import Record as Record
     from arfflin.common.text import format_number as format_number
+    from arfflin.common.text import full_precision as full_precision
     from arfflin.data.attribute import Attribute as Attribute
     from arfflin.data.attribute import Kind as Kind
     from arfflin.data.dataset import Dataset as Dataset
+    from arfflin.data.transform import Transform as Transform
     from arfflin.diagnostics.diagnose import diagnose as diagnose
     from arfflin.evaluation.evaluate import evaluate as evaluate
     from arfflin.evaluation.predict import with_predictions as with_predictions
@@ -63,17 +70,19 @@ if TYPE_CHECKING:
     from arfflin.learners.equation import Equation as Equation
     from arfflin.learners.scikit.base import ScikitLearner as ScikitLearner
     from arfflin.plugin.checks import check_learner as check_learner
+    from arfflin.plugin.filter import Filter as Filter
     from arfflin.plugin.learner import Learner as Learner
     from arfflin.plugin.learner import MetaLearner as MetaLearner
     from arfflin.plugin.model import Model as Model
     from arfflin.plugin.model_file import load_model as load_model
+    from arfflin.plugin.register import filter as filter
     from arfflin.plugin.register import learner as learner
     from arfflin.plugin.register import register as register
     from arfflin.plugin.sources import use_plugins as use_plugins
     from arfflin.report.html.result_page import write_html as write_html
     from arfflin.report.html.result_page import write_plots as write_plots
 else:
-    __all__ = sorted(_HOMES)
+    __all__ = sorted(_HOMES.keys() - {"filter"})  # A star import must not hide the built-in.
 
     def __getattr__(name: str) -> Any:
         if name not in _HOMES:
@@ -81,4 +90,4 @@ else:
         return getattr(importlib.import_module(f"arfflin.{_HOMES[name]}"), name)
 
     def __dir__() -> list[str]:
-        return __all__
+        return sorted(_HOMES)

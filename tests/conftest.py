@@ -16,10 +16,11 @@ from hypothesis import HealthCheck, settings
 from support import ROOT, wait_for
 
 from arfflin.cli.main import main
+from arfflin.plugin.filter import Filter
 from arfflin.plugin.learner import Learner
 from arfflin.plugin.sources import sources
 
-REGISTRIES = [Learner.registry]
+REGISTRIES = [Learner.registry, Filter.registry]
 
 settings.register_profile(
     "quick",

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 import skops.io
 from sklearn.ensemble import HistGradientBoostingRegressor, RandomForestRegressor
-from sklearn.linear_model import LinearRegression, Ridge
-from sklearn.model_selection import GridSearchCV
+from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
+from sklearn.model_selection import FixedThresholdClassifier, GridSearchCV
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
@@ -115,3 +115,12 @@ def test_a_tree_with_a_stray_link_is_not_loaded():
     tree.tree_.children_right[0] = 99
     with pytest.raises(DataError, match="damaged"):
         storage.unpacked(stored(tree))
+
+
+def test_an_estimators_own_threshold_decides():
+    data = dataset("diabetes.arff")
+    estimator = FixedThresholdClassifier(LogisticRegression(max_iter=999), threshold=0.1)
+    expected = estimator.fit(data.X, data.y).score(data.X, data.y)
+    assert arfflin.evaluate(estimator, data, cross_validate=False).accuracy == pytest.approx(
+        expected
+    )

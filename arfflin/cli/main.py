@@ -18,6 +18,8 @@ COMMANDS = {
     "experiment": "Run every learner on every dataset, and say who won.",
     "analyse": "Compare the learners in an experiment's results.",
     "predict": "Apply a saved model to new rows.",
+    "filter": "Apply a filter to a file.",
+    "filters": "List the filters, or show one's options.",
     "plugin": "Start a plugin, or check one.",
     "info": "Summarise a data file.",
     "convert": "Convert between ARFF, CSV and Parquet.",

@@ -26,7 +26,7 @@ def command(given: list[str]) -> None:
         with plugins_in_use(words):
             reports = [_checked(learner) for learner in _learners(words.rest[1:])]
         show("".join(text for text, _ in reports))
-        if failures := sum(count for _, count in reports):
+        if failures := sum(count for _, count in reports) + len(sources.problems()):
             raise PluginError(f"{counted(failures, 'check')} failed")
     else:
         raise UsageError(f"usage: {USAGE}")
@@ -48,9 +48,9 @@ def _learners(words: list[str]) -> list[Learner]:
     files = sources.add(path)
     for file in files:
         file.load()
-        if file.problem:
-            raise file.problem
     kinds = Learner.registry.defined_in([file.module for file in files])
+    if (problems := [file.problem for file in files if file.problem]) and not kinds:
+        raise problems[0]
     if not kinds:
         raise PluginError(f"{path} registers no learner; put @register above its class")
     return [checkable([kind.__name__, *flags] if flags else kind) for kind in kinds]

@@ -4,7 +4,7 @@ import re
 import shlex
 
 from arfflin.cli.console import PluginOptions, Words, plugins_in_use, refuse_overwriting, show
-from arfflin.cli.learners import component_help
+from arfflin.cli.listing import component_help
 from arfflin.cli.run_options import OutputOptions, TestOptions
 from arfflin.common.errors import DataError, UsageError, note, shown
 from arfflin.common.files import whole_file

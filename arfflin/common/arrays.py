@@ -38,3 +38,9 @@ def first_smallest(values: Floats, tolerance: float = 1e-9) -> int:
     """The first place that holds the minimum, where rounding noise does not break a tie."""
     smallest = values.min()
     return int(np.argmax(values <= smallest + tolerance * abs(smallest)))
+
+
+def tally_from(start: float, places: Integers, weights: Floats, count: int) -> Floats:
+    """Like `bincount`, with each sum begun at `start`. Weka adds in that order, which shows in
+    figures at full precision, and in which chances are tied."""
+    return np.bincount(np.r_[np.arange(count), places], np.r_[np.full(count, start * 1.0), weights])

@@ -3,7 +3,7 @@
 import re
 import shlex
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import Any
 
 from arfflin.common.errors import UsageError
@@ -54,20 +54,22 @@ def value_text(value: Any) -> str:
     return re.sub(r"\n *", " ", str(getattr(value, "value", value)))
 
 
-def flags_help(specs: Sequence[Option]) -> str:
-    return "\n".join(map(_flag_help, specs))
+def flags_help(specs: Sequence[Option], hidden: Container[str] = ()) -> str:
+    """`hidden` are the flags that the command takes for itself."""
+    return "\n".join(_flag_help(spec, hidden) for spec in specs)
 
 
-def _flag_help(spec: Option) -> str:
-    usage = ", ".join(spec.flags)
-    text = spec.help
+def _flag_help(spec: Option, hidden: Container[str]) -> str:
+    usage = ", ".join(flag for flag in spec.flags if flag not in hidden)
+    text = spec.help[:1].upper() + spec.help[1:]
     if not spec.is_switch:
         kind = {int: "N", float: "NUMBER"}.get(spec.item_type, "VALUE")
         usage += " " + (spec.metavar or "|".join(map(str, spec.choices)) or kind)
         if spec.required:
             text += " Required."
         elif spec.default not in (None, (), ""):
-            text += f" Default: {value_text(spec.default)}."
+            default = spec.default if spec.repeats else [spec.default]
+            text += f" Default: {' '.join(map(value_text, default))}."
     indent = " " * 6
     return f"  {usage}\n" + textwrap.fill(
         text, 88, initial_indent=indent, subsequent_indent=indent, break_on_hyphens=False

@@ -44,7 +44,7 @@ class Diagnostics:
 
     @classmethod
     def of(cls, fit: Fit) -> "Diagnostics":
-        residuals = fit.weighted_residuals * (1 if fit.has_errors else np.nan)
+        residuals = fit.scaled_residuals
         normality, skewness, kurtosis = statistics.jarque_bera(residuals)
         raw, scaled = statistics.condition_numbers(fit)
         inflation = statistics.variance_inflation(fit).tolist()
@@ -118,7 +118,7 @@ def diagnose(fitted: Result | Model, data: Dataset | None = None) -> Diagnostics
         )
     if (fit := Fit.of(model, data)) is None:
         raise UsageError(
-            f"--diagnostics is for linear regressions, and {type(training.learner).__name__} is "
-            "none; try LeastSquares or LinearRegression"
+            f"--diagnostics is for linear regressions that were fitted on the rows as they are, "
+            f"which {training.learner} does not give; try LeastSquares or LinearRegression"
         )
     return Diagnostics.of(fit)

@@ -32,14 +32,22 @@ class Fit:
 
     @classmethod
     def of(cls, model: Model, data: Dataset) -> "Fit | None":
-        """None for a model that is no linear regression."""
+        """None for a model that is no linear regression on these very rows."""
         if not isinstance(model.innermost(), LinearModel | Equation):
             return None
         inner, prepared = model.unwrapped(data)
-        rows = np.flatnonzero(~np.isnan(prepared.y) & (prepared.weights > 0))
+        counts = ~np.isnan(prepared.y) & (prepared.weights > 0)
+        if isinstance(inner, LinearModel):
+            counts &= inner.is_fitted_by_terms(prepared)
+        rows = np.flatnonzero(counts)
         used = prepared if len(rows) == len(prepared) else prepared.take(rows)
-        linear = _as_linear_model(inner, used) if isinstance(inner, Equation) else inner
-        assert isinstance(linear, LinearModel)
+        if isinstance(inner, Equation):
+            if any(a.is_nominal for a in used.predictors) or np.isnan(used.X).any():
+                return None
+            inner = _as_linear_model(inner, used)
+        if not (isinstance(inner, LinearModel) and _was_fitted_on(inner, used)):
+            return None
+        linear = inner
         fitted = linear.predict(used)
         return cls(
             linear, rows + 1, term_matrix(linear.terms, used), used.weights, fitted, used.y - fitted
@@ -51,8 +59,10 @@ class Fit:
         return self.model.inference.residual_freedom > 0 and not self.model.inference.is_perfect
 
     @cached_property
-    def weighted_residuals(self) -> Floats:
-        return self.residuals * np.sqrt(self.weights)
+    def scaled_residuals(self) -> Floats:
+        """Weighted, and in residual deviations, so that their powers cannot overflow."""
+        deviation = self.model.inference.residual_deviation if self.has_errors else np.nan
+        return self.residuals * np.sqrt(self.weights) / deviation
 
     @cached_property
     def basis(self) -> Floats:
@@ -71,8 +81,7 @@ class Fit:
 
     @cached_property
     def standardised(self) -> Floats:
-        deviation = self.model.inference.residual_deviation if self.has_errors else np.nan
-        return self.weighted_residuals / (deviation * np.sqrt(unexplained_share(self.basis)))
+        return self.scaled_residuals / np.sqrt(unexplained_share(self.basis))
 
     @cached_property
     def studentised(self) -> Floats:
@@ -85,6 +94,14 @@ class Fit:
     def cooks_distance(self) -> Floats:
         spread = ratio(self.leverage, (1 - self.leverage) * self.model.inference.rank)
         return self.standardised**2 * spread
+
+
+def _was_fitted_on(model: LinearModel, data: Dataset) -> bool:
+    """A learner that wraps another may have given it other rows, weights or targets."""
+    inference = model.inference
+    norm = norms((data.y - model.predict(data)) * np.sqrt(data.weights))
+    slack = 1e-4 * inference.total_norm + 1e-9 * norms(data.y * np.sqrt(data.weights))
+    return bool(inference.rows == len(data) and abs(norm - inference.residual_norm) <= slack)
 
 
 def _as_linear_model(equation: Equation, data: Dataset) -> LinearModel:

@@ -61,7 +61,7 @@ def jarque_bera(residuals: Floats) -> tuple[Test, float, float]:
 
 def breusch_pagan(fit: Fit) -> Test:
     """Koenker's form, which needs no normal residuals: n·R² of their squares on the terms."""
-    squares = np.square(fit.weighted_residuals)
+    squares = np.square(fit.scaled_residuals)
     spread, terms = squares - squares.mean(), fit.terms - fit.terms.mean(axis=0)
     terms = terms[:, np.ptp(fit.terms, axis=0) > 0]
     if not terms.shape[1] or norms(spread) <= 1e-12 * norms(squares):

@@ -43,8 +43,8 @@ def weight_notes(learner: Learner, data: Dataset) -> list[str]:
 def identifier_notes(data: Dataset) -> list[str]:
     sample = data.take(slice(SAMPLE_ROWS))
     return [
-        f"{shown(attribute.name)} looks like an identifier, as it differs from row to row, and "
-        f"that predicts nothing about new rows; --ignore {shown(attribute.name)} leaves it out"
+        f"{shown(attribute.name)} looks like an identifier, as it differs from row to row; if it "
+        f"is one, it says nothing about new rows, so give --ignore {shown(attribute.name)}"
         for place, attribute in zip(data.predictor_places, data.predictors, strict=True)
         if not data.is_sparse and _is_identifier(attribute, sample.column(place))
     ]
@@ -60,7 +60,11 @@ def _is_identifier(attribute: Attribute, column: Floats) -> bool:
     counts_rows = (
         len(values) >= 20 and (steps == 1).all() and not _TIME_NAME.fullmatch(attribute.name)
     )
-    return bool(steps.all() and (counts_rows or _IDENTIFIER_NAME.fullmatch(attribute.name)))
+    is_long = len(values) >= 20 and 1e7 <= values.min() > values.max() / 10 and (values % 10).any()
+    is_long = is_long and not _TIME_NAME.fullmatch(attribute.name)
+    return bool(
+        steps.all() and (counts_rows or is_long or _IDENTIFIER_NAME.fullmatch(attribute.name))
+    )
 
 
 def model_notes(learner: Learner, model: Model, evaluations: Mapping[str, Evaluation]) -> list[str]:
@@ -68,7 +72,9 @@ def model_notes(learner: Learner, model: Model, evaluations: Mapping[str, Evalua
     with blamed(f"{type(learner).__name__} failed to give its notes"):
         notes = list(model.notes())
         if isinstance(training, ClassificationMetrics):
-            notes += learner.training_notes(training.labels, training.confusion_matrix)
+            notes += learner.training_notes(
+                evaluations["training"].data, model, training.confusion_matrix
+            )
     for name in evaluations.keys() & _TESTS.keys():
         if not learner.is_baseline and (evidence := _no_better(evaluations[name].metrics)):
             notes.append(f"{_TESTS[name]} the model is no better than ZeroR, {evidence}")

@@ -6,6 +6,9 @@ import numpy as np
 
 from arfflin.common.arrays import Floats, Integers
 from arfflin.data.dataset import Dataset
+from arfflin.evaluation.metrics import Metrics
+from arfflin.evaluation.predictions import Predictions, fold_baselines
+from arfflin.evaluation.result import measure
 from arfflin.evaluation.splits import Folds
 from arfflin.linear.summary import Layout, Summary, all_but_each, summarise
 from arfflin.plugin.capabilities import require_labelled_weight
@@ -68,3 +71,29 @@ def _by_fold(block: Dataset, folds: Integers) -> Iterator[tuple[int, Integers, D
     for fold in np.flatnonzero(sizes).tolist():
         rows = slice(ends[fold] - sizes[fold], ends[fold])
         yield fold, order[rows], grouped.take(rows)
+
+
+class CrossValidator:
+    """Scores learners on one set of folds. Those that opt in share the folds' summaries."""
+
+    def __init__(self, data: Dataset, folds: Folds) -> None:
+        self.data, self.folds = data, folds
+        self._summaries: dict[int, list[Summary]] = {}
+
+    def summaries(self, learner: Learner) -> list[Summary]:
+        """Each fold's own, or none where the learner is to be refitted."""
+        layout = learner.layout(self.data)
+        if not (layout and summaries_pay(layout, len(self.data), self.folds.count)):
+            return []
+        if layout.degree not in self._summaries:
+            self._summaries = {layout.degree: summarise_folds(self.data, layout, self.folds)}
+        return self._summaries[layout.degree]
+
+    def metrics(self, learner: Learner) -> Metrics:
+        data, folds = self.data, self.folds
+        if summaries := self.summaries(learner):
+            predicted = predict_from_summaries(learner, data, folds, summaries)
+        else:
+            predicted = predict_by_refitting(learner, data, folds)
+        baselines = fold_baselines(data, folds.of_row, folds.count)
+        return measure(Predictions.of(data, predicted, baselines, folds.of_row))

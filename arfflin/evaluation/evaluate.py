@@ -7,11 +7,12 @@ from arfflin.common.arrays import Floats
 from arfflin.common.errors import DataError, UsageError, shown
 from arfflin.data.dataset import Dataset
 from arfflin.data.schema import Schema, match_texts
-from arfflin.evaluation import advice, cross_validation
-from arfflin.evaluation.predictions import Predictions, baseline, fold_baselines
+from arfflin.evaluation import advice
+from arfflin.evaluation.cross_validation import CrossValidator
+from arfflin.evaluation.predictions import Predictions, baseline
 from arfflin.evaluation.result import Evaluation, Result, measure
 from arfflin.evaluation.splits import Folds, percentage_split
-from arfflin.linear.summary import Summary, merge
+from arfflin.linear.summary import merge
 from arfflin.plugin.capabilities import require_finite, require_suitable
 from arfflin.plugin.learner import Learner
 from arfflin.plugin.model import Model, Provenance, Training, with_training
@@ -48,12 +49,12 @@ def evaluate(
         notes.append(f"the split is a percentage, so only {split:g}% of the rows are trained on")
     if test is not None:
         test = aligned_test(Schema.of(data), test)
-    plan = None
-    if cross_validate and test is None and split is None:
-        plan = _folds(data, folds, seed, notes)
+    is_cross_validated = cross_validate and test is None and split is None
+    plan = _folds(data, folds, seed, notes) if is_cross_validated else None
+    validator = CrossValidator(data, plan) if plan else None
 
     started = time.perf_counter()
-    model, summaries = _fit(learner, data, plan)
+    model = _fit(learner, data, validator)
     seconds = time.perf_counter() - started
 
     prior = baseline(data)
@@ -63,8 +64,8 @@ def evaluate(
     elif split is not None:
         train, rest = map(data.take, percentage_split(data, split, seed, preserve_order))
         evaluations["split"] = score(learner.fit(train), rest, baseline(train))
-    elif plan:
-        evaluations["cross_validation"] = cross_validated(learner, data, plan, summaries)
+    elif validator:
+        evaluations["cross_validation"] = _cross_validated(learner, validator)
     notes += [*advice.identifier_notes(data), *advice.model_notes(learner, model, evaluations)]
     return Result(learner, model, data, evaluations, seconds, notes)
 
@@ -118,15 +119,12 @@ def _folds(data: Dataset, count: int | None, seed: int, notes: list[str]) -> Fol
     return Folds.of(data, count or DEFAULT_FOLDS, seed)
 
 
-def _fit(learner: Learner, data: Dataset, folds: Folds | None) -> tuple[Model, list[Summary]]:
-    """The model of all rows, and the folds' summaries if it was fitted from them."""
-    layout = learner.layout(data)
-    if not (folds and layout and cross_validation.summaries_pay(layout, len(data), folds.count)):
-        return learner.fit(data), []
-    summaries = cross_validation.summarise_folds(data, layout, folds)
+def _fit(learner: Learner, data: Dataset, validator: CrossValidator | None) -> Model:
+    """The model of all rows, from the folds' summaries where there are any."""
+    if not (summaries := validator and validator.summaries(learner)):
+        return learner.fit(data)
     model = learner.finish(learner.fit_summary(merge(summaries)), data.parts)
-    training = Training(learner, Schema.of(data), (), Provenance.of(data))
-    return with_training(model, training), summaries
+    return with_training(model, Training(learner, Schema.of(data), (), Provenance.of(data)))
 
 
 def score(model: Model, data: Dataset, baselines: Floats) -> Evaluation:
@@ -135,14 +133,7 @@ def score(model: Model, data: Dataset, baselines: Floats) -> Evaluation:
     return Evaluation(metrics, data, time.perf_counter() - started)
 
 
-def cross_validated(
-    learner: Learner, data: Dataset, folds: Folds, summaries: list[Summary]
-) -> Evaluation:
+def _cross_validated(learner: Learner, validator: CrossValidator) -> Evaluation:
     started = time.perf_counter()
-    if summaries:
-        predicted = cross_validation.predict_from_summaries(learner, data, folds, summaries)
-    else:
-        predicted = cross_validation.predict_by_refitting(learner, data, folds)
-    baselines = fold_baselines(data, folds.of_row, folds.count)
-    metrics = measure(Predictions.of(data, predicted, baselines, folds.of_row))
-    return Evaluation(metrics, data, time.perf_counter() - started, folds.order)
+    metrics = validator.metrics(learner)
+    return Evaluation(metrics, validator.data, time.perf_counter() - started, validator.folds.order)

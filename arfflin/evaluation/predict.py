@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from arfflin.common.arrays import Floats
+from arfflin.common.errors import silenced
 from arfflin.data.attribute import Attribute, unique_name
 from arfflin.data.dataset import Dataset
 from arfflin.plugin.model import Model, winners
@@ -21,13 +22,15 @@ def with_predictions(model: Model, data: Dataset, interval: float | None = None)
         added = [(added[0][0], np.where(chosen < 0, np.nan, chosen))]
         names = (f"probability_{label}" for label in target.labels)
         added += zip(map(Attribute, names), predicted.T, strict=True)
-    elif target.date_format:
-        added = [(added[0][0], np.rint(predicted))]
     if interval is not None:
-        ends = model.intervals(data, interval)
+        with silenced():  # Predicting gave the notes on the data already.
+            ends = model.intervals(data, interval).items()
         added += [
-            (Attribute(name), np.where(np.isinf(end), np.nan, end)) for name, end in ends.items()
+            (replace(added[0][0], name=name), np.where(np.isinf(end), np.nan, end))
+            for name, end in ends
         ]
+    if target.date_format:
+        added = [(attribute, np.rint(column)) for attribute, column in added]
     taken, last = set(data.names), len(data.attributes) - 1
     added = [(replace(a, name=unique_name(a.name, taken)), column) for a, column in added]
     return data.with_columns({last: [(data.attributes[last], data.column(last)), *added]})

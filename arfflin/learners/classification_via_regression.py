@@ -10,9 +10,11 @@ from arfflin.common.options import option
 from arfflin.data.attribute import Attribute
 from arfflin.data.dataset import Dataset
 from arfflin.learners.indicator_model import IndicatorModel, clipped_and_normalised
+from arfflin.learners.masking import masking_notes
 from arfflin.linear.summary import Layout, Summary, summarise
 from arfflin.plugin.capabilities import require_suitable_attributes
 from arfflin.plugin.learner import Learner, MetaLearner
+from arfflin.plugin.model import Model
 from arfflin.plugin.register import register
 
 
@@ -68,6 +70,10 @@ class ClassificationViaRegression(MetaLearner):
         labels = summary.layout.target.labels
         models = (self.base.fit_summary(summary.for_label(place)) for place in range(len(labels)))
         return ViaRegressionModel(labels=labels, regressions=tuple(models))
+
+    def training_notes(self, data: Dataset, model: Model, confusion_matrix: Floats) -> list[str]:
+        cure = "Logistic, or LinearRegressionClassifier --degree 2,"
+        return masking_notes(data, model, confusion_matrix, cure) if self.uses_summaries else []
 
     def fit(self, data: Dataset) -> ViaRegressionModel:
         if layout := self.layout(data):

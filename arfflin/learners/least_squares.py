@@ -60,7 +60,7 @@ class LeastSquaresOptions(SummaryLearner):
         return Layout.of(data, self.degree)
 
     def regression(self, summary: Summary) -> LeastSquaresModel:
-        design = Design.of(summary)
+        design = Design.of(summary, has_intercept=self.intercept)
         solution = solve(design, Penalty(self.ridge, self.intercept, self.penalize_intercept))
         left_out = sorted(set(range(len(design.terms))) - set(solution.columns.tolist()))
         return LeastSquaresModel(

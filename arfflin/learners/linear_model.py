@@ -5,7 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from arfflin.common.arrays import Floats, ratio
+from arfflin.common.arrays import Flags, Floats, ratio
 from arfflin.common.errors import listed
 from arfflin.common.text import equation_text, format_number
 from arfflin.data.dataset import Dataset, Passes
@@ -46,6 +46,10 @@ class LinearModel(Model):
             total += slope * term.values(data)
         return total + self.intercept
 
+    def is_fitted_by_terms(self, data: Dataset) -> Flags:
+        """The rows whose prediction comes from the equation."""
+        return np.ones(len(data), dtype=bool)
+
     def significance(self, confidence: float | None = None) -> Significance:
         """The coefficient table and the F test."""
         level = self.confidence if confidence is None else confidence
@@ -59,8 +63,11 @@ class LinearModel(Model):
     def prepared_intervals(self, data: Dataset, level: float) -> dict[str, Floats]:
         inference, fitted = self.inference, self.predict(data)
         of_mean = inference.mean_errors(term_matrix(self.terms, data))
-        of_row = np.hypot(of_mean, ratio(inference.residual_deviation, np.sqrt(data.weights)))
-        t = critical_t(level, inference.residual_freedom)
+        weights = data.weights if data.is_weighted else inference.weight / inference.rows
+        of_row = np.hypot(of_mean, ratio(inference.residual_deviation, np.sqrt(weights)))
+        # A filled gap adds an error that these formulas know nothing of.
+        has_gap = np.isnan(data.matrix([term.attribute for term in self.terms])).any(axis=1)
+        t = np.where(has_gap, np.nan, critical_t(level, inference.residual_freedom))
         return {
             "confidence_lower": fitted - t * of_mean,
             "confidence_upper": fitted + t * of_mean,
@@ -100,11 +107,19 @@ class LinearModel(Model):
 
     def rounding_notes(self) -> list[str]:
         shares = np.abs(self.slopes) * [term.deviation for term in self.terms]
-        return [
-            f"the coefficient of {listed([term.name])} prints as 0 only through rounding: it is "
-            f"{slope:.4g}; -num-decimal-places {3 - int(np.floor(np.log10(abs(slope))))} shows it"
+        hidden = {
+            term.name: slope
             for term, slope, share in zip(self.terms, self.slopes, shares, strict=True)
             if share > NEGLIGIBLE * shares.max() and not float(format_number(slope, self.decimals))
+        }
+        if not hidden:
+            return []
+        places = 3 - int(np.floor(np.log10(min(map(abs, hidden.values())))))
+        values = ", ".join(f"{slope:.4g}" for slope in list(hidden.values())[:8])
+        subject = "coefficient of {} prints" if len(hidden) == 1 else "coefficients of {} print"
+        return [
+            f"the {subject.format(listed(list(hidden)))} as 0 only through rounding ({values}); "
+            f"-num-decimal-places {places} shows more"
         ]
 
     def complement(self) -> Self:
@@ -121,12 +136,14 @@ def solution_fields(design: Design, solution: Solution, caveats: Sequence[str]) 
     """The fields of a `LinearModel` that follow from solving a design."""
     terms = tuple(design.terms[place] for place in solution.columns)
     gaps = [FILLED] if any(map(design.has_gaps, terms)) else []
+    offsets = np.abs(solution.coefficients) @ np.abs(design.means[solution.columns])
+    noise = float(2**-52 * (offsets + abs(design.response_mean)) * design.summary.weight**0.5)
     return {
         "target": design.summary.layout.target.name,
         "terms": terms,
         "slopes": solution.coefficients,
         "intercept": float(solution.intercept),
-        "inference": solution.inference.changed(caveats=(*caveats, *gaps)),
+        "inference": solution.inference.changed(caveats=(*caveats, *gaps), noise_norm=noise),
     }
 
 

@@ -32,7 +32,7 @@ class LinearRegressionModel(LinearModel):
     def __str__(self) -> str:
         text = f"\nLinear Regression Model\n\n{self.equation()}"
         if self.additional_stats and not self.shows_significance:
-            return text + "\n\n" + regression_analysis(self)
+            return text + "\n\n" + regression_analysis(self, self.decimals, self.decimals)
         return self.with_table(text)
 
     def details(self) -> dict[str, Any]:
@@ -40,14 +40,14 @@ class LinearRegressionModel(LinearModel):
         return super().details() | tests
 
 
-def regression_analysis(model: LinearModel) -> str:
+def regression_analysis(model: LinearModel, estimate_decimals: int, decimals: int) -> str:
     """The text of Weka's `-additional-stats`."""
-    inference, decimals = model.inference, model.decimals
+    inference, places = model.inference, (estimate_decimals, decimals, decimals)
     names = [*model.coefficients, "const"]
     estimates, errors = [*model.slopes, model.intercept], inference.standard_errors
     width = max(11, 3 + max(map(len, model.coefficients), default=0))
     rows = [
-        name.ljust(width) + "   ".join(_figure(figure, decimals, 12) for figure in figures)
+        name.ljust(width) + "   ".join(map(_figure, figures, places, [12] * 3))
         for name, *figures in zip(names, estimates, errors, ratio(estimates, errors), strict=True)
     ]
     return "\n".join(

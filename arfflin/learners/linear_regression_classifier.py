@@ -1,25 +1,25 @@
 """The indicator-matrix classifier as courses teach it."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from arfflin.common.arrays import Floats, ratio
-from arfflin.common.errors import shown
-from arfflin.common.text import figure, format_number
+from arfflin.common.arrays import Floats
+from arfflin.common.text import figure
 from arfflin.data.dataset import Dataset
 from arfflin.learners.indicator_model import NOISE, IndicatorModel, clipped_and_normalised
 from arfflin.learners.least_squares import LeastSquaresOptions
 from arfflin.learners.linear_model import LinearModel
+from arfflin.learners.masking import masking_notes
 from arfflin.linear.summary import Summary
+from arfflin.plugin.model import Model
 from arfflin.plugin.register import register
-
-WELL_FOUND, HARDLY_FOUND = 2 / 3, 1 / 3
 
 
 class LinearClassifierModel(IndicatorModel):
     regressions: tuple[LinearModel, ...]
+    dates: tuple[str, ...] = ()
+    """The attributes that are dates."""
 
     def predict(self, data: Dataset) -> Floats:
         values = self.fitted_indicators(data)
@@ -55,6 +55,11 @@ class LinearClassifierModel(IndicatorModel):
                 parts.append(regression.equation(f"[{regression.target} = {label}]"))
         return "\n\n".join(["Linear Regression Classifier", *parts])
 
+    def _spelt(self, value: float, name: str) -> str:
+        if name not in self.dates or not abs(value) < 1e14:
+            return figure(value, 8)
+        return str(np.datetime64(round(value / 1000), "s"))
+
     def _boundary_text(self) -> str:
         model, above, below = self.regressions[1], self.labels[1], self.labels[0]
         if not model.slopes.any():
@@ -64,7 +69,7 @@ class LinearClassifierModel(IndicatorModel):
         left = " + ".join([*terms, figure(model.intercept)]).replace("+ -", "- ")
         lines = [f"Decision boundary: {left} = 0.5"]
         for name, place in (self.boundary() or {}).items():
-            lines.append(f"that is, {name} = {format_number(place, model.decimals)}")
+            lines.append(f"that is, {name} = {self._spelt(place, name)}")
             above, below = (above, below) if model.slopes[0] > 0 else (below, above)
         return "\n".join([*lines, f"Above it the class is {above}, and below it {below}."])
 
@@ -79,19 +84,13 @@ class LinearRegressionClassifier(LeastSquaresOptions):
         labels = summary.layout.target.labels
         if len(labels) == 2:
             second = self.regression(summary.for_label(1))
-            return LinearClassifierModel(labels=labels, regressions=(second.complement(), second))
+            dates = tuple(a.name for a in summary.layout.attributes if a.date_format)
+            pair = second.complement(), second
+            return LinearClassifierModel(labels=labels, regressions=pair, dates=dates)
         regressions = (self.regression(summary.for_label(place)) for place in range(len(labels)))
         return LinearClassifierModel(labels=labels, regressions=tuple(regressions))
 
-    def training_notes(self, labels: Sequence[str], confusion_matrix: Floats) -> list[str]:
-        """Masking: some classes are hardly ever found, though two others are found well."""
-        sizes = confusion_matrix.sum(axis=1)
-        recall = ratio(confusion_matrix.diagonal(), sizes)
-        if (recall > WELL_FOUND).sum() < 2:
-            return []
-        return [
-            f"the class {shown(labels[place])} is masked: its indicator is the largest in "
-            f"{recall[place]:.0%} of its own rows, as happens to a class that lies between others; "
-            f"--degree {self.degree + 1} or discriminant analysis can cure that"
-            for place in np.flatnonzero(recall < HARDLY_FOUND).tolist()
-        ]
+    def training_notes(self, data: Dataset, model: Model, confusion_matrix: Floats) -> list[str]:
+        if self.degree > 1:
+            return masking_notes(data, model, confusion_matrix, "discriminant analysis")
+        return masking_notes(data, model, confusion_matrix, "--degree 2 or discriminant analysis")

@@ -77,9 +77,14 @@ class Design:
     """From the summary's factor to the terms, and in its last column to the response."""
 
     @classmethod
-    def of(cls, summary: Summary, *, ordered_labels: bool = False) -> "Design":
-        """Labels get one column each after the first, or Weka's cumulative `ordered_labels`."""
-        columns = [*_predictors(summary, ordered_labels), _response(summary)]
+    def of(
+        cls, summary: Summary, *, ordered_labels: bool = False, has_intercept: bool = True
+    ) -> "Design":
+        """Labels get one column each after the first, or Weka's cumulative `ordered_labels`.
+
+        Without an intercept to stand for it, one attribute's first label needs a column too.
+        """
+        columns = [*_predictors(summary, ordered_labels, has_intercept), _response(summary)]
         mapping = np.zeros((summary.factor.shape[1], len(columns)))
         body = mapping[1:]
         for place, column in enumerate(columns):
@@ -138,7 +143,7 @@ def variance_divisor(summary: Summary) -> float:
     return summary.weight - 1 if summary.weight > 1 + 1e-9 else summary.weight
 
 
-def _predictors(summary: Summary, ordered_labels: bool) -> Iterator[_Column]:
+def _predictors(summary: Summary, ordered_labels: bool, has_intercept: bool) -> Iterator[_Column]:
     layout = summary.layout
     indicators_before = np.concatenate([[0], np.cumsum(layout.is_indicator)])
     for place, (attribute, span) in enumerate(zip(layout.attributes, layout.spans, strict=True)):
@@ -148,7 +153,8 @@ def _predictors(summary: Summary, ordered_labels: bool) -> Iterator[_Column]:
             yield from (_power(summary, place, power + 1) for power in range(layout.degree))
             continue
         count = len(attribute.labels)
-        groups = [[label] for label in range(1, count)]
+        groups = [[label] for label in range(int(has_intercept), count)]
+        has_intercept = True
         if ordered_labels:
             sums = summary.label_sums[indicators_before[span.start] :][:count, summary.label]
             order = order_by_mean(sums, summary.known_weight[span])

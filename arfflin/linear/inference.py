@@ -25,6 +25,8 @@ class Inference(Record):
     residual_norm: float
     total_norm: float
     """The response's length about its mean, or about 0 without an intercept."""
+    noise_norm: float = 0.0
+    """The residuals that the mere rounding of the data could cause."""
     caveats: tuple[str, ...] = ()
     """Why tests that assume a plain least-squares fit are only approximate for this one."""
     robust_spread: Floats | None = None
@@ -40,7 +42,7 @@ class Inference(Record):
 
     @property
     def is_perfect(self) -> bool:
-        return self.residual_norm <= PERFECT_FIT * self.total_norm
+        return self.residual_norm <= max(PERFECT_FIT * self.total_norm, self.noise_norm)
 
     @property
     def is_identified(self) -> bool:

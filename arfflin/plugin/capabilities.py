@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from arfflin.common.errors import DataError, shown
+from arfflin.common.errors import ArfflinError, DataError, shown
 from arfflin.data.attribute import Attribute, Kind
 from arfflin.data.dataset import Dataset
 from arfflin.data.transform import FillMissing, Indicators, Transform
+from arfflin.plugin.blame import blamed
 
 if TYPE_CHECKING:
     from arfflin.plugin.learner import Learner
@@ -46,7 +47,8 @@ def require_suitable_attributes(learner: "Learner", data: Dataset) -> None:
                 remedy += f", or read it as labels with --nominal {shown(attribute.name)}"
             cause = f"{name} cannot use a {attribute.kind} attribute; {remedy}"
             raise DataError(cause, data.source, attribute=attribute.name)
-    learner.require(data)
+    with blamed(f"{name} failed to check the data", passing=(ArfflinError,)):
+        learner.require(data)
 
 
 def require_labelled_weight(weight: float, data: Dataset) -> None:
@@ -92,14 +94,14 @@ def prepare(learner: "Learner", data: Dataset) -> tuple[tuple[Transform, ...], D
         steps.append(FillMissing.learn(data))
     nominal = [attribute for attribute in data.predictors if attribute.is_nominal]
     if nominal and "nominal" not in learner.handles:
-        _require_room(data, nominal)
+        require_room(data, nominal)
         steps.append(Indicators(names=tuple(attribute.name for attribute in nominal)))
     for step in steps:
         data = step.apply(data)
     return tuple(steps), data
 
 
-def _require_room(data: Dataset, nominal: list[Attribute]) -> None:
+def require_room(data: Dataset, nominal: list[Attribute]) -> None:
     if len(data) * sum(len(attribute.labels) for attribute in nominal) > MAX_PREPARED_CELLS:
         widest = max(nominal, key=lambda attribute: len(attribute.labels))
         raise DataError(

@@ -10,8 +10,10 @@ import numpy as np
 
 from arfflin.common.arrays import Floats
 from arfflin.common.errors import ArfflinError, DataError, PluginError, silenced
+from arfflin.common.flags import split_words
 from arfflin.data.attribute import Attribute, Kind
 from arfflin.data.dataset import Dataset
+from arfflin.plugin.capabilities import require_suitable_attributes
 from arfflin.plugin.learner import Learner
 from arfflin.plugin.model_file import load_model
 
@@ -41,6 +43,16 @@ def sample(target: str) -> Dataset:
     colour = Attribute("colour", Kind.NOMINAL, ("red", "green", "blue"))
     attributes = [Attribute("first"), Attribute("second"), colour, last]
     return Dataset.from_columns(attributes, [first, second, colours, y])
+
+
+def _sample_for(learner: Learner, target: str) -> Dataset:
+    """A learner may refuse nominal attributes, and then gets the labels as numbers."""
+    data = sample(target)
+    try:
+        require_suitable_attributes(learner, data)
+    except DataError:
+        return data.with_columns({2: [(Attribute("colour"), data.column(2))]})
+    return data
 
 
 def _predictions(learner: Learner, data: Dataset) -> Floats:
@@ -87,8 +99,9 @@ def unseen_labels(learner: Learner, data: Dataset) -> None:
     seen = data.column("colour") < 2
     model = learner.fit(data.take(seen & (data.y != 1) if data.target.is_nominal else seen))
     model.predict(data)
-    strange = replace(data.attributes[2], labels=("red", "green", "violet"))
-    model.predict(data.with_columns({2: [(strange, data.column(2))]}))
+    if data.attributes[2].is_nominal:
+        strange = replace(data.attributes[2], labels=("red", "green", "violet"))
+        model.predict(data.with_columns({2: [(strange, data.column(2))]}))
 
 
 def weights(learner: Learner, data: Dataset) -> None:
@@ -139,7 +152,7 @@ def findings(learner: Learner) -> Iterator[Finding]:
         for check in CHECKS:
             try:
                 with silenced(), np.errstate(all="ignore"):
-                    check(learner, sample(target))
+                    check(learner, _sample_for(learner, target))
                 problem = None
             except ArfflinError as error:
                 problem = str(error)
@@ -151,7 +164,7 @@ def checkable(spec: Any) -> Learner:
     is_name = isinstance(spec, str) and spec.isidentifier()
     kind = Learner.registry.find(spec) if is_name else spec
     if isinstance(kind, type) and issubclass(kind, Learner):
-        return kind.create(kind.parse_flags(kind.example.split()))
+        return kind.create(kind.parse_flags(split_words(kind.example)))
     return Learner.from_spec(spec)
 
 

@@ -1,14 +1,16 @@
 """What learners and filters share: a name, options, and Weka's way of writing both."""
 
+import json
 import shlex
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, Self
 
 import msgspec
 
-from arfflin.common.errors import UsageError, suggestion
+from arfflin.common.errors import ArfflinError, UsageError, suggestion
 from arfflin.common.flags import split_words, take_flags, value_text
 from arfflin.common.options import Option, Options, options_of
+from arfflin.plugin.blame import blamed
 from arfflin.plugin.registry import Registry
 
 HARMLESS_FLAGS = {
@@ -27,11 +29,22 @@ UNSUPPORTED_FLAGS = {
     "-m": "cost matrices",
     "-r": "margin distributions",
     "-toggle": "switching metrics on and off",
+    "-g": "graphs",
+    "-unset-class-temporarily": "filtering the class; use -c none",
     "-xml": "options in XML",
     "-continue-iterating": "iterative classifiers",
     "-clean-up": "iterative classifiers",
     "-output-models-for-training-splits": "printing each fold's model",
 }
+
+READING_FLAGS = frozenset(
+    """
+    --encoding --ignore --nominal --numeric --string --date --date-format --date-order --no-header
+    --header-line --delimiter --decimal --missing --sheet --skip-lines --keep-totals --input-format
+    --plugin -h -help --help
+    """.split()
+)
+"""The flags that both `arfflin run` and `arfflin filter` take for themselves."""
 
 
 class Component(Options):
@@ -40,6 +53,14 @@ class Component(Options):
     registry: ClassVar[Registry[Any]]
     weka_name: ClassVar[str] = ""
     """The full name of the Weka class that this one matches, if there is one."""
+    ignored_flags: ClassVar[Mapping[str, int]] = {}
+    """Flags of that class that cannot change a result here, with how many values each takes."""
+    unsupported_flags: ClassVar[Mapping[str, str]] = {}
+    """Its flags that are lacking here, with what each is for."""
+
+    def __post_init__(self) -> None:
+        with blamed(f"{type(self).__name__} failed to check its options", passing=(ArfflinError,)):
+            super().__post_init__()
 
     @classmethod
     def from_spec(cls, spec: Any) -> Self:
@@ -86,13 +107,17 @@ class Component(Options):
 
     @classmethod
     def _refuse_unknown(cls, words: list[str]) -> None:
-        while words and words[0] in HARMLESS_FLAGS:
-            words = words[1 + HARMLESS_FLAGS[words[0]] :]
+        harmless, lacking = (
+            {**HARMLESS_FLAGS, **cls.ignored_flags},
+            {**UNSUPPORTED_FLAGS, **cls.unsupported_flags},
+        )
+        while words and words[0] in harmless:
+            words = words[1 + harmless[words[0]] :]
         if not words:
             return
         word = words[0]
-        if word in UNSUPPORTED_FLAGS:
-            raise UsageError(f"Weka's {word} ({UNSUPPORTED_FLAGS[word]}) is not supported")
+        if word in lacking:
+            raise UsageError(f"Weka's {word} ({lacking[word]}) is not supported")
         remedy = f"see `arfflin {cls.registry.command} {cls.__name__} --help`"
         if not word.startswith("-"):
             raise UsageError(f"{word!r} follows no flag; {remedy}")
@@ -120,6 +145,16 @@ class Component(Options):
                 for item in value if spec.repeats else [value]:
                     words += [flag, value_text(item)]
         return words + tail
+
+    def weka_words(self) -> list[str]:
+        """The full name and every option, as Weka spells a configured class."""
+        return [self.weka_name or type(self).__name__, *self.flags(defaults=True)]
+
+    def weka_text(self) -> str:
+        """Those words with Weka's quoting."""
+        name, *words = self.weka_words()
+        quoted = (json.dumps(word, ensure_ascii=False) if " " in word else word for word in words)
+        return f"{name} {' '.join(quoted)}"
 
     def __str__(self) -> str:
         return shlex.join([type(self).__name__, *self.flags()])

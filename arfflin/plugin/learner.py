@@ -9,21 +9,18 @@ from arfflin.common.errors import ArfflinError, PluginError
 from arfflin.data.dataset import Dataset, Passes
 from arfflin.data.schema import Schema
 from arfflin.linear.summary import Layout, Summary, summarise
-from arfflin.plugin import capabilities
+from arfflin.plugin import capabilities, substitutes
 from arfflin.plugin.blame import blamed
-from arfflin.plugin.component import Component
+from arfflin.plugin.component import READING_FLAGS, Component
 from arfflin.plugin.model import Model, Provenance, Training, with_training
 from arfflin.plugin.registry import Registry
 
-RUN_FLAGS = frozenset(
+RUN_FLAGS = READING_FLAGS | frozenset(
     """
-    -t --train -T --test -c --class --target -x --folds -s --seed -no-cv --no-cv
-    -split-percentage --split -preserve-order --preserve-order -v --no-training-stats -o --no-model
+    -t --train -T --test --test-options -c --class --target -x --folds -s --seed -no-cv --no-cv
+    -split-percentage --split -preserve-order --preserve-order -d --save -l --load --format
+    -v --no-training-stats -o --no-model -do-not-output-per-class-statistics --no-per-class
     -k --entropy -p --predictions -distribution --distribution -classifications --classifications
-    -do-not-output-per-class-statistics --no-per-class --format -h -help --help
-    --encoding --ignore --nominal --numeric --string --date --date-format --date-order --no-header
-    --header-line --delimiter --decimal --missing --sheet --skip-lines --keep-totals --input-format
-    --plugin -d --save -l --load --test-options
     --diagnostics --html --plots -threshold-file --threshold-file -threshold-label --threshold-label
     """.split()
 )
@@ -35,7 +32,7 @@ SKLEARN_LEARNER = "Sklearn"
 class Learner(Component):
     """Declare options as fields, say what it predicts in `targets`, and write `fit`."""
 
-    registry: ClassVar[Registry[Any]] = Registry("learner", "run", RUN_FLAGS)
+    registry: ClassVar[Registry[Any]] = Registry("learner", "run", RUN_FLAGS, substitutes.LEARNERS)
 
     targets: ClassVar[Set[str]] = frozenset()
     """The kinds of class that it predicts: "numeric", "nominal" or both."""
@@ -81,7 +78,11 @@ class Learner(Component):
 
     @property
     def uses_summaries(self) -> bool:
-        return all(isinstance(part, SummaryLearner | MetaLearner) for part in self.nested())
+        return all(
+            type(part).layout is not Learner.layout
+            for part in self.nested()
+            if isinstance(part, Learner)
+        )
 
     def layout(self, data: Dataset) -> Layout | None:
         """Opt in to fitting from summaries, by saying how rows are to be expanded."""
@@ -95,7 +96,7 @@ class Learner(Component):
         """A model from `fit_summary`, improved by whatever needs the rows themselves."""
         return model
 
-    def training_notes(self, labels: Sequence[str], confusion_matrix: Floats) -> list[str]:
+    def training_notes(self, data: Dataset, model: Model, confusion_matrix: Floats) -> list[str]:
         """What a classifier's results on its own training rows should tell the user."""
         return []
 
@@ -112,8 +113,8 @@ def _framed(fit: Callable[[Any, Dataset], Model]) -> Any:
             model = fit(learner, prepared)
         if not isinstance(model, Model):
             raise PluginError(f"{name}.fit returned {type(model).__name__}, not a Model")
-        if model.training:  # It came from another learner, whose preparation follows ours.
-            steps += (model.training.schema, *model.training.preparation)
+        if model._training:  # It came from another learner, whose preparation follows ours.
+            steps += (model._training.schema, *model._training.preparation)
         return with_training(model, Training(learner, Schema.of(data), steps, Provenance.of(data)))
 
     return framed
@@ -136,6 +137,12 @@ class MetaLearner(Learner):
     """A learner that hands the data as it is to another, whose own preparation then applies."""
 
     handles = capabilities.ABILITIES
+
+    def predictable(self) -> list[str]:
+        """What the learner inside can predict too, unless this one declares only one kind."""
+        inner = [v.predictable() for v in self.option_values().values() if isinstance(v, Learner)]
+        own = super().predictable()
+        return own if len(own) == 1 else [kind for kind in own if all(kind in k for k in inner)]
 
     def uses(self, ability: str) -> bool:
         values = self.option_values().values()

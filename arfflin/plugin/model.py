@@ -2,6 +2,7 @@
 
 import copy
 import functools
+import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
@@ -10,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arfflin.common.arrays import Floats
-from arfflin.common.errors import ArfflinError, DataError, PluginError, UsageError
+from arfflin.common.errors import ArfflinError, DataError, PluginError, UsageError, counted
 from arfflin.common.files import PathLike
 from arfflin.common.records import Record, fields_of
 from arfflin.data.dataset import Dataset
@@ -51,9 +52,11 @@ class Training:
 class Model(Record):
     """Declare what was learned as fields, and write `predict`."""
 
-    training: ClassVar[Training | None] = None
+    _training: ClassVar[Training | None] = None
 
     def __init_subclass__(cls) -> None:
+        for name in inspect.get_annotations(cls).keys() & vars(Model).keys():
+            raise PluginError(f"{cls.__name__}.{name} hides a method of Model; rename the field")
         super().__init_subclass__()
         if "predict" in vars(cls):
             cls.predict = _framed(cls.predict)  # type: ignore[method-assign]
@@ -72,17 +75,25 @@ class Model(Record):
             raise ArfflinError("the class is numeric, so there are no labels; use predict")
         return np.array([*target.labels, None], dtype=object)[winners(self.predict(data))]
 
-    def inner(self) -> "Model | None":
+    def wrapped_model(self) -> "Model | None":
         """The model that makes this one's predictions, if this one only wraps it."""
         return None
 
+    def passed_on(self, data: Dataset) -> Dataset:
+        """What the inner model is given of `data`."""
+        return data
+
     def innermost(self) -> "Model":
-        return inner.innermost() if (inner := self.inner()) else self
+        return inner.innermost() if (inner := self.wrapped_model()) else self
 
     def unwrapped(self, data: Dataset) -> tuple["Model", Dataset]:
         """The innermost model, and `data` as that one's own code sees it."""
-        prepared, inner = self.prepare(data), self.inner()
-        return inner.unwrapped(prepared) if inner else (with_training(self, None), prepared)
+        prepared, inner = self.prepare(data), self.wrapped_model()
+        return (
+            inner.unwrapped(self.passed_on(prepared))
+            if inner
+            else (with_training(self, None), prepared)
+        )
 
     def intervals(self, data: Dataset, level: float = 0.95) -> dict[str, Floats]:
         """The lower and upper ends of each row's confidence interval and prediction interval."""
@@ -102,8 +113,10 @@ class Model(Record):
         return {k: v for k, v in fields_of(self).items() if isinstance(v, int | float | str)}
 
     def __str__(self) -> str:
-        fields = "".join(f"\n{name} = {value}" for name, value in fields_of(self).items())
-        return f"{type(self.training.learner if self.training else self).__name__} model\n{fields}"
+        fields = "".join(f"\n{name} = {_brief(value)}" for name, value in fields_of(self).items())
+        return (
+            f"{type(self._training.learner if self._training else self).__name__} model\n{fields}"
+        )
 
     def _repr_pretty_(self, printer: Any, _cycle: bool) -> None:
         printer.text(self.text())
@@ -124,18 +137,25 @@ class Model(Record):
         return self.require_training().schema
 
     def require_training(self) -> Training:
-        if self.training is None:
+        if self._training is None:
             raise ArfflinError("this model did not come from a learner's fit, so it has no schema")
-        return self.training
+        return self._training
 
     def prepare(self, data: Dataset) -> Dataset:
         """`data` as the model's own code sees it: matched to the schema, then prepared."""
         return apply_all(self.require_training().preparation, self.schema.apply(data))
 
 
+def _brief(value: Any) -> str:
+    if isinstance(value, list | tuple) and value and isinstance(value[0], Model):
+        return counted(len(value), "model")
+    text = str(value)
+    return text if len(text) <= 2000 else text[:2000] + " ..."
+
+
 def with_training(model: M, training: Training | None) -> M:
     twin = copy.copy(model)
-    object.__setattr__(twin, "training", training)
+    object.__setattr__(twin, "_training", training)
     return twin
 
 
@@ -149,7 +169,7 @@ def _framed(predict: Callable[[Any, Dataset], Any]) -> Any:
 
     @functools.wraps(predict)
     def framed(model: Model, data: Dataset) -> Any:
-        training = model.training
+        training = model._training
         if training is None:
             return predict(model, data)
         if not isinstance(data, Dataset):

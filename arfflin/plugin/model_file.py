@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from arfflin.common.errors import ArfflinError, DataError, UsageError
+from arfflin.common.errors import ArfflinError, DataError, PluginError, UsageError
 from arfflin.common.files import PathLike, write_text
 from arfflin.common.version import __version__
 from arfflin.formats.source import open_source
@@ -24,8 +24,15 @@ _PICKLE_SIGNATURE = b"\x80"
 
 
 def save_model(model: Model, path: PathLike) -> None:
-    document = {"format": FORMAT, "version": VERSION, "arfflin": __version__, **stored_model(model)}
-    write_text(path, _readable(document | {"checksum": _checksum(document)}) + "\n")
+    try:
+        head = {"format": FORMAT, "version": VERSION, "arfflin": __version__}
+        document = head | stored_model(model)
+        text = _readable(document | {"checksum": _checksum(document)})
+    except RecursionError:
+        raise PluginError(
+            "the model nests too deeply to be saved; keep its nodes in a list"
+        ) from None
+    write_text(path, text + "\n")
 
 
 def _checksum(document: dict[str, Any]) -> str:

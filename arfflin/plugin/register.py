@@ -1,4 +1,4 @@
-"""The two calls that plugin authors and users make on the registry."""
+"""The calls that plugin authors and users make on the registry."""
 
 from collections.abc import Set
 from typing import Any, TypeVar
@@ -6,15 +6,16 @@ from typing import Any, TypeVar
 from arfflin.common.errors import PluginError
 from arfflin.plugin.capabilities import ABILITIES, TARGETS
 from arfflin.plugin.component import Component
+from arfflin.plugin.filter import Filter
 from arfflin.plugin.learner import Learner
 
 C = TypeVar("C", bound=Component)
 
 
 def register(component: type[C]) -> type[C]:
-    """Make a learner known by its class's name."""
+    """Make a learner or a filter known by its class's name."""
     if not (isinstance(component, type) and issubclass(component, Component)):
-        raise PluginError(f"@register is for subclasses of Learner, not {component!r}")
+        raise PluginError(f"@register is for subclasses of Learner or Filter, not {component!r}")
     if issubclass(component, Learner):
         _check_declaration(component, "targets", TARGETS)
         _check_declaration(component, "handles", ABILITIES)
@@ -41,3 +42,10 @@ def learner(spec: Any, /, **options: Any) -> Learner:
     if isinstance(spec, str):
         return Learner.from_spec({"name": spec, **options})
     return Learner.from_spec(spec).with_options(**options)
+
+
+def filter(spec: Any, /, **options: Any) -> Filter:
+    """A filter by name, likewise. Its `fit(data)` gives a transform with `apply(data)`."""
+    if isinstance(spec, str):
+        return Filter.from_spec({"name": spec, **options})
+    return Filter.from_spec(spec).with_options(**options)

@@ -2,7 +2,7 @@
 
 import functools
 import sys
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from importlib import metadata
 from typing import TYPE_CHECKING, Generic, TypeVar
 
@@ -20,8 +20,15 @@ C = TypeVar("C", bound="Component")
 class Registry(Generic[C]):
     """Classes by name. An installed one is imported only when it is asked for."""
 
-    def __init__(self, noun: str, command: str, reserved_flags: Collection[str]) -> None:
+    def __init__(
+        self,
+        noun: str,
+        command: str,
+        reserved_flags: Collection[str],
+        substitutes: Mapping[str, str],
+    ) -> None:
         self.noun, self.command, self.reserved_flags = noun, command, reserved_flags
+        self._substitutes = substitutes
         self._registered: dict[str, type[C]] = {}
 
     @functools.cached_property
@@ -79,8 +86,12 @@ class Registry(Generic[C]):
         if found is None:
             raise self._absence(wanted, name)
         if name != wanted and not f".{found.weka_name}".endswith("." + wanted.lstrip(".")):
-            match = f"is {found.weka_name}" if found.weka_name else "is not one of Weka's"
-            raise UsageError(f"there is no {self.noun} {wanted!r}; arfflin's {name} {match}")
+            match = (
+                f"is {found.weka_name}"
+                if found.weka_name
+                else f"is another implementation, which plain {name} runs"
+            )
+            raise UsageError(f"arfflin lacks {wanted}; its own {name} {match}")
         return found
 
     def _find(self, name: str) -> type[C] | None:
@@ -102,6 +113,10 @@ class Registry(Generic[C]):
         return self._registered.get(name)
 
     def _absence(self, wanted: str, name: str) -> UsageError:
+        if name in self._substitutes:
+            return UsageError(
+                f"arfflin lacks Weka's {name}; the nearest is {self._substitutes[name]}"
+            )
         known = [*self.names(), *(name for file in sources.files() for name in file.names)]
         remedy = suggestion(name, set(known) - {name}, f"`arfflin {self.noun}s` lists them")
         if problems := sources.problems():

@@ -5,7 +5,9 @@ instances of `Record` classes that are defined already: it imports nothing and c
 """
 
 import math
+import sys
 from collections.abc import Callable
+from types import ModuleType
 from typing import Any
 
 import msgspec
@@ -55,7 +57,7 @@ def stored(value: Any) -> Any:
         return list(map(stored, value))
     if type(value) in _COLLECTIONS.values():
         return {f"${type(value).__name__}": list(map(stored, value))}
-    if isinstance(value, dict):
+    if type(value) is dict:
         if all(type(key) is str and not key.startswith("$") for key in value):
             return {key: stored(item) for key, item in value.items()}
         return {"$dict": stored(tuple(value.items()))}
@@ -79,7 +81,7 @@ def _stored_array(array: Any) -> dict[str, Any]:
 
 
 def _stored_object(value: Any) -> dict[str, Any]:
-    if isinstance(value, Model) and value.training:
+    if isinstance(value, Model) and value._training:
         return {"$model": stored_model(value)}
     if isinstance(value, Record):
         fields = {name: _field(value, name, item) for name, item in value.to_stored().items()}
@@ -133,6 +135,13 @@ def restored_model(document: dict[str, Any]) -> Model:
     return with_training(model, Training(learner, schema, preparation, provenance))
 
 
+def _imported_by(modules: set[str]) -> set[str]:
+    values = [value for name in modules for value in vars(sys.modules[name]).values()]
+    return {
+        v.__name__ if isinstance(v, ModuleType) else getattr(v, "__module__", "") for v in values
+    }
+
+
 class _Reader:
     def __init__(self, modules: set[str]) -> None:
         self.modules = modules
@@ -170,12 +179,22 @@ class _Reader:
             raise TypeError(f"no array is stored as {dtype}")
         return np.asarray(flat.reshape(parts["shape"]), order=parts["order"])[()]
 
+    def _own(self, name: str, candidates: list[type[Record]]) -> type[Record]:
+        """Of several classes with one name, the one that the learner's own code refers to."""
+        if len({kind.__module__ for kind in candidates}) == 1:
+            return candidates[0]
+        for reach in (self.modules, _imported_by(self.modules)):
+            near = [kind for kind in candidates if kind.__module__ in reach]
+            if len({kind.__module__ for kind in near}) == 1:
+                return near[0]
+        raise PluginError(f"several plugins have a class {name}; give only this model's plugin")
+
     def _record(self, name: str, fields: dict[str, Any]) -> Record:
         defined = Record.defined.get(name.removeprefix("arfflin."), [])
         candidates = [kind for kind in reversed(defined) if _type_name(kind) == name]
         if not candidates:
             raise PluginError(f"it needs the class {name!r}, which its learner no longer has")
-        kind = next((kind for kind in candidates if kind.__module__ in self.modules), candidates[0])
+        kind = self._own(name, candidates)
         try:
             return kind.from_stored(fields)
         except TypeError:

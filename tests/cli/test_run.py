@@ -3,8 +3,9 @@ import sys
 
 import pytest
 
-from arfflin.cli import run
+from arfflin.cli import filter, run
 from arfflin.common.options import options_of
+from arfflin.plugin.filter import FILTER_FLAGS
 from arfflin.plugin.learner import RUN_FLAGS
 
 CPU = "run LinearRegression -t datasets/cpu.arff"
@@ -134,9 +135,10 @@ def test_help_and_the_list_of_learners(cli):
     assert "--degree" in cli("learners LeastSquares").out
 
 
-def test_every_flag_of_run_is_reserved_against_plugins():
-    flags = {flag for kind in run.OPTIONS for spec in options_of(kind) for flag in spec.flags}
-    assert flags | {"-h", "-help", "--help"} == RUN_FLAGS
+@pytest.mark.parametrize(("command", "reserved"), [(run, RUN_FLAGS), (filter, FILTER_FLAGS)])
+def test_every_flag_of_a_command_is_reserved_against_plugins(command, reserved):
+    flags = {flag for kind in command.OPTIONS for spec in options_of(kind) for flag in spec.flags}
+    assert flags | {"-h", "-help", "--help"} == reserved
 
 
 def test_a_small_run_imports_no_heavy_library_and_no_other_learner(workdir):

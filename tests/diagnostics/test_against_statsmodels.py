@@ -19,7 +19,9 @@ class Case:
 
     def __init__(self, weighted, intercept):
         self.data, self.intercept = random_data(5, weighted=weighted), intercept
-        self.terms = np.column_stack([self.data.X[:, :3], *(self.data.column("d") == [[1], [2]])])
+        self.data = self.data if intercept else self.data.select([0, 1, 2, 4])
+        labels = self.data.column("d") == [[1], [2]] if intercept else []
+        self.terms = np.column_stack([self.data.X[:, :3], *labels])
         self.X = sm.add_constant(self.terms, prepend=False) if intercept else self.terms
         self.theirs = sm.WLS(self.data.y, self.X, self.data.weights).fit(method="qr")
 
@@ -68,7 +70,7 @@ def test_residual_tests(case):
 
 
 def test_variance_inflation(case):
-    others = (np.delete(case.X, place, axis=1) for place in range(5))
+    others = (np.delete(case.X, place, axis=1) for place in range(case.terms.shape[1]))
     fits = [
         sm.WLS(y, X, case.data.weights).fit("qr") for y, X in zip(case.terms.T, others, strict=True)
     ]

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -104,3 +106,57 @@ def test_the_threshold_file_is_wekas(cli):
     assert (ours.relation, ours.names) == (theirs.relation, theirs.names)
     for name in ours.names:
         assert ours.column(name) == pytest.approx(theirs.column(name), abs=1e-6, nan_ok=True)
+
+
+def test_a_perfect_fit_on_an_offset_is_still_perfect():
+    x = np.arange(1.0, 21)
+    for data in (
+        Dataset.from_numpy(x[:, None], 1e6 + x / 10),
+        Dataset.from_numpy(1e6 + x[:, None] / 10, x),
+    ):
+        assert (
+            "perfect" in arfflin.learner("LeastSquares").fit(data).significance().undefined_because
+        )
+
+
+def test_intervals_of_new_rows_without_a_weight_or_a_value():
+    data = random_data(1)
+    heavy = arfflin.learner("LeastSquares").fit(replace(data, weights=data.weights * 1000))
+    plain = arfflin.learner("LeastSquares").fit(data).intervals(data)
+    assert heavy.intervals(data)["prediction_upper"] == pytest.approx(plain["prediction_upper"])
+    assert np.isnan(heavy.intervals(random_data(1, missing=1))["confidence_lower"]).all()
+
+
+def test_a_model_of_other_rows_has_no_diagnostics():
+    @arfflin.register
+    class Halving(arfflin.MetaLearner):
+        targets = {"numeric"}
+
+        def fit(self, data):
+            return arfflin.learner("LeastSquares").fit(data.take(slice(30)))
+
+    with pytest.raises(arfflin.UsageError, match="fitted on the rows as they are"):
+        arfflin.diagnose(arfflin.evaluate(Halving(), random_data(1)))
+
+
+@pytest.mark.parametrize(
+    ("centres", "sizes", "masked"),
+    [
+        ([0, 5, 10], [30] * 3, True),
+        (range(0, 60, 5), [20] * 12, True),
+        ([0, 0, 10], [60, 8, 60], False),
+    ],
+)
+@pytest.mark.parametrize(
+    "spec", ["LinearRegressionClassifier", "ClassificationViaRegression -W LinearRegression"]
+)
+def test_masking_is_told_from_overlap(spec, centres, sizes, masked):
+    x = np.repeat(centres, sizes) + np.random.default_rng(0).normal(size=sum(sizes))
+    data = Dataset.from_numpy(x[:, None], np.repeat(np.arange(len(sizes)).astype(str), sizes))
+    assert any("masked" in note for note in arfflin.evaluate(spec, data).notes) is masked
+
+
+def test_dates_as_the_class_and_on_the_boundary(cli, write):
+    assert cli(f"run LeastSquares -t {EXERCISES}/euro.csv -c 1 --html x.html").status == 0
+    write("d.csv", "day,y\n2024-01-01,a\n2024-01-02,b\n")
+    assert "day = 2024-01-01T12:00:00" in cli("run LinearRegressionClassifier -t d.csv").out

@@ -86,3 +86,9 @@ def test_one_row_gives_a_constant_model():
 def test_a_class_without_rows_keeps_its_columns_at_zero_as_in_weka():
     model = arfflin.learner("LinearRegression").fit(Dataset.from_numpy([[1], [2], [4]], [0, 0, 0]))
     assert str(model).endswith("      0      * x1 +\n      0     ")
+
+
+def test_without_an_intercept_every_label_gets_its_mean():
+    data = Dataset.from_pandas(pd.DataFrame({"g": list("aabb"), "y": [101, 102, 11, 12]}))
+    model = arfflin.learner("LeastSquares --no-intercept").fit(data)
+    assert model.coefficients == pytest.approx({"g=a": 101.5, "g=b": 11.5})

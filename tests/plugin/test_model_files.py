@@ -126,3 +126,13 @@ def test_a_field_that_cannot_be_stored_is_named(tmp_path):
     with pytest.raises(PluginError, match=r"Holder\.held holds a function"):
         saved_and_loaded(lambda: 0, tmp_path)
     assert list(tmp_path.iterdir()) == []
+
+
+def test_namesakes_in_two_plugins_helpers_are_told_apart(cli, write):
+    model, learner = QUANTILE.split("@register")
+    for name, factor in (("One", 1), ("Two", 2)):
+        write(f"mine/_{name}.py", model.replace("self.value)", f"{factor} * self.value)"))
+        imports = f"{model.partition('class')[0]}from ._{name} import Constant\n"
+        write(f"mine/{name}.py", f"{imports}@register{learner.replace('Quantile', name)}")
+    cli("run One --plugin mine/One.py -t datasets/cpu.arff -d cpu.json")
+    assert cli(f"{PREDICT} --plugin mine/Two.py").out.splitlines()[1].endswith(",50")

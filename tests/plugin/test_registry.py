@@ -77,6 +77,9 @@ def test_a_clash_names_both_origins(cli, write):
         ("np.full(len(data), self.value)", "np.zeros(3)", "Quantile's predictions have the shape"),
         ("len(data), self.value", "len(data), np.nan", "Quantile's predictions are not all finite"),
         ("data.y, self.q", "data.z", "quantile.py, line 20: AttributeError"),
+        ("def fit(", "def require(self, data): 1 / 0\n    def fit(", "line 19: ZeroDivisionError"),
+        ("def fit(", "def validate(self): 1 / 0\n    def fit(", "line 19: ZeroDivisionError"),
+        ("value: float", "value: float\n    notes: str", "hides a method of Model"),
         ("return Constant(", "Constant(", "returned NoneType, not a Model"),
     ],
 )

@@ -38,9 +38,11 @@ class Sklearn(ScikitLearner):
         rest = [
             part for word in rest for part in (word.split("=", 1) if word[:2] == "--" else [word])
         ]
-        while len(rest) > 1 and rest[0].startswith("--"):
+        while len(rest) > 1 and (rest[0].startswith("--") or rest[0] == "-C"):
             name, value, *rest = rest
-            values.setdefault("parameter", []).append(f"{name[2:].replace('-', '_')}={value}")
+            values.setdefault("parameter", []).append(
+                f"{name.lstrip('-').replace('-', '_')}={value}"
+            )
         return values | super().parse_flags(rest)
 
     @classmethod

@@ -38,6 +38,8 @@ class ScikitModel(Model):
             probabilities[:, self.classes] = 1
         elif hasattr(self.estimator, "predict_proba"):
             probabilities[:, self.classes] = self.estimator.predict_proba(data.X)
+            if hasattr(self.estimator, "threshold") or hasattr(self.estimator, "best_threshold_"):
+                return self.estimator.predict(data.X)  # Its choice is not the likeliest class.
         else:
             return self.estimator.predict(data.X)
         return probabilities
@@ -69,6 +71,10 @@ class ScikitLearner(Learner):
         """A new estimator, for a nominal class or for a numeric one."""
         raise NotImplementedError
 
+    def describe(self, estimator: Any, data: Dataset) -> str:
+        """The text of a fitted estimator."""
+        return repr(estimator)
+
     def require(self, data: Dataset) -> None:
         require_extra()
         if len(data.attributes) < 2:
@@ -82,10 +88,9 @@ class ScikitLearner(Learner):
     def fit(self, data: Dataset) -> ScikitModel:
         data = data.take(data.weights > 0) if data.is_weighted else data
         estimator = _seeded(self.build(data.target.is_nominal))
-        description = repr(estimator)
         classes = tuple(np.unique(data.y).tolist()) if data.target.is_nominal else ()
         if len(classes) == 1:
-            return ScikitModel(description=description, estimator=None, classes=classes)
+            return ScikitModel(description=repr(estimator), estimator=None, classes=classes)
         keyword = _weights_keyword(estimator) if data.is_weighted else None
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always")
@@ -99,7 +104,10 @@ class ScikitLearner(Learner):
                 raise DataError(f"{type(self).__name__}: {' '.join(str(error).split())}") from error
         told = dict.fromkeys(str(warning.message).partition("\n")[0] for warning in caught)
         return ScikitModel(
-            description=description, estimator=estimator, classes=classes, warnings=tuple(told)
+            description=self.describe(estimator, data),
+            estimator=estimator,
+            classes=classes,
+            warnings=tuple(told),
         )
 
 

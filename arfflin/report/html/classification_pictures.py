@@ -31,6 +31,7 @@ def classification_pictures(
             "The background is the class that the model predicts, and the points are the rows."
         )
         caption += drawing.sample_remark(len(data))
+        caption += " Colours repeat after ten classes." * (len(metrics.labels) > len(PALETTE))
         yield Picture(
             "decision-regions", "Decision regions", caption, partial(_regions, result.model, data)
         )
@@ -54,6 +55,7 @@ def _confusion(metrics: ClassificationMetrics, axes: Axes) -> None:
     axes.spines[:].set_visible(False)
     axes.set(xlabel="Predicted", ylabel="Actual")
     if count > MAX_WRITTEN_CLASSES:
+        axes.set(xlabel="Predicted class, from 0", ylabel="Actual class, from 0")
         return
     names = [label(text, 18) for text in metrics.labels]
     slant: Any = {"rotation": 40, "ha": "right"} if max(map(len, names)) * count > 45 else {}

@@ -42,7 +42,9 @@ def regression_pictures(
         + drawing.sample_remark(len(result.main.data)),
         partial(_against_actual, result.main.predictions),
     )
-    residuals = (seen.actual - seen.predicted) * np.sqrt(seen.weights)
+    residuals = (seen.actual - seen.predicted) * np.sqrt(
+        np.where(seen.weights > 0, seen.weights, np.nan)
+    )
     if found and not found.fit.has_errors:
         residuals = residuals * 0
     yield Picture(
@@ -57,9 +59,7 @@ def regression_pictures(
         caption = "Normal residuals follow the line. Ends that bend away from it mean heavy tails."
         yield Picture("q-q", "Normal Q–Q plot", caption, partial(_quantiles, spread))
     if found and found.influential:
-        caption = (
-            "Rows far right and far from 0 move the fit most. Dashes mark Cook's distance 0.5."
-        )
+        caption = "Rows far right and far from 0 weigh most. Any dashes mark Cook's distance 0.5."
         yield Picture("influence", "Influence", caption + remark, partial(_influence, found))
     if found and found.vif:
         yield _coefficients_picture(found, is_wide=drawable_predictors(data) != 1)
@@ -97,14 +97,15 @@ def _line(result: Result, data: Dataset, has_band: bool, axes: Axes) -> None:
         axes.hlines(fitted, grid - 0.2, grid + 0.2, color=ORANGE, linewidth=2, zorder=4)
     else:
         axes.plot(across, fitted, color=ORANGE, linewidth=1.8, zorder=4)
-    rows, axes.use_sticky_edges = sample(x, data.y), False
+    rows, axes.use_sticky_edges = sample(x, np.where(data.weights > 0, data.y, np.nan)), False
     points(axes, drawing.on_axis(attribute, x[rows]), data.y[rows])
     drawing.name_axis(axes.xaxis, attribute)
-    drawing.name_axis(axes.yaxis, data.target)
+    axes.set_ylabel(label(data.target.name, 50))
 
 
 def _against_actual(predictions: Predictions, axes: Axes) -> None:
-    rows, name = sample(predictions.actual, predictions.predicted), label(predictions.target.name)
+    counted = np.where(predictions.weights > 0, predictions.actual, np.nan)
+    rows, name = sample(counted, predictions.predicted), label(predictions.target.name)
     actual, predicted = predictions.actual[rows], predictions.predicted[rows]
     points(axes, actual, predicted)
     if len(rows):
@@ -158,7 +159,8 @@ def _influence(found: Diagnostics, axes: Axes) -> None:
 def _coefficients_picture(found: Diagnostics, is_wide: bool) -> Picture:
     estimates, terms = found.inference.coefficients.values(), found.fit.model.terms
     table = np.array([(e.estimate, e.lower, e.upper) for e in estimates])
-    table *= np.array([[term.deviation] for term in terms])
+    centred = found.fit.terms - [term.mean for term in terms]
+    table *= np.sqrt(np.average(centred**2, axis=0, weights=found.fit.weights))[:, None]
     shown = np.sort(np.argsort(-np.abs(table[:, 0]), kind="stable")[:MAX_COEFFICIENTS])
 
     def draw(axes: Axes) -> None:

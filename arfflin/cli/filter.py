@@ -1,0 +1,92 @@
+"""Apply a filter to a file. Without -i and -o it reads standard input and prints ARFF."""
+
+from arfflin.cli.console import PluginOptions, Words, plugins_in_use, refuse_overwriting
+from arfflin.cli.listing import component_help, listing
+from arfflin.common.errors import UsageError
+from arfflin.common.options import Options, option
+from arfflin.common.text import format_numbers
+from arfflin.data.attribute import Kind
+from arfflin.data.dataset import Dataset
+from arfflin.formats.load import read
+from arfflin.formats.options import ReadOptions, WriteOptions
+from arfflin.formats.save import convert, format_for
+from arfflin.plugin.filter import Filter
+
+USAGE = "arfflin filter NAME [-i IN] [-o OUT] [-b -r IN -s OUT] [OPTIONS]"
+
+
+class FilterOptions(Options):
+    """What to filter:"""
+
+    input: str = option(
+        "-i", "The file to fit the filter on, and to filter.", default="-", metavar="FILE"
+    )
+    output: str = option("-o", "Where its result goes.", default="-", metavar="FILE")
+    target: str | None = option(
+        "-c --class",
+        "The class, which most filters leave alone, or none. Default: last.",
+        default=None,
+        metavar="COLUMN",
+    )
+    batch: bool = option("-b", "Apply what was learned to a second file too.", default=False)
+    second_input: str | None = option("-r", "That file.", default=None, metavar="FILE")
+    second_output: str | None = option("-s", "Where its result goes.", default=None, metavar="FILE")
+    decimal_places: int | None = option(
+        "-decimal", "Round to so many decimals.", default=None, minimum=0, maximum=300
+    )
+
+    def validate(self) -> None:
+        if len({self.batch, self.second_input is not None, self.second_output is not None}) > 1:
+            raise UsageError("batch mode needs all three of -b, -r FILE and -s FILE")
+        if self.input == self.second_input == "-" or self.output == self.second_output == "-":
+            raise UsageError("in batch mode only one input, and one output, can be a pipe")
+
+
+OPTIONS = (FilterOptions, PluginOptions, WriteOptions, ReadOptions)
+
+
+def command(given: list[str]) -> None:
+    words = Words(given, *OPTIONS)
+    if words.wants_help or not words.rest:
+        with plugins_in_use(words):
+            about = (
+                component_help(Filter.registry.find(words.rest[0]))
+                if words.rest
+                else f"{__doc__}\n\n{listing(Filter)}"
+            )
+        words.show_help(USAGE, about)
+        return
+    options, reading, writing = (
+        words.options(FilterOptions),
+        words.options(ReadOptions),
+        words.options(WriteOptions),
+    )
+    outputs = {"-o": options.output, "-s": options.second_output}
+    refuse_overwriting(outputs, [options.input, options.second_input])
+    paths = list(filter(None, outputs.values()))
+    for path in paths:
+        format_for(path, writing)
+    with plugins_in_use(words):
+        recipe, inputs = Filter.from_words(words.rest), [_first_input(options, reading)]
+        if options.second_input:
+            inputs.append(
+                read(options.second_input, reading.for_second_file(), like=inputs[0].attributes)
+            )
+        fitted = recipe.fit(inputs[0])
+        results = [_rounded(fitted.apply(data), options.decimal_places) for data in inputs]
+    for result, path in zip(results, paths, strict=True):
+        convert(result, path, writing)
+
+
+def _first_input(options: FilterOptions, reading: ReadOptions) -> Dataset:
+    if options.target == "none":
+        return read(options.input, reading).with_target(None)
+    return read(options.input, reading, options.target)
+
+
+def _rounded(data: Dataset, decimals: int | None) -> Dataset:
+    if decimals is None:
+        return data
+    numeric = {p: a for p, a in enumerate(data.attributes) if a.kind is Kind.NUMERIC}
+    rounded = {p: format_numbers(data.column(p), decimals).astype(float) for p in numeric}
+    return data.with_columns({p: [(a, rounded[p])] for p, a in numeric.items()})

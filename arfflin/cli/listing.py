@@ -1,0 +1,60 @@
+"""Lists of learners and filters, and the help for one of them."""
+
+import inspect
+from collections.abc import Set
+
+from arfflin.cli.console import PluginOptions, Words, plugins_in_use, show
+from arfflin.common.errors import note
+from arfflin.common.flags import flags_help
+from arfflin.common.options import options_of
+from arfflin.common.text import aligned
+from arfflin.plugin.component import Component
+from arfflin.plugin.learner import Learner
+
+
+def list_or_describe(kind: type[Component], given: list[str], about: str | None) -> None:
+    words, usage = (
+        Words(given, PluginOptions),
+        f"arfflin {kind.registry.noun}s [NAME] [--plugin PATH]",
+    )
+    if words.wants_help:
+        words.show_help(usage, about)
+        return
+    with plugins_in_use(words):
+        names = words.arguments(usage, 0, 1)
+        text = component_help(kind.registry.find(names[0])) if names else listing(kind)
+    show(text + "\n")
+
+
+def listing(kind: type[Component]) -> str:
+    components, problems = kind.registry.everything()
+    for problem in problems:
+        note(problem)
+    rows = [
+        {kind.__name__: c.__name__, **_facts(c), "What it is": c.summary_line()} for c in components
+    ]
+    return aligned([list(rows[0]), *(list(row.values()) for row in rows)], left=range(5))
+
+
+def _facts(component: type[Component]) -> dict[str, str]:
+    origin = {"Origin": component.registry.origin(component)}
+    if not issubclass(component, Learner):
+        return origin
+    abilities = component.handles & {"nominal", "missing", "weights"}
+    return {"Class": _joined(component.targets), "Handles itself": _joined(abilities), **origin}
+
+
+def _joined(words: Set[str]) -> str:
+    return ", ".join(sorted(words)) or "-"
+
+
+def component_help(component: type[Component]) -> str:
+    lines = [f"{component.__name__}: {inspect.cleandoc(component.__doc__ or '')}", ""]
+    lines += [f"{name}: {fact}" for name, fact in _facts(component).items()]
+    if specs := options_of(component):
+        lines += [
+            "",
+            f"Options of {component.__name__}:",
+            flags_help(specs, hidden=component.registry.reserved_flags),
+        ]
+    return "\n".join(lines)

@@ -1,0 +1,1 @@
+"""One module a filter, registered as an outsider's would be."""

@@ -1,0 +1,104 @@
+"""Weka's unsupervised Discretize."""
+
+import itertools
+
+import numpy as np
+
+from arfflin import (
+    Attribute,
+    DataError,
+    Dataset,
+    Filter,
+    Kind,
+    Transform,
+    format_number,
+    option,
+    register,
+)
+from arfflin.filters.columns import WEKA_PACKAGE, columns_option, invert_option, numeric_predictors
+
+
+class Bins(Transform):
+    cuts: dict[int, np.ndarray]
+    labels: dict[int, tuple[str, ...]]
+
+    def apply(self, data: Dataset) -> Dataset:
+        changes = {}
+        for place, cuts in self.cuts.items():
+            old, column = data.attributes[place], data.column(place)
+            new = Attribute(old.name, Kind.NOMINAL, self.labels[place], weight=old.weight)
+            changes[place] = [(new, np.where(np.isnan(column), np.nan, cuts.searchsorted(column)))]
+        return data.with_columns(changes)
+
+
+@register
+class Discretize(Filter):
+    """Cuts each numeric column into intervals. A value on a cut goes to the lower one."""
+
+    weka_name = WEKA_PACKAGE + "Discretize"
+    unsupported_flags = {"-O": "choosing the number of bins", "-D": "binary attributes"}
+
+    bin_numbers: bool = option("-Y", "Name the bins by number, not by range.", default=False)
+    equal_frequency: bool = option("-F", "Bins of equal weight, not equal width.", default=False)
+    invert: bool = invert_option()
+    bins: int = option("-B", "The number of bins.", default=10, minimum=1, maximum=100_000)
+    bin_weight: float = option(
+        "-M", "With -F and above 0, each bin's weight instead.", default=-1.0
+    )
+    columns: str = columns_option()
+    precision: int = option(
+        "-precision", "Decimals in the labels.", default=6, minimum=0, maximum=340
+    )
+
+    def fit(self, data: Dataset) -> Bins:
+        places = numeric_predictors(data, self.columns, self.invert)
+        cuts = {place: self._cuts(data.column(place), data.weights) for place in places}
+        labels = {place: self._labels(cuts[place]) for place in places}
+        for place, names in labels.items():
+            if len(set(names)) < len(names):
+                cause = "two of its bins get the same label; raise -precision, or give -Y"
+                raise DataError(cause, data.source, attribute=data.names[place])
+        return Bins(cuts=cuts, labels=labels)
+
+    def _cuts(self, column: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        values, weights = column[~np.isnan(column)], weights[~np.isnan(column)]
+        if not len(values) or not np.ptp(values):
+            return np.zeros(0)
+        if not self.equal_frequency:
+            return np.asarray(values.min() + np.arange(1, self.bins) * (np.ptp(values) / self.bins))
+        if self.bin_weight <= 0:
+            return _equal_frequency_cuts(values, weights, self.bins, weights.sum() / self.bins)
+        bins = int(weights.sum() / self.bin_weight) + 1
+        return _equal_frequency_cuts(values, weights, bins, self.bin_weight)
+
+    def _labels(self, cuts: np.ndarray) -> tuple[str, ...]:
+        """Weka's, whose quotes are part of the label."""
+        if not len(cuts):
+            return ("'All'",)
+        if self.bin_numbers:
+            return tuple(f"'B{number + 1}of{len(cuts) + 1}'" for number in range(len(cuts) + 1))
+        ends = ["-inf", *(format_number(cut, self.precision) for cut in cuts)]
+        return (
+            *(f"'({low}-{high}]'" for low, high in itertools.pairwise(ends)),
+            f"'({ends[-1]}-inf)'",
+        )
+
+
+def _equal_frequency_cuts(
+    values: np.ndarray, weights: np.ndarray, bins: int, first_share: float
+) -> np.ndarray:
+    """Each cut is the gap between values that comes nearest to a fair share of what is left."""
+    distinct, codes = np.unique(values, return_inverse=True)
+    below = np.cumsum(np.bincount(codes, weights))
+    gaps: list[int] = []
+    for remaining in range(bins, 1, -1):
+        first, taken = (gaps[-1] + 1, below[gaps[-1]]) if gaps else (0, 0.0)
+        if first == len(distinct) - 1:
+            break
+        wanted = taken + (below[-1] - taken) / remaining if gaps else first_share
+        gap = int(np.clip(below.searchsorted(wanted), first, len(distinct) - 2))
+        gaps.append(
+            gap - 1 if gap > first and wanted - below[gap - 1] < below[gap] - wanted else gap
+        )
+    places = np.array(gaps, dtype=int)
+    return np.asarray((distinct[places] + distinct[places + 1]) / 2)

@@ -1,0 +1,65 @@
+"""Powers and products of the numeric columns."""
+
+import itertools
+from collections import Counter
+
+import numpy as np
+
+from arfflin import Attribute, DataError, Dataset, Filter, Transform, option, register
+from arfflin.data.attribute import unique_name
+from arfflin.filters.columns import columns_option, numeric_predictors
+
+MAX_PRODUCTS = 8000
+
+
+class Products(Transform):
+    factors: dict[str, tuple[int, ...]]
+    """By the name of each new column, the places of its factors."""
+    after: int
+
+    def apply(self, data: Dataset) -> Dataset:
+        try:
+            with np.errstate(over="raise"):
+                added = [
+                    (Attribute(name), data.matrix(places).prod(axis=1))
+                    for name, places in self.factors.items()
+                ]
+        except FloatingPointError:
+            raise DataError(
+                "a product is too large for a number; Standardize first", data.source
+            ) from None
+        return data.with_columns(
+            {self.after: [(data.attributes[self.after], data.column(self.after)), *added]}
+        )
+
+
+@register
+class Polynomial(Filter):
+    """Adds the powers and products of numeric columns, up to a degree."""
+
+    degree: int = option("-D", "The most factors in a product.", default=2, minimum=1, maximum=50)
+    interactions_only: bool = option("-I", "Only products of different columns.", default=False)
+    columns: str = columns_option()
+
+    def fit(self, data: Dataset) -> Products:
+        places = numeric_predictors(data, self.columns)
+        choose = (
+            itertools.combinations
+            if self.interactions_only
+            else itertools.combinations_with_replacement
+        )
+        every = (product for size in range(2, self.degree + 1) for product in choose(places, size))
+        products = list(itertools.islice(every, MAX_PRODUCTS + 1))
+        if len(products) > MAX_PRODUCTS:
+            raise DataError(
+                f"there would be over {MAX_PRODUCTS:,} products; lower -D, or narrow -R",
+                data.source,
+            )
+        taken = set(data.names)
+        factors = {unique_name(_name(data, product), taken): product for product in products}
+        return Products(factors=factors, after=max(places, default=0))
+
+
+def _name(data: Dataset, product: tuple[int, ...]) -> str:
+    powers = Counter(product).items()
+    return "*".join(data.names[place] + f"^{power}" * (power > 1) for place, power in powers)

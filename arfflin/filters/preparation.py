@@ -1,0 +1,41 @@
+"""The two filters that the framework also applies for a learner that needs them."""
+
+from arfflin import Dataset, Filter, option, register
+from arfflin.data.transform import FillMissing, Indicators
+from arfflin.filters.columns import (
+    WEKA_PACKAGE,
+    columns_option,
+    invert_option,
+    numeric_predictors,
+    predictors_where,
+)
+from arfflin.plugin.capabilities import require_room
+
+
+@register
+class ReplaceMissingValues(Filter):
+    """Fills each gap with its column's mean, or its most common label."""
+
+    weka_name = WEKA_PACKAGE + "ReplaceMissingValues"
+
+    def fit(self, data: Dataset) -> FillMissing:
+        numeric_predictors(data)  # An infinite value leaves no mean.
+        return FillMissing.learn(data)
+
+
+@register
+class NominalToBinary(Filter):
+    """Turns a nominal column into one 0/1 column for each label, or one for two labels."""
+
+    weka_name = WEKA_PACKAGE + "NominalToBinary"
+
+    as_labels: bool = option("-N", "Make the new columns nominal, {f,t}.", default=False)
+    expand_binary: bool = option("-A", "Give two labels two columns.", default=False)
+    columns: str = columns_option()
+    invert: bool = invert_option()
+
+    def fit(self, data: Dataset) -> Indicators:
+        places = predictors_where(lambda a: a.is_nominal, data, self.columns, self.invert)
+        require_room(data, [data.attributes[place] for place in places])
+        names = tuple(data.names[place] for place in places)
+        return Indicators(names=names, expand_binary=self.expand_binary, nominal=self.as_labels)

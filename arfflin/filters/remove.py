@@ -1,0 +1,33 @@
+"""Weka's Remove."""
+
+from arfflin import Dataset, Filter, Transform, UsageError, option, register
+from arfflin.data.attribute import find_columns
+from arfflin.filters.columns import WEKA_PACKAGE, named_places
+
+
+class Keep(Transform):
+    places: tuple[int, ...]
+
+    def apply(self, data: Dataset) -> Dataset:
+        return data.select(self.places)
+
+
+@register
+class Remove(Filter):
+    """Removes columns, or keeps only those named."""
+
+    weka_name = WEKA_PACKAGE + "Remove"
+
+    invert: bool = option("-V", "Keep the columns instead, in the order listed.", default=False)
+    columns: str | None = option("-R", "Names, numbers or ranges.", default=None, metavar="COLUMNS")
+
+    def fit(self, data: Dataset) -> Keep:
+        columns = self.columns or ""
+        kept = (
+            find_columns(data.names, columns, data.source)
+            if self.invert
+            else named_places(data, columns, True)
+        )
+        if not kept:
+            raise UsageError(f"{self} would leave no column")
+        return Keep(places=tuple(kept))

@@ -1,0 +1,72 @@
+"""Weka's Normalize and Standardize."""
+
+import numpy as np
+
+from arfflin import Attribute, Dataset, Filter, Record, Transform, option, register
+from arfflin.filters.columns import WEKA_PACKAGE, numeric_predictors
+
+
+class Scale(Record):
+    """x becomes (x - origin) / unit * factor + shift."""
+
+    origin: float = 0.0
+    unit: float = 1.0
+    factor: float = 1.0
+    shift: float = 0.0
+
+
+class Rescale(Transform):
+    scales: dict[int, Scale]
+
+    def apply(self, data: Dataset) -> Dataset:
+        changes = {}
+        for place, scale in self.scales.items():
+            old = data.attributes[place]
+            values = (data.column(place) - scale.origin) / scale.unit * scale.factor + scale.shift
+            changes[place] = [(Attribute(old.name, weight=old.weight), values)]  # No longer a date.
+        return data.with_columns(changes)
+
+
+def _known(data: Dataset, place: int) -> tuple[np.ndarray, np.ndarray]:
+    column = data.column(place)
+    return column[~np.isnan(column)], data.weights[~np.isnan(column)]
+
+
+@register
+class Normalize(Filter):
+    """Maps each numeric column's training range to 0 to 1."""
+
+    weka_name = WEKA_PACKAGE + "Normalize"
+
+    scale: float = option("-S", "The length of the new range.", default=1.0)
+    translation: float = option("-T", "Its lower end.", default=0.0)
+
+    def fit(self, data: Dataset) -> Rescale:
+        return Rescale(
+            scales={p: self._scale(_known(data, p)[0]) for p in numeric_predictors(data)}
+        )
+
+    def _scale(self, values: np.ndarray) -> Scale:
+        if not len(values) or not np.ptp(values):
+            return Scale(factor=0.0)
+        origin, unit = float(values.min()), float(np.ptp(values))
+        return Scale(origin=origin, unit=unit, factor=self.scale, shift=self.translation)
+
+
+@register
+class Standardize(Filter):
+    """Gives each numeric column the mean 0 and the deviation 1."""
+
+    weka_name = WEKA_PACKAGE + "Standardize"
+
+    def fit(self, data: Dataset) -> Rescale:
+        return Rescale(scales={p: _standard(*_known(data, p)) for p in numeric_predictors(data)})
+
+
+def _standard(values: np.ndarray, weights: np.ndarray) -> Scale:
+    values, weights, total = values[weights > 0], weights[weights > 0], weights.sum()
+    if not len(values) or not np.ptp(values):
+        return Scale(origin=float(values[0]) if len(values) else 0.0)
+    mean = float(values @ weights / total)
+    variance = np.square(values - mean) @ weights / (total - 1 if total > 1 + 1e-9 else total)
+    return Scale(origin=mean, unit=float(np.sqrt(variance)))

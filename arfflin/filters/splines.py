@@ -1,0 +1,46 @@
+"""A B-spline basis in place of each numeric column."""
+
+import numpy as np
+
+from arfflin import Attribute, Dataset, Filter, Transform, option, register
+from arfflin.data.attribute import unique_name
+from arfflin.filters.columns import columns_option, numeric_predictors
+
+
+class SplineBasis(Transform):
+    knots: dict[int, np.ndarray]
+    degree: int
+
+    def apply(self, data: Dataset) -> Dataset:
+        from scipy.interpolate import BSpline
+
+        changes, taken = {}, set(data.names)
+        for place, knots in self.knots.items():
+            count = len(knots) + self.degree - 1
+            splines = BSpline(np.pad(knots, self.degree, mode="edge"), np.eye(count), self.degree)
+            # The splines sum to 1, so with an intercept the first would be redundant.
+            basis = splines(np.clip(data.column(place), knots[0], knots[-1])).T[1:]
+            names = (unique_name(f"{data.names[place]}_spline{n}", taken) for n in range(1, count))
+            changes[place] = list(zip(map(Attribute, names), basis, strict=True))
+        return data.with_columns(changes)
+
+
+@register
+class Splines(Filter):
+    """Replaces numeric columns by B-splines, so that a linear model can fit smooth curves.
+
+    The knots are quantiles of the training rows, and beyond the outer ones the curve is flat.
+    A column with too few distinct values for a curve is left as it is.
+    """
+
+    knots: int = option("-K", "Knots, the two ends included.", default=4, minimum=2, maximum=1000)
+    degree: int = option("-D", "The degree of the pieces.", default=3, minimum=1, maximum=10)
+    columns: str = columns_option()
+
+    def fit(self, data: Dataset) -> SplineBasis:
+        knots = {}
+        for place in numeric_predictors(data, self.columns):
+            values = data.column(place)[~np.isnan(data.column(place))]
+            if len(np.unique(values)) >= self.knots + self.degree - 1:
+                knots[place] = np.unique(np.quantile(values, np.linspace(0, 1, self.knots)))
+        return SplineBasis(knots=knots, degree=self.degree)

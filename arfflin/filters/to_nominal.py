@@ -1,0 +1,63 @@
+"""Weka's NumericToNominal and StringToNominal."""
+
+import numpy as np
+
+from arfflin import Attribute, Dataset, Filter, Kind, Transform, format_number, register
+from arfflin.data.retype import distinct_texts
+from arfflin.data.schema import recode
+from arfflin.filters.columns import WEKA_PACKAGE, columns_option, invert_option, named_places
+from arfflin.formats.date_pattern import DatePattern
+
+
+class Relabel(Transform):
+    """A value that training did not have becomes missing."""
+
+    labels: dict[int, tuple[str, ...]]
+
+    @classmethod
+    def learn(cls, data: Dataset, places: list[int]) -> "Relabel":
+        return cls(labels={place: _texts(data, place)[0] for place in places})
+
+    def apply(self, data: Dataset) -> Dataset:
+        changes = {}
+        for place, labels in self.labels.items():
+            (texts, codes), old = _texts(data, place), data.attributes[place]
+            places = {label: position for position, label in enumerate(labels)}
+            new = Attribute(old.name, Kind.NOMINAL, labels, weight=old.weight)
+            changes[place] = [(new, recode(codes, list(map(places.get, texts))))]
+        return data.with_columns(changes)
+
+
+def _texts(data: Dataset, place: int) -> tuple[tuple[str, ...], np.ndarray]:
+    if pattern := data.attributes[place].date_format:
+        dates = DatePattern(pattern)
+        return distinct_texts(data, place, lambda moment: str(dates.format(np.array([moment]))[0]))
+    return distinct_texts(data, place, lambda number: format_number(number, 6))
+
+
+@register
+class NumericToNominal(Filter):
+    """Makes each distinct number, to six decimals, a label. It converts the class too."""
+
+    weka_name = WEKA_PACKAGE + "NumericToNominal"
+
+    columns: str = columns_option()
+    invert: bool = invert_option()
+
+    def fit(self, data: Dataset) -> Relabel:
+        places = named_places(data, self.columns, self.invert)
+        return Relabel.learn(data, [place for place in places if data.attributes[place].is_number])
+
+
+@register
+class StringToNominal(Filter):
+    """Makes each distinct text a label, in order of appearance."""
+
+    weka_name = WEKA_PACKAGE + "StringToNominal"
+    ignored_flags = {"-V": 0}
+
+    columns: str = columns_option("last")
+
+    def fit(self, data: Dataset) -> Relabel:
+        places = named_places(data, self.columns)
+        return Relabel.learn(data, [p for p in places if data.attributes[p].kind is Kind.STRING])

@@ -1,0 +1,138 @@
+"""Weka's IBk."""
+
+import re
+
+import numpy as np
+
+from arfflin import Dataset, Learner, Model, UsageError, option, register
+from arfflin.common.arrays import first_smallest, tally_from
+from arfflin.learners.neighbours import Neighbours, Search
+
+_DEFAULT_SEARCH = (
+    'weka.core.neighboursearch.LinearNNSearch -A "weka.core.EuclideanDistance -R first-last"'
+)
+_SAME_SEARCH = re.compile(
+    r"[\w.]*(?:LinearNNSearch|KDTree|BallTree|CoverTree)"
+    r'(?: -A "?[\w.]*EuclideanDistance(?: -R first-last)?"?)?'
+)
+
+
+class NeighbourModel(Model):
+    k: int
+    weighting: str
+    window: int
+    is_nominal: np.ndarray
+    lowest: np.ndarray
+    widths: np.ndarray
+    """Infinite for a constant attribute, which then scales to 0."""
+    rows: np.ndarray
+    targets: np.ndarray
+    weights: np.ndarray
+    class_count: int
+
+    def scaled(self, values: np.ndarray) -> np.ndarray:
+        return np.asarray((values - self.lowest) / self.widths)
+
+    def predict(self, data: Dataset) -> np.ndarray:
+        search = Search(self.scaled(self.rows), self.is_nominal)
+        return np.concatenate(
+            [self.vote(found) for _, found in search.neighbours(self.scaled(data.X), self.k)]
+        )
+
+    def vote(self, found: Neighbours) -> np.ndarray:
+        distances = np.sqrt(found.squares / max(self.rows.shape[1], 1))
+        nearness = {
+            "": 1.0,
+            "inverse-distance-weighted": 1 / (distances + 0.001),
+            # A row far outside the training ranges would otherwise get negative votes.
+            "similarity-weighted": np.maximum(1 - distances, 1e-12),
+        }
+        votes, targets = (
+            self.weights[found.rows] * nearness[self.weighting],
+            self.targets[found.rows],
+        )
+        if not self.class_count:
+            return np.bincount(found.queries, votes * targets) / np.bincount(found.queries, votes)
+        start, cells = 1 / len(self.rows), found.queries * self.class_count + targets
+        tally = tally_from(start, cells, votes, found.count * self.class_count)
+        totals = tally_from(self.class_count / len(self.rows), found.queries, votes, found.count)
+        return np.asarray(tally.reshape(found.count, -1) / totals[:, None])
+
+    def details(self) -> dict[str, int]:
+        return {"k": self.k, "rows": len(self.rows)}
+
+    def __str__(self) -> str:
+        kind = f"{self.k} {self.weighting}".strip()
+        lines = [
+            "IB1 instance-based classifier",
+            f"using {kind} nearest neighbour(s) for classification",
+        ]
+        if self.window:
+            lines.append(f"using a maximum of {self.window} (windowed) training instances")
+        return "\n".join(lines)
+
+
+@register
+class IBk(Learner):
+    """k nearest neighbours, with each numeric attribute scaled to its training range."""
+
+    weka_name = "weka.classifiers.lazy.IBk"
+    targets = {"numeric", "nominal"}
+    handles = {"nominal", "missing", "weights"}
+
+    k: int = option(
+        "-K", "How many neighbours vote. Ties with the last vote too.", default=1, minimum=1
+    )
+    window: int = option(
+        "-W", "Keep only so many of the last rows; 0 for all.", default=0, minimum=0
+    )
+    choose_k: bool = option("-X", "Choose k, up to -K, by leave-one-out.", default=False)
+    squared_error: bool = option("-E", "With -X, by squared and not absolute error.", default=False)
+    inverse: bool = option("-I", "Weigh votes by 1/distance.", default=False)
+    similarity: bool = option("-F", "Weigh votes by 1 - distance.", default=False)
+    search: str = option(
+        "-A", "Weka's search method; only Euclidean distance.", default=_DEFAULT_SEARCH
+    )
+
+    def validate(self) -> None:
+        if self.inverse and self.similarity:
+            raise UsageError("-I and -F are two ways to weigh votes; choose one")
+        if not _SAME_SEARCH.fullmatch(self.search.strip()):
+            raise UsageError(
+                f"IBk has only Euclidean distance on all attributes, not -A {self.search!r}"
+            )
+
+    def fit(self, data: Dataset) -> NeighbourModel:
+        data = data.take(data.weights > 0).take(slice(-self.window or None, None))
+        is_nominal = np.array([attribute.is_nominal for attribute in data.predictors], dtype=bool)
+        lowest = np.nan_to_num(np.fmin.reduce(data.X, axis=0))
+        widths = np.nan_to_num(np.fmax.reduce(data.X, axis=0)) - lowest
+        model = NeighbourModel(
+            k=self.k,
+            weighting="inverse-distance-weighted" * self.inverse
+            + "similarity-weighted" * self.similarity,
+            window=self.window,
+            is_nominal=is_nominal,
+            lowest=np.where(is_nominal, 0, lowest),
+            widths=np.where(is_nominal, 1, np.where(widths > 0, widths, np.inf)),
+            rows=data.X,
+            targets=data.y,
+            weights=data.weights,
+            class_count=len(data.target.labels),
+        )
+        return model.changed(k=self._best_k(model)) if self.choose_k and len(data) > 1 else model
+
+    def _best_k(self, model: NeighbourModel) -> int:
+        scaled, errors = model.scaled(model.rows), np.zeros(min(self.k, len(model.rows) - 1))
+        for rows, found in Search(scaled, model.is_nominal).neighbours(
+            scaled, self.k, leave_out=True
+        ):
+            for k in range(len(errors)):
+                predicted, actual = model.vote(found.nearest(k + 1)), model.targets[rows]
+                misses = (
+                    predicted.argmax(axis=1) != actual
+                    if model.class_count
+                    else np.abs(predicted - actual)
+                )
+                errors[k] += np.sum(misses ** (1 + self.squared_error))
+        return first_smallest(errors) + 1

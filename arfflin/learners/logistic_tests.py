@@ -1,0 +1,113 @@
+"""Standard errors of a logistic regression."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from arfflin import Dataset, Record
+from arfflin.common.text import aligned, figure, p_value
+from arfflin.linear.softmax import Softmax
+
+
+class WaldTests(Record):
+    labels: tuple[str, ...]
+    names: tuple[str, ...]
+    estimates: np.ndarray
+    """All classes but the last, by `names`."""
+    errors: np.ndarray
+    remark: str
+
+    def as_dict(self) -> dict[str, Any]:
+        classes = {}
+        for label, estimates, errors in zip(self.labels, self.estimates, self.errors, strict=False):
+            classes[label] = {
+                name: {
+                    "estimate": b,
+                    "standard_error": s,
+                    "z": b / s,
+                    "p": math.erfc(abs(b / s) / 2**0.5),
+                }
+                for name, b, s in zip(self.names, estimates.tolist(), errors.tolist(), strict=True)
+            }
+        return {"classes": classes, "exact": False, "remark": self.remark}
+
+    def __str__(self) -> str:
+        parts = []
+        for label, terms in self.as_dict()["classes"].items():
+            rows = [
+                [
+                    name,
+                    figure(t["estimate"]),
+                    figure(t["standard_error"]),
+                    figure(t["z"], 4),
+                    p_value(t["p"]),
+                ]
+                for name, t in terms.items()
+            ]
+            heading = [f"{label} against {self.labels[-1]}", "Estimate", "Std. error", "z", "p"]
+            parts.append(aligned([heading, *rows]))
+        return "\n\n".join(["Standard errors...", *parts, self.remark])
+
+
+def wald_tests(
+    problem: Softmax,
+    solved: np.ndarray,
+    centre: np.ndarray,
+    scale: np.ndarray,
+    data: Dataset,
+    names: tuple[str, ...],
+    ridge: float,
+    is_separable: bool,
+) -> WaldTests:
+    """`data` has the attributes before they became the indicators in `names`."""
+    to_own_units = np.diag(np.r_[1, 1 / scale])
+    to_own_units[0, 1:] = -centre / scale
+    contrasts = {name: row @ to_own_units for name, row in _contrasts(data, names).items()}
+    rows = np.array(list(contrasts.values()))
+    errors = np.full((len(solved), len(rows)), np.nan)
+    if not is_separable and solved.size:
+        covariance = np.linalg.pinv(problem.hessian(solved.ravel()), rcond=1e-13, hermitian=True)
+        blocks = covariance.reshape(*solved.shape, *solved.shape)
+        errors = np.sqrt(np.einsum("ti,cicj,tj->ct", rows, blocks, rows, optimize=True))
+        errors[:, ~_is_estimable(rows, problem.design)] = np.nan
+    return WaldTests(
+        labels=data.target.labels,
+        names=tuple(contrasts),
+        estimates=solved @ rows.T,
+        errors=errors,
+        remark=_remark(ridge, is_separable),
+    )
+
+
+def _contrasts(data: Dataset, names: tuple[str, ...]) -> dict[str, np.ndarray]:
+    """With a column for every label, only differences between labels can be estimated."""
+    unit, start = np.eye(len(names) + 1), 1
+    intercept, contrasts = unit[0].copy(), {}
+    for attribute in data.predictors:
+        count = len(attribute.labels)
+        if count <= 2:
+            contrasts[names[start - 1]] = unit[start]
+        else:
+            intercept += unit[start]
+            for place in range(start + 1, start + count):
+                contrasts[f"{names[place - 1]} (from {attribute.labels[0]})"] = (
+                    unit[place] - unit[start]
+                )
+        start += count if count > 2 else 1
+    return contrasts | {"(intercept)": intercept}
+
+
+def _is_estimable(rows: np.ndarray, design: np.ndarray) -> np.ndarray:
+    lengths, directions = np.linalg.eigh(design.T @ design)
+    open_directions = directions[:, lengths < 1e-12 * lengths.max()]
+    return np.asarray(
+        np.linalg.norm(rows @ open_directions, axis=1) < 1e-6 * np.linalg.norm(rows, axis=1)
+    )
+
+
+def _remark(ridge: float, is_separable: bool) -> str:
+    if is_separable:
+        return "The errors are undefined because some classes can be separated perfectly."
+    shrunk = ", and the ridge shrinks the estimates toward 0" * (ridge > 1e-8)
+    return f"These are large-sample (Wald) tests, so p is approximate{shrunk}."

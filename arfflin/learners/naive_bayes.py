@@ -1,0 +1,184 @@
+"""Weka's NaiveBayes."""
+
+from typing import Any
+
+import numpy as np
+
+from arfflin import (
+    Attribute,
+    Dataset,
+    Learner,
+    Model,
+    Record,
+    format_number,
+    full_precision,
+    register,
+)
+from arfflin.common.arrays import tally_from
+
+FLOOR = 1e-75
+DEFAULT_PRECISION = 0.01
+
+
+class Likelihood(Record):
+    """One attribute's distribution in each class."""
+
+    attribute: Attribute
+
+    def of(self, column: np.ndarray) -> np.ndarray:
+        """Rows by classes, for known values."""
+        raise NotImplementedError
+
+    def table(self) -> dict[str, list[str]]:
+        raise NotImplementedError
+
+    def cell_width(self) -> int:
+        return max(len(cell) for row in self.table().values() for cell in row)
+
+
+class Counts(Likelihood):
+    counts: np.ndarray
+    """Labels by classes, each one more than was seen."""
+    totals: np.ndarray
+
+    def of(self, column: np.ndarray) -> np.ndarray:
+        return np.asarray((self.counts / self.totals)[column.astype(np.intp)])
+
+    def table(self) -> dict[str, list[str]]:
+        rows = zip(
+            [*self.attribute.labels, "[total]"],
+            [*self.counts, self.totals],
+            strict=True,
+        )
+        return {name: list(map(full_precision, row)) for name, row in rows}
+
+
+class Bell(Likelihood):
+    precision: float
+    means: np.ndarray
+    deviations: np.ndarray
+    weights: np.ndarray
+
+    def of(self, column: np.ndarray) -> np.ndarray:
+        from scipy.special import ndtr
+
+        offsets, half = _rounded(column, self.precision)[:, None] - self.means, self.precision / 2
+        return np.asarray(
+            ndtr((offsets + half) / self.deviations) - ndtr((offsets - half) / self.deviations)
+        )
+
+    def table(self) -> dict[str, list[str]]:
+        precisions = np.full(len(self.means), self.precision)
+        rows = {
+            "mean": self.means,
+            "std. dev.": self.deviations,
+            "weight sum": self.weights,
+            "precision": precisions,
+        }
+        return {name: [format_number(value, 4) for value in row] for name, row in rows.items()}
+
+    def cell_width(self) -> int:
+        """As in Weka: room for the means with four decimals, and none for a sign."""
+        sizes = np.abs(self.means)
+        digits = np.where((sizes > 0) & (sizes <= 0.1), 1, np.log10(np.maximum(sizes, 1)))
+        return max(int(digits.max()) + 6, *map(len, self.table()["weight sum"]))
+
+
+def _rounded(values: np.ndarray, precision: float) -> np.ndarray:
+    return np.asarray(np.rint(values / precision) * precision)
+
+
+class BayesModel(Model):
+    labels: tuple[str, ...]
+    priors: np.ndarray
+    likelihoods: tuple[Likelihood, ...]
+
+    def predict(self, data: Dataset) -> np.ndarray:
+        products = np.tile(self.priors, (len(data), 1))
+        for likelihood, place in zip(self.likelihoods, data.predictor_places, strict=True):
+            column = data.column(place)
+            known = ~np.isnan(column)
+            products[known] *= np.maximum(
+                likelihood.of(column[known]) ** likelihood.attribute.weight, FLOOR
+            )
+            products[products.max(axis=1) < FLOOR] /= FLOOR
+        return np.asarray(products / products.sum(axis=1, keepdims=True))
+
+    def details(self) -> dict[str, Any]:
+        return {"priors": dict(zip(self.labels, self.priors.tolist(), strict=True))}
+
+    def __str__(self) -> str:
+        tables = {likelihood.attribute.name: likelihood.table() for likelihood in self.likelihoods}
+        priors = [f"({format_number(prior, 2)})" for prior in self.priors]
+        widths = [likelihood.cell_width() for likelihood in self.likelihoods]
+        width = 1 + max([*widths, *map(len, [*priors, *self.labels])])
+        names = [
+            *tables,
+            *(f"  {name}" for table in tables.values() for name in table),
+            "  weight sum",
+        ]
+        first = 2 + max(map(len, names))
+
+        def line(name: str, row: Any, indent: int = 0) -> str:
+            return name.ljust(first + indent) + "".join(cell.rjust(width) for cell in row)
+
+        lines = [
+            "Naive Bayes Classifier\n",
+            line("", ["Class"]),
+            line("Attribute", self.labels),
+            line("", priors),
+        ]
+        lines.append("=" * (first + 1 + width * len(priors)))
+        for attribute, table in tables.items():
+            lines += [attribute, *(line(f"  {name}", row, 1) for name, row in table.items()), ""]
+        return "\n".join(lines)
+
+
+@register
+class NaiveBayes(Learner):
+    """Treats the attributes as independent within each class, and numbers as normal."""
+
+    weka_name = "weka.classifiers.bayes.NaiveBayes"
+    targets = {"nominal"}
+    handles = {"nominal", "missing", "weights", "attribute weights"}
+    unsupported_flags = {
+        "-K": "kernel densities",
+        "-D": "supervised discretisation",
+        "-O": "the old layout",
+    }
+
+    def fit(self, data: Dataset) -> BayesModel:
+        sizes = 1 + np.bincount(data.y, data.weights, len(data.target.labels))
+        likelihoods = tuple(_likelihood(data, place) for place in data.predictor_places)
+        return BayesModel(
+            labels=data.target.labels, priors=sizes / sizes.sum(), likelihoods=likelihoods
+        )
+
+
+def _likelihood(data: Dataset, place: int) -> Likelihood:
+    attribute, count, known = (
+        data.attributes[place],
+        len(data.target.labels),
+        ~np.isnan(data.column(place)),
+    )
+    values, classes, weights = data.column(place)[known], data.y[known], data.weights[known]
+    if attribute.is_nominal:
+        size, cells = len(attribute.labels), values.astype(np.intp) * count + classes
+        counts = tally_from(1, cells, weights, size * count).reshape(size, count)
+        return Counts(
+            attribute=attribute, counts=counts, totals=tally_from(size, classes, weights, count)
+        )
+    gaps = np.diff(np.unique(values))
+    precision = float(gaps.cumsum()[-1] / len(gaps)) if len(gaps) else DEFAULT_PRECISION
+    values, totals = _rounded(values, precision), np.bincount(classes, weights, count) * 1.0
+
+    def averages(terms: np.ndarray) -> np.ndarray:
+        return np.asarray(
+            np.bincount(classes, weights * terms, count) / np.where(totals > 0, totals, 1)
+        )
+
+    means = averages(values)
+    deviations = np.maximum(np.sqrt(averages(np.square(values - means[classes]))), precision / 6)
+    return Bell(
+        attribute=attribute, precision=precision, means=means, deviations=deviations, weights=totals
+    )

@@ -1,0 +1,110 @@
+"""Finding the nearest training rows by Weka's distance, in bounded memory."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from arfflin.common.arrays import Flags, Floats, Integers
+
+PAIRS_AT_ONCE = 2_000_000
+SAMPLED_ROWS = 4000
+
+
+@dataclass(frozen=True)
+class Neighbours:
+    """Pairs of a query row and a training row, by query and then by distance."""
+
+    queries: Integers
+    rows: Integers
+    squares: Floats
+    count: int
+    """How many queries there are."""
+
+    def nearest(self, k: int) -> "Neighbours":
+        """The first k of each query, and all that are tied with the k-th."""
+        starts = np.searchsorted(self.queries, np.arange(self.count + 1))
+        kept = (
+            self.squares <= self.squares[np.minimum(starts[:-1] + k, starts[1:]) - 1][self.queries]
+        )
+        return Neighbours(self.queries[kept], self.rows[kept], self.squares[kept], self.count)
+
+
+@dataclass(frozen=True)
+class Search:
+    """Numbers are scaled to the training range already, and labels are their places."""
+
+    training: Floats
+    is_nominal: Flags
+
+    @cached_property
+    def _features(self) -> Floats:
+        return np.ascontiguousarray(self._expanded(self.training, as_query=False).T)
+
+    @cached_property
+    def _has_gaps(self) -> Flags:
+        return np.asarray(np.isnan(self.training[:, ~self.is_nominal]).any(axis=0))
+
+    def neighbours(
+        self, queries: Floats, k: int, leave_out: bool = False
+    ) -> Iterator[tuple[slice, Neighbours]]:
+        """With `leave_out`, the queries are the training rows, and none is its own neighbour."""
+        step = max(1, PAIRS_AT_ONCE // len(self.training))
+        for start in range(0, len(queries), step):
+            part = queries[start : start + step]
+            rough = self._rough_squares(part)
+            if leave_out:
+                rough[np.arange(len(part)), start + np.arange(len(part))] = np.inf
+            yield (
+                slice(start, start + step),
+                self._exact(part, rough, min(k, len(self.training) - leave_out)),
+            )
+
+    def _expanded(self, rows: Floats, as_query: bool) -> Floats:
+        """Columns whose products, query by training, sum to the numbers' squared distance."""
+        numbers = rows[:, ~self.is_nominal]
+        gaps = np.isnan(numbers)
+        known, from_gap = (
+            np.nan_to_num(numbers),
+            np.where(gaps, 1, np.maximum(numbers, 1 - numbers) ** 2),
+        )
+        ones, some = np.ones((len(rows), 1)), self._has_gaps
+        own = np.square(known).sum(axis=1, keepdims=True)
+        if as_query:
+            return np.hstack(
+                [-2 * known, own, ones, (from_gap - known**2)[:, some] - gaps[:, some], gaps]
+            )
+        return np.hstack([known, ones, own, gaps[:, some], from_gap - known**2])
+
+    def _rough_squares(self, queries: Floats) -> Floats:
+        """By one matrix product, which is fast but not exact enough to settle ties."""
+        expanded = self._expanded(queries, as_query=True)
+        used = expanded.shape[1] - (0 if np.isnan(queries).any() else int((~self.is_nominal).sum()))
+        squares = expanded[:, :used] @ self._features[:used]
+        for place in np.flatnonzero(self.is_nominal):
+            squares += queries[:, place, None] != self.training[:, place]
+        return squares
+
+    def _exact(self, queries: Floats, rough: Floats, k: int) -> Neighbours:
+        """The k-th distance among a sample bounds the true one, and leaves few pairs to check."""
+        sample = (
+            rough if k == 1 else rough[:, :: max(1, rough.shape[1] // max(SAMPLED_ROWS, 2 * k + 2))]
+        )
+        bounds = rough.min(axis=1) if k == 1 else np.partition(sample, k - 1, axis=1)[:, k - 1]
+        slack = 1e-11 * (
+            queries.shape[1] + np.nansum(np.square(queries[:, ~self.is_nominal]), axis=1)
+        )
+        which, rows = np.divmod(np.flatnonzero(rough <= (bounds + slack)[:, None]), rough.shape[1])
+        squares = np.zeros(len(rows))
+        for place, is_nominal in enumerate(self.is_nominal):
+            a, b = queries[which, place], self.training[rows, place]
+            squares += a != b if is_nominal else _difference(a, b) ** 2
+        order = np.lexsort((squares, which))
+        return Neighbours(which[order], rows[order], squares[order], len(queries)).nearest(k)
+
+
+def _difference(a: Floats, b: Floats) -> Floats:
+    """A missing number is taken to be as far away as the range allows."""
+    known = np.fmax(a, b)
+    return np.where(np.isnan(a - b), np.nan_to_num(np.maximum(known, 1 - known), nan=1), a - b)

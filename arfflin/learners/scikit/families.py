@@ -1,0 +1,140 @@
+"""One learner from each further model family. They are scikit-learn's, and so not Weka's."""
+
+from typing import Any, Literal
+
+from arfflin import Dataset, option, register
+from arfflin.learners.scikit.base import ScikitLearner
+
+
+def _seed() -> int:
+    return option("-S", "The seed of its random choices.", default=1, minimum=0, maximum=2**32 - 1)
+
+
+def _depth(default: int) -> int:
+    return option("-depth", "The greatest depth of a tree; 0 for any.", default=default, minimum=0)
+
+
+def _scaled(estimator: Any, nominal: bool) -> Any:
+    """With standardised inputs, and for a regression a standardised class too."""
+    from sklearn.compose import TransformedTargetRegressor
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import StandardScaler
+
+    pipeline = make_pipeline(StandardScaler(), estimator)
+    return (
+        pipeline if nominal else TransformedTargetRegressor(pipeline, transformer=StandardScaler())
+    )
+
+
+@register
+class SVM(ScikitLearner):
+    """scikit-learn's support vector machine, on standardised data."""
+
+    cost: float = option("-C", "The cost of a row on the wrong side.", default=1.0, minimum=1e-12)
+    kernel: Literal["rbf", "linear", "poly"] = option("-K", "The kernel.", default="rbf")
+    gamma: float | None = option(
+        "-G", "The kernel's sharpness. Default: 1/attributes.", default=None, minimum=0
+    )
+
+    def build(self, nominal: bool) -> Any:
+        from sklearn.svm import SVC, SVR
+
+        gamma = "scale" if self.gamma is None else self.gamma
+        return _scaled(
+            (SVC if nominal else SVR)(C=self.cost, kernel=self.kernel, gamma=gamma), nominal
+        )
+
+
+@register
+class CART(ScikitLearner):
+    """scikit-learn's decision tree, with binary splits. It is not J48."""
+
+    depth: int = _depth(0)
+    leaf_size: int = option("-M", "The fewest rows in a leaf.", default=2, minimum=1)
+    pruning: float = option("-A", "The cost of each leaf, in pruning.", default=0.0, minimum=0)
+    seed: int = _seed()
+
+    def build(self, nominal: bool) -> Any:
+        from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+
+        return (DecisionTreeClassifier if nominal else DecisionTreeRegressor)(
+            max_depth=self.depth or None,
+            min_samples_leaf=self.leaf_size,
+            ccp_alpha=self.pruning,
+            random_state=self.seed,
+        )
+
+    def describe(self, estimator: Any, data: Dataset) -> str:
+        from sklearn.tree import export_text
+
+        names = [attribute.name for attribute in data.predictors]
+        labels = [data.target.labels[place] for place in getattr(estimator, "classes_", ())]
+        tree = export_text(
+            estimator, feature_names=names, class_names=labels or None, max_depth=8, decimals=4
+        )
+        return f"{estimator!r}\n\n{tree}"
+
+
+@register
+class RandomForest(ScikitLearner):
+    """scikit-learn's random forest. Its numbers are not those of Weka's."""
+
+    trees: int = option("-I", "The number of trees.", default=100, minimum=1)
+    depth: int = _depth(0)
+    leaf_size: int = option("-M", "The fewest rows in a leaf.", default=1, minimum=1)
+    seed: int = _seed()
+
+    def build(self, nominal: bool) -> Any:
+        from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+
+        return (RandomForestClassifier if nominal else RandomForestRegressor)(
+            self.trees,
+            max_depth=self.depth or None,
+            min_samples_leaf=self.leaf_size,
+            random_state=self.seed,
+        )
+
+
+@register
+class GradientBoosting(ScikitLearner):
+    """scikit-learn's boosted trees: each corrects the errors of those before it."""
+
+    rounds: int = option("-I", "The number of rounds.", default=100, minimum=1)
+    rate: float = option("-L", "The learning rate.", default=0.1, minimum=1e-12)
+    depth: int = _depth(3)
+    seed: int = _seed()
+
+    def build(self, nominal: bool) -> Any:
+        from sklearn.ensemble import GradientBoostingClassifier, GradientBoostingRegressor
+
+        return (GradientBoostingClassifier if nominal else GradientBoostingRegressor)(
+            n_estimators=self.rounds,
+            learning_rate=self.rate,
+            max_depth=self.depth or None,
+            random_state=self.seed,
+        )
+
+
+@register
+class MLP(ScikitLearner):
+    """scikit-learn's neural network, a multilayer perceptron, on standardised data."""
+
+    hidden: tuple[int, ...] = option(
+        "-H", "The units of a hidden layer; may repeat.", default=(32,), minimum=1
+    )
+    epochs: int = option("-N", "The most passes over the rows.", default=1000, minimum=1)
+    rate: float = option("-L", "The learning rate.", default=0.01, minimum=1e-12)
+    decay: float = option("-R", "The penalty on squared weights.", default=0.5, minimum=0)
+    seed: int = _seed()
+
+    def build(self, nominal: bool) -> Any:
+        from sklearn.neural_network import MLPClassifier, MLPRegressor
+
+        network = (MLPClassifier if nominal else MLPRegressor)(
+            hidden_layer_sizes=self.hidden,
+            max_iter=self.epochs,
+            learning_rate_init=self.rate,
+            alpha=self.decay,
+            random_state=self.seed,
+        )
+        return _scaled(network, nominal)

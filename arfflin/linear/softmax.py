@@ -1,0 +1,97 @@
+"""Multinomial logistic regression by Newton's method. The last class scores 0."""
+
+import itertools
+from dataclasses import dataclass
+
+import numpy as np
+
+from arfflin.common.arrays import Floats, Integers
+
+MAX_STEPS = 500
+MAX_NEWTON_PARAMETERS = 1500
+"""With more, the Hessian is too large, and a quasi-Newton method takes over."""
+
+
+def log_probabilities(scores: Floats) -> Floats:
+    """From rows by all classes but the last."""
+    full = np.column_stack([scores, np.zeros(len(scores))])
+    full -= full.max(axis=1, keepdims=True)
+    return full - np.log(np.exp(full).sum(axis=1, keepdims=True))
+
+
+@dataclass(frozen=True)
+class Softmax:
+    """Minimises the weighted negative log-likelihood plus Σ penalty·β²."""
+
+    design: Floats
+    """The ones first."""
+    classes: Integers
+    class_count: int
+    weights: Floats
+    penalties: Floats
+    """One for each column of the design."""
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.class_count - 1, self.design.shape[1]
+
+    def loss_and_gradient(self, flat: Floats) -> tuple[float, Floats]:
+        parameters, rows = flat.reshape(self.shape), np.arange(len(self.classes))
+        logs = log_probabilities(self.design @ parameters.T)
+        errors = np.exp(logs)
+        errors[rows, self.classes] = np.expm1(logs[rows, self.classes])
+        loss = (self.penalties * parameters**2).sum() - self.weights @ logs[rows, self.classes]
+        gradient = (errors[:, :-1].T * self.weights) @ self.design + 2 * self.penalties * parameters
+        return float(loss), gradient.ravel()
+
+    def hessian(self, flat: Floats) -> Floats:
+        count, width = self.shape
+        chances = np.exp(log_probabilities(self.design @ flat.reshape(self.shape).T))
+        blocks = np.empty((count, width, count, width))
+        for a, b in itertools.combinations_with_replacement(range(count), 2):
+            spread = self.weights * chances[:, a] * ((a == b) - chances[:, b])
+            blocks[a, :, b] = blocks[b, :, a] = (self.design.T * spread) @ self.design
+        return blocks.reshape(count * width, -1) + np.diag(np.tile(2 * self.penalties, count))
+
+    def solve(self, max_steps: int | None = None) -> Floats:
+        """Classes by columns."""
+        flat: Floats = np.zeros(self.shape).ravel()
+        if len(flat) > MAX_NEWTON_PARAMETERS:
+            from scipy.optimize import minimize
+
+            limits = {"maxiter": max_steps or 20 * MAX_STEPS, "ftol": 1e-15, "gtol": 1e-9}
+            flat = minimize(
+                self.loss_and_gradient, flat, jac=True, method="L-BFGS-B", options=limits
+            ).x
+        elif len(flat):
+            flat = self._newton(flat, MAX_STEPS if max_steps is None else max_steps)
+        return flat.reshape(self.shape)
+
+    def _newton(self, flat: Floats, max_steps: int) -> Floats:
+        loss, gradient = self.loss_and_gradient(flat)
+        for _ in range(max_steps):
+            step = self._solved(self.hessian(flat), gradient)
+            promise = float(gradient @ step)
+            if promise <= 1e-13 * (loss + 1e-3 * self.weights.mean()):
+                return flat - step if promise > 0 else flat
+            for length in 0.5 ** np.arange(40):
+                new_loss, new_gradient = self.loss_and_gradient(flat - length * step)
+                if new_loss < loss - 1e-4 * length * promise:
+                    break
+            else:
+                break
+            flat, loss, gradient = flat - length * step, new_loss, new_gradient
+        return flat
+
+    def _solved(self, hessian: Floats, vector: Floats) -> Floats:
+        """A trace of damping, so that directions which the data leaves open stay put."""
+        damping = 1e-13 * hessian.diagonal() + 1e-18 * self.weights.sum()
+        return np.linalg.solve(hessian + np.diag(damping), vector)
+
+    def is_separable(self, parameters: Floats) -> bool:
+        """Whether a nudge toward larger slopes meets next to no resistance from the data."""
+        if not 0 < parameters.size <= MAX_NEWTON_PARAMETERS:
+            return False
+        nudge = 2e-8 * self.weights.mean() * parameters * (np.arange(self.shape[1]) > 0)
+        moved = self._solved(self.hessian(parameters.ravel()), nudge.ravel()).reshape(self.shape)
+        return bool(np.abs(self.design @ moved.T).max() > 0.01)
