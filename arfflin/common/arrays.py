@@ -41,6 +41,7 @@ def first_smallest(values: Floats, tolerance: float = 1e-9) -> int:
 
 
 def tally_from(start: float, places: Integers, weights: Floats, count: int) -> Floats:
-    """Like `bincount`, with each sum begun at `start`. Weka adds in that order, which shows in
-    figures at full precision, and in which chances are tied."""
-    return np.bincount(np.r_[np.arange(count), places], np.r_[np.full(count, start * 1.0), weights])
+    """Like `bincount`, with each sum begun at `start`. Weka adds in that order, which decides
+    which chances are exactly tied."""
+    terms = np.r_[np.full(count, start), weights]
+    return np.asarray(np.bincount(np.r_[np.arange(count), places], terms), dtype=float)

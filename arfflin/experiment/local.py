@@ -1,6 +1,5 @@
 """Doing jobs on this machine: in this process, or in a child for each core."""
 
-import itertools
 import os
 import queue
 import threading
@@ -27,14 +26,13 @@ Finished = Iterator[tuple[Job, Outcome]]
 
 def batches(jobs: list[Job]) -> list[list[Job]]:
     """By dataset. The jobs of one run that can share summaries form one batch."""
-    found: list[list[Job]] = []
-    for _, same_data in itertools.groupby(jobs, lambda job: job.dataset.identity):
-        groups: dict[object, list[Job]] = {}
-        for job in sorted(same_data, key=lambda job: job.run):
-            shares = job.contender.learner.uses_summaries
-            groups.setdefault(job.run if shares else job.key, []).append(job)
-        found += groups.values()
-    return found
+    by_dataset: dict[str, dict[object, list[Job]]] = {}
+    for job in sorted(jobs, key=lambda job: job.run):
+        groups = by_dataset.setdefault(job.dataset.identity, {})
+        groups.setdefault(job.run if job.contender.learner.uses_summaries else job.key, []).append(
+            job
+        )
+    return [batch for groups in by_dataset.values() for batch in groups.values()]
 
 
 class Loader:

@@ -43,7 +43,7 @@ class Plan:
     settings: Settings
     contenders: list[Contender]
     jobs: list[Job]
-    """By dataset, then learner, then run: the order of the results."""
+    """By learner, then dataset, then run: the order of the results, as in Weka's."""
     results: Path | None
     owner: str
     """Tells this experiment from another that names the same results file."""
@@ -69,10 +69,12 @@ class Plan:
             settings.preserve_order,
         )
         own_files = [file.resolve() for file in (results, journal_path(results))] if results else []
+        pairs = _pairs(settings, file, folder, own_files, contenders, protocol)
         jobs = [
             Job(entry, contender, run, protocol)
-            for entry, suitable in _pairs(settings, file, folder, own_files, contenders, protocol)
-            for contender in suitable
+            for contender in contenders
+            for entry, suitable in pairs
+            if contender in suitable
             for run in range(1, settings.runs + 1)
         ]
         owner = (

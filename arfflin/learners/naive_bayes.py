@@ -50,7 +50,9 @@ class Counts(Likelihood):
             [*self.counts, self.totals],
             strict=True,
         )
-        return {name: list(map(full_precision, row)) for name, row in rows}
+        return {
+            name: [full_precision(float(f"{count:.12g}")) for count in row] for name, row in rows
+        }
 
 
 class Bell(Likelihood):

@@ -44,7 +44,6 @@ def test_each_folds_figures_are_wekas(name):
         if name.endswith("arff")
         else pd.read_csv(path, quotechar="'", na_values="?")
     )
-    theirs = theirs.iloc[theirs["Key_Dataset"].factorize()[0].argsort(kind="stable")]
     ours = arfflin.run_experiment(**RECORDINGS[name])
     assert ours["Key_Scheme"].tolist() == theirs["Key_Scheme"].tolist()
     extra = {"Mean_squared_error", "Coefficient_of_determination"}
@@ -126,3 +125,12 @@ def test_the_examples_run(example, workdir):
     results = arfflin.run_experiment(shutil.copy(example, "examples"), runs=1, folds=2)
     assert results["Summary"].isna().all()
     assert "ZeroR" in str(arfflin.analyse(results))
+
+
+def test_learners_are_numbered_as_the_file_lists_them(cli, experiment):
+    learners = ["OneR", "NaiveBayes", "ZeroR", *(f"IBk -K {k}" for k in range(2, 8))]
+    experiment(datasets=["datasets/cpu.arff", "datasets/iris.arff"], learners=learners, runs=1)
+    lines = cli("experiment e.toml --base 2").out.splitlines()
+    assert "Differences from (2) NaiveBayes:" in lines
+    # So many learners get a row each, where their names have room.
+    assert any(line.startswith("(3) ZeroR") and "33.33 *" in line for line in lines)

@@ -7,6 +7,7 @@ from arfflin.report.analysis.sheet import Sheet
 
 NAME_WIDTH = 25
 LINE_WIDTH = 110
+MAX_LEARNER_COLUMNS = 6
 
 
 def plain_text(sheet: Sheet) -> str:
@@ -18,8 +19,11 @@ def plain_text(sheet: Sheet) -> str:
         f"Confidence: {sheet.analysis.options.significance:g} (two tailed)",
     ]
     key = ["Key:", *(sheet.numbered(n) for n in sheet.analysis.learners if n in table.learners)]
-    parts = ["\n".join(head), _matrix(sheet), "\n".join([_wrapped(sheet.legend()), *sheet.gaps])]
-    parts.append("\n".join(key))
+    legend = "\n".join([_wrapped(sheet.legend()), *sheet.gaps])
+    if len(table.learners) > max(MAX_LEARNER_COLUMNS, len(table.datasets)):
+        parts = ["\n".join(head), _turned_matrix(sheet), legend]
+    else:
+        parts = ["\n".join(head), _matrix(sheet), legend, "\n".join(key)]
     if differences := sheet.differences:
         title = f"Differences from {sheet.numbered(table.learners[0])}:"
         parts.append(f"{title}\n{aligned(differences, left=(0, 1, len(differences[0]) - 1))}")
@@ -53,3 +57,20 @@ def _matrix(sheet: Sheet) -> str:
     heading, *rows, footer = aligned(list(zip(*columns, strict=True)), gap=1).split("\n")
     rule = "-" * max(len(heading), len(footer))
     return "\n".join([heading, rule, *rows, rule, footer])
+
+
+def _turned_matrix(sheet: Sheet) -> str:
+    """A row for each learner, where there are too many for their names to head columns."""
+    datasets, base = sheet.table.datasets, sheet.table.learners[0]
+    rows = [
+        [
+            sheet.numbered(learner),
+            *(f"{sheet.mean(name, learner)} {sheet.mark(name, learner):1}" for name in datasets),
+            "base" if learner == base else sheet.tally(learner),
+        ]
+        for learner in sheet.table.learners
+    ]
+    names = ["Learner", *(f"{name}  " for name in datasets), "(v/ /*)"]
+    counts = ["", *(f"({sheet.count(name)})  " for name in datasets), ""]
+    first, second, *body = aligned([names, counts, *rows]).split("\n")
+    return "\n".join([first, second, "-" * len(first), *body])
