@@ -43,6 +43,7 @@ _EXPORTS = {
     "experiment.analysis": ("analyse",),
     "plugin.filter": ("Filter",),
     "data.transform": ("Transform",),
+    "formats.streaming.stream": ("stream",),
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names}
 
@@ -67,6 +68,7 @@ if TYPE_CHECKING:
     from arfflin.experiment.runner import run_experiment as run_experiment
     from arfflin.formats.load import load as load
     from arfflin.formats.save import save as save
+    from arfflin.formats.streaming.stream import stream as stream
     from arfflin.learners.equation import Equation as Equation
     from arfflin.learners.scikit.base import ScikitLearner as ScikitLearner
     from arfflin.plugin.checks import check_learner as check_learner

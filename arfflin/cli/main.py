@@ -1,15 +1,16 @@
 """The `arfflin` command: finds the subcommand, and turns every error into one line."""
 
+import gc
 import importlib
 import logging
 import os
 import sys
+from types import ModuleType
 from typing import NoReturn
 
 import click
 
 from arfflin.common.errors import ArfflinError, UsageError, log, suggestion
-from arfflin.common.text import printable
 from arfflin.common.version import __version__
 
 COMMANDS = {
@@ -35,6 +36,18 @@ class _WholeWords(click.Command):
         return []
 
 
+def _imported(module: str) -> ModuleType:
+    """Start-up is most of a small run, so nothing may compete with it."""
+    # OpenBLAS's idle threads would spin on the other cores for a tenth of a second after each use.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
+    gc.disable()
+    try:
+        return importlib.import_module(module)
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
@@ -48,7 +61,7 @@ class _Commands(click.Group):
             )
 
         def run(words: list[str]) -> None:
-            importlib.import_module(f"arfflin.cli.{cmd_name}").command(words)
+            _imported(f"arfflin.cli.{cmd_name}").command(words)
 
         return _WholeWords(cmd_name, callback=run, help=COMMANDS[cmd_name])
 
@@ -68,6 +81,8 @@ class _Notes(logging.Handler):
 
 
 def _one_line(message: str) -> str:
+    from arfflin.common.text import printable  # It imports numpy, which `--help` does not need.
+
     return printable(message).replace("\n", "\\n")
 
 

@@ -1,15 +1,22 @@
 """Apply a saved model. Prints the input's columns, then `predicted`, then any probabilities."""
 
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
 from arfflin.cli.console import PluginOptions, Words, plugins_in_use, refuse_overwriting
+from arfflin.cli.inputs import SizeOptions, inputs_for
 from arfflin.common.errors import note
 from arfflin.common.options import Options, option
+from arfflin.data.dataset import Dataset
 from arfflin.evaluation.predict import with_predictions
-from arfflin.formats.load import read
 from arfflin.formats.options import ReadOptions, WriteOptions
-from arfflin.formats.save import format_for, write
+from arfflin.formats.save import format_for, write_parts
 from arfflin.learners.linear_model import LinearModel
 from arfflin.plugin.model import Model
 from arfflin.plugin.model_file import load_model
+
+if TYPE_CHECKING:
+    from arfflin.formats.streaming.stream import Stream
 
 USAGE = "arfflin predict -l MODEL -T FILE [-o OUT] [OPTIONS]"
 
@@ -28,7 +35,7 @@ class PredictOptions(Options):
 
 
 def command(given: list[str]) -> None:
-    words = Words(given, PredictOptions, PluginOptions, WriteOptions, ReadOptions)
+    words = Words(given, PredictOptions, SizeOptions, PluginOptions, WriteOptions, ReadOptions)
     if words.wants_help:
         words.show_help(USAGE, __doc__)
         return
@@ -36,16 +43,27 @@ def command(given: list[str]) -> None:
     options, writing = words.options(PredictOptions), words.options(WriteOptions)
     is_table = format_for(options.output, writing, piped="csv") in ("csv", "tsv")
     refuse_overwriting({"-o": options.output}, [options.load, options.test])
-    with plugins_in_use(words):
+    with plugins_in_use(words), inputs_for([options.test], words.options(SizeOptions)) as inputs:
         model = load_model(options.load)
-        data = read(options.test, words.options(ReadOptions), like=model.schema.predictors)
-        predicted = with_predictions(model, data, options.interval)
-        if options.interval is not None:
-            _note_interval_limits(model.innermost())
-    if is_table and data.is_weighted and writing.weights is None:
-        note("the rows' weights are not in the output; --weights column adds them")
-        writing = writing.with_options(weights="drop")
-    write(predicted, options.output, writing, piped="csv")
+        data = inputs.open(options.test, words.options(ReadOptions), like=model.schema.predictors)
+        parts, is_weighted = _predicted(model, data, options.interval)
+        if is_table and is_weighted and writing.weights is None:
+            note("the rows' weights are not in the output; --weights column adds them")
+            writing = writing.with_options(weights="drop")
+        write_parts(parts, is_weighted, options.output, writing, piped="csv")
+    if options.interval is not None:
+        _note_interval_limits(model.innermost())
+
+
+def _predicted(
+    model: Model, data: "Dataset | Stream", interval: float | None
+) -> tuple[Iterable[Dataset], bool]:
+    """The rows to write, and whether they have weights."""
+    if isinstance(data, Dataset):
+        return [with_predictions(model, data, interval)], data.is_weighted
+    from arfflin.evaluation.streaming import predicted_parts
+
+    return predicted_parts(model, data, interval), data.classes.is_weighted
 
 
 def _note_interval_limits(model: Model) -> None:

@@ -1,17 +1,13 @@
 """Fit a learner, test it, and print Weka's report."""
 
-import re
-import shlex
-
 from arfflin.cli.console import PluginOptions, Words, plugins_in_use, refuse_overwriting, show
+from arfflin.cli.inputs import SizeOptions
 from arfflin.cli.listing import component_help
+from arfflin.cli.run_modes import evaluated_learner, tested_model
 from arfflin.cli.run_options import OutputOptions, TestOptions
-from arfflin.common.errors import DataError, UsageError, note, shown
+from arfflin.common.errors import note
 from arfflin.common.files import whole_file
-from arfflin.data.dataset import Dataset
-from arfflin.evaluation.evaluate import evaluate
 from arfflin.evaluation.result import Result
-from arfflin.formats.load import read
 from arfflin.formats.options import ReadOptions
 from arfflin.plugin.learner import Learner
 from arfflin.report import predictions
@@ -19,7 +15,7 @@ from arfflin.report.as_json import json_text, result_document
 from arfflin.report.text import report
 
 USAGE = "arfflin run LEARNER -t TRAIN [-T TEST] [OPTIONS] [-- OPTIONS OF THE LEARNER AFTER -W]"
-OPTIONS = (TestOptions, OutputOptions, PluginOptions, ReadOptions)
+OPTIONS = (TestOptions, OutputOptions, SizeOptions, PluginOptions, ReadOptions)
 
 
 def command(given: list[str]) -> None:
@@ -41,8 +37,7 @@ def command(given: list[str]) -> None:
         outputs, [testing.train, testing.test, testing.load, *words.options(PluginOptions).plugin]
     )
     with plugins_in_use(words):
-        run = _tested if testing.load else _evaluated
-        result = run(words.rest, testing, words.options(ReadOptions))
+        result = tested_model(words) if testing.load else evaluated_learner(words)
         text = _report(result, output)
         _write_files(result, output)
         if testing.save:
@@ -81,60 +76,6 @@ def _write_files(result: Result, output: OutputOptions) -> None:
             page.write(output.html)
         if output.plots:
             page.write_plots(output.plots)
-
-
-def _learner(words: list[str]) -> Learner:
-    if not words or words[0].startswith("-"):
-        raise UsageError(
-            "name the learner first, as in `arfflin run LinearRegression -t data.arff`; "
-            "`arfflin learners` lists them"
-        )
-    return Learner.from_words(words)
-
-
-def _tested(words: list[str], testing: TestOptions, reading: ReadOptions) -> Result:
-    from arfflin.plugin.model_file import load_model
-
-    assert testing.load and testing.test
-    model = load_model(testing.load)
-    learner = model.require_training().learner
-    if words[1:] or (words and type(learner).__name__ != words[0].rpartition(".")[2]):
-        raise UsageError(
-            f"{testing.load} is a model of `{learner}`; leave out `{shlex.join(words)}`"
-        )
-    if testing.target is not None:
-        note(f"-c has no effect with -l: the model's class is {shown(model.schema.target.name)}")
-    return evaluate(model, read(testing.test, reading, like=model.schema.attributes))
-
-
-def _evaluated(words: list[str], testing: TestOptions, reading: ReadOptions) -> Result:
-    learner = _learner(words)
-    if testing.train is None:
-        raise UsageError("there is no training file; give one with -t")
-    data, test, folds = read(testing.train, reading, testing.target), None, testing.folds
-    if testing.test is not None:
-        test = _test_set(testing.test, reading.for_second_file(testing.test_options), data)
-    if folds is not None and (test is not None or not testing.cv):
-        note(f"-x has no effect with {'-no-cv' if test is None else '-T'}, as in Weka")
-        folds = None
-    return evaluate(
-        learner,
-        data,
-        folds=folds,
-        seed=testing.seed,
-        split=testing.split,
-        preserve_order=testing.preserve_order,
-        test=test,
-        cross_validate=testing.cv,
-    )
-
-
-def _test_set(path: str, reading: ReadOptions, train: Dataset) -> Dataset:
-    try:
-        return read(path, reading, like=train.attributes)
-    except DataError as error:
-        cause = re.sub(r"--(?:skip-lines|header-line) \d+", r'--test-options "\g<0>"', error.cause)
-        raise DataError(cause, error.file, error.line, error.attribute) from None
 
 
 def _list_predictions(result: Result, listing: predictions.Listing, quietly: bool) -> None:

@@ -91,6 +91,18 @@ class OutputOptions(Options):
             raise UsageError("-p and -classifications both list predictions; choose one")
 
     @property
+    def needs_rows(self) -> str:
+        """The flag, if any, that shows more of the rows than their classes."""
+        listing = self.listing
+        flags = {
+            "--diagnostics": self.diagnostics,
+            "--html": self.html,
+            "--plots": self.plots,
+            "-p with attributes": listing and listing.attributes != "0",
+        }
+        return next((flag for flag, is_given in flags.items() if is_given), "")
+
+    @property
     def contents(self) -> Contents:
         return Contents(self.model, self.training_stats, self.per_class, self.entropy)
 

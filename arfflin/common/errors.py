@@ -4,8 +4,10 @@ import difflib
 import logging
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
 
 log = logging.getLogger("arfflin")
+_is_silenced = ContextVar("is_silenced", default=False)
 
 
 class ArfflinError(ValueError):
@@ -40,18 +42,18 @@ class PluginError(ArfflinError):
 
 def note(message: str) -> None:
     """Tell the user something on stderr, through the `arfflin` logger."""
-    log.warning(message)
+    if not _is_silenced.get():
+        log.warning(message)
 
 
 @contextmanager
 def silenced() -> Iterator[None]:
-    """No notes, for work whose notes were given already or are of no interest."""
-    level = log.level
-    log.setLevel(logging.ERROR)
+    """No notes from this thread, for work whose notes were given already or are of no interest."""
+    token = _is_silenced.set(True)
     try:
         yield
     finally:
-        log.setLevel(level)
+        _is_silenced.reset(token)
 
 
 def shown(text: str, limit: int = 60) -> str:

@@ -17,7 +17,10 @@ PathLike = str | os.PathLike[str]
 def whole_file(path: PathLike) -> Iterator[BinaryIO]:
     """A file that takes its name only once it is complete. `-` is standard output."""
     if str(path) == "-":
-        yield sys.stdout.buffer
+        # By its number, since `sys.stdout` is turned away to stderr while a plugin's code may run.
+        sys.stdout.flush()
+        with open(1, "wb", closefd=False) as file:
+            yield file
         return
     try:
         with _draft_of(Path(path)) as file:

@@ -1,6 +1,5 @@
 """The columnar table that everything else works on."""
 
-import hashlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -11,6 +10,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from arfflin.common.arrays import Flags, Floats, Integers, read_only
 from arfflin.common.errors import DataError
+from arfflin.common.parallel import in_threads
+from arfflin.data import fingerprint
 from arfflin.data.attribute import Attribute, find_column
 
 if TYPE_CHECKING:
@@ -77,6 +78,23 @@ class Dataset:
     @property
     def is_weighted(self) -> bool:
         return bool((self.weights != 1).any())
+
+    @cached_property
+    def has_gaps(self) -> Flags:
+        """For each attribute, whether a value of it is missing."""
+        return np.asarray(
+            np.isnan(
+                abs(self.values).sum(axis=0)
+                if self.is_sparse
+                else self.values.min(axis=0, initial=0)
+            )
+        )
+
+    @cached_property
+    def has_infinity(self) -> bool:
+        if self.is_sparse:
+            return bool(np.isinf(self.values.data).any())
+        return any(list(self.passes(lambda part: np.isinf(part.values).any())))
 
     @cached_property
     def names(self) -> tuple[str, ...]:
@@ -151,10 +169,16 @@ class Dataset:
         """The rows that places, a mask or a slice choose."""
         if isinstance(rows, slice) or self.is_sparse:
             return replace(self, values=self.values[rows], weights=self.weights[rows])
-        places: Any = np.asarray(rows)
-        places = np.flatnonzero(places) if places.dtype == bool else places
-        values = self.values.T.take(places, axis=1).T
-        return replace(self, values=values, weights=self.weights[places])
+        given = np.asarray(rows)
+        places = np.flatnonzero(given) if given.dtype == bool else given.astype(np.intp, copy=False)
+        weights = self.weights[places]
+        if self.values.flags.f_contiguous:
+            values = self.values.T.take(places, axis=1).T
+        else:  # There `take` would first copy every row.
+            values = np.empty((len(places), len(self.attributes)), order="F")
+            for column, taken in zip(self.values.T, values.T, strict=True):
+                column.take(places, out=taken, mode="wrap")  # The places were checked just above.
+        return replace(self, values=values, weights=weights)
 
     def labelled(self) -> "Dataset":
         """The rows whose class is known."""
@@ -174,6 +198,9 @@ class Dataset:
 
     def parts(self) -> Iterator["Dataset"]:
         return (block for _, block in self.blocks())
+
+    def passes(self, work: Callable[["Dataset"], Any]) -> Iterator[Any]:
+        return in_threads(work, self.parts())
 
     def select(self, places: Sequence[int]) -> "Dataset":
         """Some columns, in the order given. The class stays the class if it is among them."""
@@ -221,16 +248,13 @@ class Dataset:
 
     @cached_property
     def fingerprint(self) -> str:
-        """A SHA-256 hash of the attributes, cells and weights."""
-        digest = hashlib.sha256(repr(self.attributes).encode())
-        for place, attribute in enumerate(self.attributes):
-            if attribute.is_pooled:
-                cells = [getattr(cell, "fingerprint", cell) for cell in self.cells(place)]
-                digest.update(repr(cells).encode())
-            else:
-                digest.update(np.ascontiguousarray(self.column(place)).data)
-        digest.update(np.ascontiguousarray(self.weights).data)
-        return digest.hexdigest()
+        """A hash of the attributes, cells and weights."""
+        sums = in_threads(
+            lambda pair: fingerprint.column_sums(pair[1], pair[0].start), self.blocks()
+        )
+        if self.pools or self.is_sparse:  # In blocks, they would be gone through again and again.
+            sums = iter([fingerprint.column_sums(self)])
+        return fingerprint.digest(self.attributes, len(self), np.sum(list(sums), axis=0))
 
     def to_pandas(self) -> "pd.DataFrame":
         """A DataFrame, with nominal attributes as Categorical and dates as UTC datetimes."""
@@ -283,39 +307,5 @@ class Dataset:
         return exchange.from_liac(document)
 
 
-Passes = Callable[[], Iterable[Dataset]]
-"""Each call gives all the rows of a dataset again, a part at a time."""
-
-
-def concatenate(parts: list[Dataset]) -> Dataset:
-    """The rows of `parts`, which it empties as it goes so that they are not held twice."""
-    if len(parts) == 1:
-        return parts.pop()
-    first = replace(parts[0].take(np.arange(0)), pools={})
-    weights = np.concatenate([part.weights for part in parts])
-    pools = _merge_pools(parts)
-    if any(part.is_sparse for part in parts):
-        from scipy import sparse
-
-        values = sparse.vstack([sparse.csc_array(part.values) for part in parts], format="csc")
-    else:
-        values = np.empty((len(weights), len(first.attributes)), order="F")
-        end = len(weights)
-        while parts:
-            part = parts.pop()
-            values[end - len(part) : end] = part.values
-            end -= len(part)
-    return replace(first, values=values, weights=weights, pools=pools)
-
-
-def _merge_pools(parts: list[Dataset]) -> dict[str, list[Any]]:
-    """Join the parts' pools, and renumber their cells in `parts` to match."""
-    pooled = {p: a for p, a in enumerate(parts[0].attributes) if a.is_pooled}
-    pools: dict[str, list[Any]] = {attribute.name: [] for attribute in pooled.values()}
-    for position, part in enumerate(parts):
-        parts[position] = part.with_columns(
-            {p: [(a, part.column(p) + len(pools[a.name]))] for p, a in pooled.items()}
-        )
-        for name, pool in pools.items():
-            pool.extend(part.pools[name])
-    return pools
+Passes = Callable[[Callable[[Dataset], Any]], Iterable[Any]]
+"""Each call applies a function to every part of a dataset, wherever that part is."""

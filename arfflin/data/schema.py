@@ -161,3 +161,12 @@ def as_numbers(codes: Floats, texts: Sequence[str], wanted: Attribute, source: s
         cause = f"row {row + 1} holds {shown(texts[int(codes[row])])}, which is not a number"
         raise DataError(cause + "; correct the cell", source, attribute=wanted.name)
     return column
+
+
+def require_class_column(schema: Schema, test: Dataset) -> None:
+    if match_texts([schema.target.name], test.names) == [None]:
+        raise DataError(
+            f"there is no class column {shown(schema.target.name)} to test against; "
+            "`arfflin predict` needs none",
+            test.source,
+        )

@@ -112,7 +112,11 @@ def diagnose(fitted: Result | Model, data: Dataset | None = None) -> Diagnostics
     """The diagnostics of a result's model, or of a model with the data that it was fitted on."""
     model, data = (fitted.model, fitted.data) if isinstance(fitted, Result) else (fitted, data)
     training = model.require_training()
-    if data is None or model.schema.apply(data).fingerprint != training.provenance.sha256:
+    if (
+        data is None
+        or len(data.names) < len(model.schema.attributes)
+        or model.schema.apply(data).fingerprint != training.provenance.hash
+    ):
         raise UsageError(
             "diagnostics need the rows that the model was fitted on; give them with -t"
         )

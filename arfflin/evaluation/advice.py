@@ -40,6 +40,12 @@ def weight_notes(learner: Learner, data: Dataset) -> list[str]:
     return notes
 
 
+def split_notes(percent: float | None) -> list[str]:
+    if percent is None or percent >= 1:
+        return []
+    return [f"the split is a percentage, so only {percent:g}% of the rows are trained on"]
+
+
 def identifier_notes(data: Dataset) -> list[str]:
     sample = data.take(slice(SAMPLE_ROWS))
     return [
@@ -67,14 +73,14 @@ def _is_identifier(attribute: Attribute, column: Floats) -> bool:
     )
 
 
-def model_notes(learner: Learner, model: Model, evaluations: Mapping[str, Evaluation]) -> list[str]:
+def model_notes(
+    learner: Learner, model: Model, data: Dataset, evaluations: Mapping[str, Evaluation]
+) -> list[str]:
     training = evaluations["training"].metrics
     with blamed(f"{type(learner).__name__} failed to give its notes"):
         notes = list(model.notes())
         if isinstance(training, ClassificationMetrics):
-            notes += learner.training_notes(
-                evaluations["training"].data, model, training.confusion_matrix
-            )
+            notes += learner.training_notes(data, model, training.confusion_matrix)
     for name in evaluations.keys() & _TESTS.keys():
         if not learner.is_baseline and (evidence := _no_better(evaluations[name].metrics)):
             notes.append(f"{_TESTS[name]} the model is no better than ZeroR, {evidence}")

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from arfflin.common.arrays import Floats, Integers, ratio
+from arfflin.common.parallel import in_threads
 from arfflin.evaluation.curves import ThresholdCurve
 from arfflin.evaluation.metrics import Metrics
 from arfflin.evaluation.predictions import Predictions
@@ -13,6 +14,8 @@ from arfflin.plugin.model import winners
 
 SMALLEST_PROBABILITY = 5e-324
 """What a probability of 0 counts as: 1074 bits."""
+MANY_ROWS = 100_000
+"""From here threads pay for the curves, until several at once would take too much memory."""
 
 
 class ClassificationMetrics(Metrics):
@@ -101,6 +104,10 @@ class ClassificationMetrics(Metrics):
         rows = self.labelled
         return ThresholdCurve.of(rows.predicted[:, label], rows.actual == label, rows.weights)
 
+    def _areas(self, label: int) -> tuple[float, float]:
+        curve = self.curve(label)
+        return curve.roc_area, curve.prc_area
+
     @cached_property
     def outcomes(self) -> tuple[Floats, Floats, Floats, Floats]:
         """For each class: true positives, false positives, false negatives, true negatives."""
@@ -116,8 +123,8 @@ class ClassificationMetrics(Metrics):
         tp, fp, fn, tn = self.outcomes
         precision, recall = ratio(tp, tp + fp), ratio(tp, tp + fn)
         undefined = np.isnan(precision + recall)
-        curves = map(self.curve, range(len(self.labels)))
-        areas = np.array([(curve.roc_area, curve.prc_area) for curve in curves])
+        each = in_threads if MANY_ROWS < len(self.labelled.actual) < 30 * MANY_ROWS else map
+        areas = np.array(list(each(self._areas, range(len(self.labels)))))
         return {
             "tp_rate": recall,
             "fp_rate": ratio(fp, fp + tn),

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from arfflin.common.arrays import Floats, Integers
+from arfflin.common.parallel import in_threads
 from arfflin.data.dataset import Dataset
 from arfflin.evaluation.metrics import Metrics
 from arfflin.evaluation.predictions import Predictions, fold_baselines
@@ -16,6 +17,8 @@ from arfflin.plugin.learner import Learner
 from arfflin.plugin.model import Model, checked_predictions
 
 SUMMARY_MEMORY = 2_000_000_000
+WIDE = 100
+"""With more columns than this, solving takes long enough to be worth threads."""
 
 
 def empty_predictions(data: Dataset) -> Floats:
@@ -31,35 +34,62 @@ def predict_by_refitting(learner: Learner, data: Dataset, folds: Folds) -> Float
     return predicted
 
 
+def summaries_fit(layout: Layout, rows: int, folds: int) -> bool:
+    return 16 * folds * min(rows, layout.width) * layout.width < SUMMARY_MEMORY
+
+
 def summaries_pay(layout: Layout, rows: int, folds: int) -> bool:
     """Whether three merges a fold cost less than refitting, and the summaries fit in memory."""
-    height = min(rows, layout.width)
-    return rows > 3 * layout.width and 16 * folds * height * layout.width < SUMMARY_MEMORY
+    return rows > 3 * layout.width and summaries_fit(layout, rows, folds)
+
+
+def summarise_groups(data: Dataset, layout: Layout, groups: Integers) -> dict[int, Summary]:
+    return {group: summarise(part, layout) for group, _, part in _by_fold(data, groups)}
+
+
+def add_summaries(totals: dict[int, Summary], more: dict[int, Summary]) -> None:
+    for group, summary in more.items():
+        totals[group] = totals[group] + summary if group in totals else summary
 
 
 def summarise_folds(data: Dataset, layout: Layout, folds: Folds) -> list[Summary]:
     """One summary of each fold's own rows, from one pass over the data."""
-    summaries: dict[int, Summary] = {}
-    for rows, block in data.blocks():
-        for fold, _, part in _by_fold(block, folds.of_row[rows]):
-            summary = summarise(part, layout)
-            summaries[fold] = summaries[fold] + summary if fold in summaries else summary
-    return [summaries[fold] for fold in range(folds.count)]
+    totals: dict[int, Summary] = {}
+    groups = folds.of_row
+    for found in in_threads(
+        lambda pair: summarise_groups(pair[1], layout, groups[pair[0]]), data.blocks()
+    ):
+        add_summaries(totals, found)
+    return [totals[fold] for fold in range(folds.count)]
+
+
+def fold_models(learner: Learner, summaries: Sequence[Summary], data: Dataset) -> list[Model]:
+    """Each fold's model, from the other folds' summaries."""
+
+    def fitted(summary: Summary) -> Model:
+        require_labelled_weight(summary.weight, data)
+        return learner.fit_summary(summary)
+
+    each = in_threads if summaries[0].layout.width > WIDE else map
+    return list(each(fitted, all_but_each(summaries)))
+
+
+def predict_by_group(models: Sequence[Model], data: Dataset, groups: Integers) -> Floats:
+    predicted = empty_predictions(data)
+    for group, places, part in _by_fold(data, groups):
+        predicted[places] = models[group].predict(part)
+    return predicted
 
 
 def predict_from_summaries(
     learner: Learner, data: Dataset, folds: Folds, summaries: Sequence[Summary]
 ) -> Floats:
     """Fit each fold's model from the other folds' summaries, then score the rows in one pass."""
-    models: list[Model] = []
-    for summary in all_but_each(summaries):
-        require_labelled_weight(summary.weight, data)
-        models.append(learner.fit_summary(summary))
-    predicted = empty_predictions(data)
-    for rows, block in data.blocks():
-        for fold, places, part in _by_fold(block, folds.of_row[rows]):
-            predicted[rows][places] = models[fold].predict(part)
-    return checked_predictions(predicted, data, type(learner).__name__)
+    models, groups = fold_models(learner, summaries, data), folds.of_row
+    parts = in_threads(
+        lambda pair: predict_by_group(models, pair[1], groups[pair[0]]), data.blocks()
+    )
+    return checked_predictions(np.concatenate(list(parts)), data, type(learner).__name__)
 
 
 def _by_fold(block: Dataset, folds: Integers) -> Iterator[tuple[int, Integers, Dataset]]:

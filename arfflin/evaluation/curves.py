@@ -17,6 +17,8 @@ class ThresholdCurve:
 
     @classmethod
     def of(cls, scores: Floats, is_positive: Flags, weights: Floats) -> "ThresholdCurve":
+        if (weights == 1).all():
+            return cls._of_counts(scores, is_positive)
         order = np.argsort(scores)[::-1]
         scores, is_positive, weights = scores[order], is_positive[order], weights[order]
         last_of_tie = np.append(scores[1:] != scores[:-1], True)[: len(scores)]
@@ -25,6 +27,16 @@ class ThresholdCurve:
             np.cumsum(weights * is_positive)[last_of_tie],
             np.cumsum(weights * ~is_positive)[last_of_tie],
         )
+
+    @classmethod
+    def _of_counts(cls, scores: Floats, is_positive: Flags) -> "ThresholdCurve":
+        """Without weights the scores alone need sorting, which is many times faster."""
+        ordered, positives = np.sort(scores), np.sort(scores[is_positive])
+        firsts = np.flatnonzero(np.diff(ordered, prepend=-np.inf))
+        thresholds = ordered[firsts]
+        at_each = np.bincount(thresholds.searchsorted(positives), minlength=len(thresholds))
+        true_positives = np.cumsum(at_each[::-1], dtype=float)
+        return cls(thresholds[::-1], true_positives, len(scores) - firsts[::-1] - true_positives)
 
     @property
     def positives(self) -> float:

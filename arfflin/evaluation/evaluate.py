@@ -1,34 +1,41 @@
 """The one way to fit and test a learner, from Python and from the command line."""
 
 import time
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from arfflin.common.arrays import Floats
-from arfflin.common.errors import DataError, UsageError, shown
+from arfflin.common.errors import DataError, UsageError
 from arfflin.data.dataset import Dataset
-from arfflin.data.schema import Schema, match_texts
+from arfflin.data.schema import Schema, require_class_column
 from arfflin.evaluation import advice
-from arfflin.evaluation.cross_validation import CrossValidator
-from arfflin.evaluation.predictions import Predictions, baseline
-from arfflin.evaluation.result import Evaluation, Result, measure
-from arfflin.evaluation.splits import Folds, percentage_split
-from arfflin.linear.summary import merge
-from arfflin.plugin.capabilities import require_finite, require_suitable
+from arfflin.evaluation.in_memory import Fit, score
+from arfflin.evaluation.predictions import baseline
+from arfflin.evaluation.result import Evaluation, Result
+from arfflin.evaluation.splits import Folds, Split, percentage_split
+from arfflin.plugin.capabilities import (
+    require_finite,
+    require_suitable,
+    require_suitable_attributes,
+)
 from arfflin.plugin.learner import Learner
-from arfflin.plugin.model import Model, Provenance, Training, with_training
+from arfflin.plugin.model import Model
+
+if TYPE_CHECKING:
+    from arfflin.evaluation.streaming import StreamedFit
+    from arfflin.formats.streaming.stream import Stream
 
 DEFAULT_FOLDS = 10
 
 
 def evaluate(
     learner: Any,
-    data: Dataset,
+    data: "Dataset | Stream",
     *,
     folds: int | None = None,
     seed: int = 1,
     split: float | None = None,
     preserve_order: bool = False,
-    test: Dataset | None = None,
+    test: "Dataset | Stream | None" = None,
     cross_validate: bool = True,
 ) -> Result:
     """Fit `learner` on `data`, and test it there and on held-out rows.
@@ -37,48 +44,76 @@ def evaluate(
     may be given by its name and flags, or be a scikit-learn estimator. A fitted model is only
     tested, on `data`.
     """
+    if not hasattr(data, "classes") and not isinstance(data, Dataset):
+        raise DataError("evaluate takes a Dataset; see arfflin.load and Dataset.from_pandas")
     if isinstance(learner, Model):
         if (folds, split, test) != (None, None, None):
             raise UsageError("a fitted model can only be tested on the data; give its learner")
-        return _tested(learner, data)
+        evaluation = _tested(learner, data, baselines=None)
+        return Result(
+            learner.require_training().learner, learner, evaluation.data, {"test": evaluation}, None
+        )
     learner = Learner.from_spec(learner)
     _check_protocol(folds, split, preserve_order, test, cross_validate)
-    require_suitable(learner, data)
-    notes = advice.weight_notes(learner, data)
-    if split is not None and split < 1:
-        notes.append(f"the split is a percentage, so only {split:g}% of the rows are trained on")
-    if test is not None:
-        test = aligned_test(Schema.of(data), test)
+    classes, sample = _checked(learner, data)
+    notes = advice.weight_notes(learner, sample) + advice.split_notes(split)
+    if isinstance(test, Dataset):
+        test = aligned_test(Schema.of(sample), test)
     is_cross_validated = cross_validate and test is None and split is None
-    plan = _folds(data, folds, seed, notes) if is_cross_validated else None
-    validator = CrossValidator(data, plan) if plan else None
+    plan = _folds(classes, folds, seed, notes) if is_cross_validated else None
+    sides = None if split is None else percentage_split(classes, split, seed, preserve_order)
 
     started = time.perf_counter()
-    model = _fit(learner, data, validator)
+    fit = _fit(learner, data, plan, sides)
     seconds = time.perf_counter() - started
 
-    prior = baseline(data)
-    evaluations = {"training": score(model, data, prior)}
+    evaluations = fit.evaluations()
     if test is not None:
-        evaluations["test"] = score(model, test, prior)
-    elif split is not None:
-        train, rest = map(data.take, percentage_split(data, split, seed, preserve_order))
-        evaluations["split"] = score(learner.fit(train), rest, baseline(train))
-    elif validator:
-        evaluations["cross_validation"] = _cross_validated(learner, validator)
-    notes += [*advice.identifier_notes(data), *advice.model_notes(learner, model, evaluations)]
-    return Result(learner, model, data, evaluations, seconds, notes)
+        evaluations["test"] = _tested(fit.model, test, baseline(classes))
+    notes += advice.identifier_notes(sample)
+    notes += advice.model_notes(learner, fit.model, sample, evaluations)
+    return Result(learner, fit.model, classes, evaluations, seconds, notes)
 
 
-def _tested(model: Model, data: Dataset) -> Result:
-    """Without the training rows there is no baseline, and so no relative error."""
-    test = aligned_test(model.schema, data)
-    evaluation = score(model, test, baseline(test) * float("nan"))
-    return Result(model.require_training().learner, model, test, {"test": evaluation}, None)
+def _checked(learner: Learner, data: "Dataset | Stream") -> tuple[Dataset, Dataset]:
+    """A dataset with every row's class, and one with every attribute: in memory, `data`."""
+    if isinstance(data, Dataset):
+        require_suitable(learner, data)
+        return data, data
+    from arfflin.evaluation import streaming
+
+    streaming.require_streamable(learner)
+    if not len(data):
+        raise DataError("there are no rows to learn from", data.header.source)
+    require_suitable_attributes(learner, data.header)
+    return data.classes, data.sample()
+
+
+def _fit(
+    learner: Learner, data: "Dataset | Stream", folds: Folds | None, split: Split | None
+) -> "Fit | StreamedFit":
+    if isinstance(data, Dataset):
+        return Fit(learner, data, folds, split)
+    from arfflin.evaluation.streaming import StreamedFit
+
+    return StreamedFit(learner, data, folds, split)
+
+
+def _tested(model: Model, test: "Dataset | Stream", baselines: Floats | None) -> Evaluation:
+    """Without the training rows' `baselines` there are no relative errors."""
+    if not len(test):
+        header = test if isinstance(test, Dataset) else test.header
+        raise DataError("there are no rows to test on", header.source)
+    if not isinstance(test, Dataset):
+        from arfflin.evaluation import streaming
+
+        return streaming.tested(model, test, baselines)
+    test = aligned_test(model.schema, test)
+    return score(model, test, baseline(test) * float("nan") if baselines is None else baselines)
 
 
 def _check_protocol(
-    folds: Any, split: Any, preserve_order: bool, test: Dataset | None, cross_validate: bool
+    folds: Any, split: Any, preserve_order: bool, test: Any, cross_validate: bool
 ) -> None:
     ways = {"folds (-x)": folds, "a split (-split-percentage)": split, "a test set (-T)": test}
     asked = [name for name, value in ways.items() if value is not None]
@@ -96,15 +131,8 @@ def _check_protocol(
 
 def aligned_test(schema: Schema, test: Dataset) -> Dataset:
     """`test` with the training attributes, the class among them."""
-    if not len(test):
-        raise DataError("there are no rows to test on", test.source)
     aligned = schema.apply(test)
-    if match_texts([schema.target.name], test.names) == [None]:
-        raise DataError(
-            f"there is no class column {shown(schema.target.name)} to test against; "
-            "`arfflin predict` needs none",
-            test.source,
-        )
+    require_class_column(schema, test)
     require_finite(aligned, range(len(aligned.attributes)))
     return aligned
 
@@ -117,23 +145,3 @@ def _folds(data: Dataset, count: int | None, seed: int, notes: list[str]) -> Fol
         count = len(data)
         notes.append(f"{count} rows are too few for ten folds; using leave-one-out (-x {count})")
     return Folds.of(data, count or DEFAULT_FOLDS, seed)
-
-
-def _fit(learner: Learner, data: Dataset, validator: CrossValidator | None) -> Model:
-    """The model of all rows, from the folds' summaries where there are any."""
-    if not (summaries := validator and validator.summaries(learner)):
-        return learner.fit(data)
-    model = learner.finish(learner.fit_summary(merge(summaries)), data.parts)
-    return with_training(model, Training(learner, Schema.of(data), (), Provenance.of(data)))
-
-
-def score(model: Model, data: Dataset, baselines: Floats) -> Evaluation:
-    started = time.perf_counter()
-    metrics = measure(Predictions.of(data, model.predict(data), baselines))
-    return Evaluation(metrics, data, time.perf_counter() - started)
-
-
-def _cross_validated(learner: Learner, validator: CrossValidator) -> Evaluation:
-    started = time.perf_counter()
-    metrics = validator.metrics(learner)
-    return Evaluation(metrics, validator.data, time.perf_counter() - started, validator.folds.order)

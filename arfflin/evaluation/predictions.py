@@ -66,6 +66,8 @@ def _class_sums(data: Dataset, folds: Integers, count: int) -> Floats:
         classes = len(data.target.labels)
         cells = folds.astype(np.intp) * classes + actual.astype(np.intp)
         return np.bincount(cells, weights, count * classes).reshape(count, classes) * 1.0
+    if count == 1:
+        return np.array([[(actual * weights).sum(), weights.sum()]])
     sums = [np.bincount(folds, values, count) for values in (actual * weights, weights)]
     return np.column_stack(sums)
 

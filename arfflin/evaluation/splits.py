@@ -14,6 +14,9 @@ from arfflin.common.errors import DataError, counted
 from arfflin.data.dataset import Dataset
 from arfflin.evaluation.random import JavaRandom, follow_to_end
 
+Split = tuple[Integers, Integers]
+"""The training rows and the test rows."""
+
 
 @dataclass(frozen=True)
 class Folds:
@@ -82,10 +85,7 @@ def _grouped_by_class(classes: Integers) -> NDArray[np.int32]:
     return order
 
 
-def percentage_split(
-    data: Dataset, percent: float, seed: int, preserve_order: bool
-) -> tuple[Integers, Integers]:
-    """The training rows and the test rows."""
+def percentage_split(data: Dataset, percent: float, seed: int, preserve_order: bool) -> Split:
     order = np.arange(len(data)) if preserve_order else JavaRandom(seed).shuffle(len(data))
     size = math.floor(len(data) * percent / 100 + 0.5)
     if not 0 < size < len(data):

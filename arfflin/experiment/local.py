@@ -1,15 +1,15 @@
 """Doing jobs on this machine: in this process, or in a child for each core."""
 
-import os
 import queue
 import threading
 import time
 from collections import deque
 from collections.abc import Iterator
-from contextlib import ExitStack, closing
+from contextlib import closing
 
 import cloudpickle
 
+from arfflin.common.parallel import available_cores
 from arfflin.data.dataset import Dataset
 from arfflin.experiment.bench import Bench, Outcome
 from arfflin.experiment.child import Child
@@ -17,7 +17,7 @@ from arfflin.experiment.code import is_built_in, plugin_files
 from arfflin.experiment.datasets import Entry
 from arfflin.experiment.plan import Job
 
-WORTH_CHILDREN_SECONDS = 2.0
+WORTH_CHILDREN_SECONDS = 1.0
 """Less work than this is done before a child would have paid for its start."""
 LARGE_CELLS = 500_000
 
@@ -49,58 +49,78 @@ class Loader:
             return self._held[entry.identity]
 
 
-def available_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 def run_locally(jobs: list[Job], cores: int | None, time_limit: float | None) -> Finished:
-    waiting, load = deque(batches(jobs)), Loader()
+    """Our own learners cannot crash a process, so this one works too, and is helped by children
+    only once that pays. Any other learner runs in children alone."""
+    waiting = deque(batches(jobs))
     count = min(cores or available_cores(), len(waiting))
     is_trusted = time_limit is None and all(is_built_in(job.contender.learner) for job in jobs)
-    if is_trusted and (count == 1 or cores is None):
-        yield from _in_this_process(waiting, load, until_slow=count > 1)
-    if waiting:
-        yield from _in_children(waiting, load, min(count, len(waiting)), time_limit)
+    with closing(_Children(waiting, time_limit)) as children:
+        if is_trusted:
+            yield from _in_this_process(waiting, children, count - 1, at_once=cores is not None)
+        else:
+            children.start(count)
+        yield from children.finished(until_all=True)
 
 
-def _in_this_process(waiting: deque[list[Job]], load: Loader, until_slow: bool) -> Finished:
+def _in_this_process(
+    waiting: deque[list[Job]], children: "_Children", helpers: int, at_once: bool
+) -> Finished:
     bench, started, done = Bench(), time.perf_counter(), 0
-    while waiting:
-        data, spent = load(waiting[0][0].dataset), time.perf_counter() - started
-        is_slow = spent > 0.5 and spent / max(done, 1) * len(waiting) > WORTH_CHILDREN_SECONDS
-        if until_slow and len(waiting) > 1 and (is_slow or data.values.size > LARGE_CELLS):
-            return
-        for job in waiting.popleft():
+    while batch := _next(waiting):
+        data, spent = children.load(batch[0].dataset), time.perf_counter() - started
+        is_slow = spent > 0.3 and spent / max(done, 1) * len(waiting) > WORTH_CHILDREN_SECONDS
+        if at_once or is_slow or data.values.size > LARGE_CELLS:
+            children.start(min(helpers, len(waiting)))
+        for job in batch:
             yield job, bench.do(data, job.protocol, job.run, job.contender.learner)
+            yield from children.finished(until_all=False)
         done += 1
 
 
-def _in_children(
-    waiting: deque[list[Job]], load: Loader, count: int, time_limit: float | None
-) -> Finished:
-    jobs = [job for batch in waiting for job in batch]
-    plugins = plugin_files({job.contender.identity: job.contender.learner for job in jobs}.values())
-    finished: queue.SimpleQueue[tuple[Job, Outcome] | BaseException] = queue.SimpleQueue()
+class _Children:
+    """Each child has a thread here, which feeds it batches until none is waiting."""
 
-    def drive(child: Child) -> None:
+    def __init__(self, waiting: deque[list[Job]], time_limit: float | None) -> None:
+        self.load, self._waiting, self._time_limit = Loader(), waiting, time_limit
+        learners = {job.contender.identity: job.contender.learner for b in waiting for job in b}
+        self._plugins = plugin_files(learners.values())
+        self._children: list[Child] = []
+        self._busy = 0
+        self._news: queue.SimpleQueue[tuple[Job, Outcome] | BaseException | None] = (
+            queue.SimpleQueue()
+        )
+
+    def start(self, count: int) -> None:
+        while len(self._children) < count:
+            self._children.append(child := Child(self._plugins, self._time_limit))
+            self._busy += 1
+            threading.Thread(target=self._feed, args=[child], daemon=True).start()
+
+    def _feed(self, child: Child) -> None:
         try:
-            while batch := _next(waiting):
+            while batch := _next(self._waiting):
                 for job in batch:
-                    learner, data = cloudpickle.dumps(job.contender.learner), load(job.dataset)
-                    finished.put(
+                    learner, data = cloudpickle.dumps(job.contender.learner), self.load(job.dataset)
+                    self._news.put(
                         (job, child.do(job.dataset.identity, data, job.protocol, job.run, learner))
                     )
+            self._news.put(None)
         except BaseException as error:
-            finished.put(error)
+            self._news.put(error)
 
-    with ExitStack() as stack:
-        for _ in range(count):
-            child = stack.enter_context(closing(Child(plugins, time_limit)))
-            threading.Thread(target=drive, args=[child], daemon=True).start()
-        for _ in jobs:
-            if isinstance(item := finished.get(), BaseException):
-                raise item
-            yield item
+    def finished(self, until_all: bool) -> Finished:
+        while self._busy and (until_all or not self._news.empty()):
+            if isinstance(news := self._news.get(), BaseException):
+                raise news
+            if news is None:
+                self._busy -= 1
+            else:
+                yield news
+
+    def close(self) -> None:
+        for child in self._children:
+            child.close()
 
 
 def _next(waiting: deque[list[Job]]) -> list[Job] | None:

@@ -1,6 +1,5 @@
 """The table of results: one row for each dataset, learner, run and fold."""
 
-import io
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -13,7 +12,7 @@ from arfflin.experiment.bench import Outcome
 from arfflin.experiment.columns import TEST_SIZE, TIMES, TRAINING_SIZE
 from arfflin.experiment.plan import Job
 from arfflin.formats.options import WriteOptions
-from arfflin.formats.save import format_for, write_to
+from arfflin.formats.save import format_for, text_pieces
 
 NAME_COLUMN, FAILURE_COLUMN = "Learner", "Summary"
 
@@ -47,5 +46,4 @@ def _nominal(name: str, rows: list[dict[str, Any]]) -> tuple[Attribute, list[flo
 
 def results_bytes(table: Dataset, path: Path) -> bytes:
     options = WriteOptions()
-    write_to(file := io.BytesIO(), table, format_for(path, options), options)
-    return file.getvalue()
+    return b"".join(text_pieces(iter([table]), format_for(path, options), options))

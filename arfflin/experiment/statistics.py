@@ -4,7 +4,6 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import special
 
 from arfflin.common.arrays import Floats
 
@@ -19,6 +18,8 @@ class Difference:
 
 def corrected_t_test(differences: Floats, test_share: float, level: float) -> Difference:
     """Nadeau and Bengio's resampled t-test. `test_share` is test rows over training rows."""
+    from scipy import special
+
     count, mean = len(differences), float(differences.mean())
     if count < 2:
         return Difference(mean, math.nan, math.nan, math.nan)
@@ -46,6 +47,8 @@ def ranks(scores: Floats) -> Floats:
 
 def friedman(ranked: Floats) -> tuple[float, float]:
     """The chi-squared statistic, corrected for ties, and its p."""
+    from scipy import special
+
     datasets, learners = ranked.shape
     centred = ranked - (learners + 1) / 2
     if datasets < 2 or not centred.any():
@@ -63,6 +66,8 @@ def critical_difference(learners: int, datasets: int, level: float) -> float:
 
 def _range_quantile(count: int, probability: float) -> float:
     """Of the range of so many standard normal numbers. scipy.stats is too slow to import."""
+    from scipy import special
+
     lowest, step = np.linspace(-9, 9, 1801, retstep=True)
     density = count * np.exp(-(lowest**2) / 2) / math.sqrt(2 * math.pi) * step
     low, high = 0.0, 20.0

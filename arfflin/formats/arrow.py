@@ -1,10 +1,15 @@
-"""Arrow columns as numpy arrays. Arrow's own conversions would import pandas, which is slow."""
+"""Arrow columns to and from numpy arrays.
 
+Arrow's own conversions would import pandas, which is slow.
+"""
+
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from arfflin.common.arrays import Floats, Integers
+from arfflin.common.arrays import Flags, Floats, Integers
 
 Column = Any
 """A pyarrow ChunkedArray; pyarrow is imported only where it is used."""
@@ -47,10 +52,43 @@ def read_delimited(data: bytes, is_number: list[bool], parsing: Any, **convertin
     try:
         table = csv.read_csv(
             pa.py_buffer(data),
-            read_options=csv.ReadOptions(column_names=list(types)),
+            # Callers read several chunks at once, so one thread and one block do here.
+            read_options=csv.ReadOptions(
+                use_threads=False, block_size=len(data) + 1, column_names=list(types)
+            ),
             parse_options=csv.ParseOptions(**parsing),
             convert_options=csv.ConvertOptions(column_types=types, **converting),
         )
     except pa.ArrowInvalid:
         return None
     return table if table.num_rows else None
+
+
+def from_numbers(values: NDArray[Any], is_missing: Flags | None = None) -> Any:
+    import pyarrow as pa
+
+    known = (
+        None if is_missing is None else pa.py_buffer(np.packbits(~is_missing, bitorder="little"))
+    )
+    buffers = [known, pa.py_buffer(np.ascontiguousarray(values))]
+    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), buffers)
+
+
+def from_texts(texts: Sequence[str]) -> Any:
+    import pyarrow as pa
+
+    encoded = [text.encode() for text in texts]
+    offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int32)
+    return pa.StringArray.from_buffers(
+        len(texts), pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))
+    )
+
+
+def text_bytes(texts: Any) -> bytes:
+    """All of a string array's texts, one after another."""
+    offsets = np.frombuffer(texts.buffers()[1], np.int32)[texts.offset :]
+    return (
+        bytes(memoryview(texts.buffers()[2])[offsets[0] : offsets[len(texts)]])
+        if len(texts)
+        else b""
+    )

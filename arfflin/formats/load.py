@@ -7,7 +7,8 @@ from typing import Any
 from arfflin.common.errors import DataError, shown
 from arfflin.common.files import PathLike
 from arfflin.data.attribute import Attribute, find_column, find_columns
-from arfflin.data.dataset import Dataset, concatenate
+from arfflin.data.dataset import Dataset
+from arfflin.data.joining import collect
 from arfflin.data.retype import retyped, with_missing
 from arfflin.formats.options import ReadOptions
 from arfflin.formats.source import Source, open_source
@@ -49,29 +50,36 @@ def read(
     like: Sequence[Attribute] | None = None,
 ) -> Dataset:
     with open_source(path, options.encoding) as source:
-        data = _parsed(source, options, like)
+        data = parsed(source, options, like)
     return arranged(data, options, target)
 
 
 def format_of(source: Source, options: ReadOptions) -> str:
+    found = options.input_format or _detected_format(source)
+    if found in ("arff", "parquet") and (options.skip_lines or options.header_line):
+        raise DataError("--skip-lines and --header-line are for CSV and workbooks", source.name)
+    return found
+
+
+def _detected_format(source: Source) -> str:
     """By content first, since files are often misnamed."""
-    if found := options.input_format or _BY_SIGNATURE.get(source.head[:4]):
+    if found := _BY_SIGNATURE.get(source.head[:4]):
         return found
     for signature, what in _FOREIGN.items():
         if re.match(signature, source.head):
             raise DataError(f"it is {what}", source.name)
+    if source.suffix == ".arff":
+        return "arff"
     start = source.head.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe").replace(b"\r", b"\n")
-    return "arff" if source.suffix == ".arff" or _ARFF_START.search(start) else "csv"
+    return "arff" if b"@" in start and _ARFF_START.search(start) else "csv"
 
 
-def _parsed(source: Source, options: ReadOptions, like: Sequence[Attribute] | None) -> Dataset:
+def parsed(source: Source, options: ReadOptions, like: Sequence[Attribute] | None) -> Dataset:
     found = format_of(source, options)
-    if found in ("arff", "parquet") and (options.skip_lines or options.header_line):
-        raise DataError("--skip-lines and --header-line are for CSV and workbooks", source.name)
     if found == "arff":
         from arfflin.formats.arff.reader import arff_parts
 
-        return concatenate(list(arff_parts(source)))
+        return collect(arff_parts(source), source.expected_lines)
     if found == "parquet":
         from arfflin.formats.parquet import read_parquet
 

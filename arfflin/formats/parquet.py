@@ -1,5 +1,7 @@
 """Parquet, with all that ARFF declares kept in the file's metadata."""
 
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from typing import Any, BinaryIO
 
@@ -32,20 +34,28 @@ class _Metadata:
     is_sparse: bool
 
 
-def write_parquet(data: Dataset, file: BinaryIO) -> None:
+def write_parquet(parts: Iterable[Dataset], file: BinaryIO, is_weighted: bool) -> None:
+    with ExitStack() as stack:
+        writer = None
+        for part in parts:
+            table = _table(part, is_weighted)
+            writer = writer or stack.enter_context(pq.ParquetWriter(file, table.schema))
+            writer.write_table(table, row_group_size=max(10_000, 2_000_000 // table.num_columns))
+
+
+def _table(data: Dataset, is_weighted: bool) -> Any:
     if data.is_sparse and len(data) * len(data.attributes) > MAX_CELLS:
         raise DataError(
             "Parquet has no sparse form, and this is too large; write ARFF", data.source
         )
     columns = {name: _array(data, place) for place, name in enumerate(data.names)}
-    weights_column = unique_name("weight", set(data.names)) if data.is_weighted else None
+    weights_column = unique_name("weight", set(data.names)) if is_weighted else None
     if weights_column:
         columns[weights_column] = pa.array(data.weights)
     metadata = _Metadata(
         data.relation, data.attributes, data.target_index, weights_column, data.is_sparse
     )
-    table = pa.table(columns, metadata={METADATA_KEY: msgspec.json.encode(metadata)})
-    pq.write_table(table, file, row_group_size=max(10_000, 2_000_000 // len(columns)))
+    return pa.table(columns, metadata={METADATA_KEY: msgspec.json.encode(metadata)})
 
 
 def _array(data: Dataset, place: int) -> Any:
@@ -63,17 +73,33 @@ def _array(data: Dataset, place: int) -> Any:
     return spelling.choices(list(map(rows_text, pool)) if attribute.children else pool)(column)
 
 
+@contextmanager
+def _damage_reported(file: str) -> Iterator[None]:
+    try:
+        yield
+    except (pa.ArrowException, OSError):
+        raise DataError("the Parquet data is damaged or cut short; fetch it again", file) from None
+
+
 def read_parquet(source: Source) -> Dataset:
     data = b"".join(source.blocks())
-    try:
+    with _damage_reported(source.name):
         file = pq.ParquetFile(pa.BufferReader(data))
         groups = map(file.metadata.row_group, range(file.num_row_groups))
         require_modest_expansion(sum(g.total_byte_size for g in groups), len(data), source.name)
         return table_dataset(file.read(), source.name, source.stem)
-    except (pa.ArrowException, OSError):
-        raise DataError(
-            "the Parquet data is damaged or cut short; fetch it again", source.name
-        ) from None
+
+
+def count_row_groups(file: BinaryIO, name: str) -> int:
+    with _damage_reported(name):
+        return int(pq.ParquetFile(file).num_row_groups)
+
+
+def read_row_group(file: BinaryIO, index: int, name: str, relation: str) -> Dataset:
+    with _damage_reported(name):
+        parquet = pq.ParquetFile(file)
+        table = parquet.read_row_group(index) if parquet.num_row_groups else parquet.read()
+        return table_dataset(table, name, relation)
 
 
 def table_dataset(table: Any, file: str, relation: str) -> Dataset:

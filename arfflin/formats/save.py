@@ -1,7 +1,9 @@
 """Writing a data file of any format."""
 
 import gzip
-from collections.abc import Iterable
+import itertools
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, BinaryIO, cast
@@ -12,6 +14,7 @@ from arfflin.common.errors import DataError, UsageError, note, shown
 from arfflin.common.files import PathLike, whole_file
 from arfflin.data.attribute import Attribute, unique_name
 from arfflin.data.dataset import Dataset
+from arfflin.data.joining import concatenate
 from arfflin.formats.options import WriteOptions
 
 _BY_SUFFIX = {
@@ -56,45 +59,57 @@ def format_for(path: PathLike, options: WriteOptions, piped: str = "arff") -> st
 
 
 def write(data: Dataset, path: PathLike, options: WriteOptions, piped: str = "arff") -> None:
+    write_parts([data], data.is_weighted, path, options, piped)
+
+
+def write_parts(
+    parts: Iterable[Dataset],
+    is_weighted: bool,
+    path: PathLike,
+    options: WriteOptions,
+    piped: str = "arff",
+) -> None:
+    """Write runs of rows as one file, without holding them all."""
     found = format_for(path, options, piped)
-    data = _settled_weights(
-        data, options, can_hold=found in ("arff", "parquet") and not options.portable
-    )
-    with whole_file(path) as file:
+    can_hold = found in ("arff", "parquet") and not options.portable
+    if is_weighted and (options.weights or not can_hold):
+        parts, is_weighted = (
+            (_without_weights(p, options, n == 0) for n, p in enumerate(parts)),
+            False,
+        )
+    with whole_file(path) as file, ExitStack() as stack:
         if str(path).lower().endswith(".gz"):
-            with gzip.GzipFile("", "wb", 6, file, mtime=0) as compressed:
-                write_to(cast(BinaryIO, compressed), data, found, options)
+            file = cast(BinaryIO, stack.enter_context(gzip.GzipFile("", "wb", 6, file, mtime=0)))
+        if found == "parquet":
+            from arfflin.formats.parquet import write_parquet
+
+            write_parquet(parts, file, is_weighted)
         else:
-            write_to(file, data, found, options)
+            file.writelines(text_pieces(iter(parts), found, options))
 
 
-def write_to(file: BinaryIO, data: Dataset, found: str, options: WriteOptions) -> None:
-    if found == "parquet":
-        from arfflin.formats.parquet import write_parquet
-
-        write_parquet(data, file)
-    else:
-        file.writelines(_text(data, found, options))
-
-
-def _text(data: Dataset, found: str, options: WriteOptions) -> Iterable[bytes]:
-    sparse = options.sparse or (data.is_sparse and not options.dense)
+def text_pieces(parts: Iterator[Dataset], found: str, options: WriteOptions) -> Iterator[bytes]:
+    first = next(parts)
+    sparse, every = (
+        options.sparse or (first.is_sparse and not options.dense),
+        itertools.chain([first], parts),
+    )
     if options.portable:
         from arfflin.formats.arff.portable import portable_arff
 
-        return [portable_arff(data, sparse)]
-    if found == "arff":
+        yield portable_arff(concatenate(list(every)), sparse)
+    elif found == "arff":
         from arfflin.formats.arff.writer import arff_pieces
 
-        return arff_pieces(data, sparse)
-    from arfflin.formats.table.writer import csv_pieces
+        yield from arff_pieces(every, sparse)
+    else:
+        from arfflin.formats.table.writer import csv_pieces
 
-    return csv_pieces(data, "\t" if found == "tsv" else ",")
+        for part in every:
+            yield from csv_pieces(part, "\t" if found == "tsv" else ",", with_header=part is first)
 
 
-def _settled_weights(data: Dataset, options: WriteOptions, can_hold: bool) -> Dataset:
-    if not data.is_weighted or (can_hold and options.weights is None):
-        return data
+def _without_weights(data: Dataset, options: WriteOptions, is_first: bool) -> Dataset:
     if options.weights is None:
         raise DataError(
             "its rows have weights, which this format cannot hold; write ARFF or Parquet, "
@@ -105,6 +120,7 @@ def _settled_weights(data: Dataset, options: WriteOptions, can_hold: bool) -> Da
     if options.weights == "drop":
         return plain
     name = unique_name("weight", set(data.names))
-    note(f"the weights are in the first column, {shown(name)}; leave it out when you fit")
+    if is_first:
+        note(f"the weights are in the first column, {shown(name)}; leave it out when you fit")
     columns = [(Attribute(name), data.weights), (data.attributes[0], data.column(0))]
     return plain.with_columns({0: columns})

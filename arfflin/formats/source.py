@@ -1,6 +1,7 @@
 """A file's bytes, handed on as UTF-8 in runs of whole lines."""
 
 import codecs
+import functools
 import gzip
 import io
 import sys
@@ -11,11 +12,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from arfflin.common.errors import DataError, note, suggestion
 from arfflin.common.files import PathLike
 
 HEAD_BYTES = 1 << 20
-CHUNK_BYTES = 16 << 20
+CHUNK_BYTES = 4 << 20
 MAX_LINE_BYTES = 32 << 20
 MAX_ATTRIBUTES = 1_000_000
 MAX_EXPANSION = 500
@@ -32,7 +35,7 @@ class Chunk:
 
     def cut(self, position: int) -> tuple["Chunk", "Chunk"]:
         before, after = self.data[:position], self.data[position:]
-        return Chunk(before, self.first_line), Chunk(after, self.first_line + before.count(b"\n"))
+        return Chunk(before, self.first_line), Chunk(after, self.first_line + count_lines(before))
 
     def pieces(self, size: int) -> Iterator["Chunk"]:
         start, line = 0, self.first_line
@@ -77,6 +80,22 @@ class Source:
         path = Path(self.name)
         return (Path(path.stem) if path.suffix.lower() == ".gz" else path).stem
 
+    @functools.cached_property
+    def size(self) -> int:
+        """In bytes, or 0 where that is not known before the end."""
+        path = Path(self.name)
+        return path.stat().st_size if not self.is_compressed and path.is_file() else 0
+
+    @property
+    def expected_chunks(self) -> int | None:
+        return self.size // CHUNK_BYTES + 4 if self.size else None
+
+    @property
+    def expected_lines(self) -> int:
+        """A little more than there are if the rest is like the end of the head, or else 0."""
+        sample = self.head[HEAD_BYTES // 2 :]
+        return int(1.1 * self.size * count_lines(sample) / len(sample)) if sample else 0
+
     def blocks(self) -> Iterator[bytes]:
         block, total = self.head, 0
         while block:
@@ -98,7 +117,7 @@ class Source:
                 continue
             data = _line_feeds(b"".join([rest, memoryview(block)[:end]]))
             yield Chunk(data, line)
-            rest, line = block[end:], line + data.count(b"\n")
+            rest, line = block[end:], line + count_lines(data)
         if rest:
             yield Chunk(_line_feeds(rest + b"\n"), line)
 
@@ -113,6 +132,11 @@ class Source:
                 yield decoder.decode(b"", final=True).encode()
             else:
                 yield block
+
+
+def count_lines(data: bytes) -> int:
+    """Several times faster than `bytes.count`."""
+    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
 
 
 def _is_plain(data: bytes) -> bool:
@@ -144,12 +168,18 @@ def require_modest_expansion(expanded: int, stored: int, name: str) -> None:
 def open_source(path: PathLike, encoding: str | None = None) -> Iterator[Source]:
     """Open a file, or standard input for `-`. Whatever goes wrong in reading is a DataError."""
     name = "standard input" if str(path) == "-" else str(path)
-    try:
-        with ExitStack() as stack:
+    with reading_errors(name, encoding), ExitStack() as stack:
+        try:
             file = sys.stdin.buffer if path == "-" else stack.enter_context(Path(path).open("rb"))
-            yield Source(file, name, encoding)
-    except FileNotFoundError:
-        raise no_such_file(path) from None
+        except FileNotFoundError:
+            raise no_such_file(path) from None
+        yield Source(file, name, encoding)
+
+
+@contextmanager
+def reading_errors(name: str, encoding: str | None) -> Iterator[None]:
+    try:
+        yield
     except (gzip.BadGzipFile, EOFError, zlib.error):
         raise DataError("the gzip data is damaged or cut short; fetch it again", name) from None
     except OSError as error:

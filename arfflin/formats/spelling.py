@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from arfflin.common.arrays import Floats
+from arfflin.formats import arrow
 from arfflin.formats.date_pattern import DatePattern
 
 Speller = Callable[[Floats], Any]
@@ -16,15 +17,19 @@ Speller = Callable[[Floats], Any]
 
 def numbers(values: Floats) -> Any:
     """The shortest texts that read back exactly."""
-    texts = pc.cast(pa.array(values, mask=np.isnan(values)), pa.string())
+    texts = pc.cast(arrow.from_numbers(values, np.isnan(values)), pa.string())
     return pc.replace_substring(texts, "inf", "Infinity") if np.isinf(values).any() else texts
 
 
 def choices(texts: Sequence[str]) -> Speller:
-    table = pa.array(texts, pa.string())
+    table = arrow.from_texts(texts)
     return lambda codes: table.take(
-        pa.array(np.nan_to_num(codes).astype(int), mask=np.isnan(codes))
+        arrow.from_numbers(np.nan_to_num(codes).astype(int), np.isnan(codes))
     )
+
+
+def constant(text: str) -> Any:
+    return arrow.from_texts([text])[0]
 
 
 def dates(pattern: str, quote: Callable[[str], str]) -> Speller:
@@ -40,9 +45,11 @@ def dates(pattern: str, quote: Callable[[str], str]) -> Speller:
 
 def joined(columns: Sequence[Any], separator: str, missing: str) -> Any:
     return pc.binary_join_element_wise(
-        *columns, separator, null_handling="replace", null_replacement=missing
+        *(constant(c) if isinstance(c, str) else c for c in [*columns, separator]),
+        null_handling="replace",
+        null_replacement=missing,
     )
 
 
 def as_bytes(lines: Any) -> bytes:
-    return "".join([line + "\n" for line in lines.to_pylist()]).encode()
+    return arrow.text_bytes(joined([lines, "\n"], "", ""))

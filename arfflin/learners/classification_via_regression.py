@@ -20,7 +20,10 @@ from arfflin.plugin.register import register
 
 class ViaRegressionModel(IndicatorModel):
     def predict(self, data: Dataset) -> Floats:
-        return clipped_and_normalised(self.fitted_indicators(_with_indicator(data, 0)))
+        numeric = (Attribute(a.name) if a is data.target else a for a in data.attributes)
+        return clipped_and_normalised(
+            self.fitted_indicators(replace(data, attributes=tuple(numeric)))
+        )
 
     def __str__(self) -> str:
         parts = [
@@ -33,9 +36,6 @@ class ViaRegressionModel(IndicatorModel):
 def _with_indicator(data: Dataset, label: int) -> Dataset:
     """`data` with a numeric class that is 1 for one label."""
     numeric, codes = Attribute(data.target.name), data.column(data.target_place)
-    if np.isnan(codes).all():  # Rows to predict, which need no copy.
-        attributes = (numeric if a is data.target else a for a in data.attributes)
-        return replace(data, attributes=tuple(attributes))
     indicator = np.where(np.isnan(codes), np.nan, codes == label)
     return data.with_columns({data.target_place: [(numeric, indicator)]})
 

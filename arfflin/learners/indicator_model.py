@@ -18,6 +18,10 @@ class IndicatorModel(Model):
     regressions: tuple[Model, ...]
     """For each label, a model of its 0/1 indicator."""
 
+    @property
+    def is_pure(self) -> bool:
+        return all(model.is_pure for model in self.regressions)
+
     def fitted_indicators(self, prepared: Dataset) -> Floats:
         """Rows by labels, with ties for the largest made exact so that the first label wins."""
         values = np.array([regression.predict(prepared) for regression in self.regressions])

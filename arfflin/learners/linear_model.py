@@ -40,6 +40,10 @@ class LinearModel(Model):
     def coefficients(self) -> dict[str, float]:
         return dict(zip((term.name for term in self.terms), self.slopes.tolist(), strict=True))
 
+    @property
+    def is_pure(self) -> bool:
+        return True
+
     def predict(self, data: Dataset) -> Floats:
         total = np.zeros(len(data))
         for term, slope in zip(self.terms, self.slopes, strict=True):
@@ -76,9 +80,12 @@ class LinearModel(Model):
         }
 
     def with_robust_errors(self, passes: Passes) -> Self:
-        parts = map(Dataset.labelled, passes())
-        rows = ((term_matrix(self.terms, p), p.weights, p.y - self.predict(p)) for p in parts)
-        return self.changed(inference=self.inference.with_hc3(rows))
+        return self.changed(inference=self.inference.with_hc3(passes(self._hc3_factor)))
+
+    def _hc3_factor(self, data: Dataset) -> Floats:
+        rows = data.labelled()
+        residuals = rows.y - self.predict(rows)
+        return self.inference.hc3_factor(term_matrix(self.terms, rows), rows.weights, residuals)
 
     def details(self) -> dict[str, Any]:
         tests = {"inference": self.significance().as_dict()} if self.shows_significance else {}

@@ -97,7 +97,7 @@ class SimpleLinearRegression(Learner):
             when_missing=float(np.average(rest.y, weights=rest.weights)),
             additional_stats=self.additional_stats,
         )
-        return model.with_robust_errors(data.take(~gaps).parts) if self.robust else model
+        return model.with_robust_errors(data.take(~gaps).passes) if self.robust else model
 
 
 def _squared_error(data: Dataset, place: int) -> float:

@@ -1,5 +1,6 @@
 """The columns of a linear model, worked out from a summary without touching a row."""
 
+import functools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -11,6 +12,8 @@ from arfflin.data.attribute import unique_name
 from arfflin.data.dataset import Dataset
 from arfflin.linear.label_order import order_by_mean
 from arfflin.linear.summary import Summary, powers
+
+NARROW = 100
 
 
 class Term(Record):
@@ -26,6 +29,8 @@ class Term(Record):
 
     def values(self, data: Dataset) -> Floats:
         column = data.column(self.attribute)
+        if self.labels is None and self.power == 1 and not data.has_gaps[self.attribute]:
+            return column
         gaps = np.isnan(column)
         if self.labels is not None:
             member = np.zeros(len(data.attributes[self.attribute].labels) + 1)
@@ -84,6 +89,11 @@ class Design:
 
         Without an intercept to stand for it, one attribute's first label needs a column too.
         """
+        build = _remembered if summary.layout.width <= NARROW else cls._built
+        return build(summary, ordered_labels, has_intercept)
+
+    @classmethod
+    def _built(cls, summary: Summary, ordered_labels: bool, has_intercept: bool) -> "Design":
         columns = [*_predictors(summary, ordered_labels, has_intercept), _response(summary)]
         mapping = np.zeros((summary.factor.shape[1], len(columns)))
         body = mapping[1:]
@@ -136,6 +146,10 @@ class Design:
             return self.matrix[1:], self.response[1:]
         mapped = plain @ self.mapping
         return mapped[:, :-1], mapped[:, -1]
+
+
+# The learners of a grid ask for the same designs, one for each fold, again and again.
+_remembered = functools.lru_cache(maxsize=32)(Design._built)
 
 
 def variance_divisor(summary: Summary) -> float:

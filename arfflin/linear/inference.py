@@ -111,17 +111,19 @@ class Inference(Record):
         """The standard error of the fitted value at each row of `terms`."""
         return np.linalg.norm(self._centred(terms) @ self.error_spread, axis=1)
 
-    def with_hc3(self, parts: Iterable[tuple[Floats, Floats, Floats]]) -> "Inference":
-        """With robust errors, from the terms, weights and residuals of each part of the rows."""
-        root: Any = np.zeros((0, self.spread.shape[1]))
-        for terms, weights, residuals in parts:
-            basis = self.whitened(terms, weights)
-            free = unexplained_share(basis)
-            if np.isnan(free).any():
-                return self.changed(robust_spread=self.spread * np.nan)
-            scaled = basis * (residuals * np.sqrt(weights) / free)[:, None]
-            root = np.linalg.qr(np.vstack([root, scaled]), mode="r")
-        return self.changed(robust_spread=self.spread @ root.T)
+    def hc3_factor(self, terms: Floats, weights: Floats, residuals: Floats) -> Any:
+        """What some rows add to the robust covariance. It is NaN if one has the leverage 1."""
+        basis = self.whitened(terms, weights)
+        scaled = basis * (residuals * np.sqrt(weights) / unexplained_share(basis))[:, None]
+        return scaled[:1] * np.nan if np.isnan(scaled).any() else np.linalg.qr(scaled, mode="r")
+
+    def with_hc3(self, factors: Iterable[Floats]) -> "Inference":
+        stacked = np.vstack(list(factors))
+        if np.isnan(stacked).any():
+            return self.changed(robust_spread=self.spread * np.nan)
+        return self.changed(
+            robust_spread=self.spread @ np.transpose(np.linalg.qr(stacked, mode="r"))
+        )
 
 
 def unexplained_share(whitened: Floats) -> Floats:

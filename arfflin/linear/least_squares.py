@@ -1,6 +1,7 @@
 """The textbook estimator, solved by QR."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -83,6 +84,9 @@ def _penalty_rows(penalty: Penalty, centre: Floats, level: float) -> tuple[Float
 def _independent_columns(matrix: Floats, magnitudes: Floats) -> Integers:
     """Walk the columns in order, keeping those that add a direction. `magnitudes` are their
     lengths before centring, which is what rounding errors in the data are relative to."""
+    filled = np.flatnonzero(matrix.any(axis=0))
+    if _are_clearly_independent(matrix[:, filled], magnitudes[filled]):
+        return filled
     room = min(matrix.shape)
     basis = np.zeros((room, len(matrix)))
     recipes = np.zeros((room, room))  # Row i makes basis vector i from the kept columns.
@@ -102,3 +106,14 @@ def _independent_columns(matrix: Floats, magnitudes: Floats) -> Integers:
             recipes[found, :found], recipes[found, found] = -combination / length, 1 / length
             kept.append(place)
     return np.array(kept, dtype=np.intp)
+
+
+def _are_clearly_independent(matrix: Floats, magnitudes: Floats) -> bool:
+    """The same test for all columns at once, with room to spare. It is the usual case."""
+    triangle: Any = np.linalg.qr(matrix, mode="r")
+    if (
+        len(triangle) < len(magnitudes)
+        or (np.abs(triangle.diagonal()) <= INPUT_PRECISION * magnitudes).any()
+    ):
+        return False
+    return bool((magnitudes @ np.abs(np.linalg.inv(triangle)) < 0.01 / INPUT_PRECISION).all())

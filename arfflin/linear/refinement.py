@@ -5,7 +5,9 @@ residuals and Xᵀr in double-double arithmetic, and the factor that is at hand 
 """
 
 import math
+import operator
 from collections.abc import Sequence
+from functools import partial, reduce
 
 import numpy as np
 
@@ -65,9 +67,14 @@ def refined(
 
 def _gradient(terms: Sequence[Term], parameters: Pair, passes: Passes) -> tuple[Pair, float]:
     """XᵀWr, and the weighted sum of squared residuals."""
+    gradients, squares = zip(*passes(partial(_part_of_gradient, terms, parameters)), strict=True)
+    return reduce(operator.add, gradients), sum(squares)
+
+
+def _part_of_gradient(terms: Sequence[Term], parameters: Pair, data: Dataset) -> tuple[Pair, float]:
     total, squares = Pair(np.zeros(len(terms) + 1)), 0.0
-    for whole in passes():
-        for _, block in whole.labelled().blocks(CELLS_AT_ONCE):
+    for _, block in data.labelled().blocks(CELLS_AT_ONCE):
+        with np.errstate(all="ignore"):
             columns = _columns(terms, block)
             residuals = Pair(block.y) - (columns * parameters[:, None]).sum()
             weighted = residuals * Pair(block.weights)

@@ -21,6 +21,8 @@ from arfflin.data.dataset import Dataset
 
 MAX_WIDTH = 8_000
 """One factor of this width takes 0.5 GB, and solving needs several."""
+TALL = 2_000
+WELL_CONDITIONED = 300
 
 
 @dataclass(frozen=True)
@@ -190,7 +192,24 @@ def _mean(sums: Floats, weight: Floats, minimum: Floats, maximum: Floats) -> Flo
 
 
 def _factor(rows: Floats) -> Any:
+    if len(rows) > max(TALL, 4 * rows.shape[1]) and (factor := _by_cholesky(rows)) is not None:
+        return factor
     return np.linalg.qr(rows, mode="r") if len(rows) else rows
+
+
+def _by_cholesky(rows: Floats) -> Floats | None:
+    """The same factor several times sooner, from the products of the columns. That squares the
+    condition number, so it is used only where even the square is small."""
+    with np.errstate(all="ignore"):
+        products = rows.T @ rows
+        lengths = np.sqrt(products.diagonal())
+    if not ((lengths > 1e-100) & (lengths < 1e100)).all():
+        return None
+    cosines = products / np.outer(lengths, lengths)
+    smallest, *_, largest = np.linalg.eigvalsh(cosines)
+    return (
+        np.linalg.cholesky(cosines).T * lengths if smallest * WELL_CONDITIONED > largest else None
+    )
 
 
 def merge(parts: Sequence[Summary]) -> Summary:

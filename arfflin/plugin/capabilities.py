@@ -75,7 +75,7 @@ def _wrong_class(name: str, target: Attribute) -> str:
 
 
 def require_finite(data: Dataset, places: Sequence[int], first_row: int = 0) -> None:
-    if not np.isinf(data.values.data if data.is_sparse else data.values).any():
+    if not data.has_infinity:
         return
     for place in places:
         infinite = np.isinf(data.column(place))

@@ -21,6 +21,7 @@ RUN_FLAGS = READING_FLAGS | frozenset(
     -split-percentage --split -preserve-order --preserve-order -d --save -l --load --format
     -v --no-training-stats -o --no-model -do-not-output-per-class-statistics --no-per-class
     -k --entropy -p --predictions -distribution --distribution -classifications --classifications
+    --stream --scheduler
     --diagnostics --html --plots -threshold-file --threshold-file -threshold-label --threshold-label
     """.split()
 )
@@ -130,7 +131,7 @@ class SummaryLearner(Learner):
 
     def fit(self, data: Dataset) -> Model:
         model = self.fit_summary(summarise(data, self.layout(data)))
-        return self.finish(model, data.parts)
+        return self.finish(model, data.passes)
 
 
 class MetaLearner(Learner):

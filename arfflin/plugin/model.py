@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from arfflin.common.arrays import Floats
 from arfflin.common.errors import ArfflinError, DataError, PluginError, UsageError, counted
 from arfflin.common.files import PathLike
+from arfflin.common.parallel import in_threads
 from arfflin.common.records import Record, fields_of
 from arfflin.data.dataset import Dataset
 from arfflin.data.schema import Schema
@@ -32,7 +33,7 @@ class Provenance:
 
     relation: str
     rows: int
-    sha256: str
+    hash: str
 
     @classmethod
     def of(cls, data: Dataset) -> "Provenance":
@@ -74,6 +75,11 @@ class Model(Record):
         if not target.is_nominal:
             raise ArfflinError("the class is numeric, so there are no labels; use predict")
         return np.array([*target.labels, None], dtype=object)[winners(self.predict(data))]
+
+    @property
+    def is_pure(self) -> bool:
+        """Whether `predict` never looks at the class, and may run in several threads at once."""
+        return False
 
     def wrapped_model(self) -> "Model | None":
         """The model that makes this one's predictions, if this one only wraps it."""
@@ -177,13 +183,18 @@ def _framed(predict: Callable[[Any, Dataset], Any]) -> Any:
         data = training.schema.apply(data, with_class=False)
         require_finite(data, data.predictor_places)
         bare, name = with_training(model, None), type(training.learner).__name__
-        parts = []
-        for _, block in data.blocks():
+
+        def of_block(block: Dataset) -> Floats:
             with blamed(f"{name} failed to predict", passing=(ArfflinError,)):
-                prepared = apply_all(training.preparation, _without_answers(block))
-                predicted = predict(bare, prepared) if len(block) else np.zeros(0)
-            parts.append(checked_predictions(predicted, block, name))
-        return np.concatenate(parts)
+                rows = block if model.is_pure else _without_answers(block)
+                predicted = (
+                    predict(bare, apply_all(training.preparation, rows))
+                    if len(block)
+                    else np.zeros(0)
+                )
+            return checked_predictions(predicted, block, name)
+
+        return np.concatenate(list((in_threads if model.is_pure else map)(of_block, data.parts())))
 
     return framed
 

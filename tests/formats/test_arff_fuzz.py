@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from support import contents
 
 from arfflin import Attribute, DataError, Kind
-from arfflin.data.dataset import concatenate
+from arfflin.data.joining import concatenate
 from arfflin.formats.arff.bulk import read_bulk
 from arfflin.formats.arff.header import Header
 from arfflin.formats.arff.reader import arff_parts

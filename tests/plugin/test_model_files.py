@@ -44,7 +44,7 @@ def test_the_file_says_where_it_came_from(cli, workdir):
     assert document["data"] == {
         "relation": "cpu",
         "rows": 209,
-        "sha256": dataset("cpu.arff").fingerprint,
+        "hash": dataset("cpu.arff").fingerprint,
     }
     assert (document["version"], document["arfflin"]) == (1, arfflin.__version__)
     (workdir / "cpu.json").write_text(json.dumps(document, indent=4))

@@ -19,7 +19,7 @@ _UNPORTABLE = re.compile(r"""[\x00-\x1f\x85\u2028\u2029'"\\%]""")
 def portable_arff(data: Dataset, sparse: bool) -> bytes:
     """The file's bytes, once liac-arff has read them back as the same data."""
     data = _portable(data)
-    written = b"".join(arff_pieces(data, sparse))
+    written = b"".join(arff_pieces([data], sparse))
     try:
         document = arff.loads(written.decode(), return_type=arff.LOD if sparse else arff.DENSE)
     except (arff.ArffException, ValueError, IndexError) as error:

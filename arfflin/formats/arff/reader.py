@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Iterator
 
+from arfflin.common.parallel import in_threads
 from arfflin.data.dataset import Dataset
 from arfflin.formats.arff.bulk import read_bulk
 from arfflin.formats.arff.header import HeaderReader
@@ -22,8 +23,9 @@ def arff_parts(source: Source) -> Iterator[Dataset]:
     chunks = source.chunks()
     header_reader = HeaderReader(chunks, source.name, source.stem)
     reader = RowReader(header_reader.read(), source.name)
-    for chunk in itertools.chain([header_reader.rest], chunks):
-        yield from chunk_parts(chunk, reader)
+    every = itertools.chain([header_reader.rest], chunks)
+    for parts in in_threads(lambda chunk: list(chunk_parts(chunk, reader)), every):
+        yield from parts
 
 
 def chunk_parts(chunk: Chunk, reader: RowReader) -> Iterator[Dataset]:

@@ -1,7 +1,7 @@
 """Writing ARFF that Weka reads, without rounding."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from arfflin.common.errors import note, shown
+from arfflin.common.errors import DataError, note, shown
 from arfflin.common.text import shortest
 from arfflin.data.attribute import Attribute, Kind
 from arfflin.data.dataset import Dataset
@@ -19,12 +19,17 @@ from arfflin.formats.arff.tokens import quoted
 from arfflin.formats.date_pattern import DatePattern, iso_pattern
 
 
-def arff_pieces(data: Dataset, sparse: bool) -> Iterator[bytes]:
-    data = replace(data, attributes=tuple(_exact(data, p) for p in range(len(data.attributes))))
-    yield header_text(data.relation, data.attributes).encode()
-    spellers = _spellers(data)
-    for _, block in data.blocks():
-        if len(block):
+def arff_pieces(parts: Iterable[Dataset], sparse: bool) -> Iterator[bytes]:
+    declared = None
+    for data in parts:
+        data = replace(data, attributes=declared or data.attributes)
+        exact = tuple(_exact(data, place) for place in range(len(data.attributes)))
+        if declared is None:
+            yield header_text(data.relation, declared := exact).encode()
+        elif exact != declared:
+            raise DataError("later dates do not fit the pattern of the first; write CSV or Parquet")
+        spellers = _spellers(data := replace(data, attributes=declared))
+        for block in filter(len, data.parts()):
             rows = _sparse_rows(block, spellers) if sparse else _dense_rows(block, spellers)
             yield spelling.as_bytes(_with_weights(rows, block))
 

@@ -15,7 +15,6 @@ from arfflin.formats.table.numbers import NOT_AVAILABLE, Numbers
 from arfflin.formats.table.split import split
 
 _COMMENT = r"[#%](?: .*)?"
-_COMMENT_LINE = re.compile(rb"\n[#%](?: .*+)?(?=\n)")
 _PIECE_BYTES = 1 << 20
 
 
@@ -107,17 +106,18 @@ class Body:
         return Block(regular, lines)
 
     def _data_lines(self, chunk: Chunk) -> tuple[bytes, Integers]:
-        """The text with comments blanked, and the numbers of the lines that are left."""
-        data = chunk.data
-
-        def blanked(comment: re.Match[bytes]) -> bytes:
-            is_row = comment[0].count(self.delimiter.encode()) + 1 == self.heading.width
-            return comment[0] if is_row else b"\n"
-
-        if b"#" in data or b"%" in data:
-            data = _COMMENT_LINE.sub(blanked, b"\n" + data)[1:]
-        ends = np.flatnonzero(np.frombuffer(data, np.uint8) == ord("\n"))
-        return data, chunk.first_line + np.flatnonzero(np.diff(ends, prepend=-1) > 1)
+        """The text without comments, and the numbers of its lines that are not empty."""
+        data, array = chunk.data, np.frombuffer(chunk.data, np.uint8)
+        ends = np.flatnonzero(array == ord("\n"))
+        starts = np.r_[0, ends[:-1] + 1][: len(ends)]
+        is_row, kept, position = ends > starts, [], 0
+        for line in np.flatnonzero(np.isin(array[starts], list(b"#%"))).tolist():
+            text = data[starts[line] : ends[line]]
+            if text[1:2] in b" " and text.count(self.delimiter.encode()) + 1 != self.heading.width:
+                kept.append(memoryview(data)[position : starts[line]])
+                is_row[line], position = False, ends[line]
+        rest = b"".join([*kept, memoryview(data)[position:]]) if kept else data
+        return rest, chunk.first_line + np.flatnonzero(is_row)
 
 
 def is_skipped(lines: Integers, spans: tuple[tuple[int, int], ...]) -> Flags:

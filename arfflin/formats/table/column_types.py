@@ -25,16 +25,25 @@ MANY_WORDS = 10
 
 @dataclass(frozen=True)
 class ColumnType:
-    """A column's attribute, and the number that stands for each of its texts."""
+    """A column's attribute, and the number that stands for each of its texts.
+
+    Free text is not listed here, apart from the marks of a missing cell.
+    """
 
     attribute: Attribute
     texts: Strings
     values: Floats
-    pool: tuple[str, ...] = ()
 
     @cached_property
     def _lookup(self) -> dict[str, float]:
         return dict(zip(self.texts.tolist(), self.values.tolist(), strict=True))
+
+    def read_strings(self, column: Texts) -> tuple[Floats, list[str]]:
+        """Each cell's place among the block's own texts, and those."""
+        places = np.where(
+            among(column.distinct, self.texts), np.nan, np.arange(len(column.distinct))
+        )
+        return places[column.codes], list(map(restored, column.distinct))
 
     def read(self, column: Texts | Floats) -> Floats:
         if not isinstance(column, Texts):
@@ -94,9 +103,8 @@ class Column:
             if wanted is None or wanted.labels:
                 self._look_for_stray_rows(wanted.labels if wanted else ())
             return self._labels(wanted.labels if wanted else ())
-        pool = tuple(map(restored, self.tally.texts))
-        places = np.where(self._is_missing, np.nan, np.arange(len(pool)))
-        return ColumnType(Attribute(self.name, Kind.STRING), self.tally.texts, places, pool)
+        marks = np.array(["", "?", *self.options.missing], dtype=object)
+        return ColumnType(Attribute(self.name, Kind.STRING), marks, np.full(len(marks), np.nan))
 
     def _fault(self, cells: Flags, cause: str) -> DataError:
         """An error at the first of `cells`, whose text takes the place of {cell} in `cause`."""

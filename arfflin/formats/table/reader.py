@@ -8,14 +8,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from arfflin.common.errors import DataError, listed, note, shown
+from arfflin.common.parallel import in_threads
 from arfflin.data.attribute import Attribute, Kind, find_columns, unique_name
-from arfflin.data.dataset import Dataset, concatenate
+from arfflin.data.dataset import Dataset
+from arfflin.data.joining import collect
 from arfflin.data.schema import match_texts
 from arfflin.formats.options import ReadOptions
 from arfflin.formats.source import Chunk, Source
 from arfflin.formats.table import foot, split
 from arfflin.formats.table.body import Body, is_skipped
-from arfflin.formats.table.cells import Block, Grid, among, matches
+from arfflin.formats.table.cells import Block, Grid, Texts, among, matches
 from arfflin.formats.table.column_types import Column, ColumnType, Customs
 from arfflin.formats.table.heading import final_names, find_heading, is_index_name
 from arfflin.formats.table.numbers import not_available
@@ -34,14 +36,16 @@ class Types:
     file: str
 
     def dataset(self, block: Block) -> Dataset:
-        types = self.by_place.values()
-        values = np.empty((len(block.lines), len(types)), order="F")
+        attributes = tuple(kind.attribute for kind in self.by_place.values())
+        values, pools = np.empty((len(block.lines), len(attributes)), order="F"), {}
         for position, (place, kind) in enumerate(self.by_place.items()):
-            values[:, position] = kind.read(block.columns[place])
-        attributes = tuple(kind.attribute for kind in types)
-        pools = {kind.attribute.name: kind.pool for kind in types if kind.attribute.is_pooled}
-        weights = np.ones(len(values))
-        return Dataset(self.relation, attributes, values, weights, len(types) - 1, pools, self.file)
+            column = block.columns[place]
+            if kind.attribute.is_pooled and isinstance(column, Texts):
+                values[:, position], pools[kind.attribute.name] = kind.read_strings(column)
+            else:
+                values[:, position] = kind.read(column)
+        weights, last = np.ones(len(values)), len(attributes) - 1
+        return Dataset(self.relation, attributes, values, weights, last, pools, self.file)
 
 
 class TableReader:
@@ -66,16 +70,13 @@ class TableReader:
         rows = self.start(split.split(next(chunks), delimiter, self.file), delimiter)
         if (chunk := next(chunks, None)) is not None:
             yield self.first_block(rows)
-            for following in chunks:
-                yield from self._surveyed_chunk(chunk)
-                chunk = following
-            rows = self.body.rows(split.split(chunk, delimiter, self.file))
+            last = [chunk]
+            for blocks in in_threads(self.body.blocks, _all_but_last(last, chunks)):
+                for block in blocks:
+                    self.survey.add(block)
+                    yield block
+            rows = self.body.rows(split.split(last[0], delimiter, self.file))
         yield from self.last_blocks(rows)
-
-    def _surveyed_chunk(self, chunk: Chunk) -> Iterator[Block]:
-        for block in self.body.blocks(chunk):
-            self.survey.add(block)
-            yield block
 
     def first_block(self, rows: Grid) -> Block:
         """The first rows of a long file, which show how the others may be read."""
@@ -106,6 +107,7 @@ class TableReader:
         known_mark = options.decimal or customs.mark or ("." if customs.delimiter != ";" else None)
         mark = known_mark or "."
         wanted = self._wanted(self._names(tallies))
+        self.survey.texts = frozenset(p for p, a in wanted.items() if a and a.kind is Kind.STRING)
         plain = [False] * len(tallies)
         for place, attribute in wanted.items():
             tally = tallies[place]
@@ -184,13 +186,16 @@ class TableReader:
     def dataset(self, blocks: Iterable[Block]) -> Dataset:
         waiting = list(blocks)[::-1]
         types = self.types()
-        parts = []
-        while waiting:
-            parts.append(types.dataset(waiting.pop()))
-        # All parts share one pool of strings, which `concatenate` would repeat.
-        pools = parts[0].pools
-        parts = [replace(part, pools=dict.fromkeys(pools, ())) for part in parts]
-        return replace(concatenate(parts), pools=pools)
+        return collect(
+            (types.dataset(waiting.pop()) for _ in range(len(waiting))), self.survey.rows
+        )
+
+
+def _all_but_last(held: list[Chunk], later: Iterator[Chunk]) -> Iterator[Chunk]:
+    """The chunk in `held` and those after it, except the last, which is left in `held`."""
+    for following in later:
+        yield held.pop()
+        held.append(following)
 
 
 def _by_position(like: Sequence[Attribute], count: int, file: str) -> list[str]:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from arfflin.common.arrays import Integers
 from arfflin.common.errors import DataError
-from arfflin.formats.source import MAX_ATTRIBUTES, MAX_LINE_BYTES, Chunk, Source
+from arfflin.formats.source import MAX_ATTRIBUTES, MAX_LINE_BYTES, Chunk, Source, count_lines
 from arfflin.formats.table.cells import Grid, Strings, strings
 from arfflin.formats.table.delimiter import DECLARATION, QUOTED_CELL, find_delimiter
 
@@ -30,25 +30,26 @@ def delimited_chunks(source: Source, delimiter: str | None) -> tuple[str, Iterat
 
 
 def _with_short_ends(chunk: Chunk, later: Iterator[Chunk]) -> Iterator[Chunk]:
-    while chunk.data.count(b"\n") < 3 * END_LINES and (following := next(later, None)):
+    while count_lines(chunk.data) < 3 * END_LINES and (following := next(later, None)):
         chunk = Chunk(chunk.data + following.data, chunk.first_line)
-    if chunk.data.count(b"\n") < 3 * END_LINES:
+    if count_lines(chunk.data) < 3 * END_LINES:
         yield chunk
         return
     head, chunk = chunk.cut(len(chunk.data) - len(chunk.data.split(b"\n", END_LINES)[-1]))
     yield head
     for following in later:
-        if _start_of_last_lines(following.data):
+        if start_of_last_lines(following.data):
             yield chunk
             chunk = following
         else:
             chunk = Chunk(chunk.data + following.data, chunk.first_line)
-    yield from chunk.cut(_start_of_last_lines(chunk.data))
+    yield from chunk.cut(start_of_last_lines(chunk.data))
 
 
-def _start_of_last_lines(data: bytes) -> int:
+def start_of_last_lines(data: bytes) -> int:
     """Where the last lines start, not counting the empty rows that spreadsheets leave there."""
-    position = len(data.rstrip(b"\n\t ,;"))
+    end = data[-1000:] if data[-1000:].strip(b"\n\t ,;") else data
+    position = len(data) - len(end) + len(end.rstrip(b"\n\t ,;"))
     for _ in range(END_LINES):
         position = max(data.rfind(b"\n", 0, position), 0)
     return position and position + 1
@@ -83,8 +84,8 @@ def split_at_open_quote(chunk: Chunk, delimiter: str) -> tuple[Chunk, Chunk | No
 
 def _quotes_pair_up_in_lines(data: bytes) -> bool:
     array = np.frombuffer(data, np.uint8)
-    marks = array[(array == ord('"')) | (array == ord("\n"))]
-    return not (np.diff(np.flatnonzero(marks == ord("\n")), prepend=-1) % 2 == 0).any()
+    quotes, line_ends = (np.flatnonzero(array == ord(mark)) for mark in '"\n')
+    return not (quotes.searchsorted(line_ends) % 2).any()
 
 
 def split(chunk: Chunk, delimiter: str, file: str) -> Grid:

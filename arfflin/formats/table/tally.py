@@ -10,6 +10,8 @@ from arfflin.formats.table.cells import Block, Strings, Texts
 from arfflin.formats.table.dates import Dates
 from arfflin.formats.table.numbers import Numbers
 
+FEW_TEXTS = 1000
+
 
 @dataclass(frozen=True)
 class Tally:
@@ -98,12 +100,25 @@ class Survey:
 
     by_block: list[list[Tally]] = field(default_factory=list)
     rows: int = 0
+    texts: frozenset[int] = frozenset()
+    """The columns of free text. Their type is known, so a few of their cells are enough."""
+    held_texts: int = 0
 
     def add(self, block: Block) -> None:
-        self.by_block.append([Tally.of(column, block.lines) for column in block.columns])
-        self.rows += len(block.lines)
+        tallies = [Tally.of(column, block.lines) for column in block.columns]
+        for place in self.texts:
+            if len(tallies[place].texts) > FEW_TEXTS:
+                tallies[place] = Tally.of(np.zeros(0), block.lines)
+        self.extend(
+            Survey([tallies], len(block.lines), held_texts=sum(len(t.texts) for t in tallies))
+        )
+
+    def extend(self, later: "Survey") -> None:
+        self.by_block += later.by_block
+        self.rows += later.rows
+        self.held_texts += later.held_texts
 
     def tallies(self) -> list[Tally]:
         merged = [Tally.merged(list(parts)) for parts in zip(*self.by_block, strict=True)]
-        self.by_block = [merged]
+        self.by_block, self.held_texts = [merged], sum(len(tally.texts) for tally in merged)
         return merged

@@ -23,7 +23,8 @@ def csv_pieces(data: Dataset, delimiter: str, with_header: bool = True) -> Itera
         columns = [spell(block.column(place)) for place, spell in enumerate(spellers)]
         rows = spelling.joined(columns, delimiter, "")
         # Readers skip a row of empty cells.
-        yield spelling.as_bytes(pc.if_else(pc.equal(rows, empty_row), "?" + empty_row, rows))
+        is_empty = pc.equal(rows, spelling.constant(empty_row))
+        yield spelling.as_bytes(pc.if_else(is_empty, spelling.constant("?" + empty_row), rows))
 
 
 def _speller(data: Dataset, place: int) -> spelling.Speller:

@@ -1,0 +1,93 @@
+"""Whether a command loads its files, or streams them."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from arfflin.common.errors import DataError, UsageError
+from arfflin.common.options import Options, option
+from arfflin.data.attribute import Attribute
+from arfflin.data.dataset import Dataset
+from arfflin.formats.load import read
+from arfflin.formats.options import ReadOptions
+
+if TYPE_CHECKING:
+    from arfflin.formats.streaming.places import Place
+    from arfflin.formats.streaming.stream import Stream
+
+STREAM_BYTES = 500_000_000
+MEMORY_PER_BYTE = 3
+"""Roughly what a run in memory needs for each byte of its file."""
+TYPICAL_COMPRESSION = 3
+
+
+class SizeOptions(Options):
+    """For large files:"""
+
+    stream: bool = option("", "Work block by block, as on any file above 500 MB.", default=False)
+    scheduler: str | None = option(
+        "",
+        "Stream on this Dask cluster, which must see the files.",
+        default=None,
+        metavar="ADDRESS",
+    )
+
+
+@dataclass(frozen=True)
+class Inputs:
+    place: "Place | None"
+
+    def open(
+        self,
+        path: str,
+        options: ReadOptions,
+        target: str | None = None,
+        like: Sequence[Attribute] | None = None,
+        check: Callable[[Dataset], None] = lambda _: None,
+    ) -> "Dataset | Stream":
+        if self.place is None:
+            return read(path, options, target, like)
+        from arfflin.formats.streaming.stream import open_stream
+
+        return open_stream(path, options, self.place, target, like, check)
+
+
+@contextmanager
+def inputs_for(
+    paths: Sequence[str | None], options: SizeOptions, obstacle: str = ""
+) -> Iterator[Inputs]:
+    """`obstacle` names what needs all the rows in memory, if anything does."""
+    sizes = {path: _size(path) for path in paths if path}
+    is_asked, largest = options.stream or options.scheduler, max(sizes, key=sizes.__getitem__)
+    if obstacle and is_asked:
+        raise UsageError(f"{obstacle} needs all the rows in memory, so it cannot stream; {_REMEDY}")
+    if obstacle and MEMORY_PER_BYTE * sizes[largest] > _memory():
+        raise DataError(
+            f"{obstacle} needs all the rows in memory, and there is too little; {_REMEDY}", largest
+        )
+    if obstacle or not (is_asked or sizes[largest] > STREAM_BYTES):
+        yield Inputs(None)
+        return
+    from arfflin.formats.streaming.stream import place_at
+
+    with place_at(options.scheduler) as place:
+        yield Inputs(place)
+
+
+_REMEDY = "the linear learners stream, with the plain report or -p 0"
+
+
+def _size(path: str) -> int:
+    size = Path(path).stat().st_size if Path(path).is_file() else 0
+    return size * (TYPICAL_COMPRESSION if path.lower().endswith((".gz", ".parquet")) else 1)
+
+
+def _memory() -> float:
+    return (
+        os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+        if hasattr(os, "sysconf")
+        else float("inf")
+    )

@@ -1,0 +1,94 @@
+"""The two things that `arfflin run` can do: fit and test a learner, or test a saved model."""
+
+import re
+import shlex
+from functools import partial
+from typing import Any
+
+from arfflin.cli.console import Words
+from arfflin.cli.inputs import Inputs, SizeOptions, inputs_for
+from arfflin.cli.run_options import OutputOptions, TestOptions
+from arfflin.common.errors import DataError, UsageError, note, shown
+from arfflin.data.dataset import Dataset
+from arfflin.evaluation.evaluate import evaluate
+from arfflin.evaluation.result import Result
+from arfflin.formats.options import ReadOptions
+from arfflin.plugin.capabilities import require_suitable_attributes
+from arfflin.plugin.learner import Learner
+
+
+def evaluated_learner(words: Words) -> Result:
+    learner, testing, reading = (
+        _learner(words.rest),
+        words.options(TestOptions),
+        words.options(ReadOptions),
+    )
+    if testing.train is None:
+        raise UsageError("there is no training file; give one with -t")
+    folds = testing.folds
+    if folds is not None and (testing.test or not testing.cv):
+        note(f"-x has no effect with {'-T' if testing.test else '-no-cv'}, as in Weka")
+        folds = None
+    obstacle = words.options(OutputOptions).needs_rows if learner.uses_summaries else str(learner)
+    with inputs_for([testing.train, testing.test], words.options(SizeOptions), obstacle) as inputs:
+        data = inputs.open(testing.train, reading, testing.target, check=partial(_check, learner))
+        header = data if isinstance(data, Dataset) else data.header
+        return evaluate(
+            learner,
+            data,
+            folds=folds,
+            seed=testing.seed,
+            split=testing.split,
+            preserve_order=testing.preserve_order,
+            test=_test_set(inputs, testing, reading, header),
+            cross_validate=testing.cv,
+        )
+
+
+def _learner(words: list[str]) -> Learner:
+    if not words or words[0].startswith("-"):
+        raise UsageError(
+            "name the learner first, as in `arfflin run LinearRegression -t data.arff`; "
+            "`arfflin learners` lists them"
+        )
+    return Learner.from_words(words)
+
+
+def _check(learner: Learner, header: Dataset) -> None:
+    """What can be refused before any row is read, too wide a design above all."""
+    require_suitable_attributes(learner, header)
+    learner.layout(header)
+
+
+def _test_set(inputs: Inputs, testing: TestOptions, reading: ReadOptions, train: Dataset) -> Any:
+    if testing.test is None:
+        return None
+    try:
+        return inputs.open(
+            testing.test, reading.for_second_file(testing.test_options), like=train.attributes
+        )
+    except DataError as error:
+        cause = re.sub(r"--(?:skip-lines|header-line) \d+", r'--test-options "\g<0>"', error.cause)
+        raise DataError(cause, error.file, error.line, error.attribute) from None
+
+
+def tested_model(words: Words) -> Result:
+    from arfflin.plugin.model_file import load_model
+
+    testing, named = words.options(TestOptions), words.rest
+    assert testing.load and testing.test
+    model = load_model(testing.load)
+    learner = model.require_training().learner
+    if named[1:] or (named and type(learner).__name__ != named[0].rpartition(".")[2]):
+        raise UsageError(
+            f"{testing.load} is a model of `{learner}`; leave out `{shlex.join(named)}`"
+        )
+    if testing.target is not None:
+        note(f"-c has no effect with -l: the model's class is {shown(model.schema.target.name)}")
+    with inputs_for(
+        [testing.test], words.options(SizeOptions), words.options(OutputOptions).needs_rows
+    ) as inputs:
+        return evaluate(
+            model,
+            inputs.open(testing.test, words.options(ReadOptions), like=model.schema.attributes),
+        )

@@ -1,0 +1,40 @@
+"""Using all cores for work that numpy or Arrow does outside Python's lock."""
+
+import itertools
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from typing import TypeVar
+
+A = TypeVar("A")
+R = TypeVar("R")
+
+MAX_THREADS = 8
+"""Each thread holds a block of rows, and beyond this the memory's speed is the limit."""
+
+
+def available_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def in_threads(work: Callable[[A], R], items: Iterable[A]) -> Iterator[R]:
+    """Like `map`, in order, with only a few items under way at once."""
+    remaining = iter(items)
+    first = list(itertools.islice(remaining, 2))
+    threads = 1 if os.environ.get("OMP_NUM_THREADS") == "1" else min(available_cores(), MAX_THREADS)
+    if len(first) < 2 or threads == 1:
+        yield from map(work, itertools.chain(first, remaining))
+        return
+    from concurrent.futures import ThreadPoolExecutor
+
+    from threadpoolctl import threadpool_limits
+
+    # The linear algebra library's own threads would only get in the way of ours.
+    with threadpool_limits(1), ThreadPoolExecutor(threads) as pool:
+        waiting = deque(pool.submit(work, first.pop(0)) for _ in range(2))
+        for item in remaining:
+            waiting.append(pool.submit(work, item))
+            if len(waiting) > threads + 1:
+                yield waiting.popleft().result()
+        while waiting:
+            yield waiting.popleft().result()

@@ -1,0 +1,72 @@
+"""Joining runs of rows into one dataset, without holding them twice."""
+
+import itertools
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from arfflin.common.parallel import in_threads
+from arfflin.data.dataset import BLOCK_CELLS, Dataset
+
+
+def collect(parts: Iterable[Dataset], expected_rows: int) -> Dataset:
+    """Copy parts into place as they arrive, so that each one's memory serves the next.
+
+    Room that was expected and not used is never touched, and so costs nothing.
+    """
+    remaining = iter(parts)
+    first = next(remaining)
+    width = len(first.attributes)
+    if first.pools or first.is_sparse or not len(first) or expected_rows * width < BLOCK_CELLS:
+        return concatenate([first, *remaining])
+    values, weights, filled = (
+        np.empty((expected_rows, width), order="F"),
+        np.empty(expected_rows),
+        0,
+    )
+    rest = []
+    for part in itertools.chain([first], remaining):
+        if part.is_sparse or filled + len(part) > expected_rows:
+            rest = [part, *remaining]
+            break
+        rows = slice(filled, filled + len(part))
+        values[rows], weights[rows], filled = part.values, part.weights, rows.stop
+    return concatenate([replace(first, values=values[:filled], weights=weights[:filled]), *rest])
+
+
+def concatenate(parts: list[Dataset]) -> Dataset:
+    """The rows of `parts`, which it lets go of one by one so that they are not held twice."""
+    if len(parts) == 1:
+        return parts.pop()
+    first = replace(parts[0].take(np.arange(0)), pools={})
+    weights = np.concatenate([part.weights for part in parts])
+    pools = _merge_pools(parts)
+    if any(part.is_sparse for part in parts):
+        from scipy import sparse
+
+        values = sparse.vstack([sparse.csc_array(part.values) for part in parts], format="csc")
+    else:
+        values = np.empty((len(weights), len(first.attributes)), order="F")
+        ends = np.cumsum(list(map(len, parts))).tolist()
+
+        def moved(number: int) -> None:
+            part, parts[number] = parts[number], first
+            values[ends[number] - len(part) : ends[number]] = part.values
+
+        list((in_threads if values.size > BLOCK_CELLS else map)(moved, range(len(parts))))
+    return replace(first, values=values, weights=weights, pools=pools)
+
+
+def _merge_pools(parts: list[Dataset]) -> dict[str, list[Any]]:
+    """Join the parts' pools, and renumber their cells in `parts` to match."""
+    pooled = {p: a for p, a in enumerate(parts[0].attributes) if a.is_pooled}
+    pools: dict[str, list[Any]] = {attribute.name: [] for attribute in pooled.values()}
+    for position, part in enumerate(parts):
+        parts[position] = part.with_columns(
+            {p: [(a, part.column(p) + len(pools[a.name]))] for p, a in pooled.items()}
+        )
+        for name, pool in pools.items():
+            pool.extend(part.pools[name])
+    return pools

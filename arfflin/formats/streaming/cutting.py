@@ -1,0 +1,76 @@
+"""Cutting an ARFF or Parquet file into pieces."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from arfflin.common.errors import DataError
+from arfflin.common.progress import progress
+from arfflin.data.dataset import Dataset
+from arfflin.formats.arff.header import HeaderReader
+from arfflin.formats.arff.reader import arff_parts
+from arfflin.formats.arff.rows import RowReader
+from arfflin.formats.source import Source
+from arfflin.formats.streaming.pieces import (
+    ArffRange,
+    Held,
+    LineRange,
+    Piece,
+    RowGroup,
+    SharedFile,
+    Spool,
+)
+from arfflin.formats.streaming.places import Place
+
+EarlyCheck = Callable[[Dataset], None]
+"""Sees the attributes as soon as they are known, so that a refusal need not wait for the rows."""
+
+
+def shared_file(source: Source) -> SharedFile:
+    path = Path(source.name).resolve()
+    is_cuttable = b"\n" in source.head and b"\0" not in source.head
+    if (
+        source.is_compressed
+        or not path.is_file()
+        or not (is_cuttable or source.head[:4] == b"PAR1")
+    ):
+        cause = "only a plain file can be read in pieces, not a pipe, gzip, UTF-16 or old Mac text"
+        raise DataError(f"{cause}; `arfflin convert` it first", source.name)
+    return SharedFile(path, source.name, path.stat().st_size, source.encoding)
+
+
+def numbered(ranges: list[LineRange], first_line: int, place: Place) -> list[LineRange]:
+    """With the number of each one's first line, for messages."""
+    counts = list(place.run([lines.line_count for lines in ranges], "counting"))
+    firsts = (first_line + np.cumsum([0, *counts])).tolist()
+    return [replace(lines, first_line=first) for lines, first in zip(ranges, firsts, strict=False)]
+
+
+def spooled_arff(source: Source, check: EarlyCheck) -> list[Piece]:
+    spool, pieces = Spool(), list[Piece]()
+    for part in progress(arff_parts(source), "reading", source.expected_chunks):
+        if not pieces:
+            check(part)
+        pieces.append(spool.put(part))
+    return pieces
+
+
+def shared_arff(source: Source, place: Place, check: EarlyCheck) -> list[Piece]:
+    reader = HeaderReader(source.chunks(), source.name, source.stem)
+    header, rest, file = reader.read(), reader.rest, shared_file(source)
+    check(RowReader(header, source.name).read("", 1))
+    data_line = rest.cut(rest.data.index(b"\n") + 1)[0]  # A row may share the line with @data.
+    ranges = file.ranges(file.line_offset(rest.first_line + 1), file.size)
+    parts: list[Piece] = [Held(data_line), *numbered(ranges, rest.first_line + 1, place)]
+    return [ArffRange(lines, header, source.name) for lines in parts]
+
+
+def row_groups(source: Source) -> list[Piece]:
+    from arfflin.formats.parquet import count_row_groups
+
+    file = shared_file(source)
+    with file.open() as opened:
+        count = count_row_groups(opened, source.name)
+    return [RowGroup(file, source.stem, index) for index in range(max(count, 1))]

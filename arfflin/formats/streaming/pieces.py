@@ -1,0 +1,145 @@
+"""Runs of a file's rows. A piece is small, and says how to get its rows when they are needed."""
+
+import io
+import itertools
+import os
+import pickle
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Protocol
+
+from arfflin.common.errors import ArfflinError, DataError, silenced
+from arfflin.data.dataset import Dataset
+from arfflin.data.joining import concatenate
+from arfflin.formats.arff.header import Header
+from arfflin.formats.arff.reader import chunk_parts
+from arfflin.formats.arff.rows import RowReader
+from arfflin.formats.source import Chunk, Source, count_lines, reading_errors
+
+MIN_RANGE_BYTES, MAX_RANGE_BYTES = 1 << 15, 16 << 20
+
+
+class Piece(Protocol):
+    def read(self) -> Any: ...
+
+
+@dataclass(frozen=True)
+class Held:
+    """A few rows that were read already, such as the first and last of a table."""
+
+    rows: Any
+
+    def read(self) -> Any:
+        return self.rows
+
+
+class Spool:
+    """Parsed rows in a temporary file that has no name, and so cannot be left behind."""
+
+    def __init__(self) -> None:
+        self._file = tempfile.TemporaryFile()  # noqa: SIM115
+
+    def put(self, rows: Any) -> "Spooled":
+        start = self._file.tell()
+        try:
+            pickle.dump(rows, self._file, pickle.HIGHEST_PROTOCOL)
+            self._file.flush()
+        except OSError as error:
+            cause = f"cannot keep the parsed rows in {tempfile.gettempdir()}: {error.strerror}"
+            raise ArfflinError(f"{cause}; set TMPDIR to a folder with more room") from None
+        return Spooled(self, start, self._file.tell() - start)
+
+    def get(self, start: int, size: int) -> Any:
+        return pickle.loads(os.pread(self._file.fileno(), size, start))
+
+
+@dataclass(frozen=True)
+class Spooled:
+    spool: Spool
+    start: int
+    size: int
+
+    def read(self) -> Any:
+        return self.spool.get(self.start, self.size)
+
+
+@dataclass(frozen=True)
+class SharedFile:
+    """A file that every worker must find, unchanged, under the same path."""
+
+    path: Path
+    name: str
+    size: int
+    encoding: str | None = None
+
+    def open(self) -> io.BufferedReader:
+        try:
+            if self.path.stat().st_size == self.size:
+                return self.path.open("rb")
+            cause = "a worker finds a file of another size there; did it change?"
+        except OSError as error:
+            cause = f"a worker cannot read {self.path} ({error.strerror}); put it on shared storage"
+        raise DataError(cause, self.name)
+
+    def line_offset(self, line: int) -> int:
+        """Where a line near the top starts."""
+        with self.open() as file:
+            for _ in range(line - 1):
+                file.readline()
+            return file.tell()
+
+    def ranges(self, start: int, end: int) -> list["LineRange"]:
+        step = min(max((end - start) // 16, MIN_RANGE_BYTES), MAX_RANGE_BYTES)
+        edges = [start]
+        with self.open() as file:
+            while edges[-1] < end:
+                file.seek(edges[-1] + step)
+                file.readline()
+                edges.append(min(file.tell(), end))
+        return [LineRange(self, *pair) for pair in itertools.pairwise(edges)]
+
+
+@dataclass(frozen=True)
+class LineRange:
+    file: SharedFile
+    start: int
+    end: int
+    first_line: int = 1
+
+    def _bytes(self) -> bytes:
+        with self.file.open() as file:
+            file.seek(self.start)
+            return file.read(self.end - self.start)
+
+    def line_count(self) -> int:
+        return count_lines(self._bytes())
+
+    def read(self) -> Chunk:
+        with reading_errors(self.file.name, self.file.encoding), silenced():
+            chunks = Source(io.BytesIO(self._bytes()), self.file.name, self.file.encoding).chunks()
+            return Chunk(b"".join(chunk.data for chunk in chunks), self.first_line)
+
+
+@dataclass(frozen=True)
+class ArffRange:
+    lines: Piece
+    header: Header
+    file: str
+
+    def read(self) -> Dataset:
+        reader = RowReader(self.header, self.file)
+        return concatenate(list(chunk_parts(self.lines.read(), reader)) or [reader.read("", 1)])
+
+
+@dataclass(frozen=True)
+class RowGroup:
+    file: SharedFile
+    relation: str
+    index: int
+
+    def read(self) -> Dataset:
+        from arfflin.formats.parquet import read_row_group
+
+        with self.file.open() as file, silenced():
+            return read_row_group(file, self.index, self.file.name, self.relation)

@@ -1,0 +1,83 @@
+"""The seeded files that the benchmarks read. Each is made once and then reused."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from arfflin.common.files import whole_file
+
+ROWS_AT_ONCE = 100_000
+SOILS = ("heavy clay", "light sand", "dark loam", "wet peat")
+
+
+@dataclass(frozen=True)
+class Table:
+    """Normal attributes, and a class that is linear in three quarters of them, plus noise."""
+
+    name: str
+    rows: int
+    attributes: int = 20
+    classes: int = 0
+    is_messy: bool = False
+    """With two attributes of quoted labels, 5% missing, comments, and spaces after commas."""
+
+    def path(self, folder: Path) -> Path:
+        path = folder / f"{self.rows}-{self.name}"
+        if not path.exists():
+            with whole_file(path) as file:
+                file.writelines(piece.encode() for piece in self._pieces())
+        return path
+
+    @property
+    def _is_csv(self) -> bool:
+        return self.name.endswith(".csv")
+
+    def _label(self, text: str) -> str:
+        return f'"{text}"' if self._is_csv else f"'{text}'"
+
+    def _header(self) -> str:
+        types = {f"x{place}": "numeric" for place in range(self.attributes)}
+        if self.is_messy:
+            types["x0"] = types["x1"] = "{" + ",".join(map(self._label, SOILS)) + "}"
+        labels = ",".join(f"c{place}" for place in range(self.classes))
+        types["y"] = f"{{{labels}}}" if self.classes else "numeric"
+        if self._is_csv:
+            return ", ".join(types) + "\n"
+        declarations = "".join(f"@attribute {name} {kind}\n" for name, kind in types.items())
+        return f"@relation benchmark\n{declarations}@data\n"
+
+    def _pieces(self) -> Iterator[str]:
+        yield self._header()
+        random = np.random.default_rng(1)
+        slopes = random.uniform(0.5, 2, self.attributes) * (np.arange(self.attributes) % 4 != 3)
+        for start in range(0, self.rows, ROWS_AT_ONCE):
+            X = random.normal(size=(self.attributes, min(ROWS_AT_ONCE, self.rows - start)))
+            y = slopes @ X + random.normal(size=X.shape[1]) * 2
+            cells = [*self._predictors(X, random), self._class(y / np.linalg.norm(slopes), y)]
+            lines = pc.binary_join_element_wise(*cells, ", " if self.is_messy else ",").to_pylist()
+            if self.is_messy:
+                remark = "# a remark\n" if self._is_csv else "% a remark\n"
+                lines[500::1000] = [remark + line for line in lines[500::1000]]
+            yield "\n".join(lines) + "\n"
+
+    def _predictors(self, X: np.ndarray, random: np.random.Generator) -> list[pa.Array]:
+        columns = list(map(_texts, X))
+        if not self.is_messy:
+            return columns
+        labels = pa.array(list(map(self._label, SOILS)))
+        columns[:2] = [labels.take(np.searchsorted([-0.7, 0, 0.7], x)) for x in X[:2]]
+        return [pc.if_else(random.random(len(column)) < 0.05, "?", column) for column in columns]
+
+    def _class(self, scaled: np.ndarray, y: np.ndarray) -> pa.Array:
+        if not self.classes:
+            return _texts(y)
+        labels = pa.array([f"c{place}" for place in range(self.classes)])
+        return labels.take(np.searchsorted(np.linspace(-0.9, 0.9, self.classes - 1), scaled))
+
+
+def _texts(values: np.ndarray) -> pa.Array:
+    return pc.cast(pa.array(values.round(5)), pa.string())

@@ -1,0 +1,227 @@
+"""Times arfflin and its peers as whole processes, checks their answers, and prints a table.
+
+python benchmarks/run.py [--weka-jar PATH] [WORKLOAD ...]
+"""
+
+import argparse
+import csv
+import io
+import math
+import os
+import platform
+import statistics
+import sys
+import tempfile
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from measure import Measurement, measure_in_turn
+from peers import RIDGES
+
+HERE = Path(__file__).resolve().parent
+ARFFLIN = str(Path(sys.executable).with_name("arfflin"))
+RMSE = r"Root mean squared error +([\d.]+)"
+NUMBER = r"-?[\d.]+(?:e[-+]?\d+)?"
+VIA = "weka.classifiers.meta.ClassificationViaRegression"
+LINEAR = "weka.classifiers.functions.LinearRegression"
+
+
+def _made(folder: Path, name: str, rows: int, **shape: int) -> Path:
+    from data import Table
+
+    return Table(name, rows, **shape).path(folder)  # type: ignore[arg-type]
+
+
+@dataclass
+class Bench:
+    options: argparse.Namespace
+    tall_seconds: float = math.nan
+    disagreements: list[str] = field(default_factory=list)
+
+    def file(self, name: str, rows: int, **shape: int) -> str:
+        """Made in another process: a child's peak memory starts from that of its parent."""
+        with ProcessPoolExecutor(1) as pool:
+            rows = int(rows * self.options.scale)
+            return str(pool.submit(_made, self.options.folder, name, rows, **shape).result())
+
+    def weka(self, *words: str) -> dict[str, list[str]]:
+        if self.options.weka_jar is None:
+            return {}
+        jars = f"{self.options.weka_jar}{os.pathsep}{self.options.weka_jar.parent}/*"
+        flags = ["--add-opens", "java.base/java.lang=ALL-UNNAMED", "-Xmx12g", "-Duser.language=en"]
+        return {"Weka": ["java", *flags, "-cp", jars, *words]}
+
+    def compare(self, workload: str, commands: dict[str, list[str]]) -> dict[str, Measurement]:
+        """The first command is ours, and each ratio is a time divided by its time."""
+        found = measure_in_turn(commands, self.options.rounds, self.options.limit)
+        ours = next(iter(found.values())).seconds
+        if workload == "Tall":
+            self.tall_seconds = ours
+        for name, result in found.items():
+            over = "" if result.is_finished else "over "
+            of_tall = (
+                f"{result.seconds / self.tall_seconds:.2f}" if name.startswith("arfflin") else ""
+            )
+            cells = [
+                f"{over}{result.seconds:.2f}",
+                f"{result.megabytes:.0f}",
+                f"{over}{result.seconds / ours:.2f}",
+            ]
+            print(
+                f"| {' | '.join([workload, name, *cells, of_tall.replace('nan', '')])} |",
+                flush=True,
+            )
+        return {name: result for name, result in found.items() if result.is_finished}
+
+    def agree(self, what: str, ours: float, theirs: float, tolerance: float) -> None:
+        if not math.isclose(ours, theirs, rel_tol=tolerance):
+            self.disagreements.append(f"{what}: {ours} here and {theirs} there")
+
+    def against_weka(
+        self, workload: str, line: list[str], others: dict[str, list[str]] | None = None
+    ) -> dict[str, Measurement]:
+        found = self.compare(
+            workload, {"arfflin": [ARFFLIN, "run", *line], **(others or {}), **self.weka(*line)}
+        )
+        if "Weka" in found:
+            self.agree(
+                f"{workload}, Weka", found["arfflin"].figure(RMSE), found["Weka"].figure(RMSE), 1e-9
+            )
+        return found
+
+
+def peer(name: str, path: str) -> list[str]:
+    return [sys.executable, str(HERE / "peers.py"), name, path]
+
+
+def tall(bench: Bench) -> None:
+    path = bench.file("tall.arff", 1_000_000)
+    peers = {
+        "bare parse": peer("bare_parse", path),
+        "scikit-learn script": peer("sklearn_script", path),
+    }
+    found = bench.against_weka("Tall", [LINEAR, "-t", path], peers)
+    # Its folds are others, and it selects no attributes.
+    bench.agree(
+        "Tall, scikit-learn",
+        found["arfflin"].figure(RMSE),
+        found["scikit-learn script"].figure(NUMBER),
+        2e-3,
+    )
+
+
+def loading(bench: Bench) -> None:
+    path = bench.file("tall.arff", 1_000_000)
+    readers = {"arfflin": "our_reader", "liac-arff": "liac_arff", "scipy": "scipy_reader"}
+    found = bench.compare(
+        "Tall, loading only", {name: peer(r, path) for name, r in readers.items()}
+    )
+    for name, result in found.items():
+        bench.agree(
+            f"Loading, {name}", found["arfflin"].figure(NUMBER), result.figure(NUMBER), 1e-9
+        )
+
+
+def messy(bench: Bench) -> None:
+    arff, table = (
+        bench.file(name, 1_000_000, is_messy=True) for name in ("messy.arff", "messy.csv")
+    )
+    as_csv = {"arfflin, as CSV": [ARFFLIN, "run", LINEAR, "-t", table]}
+    found = bench.against_weka("Tall and messy", [LINEAR, "-t", arff], as_csv)
+    bench.agree(
+        "Messy, CSV", found["arfflin"].figure(RMSE), found["arfflin, as CSV"].figure(RMSE), 1e-9
+    )
+
+
+def classes(bench: Bench) -> None:
+    path = bench.file("classes.arff", 1_000_000, classes=5)
+    textbook = {
+        "arfflin, LinearRegressionClassifier": [
+            ARFFLIN,
+            "run",
+            "LinearRegressionClassifier",
+            "-t",
+            path,
+        ]
+    }
+    bench.against_weka("Tall, five classes", [VIA, "-t", path, "-W", LINEAR], textbook)
+
+
+def wide(bench: Bench) -> None:
+    bench.against_weka("Wide", [LINEAR, "-t", bench.file("wide.arff", 10_000, attributes=300)])
+
+
+def small(bench: Bench) -> None:
+    bench.against_weka("Small", [LINEAR, "-t", str(HERE.parent / "datasets" / "cpu.arff")])
+
+
+def experiment(bench: Bench) -> None:
+    path = bench.file("tall.arff", 100_000)
+    plan = Path(bench.options.folder, "grid.toml")
+    grid = f'{{ name = "LeastSquares", grid = {{ ridge = {RIDGES} }} }}'
+    plan.write_text(
+        f'datasets = ["{Path(path).name}"]\nlearners = [{grid}]\nresults = "grid.csv"\n'
+    )
+    afresh = 'rm -f "$1"/grid.csv*; exec "$0" experiment "$1"/grid.toml --format csv'
+    ours = ["sh", "-c", afresh, ARFFLIN, str(plan.parent)]
+    found = bench.compare(
+        "Experiment", {"arfflin": ours, "GridSearchCV": peer("grid_search", path)}
+    )
+    mean = statistics.fmean(
+        float(row["mean"]) for row in csv.DictReader(io.StringIO(found["arfflin"].output))
+    )
+    bench.agree("Experiment", mean, found["GridSearchCV"].figure(NUMBER), 2e-3)
+
+
+def stream(bench: Bench) -> None:
+    one, ten = ([ARFFLIN, "run", LINEAR, "-t", bench.file("tall.arff", n)] for n in (10**6, 10**7))
+    commands = {"arfflin, 1 million": one, "arfflin, 1 million, --stream": [*one, "--stream"]}
+    found = bench.compare(
+        "Larger than memory", commands | {"arfflin, 10 million, streamed": [*ten, "--stream"]}
+    )
+    bench.agree("Streaming", *(found[name].figure(RMSE) for name in commands), 1e-9)  # type: ignore[call-arg]
+
+
+WORKLOADS: dict[str, Callable[[Bench], None]] = {
+    workload.__name__: workload
+    for workload in (tall, loading, messy, classes, wide, small, experiment, stream)
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("workloads", nargs="*", metavar="WORKLOAD", help=", ".join(WORKLOADS))
+    parser.add_argument("--weka-jar", type=Path, help="without it, Weka is left out")
+    parser.add_argument(
+        "--folder",
+        type=Path,
+        default=Path(tempfile.gettempdir(), "arfflin-benchmarks"),
+        help="for 2.6 GB of data",
+    )
+    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument(
+        "--limit", type=float, default=300, help="seconds after which a run is stopped"
+    )
+    parser.add_argument(
+        "--scale", type=float, default=1, help="a share of the rows, for a quick trial"
+    )
+    options = parser.parse_args()
+    if unknown := set(options.workloads) - set(WORKLOADS):
+        parser.error(f"there is no workload {unknown.pop()}")
+    options.folder.mkdir(parents=True, exist_ok=True)
+
+    print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}\n")
+    print("| Workload | Program | Seconds | Peak MB | Times ours | Times our tall |")
+    print("|---|---|--:|--:|--:|--:|")
+    bench = Bench(options)
+    for name in options.workloads or WORKLOADS:
+        WORKLOADS[name](bench)
+    if bench.disagreements:
+        sys.exit("\nThe answers differ:\n" + "\n".join(bench.disagreements))
+    print("\nThe answers agree.")
+
+
+if __name__ == "__main__":
+    main()
