@@ -154,12 +154,9 @@ def _glance(piece: _Arranged) -> tuple[Dataset, Dataset]:
     """A piece's attributes without its rows, and its class column."""
     data = piece.read()
     empty = replace(data.take(np.arange(0)), pools=dict.fromkeys(data.pools, ()))
-    classes = replace(
-        empty.select([data.target_place]),
-        values=data.matrix([data.target_place]),
-        weights=data.weights,
-    )
-    return empty, classes
+    weights = data.weights if data.is_weighted else np.broadcast_to(1.0, len(data))
+    column = data.matrix([data.target_place])
+    return empty, replace(empty.select([data.target_place]), values=column, weights=weights)
 
 
 def _merged_header(headers: list[Dataset], options: ReadOptions) -> Dataset:
