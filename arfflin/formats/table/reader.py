@@ -18,7 +18,8 @@ from arfflin.formats.source import Chunk, Source
 from arfflin.formats.table import foot, split
 from arfflin.formats.table.body import Body, is_skipped
 from arfflin.formats.table.cells import Block, Grid, Texts, among, matches
-from arfflin.formats.table.column_types import Column, ColumnType, Customs
+from arfflin.formats.table.column import Column, ColumnType, Customs
+from arfflin.formats.table.column_types import typed
 from arfflin.formats.table.heading import final_names, find_heading, is_index_name
 from arfflin.formats.table.numbers import not_available
 from arfflin.formats.table.tally import Survey, Tally
@@ -178,7 +179,7 @@ class TableReader:
             note(message)
         customs = Customs.of(tallies, self.body.delimiter)
         by_place = {
-            place: Column(names[place], tallies[place], self.options, customs, self.file).typed(a)
+            place: typed(Column(names[place], tallies[place], self.options, customs, self.file), a)
             for place, a in self._wanted(names).items()
         }
         return Types(by_place, self.relation, self.file)
