@@ -22,6 +22,7 @@ _EXPORTS = {
     "formats.load": ("load",),
     "formats.save": ("save",),
     "plugin.learner": (
+        "SummaryLearner",
         "MetaLearner",
         "Learner",
     ),
@@ -44,6 +45,11 @@ _EXPORTS = {
     "plugin.filter": ("Filter",),
     "data.transform": ("Transform",),
     "formats.streaming.stream": ("stream",),
+    "linear.summary": ("Summary",),
+    "linear.design": (
+        "Design",
+        "Term",
+    ),
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names}
 
@@ -71,10 +77,14 @@ if TYPE_CHECKING:
     from arfflin.formats.streaming.stream import stream as stream
     from arfflin.learners.equation import Equation as Equation
     from arfflin.learners.scikit.base import ScikitLearner as ScikitLearner
+    from arfflin.linear.design import Design as Design
+    from arfflin.linear.design import Term as Term
+    from arfflin.linear.summary import Summary as Summary
     from arfflin.plugin.checks import check_learner as check_learner
     from arfflin.plugin.filter import Filter as Filter
     from arfflin.plugin.learner import Learner as Learner
     from arfflin.plugin.learner import MetaLearner as MetaLearner
+    from arfflin.plugin.learner import SummaryLearner as SummaryLearner
     from arfflin.plugin.model import Model as Model
     from arfflin.plugin.model_file import load_model as load_model
     from arfflin.plugin.register import filter as filter

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 BLOCK_CELLS = 1_500_000
+MAX_DENSE_CELLS = 500_000_000
+"""The most cells that sparse data, or labels, may be expanded to: 4 GB."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -133,6 +135,9 @@ class Dataset:
         """Every column but the class."""
         if self.target_index == len(self.attributes) - 1 and not self.is_sparse:
             return self.values[:, :-1]
+        if self.is_sparse and len(self) * len(self.attributes) > MAX_DENSE_CELLS:
+            cause = "this learner needs the sparse data dense, and that would not fit in memory"
+            raise DataError(f"{cause}; try NaiveBayes, or leave attributes out", self.source)
         return read_only(self.matrix(self.predictor_places))
 
     @cached_property

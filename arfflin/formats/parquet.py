@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 
 from arfflin.common.errors import DataError, note, shown
 from arfflin.data.attribute import Attribute, Kind, unique_name
-from arfflin.data.dataset import Dataset
+from arfflin.data.dataset import MAX_DENSE_CELLS, Dataset
 from arfflin.formats import spelling
 from arfflin.formats.arff.header import Header
 from arfflin.formats.arff.rows import RowReader
@@ -21,8 +21,6 @@ from arfflin.formats.arff.writer import rows_text
 from arfflin.formats.source import Source, require_modest_expansion
 
 METADATA_KEY = b"arfflin"
-MAX_CELLS = 500_000_000
-"""Parquet has no sparse columns, so a sparse file is this large in memory on the way."""
 
 
 @dataclass(frozen=True)
@@ -44,7 +42,7 @@ def write_parquet(parts: Iterable[Dataset], file: BinaryIO, is_weighted: bool) -
 
 
 def _table(data: Dataset, is_weighted: bool) -> Any:
-    if data.is_sparse and len(data) * len(data.attributes) > MAX_CELLS:
+    if data.is_sparse and len(data) * len(data.attributes) > MAX_DENSE_CELLS:
         raise DataError(
             "Parquet has no sparse form, and this is too large; write ARFF", data.source
         )

@@ -7,7 +7,7 @@ import numpy as np
 
 from arfflin.common.errors import ArfflinError, DataError, shown
 from arfflin.data.attribute import Attribute, Kind
-from arfflin.data.dataset import Dataset
+from arfflin.data.dataset import MAX_DENSE_CELLS, Dataset
 from arfflin.data.transform import FillMissing, Indicators, Transform
 from arfflin.plugin.blame import blamed
 
@@ -19,7 +19,6 @@ ABILITIES = frozenset(
     {"nominal", "missing", "string", "unlabelled", "weights", "attribute weights"}
 )
 MAX_CLASSES = 5_000
-MAX_PREPARED_CELLS = 500_000_000
 
 
 def require_suitable(learner: "Learner", data: Dataset) -> None:
@@ -102,7 +101,7 @@ def prepare(learner: "Learner", data: Dataset) -> tuple[tuple[Transform, ...], D
 
 
 def require_room(data: Dataset, nominal: list[Attribute]) -> None:
-    if len(data) * sum(len(attribute.labels) for attribute in nominal) > MAX_PREPARED_CELLS:
+    if len(data) * sum(len(attribute.labels) for attribute in nominal) > MAX_DENSE_CELLS:
         widest = max(nominal, key=lambda attribute: len(attribute.labels))
         raise DataError(
             f"a column for each of its {len(widest.labels):,} labels would not fit in memory; "

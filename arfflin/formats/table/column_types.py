@@ -1,6 +1,5 @@
 """Deciding what a column is. Where its cells leave doubt, the user is asked, not guessed for."""
 
-
 import numpy as np
 
 from arfflin.common.arrays import Flags

@@ -1,6 +1,5 @@
 """Reading a column as dates, in the one order of day and month that fits."""
 
-
 import numpy as np
 
 from arfflin.common.errors import note, shown

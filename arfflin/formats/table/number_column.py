@@ -1,6 +1,5 @@
 """Reading a column as numbers: its decimal mark, its unit, and any stray word."""
 
-
 import numpy as np
 
 from arfflin.common.arrays import Flags, Floats
