@@ -2,7 +2,7 @@
 
 from arfflin.cli.console import PluginOptions, Words, plugins_in_use, refuse_overwriting
 from arfflin.cli.listing import component_help, listing
-from arfflin.common.errors import UsageError
+from arfflin.common.errors import UsageError, note
 from arfflin.common.options import Options, option
 from arfflin.common.text import format_numbers
 from arfflin.data.attribute import Kind
@@ -74,6 +74,10 @@ def command(given: list[str]) -> None:
             )
         fitted = recipe.fit(inputs[0])
         results = [_rounded(fitted.apply(data), options.decimal_places) for data in inputs]
+    if inputs[0].target_index is not None and results[0].target_index is None:
+        note(
+            "the class was removed; the next command takes the last column for it, unless given -c"
+        )
     for result, path in zip(results, paths, strict=True):
         convert(result, path, writing)
 

@@ -45,3 +45,11 @@ def tally_from(start: float, places: Integers, weights: Floats, count: int) -> F
     which chances are exactly tied."""
     terms = np.r_[np.full(count, start), weights]
     return np.asarray(np.bincount(np.r_[np.arange(count), places], terms), dtype=float)
+
+
+def weighted_deviation(centred: Floats, weights: Floats) -> Any:
+    """Of each column. The divisor is W - 1, as in Weka, unless the weights sum to 1 or less."""
+    total = weights.sum()
+    return norms((centred.T * np.sqrt(weights)).T) / np.sqrt(
+        total - 1 if total > 1 + 1e-9 else total
+    )

@@ -159,6 +159,7 @@ class Options:
         specs = {spec.name: spec for spec in options_of(cls)}
         for name in sorted(values.keys() - specs.keys()):
             known = f"it has {', '.join(specs) or 'none'}"
+            known += ", and base.NAME is an option of the learner after -W" * ("base" in specs)
             raise UsageError(
                 f"{cls.__name__} has no option {name!r}{suggestion(name, specs, known)}"
             )

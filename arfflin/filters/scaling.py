@@ -3,6 +3,7 @@
 import numpy as np
 
 from arfflin import Attribute, Dataset, Filter, Record, Transform, option, register
+from arfflin.common.arrays import weighted_deviation
 from arfflin.filters.columns import WEKA_PACKAGE, numeric_predictors
 
 
@@ -68,5 +69,4 @@ def _standard(values: np.ndarray, weights: np.ndarray) -> Scale:
     if not len(values) or not np.ptp(values):
         return Scale(origin=float(values[0]) if len(values) else 0.0)
     mean = float(values @ weights / total)
-    variance = np.square(values - mean) @ weights / (total - 1 if total > 1 + 1e-9 else total)
-    return Scale(origin=mean, unit=float(np.sqrt(variance)))
+    return Scale(origin=mean, unit=float(weighted_deviation(values - mean, weights)))

@@ -3,6 +3,7 @@
 import numpy as np
 
 from arfflin import Attribute, Dataset, Filter, Kind, Transform, format_number, register
+from arfflin.common.errors import counted, note, shown
 from arfflin.data.retype import distinct_texts
 from arfflin.data.schema import recode
 from arfflin.filters.columns import WEKA_PACKAGE, columns_option, invert_option, named_places
@@ -24,7 +25,10 @@ class Relabel(Transform):
             (texts, codes), old = _texts(data, place), data.attributes[place]
             places = {label: position for position, label in enumerate(labels)}
             new = Attribute(old.name, Kind.NOMINAL, labels, weight=old.weight)
-            changes[place] = [(new, recode(codes, list(map(places.get, texts))))]
+            column = recode(codes, list(map(places.get, texts)))
+            if lost := int(np.isnan(column).sum() - np.isnan(codes).sum()):
+                note(f"{shown(old.name)} has {counted(lost, 'value')} unseen before, now missing")
+            changes[place] = [(new, column)]
         return data.with_columns(changes)
 
 

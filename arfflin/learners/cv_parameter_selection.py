@@ -52,6 +52,7 @@ class Sweep:
             spaces: dict[tuple[str, ...], Callable[..., Any]] = {
                 (): np.linspace,
                 ("log",): np.geomspace,
+                ("R",): lambda *ends: np.floor(np.linspace(*ends) + 0.5),
             }
             values = spaces[tuple(rest[3:])](low, high, steps)
         except (LookupError, ValueError):
@@ -64,6 +65,11 @@ class Sweep:
         return cls(
             name, path, list(dict.fromkeys(exact)), f"'-{name}' ranged {ends} with {steps}.0 steps"
         )
+
+    def could_go_beyond(self, value: Any) -> bool:
+        """Whether `value` ends the range, and is no natural limit such as 0 or one neighbour."""
+        is_limit = value_text(value) in ("0", "0.0", "1")
+        return len(self.values) > 2 and value in (self.values[0], self.values[-1]) and not is_limit
 
 
 def _option_called(name: str, base: Learner) -> Option | None:
@@ -119,7 +125,10 @@ class CVParameterSelection(MetaLearner):
     base: Learner = option("-W", "the learner to tune.", metavar="LEARNER")
 
     def validate(self) -> None:
-        for sweep in self._sweeps(attributes=1, rows=1):
+        sweeps = self._sweeps(attributes=1, rows=1)
+        if len({sweep.path for sweep in sweeps}) < len(sweeps):
+            raise UsageError("two -P name the same option; join their values in one list")
+        for sweep in sweeps:
             self.base.with_option_at(sweep.path, sweep.values[0])
 
     def _sweeps(self, attributes: int, rows: int) -> list[Sweep]:
@@ -148,7 +157,7 @@ class CVParameterSelection(MetaLearner):
             edges=tuple(
                 f"-{sweep.name} {value_text(value)}"
                 for sweep, value in zip(sweeps, best, strict=True)
-                if len(sweep.values) > 2 and value == sweep.values[-1]
+                if sweep.could_go_beyond(value)
             ),
             model=tuned.fit(rows),
         )

@@ -15,6 +15,7 @@ from arfflin import (
     option,
     register,
 )
+from arfflin.common.errors import silenced
 from arfflin.filters.multi_filter import fit_in_turn
 from arfflin.formats.arff.declarations import header_text
 
@@ -26,13 +27,14 @@ class FilteredModel(Model):
     model: Model
 
     def predict(self, data: Dataset) -> np.ndarray:
-        return self.model.predict(self.filters.apply(data))
+        return self.model.predict(self.passed_on(data))
 
     def wrapped_model(self) -> Model:
         return self.model
 
     def passed_on(self, data: Dataset) -> Dataset:
-        return self.filters.apply(data)
+        with silenced():  # A note on unseen values would come again for every fold.
+            return self.filters.apply(data)
 
     def notes(self) -> list[str]:
         return self.model.notes()

@@ -11,10 +11,10 @@ from arfflin.learners.neighbours import Neighbours, Search
 _DEFAULT_SEARCH = (
     'weka.core.neighboursearch.LinearNNSearch -A "weka.core.EuclideanDistance -R first-last"'
 )
-_SAME_SEARCH = re.compile(
-    r"[\w.]*(?:LinearNNSearch|KDTree|BallTree|CoverTree)"
-    r'(?: -A "?[\w.]*EuclideanDistance(?: -R first-last)?"?)?'
+_EXACT_SEARCH = re.compile(
+    r"[\w.]*(?:LinearNNSearch|KDTree|BallTree|CoverTree)\b(?!.* -[SP]\s*(?:-|$))"
 )
+_OTHER_DISTANCE = re.compile(r'(?<!Euclidean)Distance\b|EuclideanDistance (?!-R first-last")')
 
 
 class NeighbourModel(Model):
@@ -97,7 +97,7 @@ class IBk(Learner):
     def validate(self) -> None:
         if self.inverse and self.similarity:
             raise UsageError("-I and -F are two ways to weigh votes; choose one")
-        if not _SAME_SEARCH.fullmatch(self.search.strip()):
+        if not _EXACT_SEARCH.match(self.search) or _OTHER_DISTANCE.search(self.search):
             raise UsageError(
                 f"IBk has only Euclidean distance on all attributes, not -A {self.search!r}"
             )

@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 
 from arfflin.common.arrays import Flags, Floats, ratio
-from arfflin.common.errors import listed
+from arfflin.common.errors import listed, shown
 from arfflin.common.text import equation_text, format_number
 from arfflin.data.dataset import Dataset, Passes
 from arfflin.learners.significance_text import significance_text
@@ -110,7 +110,7 @@ class LinearModel(Model):
         names: dict[str, list[str]] = {}
         for name, reason in self.dropped.items():
             names.setdefault(reason, []).append(name)
-        return [f"dropped {listed(group, len(group))}: {why}" for why, group in names.items()]
+        return [f"dropped {_in_brief(group)}: {why}" for why, group in names.items()]
 
     def rounding_notes(self) -> list[str]:
         shares = np.abs(self.slopes) * [term.deviation for term in self.terms]
@@ -137,6 +137,17 @@ class LinearModel(Model):
         return equation_text(
             response or self.target, self.coefficients, self.intercept, self.decimals
         )
+
+
+def _in_brief(names: list[str]) -> str:
+    """Every name, but the many columns of one nominal attribute as a count."""
+    by_attribute: dict[str, list[str]] = {}
+    for name in names:
+        by_attribute.setdefault(name.partition("=")[0], []).append(name)
+    return ", ".join(
+        listed(columns) if len(columns) <= 3 else f"{len(columns)} columns of {shown(attribute)}"
+        for attribute, columns in by_attribute.items()
+    )
 
 
 def solution_fields(design: Design, solution: Solution, caveats: Sequence[str]) -> dict[str, Any]:

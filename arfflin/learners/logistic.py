@@ -13,6 +13,7 @@ from arfflin import (
     option,
     register,
 )
+from arfflin.common.arrays import weighted_deviation
 from arfflin.common.errors import listed
 from arfflin.data.transform import Indicators
 from arfflin.learners.logistic_tests import WaldTests, wald_tests
@@ -35,6 +36,7 @@ class LogisticModel(Model):
     decimals: int
     dropped: tuple[str, ...]
     is_separable: bool
+    is_cut_short: bool
     tests: WaldTests | None = None
 
     def predict(self, data: Dataset) -> np.ndarray:
@@ -49,6 +51,8 @@ class LogisticModel(Model):
         notes = [
             f"dropped {listed(self.dropped)}: constant, or with a new label in each row"
         ] * bool(self.dropped)
+        if self.is_cut_short:
+            notes.append("-M stopped the fit before it reached the optimum")
         if self.is_separable:
             notes.append(
                 "some classes can be separated perfectly, so the coefficients are unbounded and "
@@ -146,6 +150,7 @@ class Logistic(Learner):
             decimals=self.decimals,
             dropped=tuple(data.names[p] for p in data.predictor_places if p not in set(useful)),
             is_separable=is_separable,
+            is_cut_short=self.max_iterations >= 0 and not problem.is_optimum(solved),
             tests=tests,
         )
 
@@ -154,9 +159,11 @@ class Logistic(Learner):
         total = data.weights.sum()
         centre = data.weights @ data.X / total
         centred = (data.X - centre) * (np.ptp(data.X, axis=0) > 0)
-        deviations = np.sqrt(data.weights @ centred**2 / (total - 1 if total > 1 + 1e-9 else total))
+        deviations = weighted_deviation(centred, data.weights)
         scale = np.where(deviations > 0, deviations, 1)
-        penalties = np.r_[0, self.ridge / (np.ones_like(scale) if self.standardise else scale**2)]
+        penalties = np.r_[
+            0, self.ridge * (np.ones_like(scale) if self.standardise else scale**-2.0)
+        ]
         design = np.column_stack([np.ones(len(data)), centred / scale])
         return (
             Softmax(design, data.y, len(data.target.labels), data.weights, penalties),

@@ -70,7 +70,7 @@ def wald_tests(
         covariance = np.linalg.pinv(problem.hessian(solved.ravel()), rcond=1e-13, hermitian=True)
         blocks = covariance.reshape(*solved.shape, *solved.shape)
         errors = np.sqrt(np.einsum("ti,cicj,tj->ct", rows, blocks, rows, optimize=True))
-        errors[:, ~_is_estimable(rows, problem.design)] = np.nan
+        errors[(errors == 0) | ~_is_estimable(rows, problem.design)] = np.nan
     return WaldTests(
         labels=data.target.labels,
         names=tuple(contrasts),

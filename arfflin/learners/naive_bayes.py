@@ -180,7 +180,8 @@ def _likelihood(data: Dataset, place: int) -> Likelihood:
         )
 
     means = averages(values)
-    deviations = np.maximum(np.sqrt(averages(np.square(values - means[classes]))), precision / 6)
+    steps = np.sqrt(averages(np.square((values - means[classes]) / precision)))
+    deviations = np.maximum(steps * precision, precision / 6)
     return Bell(
         attribute=attribute, precision=precision, means=means, deviations=deviations, weights=totals
     )

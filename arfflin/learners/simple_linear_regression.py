@@ -64,11 +64,7 @@ class SimpleLinearRegression(Learner):
     )
     robust: bool = option("", ROBUST_HELP, default=False)
     decimals: int | None = option(
-        "-num-decimal-places",
-        "Decimals in the model's text. Default: 2.",
-        default=None,
-        minimum=0,
-        maximum=340,
+        "", "Decimals in the model's text. Default: 2.", default=None, minimum=0, maximum=340
     )
 
     def require(self, data: Dataset) -> None:
@@ -108,6 +104,7 @@ def _squared_error(data: Dataset, place: int) -> float:
         return np.inf
     x, y = (_centred(values[known], data.weights[known]) for values in (column, data.y))
     rest = _centred(data.y[gaps], data.weights[gaps]) if gaps.any() else np.zeros(0)
+    x = x / np.abs(x).max()
     return float(np.square(y - x * (x @ y) / (x @ x)).sum() + rest @ rest)
 
 

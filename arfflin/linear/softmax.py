@@ -88,6 +88,10 @@ class Softmax:
         damping = 1e-13 * hessian.diagonal() + 1e-18 * self.weights.sum()
         return np.linalg.solve(hessian + np.diag(damping), vector)
 
+    def is_optimum(self, parameters: Floats) -> bool:
+        gradient = self.loss_and_gradient(parameters.ravel())[1]
+        return bool(np.abs(gradient).max(initial=0) < 1e-7 * self.weights.sum())
+
     def is_separable(self, parameters: Floats) -> bool:
         """Whether a nudge toward larger slopes meets next to no resistance from the data."""
         if not 0 < parameters.size <= MAX_NEWTON_PARAMETERS:

@@ -131,3 +131,45 @@ def test_what_is_lacking_is_named(cli, learner, told):
 def test_each_family_learns_both_kinds_of_class_at_any_scale(name):
     assert arfflin.evaluate(name, random_data(1, rows=300), folds=3).r2 > 0.4
     assert arfflin.evaluate(name, random_data(1, rows=300, classes=2), folds=3).accuracy > 0.7
+
+
+@pytest.mark.parametrize(("scale", "offset"), [(1e-9, 0), (1000, 1.6e12)])
+def test_trees_see_tiny_numbers_and_timestamps(scale, offset):
+    x = np.arange(60.0)
+    data = Dataset.from_numpy(offset + scale * x[:, None], x // 2)
+    assert arfflin.learner("CART").fit(data).predict(data) == pytest.approx(x // 2)
+
+
+def test_a_tree_prints_thresholds_in_the_datas_units():
+    assert "x1 <= 25.0000" in str(
+        arfflin.learner("CART").fit(Dataset.from_numpy([[10], [20], [30], [40]], list("aabb")))
+    )
+
+
+def test_the_scale_of_the_weights_does_not_matter_to_a_family():
+    data, learner = random_data(1), arfflin.learner("SVM")
+    light = Dataset.from_columns(data.attributes, data.values.T, weights=np.full(60, 1 / 64))
+    assert learner.fit(light).predict(data) == pytest.approx(learner.fit(data).predict(data))
+
+
+@pytest.mark.parametrize(
+    "spec", ["NaiveBayes", "Logistic -R 1", "FilteredClassifier -F Standardize -W IBk"]
+)
+@pytest.mark.parametrize("scale", [1e200, 1e-200])
+def test_extreme_scales(spec, scale):
+    data, learner = random_data(1, classes=2), arfflin.learner(spec)
+    scaled = data.with_columns({0: [(data.attributes[0], data.column(0) * scale)]})
+    assert learner.fit(scaled).predict(scaled) == pytest.approx(learner.fit(data).predict(data))
+
+
+def test_logistic_on_one_row_has_no_errors_to_give(cli, write):
+    write("d.arff", "@attribute x real\n@attribute y {a,b}\n@data\n1,a")
+    tests = cli("run Logistic --standard-errors -t d.arff --format json").json["model"]["inference"]
+    assert tests["classes"]["a"]["(intercept)"]["p"] is None
+
+
+def test_wekas_other_exact_searches_are_the_same_search():
+    tree = 'KDTree -A "weka.core.EuclideanDistance -R first-last" -S a.B -L 40 -N'
+    assert arfflin.learner("IBk", search=tree).k == 1
+    with pytest.raises(arfflin.UsageError, match="only Euclidean"):
+        arfflin.learner("IBk", search=tree.replace("-R first-last", "-R 1-2"))

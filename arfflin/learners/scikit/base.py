@@ -71,6 +71,9 @@ class ScikitLearner(Learner):
         """A new estimator, for a nominal class or for a numeric one."""
         raise NotImplementedError
 
+    def sample_weights(self, data: Dataset) -> Any:
+        return data.weights.copy()
+
     def describe(self, estimator: Any, data: Dataset) -> str:
         """The text of a fitted estimator."""
         return repr(estimator)
@@ -98,7 +101,7 @@ class ScikitLearner(Learner):
                 estimator.fit(
                     data.X.copy(),
                     data.y.copy(),
-                    **({keyword: data.weights.copy()} if keyword else {}),
+                    **({keyword: self.sample_weights(data)} if keyword else {}),
                 )
             except ValueError as error:  # scikit-learn's way to refuse data or parameters.
                 raise DataError(f"{type(self).__name__}: {' '.join(str(error).split())}") from error

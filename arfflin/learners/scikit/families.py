@@ -1,5 +1,6 @@
 """One learner from each further model family. They are scikit-learn's, and so not Weka's."""
 
+import copy
 from typing import Any, Literal
 
 from arfflin import Dataset, option, register
@@ -17,17 +18,30 @@ def _depth(default: int) -> int:
 def _scaled(estimator: Any, nominal: bool) -> Any:
     """With standardised inputs, and for a regression a standardised class too."""
     from sklearn.compose import TransformedTargetRegressor
-    from sklearn.pipeline import make_pipeline
     from sklearn.preprocessing import StandardScaler
 
-    pipeline = make_pipeline(StandardScaler(), estimator)
+    pipeline = _on_standardised(estimator)
     return (
         pipeline if nominal else TransformedTargetRegressor(pipeline, transformer=StandardScaler())
     )
 
 
+def _on_standardised(estimator: Any) -> Any:
+    """Even trees need it: they work in single precision, where dates and tiny numbers merge."""
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import StandardScaler
+
+    return make_pipeline(StandardScaler(), estimator)
+
+
+class _Family(ScikitLearner):
+    def sample_weights(self, data: Dataset) -> Any:
+        """With the mean 1, since their scale would otherwise change how strong a penalty is."""
+        return data.weights / data.weights.mean()
+
+
 @register
-class SVM(ScikitLearner):
+class SVM(_Family):
     """scikit-learn's support vector machine, on standardised data."""
 
     cost: float = option("-C", "The cost of a row on the wrong side.", default=1.0, minimum=1e-12)
@@ -46,7 +60,7 @@ class SVM(ScikitLearner):
 
 
 @register
-class CART(ScikitLearner):
+class CART(_Family):
     """scikit-learn's decision tree, with binary splits. It is not J48."""
 
     depth: int = _depth(0)
@@ -57,26 +71,32 @@ class CART(ScikitLearner):
     def build(self, nominal: bool) -> Any:
         from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
-        return (DecisionTreeClassifier if nominal else DecisionTreeRegressor)(
+        estimator = (DecisionTreeClassifier if nominal else DecisionTreeRegressor)(
             max_depth=self.depth or None,
             min_samples_leaf=self.leaf_size,
             ccp_alpha=self.pruning,
             random_state=self.seed,
         )
+        return _on_standardised(estimator)
 
     def describe(self, estimator: Any, data: Dataset) -> str:
         from sklearn.tree import export_text
 
-        names = [attribute.name for attribute in data.predictors]
-        labels = [data.target.labels[place] for place in getattr(estimator, "classes_", ())]
-        tree = export_text(
-            estimator, feature_names=names, class_names=labels or None, max_depth=8, decimals=4
+        scaler, tree = estimator[0], copy.deepcopy(estimator[-1])
+        features = tree.tree_.feature.clip(0)
+        tree.tree_.threshold[:] = (
+            tree.tree_.threshold * scaler.scale_[features] + scaler.mean_[features]
         )
-        return f"{estimator!r}\n\n{tree}"
+        names = [attribute.name for attribute in data.predictors]
+        labels = [data.target.labels[place] for place in getattr(tree, "classes_", ())]
+        text = export_text(
+            tree, feature_names=names, class_names=labels or None, max_depth=8, decimals=4
+        )
+        return f"{tree!r}\n\n{text}"
 
 
 @register
-class RandomForest(ScikitLearner):
+class RandomForest(_Family):
     """scikit-learn's random forest. Its numbers are not those of Weka's."""
 
     trees: int = option("-I", "The number of trees.", default=100, minimum=1)
@@ -87,16 +107,17 @@ class RandomForest(ScikitLearner):
     def build(self, nominal: bool) -> Any:
         from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
-        return (RandomForestClassifier if nominal else RandomForestRegressor)(
+        estimator = (RandomForestClassifier if nominal else RandomForestRegressor)(
             self.trees,
             max_depth=self.depth or None,
             min_samples_leaf=self.leaf_size,
             random_state=self.seed,
         )
+        return _on_standardised(estimator)
 
 
 @register
-class GradientBoosting(ScikitLearner):
+class GradientBoosting(_Family):
     """scikit-learn's boosted trees: each corrects the errors of those before it."""
 
     rounds: int = option("-I", "The number of rounds.", default=100, minimum=1)
@@ -107,16 +128,17 @@ class GradientBoosting(ScikitLearner):
     def build(self, nominal: bool) -> Any:
         from sklearn.ensemble import GradientBoostingClassifier, GradientBoostingRegressor
 
-        return (GradientBoostingClassifier if nominal else GradientBoostingRegressor)(
+        estimator = (GradientBoostingClassifier if nominal else GradientBoostingRegressor)(
             n_estimators=self.rounds,
             learning_rate=self.rate,
             max_depth=self.depth or None,
             random_state=self.seed,
         )
+        return _on_standardised(estimator)
 
 
 @register
-class MLP(ScikitLearner):
+class MLP(_Family):
     """scikit-learn's neural network, a multilayer perceptron, on standardised data."""
 
     hidden: tuple[int, ...] = option(
