@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 
 log = logging.getLogger("arfflin")
-_is_silenced = ContextVar("is_silenced", default=False)
+_withheld: ContextVar[list[str] | None] = ContextVar("withheld", default=None)
 
 
 class ArfflinError(ValueError):
@@ -42,18 +42,20 @@ class PluginError(ArfflinError):
 
 def note(message: str) -> None:
     """Tell the user something on stderr, through the `arfflin` logger."""
-    if not _is_silenced.get():
+    if (withheld := _withheld.get()) is None:
         log.warning(message)
+    else:
+        withheld.append(message)
 
 
 @contextmanager
-def silenced() -> Iterator[None]:
-    """No notes from this thread, for work whose notes were given already or are of no interest."""
-    token = _is_silenced.set(True)
+def silenced() -> Iterator[list[str]]:
+    """This thread's notes go to a list, for work that repeats itself or is on another machine."""
+    token = _withheld.set(withheld := list[str]())
     try:
-        yield
+        yield withheld
     finally:
-        _is_silenced.reset(token)
+        _withheld.reset(token)
 
 
 def shown(text: str, limit: int = 60) -> str:

@@ -145,6 +145,8 @@ def analysis_of(records: Records, options: AnalysisOptions) -> Analysis:
     if not tables:
         wanted = chosen or f"{columns.ACCURACY} or {columns.RMSE}"
         raise DataError(f"no row has a figure for {wanted}; see --metric", records.table.source)
+    if not chosen and (absent := [n for n in learners if all(n not in t.learners for t in tables)]):
+        note(f"left out, as they have no results: {listed(absent)}")
     return Analysis(tables, learners, options)
 
 
@@ -217,12 +219,16 @@ def _table(scores: _Scores, kind: str, base: str, options: AnalysisOptions) -> T
     cells = {key: scores.cell(*key, base, options.significance) for key in keys}
     sign = 1 if columns.is_larger_better(scores.metric) else -1
     cells |= _judged(cells, sign, options)
-    means = np.array(
-        [[cells[d, n].mean if (d, n) in cells else np.nan for n in learners] for d in datasets]
-    )
+    means = np.array([_comparable_means([cells.get((d, n)) for n in learners]) for d in datasets])
     return Table(
         scores.metric, kind, datasets, learners, cells, _ranking(sign * means, learners, options)
     )
+
+
+def _comparable_means(row: list[Cell | None]) -> list[float]:
+    """None of them, unless each learner has as many results on the dataset as the others."""
+    is_even = len({cell.count if cell else 0 for cell in row}) == 1
+    return [cell.mean if cell and is_even else math.nan for cell in row]
 
 
 def _judged(cells: dict[Any, Cell], sign: int, options: AnalysisOptions) -> dict[Any, Cell]:

@@ -5,10 +5,10 @@ and a Dask worker may not start one.
 """
 
 import contextlib
+import json
 import os
 import pickle
 import queue
-import shutil
 import signal
 import subprocess
 import sys
@@ -20,10 +20,10 @@ from typing import IO, Any
 from arfflin.common.errors import ArfflinError
 from arfflin.data.dataset import Dataset
 from arfflin.experiment.bench import Bench, Outcome
-from arfflin.experiment.code import PluginFiles
+from arfflin.experiment.code import PluginCode
 from arfflin.experiment.scoring import Protocol
 from arfflin.plugin.blame import blamed
-from arfflin.plugin.sources import ENVIRONMENT_VARIABLE
+from arfflin.plugin.sources import ENVIRONMENT_VARIABLE, mount
 
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
@@ -31,29 +31,38 @@ _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM
 class Child:
     """The parent's end. The process is started when needed, and again after it has died."""
 
-    def __init__(self, plugins: PluginFiles, time_limit: float | None) -> None:
+    def __init__(
+        self, plugins: PluginCode, time_limit: float | None, is_remote: bool = False
+    ) -> None:
         self.plugins, self.time_limit = plugins, time_limit
         self._process: subprocess.Popen[bytes] | None = None
         self._dataset = ""
         self._is_closed = False
-        self._folder = tempfile.TemporaryDirectory(prefix="arfflin-", ignore_cleanup_errors=True)
-        for name, (_, content) in plugins.items():
-            Path(self._folder.name, name).parent.mkdir(parents=True, exist_ok=True)
-            Path(self._folder.name, name).write_bytes(content)
+        self._folders, self._copies = plugins.folders, None
+        if is_remote:
+            self._copies = tempfile.TemporaryDirectory(
+                prefix="arfflin-", ignore_cleanup_errors=True
+            )
+            root = Path(self._copies.name)
+            self._folders = {package: str(root / package) for package in plugins.folders}
+            for name, content in plugins.files.items():
+                (root / name).parent.mkdir(parents=True, exist_ok=True)
+                (root / name).write_bytes(content)
 
     def start(self) -> subprocess.Popen[bytes]:
         if self._is_closed:
             raise ArfflinError("the experiment was stopped")
         if self._process is None:
-            paths = os.pathsep.join([self._folder.name, *filter(None, sys.path)])
+            paths = os.pathsep.join([path or str(Path.cwd()) for path in sys.path])
             self._dataset = ""
             self._process = subprocess.Popen(
                 [
                     sys.executable,
                     "-P",
+                    "-B",
                     "-c",
                     f"import {__name__} as child; child.serve()",
-                    self._folder.name,
+                    json.dumps(self._folders),
                 ],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
@@ -94,8 +103,8 @@ class Child:
         return Outcome(outcome.rows, self._with_own_paths(outcome.failure))
 
     def _with_own_paths(self, message: str) -> str:
-        for name, (path, _) in self.plugins.items():
-            message = message.replace(str(Path(self._folder.name, name)), path)
+        for package, folder in self._folders.items():
+            message = message.replace(folder, self.plugins.folders[package])
         return message
 
     def _end_process(self) -> None:
@@ -110,7 +119,8 @@ class Child:
         if process := self._process:
             process.kill()
             process.wait()
-        self._folder.cleanup()
+        if self._copies:
+            self._copies.cleanup()
 
 
 def _cause_of_death(status: int, is_late: bool, limit: float | None) -> str:
@@ -132,6 +142,8 @@ def serve() -> None:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)  # and it finds nothing to read.
     requests: queue.SimpleQueue[Any] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(requests_pipe, requests), daemon=True).start()
+    for package, folder in json.loads(sys.argv[1]).items():
+        mount(package, Path(folder))
     bench = Bench()
     while True:
         new_data, protocol, run, pickled = requests.get()
@@ -154,5 +166,4 @@ def _listen(pipe: IO[bytes], requests: "queue.SimpleQueue[Any]") -> None:
         while True:
             requests.put(pickle.load(pipe))
     finally:
-        shutil.rmtree(sys.argv[1], ignore_errors=True)
         os._exit(1)

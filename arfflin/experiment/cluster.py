@@ -12,7 +12,7 @@ from arfflin.common.cluster import connected, finished_futures
 from arfflin.data.dataset import Dataset
 from arfflin.experiment.bench import Outcome
 from arfflin.experiment.child import Child
-from arfflin.experiment.code import PluginFiles, plugin_files
+from arfflin.experiment.code import PluginCode, plugin_code
 from arfflin.experiment.local import Finished, batches
 from arfflin.experiment.plan import Job
 from arfflin.experiment.scoring import Protocol
@@ -24,7 +24,7 @@ _thread = threading.local()
 class _Batch:
     """Dask would look into a plain list or dict for tasks of its own."""
 
-    plugins: PluginFiles
+    plugins: PluginCode
     time_limit: float | None
     identity: str
     protocol: Protocol
@@ -38,7 +38,7 @@ def _do(data: Dataset, batch: _Batch) -> list[Outcome]:
     if child is None or (child.plugins, child.time_limit) != (batch.plugins, batch.time_limit):
         if child:
             child.close()
-        child = _thread.child = Child(batch.plugins, batch.time_limit)
+        child = _thread.child = Child(batch.plugins, batch.time_limit, is_remote=True)
     return [
         child.do(batch.identity, data, batch.protocol, batch.run, learner)
         for learner in batch.learners
@@ -46,7 +46,7 @@ def _do(data: Dataset, batch: _Batch) -> list[Outcome]:
 
 
 def run_on_cluster(jobs: list[Job], address: str, time_limit: float | None) -> Finished:
-    plugins = plugin_files({job.contender.identity: job.contender.learner for job in jobs}.values())
+    plugins = plugin_code({job.contender.identity: job.contender.learner for job in jobs}.values())
     with connected(address) as client:
         submitted: dict[Any, list[Job]] = {}
         for identity, group in itertools.groupby(batches(jobs), lambda b: b[0].dataset.identity):

@@ -2,11 +2,15 @@
 
 import ast
 import hashlib
+import inspect
 import os
 import sys
+import sysconfig
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from dataclasses import dataclass
 from importlib import metadata
+from importlib.machinery import PathFinder
 from pathlib import Path
 
 from arfflin.common.version import __version__
@@ -15,20 +19,28 @@ from arfflin.plugin.sources import is_from_file
 
 _SCIKIT = "arfflin.learners.scikit"
 
-PluginFiles = dict[str, tuple[str, bytes]]
-"""By the path at which a worker is to import it: a file's own path, and its content."""
+_INSTALLED = tuple(sysconfig.get_path(kind) for kind in ("stdlib", "purelib", "platlib"))
+
+
+@dataclass(frozen=True)
+class PluginCode:
+    """How another process gets at the plugin files that an experiment uses."""
+
+    folders: dict[str, str]
+    """The folder behind each made-up package."""
+    files: dict[str, bytes]
+    """By package and path within it, for a process that cannot see those folders."""
 
 
 def is_built_in(component: Component) -> bool:
     """Whether it runs only our own code, and neither a plugin's nor scikit-learn's."""
-    modules = list(_modules(component))
-    return all(m.startswith("arfflin.") and not m.startswith(_SCIKIT) for m in modules)
+    return all(m.startswith("arfflin.") and not m.startswith(_SCIKIT) for m in _modules(component))
 
 
 def code_digest(component: Component) -> str:
     digest = hashlib.sha256(__version__.encode())
     for module in dict.fromkeys(_modules(component)):
-        if module.startswith(_SCIKIT):
+        if module.startswith((_SCIKIT, "sklearn.")):
             with suppress(metadata.PackageNotFoundError):
                 digest.update(metadata.version("scikit-learn").encode())
         elif not module.startswith("arfflin."):
@@ -39,44 +51,68 @@ def code_digest(component: Component) -> str:
 
 
 def _modules(component: Component) -> Iterator[str]:
+    """Those of its classes, and of any estimators and functions among its options."""
     for part in component.nested():
         yield from (kind.__module__ for kind in type(part).__mro__ if issubclass(kind, Component))
+        for value in part.option_values().values():
+            for item in (
+                [value, *value.get_params().values()] if hasattr(value, "get_params") else ()
+            ):
+                if hasattr(item, "get_params") or inspect.isfunction(item):
+                    yield item.__module__
 
 
 def _source_files(module: str) -> list[Path]:
-    """The module's whole package, or else its file and the neighbours that it imports."""
+    """The module's file or its whole package, and the user's own code that those import."""
     parts = module.split(".")
-    top = sys.modules.get(".".join(parts[: 1 + is_from_file(module)]))
-    file = getattr(top, "__file__", None)
-    if file is None or not Path(file).is_file():
-        return []
-    if Path(file).name == "__init__.py":
-        return sorted(Path(file).parent.rglob("*.py"))
-    return sorted(_with_neighbours(Path(file), set()))
+    file = getattr(sys.modules.get(".".join(parts[: 1 + is_from_file(module)])), "__file__", None)
+    found: set[Path] = set()
+    waiting = _python_files(Path(file)) if file else []
+    while waiting:
+        if (path := waiting.pop()) not in found:
+            found.add(path)
+            waiting += [] if str(path).startswith(_INSTALLED) else _imported_files(path)
+    return sorted(found)
 
 
-def _with_neighbours(file: Path, found: set[Path]) -> set[Path]:
-    found.add(file)
-    for node in ast.walk(ast.parse(file.read_bytes())):
-        if isinstance(node, ast.Import | ast.ImportFrom):
-            names = [getattr(node, "module", None) or "", *(alias.name for alias in node.names)]
-            for stem in filter(None, (name.partition(".")[0] for name in names)):
-                package = file.with_name(stem) / "__init__.py"
-                found.update(package.parent.rglob("*.py") if package.is_file() else ())
-                if (neighbour := file.with_name(f"{stem}.py")).is_file() and neighbour not in found:
-                    _with_neighbours(neighbour, found)
+def _python_files(path: Path) -> list[Path]:
+    folder = path.parent if path.name == "__init__.py" else path
+    return (
+        list(folder.rglob("*.py"))
+        if folder.is_dir()
+        else [path] * (path.suffix == ".py" and path.is_file())
+    )
+
+
+def _imported_files(file: Path) -> list[Path]:
+    found: list[Path] = []
+    with suppress(SyntaxError):
+        for node in ast.walk(ast.parse(file.read_bytes())):
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                module, level = getattr(node, "module", None), getattr(node, "level", 0)
+                for name in [module] if module else [alias.name for alias in node.names]:
+                    found += _files_of(
+                        name.partition(".")[0], file.parents[level - 1] if level else None
+                    )
     return found
 
 
-def plugin_files(components: Iterable[Component]) -> PluginFiles:
-    files = {}
-    for module in {module for part in components for module in _modules(part)}:
-        if is_from_file(module):
-            parent = module.partition(".")[0]
-            home = Path(sys.modules[parent].__path__[0])
-            for file in _source_files(module):
-                files[f"{parent}/{file.relative_to(home).as_posix()}"] = (
-                    str(file),
-                    file.read_bytes(),
-                )
-    return files
+def _files_of(name: str, folder: Path | None) -> list[Path]:
+    """Of a relative import from `folder`, or of an absolute one that is no installed library."""
+    if folder:
+        return _python_files(folder / name) + _python_files(folder / f"{name}.py")
+    file = None if name == "arfflin" else getattr(PathFinder.find_spec(name), "origin", None)
+    return _python_files(Path(file)) if file and not file.startswith(_INSTALLED) else []
+
+
+def plugin_code(components: Iterable[Component]) -> PluginCode:
+    code = PluginCode({}, {})
+    for module in {
+        module for part in components for module in _modules(part) if is_from_file(module)
+    }:
+        package = module.partition(".")[0]
+        home = Path(code.folders.setdefault(package, sys.modules[package].__path__[0]))
+        for file in _source_files(module):
+            if file.is_relative_to(home):
+                code.files[f"{package}/{file.relative_to(home).as_posix()}"] = file.read_bytes()
+    return code

@@ -28,7 +28,7 @@ SHORT_NAMES = {
     "auc": "Area_under_ROC",
 }
 _SMALLER_IS_BETTER = re.compile(
-    r"(?i)error|incorrect|unclassified|false_|time|size|(?:scheme|prior)_entropy"
+    r"(?i)error|loss|cost|mse|mae|incorrect|unclassified|false_|time|size|(?:scheme|prior)_entropy"
 )
 
 

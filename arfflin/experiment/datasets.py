@@ -8,7 +8,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from arfflin.common.errors import DataError, UsageError, silenced
+from arfflin.common.errors import DataError, UsageError, silenced, suggestion
+from arfflin.common.options import options_of
 from arfflin.data.attribute import unique_name
 from arfflin.data.dataset import Dataset
 from arfflin.formats.load import read
@@ -52,6 +53,9 @@ def entries_of(item: Any, folder: Path, own_files: Collection[Path]) -> Iterator
     pattern, target, name = (values.pop(key, None) for key in ("path", "class", "name"))
     if not isinstance(pattern, str | os.PathLike):
         raise UsageError('give a path, or a table such as { path = "a.csv", class = "price" }')
+    known = ["path", "class", "name", *(spec.name for spec in options_of(ReadOptions))]
+    for key in values.keys() - set(known):
+        raise UsageError(f"a dataset has no key {key!r}{suggestion(key, known, 'see the docs')}")
     options, target = ReadOptions.create(values), None if target is None else str(target)
     for path in _matches(os.fspath(pattern), folder, own_files):
         data = read(path, options, target)
@@ -68,9 +72,14 @@ def _matches(pattern: str, folder: Path, own_files: Collection[Path]) -> list[Pa
         return [literal]
     found = glob.glob(str(Path(pattern).expanduser()), root_dir=folder, recursive=True)  # noqa: PTH207
     paths = [folder / path for path in sorted(found)]
-    if files := [path for path in paths if path.is_file() and path.resolve() not in own_files]:
+    if files := [path for path in paths if _is_data(path) and path.resolve() not in own_files]:
         return files
     raise UsageError(f"no file matches {pattern}; paths are relative to the experiment's file")
+
+
+def _is_data(path: Path) -> bool:
+    """A pattern passes over the results and journals of other experiments."""
+    return path.is_file() and ".journal" not in path.name and not Path(f"{path}.journal").exists()
 
 
 def lightened(entry: Entry, earlier: list[Entry]) -> Entry:

@@ -54,6 +54,12 @@ class Journal:
         if self._owner not in owners:
             raise foreign_results(self._results, owners[0] if owners else None)
 
+    def require_related(self, jobs: list[Job]) -> None:
+        """Calls from Python have no file to be told apart by, but their jobs' names will do."""
+        known = {name for (name,) in self._database.execute("SELECT job FROM jobs")}
+        if self._results and self._results.exists() and known.isdisjoint(map(str, jobs)):
+            raise foreign_results(self._results, "other learners or datasets")
+
     def write_results(self, content: bytes) -> None:
         assert self._results is not None
         self.require_own_results()

@@ -13,7 +13,7 @@ from arfflin.common.parallel import available_cores
 from arfflin.data.dataset import Dataset
 from arfflin.experiment.bench import Bench, Outcome
 from arfflin.experiment.child import Child
-from arfflin.experiment.code import is_built_in, plugin_files
+from arfflin.experiment.code import is_built_in, plugin_code
 from arfflin.experiment.datasets import Entry
 from arfflin.experiment.plan import Job
 
@@ -84,7 +84,7 @@ class _Children:
     def __init__(self, waiting: deque[list[Job]], time_limit: float | None) -> None:
         self.load, self._waiting, self._time_limit = Loader(), waiting, time_limit
         learners = {job.contender.identity: job.contender.learner for b in waiting for job in b}
-        self._plugins = plugin_files(learners.values())
+        self._plugins = plugin_code(learners.values())
         self._children: list[Child] = []
         self._busy = 0
         self._news: queue.SimpleQueue[tuple[Job, Outcome] | BaseException | None] = (

@@ -19,6 +19,8 @@ from arfflin.experiment.settings import Settings, at_key, default_results, read_
 from arfflin.plugin.capabilities import require_suitable, target_kind
 from arfflin.plugin.sources import sources, use_plugins
 
+FROM_PYTHON = "a call from Python"
+
 
 @dataclass(frozen=True, eq=False)
 class Job:
@@ -75,12 +77,12 @@ class Plan:
             for contender in contenders
             for entry, suitable in pairs
             if contender in suitable
-            for run in range(1, settings.runs + 1)
+            for run in settings.run_numbers
         ]
         owner = (
             os.path.relpath(path.resolve(), results.resolve().parent)
             if path and results
-            else "Python"
+            else FROM_PYTHON
         )
         return cls(settings, contenders, jobs, results, owner)
 

@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 
 from arfflin.common.arrays import Floats
-from arfflin.common.errors import DataError, silenced
+from arfflin.common.errors import DataError, listed, note, silenced
 from arfflin.common.files import PathLike
 from arfflin.data.attribute import Attribute, Kind, unique_name
 from arfflin.data.dataset import Dataset
 from arfflin.data.retype import distinct_texts, retyped
+from arfflin.experiment.columns import all_metrics
 from arfflin.experiment.results import NAME_COLUMN
 from arfflin.formats.load import format_of, read
 from arfflin.formats.options import ReadOptions
@@ -70,9 +71,9 @@ def _read(path: PathLike) -> Dataset:
         first_line = source.head.partition(b"\n")[0]
         if is_csv and NAME_COLUMN.encode() not in first_line and _WEKA_QUOTES.search(source.head):
             return _wekas_csv(b"".join(chunk.data for chunk in source.chunks()), source.name)
-    # Like a model of one text column, so that a table's other columns stay text too.
+    # As if for a model of the known metrics, so that a table's other columns stay text.
     with silenced():
-        return read(path, options, like=[Attribute("Key_Dataset", Kind.STRING)])
+        return read(path, options, like=list(map(Attribute, all_metrics(with_times=True))))
 
 
 def _wekas_csv(data: bytes, file: str) -> Dataset:
@@ -119,4 +120,6 @@ def _kept_apart(
     for key in zip(datasets, learners, trials, strict=True):
         seen[key] += 1
         names.append(key[0] if seen[key] == 1 else f"{key[0]} ({seen[key]})")
+    if repeated := list(dict.fromkeys(key[0] for key, count in seen.items() if count > 1)):
+        note(f"trials repeat in {listed(repeated)}, so each repeat counts as a dataset of its own")
     return names

@@ -14,7 +14,7 @@ from arfflin.data.dataset import Dataset
 from arfflin.experiment.bench import Outcome
 from arfflin.experiment.journal import open_journal
 from arfflin.experiment.local import Finished, run_locally
-from arfflin.experiment.plan import Job, Plan
+from arfflin.experiment.plan import FROM_PYTHON, Job, Plan
 from arfflin.experiment.results import results_bytes, results_table
 
 if TYPE_CHECKING:
@@ -29,10 +29,12 @@ class Completed:
 
 def run_plan(plan: Plan, cores: int | None = None, scheduler: str | None = None) -> Completed:
     with open_journal(plan.results, plan.owner) as journal:
+        if plan.owner == FROM_PYTHON:
+            journal.require_related(plan.jobs)
         unique = {job.key: job for job in plan.jobs}
         waiting = [job for job in unique.values() if not journal.is_done(job)]
         if done := len(unique) - len(waiting):
-            note(f"{done:,} of {counted(len(unique), 'job')} are in the journal already")
+            note(f"the journal has {done:,} of {counted(len(unique), 'job')} already")
         finished = cast(
             Generator[tuple[Job, Outcome], None, None], _finished(plan, waiting, cores, scheduler)
         )

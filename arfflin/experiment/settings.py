@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import msgspec
 
-from arfflin.common.errors import ArfflinError, DataError, UsageError, suggestion
+from arfflin.common.errors import ArfflinError, DataError, UsageError, note, suggestion
 from arfflin.common.files import PathLike
 from arfflin.formats.source import open_source
 
@@ -19,7 +19,7 @@ class Settings(msgspec.Struct, frozen=True):
     datasets: _Some
     learners: _Some
     plugins: list[str] = []
-    runs: Annotated[int, msgspec.Meta(ge=1, le=100_000)] = 10
+    runs: Annotated[int, msgspec.Meta(ge=1, le=100_000)] | None = None
     folds: Annotated[int, msgspec.Meta(ge=2)] | None = None
     split: Annotated[float, msgspec.Meta(gt=0, lt=100)] | None = None
     preserve_order: bool = False
@@ -44,7 +44,13 @@ class Settings(msgspec.Struct, frozen=True):
             raise UsageError(f"{file}: the keys folds and split are two ways to test; keep one")
         if settings.preserve_order and not settings.split:
             raise UsageError(f"{file}, key preserve_order: it needs the key split")
+        if settings.preserve_order and (settings.runs or 1) > 1:
+            note(f"{file}: preserve_order gives every run the same split, so no test is valid")
         return settings
+
+    @property
+    def run_numbers(self) -> range:
+        return range(1, 1 + (self.runs or (1 if self.preserve_order else 10)))
 
 
 def read_toml(path: PathLike) -> dict[str, Any]:

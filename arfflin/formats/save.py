@@ -89,10 +89,10 @@ def write_parts(
 
 
 def text_pieces(parts: Iterator[Dataset], found: str, options: WriteOptions) -> Iterator[bytes]:
-    first = next(parts)
+    first, *second = itertools.islice(parts, 2)
     sparse, every = (
         options.sparse or (first.is_sparse and not options.dense),
-        itertools.chain([first], parts),
+        itertools.chain([first], second, parts),
     )
     if options.portable:
         from arfflin.formats.arff.portable import portable_arff
@@ -106,7 +106,9 @@ def text_pieces(parts: Iterator[Dataset], found: str, options: WriteOptions) -> 
         from arfflin.formats.table.writer import csv_pieces
 
         for part in every:
-            yield from csv_pieces(part, "\t" if found == "tsv" else ",", with_header=part is first)
+            yield from csv_pieces(
+                part, "\t" if found == "tsv" else ",", part is first, is_whole=not second
+            )
 
 
 def _without_weights(data: Dataset, options: WriteOptions, is_first: bool) -> Dataset:

@@ -184,9 +184,9 @@ def reading_errors(name: str, encoding: str | None) -> Iterator[None]:
         raise DataError("the gzip data is damaged or cut short; fetch it again", name) from None
     except OSError as error:
         raise DataError(f"cannot be read: {error.strerror or error}", name) from None
-    except UnicodeError as error:
-        cause = f"it is not {getattr(error, 'encoding', encoding)} text"
-        raise DataError(f"{cause}; name its encoding with --encoding", name) from None
+    except UnicodeError:
+        cause = f"it is not {encoding} text" if encoding else "its encoding was guessed wrongly"
+        raise DataError(f"{cause}; name the encoding, as in --encoding cp1252", name) from None
 
 
 def no_such_file(path: PathLike) -> DataError:

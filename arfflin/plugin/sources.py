@@ -66,16 +66,20 @@ class PluginFile:
             self.problem = error
 
     def _execute(self) -> None:
-        parent = self.module.partition(".")[0]
-        if parent not in sys.modules:
-            package = ModuleSpec(parent, None, is_package=True)
-            package.submodule_search_locations = [str(self._home.parent)]
-            sys.modules[parent] = importlib.util.module_from_spec(package)
+        mount(self.module.partition(".")[0], self._home.parent)
         loader = _UncachedLoader(self.module, str(self.path))
         spec = importlib.util.spec_from_file_location(self.module, self.path, loader=loader)
         assert spec is not None
         sys.modules[self.module] = importlib.util.module_from_spec(spec)
         loader.exec_module(sys.modules[self.module])
+
+
+def mount(package: str, folder: Path) -> None:
+    """Make the files in `folder` importable as the modules of a made-up package."""
+    if package not in sys.modules:
+        spec = ModuleSpec(package, None, is_package=True)
+        spec.submodule_search_locations = [str(folder)]
+        sys.modules[package] = importlib.util.module_from_spec(spec)
 
 
 def is_from_file(module: str) -> bool:
@@ -104,14 +108,22 @@ def _registered_names(tree: ast.Module) -> frozenset[str]:
 class Sources:
     def __init__(self) -> None:
         self._files: dict[Path, PluginFile] = {}
+        self._stamps: dict[Path, tuple[int, int]] = {}
         self._environment = ""
 
     def add(self, path: PathLike) -> list[PluginFile]:
-        """Take note of a file, of the files in a folder, or of a package's project."""
+        """Take note of a file, of the files in a folder, or of a package's project.
+
+        A file that was edited since is imported afresh.
+        """
         files = _plugin_files(Path(path).expanduser())
         for file in files:
-            if file not in self._files:
-                self._files[file] = PluginFile.scan(file)
+            status = file.stat()
+            if (
+                self._stamps.get(file) != (stamp := (status.st_mtime_ns, status.st_size))
+                or file not in self._files
+            ):
+                self._files[file], self._stamps[file] = PluginFile.scan(file), stamp
         return [self._files[file] for file in files]
 
     def files(self) -> list[PluginFile]:

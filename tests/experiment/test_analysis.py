@@ -104,3 +104,16 @@ def test_names_stay_text_in_every_format(tmp_path):
 def test_what_is_no_results_file(cli):
     assert "no column Key_Dataset" in cli("analyse datasets/iris.csv").error
     assert "is not one learner" in cli(f"analyse {WEKAS}/numeric-cv.arff -b LinearRegression").error
+
+
+def test_uneven_results_are_not_ranked():
+    results = pd.concat(
+        [frame({"A": [9, 9, 1], "B": [8, 8]}), frame({"A": [1, 2], "B": [3, 5]}, "e")]
+    )
+    assert arfflin.analyse(results).tables[0].ranking.average_ranks == {"A": 2, "B": 1}
+
+
+def test_results_saved_again_with_decimal_commas(tmp_path):
+    results = frame({"A": [1.25, 2.5], "B": [3.5, 5.75]})
+    results.to_csv(tmp_path / "r.csv", sep=";", decimal=",")
+    assert str(arfflin.analyse(tmp_path / "r.csv")) == str(arfflin.analyse(results))

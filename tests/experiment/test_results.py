@@ -134,3 +134,13 @@ def test_learners_are_numbered_as_the_file_lists_them(cli, experiment):
     assert "Differences from (2) NaiveBayes:" in lines
     # So many learners get a row each, where their names have room.
     assert any(line.startswith("(3) ZeroR") and "33.33 *" in line for line in lines)
+
+
+def test_a_split_in_the_files_order_is_one_run():
+    results = arfflin.run_experiment(
+        datasets=[dataset("cpu.arff")],
+        learners=["ZeroR", "LeastSquares"],
+        split=66,
+        preserve_order=True,
+    )
+    assert arfflin.analyse(results).to_pandas()["verdict"].tolist() == ["", ""]

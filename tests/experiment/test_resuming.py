@@ -4,9 +4,12 @@ import signal
 import subprocess
 import sys
 
+import numpy as np
 import pandas as pd
 import pytest
 from support import ROOT, wait_for
+
+import arfflin
 
 COMMAND = [sys.executable, "-m", "arfflin", "experiment", "e.toml"]
 COUNTING = "open('fits', 'a').write('.')"
@@ -37,7 +40,7 @@ def test_a_stopped_run_resumes_to_the_same_file(cli, experiment, plugin, workdir
     assert not (workdir / "r.csv").exists()
 
     (workdir / "hold").unlink()
-    assert "2 of 4 jobs are in the journal already" in cli("experiment e.toml").err
+    assert "the journal has 2 of 4 jobs already" in cli("experiment e.toml").err
     assert (workdir / "fits").stat().st_size == 11 + 10
     experiment("whole.toml", **keys, results="whole.csv")
     cli("experiment whole.toml --jobs 2")
@@ -54,7 +57,7 @@ def test_a_full_disk_loses_nothing(cli, experiment, workdir):
     )
     assert (full.returncode, full.stderr.count("\n")) == (1, 1)
     assert "the same command resumes" in full.stderr
-    assert "jobs are in the journal already" in cli("experiment e.toml").err
+    assert "of 30 jobs already" in cli("experiment e.toml").err
     assert len(pd.read_csv("r.csv").drop_duplicates(["Key_Run", "Key_Fold"])) == 300
 
 
@@ -137,3 +140,38 @@ def test_a_cluster_gives_the_same_file_though_a_worker_dies(
     os.killpg(cluster.doomed.pid, signal.SIGKILL)
     assert process.wait(timeout=120) == 0
     assert (workdir / "r.csv").read_bytes() == (workdir / "local.csv").read_bytes()
+
+
+def test_code_that_a_plugin_imports_counts_as_its_own(
+    cli, experiment, plugin, write, monkeypatch, workdir
+):
+    monkeypatch.syspath_prepend(workdir / "elsewhere")
+    code = """import shift; from .lib import base
+        beside = int(pathlib.Path(__file__).with_name('k.txt').read_text())
+        return Constant(value=shift.K + base.K + beside)"""
+    experiment(learners=["Shifted"], plugins=[plugin("Shifted", code)], runs=1)
+    write("k.txt", "1000")
+    errors = []
+    for shift, base in ((0, 0), (1000, 0), (1000, 1000)):
+        write("elsewhere/shift.py", f"K = {shift}")
+        write("lib/base.py", f"K = {base}")
+        errors.append(
+            cli("experiment e.toml --metric mae --format json").json["comparisons"][0]["mean"]
+        )
+    assert np.diff(errors) == pytest.approx([1000, 1000], abs=5)
+
+
+def test_an_edited_plugin_is_imported_again(plugin, workdir):
+    path = workdir / plugin("Edited", "pass")
+    arfflin.use_plugins(path)
+    path.write_text(path.read_text().replace("default=0.5", "default=0.75"))
+    arfflin.use_plugins(path)
+    assert arfflin.learner("Edited").q == 0.75
+
+
+def test_an_unrelated_call_from_python_does_not_take_over_the_results(workdir):
+    keys = {"datasets": ["datasets/cpu.arff"], "runs": 1, "results": "r.csv"}
+    arfflin.run_experiment(learners=["ZeroR"], **keys)
+    assert len(arfflin.run_experiment(learners=["ZeroR", "LeastSquares"], **keys)) == 20
+    with pytest.raises(arfflin.ArfflinError, match="results of other learners"):
+        arfflin.run_experiment(learners=["IBk"], **keys)

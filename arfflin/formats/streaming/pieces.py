@@ -116,8 +116,11 @@ class LineRange:
         return count_lines(self._bytes())
 
     def read(self) -> Chunk:
-        with reading_errors(self.file.name, self.file.encoding), silenced():
-            chunks = Source(io.BytesIO(self._bytes()), self.file.name, self.file.encoding).chunks()
+        # Pieces cannot each guess an encoding: where the top of the file did not tell, it is UTF-8.
+        data, name = self._bytes(), self.file.name
+        encoding = None if data.isascii() else self.file.encoding or "utf-8"
+        with reading_errors(name, encoding):
+            chunks = Source(io.BytesIO(data), name, encoding).chunks()
             return Chunk(b"".join(chunk.data for chunk in chunks), self.first_line)
 
 

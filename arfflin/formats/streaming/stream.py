@@ -165,12 +165,16 @@ def _merged_header(headers: list[Dataset], options: ReadOptions) -> Dataset:
     attributes = []
     for versions in map(list, map(dict.fromkeys, zip(*distinct, strict=True))):
         labels = list(dict.fromkeys(label for version in versions for label in version.labels))
-        if len(versions) > 1 and options.nominal and None not in map(to_number, labels):
+        if options.nominal and all(_are_rising_numbers(version.labels) for version in versions):
             labels.sort(key=float)
         # A piece in which a column has no value at all takes it for numbers.
         fullest = next((version for version in versions if version.labels), versions[0])
         attributes.append(replace(fullest, labels=tuple(labels)))
     return replace(headers[0], attributes=tuple(attributes))
+
+
+def _are_rising_numbers(labels: Sequence[str]) -> bool:
+    return None not in map(to_number, labels) and list(labels) == sorted(labels, key=float)
 
 
 def _all_classes(header: Dataset, parts: list[Dataset]) -> Dataset:

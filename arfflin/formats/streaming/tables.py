@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import partial
 
-from arfflin.common.errors import DataError, shown
+from arfflin.common.errors import DataError, note, shown, silenced
 from arfflin.common.progress import progress
 from arfflin.data.dataset import Dataset
 from arfflin.data.joining import concatenate
@@ -27,7 +27,8 @@ class _Typed:
     types: Types
 
     def read(self) -> Dataset:
-        return concatenate(list(map(self.types.dataset, self.blocks.read())))
+        with silenced():  # The survey gave the notes.
+            return concatenate(list(map(self.types.dataset, self.blocks.read())))
 
 
 @dataclass(frozen=True)
@@ -70,10 +71,12 @@ def shared_table(source: Source, reader: TableReader, place: Place) -> list[Piec
             [*file.ranges(start, end), LineRange(file, end, file.size)], following.first_line, place
         )
         pieces += (unread := [_Lines(lines, reader.body) for lines in middle])
-        for survey in place.run(
+        for survey, notes in place.run(
             [partial(_surveyed, piece, reader.survey.texts) for piece in unread], "surveying"
         ):
             reader.survey.extend(survey)
+            for message in notes:
+                note(message)
             _require_few_texts(reader)
         rows = reader.body.rows(split.split(tail.read(), delimiter, source.name))
     pieces.append(Held(list(reader.last_blocks(rows))))
@@ -89,11 +92,12 @@ def _start_of_tail(file: SharedFile, earliest: int) -> int:
         return start + split.start_of_last_lines(opened.read())
 
 
-def _surveyed(piece: _Lines, texts: frozenset[int]) -> Survey:
+def _surveyed(piece: _Lines, texts: frozenset[int]) -> tuple[Survey, list[str]]:
     survey = Survey(texts=texts)
-    for block in piece.read():
-        survey.add(block)
-    return survey
+    with silenced() as notes:
+        for block in piece.read():
+            survey.add(block)
+    return survey, notes
 
 
 def _require_few_texts(reader: TableReader) -> None:

@@ -9,12 +9,16 @@ from arfflin.common.arrays import Flags, Floats, Integers
 from arfflin.common.errors import DataError, counted, note, shown
 from arfflin.formats import arrow
 from arfflin.formats.source import Chunk
-from arfflin.formats.table.cells import Block, Grid, Texts, matches, strings
+from arfflin.formats.table.cells import Block, Grid, Texts, among, matches, strings
 from arfflin.formats.table.heading import Heading, is_rule
 from arfflin.formats.table.numbers import NOT_AVAILABLE, Numbers
 from arfflin.formats.table.split import split
 
 _COMMENT = r"[#%](?: .*)?"
+PLAIN_NUMBER = {
+    mark: rf"[+-]?(?:[0-9]*+[{mark}])?[0-9]++(?:[eE][+-]?[0-9]+)?" if mark else "[+-]?[0-9]+"
+    for mark in (".", ",", None)
+}
 _PIECE_BYTES = 1 << 20
 
 
@@ -36,9 +40,22 @@ class Body:
         if (block := self._in_bulk(chunk)) is not None:
             return [block]
         pieces = [chunk] if b'"' in chunk.data else chunk.pieces(_PIECE_BYTES)
-        return [
-            self.checked(self.rows(split(p, self.delimiter, self.file))).block() for p in pieces
-        ]
+        grids = (self.checked(self.rows(split(p, self.delimiter, self.file))) for p in pieces)
+        return [self._with_numbers(grid.block()) for grid in grids]
+
+    def _with_numbers(self, block: Block) -> Block:
+        """Plain numbers parsed as Arrow would have, so that their texts need not be kept."""
+        columns = list(block.columns)
+        for place, column in enumerate(columns):
+            if self.plain[place : place + 1] == (True,) and isinstance(column, Texts):
+                given = ~among(column.distinct, ("", "?", *NOT_AVAILABLE, *self.missing))
+                if matches(column.distinct[given], PLAIN_NUMBER[self.mark]).all():
+                    values = np.full(len(given), np.nan)
+                    values[given] = [
+                        float(text.replace(",", ".")) for text in column.distinct[given]
+                    ]
+                    columns[place] = values[column.codes]
+        return Block(columns, block.lines)
 
     def rows(self, grid: Grid) -> Grid:
         """Without blank rows, rules, comments, repeats of the header, and skipped lines."""

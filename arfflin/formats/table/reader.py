@@ -16,7 +16,7 @@ from arfflin.data.schema import match_texts
 from arfflin.formats.options import ReadOptions
 from arfflin.formats.source import Chunk, Source
 from arfflin.formats.table import foot, split
-from arfflin.formats.table.body import Body, is_skipped
+from arfflin.formats.table.body import PLAIN_NUMBER, Body, is_skipped
 from arfflin.formats.table.cells import Block, Grid, Texts, among, matches
 from arfflin.formats.table.column import Column, ColumnType, Customs
 from arfflin.formats.table.column_types import typed
@@ -25,7 +25,6 @@ from arfflin.formats.table.numbers import not_available
 from arfflin.formats.table.tally import Survey, Tally
 
 MAX_NOTES = 10
-_PLAIN = {mark: rf"[+-]?(?:[0-9]*+[{mark}])?[0-9]++(?:[eE][+-]?[0-9]+)?" for mark in ".,"}
 
 
 @dataclass(frozen=True)
@@ -117,7 +116,7 @@ class TableReader:
             plain[place] = bool(
                 (attribute.kind is Kind.NUMERIC if attribute else not options.date_format)
                 and given.any()
-                and matches(tally.texts[given], _PLAIN[mark]).all()
+                and matches(tally.texts[given], PLAIN_NUMBER[mark]).all()
                 and (is_clear or tally.numbers.only_with(mark).any())
             )
         self.body = replace(self.body, plain=tuple(plain), mark=known_mark, missing=options.missing)

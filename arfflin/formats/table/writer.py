@@ -14,8 +14,8 @@ from arfflin.formats.date_pattern import iso_pattern
 from arfflin.formats.table.formulas import csv_cell
 
 
-def csv_pieces(data: Dataset, delimiter: str, with_header: bool = True) -> Iterator[bytes]:
-    spellers = [_speller(data, place) for place in range(len(data.attributes))]
+def csv_pieces(data: Dataset, delimiter: str, with_header: bool, is_whole: bool) -> Iterator[bytes]:
+    spellers = [_speller(data, place, is_whole) for place in range(len(data.attributes))]
     if with_header:
         yield (delimiter.join(map(csv_cell, data.names)) + "\n").encode()
     empty_row = delimiter * (len(spellers) - 1)
@@ -27,7 +27,7 @@ def csv_pieces(data: Dataset, delimiter: str, with_header: bool = True) -> Itera
         yield spelling.as_bytes(pc.if_else(is_empty, spelling.constant("?" + empty_row), rows))
 
 
-def _speller(data: Dataset, place: int) -> spelling.Speller:
+def _speller(data: Dataset, place: int, is_whole: bool) -> spelling.Speller:
     attribute = data.attributes[place]
     if attribute.children:
         cause = f"CSV cannot hold its tables; write ARFF, or give --ignore {shown(attribute.name)}"
@@ -35,7 +35,10 @@ def _speller(data: Dataset, place: int) -> spelling.Speller:
     if attribute.kind is Kind.NUMERIC:
         return spelling.numbers
     if attribute.kind is Kind.DATE:
-        return spelling.dates(iso_pattern(data.column(place)), str)
+        # One part cannot tell whether the others have times, but the declared pattern can.
+        pattern = "" if is_whole else attribute.date_format or ""
+        finest = 1 if "S" in pattern else 1000 if "m" in pattern else 0
+        return spelling.dates(iso_pattern(np.r_[data.column(place), finest]), str)
     texts = data.pools[attribute.name] if attribute.is_pooled else attribute.labels
     return spelling.choices(list(map(csv_cell, texts)))
 
