@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 from arfflin.common.errors import DataError, listed, shown, suggestion
@@ -28,6 +28,8 @@ class Attribute:
     weight: float = 1.0
     children: tuple["Attribute", ...] = ()
     """The columns inside a relational attribute."""
+    unit: str = field(default="", compare=False, repr=False)
+    """What stood beside each number in a table, such as kg or %."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "kind", Kind(self.kind))

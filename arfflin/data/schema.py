@@ -37,7 +37,7 @@ class Schema(Transform):
     def apply(self, data: Dataset, with_class: bool = True) -> Dataset:
         """`data` with exactly these attributes. A class that is absent, or not asked for and
         declared otherwise, becomes missing values."""
-        if data.attributes == self.attributes:
+        if data.attributes == self.attributes and self._has_same_units(data):
             same_target = data.target_index == self.target_index
             return data if same_target else data.with_target(self.target_index)
         places = match_texts([attribute.name for attribute in self.attributes], data.names)
@@ -59,6 +59,10 @@ class Schema(Transform):
             target_index=self.target_index,
             pools=pools,
         )
+
+    def _has_same_units(self, data: Dataset) -> bool:
+        pairs = zip(data.attributes, self.attributes, strict=True)
+        return data.attributes is self.attributes or all(a.unit == b.unit for a, b in pairs)
 
     def _require_predictors(self, places: list[int | None], data: Dataset) -> None:
         absent = [
@@ -111,6 +115,8 @@ def _converted(
     has_texts = given.kind in (Kind.NOMINAL, Kind.STRING)
     if wanted.is_pooled:
         pools[wanted.name] = texts
+    if given.unit != wanted.unit and given.is_number and wanted.is_number:
+        _require_same_scale(data, place, wanted)
     if (given.kind, given.labels) == (wanted.kind, wanted.labels):
         return None
     column = data.column(place)
@@ -129,6 +135,16 @@ def _converted(
         data.source,
         attribute=given.name,
     )
+
+
+def _require_same_scale(data: Dataset, place: int, wanted: Attribute) -> None:
+    """A plain number is taken to be in the other file's unit, but 7% may be plain 7 or 0.07."""
+    given = data.attributes[place]
+    units = given.unit, wanted.unit
+    if (all(units) or "%" in units or "‰" in units) and np.nan_to_num(data.column(place)).any():
+        here, there = (f"in {shown(unit)}" if unit else "plain numbers" for unit in units)
+        cause = f"its cells are {here} here but {there} in the training data"
+        raise DataError(f"{cause}; write both alike", data.source, attribute=given.name)
 
 
 def recode(codes: Floats, table: Sequence[float | None]) -> Floats:

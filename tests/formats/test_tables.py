@@ -255,3 +255,28 @@ def test_missing_marks_apply_to_arff_too(write):
         "x": [None, None, 1],
         "c": ["a", None, "a"],
     }
+
+
+def line_in(unit):
+    return "x,y\n" + "".join(f"{x}{unit},{2 * x}\n" for x in (1, 2, 4))
+
+
+@pytest.mark.parametrize(
+    ("trained", "tested"), [(" kg", " lb"), ("%", ""), ("", "%"), (" €", " $")]
+)
+def test_a_saved_model_refuses_another_unit(load, tmp_path, trained, tested):
+    arfflin.learner("LeastSquares").fit(load(line_in(trained))).save(tmp_path / "m.json")
+    with pytest.raises(DataError, match="write both alike") as caught:
+        arfflin.load_model(tmp_path / "m.json").predict(load(line_in(tested)))
+    assert caught.value.attribute == "x"
+
+
+@pytest.mark.parametrize(("trained", "tested"), [("%", "%"), (" kg", ""), ("", " kg")])
+def test_a_unit_may_be_repeated_or_left_out(load, trained, tested):
+    model = arfflin.learner("LeastSquares").fit(load(line_in(trained)))
+    assert model.predict(load(line_in(tested))) == pytest.approx([2, 4, 8])
+
+
+def test_zero_has_no_unit(load):
+    model = arfflin.learner("LeastSquares").fit(load(line_in("%")))
+    assert model.predict(load("x,y\n0%,0\n")) == pytest.approx([0], abs=1e-9)

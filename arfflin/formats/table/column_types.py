@@ -21,7 +21,7 @@ def typed(column: Column, wanted: Attribute | None) -> ColumnType:
     """As `wanted`, from the user or the training data, or else as the cells suggest."""
     kind = wanted.kind if wanted else _inferred_kind(column)
     if kind is Kind.NUMERIC:
-        return ColumnType(Attribute(column.name), column.tally.texts, read_numbers(column))
+        return read_numbers(column)
     if kind is Kind.DATE:
         return read_dates(column, wanted.date_format if wanted else None)
     if kind is Kind.NOMINAL:

@@ -5,12 +5,13 @@ import numpy as np
 from arfflin.common.arrays import Flags, Floats
 from arfflin.common.errors import note, shown
 from arfflin.common.text import shortest
+from arfflin.data.attribute import Attribute
 from arfflin.formats.table.cells import matches
-from arfflin.formats.table.column import Column
+from arfflin.formats.table.column import Column, ColumnType
 from arfflin.formats.table.numbers import CURRENCIES
 
 
-def read_numbers(column: Column) -> Floats:
+def read_numbers(column: Column) -> ColumnType:
     values = np.where(column.is_number, column.tally.numbers.by_mark[_decimal_mark(column)], np.nan)
     if (strays := column.is_given & np.isnan(values)).any():
         raise column.fault(
@@ -18,8 +19,8 @@ def read_numbers(column: Column) -> Floats:
             "{cell} is not a number like the others; correct it, or give --missing {cell} "
             f"if it means missing, or --nominal {shown(column.name)} to read labels",
         )
-    _check_units(column, values)
-    return np.where(column.is_given, values, np.nan)
+    attribute = Attribute(column.name, unit=_common_unit(column, values))
+    return ColumnType(attribute, column.tally.texts, np.where(column.is_given, values, np.nan))
 
 
 def _decimal_mark(column: Column) -> str:
@@ -53,12 +54,12 @@ def _mark_by_habit(column: Column, unsure: Flags) -> str | None:
     return None if delimiter == ";" or is_suspect else "."
 
 
-def _check_units(column: Column, values: Floats) -> None:
+def _common_unit(column: Column, values: Floats) -> str:
     units = column.tally.numbers.units
     counts = column.is_given & (values != 0)
     if not (marked := counts & (units != "")).any():
-        return
-    unit = units[marked][0]
+        return ""
+    unit: str = units[marked][0]
     may_be_bare = matches([unit], CURRENCIES)[0]
     others = counts & (units != unit) & (marked | (not may_be_bare))
     if others.any() or (column.tally.parsed_count and not may_be_bare):
@@ -74,3 +75,4 @@ def _check_units(column: Column, values: Floats) -> None:
         f"{column.file}: {shown(column.name)} is read without its unit, "
         f"so {shown(example)} is {shortest(values[marked][0])}"
     )
+    return unit
