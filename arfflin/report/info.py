@@ -19,37 +19,59 @@ _TYPES = {
 
 
 def describe(data: Dataset) -> dict[str, Any]:
+    weight = float(data.weights.sum())
     return {
         "relation": data.relation,
         "rows": len(data),
-        "weight": float(data.weights.sum()),
+        "weight": weight,
         "class": None if data.target_index is None else data.target.name,
-        "attributes": [_describe_column(data, place) for place in range(len(data.attributes))],
+        "attributes": [
+            _describe_column(data, place, weight) for place in range(len(data.attributes))
+        ],
     }
 
 
-def _describe_column(data: Dataset, place: int) -> dict[str, Any]:
+def _describe_column(data: Dataset, place: int, total_weight: float) -> dict[str, Any]:
     attribute = data.attributes[place]
-    column = distinct_texts(data, place)[1] if attribute.kind is Kind.STRING else data.column(place)
-    known = ~np.isnan(column)
-    values, weights = column[known], data.weights[known]
-    counts = np.unique(values, return_counts=True)[1]
+    cells, weights, more_zeros = _known_cells(data, place, total_weight)
+    values, counts = np.unique(cells, return_counts=True)
+    counts[values == 0] += more_zeros
     facts: dict[str, Any] = {
         "name": attribute.name,
         "kind": attribute.kind,
-        "missing": len(column) - len(values),
+        "missing": len(data) - int(counts.sum()),
         "unique": int((counts == 1).sum()),
         "distinct": len(counts),
     }
     if attribute.is_nominal:
-        tally = np.bincount(values.astype(np.intp), minlength=len(attribute.labels))
+        tally = np.zeros(len(attribute.labels), dtype=int)
+        tally[values.astype(np.intp)] = counts
         facts["labels"] = dict(zip(attribute.labels, tally.tolist(), strict=True))
     elif attribute.kind is Kind.DATE and len(values):
         ends = np.array([values.min(), values.max()])
         facts["minimum"], facts["maximum"] = DatePattern(iso_pattern(ends)).format(ends).tolist()
     elif attribute.is_number and len(values):
-        facts |= _spread(values, weights)
+        facts |= _spread(cells, weights)
     return facts
+
+
+def _known_cells(data: Dataset, place: int, total_weight: float) -> tuple[Floats, Floats, int]:
+    """The cells, their weights, and how many zeros are left out.
+
+    In sparse data one cell has the weight of all zeros, so that a column costs what it stores.
+    """
+    weights, zeros = data.weights, 0
+    if data.attributes[place].kind is Kind.STRING:
+        column = distinct_texts(data, place)[1]
+    elif data.is_sparse:
+        stored = slice(*data.values.indptr[place : place + 2])
+        column, weights = data.values.data[stored], weights[data.values.indices[stored]]
+        if zeros := len(data) - len(column):
+            column, weights = np.append(column, 0), np.append(weights, total_weight - weights.sum())
+    else:
+        column = data.column(place)
+    known = ~np.isnan(column)
+    return column[known], weights[known], max(zeros - 1, 0)
 
 
 def _spread(values: Floats, weights: Floats) -> dict[str, float]:

@@ -108,3 +108,12 @@ def test_info(cli):
     assert "Num Instances:  14" in text
     assert "64 to 85, mean 73.5714, deviation 6.57167" in text
     assert "sunny (5), overcast (4), rainy (5)" in text
+
+
+def test_info_counts_the_zeros_of_a_sparse_file(cli, write):
+    header = "@relation r\n@attribute x numeric\n@attribute c {a,b,c}\n@data\n"
+    write("s.arff", header + "{0 6,1 b},{2}\n{}\n{},{3}\n{0 ?}\n")
+    x, c = cli("info s.arff --format json").json["attributes"]
+    assert (x["missing"], x["unique"], x["distinct"], x["minimum"], x["mean"]) == (1, 1, 2, 0, 2)
+    assert x["deviation"] == pytest.approx(((2 * 16 + 4 * 4) / 5) ** 0.5)
+    assert c["labels"] == {"a": 3, "b": 1, "c": 0}
