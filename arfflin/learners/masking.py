@@ -30,7 +30,7 @@ def masking_notes(data: Dataset, model: Model, confusion_matrix: Floats, cure: s
     names = listed([model.labels[place] for place in masked])
     subject = f"the class {names} is" if len(masked) == 1 else f"the classes {names} are"
     return [
-        f"{subject} masked: the right indicator is the largest in only {recall[masked].mean():.0%} "
+        f"{subject} masked: the right indicator is the largest in {recall[masked].mean():.0%} "
         f"of those rows, though they stand apart from the others; {cure} can cure that"
     ]
 
