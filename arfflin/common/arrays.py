@@ -47,9 +47,11 @@ def tally_from(start: float, places: Integers, weights: Floats, count: int) -> F
     return np.asarray(np.bincount(np.r_[np.arange(count), places], terms), dtype=float)
 
 
+def variance_divisor(weight: float) -> float:
+    """W - 1, as in Weka, unless weights that sum to 1 or less would make that meaningless."""
+    return weight - 1 if weight > 1 + 1e-9 else weight
+
+
 def weighted_deviation(centred: Floats, weights: Floats) -> Any:
-    """Of each column. The divisor is W - 1, as in Weka, unless the weights sum to 1 or less."""
-    total = weights.sum()
-    return norms((centred.T * np.sqrt(weights)).T) / np.sqrt(
-        total - 1 if total > 1 + 1e-9 else total
-    )
+    """Of each column."""
+    return norms((centred.T * np.sqrt(weights)).T) / np.sqrt(variance_divisor(weights.sum()))

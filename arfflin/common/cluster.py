@@ -35,8 +35,7 @@ def finished_futures(futures: Sequence[Any]) -> Iterator[tuple[Any, Any]]:
     """Each future with its result, as they finish."""
     import distributed
 
-    loop = futures[0].client.loop if futures else None
-    for future in distributed.as_completed(futures, loop=loop) if futures else ():
+    for future in distributed.as_completed(futures, loop=futures[0].client.loop):
         yield future, result_of(future)
 
 

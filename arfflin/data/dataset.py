@@ -254,11 +254,9 @@ class Dataset:
     @cached_property
     def fingerprint(self) -> str:
         """A hash of the attributes, cells and weights."""
-        sums = in_threads(
-            lambda pair: fingerprint.column_sums(pair[1], pair[0].start), self.blocks()
-        )
-        if self.pools or self.is_sparse:  # In blocks, they would be gone through again and again.
-            sums = iter([fingerprint.column_sums(self)])
+        # In blocks, pools and sparse columns would be gone through again and again.
+        blocks = [(slice(0, len(self)), self)] if self.pools or self.is_sparse else self.blocks()
+        sums = in_threads(lambda pair: fingerprint.column_sums(pair[1], pair[0].start), blocks)
         return fingerprint.digest(self.attributes, len(self), np.sum(list(sums), axis=0))
 
     def to_pandas(self) -> "pd.DataFrame":

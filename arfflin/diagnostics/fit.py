@@ -45,13 +45,13 @@ class Fit:
             if any(a.is_nominal for a in used.predictors) or np.isnan(used.X).any():
                 return None
             inner = _as_linear_model(inner, used)
-        if not (isinstance(inner, LinearModel) and _was_fitted_on(inner, used)):
+        if not isinstance(inner, LinearModel):
             return None
-        linear = inner
-        fitted = linear.predict(used)
-        return cls(
-            linear, rows + 1, term_matrix(linear.terms, used), used.weights, fitted, used.y - fitted
-        )
+        fitted = inner.predict(used)
+        residuals = used.y - fitted
+        if not _was_fitted_on(inner, used, residuals):
+            return None
+        return cls(inner, rows + 1, term_matrix(inner.terms, used), used.weights, fitted, residuals)
 
     @property
     def has_errors(self) -> bool:
@@ -65,23 +65,22 @@ class Fit:
         return self.residuals * np.sqrt(self.weights) / deviation
 
     @cached_property
-    def basis(self) -> Floats:
-        """Orthonormal columns that span the weighted design."""
+    def _unexplained(self) -> Floats:
         inference = self.model.inference
-        return inference.whitened(self.terms, self.weights)[:, : inference.rank]
+        return unexplained_share(inference.whitened(self.terms, self.weights)[:, : inference.rank])
 
     @cached_property
     def leverage(self) -> Floats:
-        return np.nan_to_num(1 - unexplained_share(self.basis), nan=1)
+        return np.nan_to_num(1 - self._unexplained, nan=1)
 
     @cached_property
     def left_out_residuals(self) -> Floats:
         """What each row's residual would be, had the model been fitted without that row."""
-        return self.residuals / unexplained_share(self.basis)
+        return self.residuals / self._unexplained
 
     @cached_property
     def standardised(self) -> Floats:
-        return self.scaled_residuals / np.sqrt(unexplained_share(self.basis))
+        return self.scaled_residuals / np.sqrt(self._unexplained)
 
     @cached_property
     def studentised(self) -> Floats:
@@ -96,10 +95,10 @@ class Fit:
         return self.standardised**2 * spread
 
 
-def _was_fitted_on(model: LinearModel, data: Dataset) -> bool:
+def _was_fitted_on(model: LinearModel, data: Dataset, residuals: Floats) -> bool:
     """A learner that wraps another may have given it other rows, weights or targets."""
     inference = model.inference
-    norm = norms((data.y - model.predict(data)) * np.sqrt(data.weights))
+    norm = norms(residuals * np.sqrt(data.weights))
     slack = 1e-4 * inference.total_norm + 1e-9 * norms(data.y * np.sqrt(data.weights))
     return bool(inference.rows == len(data) and abs(norm - inference.residual_norm) <= slack)
 

@@ -63,14 +63,11 @@ def _is_identifier(attribute: Attribute, column: Floats) -> bool:
     steps = np.diff(np.sort(values))
     if attribute.is_nominal:
         return bool((steps > 0).mean() >= 0.9)
-    counts_rows = (
-        len(values) >= 20 and (steps == 1).all() and not _TIME_NAME.fullmatch(attribute.name)
-    )
-    is_long = len(values) >= 20 and 1e7 <= values.min() > values.max() / 10 and (values % 10).any()
-    is_long = is_long and not _TIME_NAME.fullmatch(attribute.name)
-    return bool(
-        steps.all() and (counts_rows or is_long or _IDENTIFIER_NAME.fullmatch(attribute.name))
-    )
+    counts_rows = (steps == 1).all()
+    is_long = 1e7 <= values.min() > values.max() / 10 and (values % 10).any()
+    values_tell = len(values) >= 20 and not _TIME_NAME.fullmatch(attribute.name)
+    is_named_so = _IDENTIFIER_NAME.fullmatch(attribute.name)
+    return bool(steps.all() and (is_named_so or (values_tell and (counts_rows or is_long))))
 
 
 def model_notes(

@@ -4,7 +4,7 @@ import queue
 import threading
 import time
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Generator
 from contextlib import closing
 
 import cloudpickle
@@ -21,7 +21,7 @@ WORTH_CHILDREN_SECONDS = 1.0
 """Less work than this is done before a child would have paid for its start."""
 LARGE_CELLS = 500_000
 
-Finished = Iterator[tuple[Job, Outcome]]
+Finished = Generator[tuple[Job, Outcome], None, None]
 
 
 def batches(jobs: list[Job]) -> list[list[Job]]:

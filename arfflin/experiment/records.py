@@ -70,7 +70,7 @@ def _read(path: PathLike) -> Dataset:
         is_csv = format_of(source, options) == "csv"
         first_line = source.head.partition(b"\n")[0]
         if is_csv and NAME_COLUMN.encode() not in first_line and _WEKA_QUOTES.search(source.head):
-            return _wekas_csv(b"".join(chunk.data for chunk in source.chunks()), source.name)
+            return _wekas_csv(source.whole_text(), source.name)
     # As if for a model of the known metrics, so that a table's other columns stay text.
     with silenced():
         return read(path, options, like=list(map(Attribute, all_metrics(with_times=True))))

@@ -2,7 +2,6 @@
 
 import os
 from collections import Counter
-from collections.abc import Generator
 from contextlib import closing
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, cast
@@ -35,10 +34,7 @@ def run_plan(plan: Plan, cores: int | None = None, scheduler: str | None = None)
         waiting = [job for job in unique.values() if not journal.is_done(job)]
         if done := len(unique) - len(waiting):
             note(f"the journal has {done:,} of {counted(len(unique), 'job')} already")
-        finished = cast(
-            Generator[tuple[Job, Outcome], None, None], _finished(plan, waiting, cores, scheduler)
-        )
-        with closing(finished):
+        with closing(_finished(plan, waiting, cores, scheduler)) as finished:
             for job, outcome in progress(finished, "jobs", total=len(waiting)):
                 journal.record(job, outcome)
         outcomes = [(job, cast(Outcome, journal.outcome(job))) for job in plan.jobs]

@@ -55,7 +55,7 @@ class Settings(msgspec.Struct, frozen=True):
 
 def read_toml(path: PathLike) -> dict[str, Any]:
     with open_source(path) as source:
-        text = b"".join(chunk.data for chunk in source.chunks()).decode()
+        text = source.whole_text().decode()
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:

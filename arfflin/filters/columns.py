@@ -2,7 +2,10 @@
 
 from collections.abc import Callable
 
+import numpy as np
+
 from arfflin import Attribute, Dataset, option
+from arfflin.common.arrays import Floats
 from arfflin.data.attribute import find_columns
 from arfflin.plugin.capabilities import require_finite
 
@@ -41,3 +44,10 @@ def numeric_predictors(
     places = predictors_where(lambda attribute: attribute.is_number, data, columns, invert)
     require_finite(data, places)
     return places
+
+
+def known_cells(data: Dataset, place: int) -> tuple[Floats, Floats]:
+    """A column's values that are not missing, and their rows' weights."""
+    column = data.column(place)
+    known = ~np.isnan(column)
+    return column[known], data.weights[known]

@@ -15,7 +15,13 @@ from arfflin import (
     option,
     register,
 )
-from arfflin.filters.columns import WEKA_PACKAGE, columns_option, invert_option, numeric_predictors
+from arfflin.filters.columns import (
+    WEKA_PACKAGE,
+    columns_option,
+    invert_option,
+    known_cells,
+    numeric_predictors,
+)
 
 
 class Bins(Transform):
@@ -52,7 +58,7 @@ class Discretize(Filter):
 
     def fit(self, data: Dataset) -> Bins:
         places = numeric_predictors(data, self.columns, self.invert)
-        cuts = {place: self._cuts(data.column(place), data.weights) for place in places}
+        cuts = {place: self._cuts(*known_cells(data, place)) for place in places}
         labels = {place: self._labels(cuts[place]) for place in places}
         for place, names in labels.items():
             if len(set(names)) < len(names):
@@ -60,8 +66,7 @@ class Discretize(Filter):
                 raise DataError(cause, data.source, attribute=data.names[place])
         return Bins(cuts=cuts, labels=labels)
 
-    def _cuts(self, column: np.ndarray, weights: np.ndarray) -> np.ndarray:
-        values, weights = column[~np.isnan(column)], weights[~np.isnan(column)]
+    def _cuts(self, values: np.ndarray, weights: np.ndarray) -> np.ndarray:
         if not len(values) or not np.ptp(values):
             return np.zeros(0)
         if not self.equal_frequency:

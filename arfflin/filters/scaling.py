@@ -4,7 +4,7 @@ import numpy as np
 
 from arfflin import Attribute, Dataset, Filter, Record, Transform, option, register
 from arfflin.common.arrays import weighted_deviation
-from arfflin.filters.columns import WEKA_PACKAGE, numeric_predictors
+from arfflin.filters.columns import WEKA_PACKAGE, known_cells, numeric_predictors
 
 
 class Scale(Record):
@@ -28,11 +28,6 @@ class Rescale(Transform):
         return data.with_columns(changes)
 
 
-def _known(data: Dataset, place: int) -> tuple[np.ndarray, np.ndarray]:
-    column = data.column(place)
-    return column[~np.isnan(column)], data.weights[~np.isnan(column)]
-
-
 @register
 class Normalize(Filter):
     """Maps each numeric column's training range to 0 to 1."""
@@ -44,7 +39,7 @@ class Normalize(Filter):
 
     def fit(self, data: Dataset) -> Rescale:
         return Rescale(
-            scales={p: self._scale(_known(data, p)[0]) for p in numeric_predictors(data)}
+            scales={p: self._scale(known_cells(data, p)[0]) for p in numeric_predictors(data)}
         )
 
     def _scale(self, values: np.ndarray) -> Scale:
@@ -61,7 +56,9 @@ class Standardize(Filter):
     weka_name = WEKA_PACKAGE + "Standardize"
 
     def fit(self, data: Dataset) -> Rescale:
-        return Rescale(scales={p: _standard(*_known(data, p)) for p in numeric_predictors(data)})
+        return Rescale(
+            scales={p: _standard(*known_cells(data, p)) for p in numeric_predictors(data)}
+        )
 
 
 def _standard(values: np.ndarray, weights: np.ndarray) -> Scale:

@@ -4,7 +4,7 @@ import numpy as np
 
 from arfflin import Attribute, Dataset, Filter, Transform, option, register
 from arfflin.data.attribute import unique_name
-from arfflin.filters.columns import columns_option, numeric_predictors
+from arfflin.filters.columns import columns_option, known_cells, numeric_predictors
 
 
 class SplineBasis(Transform):
@@ -40,7 +40,7 @@ class Splines(Filter):
     def fit(self, data: Dataset) -> SplineBasis:
         knots = {}
         for place in numeric_predictors(data, self.columns):
-            values = data.column(place)[~np.isnan(data.column(place))]
+            values, _ = known_cells(data, place)
             if len(np.unique(values)) >= self.knots + self.degree - 1:
                 knots[place] = np.unique(np.quantile(values, np.linspace(0, 1, self.knots)))
         return SplineBasis(knots=knots, degree=self.degree)

@@ -121,6 +121,9 @@ class Source:
         if rest:
             yield Chunk(_line_feeds(rest + b"\n"), line)
 
+    def whole_text(self) -> bytes:
+        return b"".join(chunk.data for chunk in self.chunks())
+
     def _utf8_blocks(self) -> Iterator[bytes]:
         blocks = self.blocks()
         for block in blocks:

@@ -50,6 +50,10 @@ class LinearModel(Model):
             total += slope * term.values(data)
         return total + self.intercept
 
+    def lacks_a_term(self, data: Dataset) -> Flags:
+        """The rows with a gap in an attribute that the equation uses."""
+        return np.asarray(np.isnan(data.matrix([t.attribute for t in self.terms])).any(axis=1))
+
     def is_fitted_by_terms(self, data: Dataset) -> Flags:
         """The rows whose prediction comes from the equation."""
         return np.ones(len(data), dtype=bool)
@@ -70,8 +74,7 @@ class LinearModel(Model):
         weights = data.weights if data.is_weighted else inference.weight / inference.rows
         of_row = np.hypot(of_mean, ratio(inference.residual_deviation, np.sqrt(weights)))
         # A filled gap adds an error that these formulas know nothing of.
-        has_gap = np.isnan(data.matrix([term.attribute for term in self.terms])).any(axis=1)
-        t = np.where(has_gap, np.nan, critical_t(level, inference.residual_freedom))
+        t = np.where(self.lacks_a_term(data), np.nan, critical_t(level, inference.residual_freedom))
         return {
             "confidence_lower": fitted - t * of_mean,
             "confidence_upper": fitted + t * of_mean,
@@ -88,8 +91,10 @@ class LinearModel(Model):
         return self.inference.hc3_factor(term_matrix(self.terms, rows), rows.weights, residuals)
 
     def details(self) -> dict[str, Any]:
-        tests = {"inference": self.significance().as_dict()} if self.shows_significance else {}
-        return self.equation_details() | tests
+        return self.tested_details() if self.shows_significance else self.equation_details()
+
+    def tested_details(self) -> dict[str, Any]:
+        return self.equation_details() | {"inference": self.significance().as_dict()}
 
     def equation_details(self) -> dict[str, Any]:
         return {

@@ -36,8 +36,7 @@ class LinearRegressionModel(LinearModel):
         return self.with_table(text)
 
     def details(self) -> dict[str, Any]:
-        tests = {"inference": self.significance().as_dict()} if self.additional_stats else {}
-        return super().details() | tests
+        return self.tested_details() if self.additional_stats else super().details()
 
 
 def regression_analysis(model: LinearModel, estimate_decimals: int, decimals: int) -> str:

@@ -148,7 +148,7 @@ class Logistic(Learner):
             heights=solved[:, 0].copy(),
             ridge=self.ridge,
             decimals=self.decimals,
-            dropped=tuple(data.names[p] for p in data.predictor_places if p not in set(useful)),
+            dropped=tuple(data.names[p] for p in sorted(set(data.predictor_places) - set(useful))),
             is_separable=is_separable,
             is_cut_short=self.max_iterations >= 0 and not problem.is_optimum(solved),
             tests=tests,

@@ -30,9 +30,7 @@ class LineModel(LinearModel):
         )
 
     def is_fitted_by_terms(self, data: Dataset) -> np.ndarray:
-        return np.asarray(
-            ~np.isnan(data.matrix([term.attribute for term in self.terms])).any(axis=1)
-        )
+        return ~self.lacks_a_term(data)
 
     def __str__(self) -> str:
         if not self.terms:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from arfflin.common.arrays import Flags, Floats, norms
+from arfflin.common.arrays import Flags, Floats, norms, variance_divisor
 from arfflin.common.records import Record
 from arfflin.data.attribute import unique_name
 from arfflin.data.dataset import Dataset
@@ -100,7 +100,7 @@ class Design:
         for place, column in enumerate(columns):
             body[column.span, place] = 0 if column.is_constant else column.combination
         mapped = summary.factor @ mapping
-        deviations = norms(mapped[1:]) / np.sqrt(variance_divisor(summary))
+        deviations = norms(mapped[1:]) / np.sqrt(variance_divisor(summary.weight))
         taken: set[str] = set()
         terms = tuple(
             Term(
@@ -150,11 +150,6 @@ class Design:
 
 # The learners of a grid ask for the same designs, one for each fold, again and again.
 _remembered = functools.lru_cache(maxsize=32)(Design._built)
-
-
-def variance_divisor(summary: Summary) -> float:
-    """W - 1, as in Weka, unless weights that sum to 1 or less would make that meaningless."""
-    return summary.weight - 1 if summary.weight > 1 + 1e-9 else summary.weight
 
 
 def _predictors(summary: Summary, ordered_labels: bool, has_intercept: bool) -> Iterator[_Column]:

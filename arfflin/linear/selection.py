@@ -6,8 +6,8 @@ from enum import IntEnum
 
 import numpy as np
 
-from arfflin.common.arrays import Floats, Integers, first_smallest, norms
-from arfflin.linear.design import Design, variance_divisor
+from arfflin.common.arrays import Floats, Integers, first_smallest, norms, variance_divisor
+from arfflin.linear.design import Design
 from arfflin.linear.inference import Inference
 from arfflin.linear.least_squares import Solution
 from arfflin.linear.ridge import RidgeFit
@@ -51,7 +51,9 @@ def select(design: Design, ridge: float, method: Method, drop_collinear: bool) -
 
 
 def _response_scale(design: Design) -> float:
-    return float(norms(design.response[1:]) / np.sqrt(variance_divisor(design.summary))) or 1.0
+    return (
+        float(norms(design.response[1:]) / np.sqrt(variance_divisor(design.summary.weight))) or 1.0
+    )
 
 
 def _standardised_fit(design: Design, columns: Integers, ridge: float) -> RidgeFit:

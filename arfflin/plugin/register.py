@@ -39,13 +39,15 @@ def _check_declaration(learner: type[Learner], field: str, allowed: Set[str]) ->
 
 def learner(spec: Any, /, **options: Any) -> Learner:
     """A learner by name, with Weka's flags in the name or options as keywords."""
-    if isinstance(spec, str):
-        return Learner.from_spec({"name": spec, **options})
-    return Learner.from_spec(spec).with_options(**options)
+    return _configured(Learner, spec, options)
 
 
 def filter(spec: Any, /, **options: Any) -> Filter:
     """A filter by name, likewise. Its `fit(data)` gives a transform with `apply(data)`."""
+    return _configured(Filter, spec, options)
+
+
+def _configured(kind: type[C], spec: Any, options: dict[str, Any]) -> C:
     if isinstance(spec, str):
-        return Filter.from_spec({"name": spec, **options})
-    return Filter.from_spec(spec).with_options(**options)
+        return kind.from_spec({"name": spec, **options})
+    return kind.from_spec(spec).with_options(**options)

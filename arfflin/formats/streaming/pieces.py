@@ -120,8 +120,7 @@ class LineRange:
         data, name = self._bytes(), self.file.name
         encoding = None if data.isascii() else self.file.encoding or "utf-8"
         with reading_errors(name, encoding):
-            chunks = Source(io.BytesIO(data), name, encoding).chunks()
-            return Chunk(b"".join(chunk.data for chunk in chunks), self.first_line)
+            return Chunk(Source(io.BytesIO(data), name, encoding).whole_text(), self.first_line)
 
 
 @dataclass(frozen=True)

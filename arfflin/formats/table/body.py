@@ -9,9 +9,9 @@ from arfflin.common.arrays import Flags, Floats, Integers
 from arfflin.common.errors import DataError, counted, note, shown
 from arfflin.formats import arrow
 from arfflin.formats.source import Chunk
-from arfflin.formats.table.cells import Block, Grid, Texts, among, matches, strings
+from arfflin.formats.table.cells import Block, Grid, Texts, matches, strings
 from arfflin.formats.table.heading import Heading, is_rule
-from arfflin.formats.table.numbers import NOT_AVAILABLE, Numbers
+from arfflin.formats.table.numbers import ALWAYS_MISSING, NOT_AVAILABLE, Numbers, is_absent
 from arfflin.formats.table.split import split
 
 _COMMENT = r"[#%](?: .*)?"
@@ -48,7 +48,7 @@ class Body:
         columns = list(block.columns)
         for place, column in enumerate(columns):
             if self.plain[place : place + 1] == (True,) and isinstance(column, Texts):
-                given = ~among(column.distinct, ("", "?", *NOT_AVAILABLE, *self.missing))
+                given = ~is_absent(column.distinct, self.missing)
                 if matches(column.distinct[given], PLAIN_NUMBER[self.mark]).all():
                     values = np.full(len(given), np.nan)
                     values[given] = [
@@ -107,7 +107,8 @@ class Body:
         # Arrow sees a quote only at the very start of a cell, so after spaces we unquote.
         spaced = b'"' in data and b' "' in data
         parsing = {"delimiter": self.delimiter, "quote_char": not spaced and '"'}
-        absent = [pad + t for t in ("", "?", *NOT_AVAILABLE, *self.missing) for pad in ("", " ")]
+        marks = (*ALWAYS_MISSING, *NOT_AVAILABLE, *self.missing)
+        absent = [pad + mark for mark in marks for pad in ("", " ")]
         table = arrow.read_delimited(
             data, list(self.plain), parsing, null_values=absent, decimal_point=self.mark or "."
         )

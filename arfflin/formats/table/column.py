@@ -11,7 +11,7 @@ from arfflin.data.attribute import Attribute
 from arfflin.formats.options import ReadOptions
 from arfflin.formats.table.cells import Strings, Texts, among
 from arfflin.formats.table.formulas import restored
-from arfflin.formats.table.numbers import is_known_unit, not_available
+from arfflin.formats.table.numbers import ALWAYS_MISSING, is_absent, is_known_unit
 from arfflin.formats.table.tally import Tally
 
 
@@ -77,12 +77,12 @@ class Column:
 
     @cached_property
     def is_missing(self) -> Flags:
-        return among(self.tally.texts, ["", "?", *self.options.missing])
+        return among(self.tally.texts, (*ALWAYS_MISSING, *self.options.missing))
 
     @cached_property
     def is_given(self) -> Flags:
         """The cells that a column of numbers or dates would have to read."""
-        return ~self.is_missing & ~not_available(self.tally.texts)
+        return ~is_absent(self.tally.texts, self.options.missing)
 
     @cached_property
     def is_number(self) -> Flags:

@@ -11,7 +11,7 @@ from arfflin.formats.table.column import Column, ColumnType
 from arfflin.formats.table.date_column import read_dates
 from arfflin.formats.table.label_column import look_for_stray_rows, read_labels
 from arfflin.formats.table.number_column import read_numbers
-from arfflin.formats.table.numbers import MEANS_MISSING
+from arfflin.formats.table.numbers import ALWAYS_MISSING, MEANS_MISSING
 
 FEW_CODES = 12
 MANY_WORDS = 10
@@ -28,7 +28,7 @@ def typed(column: Column, wanted: Attribute | None) -> ColumnType:
         if wanted is None or wanted.labels:
             look_for_stray_rows(column, wanted.labels if wanted else ())
         return read_labels(column, wanted.labels if wanted else ())
-    marks = np.array(["", "?", *column.options.missing], dtype=object)
+    marks = np.array([*ALWAYS_MISSING, *column.options.missing], dtype=object)
     return ColumnType(Attribute(column.name, Kind.STRING), marks, np.full(len(marks), np.nan))
 
 

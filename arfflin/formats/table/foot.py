@@ -7,8 +7,8 @@ import numpy as np
 
 from arfflin.common.arrays import Flags, Floats
 from arfflin.common.errors import DataError, note, shown
-from arfflin.formats.table.cells import Grid, among, matches
-from arfflin.formats.table.numbers import Numbers, not_available
+from arfflin.formats.table.cells import Grid, matches
+from arfflin.formats.table.numbers import Numbers, is_absent
 from arfflin.formats.table.tally import Tally
 
 FOOT_ROWS = 12
@@ -31,7 +31,7 @@ def without_footnotes(foot: Grid, above: list[Tally], row_length: int, file: str
     if row_length < 2 or not len(foot):
         return foot
     first = foot.cells[:, 0]
-    is_word = ~Numbers.of(first).is_number & ~not_available(first) & ~among(first, ["", "?"])
+    is_word = ~Numbers.of(first).is_number & ~is_absent(first)
     is_alone = is_word & (foot.filled.sum(axis=1) == 1)
     after_gap = np.logical_or.accumulate(np.diff(foot.lines, prepend=foot.lines[0]) > 1)
     among_numbers = _holds_numbers(above[0]) or bool(Numbers.of(first[:1]).is_number[0])

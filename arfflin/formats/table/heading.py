@@ -11,10 +11,15 @@ from arfflin.common.arrays import Flags
 from arfflin.common.errors import DataError, counted, listed, note
 from arfflin.data.attribute import unique_name
 from arfflin.formats.options import ReadOptions
-from arfflin.formats.table.cells import Grid, Strings, among, matches
+from arfflin.formats.table.cells import Grid, Strings, matches
 from arfflin.formats.table.dates import Dates
 from arfflin.formats.table.formulas import restored
-from arfflin.formats.table.numbers import MEANS_MISSING, Numbers, is_known_unit, not_available
+from arfflin.formats.table.numbers import (
+    MEANS_MISSING,
+    Numbers,
+    is_absent,
+    is_known_unit,
+)
 
 SAMPLE_ROWS = 300
 MAX_TITLE_ROWS = 100
@@ -49,8 +54,8 @@ class _Sample:
     def of(cls, grid: Grid, options: ReadOptions) -> "_Sample":
         codes = grid.cells.ravel()
         is_value = (Numbers.of(codes).is_number | Dates.of(codes).is_date).reshape(grid.cells.shape)
-        is_absent = not_available(codes) | among(codes, ["", "?", *options.missing])
-        return cls(grid, is_value, ~is_value & ~is_absent.reshape(grid.cells.shape))
+        is_gap = is_absent(codes, options.missing)
+        return cls(grid, is_value, ~is_value & ~is_gap.reshape(grid.cells.shape))
 
     def value_columns(self, start: int) -> Flags:
         """The columns that hold mostly numbers or dates from row `start` on."""

@@ -8,6 +8,8 @@ import numpy as np
 from arfflin.common.arrays import Flags, Floats
 from arfflin.formats.table.cells import Strings, among, matches
 
+ALWAYS_MISSING = ("", "?")
+
 NOT_AVAILABLE = (
     "NA", "N/A", "n/a", "na", "N.A.", "n.a.", "NaN", "nan", "NAN", "-nan", "NULL", "null", "Null",
     "NaT", "<NA>", ".", "\\N", "#N/A", "#NA", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!",
@@ -99,3 +101,8 @@ def is_known_unit(units: Strings) -> Flags:
 
 def not_available(texts: Strings) -> Flags:
     return among(texts, NOT_AVAILABLE)
+
+
+def is_absent(texts: Strings, further_marks: tuple[str, ...] = ()) -> Flags:
+    """The texts that are missing in a column of numbers or dates."""
+    return among(texts, (*ALWAYS_MISSING, *NOT_AVAILABLE, *further_marks))

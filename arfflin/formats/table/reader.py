@@ -17,11 +17,11 @@ from arfflin.formats.options import ReadOptions
 from arfflin.formats.source import Chunk, Source
 from arfflin.formats.table import foot, split
 from arfflin.formats.table.body import PLAIN_NUMBER, Body, is_skipped
-from arfflin.formats.table.cells import Block, Grid, Texts, among, matches
+from arfflin.formats.table.cells import Block, Grid, Texts, matches
 from arfflin.formats.table.column import Column, ColumnType, Customs
 from arfflin.formats.table.column_types import typed
 from arfflin.formats.table.heading import final_names, find_heading, is_index_name
-from arfflin.formats.table.numbers import not_available
+from arfflin.formats.table.numbers import is_absent
 from arfflin.formats.table.tally import Survey, Tally
 
 MAX_NOTES = 10
@@ -111,7 +111,7 @@ class TableReader:
         plain = [False] * len(tallies)
         for place, attribute in wanted.items():
             tally = tallies[place]
-            given = ~not_available(tally.texts) & ~among(tally.texts, ["", "?", *options.missing])
+            given = ~is_absent(tally.texts, options.missing)
             is_clear = bool(options.decimal) or not tally.numbers.is_ambiguous.any()
             plain[place] = bool(
                 (attribute.kind is Kind.NUMERIC if attribute else not options.date_format)

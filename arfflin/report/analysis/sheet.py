@@ -88,7 +88,7 @@ class Sheet:
             if cell.count < self.count(dataset)
         ]
 
-    @property
+    @cached_property
     def differences(self) -> list[list[str]]:
         """With a heading row; empty where nothing was compared."""
         options = self.analysis.options
