@@ -24,9 +24,15 @@ def option(
     minimum: float | None = None,
     maximum: float | None = None,
     metavar: str | None = None,
+    weka_default: Any = None,
 ) -> Any:
-    """Declare an option. `flags` are its flags besides `--field-name`, apart by spaces."""
+    """Declare an option. `flags` are its flags besides `--field-name`, apart by spaces.
+
+    Where the default is None because the data decides, `weka_default` is the value that stands in
+    Weka's spelling of the options.
+    """
     metadata = {"flags": flags, "help": help, "bounds": (minimum, maximum), "metavar": metavar}
+    metadata["weka_default"] = weka_default
     return dataclasses.field(default=default, metadata=metadata)
 
 
@@ -41,6 +47,7 @@ class Option:
     help: str
     bounds: tuple[float | None, float | None]
     metavar: str | None
+    weka_default: Any
 
     @property
     def long_flag(self) -> str:
@@ -196,6 +203,7 @@ def _declared_options(cls: Any) -> tuple[Option, ...]:
             help=field.metadata.get("help", ""),
             bounds=field.metadata.get("bounds", (None, None)),
             metavar=field.metadata.get("metavar"),
+            weka_default=field.metadata.get("weka_default"),
         )
         for field in dataclasses.fields(cls)
     )

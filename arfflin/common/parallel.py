@@ -4,6 +4,7 @@ import itertools
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from contextvars import copy_context
 from typing import TypeVar
 
 A = TypeVar("A")
@@ -31,9 +32,9 @@ def in_threads(work: Callable[[A], R], items: Iterable[A]) -> Iterator[R]:
 
     # The linear algebra library's own threads would only get in the way of ours.
     with threadpool_limits(1), ThreadPoolExecutor(threads) as pool:
-        waiting = deque(pool.submit(work, first.pop(0)) for _ in range(2))
+        waiting = deque(pool.submit(copy_context().run, work, first.pop(0)) for _ in range(2))
         for item in remaining:
-            waiting.append(pool.submit(work, item))
+            waiting.append(pool.submit(copy_context().run, work, item))
             if len(waiting) > threads + 1:
                 yield waiting.popleft().result()
         while waiting:

@@ -30,6 +30,9 @@ class Attribute:
     """The columns inside a relational attribute."""
     unit: str = field(default="", compare=False, repr=False)
     """What stood beside each number in a table, such as kg or %."""
+    is_identifier: bool | None = field(default=None, compare=False, repr=False)
+    """Whether the column only names its rows, or None while that is undecided. It is decided once
+    for a training set, so that all folds and inner learners agree."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "kind", Kind(self.kind))

@@ -1,14 +1,14 @@
 """Matching new data to the columns that a model was trained on. It happens only here."""
 
 import unicodedata
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Container, Hashable, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from arfflin.common.arrays import Floats
-from arfflin.common.errors import DataError, counted, listed, note, shown, suggestion
+from arfflin.common.errors import DataError, counted, listed, note, shown, silenced, suggestion
 from arfflin.common.text import shortest
 from arfflin.data.attribute import Attribute, Kind
 from arfflin.data.dataset import Dataset
@@ -22,8 +22,26 @@ class Schema(Transform):
     target_index: int | None
 
     @classmethod
-    def of(cls, data: Dataset) -> "Schema":
-        return cls(attributes=data.attributes, target_index=data.target_index)
+    def of(cls, data: Dataset, unused: Container[str] = ()) -> "Schema":
+        """The schema of `data`. The columns named in `unused` are identifiers that no model reads.
+
+        Other data need not have those, and their labels are not kept.
+        """
+
+        def described(attribute: Attribute) -> Attribute:
+            if attribute.name in unused:
+                return replace(attribute, labels=(), is_identifier=True)
+            return replace(attribute, is_identifier=None)
+
+        if all(attribute.is_identifier is None for attribute in data.attributes):
+            return cls(attributes=data.attributes, target_index=data.target_index)
+        attributes = tuple(map(described, data.attributes))
+        return cls(attributes=attributes, target_index=data.target_index)
+
+    @property
+    def identifiers(self) -> tuple[str, ...]:
+        """The names of the columns that were left out as identifiers."""
+        return tuple(attribute.name for attribute in self.attributes if attribute.is_identifier)
 
     @property
     def target(self) -> Attribute:
@@ -32,12 +50,16 @@ class Schema(Transform):
 
     @property
     def predictors(self) -> tuple[Attribute, ...]:
-        return tuple(a for place, a in enumerate(self.attributes) if place != self.target_index)
+        return tuple(
+            attribute
+            for index, attribute in enumerate(self.attributes)
+            if index != self.target_index and not attribute.is_identifier
+        )
 
     def apply(self, data: Dataset, with_class: bool = True) -> Dataset:
         """`data` with exactly these attributes. A class that is absent, or not asked for and
-        declared otherwise, becomes missing values."""
-        if data.attributes == self.attributes and self._has_same_units(data):
+        declared otherwise, becomes missing values. An identifier stays as `data` has it."""
+        if self._is_met_by(data):
             same_target = data.target_index == self.target_index
             return data if same_target else data.with_target(self.target_index)
         places = match_texts([attribute.name for attribute in self.attributes], data.names)
@@ -46,29 +68,40 @@ class Schema(Transform):
             places[self.target_index] = None
         found = data.select([place or 0 for place in places])
         pools: dict[str, Sequence[Any]] = {}
-        changes = {}
+        changes, attributes = {}, list(self.attributes)
         for position, (wanted, place) in enumerate(zip(self.attributes, places, strict=True)):
             if place is None:
                 changes[position] = [(wanted, np.full(len(data), np.nan))]
                 pools[wanted.name] = ()
+            elif wanted.is_identifier:
+                attributes[position] = replace(data.attributes[place], name=wanted.name)
+                pools[wanted.name] = data.pools.get(data.names[place], ())
             elif (column := _converted(data, place, wanted, pools)) is not None:
                 changes[position] = [(wanted, column)]
         return replace(
             found.with_columns(changes),
-            attributes=self.attributes,
+            attributes=tuple(attributes),
             target_index=self.target_index,
             pools=pools,
         )
 
-    def _has_same_units(self, data: Dataset) -> bool:
-        pairs = zip(data.attributes, self.attributes, strict=True)
-        return data.attributes is self.attributes or all(a.unit == b.unit for a, b in pairs)
+    def _is_met_by(self, data: Dataset) -> bool:
+        if data.attributes is self.attributes:
+            return True
+        return len(data.attributes) == len(self.attributes) and all(
+            given is wanted
+            or (given.name == wanted.name and wanted.is_identifier)
+            or (given == wanted and given.unit == wanted.unit)
+            for given, wanted in zip(data.attributes, self.attributes, strict=True)
+        )
 
     def _require_predictors(self, places: list[int | None], data: Dataset) -> None:
         absent = [
             attribute.name
             for position, attribute in enumerate(self.attributes)
-            if places[position] is None and position != self.target_index
+            if places[position] is None
+            and position != self.target_index
+            and not attribute.is_identifier
         ]
         if absent:
             unused = [data.names[place] for place in set(range(len(data.names))) - set(places)]
@@ -186,3 +219,22 @@ def require_class_column(schema: Schema, test: Dataset) -> None:
             "`arfflin predict` needs none",
             test.source,
         )
+
+
+def require_known_classes(target: Attribute, test: Dataset) -> None:
+    """Refuse test data whose class has values, none of which is a label of `target`.
+
+    `test` has the class under the same name, and may be the class column alone.
+    """
+    [index] = match_texts([target.name], test.names)
+    if index is None or not target.is_nominal:
+        return
+    given = test.select([index])
+    with silenced():
+        aligned = Schema(attributes=(target,), target_index=0).apply(given).column(0)
+    known = np.unique(given.column(0)[np.isnan(aligned) & ~np.isnan(given.column(0))])
+    if len(known) and np.isnan(aligned).all():
+        texts = given.pools.get(given.names[0]) or given.attributes[0].labels
+        spelt = [texts[int(code)] if texts else shortest(code) for code in known[:9].tolist()]
+        cause = f"its labels are {listed(spelt)} here but {listed(target.labels)} in training"
+        raise DataError(f"{cause}; spell them alike", test.source, attribute=target.name)

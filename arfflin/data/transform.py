@@ -23,6 +23,15 @@ def apply_all(steps: Iterable[Transform], data: Dataset) -> Dataset:
     return data
 
 
+class Keep(Transform):
+    """Keeps the columns at some indices, in that order."""
+
+    places: tuple[int, ...]
+
+    def apply(self, data: Dataset) -> Dataset:
+        return data.select(self.places)
+
+
 class FillMissing(Transform):
     """Puts the training mean or mode in each missing cell outside the class."""
 

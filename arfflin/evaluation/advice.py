@@ -1,11 +1,12 @@
 """Notes on data and results that a user could easily misread."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
 from arfflin.common.arrays import Floats
+from arfflin.common.departures import AS_WEKA
 from arfflin.common.errors import shown
 from arfflin.data.attribute import Attribute, Kind
 from arfflin.data.dataset import Dataset
@@ -46,13 +47,24 @@ def split_notes(percent: float | None) -> list[str]:
     return [f"the split is a percentage, so only {percent:g}% of the rows are trained on"]
 
 
+def departure_notes(
+    reasons: Iterable[str], told: Sequence[str] = (), prefix: str = ""
+) -> list[str]:
+    """A note for each departure from Weka's answer that the notes in `told` do not cover."""
+    untold = [reason for reason in sorted(reasons) if not any(reason in note for note in told)]
+    return [f"{prefix}{reason}; {AS_WEKA}" for reason in untold]
+
+
 def identifier_notes(data: Dataset) -> list[str]:
+    """Notes on the columns that may be identifiers, but were not left out."""
     sample = data.take(slice(SAMPLE_ROWS))
     return [
         f"{shown(attribute.name)} looks like an identifier, as it differs from row to row; if it "
         f"is one, it says nothing about new rows, so give --ignore {shown(attribute.name)}"
         for place, attribute in zip(data.predictor_places, data.predictors, strict=True)
-        if not data.is_sparse and _is_identifier(attribute, sample.column(place))
+        if not data.is_sparse
+        and not attribute.is_identifier
+        and _is_identifier(attribute, sample.column(place))
     ]
 
 

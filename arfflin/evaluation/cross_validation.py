@@ -12,7 +12,7 @@ from arfflin.evaluation.predictions import Predictions, fold_baselines
 from arfflin.evaluation.result import measure
 from arfflin.evaluation.splits import Folds
 from arfflin.linear.summary import Layout, Summary, all_but_each, summarise
-from arfflin.plugin.capabilities import require_labelled_weight
+from arfflin.plugin.capabilities import has_only_identifiers, require_labelled_weight
 from arfflin.plugin.learner import Learner
 from arfflin.plugin.model import Model, checked_predictions
 
@@ -112,7 +112,7 @@ class CrossValidator:
 
     def summaries(self, learner: Learner) -> list[Summary]:
         """Each fold's own, or none where the learner is to be refitted."""
-        layout = learner.layout(self.data)
+        layout = None if has_only_identifiers(learner, self.data) else learner.layout(self.data)
         if not (layout and summaries_pay(layout, len(self.data), self.folds.count)):
             return []
         if layout.degree not in self._summaries:

@@ -1,18 +1,21 @@
 """The one way to fit and test a learner, from Python and from the command line."""
 
 import time
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from arfflin.common.arrays import Floats
+from arfflin.common.departures import collect_departures
 from arfflin.common.errors import DataError, UsageError
 from arfflin.data.dataset import Dataset
-from arfflin.data.schema import Schema, require_class_column
+from arfflin.data.schema import Schema, require_class_column, require_known_classes
 from arfflin.evaluation import advice
 from arfflin.evaluation.in_memory import Fit, score
 from arfflin.evaluation.predictions import baseline
 from arfflin.evaluation.result import Evaluation, Result
 from arfflin.evaluation.splits import Folds, Split, percentage_split
 from arfflin.plugin.capabilities import (
+    has_only_identifiers,
     require_finite,
     require_suitable,
     require_suitable_attributes,
@@ -37,42 +40,57 @@ def evaluate(
     preserve_order: bool = False,
     test: "Dataset | Stream | None" = None,
     cross_validate: bool = True,
+    as_weka: bool = False,
 ) -> Result:
     """Fit `learner` on `data`, and test it there and on held-out rows.
 
     The held-out rows are `test`, or those after a `split` percent, or else `folds` folds. A learner
     may be given by its name and flags, or be a scikit-learn estimator. A fitted model is only
-    tested, on `data`.
+    tested, on `data`. `as_weka` turns off the defaults that depart from Weka's answer.
     """
     if not hasattr(data, "classes") and not isinstance(data, Dataset):
         raise DataError("evaluate takes a Dataset; see arfflin.load and Dataset.from_pandas")
     if isinstance(learner, Model):
         if (folds, split, test) != (None, None, None):
             raise UsageError("a fitted model can only be tested on the data; give its learner")
-        evaluation = _tested(learner, data, baselines=None)
-        return Result(
-            learner.require_training().learner, learner, evaluation.data, {"test": evaluation}, None
-        )
+        with collect_departures() as reasons:
+            evaluation = _tested(learner, data, baselines=None)
+        recipe, notes = learner.require_training().learner, advice.departure_notes(reasons)
+        return Result(recipe, learner, evaluation.data, {"test": evaluation}, None, notes)
     learner = Learner.from_spec(learner)
+    learner = learner.with_options(as_weka=True) if as_weka else learner
+    data = _screened(learner, data)
     _check_protocol(folds, split, preserve_order, test, cross_validate)
     classes, sample = _checked(learner, data)
     notes = advice.weight_notes(learner, sample) + advice.split_notes(split)
     if isinstance(test, Dataset):
-        test = aligned_test(Schema.of(sample), test)
+        test = aligned_test(
+            Schema.of(sample, [a.name for a in sample.attributes if a.is_identifier]), test
+        )
     is_cross_validated = cross_validate and test is None and split is None
     plan = _folds(classes, folds, seed, notes) if is_cross_validated else None
     sides = None if split is None else percentage_split(classes, split, seed, preserve_order)
 
     started = time.perf_counter()
-    fit = _fit(learner, data, plan, sides)
+    with collect_departures() as in_model:
+        fit = _fit(learner, data, plan, sides)
     seconds = time.perf_counter() - started
-
-    evaluations = fit.evaluations()
-    if test is not None:
-        evaluations["test"] = _tested(fit.model, test, baseline(classes))
+    with collect_departures() as in_tests:
+        evaluations = fit.evaluations()
+        if test is not None:
+            evaluations["test"] = _tested(fit.model, test, baseline(classes))
     notes += advice.identifier_notes(sample)
     notes += advice.model_notes(learner, fit.model, sample, evaluations)
-    return Result(learner, fit.model, classes, evaluations, seconds, notes)
+    part = "in some folds " if plan else "for the split " if sides else ""
+    departures = advice.departure_notes(in_model, notes)
+    departures += advice.departure_notes(in_tests - in_model, prefix=part)
+    return Result(learner, fit.model, classes, evaluations, seconds, departures + notes)
+
+
+def _screened(learner: Learner, data: "Dataset | Stream") -> "Dataset | Stream":
+    if isinstance(data, Dataset):
+        return learner.screened(data, len(data), data.passes)
+    return replace(data, header=learner.screened(data.header, len(data), data.passes))
 
 
 def _checked(learner: Learner, data: "Dataset | Stream") -> tuple[Dataset, Dataset]:
@@ -86,7 +104,7 @@ def _checked(learner: Learner, data: "Dataset | Stream") -> tuple[Dataset, Datas
     if not len(data):
         raise DataError("there are no rows to learn from", data.header.source)
     require_suitable_attributes(learner, data.header)
-    return data.classes, data.sample()
+    return data.classes, replace(data.sample(), attributes=data.header.attributes)
 
 
 def _fit(
@@ -94,6 +112,8 @@ def _fit(
 ) -> "Fit | StreamedFit":
     if isinstance(data, Dataset):
         return Fit(learner, data, folds, split)
+    if has_only_identifiers(learner, data.header):
+        return Fit(Learner.from_spec("ZeroR"), data.classes, folds, split)
     from arfflin.evaluation.streaming import StreamedFit
 
     return StreamedFit(learner, data, folds, split)
@@ -131,6 +151,7 @@ def _check_protocol(
 
 def aligned_test(schema: Schema, test: Dataset) -> Dataset:
     """`test` with the training attributes, the class among them."""
+    require_known_classes(schema.target, test)
     aligned = schema.apply(test)
     require_class_column(schema, test)
     require_finite(aligned, range(len(aligned.attributes)))

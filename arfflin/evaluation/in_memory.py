@@ -4,14 +4,13 @@ import time
 
 from arfflin.common.arrays import Floats
 from arfflin.data.dataset import Dataset
-from arfflin.data.schema import Schema
 from arfflin.evaluation.cross_validation import CrossValidator
 from arfflin.evaluation.predictions import Predictions, baseline
 from arfflin.evaluation.result import Evaluation, measure
 from arfflin.evaluation.splits import Folds, Split
 from arfflin.linear.summary import merge
-from arfflin.plugin.learner import Learner
-from arfflin.plugin.model import Model, Provenance, Training, with_training
+from arfflin.plugin.learner import Learner, attach
+from arfflin.plugin.model import Model, Provenance
 
 
 class Fit:
@@ -28,7 +27,7 @@ class Fit:
         if not (summaries := self.validator and self.validator.summaries(learner)):
             return learner.fit(data)
         model = learner.finish(learner.fit_summary(merge(summaries)), data.passes)
-        return with_training(model, Training(learner, Schema.of(data), (), Provenance.of(data)))
+        return attach(learner, model, data, (), Provenance.of(data))
 
     def evaluations(self) -> dict[str, Evaluation]:
         found = {"training": score(self.model, self.data, baseline(self.data))}

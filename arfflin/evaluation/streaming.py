@@ -12,7 +12,7 @@ from arfflin.common.errors import DataError, UsageError, listed, note, shown, si
 from arfflin.data import fingerprint
 from arfflin.data.dataset import Dataset
 from arfflin.data.joining import concatenate
-from arfflin.data.schema import Schema, match_texts, require_class_column
+from arfflin.data.schema import Schema, match_texts, require_class_column, require_known_classes
 from arfflin.evaluation import cross_validation
 from arfflin.evaluation.predict import with_predictions
 from arfflin.evaluation.predictions import Predictions, baseline, fold_baselines
@@ -24,8 +24,8 @@ from arfflin.plugin.capabilities import (
     require_finite,
     require_labelled_weight,
 )
-from arfflin.plugin.learner import Learner
-from arfflin.plugin.model import Model, Provenance, Training, with_training
+from arfflin.plugin.learner import Learner, attach
+from arfflin.plugin.model import Model, Provenance
 
 
 def require_streamable(learner: Learner) -> None:
@@ -70,9 +70,7 @@ class StreamedFit:
         whole = merge(self.summaries)
         require_labelled_weight(whole.weight, stream.header)
         model = learner.finish(learner.fit_summary(whole), stream.passes)
-        self.model = with_training(
-            model, Training(learner, Schema.of(stream.header), (), provenance)
-        )
+        self.model = attach(learner, model, stream.header, (), provenance)
 
     def _summarise(self) -> tuple[list[Summary], Provenance]:
         header, count = self.stream.header, int(self.groups.max()) + 1
@@ -140,6 +138,7 @@ def tested(model: Model, stream: Stream, baselines: Floats | None) -> Evaluation
     started, schema = time.perf_counter(), model.schema
     require_class_column(schema, stream.header)
     schema.apply(stream.header)
+    require_known_classes(schema.target, stream.classes)
     _note_unseen_labels(schema, stream.header)
     parts = list(stream.map(lambda rows: partial(_scored, model, rows.start), "scoring"))
     classes = concatenate([classes for classes, _ in parts])
@@ -163,7 +162,7 @@ def _note_unseen_labels(schema: Schema, header: Dataset) -> None:
     """Once for the file, where each piece would say it again."""
     places = match_texts([attribute.name for attribute in schema.attributes], header.names)
     for wanted, place in zip(schema.attributes, places, strict=True):
-        labels = () if place is None else header.attributes[place].labels
+        labels = () if place is None or wanted.is_identifier else header.attributes[place].labels
         found = match_texts(labels, wanted.labels) if wanted.is_nominal else []
         if unseen := [label for label, at in zip(labels, found, strict=False) if at is None]:
             note(

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from threadpoolctl import ThreadpoolController
 
+from arfflin.common.departures import collect_departures
 from arfflin.common.errors import ArfflinError, silenced
 from arfflin.data.dataset import Dataset
 from arfflin.experiment.columns import Row
@@ -16,6 +17,8 @@ from arfflin.plugin.learner import Learner
 class Outcome:
     rows: list[Row]
     failure: str = ""
+    departures: frozenset[str] = frozenset()
+    """Why the figures may differ from Weka's. The journal does not keep these."""
 
 
 class Bench:
@@ -32,9 +35,10 @@ class Bench:
             with (
                 self._threads.limit(limits=1),
                 silenced(),
+                collect_departures() as departures,
                 blamed("it failed", passing=(ArfflinError,)),
             ):
-                return Outcome(held.rows(learner))
+                return Outcome(held.rows(learner), departures=frozenset(departures))
         except ArfflinError as error:
             return Outcome([], str(error))
         except MemoryError:

@@ -14,6 +14,7 @@ import subprocess
 import sys
 import tempfile
 import threading
+from dataclasses import replace
 from pathlib import Path
 from typing import IO, Any
 
@@ -100,7 +101,7 @@ class Child:
         timer.cancel()
         if is_late.is_set():
             self._end_process()
-        return Outcome(outcome.rows, self._with_own_paths(outcome.failure))
+        return replace(outcome, failure=self._with_own_paths(outcome.failure))
 
     def _with_own_paths(self, message: str) -> str:
         for package, folder in self._folders.items():

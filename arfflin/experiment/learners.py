@@ -35,8 +35,13 @@ class Contender:
         }
 
 
-def contenders_of(item: Any) -> Iterator[Contender]:
+def contenders_of(item: Any, as_weka: bool) -> Iterator[Contender]:
     """What one item of the key `learners` stands for."""
+    for found in _contenders(item):
+        yield Contender(found.name, found.learner.with_options(as_weka=True)) if as_weka else found
+
+
+def _contenders(item: Any) -> Iterator[Contender]:
     if not isinstance(item, Mapping):
         learner = Learner.from_spec(item)
         yield Contender(str(learner), learner)

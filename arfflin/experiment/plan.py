@@ -11,6 +11,7 @@ from typing import Any
 from arfflin.common.errors import UsageError, note
 from arfflin.common.files import PathLike
 from arfflin.data.dataset import Dataset
+from arfflin.data.identifiers import mark_identifiers
 from arfflin.evaluation import advice
 from arfflin.experiment.datasets import Entry, entries_of, lightened, named_apart
 from arfflin.experiment.learners import Contender, contenders_of
@@ -113,7 +114,7 @@ def _contenders(settings: Settings, file: str) -> list[Contender]:
     found: dict[str, Contender] = {}
     for number, item in enumerate(settings.learners):
         with at_key(file, f"learners[{number}]"):
-            for contender in contenders_of(item):
+            for contender in contenders_of(item, settings.as_weka):
                 contender.learner.predictable()
                 if contender.identity in found:
                     note(f"{file}: {contender.name} is listed twice, and is run once")
@@ -152,9 +153,13 @@ def _pairs(
 def _suitable(contenders: list[Contender], data: Dataset, protocol: Protocol) -> list[Contender]:
     able = [c for c in contenders if target_kind(data.target) in c.learner.predictable()]
     for contender in able or contenders[:1]:  # With none able, the first one's error says why.
-        require_suitable(contender.learner, data)
+        require_suitable(
+            contender.learner, contender.learner.screened(data, len(data), data.passes)
+        )
     protocol.require_rows(data)
     remarks = [remark for c in able for remark in advice.weight_notes(c.learner, data)]
-    for remark in dict.fromkeys([*remarks, *advice.identifier_notes(data)]):
+    for remark in dict.fromkeys(
+        [*remarks, *advice.identifier_notes(mark_identifiers(data, len(data), data.passes))]
+    ):
         note(f"{data.source or data.relation}: {remark}")
     return able

@@ -6,10 +6,11 @@ from contextlib import closing
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, cast
 
-from arfflin.common.errors import UsageError, counted, note
+from arfflin.common.errors import UsageError, counted, listed, note
 from arfflin.common.files import PathLike
 from arfflin.common.progress import progress
 from arfflin.data.dataset import Dataset
+from arfflin.evaluation.advice import departure_notes
 from arfflin.experiment.bench import Outcome
 from arfflin.experiment.journal import open_journal
 from arfflin.experiment.local import Finished, run_locally
@@ -34,13 +35,18 @@ def run_plan(plan: Plan, cores: int | None = None, scheduler: str | None = None)
         waiting = [job for job in unique.values() if not journal.is_done(job)]
         if done := len(unique) - len(waiting):
             note(f"the journal has {done:,} of {counted(len(unique), 'job')} already")
+        departures: dict[str, set[str]] = {}
         with closing(_finished(plan, waiting, cores, scheduler)) as finished:
             for job, outcome in progress(finished, "jobs", total=len(waiting)):
                 journal.record(job, outcome)
+                for reason in outcome.departures:
+                    departures.setdefault(reason, set()).add(job.dataset.name)
         outcomes = [(job, cast(Outcome, journal.outcome(job))) for job in plan.jobs]
         table = results_table(outcomes, plan.settings.timings)
         if plan.results:
             journal.write_results(results_bytes(table, plan.results))
+    for reason, datasets in sorted(departures.items()):
+        note(*departure_notes([reason], prefix=f"on {listed(sorted(datasets))}, "))
     failures = Counter(
         (j.contender.name, j.dataset.name, o.failure) for j, o in outcomes if o.failure
     )

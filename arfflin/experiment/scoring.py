@@ -9,8 +9,10 @@ from functools import cached_property
 import numpy as np
 
 from arfflin.common.arrays import Floats, Integers
+from arfflin.common.departures import record_departure
 from arfflin.common.errors import DataError, counted
 from arfflin.data.dataset import Dataset
+from arfflin.data.identifiers import identifier_note
 from arfflin.evaluation import cross_validation
 from arfflin.evaluation.predictions import Predictions, baseline, fold_baselines
 from arfflin.evaluation.random import JavaRandom
@@ -18,7 +20,11 @@ from arfflin.evaluation.result import measure
 from arfflin.evaluation.splits import Folds, percentage_split
 from arfflin.experiment.columns import Row, figures
 from arfflin.linear.summary import Layout, Summary, all_but_each, summarise
-from arfflin.plugin.capabilities import require_labelled_weight
+from arfflin.plugin.capabilities import (
+    has_only_identifiers,
+    require_labelled_weight,
+    unused_identifiers,
+)
 from arfflin.plugin.learner import Learner
 from arfflin.plugin.model import Model, checked_predictions
 
@@ -62,7 +68,7 @@ class Run:
 
     def __init__(self, data: Dataset, protocol: Protocol, number: int) -> None:
         self.data, self.protocol, self.number = data, protocol, number
-        self._summaries: dict[int, list[Summary]] = {}
+        self._summaries: dict[str, list[Summary]] = {}
 
     @cached_property
     def _folds(self) -> Folds | None:
@@ -80,7 +86,7 @@ class Run:
     def _tests(self) -> list[Dataset]:
         if self._folds is None:
             return [self.data.take(self._split[1])]
-        return [self.data.take(np.sort(rows)) for rows in self._folds.test_rows()]
+        return [self.data.take(rows) for rows in self._folds.test_rows()]
 
     @cached_property
     def _baselines(self) -> Floats:
@@ -89,23 +95,26 @@ class Run:
         return fold_baselines(self.data, self._folds.of_row, self._folds.count)
 
     def _training_summaries(self, layout: Layout) -> list[Summary]:
-        if layout.degree not in self._summaries:
+        if str(layout.spans) not in self._summaries:
             if self._folds is None:
                 found = [summarise(self.data.take(self._split[0]), layout)]
             else:
                 found = list(all_but_each([summarise(test, layout) for test in self._tests]))
-            self._summaries = {layout.degree: found}
-        return self._summaries[layout.degree]
+            self._summaries = {str(layout.spans): found}
+        return self._summaries[str(layout.spans)]
 
     def _models(self, learner: Learner) -> Iterator[Model]:
-        layout = learner.layout(self.data)
+        data = learner.screened(self.data, len(self.data), self.data.passes)
+        layout = None if has_only_identifiers(learner, data) else learner.layout(data)
+        if layout and (unused := unused_identifiers(learner, data)):
+            record_departure(identifier_note(unused))
         if layout and cross_validation.summaries_pay(layout, len(self.data), len(self._tests)):
             for summary in self._training_summaries(layout):
                 require_labelled_weight(summary.weight, self.data)
                 yield learner.fit_summary(summary)
         else:
             for train, _ in self._folds or [self._split]:
-                yield learner.fit(self.data.take(train))
+                yield learner.fit(data.take(train))
 
     def rows(self, learner: Learner) -> list[Row]:
         name, models, rows = type(learner).__name__, self._models(learner), []

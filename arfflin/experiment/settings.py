@@ -26,6 +26,7 @@ class Settings(msgspec.Struct, frozen=True):
     results: str | None = None
     time_limit: Annotated[float, msgspec.Meta(gt=0, le=1e8)] | None = None
     timings: bool = False
+    as_weka: bool = False
 
     @classmethod
     def checked(cls, values: Mapping[str, Any], file: str) -> "Settings":

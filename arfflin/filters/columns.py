@@ -1,18 +1,17 @@
 """Choosing the columns that a filter works on."""
 
-from collections.abc import Callable
-
 import numpy as np
 
-from arfflin import Attribute, Dataset, option
+from arfflin import DataError, Dataset, Filter, option
 from arfflin.common.arrays import Floats
 from arfflin.data.attribute import find_columns
 from arfflin.plugin.capabilities import require_finite
 
 WEKA_PACKAGE = "weka.filters.unsupervised.attribute."
+ALL = "first-last"
 
 
-def columns_option(default: str = "first-last") -> str:
+def columns_option(default: str = ALL) -> str:
     return option(
         "-R", "The columns: names, numbers or ranges.", default=default, metavar="COLUMNS"
     )
@@ -27,23 +26,50 @@ def named_places(data: Dataset, columns: str, invert: bool = False) -> list[int]
     return [place for place in range(len(data.attributes)) if (place in places) != invert]
 
 
-def predictors_where(
-    wanted: Callable[[Attribute], bool],
-    data: Dataset,
-    columns: str = "first-last",
-    invert: bool = False,
-) -> list[int]:
-    """Those of the named columns that are of the wanted kind. The class is left alone."""
-    places = named_places(data, columns, invert)
-    return [p for p in places if p != data.target_index and wanted(data.attributes[p])]
+def singly_named(data: Dataset, recipe: Filter) -> list[int]:
+    """The indices of the columns that the filter's -R names one by one, and not in a range."""
+    values = recipe.option_values()
+    columns = values.get("columns", "")
+    if values.get("invert") or recipe.as_weka:
+        return []
+    parts = [columns] if columns in data.names else columns.split(",")
+    found = [find_columns(data.names, part, data.source) for part in parts if part != ALL]
+    return [indices[0] for indices in found if len(indices) == 1]
 
 
-def numeric_predictors(
-    data: Dataset, columns: str = "first-last", invert: bool = False
-) -> list[int]:
-    places = predictors_where(lambda attribute: attribute.is_number, data, columns, invert)
-    require_finite(data, places)
-    return places
+def refuse_named(data: Dataset, index: int, recipe: Filter, fault: str) -> DataError:
+    """The error for a column that -R names, and that the filter would leave as it is."""
+    cause = f"{type(recipe).__name__} cannot change it, as it {fault}"
+    return DataError(cause, data.source, attribute=data.names[index])
+
+
+def chosen_predictors(data: Dataset, recipe: Filter, nominal: bool = False) -> list[int]:
+    """The indices of the numeric, or else the nominal, predictors that the filter's -R covers.
+
+    A range passes over identifiers, the class and columns of other kinds. A column that is named
+    by itself is taken, or refused with the reason.
+    """
+    values, named = recipe.option_values(), singly_named(data, recipe)
+    covered = named_places(data, values.get("columns", ALL), values.get("invert", False))
+    chosen = []
+    for index in covered:
+        attribute = data.attributes[index]
+        is_wanted = attribute.is_nominal if nominal else attribute.is_number
+        if index in named and index == data.target_index:
+            raise refuse_named(data, index, recipe, "is the class; give -c none, or another class")
+        if index in named and not is_wanted:
+            remedy = "give --nominal" if nominal else "put NominalToBinary first"
+            fault = f"is {attribute.kind}; {remedy}, or leave it out of -R"
+            raise refuse_named(data, index, recipe, fault)
+        if (
+            is_wanted
+            and index != data.target_index
+            and (index in named or not attribute.is_identifier)
+        ):
+            chosen.append(index)
+    if not nominal:
+        require_finite(data, chosen)
+    return chosen
 
 
 def known_cells(data: Dataset, place: int) -> tuple[Floats, Floats]:

@@ -17,10 +17,10 @@ from arfflin import (
 )
 from arfflin.filters.columns import (
     WEKA_PACKAGE,
+    chosen_predictors,
     columns_option,
     invert_option,
     known_cells,
-    numeric_predictors,
 )
 
 
@@ -57,7 +57,7 @@ class Discretize(Filter):
     )
 
     def fit(self, data: Dataset) -> Bins:
-        places = numeric_predictors(data, self.columns, self.invert)
+        places = chosen_predictors(data, self)
         cuts = {place: self._cuts(*known_cells(data, place)) for place in places}
         labels = {place: self._labels(cuts[place]) for place in places}
         for place, names in labels.items():

@@ -2,12 +2,13 @@
 
 import itertools
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 
 from arfflin import Attribute, DataError, Dataset, Filter, Transform, option, register
 from arfflin.data.attribute import unique_name
-from arfflin.filters.columns import columns_option, numeric_predictors
+from arfflin.filters.columns import chosen_predictors, columns_option, refuse_named, singly_named
 
 MAX_PRODUCTS = 8000
 
@@ -28,6 +29,14 @@ class Products(Transform):
             raise DataError(
                 "a product is too large for a number; Standardize first", data.source
             ) from None
+        used = {index for indices in self.factors.values() for index in indices}
+        data = replace(  # A factor is needed, even if it looks like an identifier.
+            data,
+            attributes=tuple(
+                replace(a, is_identifier=False) if a.is_identifier and index in used else a
+                for index, a in enumerate(data.attributes)
+            ),
+        )
         return data.with_columns(
             {self.after: [(data.attributes[self.after], data.column(self.after)), *added]}
         )
@@ -42,7 +51,7 @@ class Polynomial(Filter):
     columns: str = columns_option()
 
     def fit(self, data: Dataset) -> Products:
-        places = numeric_predictors(data, self.columns)
+        places = chosen_predictors(data, self)
         choose = (
             itertools.combinations
             if self.interactions_only
@@ -55,6 +64,8 @@ class Polynomial(Filter):
                 f"there would be over {MAX_PRODUCTS:,} products; lower -D, or narrow -R",
                 data.source,
             )
+        if not products and self.degree > 1 and (named := singly_named(data, self)):
+            raise refuse_named(data, named[0], self, "has no other column to be multiplied by")
         taken = set(data.names)
         factors = {unique_name(_name(data, product), taken): product for product in products}
         return Products(factors=factors, after=max(places, default=0))

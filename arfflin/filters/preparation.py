@@ -4,10 +4,9 @@ from arfflin import Dataset, Filter, option, register
 from arfflin.data.transform import FillMissing, Indicators
 from arfflin.filters.columns import (
     WEKA_PACKAGE,
+    chosen_predictors,
     columns_option,
     invert_option,
-    numeric_predictors,
-    predictors_where,
 )
 from arfflin.plugin.capabilities import require_room
 
@@ -19,7 +18,7 @@ class ReplaceMissingValues(Filter):
     weka_name = WEKA_PACKAGE + "ReplaceMissingValues"
 
     def fit(self, data: Dataset) -> FillMissing:
-        numeric_predictors(data)  # An infinite value leaves no mean.
+        chosen_predictors(data, self)  # An infinite value leaves no mean.
         return FillMissing.learn(data)
 
 
@@ -35,7 +34,7 @@ class NominalToBinary(Filter):
     invert: bool = invert_option()
 
     def fit(self, data: Dataset) -> Indicators:
-        places = predictors_where(lambda a: a.is_nominal, data, self.columns, self.invert)
+        places = chosen_predictors(data, self, nominal=True)
         require_room(data, [data.attributes[place] for place in places])
         names = tuple(data.names[place] for place in places)
         return Indicators(names=names, expand_binary=self.expand_binary, nominal=self.as_labels)

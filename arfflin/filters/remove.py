@@ -1,15 +1,9 @@
 """Weka's Remove."""
 
-from arfflin import Dataset, Filter, Transform, UsageError, option, register
+from arfflin import Dataset, Filter, UsageError, option, register
 from arfflin.data.attribute import find_columns
+from arfflin.data.transform import Keep
 from arfflin.filters.columns import WEKA_PACKAGE, named_places
-
-
-class Keep(Transform):
-    places: tuple[int, ...]
-
-    def apply(self, data: Dataset) -> Dataset:
-        return data.select(self.places)
 
 
 @register

@@ -4,7 +4,7 @@ import numpy as np
 
 from arfflin import Attribute, Dataset, Filter, Record, Transform, option, register
 from arfflin.common.arrays import weighted_deviation
-from arfflin.filters.columns import WEKA_PACKAGE, known_cells, numeric_predictors
+from arfflin.filters.columns import WEKA_PACKAGE, chosen_predictors, known_cells
 
 
 class Scale(Record):
@@ -39,7 +39,7 @@ class Normalize(Filter):
 
     def fit(self, data: Dataset) -> Rescale:
         return Rescale(
-            scales={p: self._scale(known_cells(data, p)[0]) for p in numeric_predictors(data)}
+            scales={p: self._scale(known_cells(data, p)[0]) for p in chosen_predictors(data, self)}
         )
 
     def _scale(self, values: np.ndarray) -> Scale:
@@ -57,7 +57,7 @@ class Standardize(Filter):
 
     def fit(self, data: Dataset) -> Rescale:
         return Rescale(
-            scales={p: _standard(*known_cells(data, p)) for p in numeric_predictors(data)}
+            scales={p: _standard(*known_cells(data, p)) for p in chosen_predictors(data, self)}
         )
 
 

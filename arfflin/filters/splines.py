@@ -4,7 +4,13 @@ import numpy as np
 
 from arfflin import Attribute, Dataset, Filter, Transform, option, register
 from arfflin.data.attribute import unique_name
-from arfflin.filters.columns import columns_option, known_cells, numeric_predictors
+from arfflin.filters.columns import (
+    chosen_predictors,
+    columns_option,
+    known_cells,
+    refuse_named,
+    singly_named,
+)
 
 
 class SplineBasis(Transform):
@@ -39,8 +45,11 @@ class Splines(Filter):
 
     def fit(self, data: Dataset) -> SplineBasis:
         knots = {}
-        for place in numeric_predictors(data, self.columns):
+        for place in chosen_predictors(data, self):
             values, _ = known_cells(data, place)
             if len(np.unique(values)) >= self.knots + self.degree - 1:
                 knots[place] = np.unique(np.quantile(values, np.linspace(0, 1, self.knots)))
+            elif place in singly_named(data, self):
+                fault = f"has only {len(np.unique(values))} distinct values; lower -K or -D"
+                raise refuse_named(data, place, self, fault)
         return SplineBasis(knots=knots, degree=self.degree)

@@ -6,7 +6,14 @@ from arfflin import Attribute, Dataset, Filter, Kind, Transform, format_number, 
 from arfflin.common.errors import counted, note, shown
 from arfflin.data.retype import distinct_texts
 from arfflin.data.schema import recode
-from arfflin.filters.columns import WEKA_PACKAGE, columns_option, invert_option, named_places
+from arfflin.filters.columns import (
+    WEKA_PACKAGE,
+    columns_option,
+    invert_option,
+    named_places,
+    refuse_named,
+    singly_named,
+)
 from arfflin.formats.date_pattern import DatePattern
 
 
@@ -49,8 +56,15 @@ class NumericToNominal(Filter):
     invert: bool = invert_option()
 
     def fit(self, data: Dataset) -> Relabel:
-        places = named_places(data, self.columns, self.invert)
-        return Relabel.learn(data, [place for place in places if data.attributes[place].is_number])
+        named = singly_named(data, self)
+        for index in named:
+            if data.attributes[index].is_pooled:
+                raise refuse_named(data, index, self, "is no number; use StringToNominal")
+        covered = {i: data.attributes[i] for i in named_places(data, self.columns, self.invert)}
+        chosen = [
+            i for i, a in covered.items() if a.is_number and (i in named or not a.is_identifier)
+        ]
+        return Relabel.learn(data, chosen)
 
 
 @register
@@ -63,5 +77,8 @@ class StringToNominal(Filter):
     columns: str = columns_option("last")
 
     def fit(self, data: Dataset) -> Relabel:
+        for index in singly_named(data, self) if self.columns != "last" else ():
+            if data.attributes[index].is_number:
+                raise refuse_named(data, index, self, "is no text; use NumericToNominal")
         places = named_places(data, self.columns)
         return Relabel.learn(data, [p for p in places if data.attributes[p].kind is Kind.STRING])

@@ -1,6 +1,10 @@
 """Weka's ClassificationViaRegression."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
+from itertools import starmap
+from typing import Any
 
 import numpy as np
 
@@ -8,7 +12,7 @@ from arfflin.common.arrays import Floats
 from arfflin.common.errors import UsageError
 from arfflin.common.options import option
 from arfflin.data.attribute import Attribute
-from arfflin.data.dataset import Dataset
+from arfflin.data.dataset import Dataset, Passes
 from arfflin.learners.indicator_model import IndicatorModel, clipped_and_normalised
 from arfflin.learners.masking import masking_notes
 from arfflin.linear.summary import Layout, Summary, summarise
@@ -38,6 +42,10 @@ def _with_indicator(data: Dataset, label: int) -> Dataset:
     numeric, codes = Attribute(data.target.name), data.column(data.target_place)
     indicator = np.where(np.isnan(codes), np.nan, codes == label)
     return data.with_columns({data.target_place: [(numeric, indicator)]})
+
+
+def _on_indicator(work: Callable[[Dataset], Any], label: int, data: Dataset) -> Any:
+    return work(_with_indicator(data, label))
 
 
 @register
@@ -71,13 +79,19 @@ class ClassificationViaRegression(MetaLearner):
         models = (self.base.fit_summary(summary.for_label(place)) for place in range(len(labels)))
         return ViaRegressionModel(labels=labels, regressions=tuple(models))
 
+    def finish(self, model: ViaRegressionModel, passes: Passes) -> ViaRegressionModel:
+        def finished(label: int, regression: Model) -> Model:
+            return self.base.finish(regression, lambda w: passes(partial(_on_indicator, w, label)))
+
+        return model.changed(regressions=tuple(starmap(finished, enumerate(model.regressions))))
+
     def training_notes(self, data: Dataset, model: Model, confusion_matrix: Floats) -> list[str]:
         cure = "Logistic, or LinearRegressionClassifier --degree 2,"
         return masking_notes(data, model, confusion_matrix, cure) if self.uses_summaries else []
 
     def fit(self, data: Dataset) -> ViaRegressionModel:
         if layout := self.layout(data):
-            return self.fit_summary(summarise(data, layout))
+            return self.finish(self.fit_summary(summarise(data, layout)), data.passes)
         labels = data.target.labels
         models = (self.base.fit(_with_indicator(data, place)) for place in range(len(labels)))
         return ViaRegressionModel(labels=labels, regressions=tuple(models))

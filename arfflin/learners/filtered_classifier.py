@@ -43,7 +43,8 @@ class FilteredModel(Model):
         return self.model.details()
 
     def __str__(self) -> str:
-        header = header_text(self.relation, self.model.schema.attributes)
+        used = [a for a in self.model.schema.attributes if not a.is_identifier]
+        header = header_text(self.relation, used)
         return f"{self.description}\n\nFiltered Header\n{header}\n\nClassifier Model\n{self.model}"
 
 

@@ -1,11 +1,14 @@
 """Weka's IBk."""
 
 import re
+from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
 from arfflin import Dataset, Learner, Model, UsageError, option, register
 from arfflin.common.arrays import first_smallest, tally_from
+from arfflin.common.departures import record_departure
 from arfflin.learners.neighbours import Neighbours, Search
 
 _DEFAULT_SEARCH = (
@@ -15,6 +18,7 @@ _EXACT_SEARCH = re.compile(
     r"[\w.]*(?:LinearNNSearch|KDTree|BallTree|CoverTree)\b(?!.* -[SP]\s*(?:-|$))"
 )
 _OTHER_DISTANCE = re.compile(r'(?<!Euclidean)Distance\b|EuclideanDistance (?!-R first-last")')
+FIXED_RANGES = "IBk keeps its training ranges, which Weka widens for each test row outside them"
 
 
 class NeighbourModel(Model):
@@ -29,15 +33,42 @@ class NeighbourModel(Model):
     targets: np.ndarray
     weights: np.ndarray
     class_count: int
+    as_weka: bool = False
+    """Whether test rows widen the ranges, as in Weka."""
+    ignored: tuple[int, ...] = ()
+    """The columns that play no part in the distance, as dates do in Weka."""
 
     def scaled(self, values: np.ndarray) -> np.ndarray:
-        return np.asarray((values - self.lowest) / self.widths)
+        scaled = np.asarray((values - self.lowest) / self.widths)
+        scaled[:, self.ignored] = 0
+        return scaled
 
     def predict(self, data: Dataset) -> np.ndarray:
+        runs = list(self._widened(data.X))
+        if self.as_weka:
+            return np.concatenate([model._predict_rows(data.X[rows]) for rows, model in runs])
+        if runs[-1][1] is not self:
+            record_departure(FIXED_RANGES)
+        return self._predict_rows(data.X)
+
+    def _predict_rows(self, queries: np.ndarray) -> np.ndarray:
         search = Search(self.scaled(self.rows), self.is_nominal)
         return np.concatenate(
-            [self.vote(found) for _, found in search.neighbours(self.scaled(data.X), self.k)]
+            [self.vote(found) for _, found in search.neighbours(self.scaled(queries), self.k)]
         )
+
+    def _widened(self, queries: np.ndarray) -> Iterator[tuple[slice, "NeighbourModel"]]:
+        """Runs of test rows, each with the model whose ranges cover all test rows so far."""
+        lows, highs = (
+            end.accumulate(np.vstack([end.reduce(self.rows), queries]))
+            for end in (np.fmin, np.fmax)
+        )
+        moved = (lows[1:] != lows[:-1]) | (highs[1:] != highs[:-1])
+        widens = (moved & ~np.isnan(lows[1:]) & ~self.is_nominal).any(axis=1)
+        starts = sorted({0, *np.flatnonzero(widens).tolist()})
+        for start, stop in zip(starts, [*starts[1:], len(queries)], strict=True):
+            ranges = _ranges(lows[start + 1], highs[start + 1], self.is_nominal)
+            yield slice(start, stop), self.changed(**ranges) if widens[start] else self
 
     def vote(self, found: Neighbours) -> np.ndarray:
         distances = np.sqrt(found.squares / max(self.rows.shape[1], 1))
@@ -69,7 +100,17 @@ class NeighbourModel(Model):
         ]
         if self.window:
             lines.append(f"using a maximum of {self.window} (windowed) training instances")
-        return "\n".join(lines)
+        return "\n".join(lines) + "\n"
+
+
+def _ranges(low: np.ndarray, high: np.ndarray, is_nominal: np.ndarray) -> dict[str, Any]:
+    """The fields that scale each number to its range, and leave labels as they are."""
+    lowest = np.nan_to_num(low)
+    widths = np.nan_to_num(high) - lowest
+    return {
+        "lowest": np.where(is_nominal, 0, lowest),
+        "widths": np.where(is_nominal, 1, np.where(widths > 0, widths, np.inf)),
+    }
 
 
 @register
@@ -105,20 +146,20 @@ class IBk(Learner):
     def fit(self, data: Dataset) -> NeighbourModel:
         data = data.take(data.weights > 0).take(slice(-self.window or None, None))
         is_nominal = np.array([attribute.is_nominal for attribute in data.predictors], dtype=bool)
-        lowest = np.nan_to_num(np.fmin.reduce(data.X, axis=0))
-        widths = np.nan_to_num(np.fmax.reduce(data.X, axis=0)) - lowest
+        dates = [index for index, a in enumerate(data.predictors) if a.date_format]
         model = NeighbourModel(
             k=self.k,
             weighting="inverse-distance-weighted" * self.inverse
             + "similarity-weighted" * self.similarity,
             window=self.window,
             is_nominal=is_nominal,
-            lowest=np.where(is_nominal, 0, lowest),
-            widths=np.where(is_nominal, 1, np.where(widths > 0, widths, np.inf)),
+            **_ranges(np.fmin.reduce(data.X), np.fmax.reduce(data.X), is_nominal),
             rows=data.X,
             targets=data.y,
             weights=data.weights,
             class_count=len(data.target.labels),
+            as_weka=self.as_weka,
+            ignored=tuple(dates) if self.as_weka else (),
         )
         return model.changed(k=self._best_k(model)) if self.choose_k and len(data) > 1 else model
 

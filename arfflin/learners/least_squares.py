@@ -1,5 +1,7 @@
 """The least-squares estimator as courses teach it."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from arfflin.common.errors import UsageError
@@ -12,11 +14,13 @@ from arfflin.learners.linear_model import (
     constants,
     reasons,
     solution_fields,
+    wide_fields,
 )
 from arfflin.linear import refinement
 from arfflin.linear.design import Design
 from arfflin.linear.least_squares import Penalty, solve
 from arfflin.linear.summary import Layout, Summary
+from arfflin.linear.wide import is_wide
 from arfflin.plugin.learner import SummaryLearner
 from arfflin.plugin.register import register
 
@@ -26,7 +30,7 @@ DEPENDENT = "it follows from the columns before it, so the data cannot tell them
 class LeastSquaresModel(LinearModel):
     @property
     def shows_significance(self) -> bool:
-        return True
+        return self.chosen_ridge is None
 
     def refined(self, passes: Passes) -> "LeastSquaresModel":
         parameters = np.r_[self.intercept, self.slopes]
@@ -42,7 +46,14 @@ class LeastSquaresModel(LinearModel):
 class LeastSquaresOptions(SummaryLearner):
     """What the regression and the classifier built on it have in common."""
 
-    ridge: float = option("-R", "The penalty on squared coefficients.", default=0.0, minimum=0)
+    ridge: float | None = option(
+        "-R",
+        "The penalty on squared coefficients. Default: 0, or with more columns than rows, chosen "
+        "by leave-one-out.",
+        default=None,
+        minimum=0,
+        weka_default=0.0,
+    )
     intercept: bool = option("", "Fit through the origin.", default=True)
     penalize_intercept: bool = option("", "Let the ridge shrink the intercept too.", default=False)
     degree: int = option(
@@ -59,9 +70,16 @@ class LeastSquaresOptions(SummaryLearner):
     def layout(self, data: Dataset) -> Layout:
         return Layout.of(data, self.degree)
 
-    def regression(self, summary: Summary) -> LeastSquaresModel:
-        design = Design.of(summary, has_intercept=self.intercept)
-        solution = solve(design, Penalty(self.ridge, self.intercept, self.penalize_intercept))
+    def regressions(self, summaries: Sequence[Summary]) -> list[LeastSquaresModel]:
+        """Fit one model to each of `summaries`, which differ only in their response."""
+        designs = [Design.of(summary, has_intercept=self.intercept) for summary in summaries]
+        if self.ridge is None and not self.as_weka and is_wide(summaries[0], self.intercept):
+            each = wide_fields(designs, self.intercept)
+            return [LeastSquaresModel(**fields, decimals=self.decimals) for fields in each]
+        return list(map(self._regression, designs))
+
+    def _regression(self, design: Design) -> LeastSquaresModel:
+        solution = solve(design, Penalty(self.ridge or 0, self.intercept, self.penalize_intercept))
         left_out = sorted(set(range(len(design.terms))) - set(solution.columns.tolist()))
         return LeastSquaresModel(
             **solution_fields(design, solution, [SHRUNK] if self.ridge else []),
@@ -86,8 +104,8 @@ class LeastSquares(LeastSquaresOptions):
     )
 
     def fit_summary(self, summary: Summary) -> LeastSquaresModel:
-        return self.regression(summary).changed(confidence=self.confidence)
+        return self.regressions([summary])[0].changed(confidence=self.confidence)
 
     def finish(self, model: LeastSquaresModel, passes: Passes) -> LeastSquaresModel:
-        model = model if self.ridge else model.refined(passes)
+        model = model if self.ridge or model.chosen_ridge else model.refined(passes)
         return model.with_robust_errors(passes) if self.robust else model

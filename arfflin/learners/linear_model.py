@@ -6,6 +6,7 @@ from typing import Any, Self
 import numpy as np
 
 from arfflin.common.arrays import Flags, Floats, ratio
+from arfflin.common.departures import AS_WEKA, record_departure
 from arfflin.common.errors import listed, shown
 from arfflin.common.text import equation_text, format_number
 from arfflin.data.dataset import Dataset, Passes
@@ -14,13 +15,16 @@ from arfflin.linear.design import Design, Term, term_matrix
 from arfflin.linear.inference import Inference
 from arfflin.linear.least_squares import Solution
 from arfflin.linear.significance import Significance, critical_t, significance
+from arfflin.linear.wide import solve_wide
 from arfflin.plugin.model import Model
 
 CONSTANT = "constant in the training rows, so no flag keeps it"
 FILLED = "missing values were filled with means, and count as if they were known"
 SHRUNK = "the ridge shrinks the coefficients toward 0"
 SELECTED = "the attributes were selected on the same rows, which makes p too small"
+WIDE = "there are more columns than rows, so a ridge was chosen by leave-one-out"
 ROBUST_HELP = "Give HC3 errors, which allow the residuals' spread to vary."
+NAMED_ATTRIBUTES = 10
 NEGLIGIBLE = 1e-9
 """A term that contributes less than this share of the largest one really is 0."""
 
@@ -35,6 +39,8 @@ class LinearModel(Model):
     """Why each term that is not in the model was left out."""
     decimals: int = 4
     confidence: float = 0.95
+    chosen_ridge: float | None = None
+    """The ridge on standardised columns, where it was chosen from the data."""
 
     @property
     def coefficients(self) -> dict[str, float]:
@@ -82,6 +88,18 @@ class LinearModel(Model):
             "prediction_upper": fitted + t * of_row,
         }
 
+    def interval_notes(self) -> list[str]:
+        """What the user should know about this model's intervals."""
+        if reason := self.inference.why_undefined:
+            return [f"the intervals are undefined because {reason}"]
+        notes = []
+        if dependent := [self.terms[index].name for index in self.inference.dependent_columns]:
+            why = "each follows from the columns before it"
+            notes.append(f"the intervals are those without {_in_brief(dependent)}: {why}")
+        if caveats := self.inference.caveats:
+            notes.append(f"the intervals are approximate: {'; '.join(caveats)}")
+        return notes
+
     def with_robust_errors(self, passes: Passes) -> Self:
         return self.changed(inference=self.inference.with_hc3(passes(self._hc3_factor)))
 
@@ -101,15 +119,22 @@ class LinearModel(Model):
             "coefficients": self.coefficients,
             "intercept": self.intercept,
             "dropped": self.dropped,
+            **({} if self.chosen_ridge is None else {"chosen_ridge": self.chosen_ridge}),
         }
 
     def with_table(self, text: str) -> str:
-        """`text`, and then the coefficient table if it is to be shown."""
+        """`text`, and then the chosen ridge, or the coefficient table if it is to be shown."""
+        if self.chosen_ridge is not None:
+            return f"{text}\n\n{self.ridge_text()}"
         table = [significance_text(self.significance())] if self.shows_significance else []
         return "\n\n".join([text, *table])
 
+    def ridge_text(self) -> str:
+        return f"Ridge on standardised columns, chosen by leave-one-out: {self.chosen_ridge:g}"
+
     def notes(self) -> list[str]:
-        return [*self.dropped_notes(), *self.rounding_notes()]
+        wide = [] if self.chosen_ridge is None else [f"{WIDE}; -R sets one, and {AS_WEKA}"]
+        return [*wide, *self.dropped_notes(), *self.rounding_notes()]
 
     def dropped_notes(self) -> list[str]:
         names: dict[str, list[str]] = {}
@@ -145,14 +170,19 @@ class LinearModel(Model):
 
 
 def _in_brief(names: list[str]) -> str:
-    """Every name, but the many columns of one nominal attribute as a count."""
+    """The first few names, with many or long columns of one nominal attribute as a count."""
     by_attribute: dict[str, list[str]] = {}
     for name in names:
         by_attribute.setdefault(name.partition("=")[0], []).append(name)
-    return ", ".join(
-        listed(columns) if len(columns) <= 3 else f"{len(columns)} columns of {shown(attribute)}"
-        for attribute, columns in by_attribute.items()
-    )
+    groups = list(by_attribute.items())
+    parts = [
+        listed(columns)
+        if len(columns) <= 3 and len("".join(columns)) <= 60
+        else f"{len(columns)} of the columns of {shown(attribute)}"
+        for attribute, columns in groups[:NAMED_ATTRIBUTES]
+    ]
+    rest = sum(len(columns) for _, columns in groups[NAMED_ATTRIBUTES:])
+    return ", ".join(parts) + (f" and {rest} more, which --format json lists" if rest else "")
 
 
 def solution_fields(design: Design, solution: Solution, caveats: Sequence[str]) -> dict[str, Any]:
@@ -168,6 +198,16 @@ def solution_fields(design: Design, solution: Solution, caveats: Sequence[str]) 
         "intercept": float(solution.intercept),
         "inference": solution.inference.changed(caveats=(*caveats, *gaps), noise_norm=noise),
     }
+
+
+def wide_fields(designs: Sequence[Design], has_intercept: bool = True) -> list[dict[str, Any]]:
+    """The fields of a `LinearModel` for each design, under one ridge chosen by leave-one-out."""
+    record_departure(WIDE)
+    ridge, solutions = solve_wide(designs, has_intercept)
+    left_out = set(range(len(designs[0].terms))) - set(solutions[0].columns.tolist())
+    shared = {"dropped": constants(designs[0], sorted(left_out)), "chosen_ridge": ridge}
+    pairs = zip(designs, solutions, strict=True)
+    return [solution_fields(design, solution, [SHRUNK]) | shared for design, solution in pairs]
 
 
 def reasons(design: Design, places: Iterable[int], reason: str) -> dict[str, str]:

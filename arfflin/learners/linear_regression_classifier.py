@@ -53,6 +53,8 @@ class LinearClassifierModel(IndicatorModel):
             parts = ["The class with the largest fitted value wins."]
             for label, regression in zip(self.labels, self.regressions, strict=True):
                 parts.append(regression.equation(f"[{regression.target} = {label}]"))
+        if self.regressions[0].chosen_ridge is not None:
+            parts.append(self.regressions[0].ridge_text())
         return "\n\n".join(["Linear Regression Classifier", *parts])
 
     def _spelt(self, value: float, name: str) -> str:
@@ -83,11 +85,11 @@ class LinearRegressionClassifier(LeastSquaresOptions):
     def fit_summary(self, summary: Summary) -> LinearClassifierModel:
         labels = summary.layout.target.labels
         if len(labels) == 2:
-            second = self.regression(summary.for_label(1))
+            [second] = self.regressions([summary.for_label(1)])
             dates = tuple(a.name for a in summary.layout.attributes if a.date_format)
             pair = second.complement(), second
             return LinearClassifierModel(labels=labels, regressions=pair, dates=dates)
-        regressions = (self.regression(summary.for_label(place)) for place in range(len(labels)))
+        regressions = self.regressions([summary.for_label(index) for index in range(len(labels))])
         return LinearClassifierModel(labels=labels, regressions=tuple(regressions))
 
     def training_notes(self, data: Dataset, model: Model, confusion_matrix: Floats) -> list[str]:

@@ -1,5 +1,6 @@
 """Weka's Logistic."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -14,12 +15,18 @@ from arfflin import (
     register,
 )
 from arfflin.common.arrays import weighted_deviation
+from arfflin.common.departures import AS_WEKA, record_departure
 from arfflin.common.errors import listed
 from arfflin.data.transform import Indicators
 from arfflin.learners.logistic_tests import WaldTests, wald_tests
+from arfflin.linear.separation import choose_ridge, separated_share
 from arfflin.linear.softmax import Softmax, log_probabilities
 
 MOSTLY_DISTINCT = 0.99
+WEKA_RIDGE = 1e-8
+SEPARATED_SHARE = 0.25
+"""Two classes count as separable if this share of their rows is. A rare, pure label is not."""
+SEPARABLE = "some classes are separable, so a ridge was chosen from the training rows"
 
 
 class LogisticModel(Model):
@@ -38,6 +45,7 @@ class LogisticModel(Model):
     is_separable: bool
     is_cut_short: bool
     tests: WaldTests | None = None
+    is_ridge_chosen: bool = False
 
     def predict(self, data: Dataset) -> np.ndarray:
         columns = self.indicators.apply(data.select(self.kept)).X
@@ -53,9 +61,11 @@ class LogisticModel(Model):
         ] * bool(self.dropped)
         if self.is_cut_short:
             notes.append("-M stopped the fit before it reached the optimum")
+        if self.is_ridge_chosen:
+            notes.append(f"{SEPARABLE}; -R sets one, and {AS_WEKA}")
         if self.is_separable:
             notes.append(
-                "some classes can be separated perfectly, so the coefficients are unbounded and "
+                "some rows can be separated perfectly, so some coefficients are unbounded and "
                 "only the ridge sets their size; -R 0.1, say, gives steadier ones"
             )
         return notes
@@ -72,7 +82,8 @@ class LogisticModel(Model):
         }
         tests = {"inference": self.tests.as_dict()} if self.tests else {}
         only = classes[self.labels[0]] if len(classes) == 1 else {}
-        return only | {"classes": classes, "reference_class": self.labels[-1]} | tests
+        ridge = {"chosen_ridge": self.ridge} if self.is_ridge_chosen else {}
+        return only | {"classes": classes, "reference_class": self.labels[-1]} | ridge | tests
 
     def __str__(self) -> str:
         with np.errstate(over="ignore"):
@@ -84,7 +95,7 @@ class LogisticModel(Model):
             + self._table("Coefficients...", [*self.names, "Intercept"], coefficients, width),
             self._table("Odds Ratios...", list(self.names), odds, width),
         ]
-        return "\n\n\n".join([*parts, *([str(self.tests)] if self.tests else [])])
+        return "\n\n\n".join([*parts, *([str(self.tests)] if self.tests else [])]) + "\n"
 
     def _cell(self, value: float) -> str:
         return full_precision(value) if value > 1e10 else format_number(value, self.decimals)
@@ -115,7 +126,14 @@ class Logistic(Learner):
     ignored_flags = {"-C": 0}
 
     standardise: bool = option("-S", "Apply the ridge to the attributes as they are.", default=True)
-    ridge: float = option("-R", "The penalty on squared coefficients.", default=1e-8, minimum=0)
+    ridge: float | None = option(
+        "-R",
+        "The penalty on squared coefficients. Default: 1e-8, or for separable classes, chosen "
+        "from the data.",
+        default=None,
+        minimum=0,
+        weka_default=WEKA_RIDGE,
+    )
     max_iterations: int = option("-M", "The most steps; -1 for no limit.", default=-1, minimum=-1)
     standard_errors: bool = option(
         "-additional-stats", "Print standard errors, z and p.", default=False
@@ -130,14 +148,19 @@ class Logistic(Learner):
         indicators = Indicators(names=tuple(a.name for a in kept.predictors if a.is_nominal))
         prepared = indicators.apply(kept)
         problem, centre, scale = self._problem(prepared)
+        ridge, unit_penalties = WEKA_RIDGE if self.ridge is None else self.ridge, problem.penalties
+        problem = replace(problem, penalties=ridge * unit_penalties)
         solved = problem.solve(None if self.max_iterations < 0 else self.max_iterations)
-        is_separable = problem.is_separable(solved)
+        share = separated_share(problem, solved)
+        if is_ridge_chosen := share >= SEPARATED_SHARE and self.ridge is None and not self.as_weka:
+            record_departure(SEPARABLE)
+            ridge, solved = choose_ridge(problem, unit_penalties)
+            problem = replace(problem, penalties=ridge * unit_penalties)
+        is_separable = share > 0 and not is_ridge_chosen
         names = tuple(attribute.name for attribute in prepared.predictors)
         tests = None
         if self.standard_errors:
-            tests = wald_tests(
-                problem, solved, centre, scale, kept, names, self.ridge, is_separable
-            )
+            tests = wald_tests(problem, solved, centre, scale, kept, names, ridge, is_separable)
         return LogisticModel(
             labels=data.target.labels,
             kept=(*useful, data.target_place),
@@ -146,7 +169,8 @@ class Logistic(Learner):
             centre=centre,
             slopes=solved[:, 1:] / scale,
             heights=solved[:, 0].copy(),
-            ridge=self.ridge,
+            ridge=ridge,
+            is_ridge_chosen=is_ridge_chosen,
             decimals=self.decimals,
             dropped=tuple(data.names[p] for p in sorted(set(data.predictor_places) - set(useful))),
             is_separable=is_separable,
@@ -155,15 +179,16 @@ class Logistic(Learner):
         )
 
     def _problem(self, data: Dataset) -> tuple[Softmax, np.ndarray, np.ndarray]:
-        """It is solved on standardised columns even under -S, which only changes the penalty."""
+        """The problem under a ridge of 1, and the centre and scale of each column.
+
+        It is solved on standardised columns even under -S, which only changes the penalty.
+        """
         total = data.weights.sum()
         centre = data.weights @ data.X / total
         centred = (data.X - centre) * (np.ptp(data.X, axis=0) > 0)
         deviations = weighted_deviation(centred, data.weights)
         scale = np.where(deviations > 0, deviations, 1)
-        penalties = np.r_[
-            0, self.ridge * (np.ones_like(scale) if self.standardise else scale**-2.0)
-        ]
+        penalties = np.r_[0, np.ones_like(scale) if self.standardise else scale**-2.0]
         design = np.column_stack([np.ones(len(data)), centred / scale])
         return (
             Softmax(design, data.y, len(data.target.labels), data.weights, penalties),

@@ -108,6 +108,6 @@ def _is_estimable(rows: np.ndarray, design: np.ndarray) -> np.ndarray:
 
 def _remark(ridge: float, is_separable: bool) -> str:
     if is_separable:
-        return "The errors are undefined because some classes can be separated perfectly."
+        return "The errors are undefined because some rows can be separated perfectly."
     shrunk = ", and the ridge shrinks the estimates toward 0" * (ridge > 1e-8)
     return f"These are large-sample (Wald) tests, so p is approximate{shrunk}."

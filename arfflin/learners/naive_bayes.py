@@ -133,7 +133,7 @@ class BayesModel(Model):
         lines.append("=" * (first + 1 + width * len(priors)))
         for attribute, table in tables.items():
             lines += [attribute, *(line(f"  {name}", row, 1) for name, row in table.items()), ""]
-        return "\n".join(lines)
+        return "\n".join(lines) + "\n"
 
 
 @register

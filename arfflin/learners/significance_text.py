@@ -35,7 +35,8 @@ def significance_text(tests: Significance) -> str:
 def remarks(tests: Significance) -> list[str]:
     found = []
     if tests.undefined_because:
-        found.append(f"The tests are undefined because {tests.undefined_because}.")
+        which = "Some" if math.isfinite(tests.f) else "The"
+        found.append(f"{which} tests are undefined because {tests.undefined_because}.")
     if tests.caveats:
         reasons = "; ".join(tests.caveats)
         found.append(f"* Errors, p-values and intervals are approximate, not exact: {reasons}.")

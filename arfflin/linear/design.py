@@ -1,6 +1,7 @@
 """The columns of a linear model, worked out from a summary without touching a row."""
 
 import functools
+import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -78,8 +79,7 @@ class Design:
     response: Floats
     response_mean: float
     response_is_constant: bool
-    mapping: Floats
-    """From the summary's factor to the terms, and in its last column to the response."""
+    _columns: tuple[_Column, ...]
 
     @classmethod
     def of(
@@ -95,11 +95,7 @@ class Design:
     @classmethod
     def _built(cls, summary: Summary, ordered_labels: bool, has_intercept: bool) -> "Design":
         columns = [*_predictors(summary, ordered_labels, has_intercept), _response(summary)]
-        mapping = np.zeros((summary.factor.shape[1], len(columns)))
-        body = mapping[1:]
-        for place, column in enumerate(columns):
-            body[column.span, place] = 0 if column.is_constant else column.combination
-        mapped = summary.factor @ mapping
+        mapped = _combine(summary.factor, columns)
         deviations = norms(mapped[1:]) / np.sqrt(variance_divisor(summary.weight))
         taken: set[str] = set()
         terms = tuple(
@@ -117,7 +113,7 @@ class Design:
         response = columns[-1]
         return cls(
             summary, terms, is_constant, mapped[:, :-1], mapped[:, -1], response.mean,
-            response.is_constant, mapping,
+            response.is_constant, tuple(columns),
         )  # fmt: skip
 
     @property
@@ -144,8 +140,25 @@ class Design:
         plain = self.summary.plain_factor
         if plain is None:
             return self.matrix[1:], self.response[1:]
-        mapped = plain @ self.mapping
+        return self.project(plain)
+
+    def project(self, expanded: Floats) -> tuple[Floats, Floats]:
+        """The centred terms (n, terms) and response (n,) of rows in the summary's columns."""
+        mapped = _combine(expanded, self._columns)
         return mapped[:, :-1], mapped[:, -1]
+
+
+def _combine(expanded: Floats, columns: Sequence[_Column]) -> Floats:
+    """Rows in a summary's columns as rows of `columns`, in which a constant one is 0."""
+    body, mapped = expanded[:, 1:], np.zeros((len(expanded), len(columns)))
+    varying = {index: column for index, column in enumerate(columns) if not column.is_constant}
+    numbers = [index for index, column in varying.items() if column.labels is None]
+    mapped[:, numbers] = body[:, [columns[index].span.start for index in numbers]]
+    label_sets = [index for index, column in varying.items() if column.labels is not None]
+    for span, group in itertools.groupby(label_sets, lambda index: columns[index].span):
+        indices = list(group)
+        mapped[:, indices] = body[:, span] @ np.transpose([columns[i].combination for i in indices])
+    return mapped
 
 
 # The learners of a grid ask for the same designs, one for each fold, again and again.
@@ -156,7 +169,7 @@ def _predictors(summary: Summary, ordered_labels: bool, has_intercept: bool) -> 
     layout = summary.layout
     indicators_before = np.concatenate([[0], np.cumsum(layout.is_indicator)])
     for place, (attribute, span) in enumerate(zip(layout.attributes, layout.spans, strict=True)):
-        if place == layout.target_index:
+        if place == layout.target_index or attribute.is_identifier:
             continue
         if not attribute.is_nominal:
             yield from (_power(summary, place, power + 1) for power in range(layout.degree))

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from arfflin.common.arrays import Floats, norms
+from arfflin.common.arrays import Flags, Floats, norms
 from arfflin.common.records import Record
 
 PERFECT_FIT = 1e-12
@@ -45,9 +45,27 @@ class Inference(Record):
         return self.residual_norm <= max(PERFECT_FIT * self.total_norm, self.noise_norm)
 
     @property
-    def is_identified(self) -> bool:
-        """Whether the data tells every coefficient apart."""
-        return self.model_freedom == len(self.centre)
+    def is_estimable(self) -> Flags:
+        """Whether the data decides each coefficient, and last the intercept.
+
+        It does not decide those of columns that follow from one another. The columns of `spread`
+        beyond `rank` are the directions that it leaves open.
+        """
+        rows = _per_coefficient(self.spread, self.centre)
+        return ~(norms(rows[:, self.rank :].T) > 0.01 * norms(rows[:, : self.rank].T))
+
+    @property
+    def dependent_columns(self) -> list[int]:
+        """The indices of the terms that follow from the terms before them."""
+        lengths = norms(self.spread[1:, : self.rank].T)
+        directions, found = self.spread[1:, self.rank :] / lengths[:, None], []
+        while directions.shape[1]:
+            index = int(np.flatnonzero(norms(directions.T) > 1e-6 * np.abs(directions).max())[-1])
+            pivot = int(np.abs(directions[index]).argmax())
+            shares = directions[index] / directions[index, pivot]
+            directions = np.delete(directions - np.outer(directions[:, pivot], shares), pivot, 1)
+            found.append(index)
+        return sorted(found)
 
     @property
     def residual_deviation(self) -> float:
@@ -79,8 +97,6 @@ class Inference(Record):
             return "there are no more rows than parameters, so no residual degrees of freedom"
         if self.is_perfect:
             return "the fit is perfect, so there is no error to estimate"
-        if not self.is_identified:
-            return "some columns follow from others, so their coefficients cannot be told apart"
         if self.robust_spread is not None and np.isnan(self.robust_spread).any():
             return "a row is fitted exactly (its leverage is 1), which HC3 cannot allow for"
         return ""
@@ -92,20 +108,20 @@ class Inference(Record):
             return self.spread * np.nan
         if self.robust_spread is not None:
             return self.robust_spread
-        return self.spread * self.residual_deviation
+        return self.spread[:, : self.rank] * self.residual_deviation
 
     @property
     def standard_errors(self) -> Floats:
         """For each coefficient, and last for the intercept."""
-        root = self.error_spread
-        return norms(np.vstack([root[1:], np.r_[1, -self.centre] @ root]).T)
+        errors = norms(_per_coefficient(self.error_spread, self.centre).T)
+        return np.where(self.is_estimable, errors, np.nan)
 
     def _centred(self, terms: Floats) -> Floats:
         return np.column_stack([np.ones(len(terms)), terms - self.centre])
 
     def whitened(self, terms: Floats, weights: Floats) -> Floats:
         """Rows of the design in a basis where its columns are orthonormal."""
-        return self._centred(terms) @ self.spread * np.sqrt(weights)[:, None]
+        return self._centred(terms) @ self.spread[:, : self.rank] * np.sqrt(weights)[:, None]
 
     def mean_errors(self, terms: Floats) -> Floats:
         """The standard error of the fitted value at each row of `terms`."""
@@ -122,8 +138,14 @@ class Inference(Record):
         if np.isnan(stacked).any():
             return self.changed(robust_spread=self.spread * np.nan)
         return self.changed(
-            robust_spread=self.spread @ np.transpose(np.linalg.qr(stacked, mode="r"))
+            robust_spread=self.spread[:, : self.rank]
+            @ np.transpose(np.linalg.qr(stacked, mode="r"))
         )
+
+
+def _per_coefficient(root: Floats, centre: Floats) -> Floats:
+    """The rows of a covariance's root for each slope, and last for the intercept."""
+    return np.vstack([root[1:], np.r_[1, -centre] @ root])
 
 
 def unexplained_share(whitened: Floats) -> Floats:

@@ -15,6 +15,9 @@ from arfflin.linear.ridge import RidgeFit
 COLLINEAR_LIMIT = 1.5
 """A standardised coefficient above this marks a column as collinear."""
 
+HARMFUL_RATIO, HARMFUL_P = 1.1, 0.001
+"""Dropping those columns clearly hurts if it raises the estimated error on new rows by this factor,
+and an F test gives a p-value below this one."""
 ERROR_FLOOR = 1e-26
 """Errors below this share of the total are a perfect fit, and equal."""
 
@@ -122,3 +125,24 @@ def _error_function(design: Design, columns: Integers) -> Callable[[Floats], Flo
         return np.maximum(np.square(matrix @ coefficients - response[:, None]).sum(axis=0), floor)
 
     return errors
+
+
+def clearly_hurts(design: Design, selection: Selection, ridge: float) -> bool:
+    """Whether the model without the collinear columns is clearly worse than that of all columns.
+
+    The error on new rows is estimated by generalised cross-validation.
+    """
+    if not len(selection.collinear):
+        return False
+    small = selection.solution.inference
+    full = solve_ridge(design, np.flatnonzero(~design.is_constant), ridge).inference
+    small_df, full_df = small.residual_freedom, full.residual_freedom
+    if not full_df or small.is_perfect:
+        return False
+    if small.residual_norm / small_df <= HARMFUL_RATIO * full.residual_norm / full_df:
+        return False
+    from scipy import special
+
+    # The F distribution's tail, from the share of the squared error that remains.
+    remaining = (full.residual_norm / small.residual_norm) ** 2
+    return bool(special.betainc(full_df / 2, max(small_df - full_df, 1) / 2, remaining) < HARMFUL_P)

@@ -5,9 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from arfflin.common.arrays import Floats, ratio
+from arfflin.common.arrays import Floats, norms, ratio
 from arfflin.common.errors import UsageError
 from arfflin.linear.inference import Inference
+
+TIED = "some columns follow from others, so their coefficients cannot be told apart"
 
 
 @dataclass(frozen=True)
@@ -90,7 +92,7 @@ def significance(
         f=f,
         f_p=float(special.fdtrc(inference.model_freedom, freedom, max(f, 0.0))),
         caveats=inference.caveats,
-        undefined_because=inference.why_undefined,
+        undefined_because=inference.why_undefined or ("" if inference.is_estimable.all() else TIED),
     )
 
 
@@ -99,6 +101,6 @@ def _wald(slopes: Floats, inference: Inference) -> float:
     root = inference.error_spread[1:]
     if not len(slopes) or not np.isfinite(root).all():
         return np.nan
-    scale = inference.standard_errors[:-1]
+    scale = norms(root.T)
     whitened = np.linalg.lstsq(root / scale[:, None], slopes / scale)[0]
-    return float(whitened @ whitened) / len(slopes)
+    return float(whitened @ whitened) / inference.model_freedom

@@ -53,9 +53,9 @@ class Softmax:
             blocks[a, :, b] = blocks[b, :, a] = (self.design.T * spread) @ self.design
         return blocks.reshape(count * width, -1) + np.diag(np.tile(2 * self.penalties, count))
 
-    def solve(self, max_steps: int | None = None) -> Floats:
-        """Classes by columns."""
-        flat: Floats = np.zeros(self.shape).ravel()
+    def solve(self, max_steps: int | None = None, start: Floats | None = None) -> Floats:
+        """The coefficients, of shape (classes - 1, columns), found from `start` or from 0."""
+        flat: Floats = (np.zeros(self.shape) if start is None else start).ravel()
         if len(flat) > MAX_NEWTON_PARAMETERS:
             from scipy.optimize import minimize
 
@@ -70,7 +70,7 @@ class Softmax:
     def _newton(self, flat: Floats, max_steps: int) -> Floats:
         loss, gradient = self.loss_and_gradient(flat)
         for _ in range(max_steps):
-            step = self._solved(self.hessian(flat), gradient)
+            step = self.solve_damped(self.hessian(flat), gradient)
             promise = float(gradient @ step)
             if promise <= 1e-13 * (loss + 1e-3 * self.weights.mean()):
                 return flat - step if promise > 0 else flat
@@ -83,7 +83,7 @@ class Softmax:
             flat, loss, gradient = flat - length * step, new_loss, new_gradient
         return flat
 
-    def _solved(self, hessian: Floats, vector: Floats) -> Floats:
+    def solve_damped(self, hessian: Floats, vector: Floats) -> Floats:
         """A trace of damping, so that directions which the data leaves open stay put."""
         damping = 1e-13 * hessian.diagonal() + 1e-18 * self.weights.sum()
         return np.linalg.solve(hessian + np.diag(damping), vector)
@@ -91,11 +91,3 @@ class Softmax:
     def is_optimum(self, parameters: Floats) -> bool:
         gradient = self.loss_and_gradient(parameters.ravel())[1]
         return bool(np.abs(gradient).max(initial=0) < 1e-7 * self.weights.sum())
-
-    def is_separable(self, parameters: Floats) -> bool:
-        """Whether a nudge toward larger slopes meets next to no resistance from the data."""
-        if not 0 < parameters.size <= MAX_NEWTON_PARAMETERS:
-            return False
-        nudge = 2e-8 * self.weights.mean() * parameters * (np.arange(self.shape[1]) > 0)
-        moved = self._solved(self.hessian(parameters.ravel()), nudge.ravel()).reshape(self.shape)
-        return bool(np.abs(self.design @ moved.T).max() > 0.01)

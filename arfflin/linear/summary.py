@@ -37,8 +37,8 @@ class Layout:
     @classmethod
     def of(cls, data: Dataset, degree: int = 1) -> "Layout":
         widths = [
-            len(a.labels) if a.is_nominal else 1 if place == data.target_index else degree
-            for place, a in enumerate(data.attributes)
+            _width(attribute, 1 if index == data.target_index else degree)
+            for index, attribute in enumerate(data.attributes)
         ]
         if sum(widths) > MAX_WIDTH:
             raise _too_wide(data, widths)
@@ -63,13 +63,19 @@ class Layout:
         widths = [span.stop - span.start for span in self.spans]
         return np.repeat([attribute.is_nominal for attribute in self.attributes], widths)
 
+    @functools.cached_property
+    def is_plain(self) -> bool:
+        """Whether each attribute is one numeric column, so that rows need no expanding."""
+        is_single = all(span.stop - span.start == 1 for span in self.spans)
+        return is_single and not self.is_indicator.any()
+
     def expand(self, data: Dataset) -> Floats:
         """The rows behind a column of ones, with missing numbers still NaN."""
         rows = np.empty((len(data), 1 + self.width), order="F")
         rows[:, 0] = 1
         body = rows[:, 1:]
         values = data.values.toarray(order="F") if data.is_sparse else data.values
-        if self.width == len(self.attributes) and not self.is_indicator.any():
+        if self.is_plain:
             body[:] = values
             return rows
         for attribute, span, column in zip(self.attributes, self.spans, values.T, strict=True):
@@ -79,6 +85,12 @@ class Layout:
             else:
                 body[:, span] = powers(column, len(places), attribute.name).T
         return rows
+
+
+def _width(attribute: Attribute, degree: int) -> int:
+    if attribute.is_identifier:
+        return 0
+    return len(attribute.labels) if attribute.is_nominal else degree
 
 
 def powers(column: Floats, degree: int, name: str) -> NDArray[Any]:
@@ -120,6 +132,8 @@ class Summary:
     """R of the weighted rows. Numbers are less their `mean`, and 0 where missing."""
     plain_factor: Floats | None
     """R of the same rows without weights, if any weight is not 1."""
+    few_rows: Floats | None
+    """The weighted rows that `factor` was made from, if there are no more of them than columns."""
     flagged: tuple[int, ...]
     """The expanded columns whose missing flags end the factor, in order."""
     known_weight: Floats
@@ -169,12 +183,14 @@ def _summarise_block(data: Dataset, layout: Layout) -> Summary:
     if len(flagged):
         np.copyto(body, 0.0, where=gaps)
         rows = np.concatenate([rows.T, gaps[:, flagged].T]).T
+    scaled = rows * np.sqrt(weights)[:, None] if weighted else rows
     return Summary(
         layout=layout,
         rows=len(data),
         weighted_rows=int(np.count_nonzero(weights)),
         weight=float(weights.sum()),
-        factor=_factor(rows * np.sqrt(weights)[:, None] if weighted else rows),
+        factor=_factor(scaled),
+        few_rows=scaled[weights > 0] if np.count_nonzero(weights) <= layout.width else None,
         plain_factor=_factor(rows) if weighted else None,
         flagged=tuple(flagged.tolist()),
         known_weight=known_weight,
@@ -224,17 +240,20 @@ def merge(parts: Sequence[Summary]) -> Summary:
 
     def stacked(factors: Iterable[Floats]) -> Floats:
         pairs = zip(parts, factors, strict=True)
-        return _factor(np.vstack([_recentred(*pair, mean, flagged) for pair in pairs]))
+        return np.vstack([_recentred(*pair, mean, flagged) for pair in pairs])
 
     plain = [part.factor if part.plain_factor is None else part.plain_factor for part in parts]
     weighted = any(part.plain_factor is not None for part in parts)
+    weighted_rows = sum(part.weighted_rows for part in parts)
+    few_rows = [part.few_rows for part in parts if part.few_rows is not None]
     return Summary(
         layout=layout,
         rows=sum(part.rows for part in parts),
-        weighted_rows=sum(part.weighted_rows for part in parts),
+        weighted_rows=weighted_rows,
         weight=sum(part.weight for part in parts),
-        factor=stacked(part.factor for part in parts),
-        plain_factor=stacked(plain) if weighted else None,
+        factor=_factor(stacked(part.factor for part in parts)),
+        few_rows=stacked(few_rows) if weighted_rows <= layout.width else None,
+        plain_factor=_factor(stacked(plain)) if weighted else None,
         flagged=flagged,
         known_weight=known_weight,
         mean=mean,

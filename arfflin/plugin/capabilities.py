@@ -8,7 +8,7 @@ import numpy as np
 from arfflin.common.errors import ArfflinError, DataError, shown
 from arfflin.data.attribute import Attribute, Kind
 from arfflin.data.dataset import MAX_DENSE_CELLS, Dataset
-from arfflin.data.transform import FillMissing, Indicators, Transform
+from arfflin.data.transform import FillMissing, Indicators, Keep, Transform
 from arfflin.plugin.blame import blamed
 
 if TYPE_CHECKING:
@@ -39,6 +39,10 @@ def require_suitable_attributes(learner: "Learner", data: Dataset) -> None:
     if len(target.labels) > MAX_CLASSES:
         cause = f"the class has {len(target.labels):,} labels, and the limit is {MAX_CLASSES:,}"
         raise DataError(f"{cause}; is this the class (-c)?", data.source, attribute=target.name)
+    if unused := unused_identifiers(learner, data):
+        data = _without(unused, data).apply(data)
+        if not data.predictors:
+            return
     for attribute in data.predictors:
         if attribute.is_pooled and "string" not in learner.handles:
             remedy = f"leave it out with --ignore {shown(attribute.name)}"
@@ -48,6 +52,26 @@ def require_suitable_attributes(learner: "Learner", data: Dataset) -> None:
             raise DataError(cause, data.source, attribute=attribute.name)
     with blamed(f"{name} failed to check the data", passing=(ArfflinError,)):
         learner.require(data)
+
+
+def unused_identifiers(learner: "Learner", data: Dataset) -> list[str]:
+    """The names of the marked identifiers that `learner` itself is not to see.
+
+    A learner that hands its data on leaves that to the learners inside it, since a filter there may
+    count columns by their numbers. One that takes text keeps its text.
+    """
+    if learner.hands_data_on and not learner.uses_summaries:
+        return []
+    takes_text = "string" in learner.handles and not learner.uses_summaries
+    return [a.name for a in data.attributes if a.is_identifier and not (a.is_pooled and takes_text)]
+
+
+def has_only_identifiers(learner: "Learner", data: Dataset) -> bool:
+    return 0 < len(unused_identifiers(learner, data)) == len(data.attributes) - 1
+
+
+def _without(names: list[str], data: Dataset) -> Keep:
+    return Keep(places=tuple(i for i, name in enumerate(data.names) if name not in names))
 
 
 def require_labelled_weight(weight: float, data: Dataset) -> None:
@@ -88,6 +112,10 @@ def prepare(learner: "Learner", data: Dataset) -> tuple[tuple[Transform, ...], D
     """The steps that make `data` what `learner` declares it can take, and their result."""
     if "unlabelled" not in learner.handles:
         data = data.labelled()
+    first: list[Transform] = []
+    if unused := unused_identifiers(learner, data):
+        first.append(_without(unused, data))
+        data = first[0].apply(data)
     steps: list[Transform] = []
     if "missing" not in learner.handles:
         steps.append(FillMissing.learn(data))
@@ -97,7 +125,7 @@ def prepare(learner: "Learner", data: Dataset) -> tuple[tuple[Transform, ...], D
         steps.append(Indicators(names=tuple(attribute.name for attribute in nominal)))
     for step in steps:
         data = step.apply(data)
-    return tuple(steps), data
+    return (*first, *steps), data
 
 
 def require_room(data: Dataset, nominal: list[Attribute]) -> None:

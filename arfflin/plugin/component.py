@@ -2,14 +2,14 @@
 
 import json
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, ClassVar, Self
 
 import msgspec
 
 from arfflin.common.errors import ArfflinError, UsageError, suggestion
 from arfflin.common.flags import split_words, take_flags, value_text
-from arfflin.common.options import Option, Options, options_of
+from arfflin.common.options import Option, Options, option, options_of
 from arfflin.plugin.blame import blamed
 from arfflin.plugin.registry import Registry
 
@@ -47,6 +47,10 @@ READING_FLAGS = frozenset(
 """The flags that both `arfflin run` and `arfflin filter` take for themselves."""
 
 
+SHARED_SWITCHES = ("as_weka", "keep_identifiers")
+"""Options that hold for a component together with all the learners and filters inside it."""
+
+
 class Component(Options):
     """A recipe that a registry knows by its class's name."""
 
@@ -58,9 +62,17 @@ class Component(Options):
     unsupported_flags: ClassVar[Mapping[str, str]] = {}
     """Its flags that are lacking here, with what each is for."""
 
+    as_weka: bool = option("", "Give Weka's answer, even where it is worse.", default=False)
+
     def __post_init__(self) -> None:
         with blamed(f"{type(self).__name__} failed to check its options", passing=(ArfflinError,)):
             super().__post_init__()
+        if switches := self._switched_on():
+            for name, value in self.option_values().items():
+                object.__setattr__(self, name, _with_switches(value, switches))
+
+    def _switched_on(self) -> frozenset[str]:
+        return frozenset(name for name in SHARED_SWITCHES if getattr(self, name, False))
 
     @classmethod
     def from_spec(cls, spec: Any) -> Self:
@@ -86,6 +98,8 @@ class Component(Options):
 
     @classmethod
     def parse_flags(cls, words: Sequence[str]) -> dict[str, Any]:
+        shared = {spec.long_flag for spec in options_of(cls) if spec.name in SHARED_SWITCHES}
+        words = sorted(words, key=lambda word: word not in shared)  # They count even after --.
         own = list(words[: words.index("--")] if "--" in words else words)
         passed_on = words[len(own) + 1 :]
         values, rest = take_flags(options_of(cls), own)
@@ -127,37 +141,48 @@ class Component(Options):
         flags += [flag for flag in cls.registry.reserved_flags if len(flag) > 2]
         raise UsageError(f"{cls.__name__} has no option {word}{suggestion(word, flags, remedy)}")
 
-    def flags(self, *, defaults: bool = False) -> list[str]:
-        """The words that give these options again; with `defaults`, all of them spelt out."""
+    def flags(self, *, defaults: bool = False, omit: Collection[str] = ()) -> list[str]:
+        """The words that give these options again, except for the options named in `omit`.
+
+        With `defaults`, options that have their default value are spelt out too.
+        """
         words: list[str] = []
         tail: list[str] = []
-        inner = self._inner_option()
+        inner, inherited = self._inner_option(), {*omit, *self._switched_on()}
         for spec in options_of(type(self)):
             value, flag = getattr(self, spec.name), spec.flags[0]
-            if value is None or (value == spec.default and (spec.is_switch or not defaults)):
+            if defaults and value is None:
+                value = spec.weka_default
+            is_implied = value == spec.default and (spec.is_switch or not defaults)
+            if value is None or is_implied or spec.name in omit:
                 continue
             if spec.is_switch:
                 words.append(flag)
             elif spec is inner:
-                nested = value.flags(defaults=defaults)
+                nested = value.flags(defaults=defaults, omit=inherited)
                 tail = [flag, type(value).__name__, *(["--", *nested] if nested else [])]
             else:
                 for item in value if spec.repeats else [value]:
-                    words += [flag, value_text(item)]
+                    words += [flag, item._spelt(inherited) if spec.nests else value_text(item)]
         return words + tail
 
     def weka_words(self) -> list[str]:
         """The full name and every option, as Weka spells a configured class."""
-        return [self.weka_name or type(self).__name__, *self.flags(defaults=True)]
+        return [
+            self.weka_name or type(self).__name__,
+            *self.flags(defaults=True, omit=SHARED_SWITCHES),
+        ]
 
     def weka_text(self) -> str:
         """Those words with Weka's quoting."""
         name, *words = self.weka_words()
-        quoted = (json.dumps(word, ensure_ascii=False) if " " in word else word for word in words)
-        return f"{name} {' '.join(quoted)}"
+        return f"{name} {weka_join(words)}"
 
     def __str__(self) -> str:
-        return shlex.join([type(self).__name__, *self.flags()])
+        return self._spelt(omit=())
+
+    def _spelt(self, omit: Collection[str]) -> str:
+        return shlex.join([type(self).__name__, *self.flags(omit=omit)])
 
     def with_option_at(self, path: str, value: Any) -> Self:
         """A copy with one option changed. `base.ridge` is an option of the learner in `base`."""
@@ -195,6 +220,20 @@ class Component(Options):
     @classmethod
     def summary_line(cls) -> str:
         return (cls.__doc__ or "").strip().partition("\n")[0]
+
+
+def weka_join(words: Sequence[str]) -> str:
+    """Join the words of a command line, with Weka's quoting."""
+    return " ".join(json.dumps(word, ensure_ascii=False) if " " in word else word for word in words)
+
+
+def _with_switches(value: Any, switches: Collection[str]) -> Any:
+    """An option's value, with these switches on in each learner or filter that it holds."""
+    if isinstance(value, tuple):
+        return tuple(_with_switches(item, switches) for item in value)
+    if not isinstance(value, Component):
+        return value
+    return value.with_options(**{name: True for name in switches if hasattr(value, name)})
 
 
 def _plain(value: Any) -> Any:

@@ -65,6 +65,15 @@ def _framed(fit: Callable[[Any, Dataset], Transform]) -> Any:
         if not isinstance(step, Transform):
             raise PluginError(f"{name}.fit returned {type(step).__name__}, not a Transform")
         suffix = "-" + "".join(recipe.weka_words())
-        return FittedFilter(name=name, suffix=suffix, schema=Schema.of(data), step=step)
+        schema = Schema.of(data, _untouched_identifiers(step, data))
+        return FittedFilter(name=name, suffix=suffix, schema=schema, step=step)
 
     return framed
+
+
+def _untouched_identifiers(step: Transform, data: Dataset) -> list[str]:
+    """The names of the marked identifiers that come out of `step` as they went in."""
+    if not any(attribute.is_identifier for attribute in data.attributes):
+        return []
+    result = step.apply(data.take(slice(1)))
+    return [attribute.name for attribute in result.attributes if attribute.is_identifier]

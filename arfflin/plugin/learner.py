@@ -5,9 +5,14 @@ from collections.abc import Callable, Mapping, Sequence, Set
 from typing import Any, ClassVar, Self
 
 from arfflin.common.arrays import Floats
-from arfflin.common.errors import ArfflinError, PluginError
+from arfflin.common.departures import is_collecting, record_departure
+from arfflin.common.errors import ArfflinError, PluginError, note
+from arfflin.common.options import option
+from arfflin.common.records import fields_of
 from arfflin.data.dataset import Dataset, Passes
+from arfflin.data.identifiers import identifier_note, mark_identifiers
 from arfflin.data.schema import Schema
+from arfflin.data.transform import Transform
 from arfflin.linear.summary import Layout, Summary, summarise
 from arfflin.plugin import capabilities, substitutes
 from arfflin.plugin.blame import blamed
@@ -44,6 +49,10 @@ class Learner(Component):
     """Whether it is what others are judged against, and so needs no warning of its own."""
     example: ClassVar[str] = ""
     """Flags for `check_learner` to use, if the learner has options without a default."""
+    hands_data_on: ClassVar[bool] = False
+    """Whether it gives the data as it is to other learners."""
+
+    keep_identifiers: bool = option("", "Use columns that only name their rows.", default=False)
 
     @classmethod
     def from_spec(cls, spec: Any) -> Self:
@@ -85,6 +94,13 @@ class Learner(Component):
             if isinstance(part, Learner)
         )
 
+    def screened(self, header: Dataset, rows: int, passes: Passes) -> Dataset:
+        """`header` with its identifiers marked, unless this learner is to keep them."""
+        parts = [part for part in self.nested() if isinstance(part, Learner)]
+        if any(part.as_weka or part.keep_identifiers for part in parts):
+            return header
+        return mark_identifiers(header, rows, passes)
+
     def layout(self, data: Dataset) -> Layout | None:
         """Opt in to fitting from summaries, by saying how rows are to be expanded."""
         return None
@@ -108,17 +124,49 @@ def _framed(fit: Callable[[Any, Dataset], Model]) -> Any:
     @functools.wraps(fit)
     def framed(learner: Learner, data: Dataset) -> Model:
         name = type(learner).__name__
+        if isinstance(given := data, Dataset):
+            data = learner.screened(data, len(data), data.passes)
         capabilities.require_suitable(learner, data)
         steps, prepared = capabilities.prepare(learner, data)
         with blamed(f"{name} failed to fit", passing=(ArfflinError,)):
-            model = fit(learner, prepared)
+            if capabilities.has_only_identifiers(learner, data):
+                model = Learner.from_spec("ZeroR").fit(prepared)
+            else:
+                model = fit(learner, prepared)
         if not isinstance(model, Model):
             raise PluginError(f"{name}.fit returned {type(model).__name__}, not a Model")
         if model._training:  # It came from another learner, whose preparation follows ours.
             steps += (model._training.schema, *model._training.preparation)
-        return with_training(model, Training(learner, Schema.of(data), steps, Provenance.of(data)))
+        model = attach(learner, model, data, steps, Provenance.of(data))
+        if data is not given and model.schema.identifiers and not is_collecting():
+            note(identifier_note(model.schema.identifiers))
+        return model
 
     return framed
+
+
+def attach(
+    learner: Learner,
+    model: Model,
+    header: Dataset,
+    steps: tuple[Transform, ...],
+    provenance: Provenance,
+) -> Model:
+    """Give `model` what it needs to take raw data with the attributes of `header`."""
+    unused = capabilities.unused_identifiers(learner, header)
+    if not unused and (inner := _inner_schemas(model)):
+        marked = [attribute.name for attribute in header.attributes if attribute.is_identifier]
+        unused = [name for name in marked if all(name in schema.identifiers for schema in inner)]
+    elif unused and not learner.is_baseline:
+        record_departure(identifier_note(unused))
+    return with_training(model, Training(learner, Schema.of(header, unused), steps, provenance))
+
+
+def _inner_schemas(model: Model) -> list[Schema]:
+    """The schemas of the fitted models that `model` is, or holds in its fields."""
+    fields = [f if isinstance(f, tuple | list) else [f] for f in fields_of(model).values()]
+    values = [model, *(value for field in fields for value in field)]
+    return [value.schema for value in values if isinstance(value, Model) and value._training]
 
 
 class SummaryLearner(Learner):
@@ -138,6 +186,7 @@ class MetaLearner(Learner):
     """A learner that hands the data as it is to another, whose own preparation then applies."""
 
     handles = capabilities.ABILITIES
+    hands_data_on = True
 
     def predictable(self) -> list[str]:
         """What the learner inside can predict too, unless this one declares only one kind."""

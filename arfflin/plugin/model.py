@@ -194,7 +194,9 @@ def _framed(predict: Callable[[Any, Dataset], Any]) -> Any:
                 )
             return checked_predictions(predicted, block, name)
 
-        return np.concatenate(list((in_threads if model.is_pure else map)(of_block, data.parts())))
+        # Weka's IBk learns from each test row, so it must get them all in one call.
+        blocks = [data] if training.learner.as_weka and not model.is_pure else data.parts()
+        return np.concatenate(list((in_threads if model.is_pure else map)(of_block, blocks)))
 
     return framed
 

@@ -1,11 +1,12 @@
 """Weka's report of a run."""
 
-import shlex
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from arfflin.common.text import format_number
 from arfflin.evaluation.classification import ClassificationMetrics
 from arfflin.evaluation.result import Evaluation, Result
+from arfflin.plugin.component import SHARED_SWITCHES, weka_join
 from arfflin.report.class_tables import confusion_matrix, per_class_table
 from arfflin.report.summary import summary
 
@@ -27,18 +28,21 @@ class Contents:
     entropy: bool = False
 
 
-def report(result: Result, contents: Contents = Contents()) -> str:
+def report(
+    result: Result, contents: Contents = Contents(), flags: Sequence[str] | None = None
+) -> str:
+    """Weka's report, blank lines included. `flags` are the learner's, as the user gave them."""
     parts = []
     if contents.model:
-        if flags := result.learner.flags():
-            parts.append(f"Options: {shlex.join(flags)}")
-        parts += ["=== Classifier model (full training set) ===", result.model.text().rstrip("\n")]
-        if result.seconds is not None:
-            parts.append(_time_taken("build model", result.seconds))
+        flags = result.learner.flags(omit=SHARED_SWITCHES) if flags is None else flags
+        if flags:
+            parts.append(f"Options: {weka_join(flags)} ")
+        parts += ["=== Classifier model (full training set) ===", result.model.text()]
+        parts.append(_time_taken("build model", result.seconds or 0))
     for name, evaluation in result.evaluations.items():
         if name != "training" or contents.training:
             parts += _section(name, evaluation, contents)
-    return "\n" + "\n\n".join(parts) + "\n"
+    return "".join(f"\n{part}\n" for part in parts) + "\n"
 
 
 def section_title(name: str, evaluation: Evaluation) -> str:
@@ -48,16 +52,16 @@ def section_title(name: str, evaluation: Evaluation) -> str:
 
 
 def _section(name: str, evaluation: Evaluation, contents: Contents) -> list[str]:
-    metrics = evaluation.metrics
+    metrics, title = evaluation.metrics, f"=== {section_title(name, evaluation)} ==="
     parts = [
         _time_taken(_SECTIONS[name][0], evaluation.seconds),
-        f"=== {section_title(name, evaluation)} ===",
-        summary(metrics, contents.entropy) + "\n",
+        f"\n{title}" if name == "cross_validation" else title,
+        summary(metrics, contents.entropy),
     ]
     if isinstance(metrics, ClassificationMetrics):
         if contents.per_class:
-            parts += ["=== Detailed Accuracy By Class ===", per_class_table(metrics) + "\n"]
-        parts += ["=== Confusion Matrix ===", confusion_matrix(metrics) + "\n"]
+            parts += ["\n=== Detailed Accuracy By Class ===", per_class_table(metrics)]
+        parts += ["\n=== Confusion Matrix ===", confusion_matrix(metrics)]
     return parts
 
 

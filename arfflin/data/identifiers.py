@@ -1,0 +1,123 @@
+"""Finding the columns that only name their rows, and so say nothing about new ones."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import lru_cache, partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arfflin.common.errors import listed
+from arfflin.data.attribute import Attribute, Kind
+from arfflin.data.dataset import Dataset, Passes
+
+MIN_ROWS = 24
+"""In fewer rows, a real factor can have a label for every other row, and a real count can run
+1, 2, 3."""
+MIN_LABELS = MIN_ROWS // 2 + 1
+SERIAL_SLACK = 1.25
+"""Serial numbers span at most this multiple of their count; some rows may have been deleted."""
+
+# These match a name in lower case, with one space between its words.
+_IDENTIFIER = re.compile(
+    r"(.* )?(ids?|identifier|uu?id|guid|pid|seqn|idno)( .*)?|row ?names?|unnamed \d+"
+    r"|.*(user|customer|client|patient|student|subject|order|record|object|item|row|case) ?"
+    r"(id|no|nr|num|number|key|code)"
+)
+_SERIAL = re.compile(
+    r".*(id|no|nr|num|number|index|idx|key|serial|code)|id.*"
+    r"|rows?|obs|observation|case|record|subject|patient|participant|person|respondent"
+)
+_TIME = re.compile(r"\b(time|date|year|quarter|month|week|day|hour|period|step)(s|id|no|nr)?\b")
+
+
+def mark_identifiers(header: Dataset, rows: int, passes: Passes) -> Dataset:
+    """Return `header` with `is_identifier` decided for each predictor that could be one.
+
+    `passes` applies a function to each block of the `rows` rows, and is called only if there is
+    such a predictor. For data in memory, `header` is the data itself.
+    """
+    indices = _undecided(header)
+    if not indices:
+        return header
+    columns = zip(*passes(partial(_distinct_cells, indices)), strict=True)
+    verdicts = {
+        index: _is_identifier(header.attributes[index], rows, blocks)
+        for index, blocks in zip(indices, columns, strict=True)
+    }
+    return _marked(header, verdicts)
+
+
+def assume_identifiers(header: Dataset) -> Dataset:
+    """Mark every predictor that could be an identifier, for checks made before rows are read."""
+    return _marked(header, dict.fromkeys(_undecided(header), True))
+
+
+def identifier_note(names: Sequence[str]) -> str:
+    """The clause that tells the user which columns were left out."""
+    kind, them = ("an identifier", "it") if len(names) == 1 else ("identifiers", "them")
+    return f"left out {listed(names)} as {kind} (--keep-identifiers keeps {them})"
+
+
+def _marked(data: Dataset, verdicts: dict[int, bool]) -> Dataset:
+    attributes = list(data.attributes)
+    for index, verdict in verdicts.items():
+        attributes[index] = replace(attributes[index], is_identifier=verdict)
+    return replace(data, attributes=tuple(attributes))
+
+
+def _undecided(data: Dataset) -> list[int]:
+    return [
+        index
+        for index, attribute in enumerate(data.attributes)
+        if attribute.is_identifier is None and index != data.target_index and _could_be(attribute)
+    ]
+
+
+def _could_be(attribute: Attribute) -> bool:
+    if attribute.kind is not Kind.NUMERIC:
+        return attribute.kind is Kind.STRING or len(attribute.labels) >= MIN_LABELS
+    words = _words(attribute.name)
+    return bool(_IDENTIFIER.fullmatch(words) or _SERIAL.fullmatch(words)) and not _TIME.search(
+        words
+    )
+
+
+@lru_cache(maxsize=50_000)
+def _words(name: str) -> str:
+    """`PassengerId` and `passenger_ID` both give `passenger id`."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=ID)(?=[A-Z][a-z])", " ", name)
+    return " ".join(re.findall(r"[^\W_]+", spaced.lower()))
+
+
+def _distinct_cells(indices: Sequence[int], block: Dataset) -> list[tuple[int, NDArray[Any]]]:
+    """For each column, the number of its known cells and the distinct ones among them."""
+    found = []
+    for index in indices:
+        column = block.column(index)
+        known = column[~np.isnan(column)]
+        distinct = np.unique(known)
+        if block.attributes[index].kind is Kind.STRING:  # Each block may have its own pool.
+            pool = block.pools[block.names[index]]
+            distinct = np.array(
+                [pool[code] for code in distinct.astype(int).tolist()], dtype=object
+            )
+        found.append((len(known), distinct))
+    return found
+
+
+def _is_identifier(
+    attribute: Attribute, rows: int, blocks: Iterable[tuple[int, NDArray[Any]]]
+) -> bool:
+    counts, cells = zip(*blocks, strict=True)
+    known, joined = sum(counts), np.concatenate(cells)
+    if attribute.kind is not Kind.NUMERIC:
+        labels = len(set(joined.tolist()))
+        return rows >= MIN_ROWS and labels >= MIN_LABELS and 2 * labels > known
+    values = np.unique(joined)
+    if known < 2 or len(values) < known or (values != np.rint(values)).any():
+        return False
+    is_serial = known >= MIN_ROWS and np.ptp(values) < SERIAL_SLACK * known
+    return bool(is_serial or _IDENTIFIER.fullmatch(_words(attribute.name)))

@@ -1,0 +1,100 @@
+"""Logistic regression on separable classes: telling it, and choosing a ridge for it."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from arfflin.common.arrays import Flags, Floats
+from arfflin.linear.softmax import MAX_NEWTON_PARAMETERS, Softmax, log_probabilities
+
+RIDGES = (10, 3, 1, 0.3, 0.1, 0.03, 0.01, 0.003, 0.001, 0.0003, 0.0001)
+"""The ridges to try in turn, on standardised columns and for rows of weight 1."""
+HELD_OUT_EVERY = 4
+
+
+def separated_share(problem: Softmax, coefficients: Floats) -> float:
+    """The largest share of two classes' rows that the fit tells apart with unbounded certainty.
+
+    `coefficients`, of shape (classes - 1, columns), are the optimum under next to no ridge. The
+    share is 1 where two classes are separated completely, small where a rare label is pure, and 0
+    where the likelihood has a finite maximum.
+    """
+    sizes = np.bincount(problem.classes, problem.weights, problem.class_count)
+    if np.count_nonzero(sizes) < 2:
+        return 0.0
+    unbounded = _unbounded_margins(problem, coefficients)
+    weights = [np.bincount(problem.classes, problem.weights * c, len(sizes)) for c in unbounded.T]
+    apart, present = np.array(weights), np.ix_(sizes > 0, sizes > 0)
+    return float(((apart + apart.T)[present] / np.add.outer(sizes, sizes)[present]).max())
+
+
+def _unbounded_margins(problem: Softmax, coefficients: Floats) -> Flags:
+    """Whether each row's lead over each other class would grow without end: (rows, classes).
+
+    Such a lead follows a nudge toward larger slopes with next to no resistance from the data.
+    """
+    if coefficients.size > MAX_NEWTON_PARAMETERS:  # Without a Hessian, a huge lead must do.
+        return _margins(problem, coefficients) > np.log(1e7)
+    nudge = 2e-8 * problem.weights.mean() * coefficients * (np.arange(problem.shape[1]) > 0)
+    moved = problem.solve_damped(problem.hessian(coefficients.ravel()), nudge.ravel())
+    return _margins(problem, moved.reshape(problem.shape)) > 0.01
+
+
+def _margins(problem: Softmax, coefficients: Floats) -> Floats:
+    scores = np.column_stack([problem.design @ coefficients.T, np.zeros(len(problem.design))])
+    return np.take_along_axis(scores, problem.classes[:, None], axis=1) - scores
+
+
+def choose_ridge(problem: Softmax, unit_penalties: Floats) -> tuple[float, Floats]:
+    """Find the ridge with the least log-loss on left-out rows, and the coefficients under it.
+
+    `unit_penalties`, of shape (columns,), are the penalties under a ridge of 1. The search goes
+    from large ridges to small ones, and ends once two in a row bring no gain.
+    """
+    is_large = np.prod(problem.shape) > MAX_NEWTON_PARAMETERS
+    fitted = _without_held_out(problem) if is_large else problem
+    scale = problem.weights[problem.weights > 0].mean() / np.median(unit_penalties[1:])
+    losses: list[float] = []
+    path: list[tuple[float, Floats]] = []
+    for ridge in (float(f"{relative * scale:.1g}") for relative in RIDGES):
+        fitted = replace(fitted, penalties=ridge * unit_penalties)
+        path.append((ridge, solved := fitted.solve(start=path[-1][1] if path else None)))
+        if is_large:
+            losses.append(_log_loss(problem, problem.design @ solved.T, fitted.weights == 0))
+        else:
+            losses.append(_log_loss(problem, _left_out_scores(fitted, solved), np.True_))
+        if np.argmin(losses) < len(losses) - 2:
+            break
+    ridge, solved = path[int(np.argmin(losses))]
+    return ridge, replace(problem, penalties=ridge * unit_penalties).solve(start=solved)
+
+
+def _without_held_out(problem: Softmax) -> Softmax:
+    """The problem in which every fourth row of each class has no weight."""
+    rank = np.argsort(np.argsort(problem.classes, kind="stable"))
+    return replace(problem, weights=problem.weights * (rank % HELD_OUT_EVERY > 0))
+
+
+def _log_loss(problem: Softmax, scores: Floats, rows: Flags | np.bool_) -> float:
+    """A class's only row is not counted, since no model can predict it once it is left out."""
+    logs = np.take_along_axis(log_probabilities(scores), problem.classes[:, None], axis=1)[:, 0]
+    counted = rows & (np.bincount(problem.classes)[problem.classes] > 1)
+    return float(np.nan_to_num(-problem.weights[counted] @ logs[counted], nan=np.inf))
+
+
+def _left_out_scores(problem: Softmax, coefficients: Floats) -> Floats:
+    """Each row's scores after one Newton step that takes that row out: (rows, classes - 1)."""
+    (count, width), design = problem.shape, problem.design
+    inverse = problem.solve_damped(problem.hessian(coefficients.ravel()), np.eye(count * width))
+    blocks = inverse.reshape(count, width, count * width)
+    # variances[i] is the covariance of row i's scores, and curvatures[i] its part of the Hessian.
+    variances = np.stack(
+        [(design @ block).reshape(-1, count, width) @ design[:, :, None] for block in blocks],
+        axis=1,
+    )[..., 0]
+    scores, weights = design @ coefficients.T, problem.weights[:, None, None]
+    probabilities = np.exp(log_probabilities(scores))[:, :-1, None]
+    curvatures = weights * probabilities * (np.eye(count) - probabilities.transpose(0, 2, 1))
+    gradients = weights * (probabilities - np.eye(count + 1)[problem.classes, :-1, None])
+    steps = np.linalg.solve((1 + 1e-9) * np.eye(count) - curvatures @ variances, gradients)
+    return scores + (variances @ steps)[..., 0]
