@@ -1,5 +1,6 @@
 """Array types and small array helpers."""
 
+import math
 from typing import Any, TypeVar
 
 import numpy as np
@@ -27,6 +28,37 @@ def ratio(numerator: Any, denominator: Any) -> Any:
 def norms(matrix: Floats) -> Floats:
     """The length of each column, without overflow in the squares."""
     return np.hypot.reduce(matrix, axis=0, initial=0.0)
+
+
+def binary_unit(values: Floats, smallest: float = 2.0**-200, largest: float = 2.0**200) -> float:
+    """Return a power of two by which to divide `values`, so that their squares stay in range.
+
+    It is 1 where their greatest magnitude is between the limits. Dividing by it changes no digit.
+    """
+    size = max(float(values.max(initial=0)), -float(values.min(initial=0)))
+    if smallest <= size <= largest or not 0 < size < math.inf:
+        return 1.0
+    return math.ldexp(0.5, math.frexp(size)[1])
+
+
+def root_mean_square(values: Floats, weights: Floats) -> float:
+    """Return the root of the weighted mean square, even where a double cannot hold the squares."""
+    unit = binary_unit(values)
+    return unit * float(np.average(np.square(values / unit), weights=weights)) ** 0.5
+
+
+def require_array(array: Any, kind: str, *shape: int | None) -> tuple[int, ...]:
+    """Return the shape of an array of finite numbers, or raise `ValueError` if it is another.
+
+    `kind` is "f" for floats or "i" for integers. In `shape`, None stands for any length.
+    """
+    if not isinstance(array, np.ndarray) or array.dtype.kind != kind or array.ndim != len(shape):
+        raise ValueError("an array is of the wrong type")
+    if any(wanted not in (None, size) for wanted, size in zip(shape, array.shape, strict=True)):
+        raise ValueError("an array is of the wrong shape")
+    if not np.isfinite(array).all():
+        raise ValueError("an array is not finite")
+    return array.shape
 
 
 def ordered_sum(values: Floats) -> float:
