@@ -12,11 +12,11 @@ from arfflin.common.files import PathLike, write_text
 from arfflin.common.version import __version__
 from arfflin.formats.source import open_source
 from arfflin.plugin.learner import Learner
+from arfflin.plugin.migrations import VERSION, upgrade
 from arfflin.plugin.model import Model
 from arfflin.plugin.stored_values import restored_model, stored_model
 
 FORMAT = "arfflin model"
-VERSION = 1
 
 _DAMAGED = "the model file is damaged or was edited; copy it again, or fit the model again"
 _JAVA_SIGNATURE = b"\xac\xed\x00\x05"
@@ -59,9 +59,10 @@ def load_model(path: PathLike) -> Model:
     with open_source(path) as source:
         document = _document(b"".join(source.blocks()), source.name)
     try:
-        Learner.from_document(document["learner"])
         if document["checksum"] != _checksum(document):
+            Learner.registry.find(document["learner"]["name"])  # An unknown name says more.
             raise DataError(_DAMAGED)
+        upgrade(document)
         return restored_model(document)
     except UsageError as error:
         problem = str(error).partition(";")[0]

@@ -22,13 +22,27 @@ def require_extra() -> None:
         )
 
 
-class ScikitModel(Model):
+class DescribedModel(Model):
+    """What is kept of every fit by scikit-learn, however the model predicts."""
+
     description: str
+    classes: tuple[int, ...]
+    """The indices of the labels that had training rows."""
+    warnings: tuple[str, ...] = ()
+
+    def notes(self) -> list[str]:
+        return [f"scikit-learn warns: {warning}" for warning in self.warnings]
+
+    def details(self) -> dict[str, Any]:
+        return {"estimator": self.description}
+
+    def __str__(self) -> str:
+        return f"scikit-learn model\n\n{self.description}"
+
+
+class ScikitModel(DescribedModel):
     estimator: Any
     """None where the training rows have only one class, which most estimators refuse."""
-    classes: tuple[int, ...]
-    """The places of the labels that had training rows."""
-    warnings: tuple[str, ...] = ()
 
     def predict(self, data: Dataset) -> Floats:
         if not data.target.is_nominal:
@@ -44,12 +58,6 @@ class ScikitModel(Model):
             return self.estimator.predict(data.X)
         return probabilities
 
-    def notes(self) -> list[str]:
-        return [f"scikit-learn warns: {warning}" for warning in self.warnings]
-
-    def details(self) -> dict[str, Any]:
-        return {"estimator": self.description}
-
     def to_stored(self) -> dict[str, Any]:
         return fields_of(self) | {"estimator": storage.packed(self.estimator)}
 
@@ -57,9 +65,6 @@ class ScikitModel(Model):
     def from_stored(cls, fields: dict[str, Any]) -> Self:
         require_extra()
         return cls(**fields | {"estimator": storage.unpacked(fields["estimator"])})
-
-    def __str__(self) -> str:
-        return f"scikit-learn model\n\n{self.description}"
 
 
 class ScikitLearner(Learner):
@@ -88,9 +93,12 @@ class ScikitLearner(Learner):
             return super().uses(ability)
         return _weights_keyword(self.build(self.predictable()[0] == "nominal")) is not None
 
-    def fit(self, data: Dataset) -> ScikitModel:
+    def fit(self, data: Dataset) -> Model:
+        return self._fit_estimator(self.build(data.target.is_nominal), data)
+
+    def _fit_estimator(self, estimator: Any, data: Dataset) -> ScikitModel:
         data = data.take(data.weights > 0) if data.is_weighted else data
-        estimator = _seeded(self.build(data.target.is_nominal))
+        estimator = _seeded(estimator)
         classes = tuple(np.unique(data.y).tolist()) if data.target.is_nominal else ()
         if len(classes) == 1:
             return ScikitModel(description=repr(estimator), estimator=None, classes=classes)

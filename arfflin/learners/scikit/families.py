@@ -1,10 +1,13 @@
 """One learner from each further model family. They are scikit-learn's, and so not Weka's."""
 
 import copy
+import sys
 from typing import Any, Literal
 
-from arfflin import Dataset, option, register
+from arfflin import Dataset, Model, option, register
+from arfflin.common.arrays import binary_unit
 from arfflin.learners.scikit.base import ScikitLearner
+from arfflin.learners.scikit.family_model import FamilyModel
 
 
 def _seed() -> int:
@@ -38,6 +41,46 @@ class _Family(ScikitLearner):
     def sample_weights(self, data: Dataset) -> Any:
         """With the mean 1, since their scale would otherwise change how strong a penalty is."""
         return data.weights / data.weights.mean()
+
+    def uses(self, ability: str) -> bool:
+        """All take weights, and a loaded model must be able to say so without scikit-learn."""
+        return ability == "weights" or super().uses(ability)
+
+    def fit(self, data: Dataset) -> Model:
+        estimator = self.build(data.target.is_nominal)
+        if type(self).__module__ != __name__:  # A plugin's subclass may build any estimator.
+            return self._fit_estimator(estimator, data)
+        unit = _target_unit(data)
+        if unit != 1:
+            data = data.with_columns({data.target_place: [(data.target, data.y / unit)]})
+        fitted = self._fit_estimator(self._in_unit(estimator, unit), data)
+        description = fitted.description
+        if unit != 1:
+            description = f"Fitted to the class divided by {unit!r}.\n\n{description}"
+        model = FamilyModel.of(
+            type(self).__name__,
+            fitted.estimator,
+            description=description,
+            classes=fitted.classes,
+            warnings=fitted.warnings,
+        )
+        return model.changed(
+            target_mean=model.target_mean * unit, target_scale=model.target_scale * unit
+        )
+
+    def _in_unit(self, estimator: Any, unit: float) -> Any:
+        """Convert the parameters that are in the units of the class, for one divided by `unit`."""
+        return estimator
+
+
+def _target_unit(data: Dataset) -> float:
+    """Return the power of two that brings a numeric class to an ordinary size.
+
+    scikit-learn squares the class, and its trees take any variance below 2e-16 for none.
+    """
+    if data.target.is_nominal:
+        return 1.0
+    return binary_unit(data.y[data.weights > 0], smallest=2.0**-16, largest=2.0**100)
 
 
 @register
@@ -78,6 +121,10 @@ class CART(_Family):
             random_state=self.seed,
         )
         return _on_standardised(estimator)
+
+    def _in_unit(self, estimator: Any, unit: float) -> Any:
+        estimator[-1].set_params(ccp_alpha=min(self.pruning / unit / unit, sys.float_info.max))
+        return estimator
 
     def describe(self, estimator: Any, data: Dataset) -> str:
         from sklearn.tree import export_text

@@ -2,12 +2,14 @@
 
 import base64
 import importlib
+import warnings
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
 from arfflin.common.errors import DataError, PluginError, listed, note
+from arfflin.common.text import printable, shortened
 
 _DATA_MODULES = frozenset(
     {
@@ -44,23 +46,53 @@ def packed(estimator: Any) -> dict[str, str]:
 
 def unpacked(stored: dict[str, str]) -> Any:
     import sklearn
+
+    saved, installed = stored["scikit-learn"], sklearn.__version__
+    if saved == installed:
+        return _loaded(stored["skops"])
+    saved = shortened(printable(saved), 30)
+    try:
+        # scikit-learn warns of the version once for each part, and one note is enough.
+        with warnings.catch_warnings(action="ignore"):
+            estimator = _loaded(stored["skops"])
+            _require_attributes(estimator)
+    except DataError:  # Private classes move between versions, and then look like foreign ones.
+        raise DataError(
+            f"its estimator needs scikit-learn {saved}, and does not load under {installed}; "
+            f"install scikit-learn=={saved}, or fit the model again"
+        ) from None
+    note(f"the model was saved with scikit-learn {saved}, not this version")
+    return estimator
+
+
+def _loaded(text: str) -> Any:
     import skops.io
 
     try:
-        data = base64.b64decode(stored["skops"])
+        data = base64.b64decode(text)
         needed = skops.io.get_untrusted_types(data=data)
-        estimator = None if _foreign(needed) else skops.io.loads(data, trusted=needed)
+        foreign = _foreign(needed)
+        estimator = None if foreign else skops.io.loads(data, trusted=needed)
     except Exception:  # skops lets the errors of zip, JSON and each estimator through.
         raise DataError(
-            f"its estimator is damaged, or needs scikit-learn {stored['scikit-learn']}; "
-            "install that, or fit the model again"
+            "its estimator is damaged, or needs a newer skops; upgrade that, or fit the model again"
         ) from None
-    if foreign := _foreign(needed):
+    if foreign:
         raise DataError(f"it names {listed(foreign)}, and loading that could run code")
-    if stored["scikit-learn"] != sklearn.__version__:
-        note(f"the model was saved with scikit-learn {stored['scikit-learn']}, not this version")
     _require_sound_trees(estimator)
     return estimator
+
+
+def _require_attributes(estimator: Any) -> None:
+    """Predict one row, since another version's estimator may load and yet lack an attribute."""
+    if estimator is None:
+        return
+    try:
+        estimator.predict(np.zeros((1, getattr(estimator, "n_features_in_", 1))))
+    except (AttributeError, TypeError, KeyError) as error:
+        raise DataError("its estimator cannot predict") from error
+    except Exception:  # It may refuse this made-up row and yet take real ones.
+        return
 
 
 def _foreign(names: list[str]) -> list[str]:

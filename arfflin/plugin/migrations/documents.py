@@ -1,0 +1,37 @@
+"""Finding the models and records in a model file's JSON document."""
+
+from collections.abc import Iterator
+from typing import Any
+
+Document = dict[str, Any]
+
+
+def models(document: Document) -> Iterator[Document]:
+    """Yield each nested `$model`, innermost first, and then the document itself.
+
+    Each has the keys `learner`, `data`, `schema`, `preparation` and `parameters`.
+    """
+    yield from (item["$model"] for item in _objects(document) if "$model" in item)
+    yield document
+
+
+def records(document: Document, *types: str) -> Iterator[Document]:
+    """Yield each record of these types, such as "arfflin.Term", or every record if none is given.
+
+    Those of nested models are included. A record comes after all that it holds, so the caller
+    may change it in place.
+    """
+    for item in _objects(document):
+        if "$type" in item and (not types or item["$type"] in types):
+            yield item
+
+
+def _objects(value: Document | list[Any]) -> Iterator[Document]:
+    """Yield every JSON object, innermost first, without visiting the cells of numeric arrays."""
+    if isinstance(value, dict) and "$array" in value and value["$array"]["dtype"] != "object":
+        return
+    for item in list(value.values()) if isinstance(value, dict) else value:
+        if isinstance(item, dict | list):
+            yield from _objects(item)
+    if isinstance(value, dict):
+        yield value
