@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from arfflin.common.arrays import root_mean_square
 from arfflin.common.errors import UsageError
 from arfflin.data.dataset import Dataset
 from arfflin.diagnostics import readings, statistics
@@ -40,7 +41,10 @@ class Diagnostics:
     breusch_pagan: Test
     durbin_watson: float
     influential: tuple[Influence, ...]
-    leave_one_out_mse: float
+    """The rows with the largest Cook's distances, among those that have one."""
+    leverage_one_rows: tuple[int, ...]
+    """The numbers of the rows of leverage 1, which have no Cook's distance."""
+    leave_one_out_rmse: float
 
     @classmethod
     def of(cls, fit: Fit) -> "Diagnostics":
@@ -60,12 +64,13 @@ class Diagnostics:
             breusch_pagan=statistics.breusch_pagan(fit) if fit.has_errors else Test(),
             durbin_watson=statistics.durbin_watson(residuals),
             influential=_most_influential(fit),
-            leave_one_out_mse=float(np.average(fit.left_out_residuals**2, weights=fit.weights)),
+            leverage_one_rows=tuple(fit.rows[fit.has_leverage_one].tolist()),
+            leave_one_out_rmse=root_mean_square(fit.left_out_residuals, fit.weights),
         )
 
     @property
-    def leave_one_out_rmse(self) -> float:
-        return self.leave_one_out_mse**0.5
+    def leave_one_out_mse(self) -> float:
+        return self.leave_one_out_rmse * self.leave_one_out_rmse
 
     @property
     def readings(self) -> list[readings.Reading]:
@@ -82,6 +87,7 @@ class Diagnostics:
             "breusch_pagan": asdict(self.breusch_pagan),
             "durbin_watson": self.durbin_watson,
             "influential": list(map(asdict, self.influential)),
+            "leverage_one_rows": list(self.leverage_one_rows),
             "leave_one_out": {
                 "mse": self.leave_one_out_mse,
                 "rmse": self.leave_one_out_rmse,
@@ -100,10 +106,10 @@ class Diagnostics:
 
 
 def _most_influential(fit: Fit) -> tuple[Influence, ...]:
-    """A row with leverage 1 has no distance, and comes first: it alone decides a coefficient."""
     if not fit.has_errors:
         return ()
-    order = np.argsort(-np.nan_to_num(fit.cooks_distance, nan=np.inf), kind="stable")[:ROWS_LISTED]
+    defined = np.flatnonzero(~np.isnan(fit.cooks_distance))
+    order = defined[np.argsort(-fit.cooks_distance[defined], kind="stable")[:ROWS_LISTED]]
     columns = fit.rows, fit.leverage, fit.studentised, fit.cooks_distance
     return tuple(map(Influence, *(column[order].tolist() for column in columns)))
 

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from arfflin.common.arrays import Floats, Integers, norms, ratio
+from arfflin.common.arrays import Flags, Floats, Integers, norms, ratio
 from arfflin.data.dataset import Dataset
 from arfflin.learners.equation import Equation
 from arfflin.learners.linear_model import LinearModel
@@ -72,6 +72,11 @@ class Fit:
     @cached_property
     def leverage(self) -> Floats:
         return np.nan_to_num(1 - self._unexplained, nan=1)
+
+    @cached_property
+    def has_leverage_one(self) -> Flags:
+        """The rows that the fit must pass through, since each alone decides a coefficient."""
+        return np.isnan(self._unexplained)
 
     @cached_property
     def left_out_residuals(self) -> Floats:

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from arfflin.common.errors import listed
+from arfflin.common.arrays import root_mean_square
+from arfflin.common.errors import counted, listed
 from arfflin.common.text import figure, p_value
 from arfflin.diagnostics.statistics import Test
 
@@ -18,6 +19,7 @@ HIGH_VIF = 5
 HIGH_CONDITION = 30
 HIGH_COOK = 0.5
 FEW_ROWS = 30
+ROWS_NAMED = 10
 
 
 @dataclass(frozen=True)
@@ -29,8 +31,10 @@ class Reading:
 
 
 def of(found: "Diagnostics") -> list[Reading]:
-    readers = (_vif, _condition, _normality, _spread, _order, _influence, _leave_one_out)
-    return [read(found) for read in readers]
+    readers = [_vif, _condition, _normality, _spread, _order, _influence]
+    if found.leverage_one_rows:
+        readers.append(_leverage_one)
+    return [read(found) for read in (*readers, _leave_one_out)]
 
 
 def _test_text(test: Test) -> str:
@@ -117,22 +121,41 @@ def _order(found: "Diagnostics") -> Reading:
 def _influence(found: "Diagnostics") -> Reading:
     name = "Largest Cook's distance"
     if not found.influential:
-        return _undefined(name, found, "there are no residuals")
+        return _undefined(name, found, "the model has no coefficient that a row could move")
     value = figure(found.influential[0].cooks_distance, 4)
     if rows := [str(row.row) for row in found.influential if not row.cooks_distance <= HIGH_COOK]:
         subject = f"Row {rows[0]} moves" if len(rows) == 1 else f"Rows {', '.join(rows)} each move"
         return Reading(name, value, f"{subject} the fit markedly; check the data there.", True)
+    if found.leverage_one_rows:
+        return Reading(name, value, "No row of leverage below 1 moves the fit much.")
     return Reading(name, value, "No single row moves the fit much.")
+
+
+def _leverage_one(found: "Diagnostics") -> Reading:
+    rows = found.leverage_one_rows
+    named = ", ".join(map(str, rows[:ROWS_NAMED]))
+    if len(rows) > ROWS_NAMED:
+        named += f" and {len(rows) - ROWS_NAMED} more"
+    subject = f"Row {named} decides" if len(rows) == 1 else f"Rows {named} each decide"
+    words = (
+        f"{subject} a coefficient alone, as the only row with some label does. The fit passes "
+        "through such a row, so it has no Cook's distance."
+    )
+    return Reading("Rows of leverage 1", str(len(rows)), words, True)
 
 
 def _leave_one_out(found: "Diagnostics") -> Reading:
     name, error, fit = "Leave-one-out RMSE", found.leave_one_out_rmse, found.fit
     if math.isnan(error):
         words = "It is undefined because a row decides a coefficient all alone."
+        others = ~fit.has_leverage_one
+        if fit.has_errors and others.any():
+            error = root_mean_square(fit.left_out_residuals[others], fit.weights[others])
+            words += f" Over the {counted(int(others.sum()), 'other row')} it is {figure(error)}."
         return Reading(name, "undefined", words)
     if not fit.has_errors:
         return Reading(name, "0", "Each row follows exactly from the others.")
-    training = float(np.average(fit.residuals**2, weights=fit.weights)) ** 0.5
+    training = root_mean_square(fit.residuals, fit.weights)
     words = (
         f"Expect this error on new rows: {error / training:.2f} times that on the training rows."
     )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from arfflin.common.arrays import Floats, norms, ratio
+from arfflin.common.arrays import Floats, Integers, norms, ratio
 from arfflin.diagnostics.fit import Fit
 
 SINGULAR = 1e-13
@@ -17,20 +17,42 @@ class Test:
     p: float = np.nan
 
 
-def _factor(fit: Fit, centre: bool) -> Floats:
-    """R of the weighted design. Centred, it has no column of ones."""
-    inference, root = fit.model.inference, np.sqrt(fit.weights)[:, None]
-    columns = fit.terms - inference.centre if centre else fit.terms
-    if inference.has_intercept and not centre:
-        columns = np.column_stack([np.ones(len(root)), columns])
-    return np.asarray(np.linalg.qr(columns * root, mode="r"))
+def _factor(columns: Floats, weights: Floats) -> Floats:
+    """Return R of the QR factorisation of the weighted columns."""
+    return np.asarray(np.linalg.qr(columns * np.sqrt(weights)[:, None], mode="r"))
 
 
 def variance_inflation(fit: Fit) -> Floats:
-    """1 / (1 − R²) of each term on the others; about 0 where the model has no intercept."""
+    """Return 1 / (1 − R²) of each term on the others, of shape (terms,).
+
+    R² is centred wherever the model holds a constant: an intercept, or terms that add up to one,
+    as a full set of indicators does. Only for a fit through the origin is it taken about 0.
+    """
+    inference = fit.model.inference
     if not fit.terms.shape[1]:
         return np.zeros(0)
-    factor = _factor(fit, centre=True)
+    if inference.has_intercept or len(members := _terms_of_constant(fit)) < 2:
+        return _inflation(_factor(fit.terms - inference.centre, fit.weights))
+    centred = fit.terms - np.average(fit.terms, axis=0, weights=fit.weights)
+    factor, (first, second) = _factor(centred, fit.weights), members[:2]
+    # The same model with an intercept has the first member as its reference, and no term for it.
+    # That member's own figure comes from making the second the reference.
+    own = _inflation(np.delete(factor, second, axis=1))[first]
+    return np.insert(_inflation(np.delete(factor, first, axis=1)), first, own)
+
+
+def _terms_of_constant(fit: Fit) -> Integers:
+    """Return the indices of the terms that combine to a constant, or none if no terms do."""
+    factor = _factor(np.column_stack([fit.terms, np.ones(len(fit.terms))]), fit.weights)
+    factor = factor / norms(factor)
+    terms, constant = factor[:, :-1], factor[:, -1]
+    shares = np.linalg.lstsq(terms, constant, rcond=SINGULAR)[0]
+    is_exact = norms(constant - terms @ shares) < 1e-10
+    return np.flatnonzero(is_exact & (np.abs(shares) > 1e-6))
+
+
+def _inflation(factor: Floats) -> Floats:
+    """Return each column's inflation, which is NaN for one that follows exactly from others."""
     _, lengths, directions = np.linalg.svd(factor / norms(factor))
     lengths = np.r_[lengths, np.zeros(len(directions) - len(lengths))]
     is_null = lengths < SINGULAR
@@ -40,7 +62,8 @@ def variance_inflation(fit: Fit) -> Floats:
 
 def condition_numbers(fit: Fit) -> tuple[float, float]:
     """Of the design as it is, and with its columns scaled to one length."""
-    factor = _factor(fit, centre=False)
+    ones = [np.ones(len(fit.terms))] if fit.model.inference.has_intercept else []
+    factor = _factor(np.column_stack([*ones, fit.terms]), fit.weights)
     if not factor.size or len(factor) < factor.shape[1]:
         return np.nan, np.nan
     scaled = float(np.linalg.cond(factor / norms(factor)))
