@@ -184,8 +184,7 @@ class _Scores:
     def cell(self, dataset: str, learner: str, base: str, level: float) -> Cell:
         own, theirs = self.by_cell[dataset, learner], self.by_cell.get((dataset, base), {})
         values = self.values[list(own.values())]
-        deviation = float(values.std(ddof=1)) if len(values) > 1 else math.nan
-        cell = Cell(len(values), float(values.mean()), deviation)
+        cell = Cell(len(values), *statistics.mean_and_deviation(values))
         pairs = np.array([(row, theirs[trial]) for trial, row in own.items() if trial in theirs])
         if learner == base or not len(pairs):
             return cell

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from arfflin.common.arrays import Floats
+from arfflin.common.arrays import Floats, binary_unit
 
 
 @dataclass(frozen=True)
@@ -16,14 +16,23 @@ class Difference:
     p: float
 
 
+def mean_and_deviation(values: Floats) -> tuple[float, float]:
+    """Return the mean and the sample standard deviation, for values of any magnitude."""
+    unit = binary_unit(values)
+    with np.errstate(invalid="ignore"):  # An infinite value leaves the deviation undefined.
+        deviation = float((values / unit).std(ddof=1)) if len(values) > 1 else math.nan
+        return unit * float((values / unit).mean()), unit * deviation
+
+
 def corrected_t_test(differences: Floats, test_share: float, level: float) -> Difference:
     """Nadeau and Bengio's resampled t-test. `test_share` is test rows over training rows."""
     from scipy import special
 
-    count, mean = len(differences), float(differences.mean())
-    if count < 2:
+    count, unit = len(differences), binary_unit(differences)
+    mean, deviation = mean_and_deviation(differences)
+    if math.isnan(deviation):
         return Difference(mean, math.nan, math.nan, math.nan)
-    error = math.sqrt((1 / count + test_share) * differences.var(ddof=1))
+    error = unit * math.sqrt((1 / count + test_share) * (differences / unit).var(ddof=1))
     if not error:
         return Difference(mean, mean, mean, float(mean == 0))
     margin = error * float(special.stdtrit(count - 1, 1 - level / 2))

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from arfflin import Attribute, Dataset, Learner, Model, full_precision, register
+from arfflin.common.arrays import binary_unit
 from arfflin.learners.zero_r import ZeroR
 
 TIE = 1e-12
@@ -71,13 +72,17 @@ class _Sums:
 
     rows: np.ndarray
     is_nominal: bool
+    scale: float
+    """About the size of the loss without a split."""
 
     @classmethod
     def of(cls, data: Dataset) -> "_Sums":
+        weights, total = data.weights, data.weights.sum()
         if data.target.is_nominal:
-            return cls(np.eye(len(data.target.labels))[data.y] * data.weights[:, None], True)
-        centred = data.y - np.average(data.y, weights=data.weights)
-        return cls(np.column_stack([data.weights, data.weights * centred]), False)
+            return cls(np.eye(len(data.target.labels))[data.y] * weights[:, None], True, total)
+        y = data.y / binary_unit(data.y)  # Losses are only compared, so any unit will do.
+        centred = y - np.average(y, weights=weights)
+        return cls(np.column_stack([weights, weights * centred]), False, total * np.var(y))
 
     def by_group(self, groups: np.ndarray, count: int) -> np.ndarray:
         return np.column_stack([np.bincount(groups, column, count) for column in self.rows.T])
@@ -105,7 +110,7 @@ class DecisionStump(Learner):
 
     def fit(self, data: Dataset) -> Model:
         sums = _Sums.of(data)
-        scale = data.weights.sum() * (1 if sums.is_nominal else np.var(data.y))
+        scale = sums.scale
         least, best = np.inf, None
         for place in data.predictor_places:
             points, losses = _splits(data, place, sums)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from arfflin import DataError, Dataset, Learner, format_number, full_precision, option, register
-from arfflin.common.arrays import first_smallest
+from arfflin.common.arrays import binary_unit, first_smallest
 from arfflin.common.errors import shown
 from arfflin.learners.linear_model import (
     ROBUST_HELP,
@@ -74,7 +74,8 @@ class SimpleLinearRegression(Learner):
             raise DataError(cause, data.source, attribute=nominal[0])
 
     def fit(self, data: Dataset) -> LineModel:
-        errors = np.array([_squared_error(data, place) for place in data.predictor_places])
+        y = data.y / binary_unit(data.y)  # The errors are only compared, so any unit will do.
+        errors = np.array([_squared_error(data, index, y) for index in data.predictor_places])
         usable = np.isfinite(errors).any()
         chosen = [data.predictor_places[first_smallest(errors, 1e-12)]] if usable else []
         gaps = np.isnan(data.matrix(chosen)).any(axis=1) & (data.weights > 0)
@@ -94,14 +95,14 @@ class SimpleLinearRegression(Learner):
         return model.with_robust_errors(data.take(~gaps).passes) if self.robust else model
 
 
-def _squared_error(data: Dataset, place: int) -> float:
+def _squared_error(data: Dataset, place: int, target: np.ndarray) -> float:
     """Of the line on the rows that have the attribute, plus that of the others' own mean."""
     column, counts = data.column(place), data.weights > 0
     known, gaps = ~np.isnan(column) & counts, np.isnan(column) & counts
     if not known.any() or not np.ptp(column[known]):
         return np.inf
-    x, y = (_centred(values[known], data.weights[known]) for values in (column, data.y))
-    rest = _centred(data.y[gaps], data.weights[gaps]) if gaps.any() else np.zeros(0)
+    x, y = (_centred(values[known], data.weights[known]) for values in (column, target))
+    rest = _centred(target[gaps], data.weights[gaps]) if gaps.any() else np.zeros(0)
     x = x / np.abs(x).max()
     return float(np.square(y - x * (x @ y) / (x @ x)).sum() + rest @ rest)
 
