@@ -27,7 +27,8 @@ class Huber(Learner):
         centre, spans = data.X.mean(axis=0), np.ptp(data.X, axis=0)
         spans = np.where(spans > 0, spans, np.inf)
         design = np.column_stack([np.ones(len(data)), (data.X - centre) / spans])
-        solution = self._reweighted(design, data.y, data.weights)
+        unit = np.ldexp(0.5, np.frexp(np.abs(data.y).max())[1])  # Keeps the squares in range.
+        solution = unit * self._reweighted(design, data.y / unit, data.weights)
         slopes = solution[1:] / spans
         return Equation.of(data, slopes, solution[0] - centre @ slopes, title="Huber regression")
 

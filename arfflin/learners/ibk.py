@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from arfflin import Dataset, Learner, Model, UsageError, option, register
-from arfflin.common.arrays import first_smallest, tally_from
+from arfflin.common.arrays import binary_unit, first_smallest, tally_from
 from arfflin.common.departures import record_departure
 from arfflin.learners.neighbours import Neighbours, Search
 
@@ -165,6 +165,7 @@ class IBk(Learner):
 
     def _best_k(self, model: NeighbourModel) -> int:
         scaled, errors = model.scaled(model.rows), np.zeros(min(self.k, len(model.rows) - 1))
+        unit = binary_unit(model.targets)
         for rows, found in Search(scaled, model.is_nominal).neighbours(
             scaled, self.k, leave_out=True
         ):
@@ -173,7 +174,7 @@ class IBk(Learner):
                 misses = (
                     predicted.argmax(axis=1) != actual
                     if model.class_count
-                    else np.abs(predicted - actual)
+                    else np.abs(predicted - actual) / unit
                 )
                 errors[k] += np.sum(misses ** (1 + self.squared_error))
         return first_smallest(errors) + 1

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from arfflin.common.arrays import Flags, Floats, norms
+from arfflin.common.arrays import Flags, Floats, binary_unit, norms
 from arfflin.common.records import Record
 
 PERFECT_FIT = 1e-12
@@ -125,7 +125,8 @@ class Inference(Record):
 
     def mean_errors(self, terms: Floats) -> Floats:
         """The standard error of the fitted value at each row of `terms`."""
-        return np.linalg.norm(self._centred(terms) @ self.error_spread, axis=1)
+        unit = binary_unit(np.nan_to_num(self.error_spread))
+        return unit * np.linalg.norm(self._centred(terms) @ (self.error_spread / unit), axis=1)
 
     def hc3_factor(self, terms: Floats, weights: Floats, residuals: Floats) -> Any:
         """What some rows add to the robust covariance. It is NaN if one has the leverage 1."""

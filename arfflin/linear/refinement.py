@@ -11,7 +11,7 @@ from functools import partial, reduce
 
 import numpy as np
 
-from arfflin.common.arrays import Floats, norms
+from arfflin.common.arrays import Floats, binary_unit, norms
 from arfflin.data.dataset import Dataset, Passes
 from arfflin.linear.design import Term
 from arfflin.linear.double_double import Pair
@@ -61,6 +61,8 @@ def refined(
             if (np.abs(step) <= 1e-15 * np.maximum(np.abs(current.high), floor)).all():
                 # What is left of a term that is 0 on paper is the rounding of the data.
                 exact = np.where(np.abs(current.high) < 1e-2 * floor, 0.0, current.high)
+                if binary_unit(np.array([inference.total_norm])) != 1:
+                    return exact, inference  # The squares may have left the range of a double.
                 return exact, inference.changed(residual_norm=math.sqrt(squares))
     return parameters, inference
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from arfflin.common.arrays import Floats
+from arfflin.common.arrays import Floats, binary_unit
 from arfflin.common.text import aligned
 from arfflin.data.attribute import Kind
 from arfflin.data.dataset import Dataset
@@ -75,10 +75,10 @@ def _known_cells(data: Dataset, place: int, total_weight: float) -> tuple[Floats
 
 
 def _spread(values: Floats, weights: Floats) -> dict[str, float]:
-    total = weights.sum()
+    total, unit = weights.sum(), binary_unit(values)
     with np.errstate(all="ignore"):
         mean = values @ weights / total
-        deviation = np.sqrt(np.square(values - mean) @ weights / (total - 1))
+        deviation = unit * np.sqrt(np.square((values - mean) / unit) @ weights / (total - 1))
     return {"minimum": values.min(), "maximum": values.max(), "mean": mean, "deviation": deviation}
 
 

@@ -20,6 +20,7 @@ SPECS = [
     "LinearRegression",
     "LeastSquares",
     "IBk -K 3",
+    "IBk -K 5 -X -E",
     "CART",
     "RandomForest -I 3",
     "GradientBoosting -I 3",
@@ -92,13 +93,17 @@ def test_pruning_stays_in_the_units_of_the_class():
 
 
 @pytest.mark.parametrize("exponent", EXPONENTS)
-@pytest.mark.parametrize("spec", ["LinearRegression"])
+@pytest.mark.parametrize("spec", ["LinearRegression", "LeastSquares --robust --no-intercept"])
 def test_diagnostics(spec, exponent):
     found, expected = (arfflin.diagnose(arfflin.evaluate(spec, scaled(p))) for p in (exponent, 0))
     assert np.ldexp(found.leave_one_out_rmse, -exponent) == pytest.approx(
         expected.leave_one_out_rmse
     )
     assert found.as_dict()["readings"] == expected.as_dict()["readings"]
+    ends, ordinary = (d.fit.model.prepared_intervals(scaled(0), 0.9) for d in (found, expected))
+    assert np.ldexp(ends["prediction_upper"], -exponent) == pytest.approx(
+        ordinary["prediction_upper"]
+    )
 
 
 @pytest.mark.parametrize("exponent", EXPONENTS)

@@ -37,6 +37,7 @@ class Lasso(Learner):
                 slopes[place] = 0
                 pull = with_target[place] - covariance[place] @ slopes
                 slopes[place] = (pull - np.clip(pull, -self.alpha, self.alpha)) / variances[place]
-            if variances @ (slopes - before) ** 2 <= TOLERANCE**2 * (variances @ slopes**2):
+            change, size = np.hypot.reduce([slopes - before, slopes] * np.sqrt(variances), axis=1)
+            if change <= TOLERANCE * size:
                 break
         return slopes
