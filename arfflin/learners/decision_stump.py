@@ -57,7 +57,7 @@ class StumpModel(Model):
                     test,
                     *("\t".join([*row, ""]) for row in (self.labels, map(full_precision, branch))),
                 ]
-        return "\n".join(lines)
+        return "\n".join(lines) + "\n"
 
 
 def _branch(column: np.ndarray, attribute: Attribute, point: float) -> np.ndarray:

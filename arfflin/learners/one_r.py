@@ -42,7 +42,7 @@ class RuleModel(Model):
         rules = list(zip(self.attribute.labels or intervals, self.choices, strict=True))
         rules += [("?", self.when_missing)] * (self.when_missing is not None)
         lines = "".join(f"\t{condition}\t-> {self.labels[choice]}\n" for condition, choice in rules)
-        return f"{self.attribute.name}:\n{lines}({self.correct}/{self.rows} instances correct)"
+        return f"{self.attribute.name}:\n{lines}({self.correct}/{self.rows} instances correct)\n"
 
 
 @register

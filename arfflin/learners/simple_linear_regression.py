@@ -46,7 +46,7 @@ class LineModel(LinearModel):
         ]
         if self.additional_stats and not self.shows_significance:
             parts.append(regression_analysis(self, estimate_decimals=4, decimals=5))
-        return self.with_table("\n\n".join(parts))
+        return self.with_table("\n\n".join(parts)).rstrip("\n") + "\n"
 
 
 @register
@@ -85,11 +85,12 @@ class SimpleLinearRegression(Learner):
         fields = solution_fields(design, solve(design, Penalty()), caveats)
         fields["terms"] = tuple(term.changed(attribute=chosen[0]) for term in fields["terms"])
         rest = data.take(gaps) if gaps.any() else data
+        typical = float(np.average(rest.y, weights=rest.weights))
         model = LineModel(
             **fields,
             dropped={},
             decimals=2 if self.decimals is None else self.decimals,
-            when_missing=float(np.average(rest.y, weights=rest.weights)),
+            when_missing=0.0 if self.as_weka and not gaps.any() else typical,
             additional_stats=self.additional_stats,
         )
         return model.with_robust_errors(data.take(~gaps).passes) if self.robust else model

@@ -112,3 +112,25 @@ def test_diagnostics_and_intervals_reach_behind_filters(cli):
 )
 def test_mistakes(cli, flags, told):
     assert told in cli(f"run FilteredClassifier -t datasets/cpu.arff {flags}").error
+
+
+@pytest.mark.parametrize(
+    ("line", "reason"),
+    [
+        ("NominalToBinary -R 9 -i datasets/diabetes.arff", "is the class"),
+        ("NominalToBinary -R temperature -i datasets/weather.numeric.arff", "is numeric"),
+        ("Polynomial -I -R humidity,windy -i datasets/weather.numeric.arff", "is nominal"),
+        ("Polynomial -I -R humidity -i datasets/weather.numeric.arff", "no other column"),
+        ("Splines -K 20 -R humidity -i datasets/weather.numeric.arff", "only 10 distinct"),
+        ("Discretize -R last -i datasets/cpu.arff", "is the class"),
+        ("StringToNominal -R 1 -i datasets/cpu.arff", "use NumericToNominal"),
+    ],
+)
+def test_a_named_column_that_would_stay_as_it_is_is_refused(cli, line, reason):
+    assert reason in cli(f"filter {line}").error
+    assert cli(f"filter {line} --as-weka").status == 0
+
+
+def test_a_range_passes_over_other_kinds(cli):
+    out = cli("filter Discretize -R 1-5 -B 2 -i datasets/weather.numeric.arff").out
+    assert "numeric" not in out

@@ -20,6 +20,11 @@ def table(text):
     return pd.read_csv(io.StringIO(text), na_values="?")
 
 
+def lines(text):
+    """Blank lines follow Weka's reports, which other tests hold them to."""
+    return [line for line in text.splitlines() if line]
+
+
 def assert_alike(got, wanted):
     pd.testing.assert_frame_equal(
         got[wanted.columns], wanted, check_dtype=False, rtol=1e-9, atol=1e-11
@@ -42,7 +47,7 @@ def stored(workdir):
 def test_a_model_predicts_and_prints_as_it_did(name, cli, stored):
     assert_predicts_as_recorded(cli, f"stored/models/{name}.json", ANSWERS[name])
     model = arfflin.load_model(stored / "models" / f"{name}.json")
-    assert model.text().strip("\n") == ANSWERS[name]["text"].strip("\n")
+    assert lines(model.text()) == lines(ANSWERS[name]["text"])
 
     model.save("saved-again.json")
     assert_predicts_as_recorded(cli, "saved-again.json", ANSWERS[name])

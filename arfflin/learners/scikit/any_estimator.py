@@ -47,8 +47,8 @@ class Sklearn(ScikitLearner):
 
     @classmethod
     def create(cls, values: Mapping[str, Any]) -> Self:
-        """A keyword that is not one of the two options is a parameter of the estimator."""
-        own = {name: values[name] for name in ("estimator", "parameter") if name in values}
+        """A keyword that is not one of the options is a parameter of the estimator."""
+        own = {spec.name: values[spec.name] for spec in options_of(cls) if spec.name in values}
         more = [f"{name}={value!r}" for name, value in values.items() if name not in own]
         given = own.get("parameter", ())
         every = [*([given] if isinstance(given, str) else given), *more]
