@@ -1,5 +1,6 @@
 """What the commands share: reading their words, and printing."""
 
+import os
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, redirect_stdout
@@ -9,6 +10,7 @@ from typing import Any, TypeVar
 from arfflin.common.errors import UsageError, note, suggestion
 from arfflin.common.flags import flags_help, take_flags
 from arfflin.common.options import Options, option, options_of
+from arfflin.common.paths import descriptor_of, is_same_file, require_given, require_replaceable
 from arfflin.common.text import printable
 
 HELP_FLAGS = frozenset({"-h", "-help", "--help"})
@@ -55,6 +57,8 @@ class Words:
                 )
         if not least <= len(self.rest) <= most:
             raise UsageError(f"usage: {usage}")
+        for word in self.rest:
+            require_given(word, "a path")
         return self.rest
 
     def show_help(self, usage: str, about: str | None, before: str = "") -> None:
@@ -78,13 +82,19 @@ def plugins_in_use(words: Words) -> Iterator[None]:
 
 def refuse_overwriting(outputs: Mapping[str, Any], inputs: Sequence[Any]) -> None:
     """Stop before an output, given by its flag, replaces an input or another output."""
-    taken = {Path(path).resolve(): "an input" for path in inputs if path not in (None, "-")}
+    taken = [(0 if path == "-" else path, "an input") for path in inputs if path is not None]
     for flag, path in outputs.items():
-        if path in (None, "-"):
+        if path is None:
             continue
-        resolved = Path(path).resolve()
-        if resolved in taken:
-            raise UsageError(f"{flag} {path} is also {taken[resolved]}; choose another name")
-        if not resolved.parent.is_dir():
-            raise UsageError(f"cannot write {path}: there is no folder {Path(path).parent}")
-        taken[resolved] = f"given to {flag}"
+        number = 1 if path == "-" else descriptor_of(path)
+        output = path if number is None else number
+        for other, role in taken:
+            # Outputs to open descriptors follow one another, and so lose nothing.
+            both_append = number is not None and isinstance(other, int) and role != "an input"
+            if not both_append and is_same_file(output, other):
+                raise UsageError(f"{flag} {path} is also {role}; choose another name")
+        if number is None:
+            if not Path(os.path.realpath(path)).parent.is_dir():
+                raise UsageError(f"cannot write {path}: there is no folder {Path(path).parent}")
+            require_replaceable(path)
+        taken.append((output, f"given to {flag}"))

@@ -7,7 +7,7 @@ from arfflin.common.options import Options, option
 from arfflin.common.text import aligned
 from arfflin.experiment.analysis import AnalysisOptions, analysis_of, find_learner, find_metric
 from arfflin.experiment.columns import all_metrics
-from arfflin.experiment.plan import Plan
+from arfflin.experiment.plan import Plan, journal_path
 from arfflin.experiment.records import Records
 from arfflin.experiment.runner import run_plan
 
@@ -60,9 +60,8 @@ def _checked_plan(path: str, comparing: AnalysisOptions, style: TableOptions) ->
     find_learner(comparing.base, [contender.name for contender in plan.contenders])
     if comparing.metric:
         find_metric(comparing.metric, all_metrics(plan.settings.timings))
-    refuse_overwriting(
-        {"--html": style.html}, [path, plan.results, *{job.dataset.path for job in plan.jobs}]
-    )
+    own_files = [path, plan.results, plan.results and journal_path(plan.results)]
+    refuse_overwriting({"--html": style.html}, [*own_files, *{j.dataset.path for j in plan.jobs}])
     return plan
 
 

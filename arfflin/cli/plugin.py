@@ -8,6 +8,7 @@ from pathlib import Path
 
 from arfflin.cli.console import PluginOptions, Words, plugins_in_use, show
 from arfflin.common.errors import PluginError, UsageError, counted
+from arfflin.common.paths import require_given
 from arfflin.plugin.checks import checkable, findings
 from arfflin.plugin.learner import Learner
 from arfflin.plugin.scaffold import write_package
@@ -43,6 +44,7 @@ def _new(folder: Path) -> None:
 
 def _learners(words: list[str]) -> list[Learner]:
     path, *flags = words
+    require_given(path)
     if not (Path(path).exists() or path.endswith(".py") or "/" in path):
         return [checkable(words if flags else path)]
     files = sources.add(path)

@@ -6,7 +6,7 @@ from arfflin.cli.listing import component_help
 from arfflin.cli.run_modes import evaluated_learner, tested_model
 from arfflin.cli.run_options import OutputOptions, TestOptions
 from arfflin.common.errors import note
-from arfflin.common.files import whole_file
+from arfflin.common.files import whole_file, write_pieces
 from arfflin.evaluation.result import Result
 from arfflin.formats.options import ReadOptions
 from arfflin.plugin.learner import Learner
@@ -81,7 +81,7 @@ def _write_files(result: Result, output: OutputOptions) -> None:
 def _list_predictions(result: Result, listing: predictions.Listing, quietly: bool) -> None:
     if listing.file:
         with whole_file(listing.file) as file:
-            file.writelines(piece.encode() for piece in listing.pieces(result.main))
+            write_pieces(file, map(str.encode, listing.pieces(result.main)))
     if not (quietly or (listing.file and listing.suppress)):
         listing.places(result.main.data)  # A wrong column must fail before anything is printed.
         show(predictions.heading(list(result.evaluations)[-1]))

@@ -7,12 +7,14 @@ from contextlib import contextmanager
 from typing import Any
 
 from arfflin.common.errors import ArfflinError, UsageError, note
+from arfflin.common.paths import require_given
 
 CONNECT_SECONDS = 10
 
 
 @contextmanager
 def connected(address: str) -> Iterator[Any]:
+    require_given(address, "the scheduler's address")
     try:
         import distributed
     except ImportError:

@@ -1,52 +1,118 @@
 """Writing files whole or not at all."""
 
+import errno
 import os
 import shutil
+import signal
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+import threading
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
 from arfflin.common.errors import ArfflinError
+from arfflin.common.paths import PathLike, descriptor_of, require_given, require_replaceable
+from arfflin.common.text import printable
 
-PathLike = str | os.PathLike[str]
+__all__ = ["PathLike", "whole_file", "write_pieces", "write_text"]
+
+_STOP_SIGNALS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+_drafts: set[Path] = set()
 
 
 @contextmanager
 def whole_file(path: PathLike) -> Iterator[BinaryIO]:
-    """A file that takes its name only once it is complete. `-` is standard output."""
+    """Open a file that takes its name only once it is complete.
+
+    `-` is standard output. That, and any other open descriptor such as /dev/stderr, is written
+    where it stands, so that `>> log` appends.
+    """
+    require_given(path)
     if str(path) == "-":
         # By its number, since `sys.stdout` is turned away to stderr while a plugin's code may run.
-        sys.stdout.flush()
-        with open(1, "wb", closefd=False) as file:
+        with _open_descriptor(1) as file:
             yield file
         return
     try:
-        with _draft_of(Path(path)) as file:
+        number = descriptor_of(path)
+        with _draft_of(Path(path)) if number is None else _open_descriptor(number) as file:
             yield file
     except OSError as error:
         raise ArfflinError(f"cannot write {path}: {error.strerror or error}") from error
 
 
+def _open_descriptor(number: int) -> BinaryIO:
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        stream.flush()
+    return open(number, "wb", closefd=False)
+
+
 @contextmanager
-def _draft_of(path: Path) -> Iterator[BinaryIO]:
-    if path.exists() and not path.is_file():  # A pipe or a device must not be replaced.
-        with path.open("wb") as file:
+def _draft_of(given: Path) -> Iterator[BinaryIO]:
+    if given.exists() and not given.is_file():  # A pipe or a device must not be replaced.
+        with given.open("wb") as file:
             yield file
         return
-    path = path.resolve()
+    require_replaceable(given)
+    path = Path(os.path.realpath(given))
+    if path.is_symlink():
+        raise OSError(errno.ELOOP, os.strerror(errno.ELOOP))
     draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}.part")
-    try:
+    with _removed_afterwards(draft):
         with draft.open("xb") as file:
             if path.exists():
                 shutil.copymode(path, draft)
             yield file
+            # Otherwise a power cut could leave the new name on a file without its content.
+            file.flush()
+            os.fsync(file.fileno())
         draft.replace(path)
+    _sync_folder(path.parent)
+
+
+def _sync_folder(folder: Path) -> None:
+    with suppress(OSError):  # Windows and some network disks cannot sync a folder.
+        number = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(number)
+        finally:
+            os.close(number)
+
+
+@contextmanager
+def _removed_afterwards(draft: Path) -> Iterator[None]:
+    """Remove `draft` at the end, even if that end is a signal that skips `finally` clauses."""
+    is_main = threading.current_thread() is threading.main_thread()
+    # A program that handles or ignores a signal itself keeps its own way.
+    caught = [n for n in _STOP_SIGNALS if is_main and signal.getsignal(n) == signal.SIG_DFL]
+    _drafts.add(draft)
+    for number in caught:
+        signal.signal(number, _remove_drafts_and_stop)
+    try:
+        yield
     finally:
         draft.unlink(missing_ok=True)
+        _drafts.discard(draft)
+        for number in caught:
+            signal.signal(number, signal.SIG_DFL)
+
+
+def _remove_drafts_and_stop(number: int, _frame: object) -> None:
+    for draft in list(_drafts):
+        with suppress(OSError):
+            draft.unlink()
+    signal.signal(number, signal.SIG_DFL)
+    signal.raise_signal(number)
+
+
+def write_pieces(file: BinaryIO, pieces: Iterable[bytes]) -> None:
+    """Write runs of UTF-8 lines. Only on a terminal are control characters spelt out."""
+    if file.isatty():
+        pieces = (printable(piece.decode()).encode() for piece in pieces)
+    file.writelines(pieces)
 
 
 def write_text(path: PathLike, text: str) -> None:
     with whole_file(path) as file:
-        file.write(text.encode())
+        write_pieces(file, [text.encode()])

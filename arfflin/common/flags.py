@@ -8,7 +8,11 @@ from typing import Any
 
 from arfflin.common.errors import UsageError
 from arfflin.common.options import Option
+from arfflin.common.paths import require_given
 from arfflin.common.text import full_precision
+
+_LOCATIONS = frozenset({"FILE", "FOLDER", "PATH", "MODEL", "ADDRESS"})
+"""The metavars of flags that take a path or an address."""
 
 
 def split_words(line: str) -> list[str]:
@@ -42,6 +46,8 @@ def take_flags(specs: Sequence[Option], words: Sequence[str]) -> tuple[dict[str,
 
 
 def _store(values: dict[str, Any], spec: Option, flag: str, value: str) -> None:
+    if spec.metavar in _LOCATIONS:
+        require_given(value, f"the {spec.metavar.lower()} after {flag}")
     if spec.repeats:
         values.setdefault(spec.name, []).append(value)
     elif values.setdefault(spec.name, value) != value:

@@ -11,7 +11,8 @@ from typing import Any, BinaryIO, cast
 import numpy as np
 
 from arfflin.common.errors import DataError, UsageError, note, shown
-from arfflin.common.files import PathLike, whole_file
+from arfflin.common.files import PathLike, whole_file, write_pieces
+from arfflin.common.paths import require_given
 from arfflin.data.attribute import Attribute, unique_name
 from arfflin.data.dataset import Dataset
 from arfflin.data.joining import concatenate
@@ -49,6 +50,7 @@ def convert(data: Dataset, path: PathLike, options: WriteOptions) -> None:
 
 
 def format_for(path: PathLike, options: WriteOptions, piped: str = "arff") -> str:
+    require_given(path)
     suffix = Path(str(path).lower().removesuffix(".gz")).suffix
     found = options.output_format or (piped if path == "-" else _BY_SUFFIX.get(suffix))
     if found is None:
@@ -78,14 +80,17 @@ def write_parts(
             False,
         )
     with whole_file(path) as file, ExitStack() as stack:
-        if str(path).lower().endswith(".gz"):
+        is_compressed = str(path).lower().endswith(".gz")
+        if file.isatty() and (is_compressed or found == "parquet"):
+            raise UsageError("a terminal cannot show Parquet or gzip; write to a file or a pipe")
+        if is_compressed:
             file = cast(BinaryIO, stack.enter_context(gzip.GzipFile("", "wb", 6, file, mtime=0)))
         if found == "parquet":
             from arfflin.formats.parquet import write_parquet
 
             write_parquet(parts, file, is_weighted)
         else:
-            file.writelines(text_pieces(iter(parts), found, options))
+            write_pieces(file, text_pieces(iter(parts), found, options))
 
 
 def text_pieces(parts: Iterator[Dataset], found: str, options: WriteOptions) -> Iterator[bytes]:

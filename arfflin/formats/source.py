@@ -16,6 +16,7 @@ import numpy as np
 
 from arfflin.common.errors import DataError, note, suggestion
 from arfflin.common.files import PathLike
+from arfflin.common.paths import require_given
 
 HEAD_BYTES = 1 << 20
 CHUNK_BYTES = 4 << 20
@@ -170,6 +171,7 @@ def require_modest_expansion(expanded: int, stored: int, name: str) -> None:
 @contextmanager
 def open_source(path: PathLike, encoding: str | None = None) -> Iterator[Source]:
     """Open a file, or standard input for `-`. Whatever goes wrong in reading is a DataError."""
+    require_given(path)
     name = "standard input" if str(path) == "-" else str(path)
     with reading_errors(name, encoding), ExitStack() as stack:
         try:

@@ -95,7 +95,10 @@ def stream(
 @contextmanager
 def place_at(scheduler: str | None) -> Iterator[Place]:
     with ExitStack() as stack:
-        yield Cluster(stack.enter_context(connected(scheduler))) if scheduler else ThisMachine()
+        if scheduler is None:
+            yield ThisMachine()
+        else:
+            yield Cluster(stack.enter_context(connected(scheduler)))
 
 
 def open_stream(
