@@ -7,22 +7,29 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from arfflin.common.errors import ArfflinError
+from arfflin.common.errors import ArfflinError, note
 from arfflin.common.files import whole_file
+from arfflin.common.paths import JOURNAL_ID, require_writable
 from arfflin.experiment.bench import Outcome
 from arfflin.experiment.plan import Job, journal_path
 
 VERSION = 1
-APPLICATION_ID = int.from_bytes(b"arff")
+APPLICATION_ID = int.from_bytes(JOURNAL_ID)
 _SCHEMA = f"""
     PRAGMA journal_mode = WAL;
     PRAGMA synchronous = NORMAL;
     BEGIN EXCLUSIVE;
     CREATE TABLE IF NOT EXISTS jobs (key TEXT PRIMARY KEY, job TEXT, rows TEXT, failure TEXT);
+    CREATE TABLE IF NOT EXISTS checksums (key TEXT PRIMARY KEY, sha256 TEXT);
     CREATE TABLE IF NOT EXISTS written (sha256 TEXT, owner TEXT, PRIMARY KEY (sha256, owner));
     PRAGMA application_id = {APPLICATION_ID};
     PRAGMA user_version = {VERSION};
     COMMIT;
+"""
+# As bytes, because a damaged entry need not be UTF-8.
+_ENTRY = """
+    SELECT CAST(rows AS BLOB), CAST(failure AS BLOB), CAST(sha256 AS BLOB)
+    FROM jobs JOIN checksums USING (key) WHERE key = ?
 """
 
 
@@ -31,18 +38,36 @@ class Journal:
         self._database, self._results, self._owner = database, results, owner
 
     def outcome(self, job: Job) -> Outcome | None:
-        query = "SELECT rows, failure FROM jobs WHERE key = ?"
-        found = self._database.execute(query, [job.key]).fetchone()
-        return found and Outcome(json.loads(found[0]), found[1])
+        """Return what was recorded for a job, if anything. A damaged entry is an error."""
+        if self._database.execute(_ENTRY, [job.key]).fetchone() is None:
+            return None
+        if (entry := self._verified(job)) is None:
+            raise ArfflinError(_damaged(self._results and journal_path(self._results)))
+        return Outcome(json.loads(entry[0]), entry[1].decode())
 
     def is_done(self, job: Job) -> bool:
         """A job that failed is tried again, since the cause may have passed."""
-        query = "SELECT 1 FROM jobs WHERE key = ? AND failure = ''"
-        return self._database.execute(query, [job.key]).fetchone() is not None
+        entry = self._verified(job)
+        return entry is not None and not entry[1]
+
+    def _verified(self, job: Job) -> tuple[bytes, bytes] | None:
+        """Return a job's rows and failure, unless their checksum is absent or does not match."""
+        if (found := self._database.execute(_ENTRY, [job.key]).fetchone()) is None:
+            return None
+        rows, failure, checksum = (cell or b"" for cell in found)
+        if checksum != _checksum(job, rows, failure).encode():
+            note(f"the journal's entry for {job} is damaged, so it is not used")
+            return None
+        return rows, failure
 
     def record(self, job: Job, outcome: Outcome) -> None:
-        values = job.key, str(job), json.dumps(outcome.rows), outcome.failure
-        self._database.execute("INSERT OR REPLACE INTO jobs VALUES (?, ?, ?, ?)", values)
+        rows, failure = json.dumps(outcome.rows), outcome.failure
+        entry = job.key, str(job), rows, failure
+        checksum = job.key, _checksum(job, rows.encode(), failure.encode())
+        with self._database:
+            self._database.execute("BEGIN")
+            self._database.execute("INSERT OR REPLACE INTO jobs VALUES (?, ?, ?, ?)", entry)
+            self._database.execute("INSERT OR REPLACE INTO checksums VALUES (?, ?)", checksum)
 
     def require_own_results(self) -> None:
         """An existing results file must be, byte for byte, one that this experiment wrote."""
@@ -75,6 +100,14 @@ def _digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
 
 
+def _checksum(job: Job, rows: bytes, failure: bytes) -> str:
+    return _digest(b"\0".join([job.key.encode(), rows, failure]))
+
+
+def _damaged(path: Path | None) -> str:
+    return f"{path} is damaged; move it and the results away, to run everything again"
+
+
 def foreign_results(results: Path, owner: str | None) -> ArfflinError:
     fault = (
         f"holds the results of {owner}"
@@ -90,6 +123,8 @@ def open_journal(results: Path | None, owner: str) -> Iterator[Journal]:
     path = journal_path(results) if results else None
     if results and path and results.exists() and not path.exists():
         raise foreign_results(results, None)
+    for file in filter(None, (results, path)):
+        require_writable(file)
     try:
         with closing(
             sqlite3.connect(path or ":memory:", timeout=0, isolation_level=None)
@@ -109,7 +144,7 @@ def _require_own(database: sqlite3.Connection, path: Path | None) -> None:
         return int(database.execute(query).fetchone()[0])
 
     if (
-        number("SELECT count(*) FROM sqlite_schema")
+        number("SELECT count(*) FROM sqlite_master")
         and number("PRAGMA application_id") != APPLICATION_ID
     ):
         raise ArfflinError(f"{path} is another program's database; move it away")
@@ -121,6 +156,6 @@ def _explained(error: sqlite3.Error, path: Path | None) -> str:
     name = getattr(error, "sqlite_errorname", "")
     if name.startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
         return f"another run of this experiment is using {path}; wait for it to end"
-    if name.startswith(("SQLITE_NOTADB", "SQLITE_CORRUPT")):
-        return f"{path} is damaged; move it and the results away, to run everything again"
+    if name.startswith(("SQLITE_NOTADB", "SQLITE_CORRUPT", "SQLITE_ERROR")):
+        return _damaged(path)
     return f"cannot write {path}: {error}; once there is room, the same command resumes"
