@@ -18,7 +18,8 @@ from arfflin.formats import spelling
 from arfflin.formats.arff.header import Header
 from arfflin.formats.arff.rows import RowReader
 from arfflin.formats.arff.writer import rows_text
-from arfflin.formats.source import Source, require_modest_expansion
+from arfflin.formats.parquet_size import require_modest_parquet
+from arfflin.formats.source import Source
 
 METADATA_KEY = b"arfflin"
 
@@ -75,6 +76,8 @@ def _array(data: Dataset, place: int) -> Any:
 def _damage_reported(file: str) -> Iterator[None]:
     try:
         yield
+    except MemoryError:  # Arrow's own is an ArrowException too, but says nothing of the file.
+        raise
     except (pa.ArrowException, OSError):
         raise DataError("the Parquet data is damaged or cut short; fetch it again", file) from None
 
@@ -82,20 +85,26 @@ def _damage_reported(file: str) -> Iterator[None]:
 def read_parquet(source: Source) -> Dataset:
     data = b"".join(source.blocks())
     with _damage_reported(source.name):
-        file = pq.ParquetFile(pa.BufferReader(data))
-        groups = map(file.metadata.row_group, range(file.num_row_groups))
-        require_modest_expansion(sum(g.total_byte_size for g in groups), len(data), source.name)
-        return table_dataset(file.read(), source.name, source.stem)
+        file = pa.BufferReader(data)
+        require_modest_parquet(file, len(data), source.name)
+        return table_dataset(_opened(file).read(), source.name, source.stem)
 
 
-def count_row_groups(file: BinaryIO, name: str) -> int:
+def _opened(file: Any) -> Any:
+    # In nanoseconds, which are the default, Spark's INT96 dates wrap round after the year 2262.
+    return pq.ParquetFile(file, coerce_int96_timestamp_unit="ms")
+
+
+def count_row_groups(file: BinaryIO, size: int, name: str) -> int:
+    """Count the row groups of a file of `size` bytes, if it keeps to the expansion limit."""
     with _damage_reported(name):
-        return int(pq.ParquetFile(file).num_row_groups)
+        require_modest_parquet(file, size, name)
+        return int(_opened(file).num_row_groups)
 
 
 def read_row_group(file: BinaryIO, index: int, name: str, relation: str) -> Dataset:
     with _damage_reported(name):
-        parquet = pq.ParquetFile(file)
+        parquet = _opened(file)
         table = parquet.read_row_group(index) if parquet.num_row_groups else parquet.read()
         return table_dataset(table, name, relation)
 

@@ -72,5 +72,5 @@ def row_groups(source: Source) -> list[Piece]:
 
     file = shared_file(source)
     with file.open() as opened:
-        count = count_row_groups(opened, source.name)
+        count = count_row_groups(opened, file.size, source.name)
     return [RowGroup(file, source.stem, index) for index in range(max(count, 1))]

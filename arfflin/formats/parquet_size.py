@@ -1,0 +1,55 @@
+"""Holding a Parquet file to the expansion limit before it is decoded.
+
+The sizes in a file's footer are those of encoded pages, in which a value that repeats is stored
+once. So numbers are counted from the footer, and texts are measured without being repeated.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from arfflin.formats.source import FREE_EXPANSION_BYTES, require_modest_expansion
+
+CELL_BYTES = 8
+
+
+def require_modest_parquet(file: Any, stored: int, name: str) -> None:
+    """Refuse a seekable file of `stored` bytes whose pages, or decoded cells, pass the limit."""
+    footer = pq.read_metadata(file)
+    groups = [footer.row_group(index) for index in range(footer.num_row_groups)]
+    require_modest_expansion(sum(group.total_byte_size for group in groups), stored, name)
+    total = 0
+    for index in range(footer.num_columns):
+        chunks = [group.column(index) for group in groups]
+        for size in _decoded_sizes(file, footer, footer.schema.column(index), chunks):
+            total += size
+            require_modest_expansion(total, stored, name)
+
+
+def _decoded_sizes(file: Any, footer: Any, column: Any, chunks: list[Any]) -> Iterator[int]:
+    """Yield sizes that add up to one column's, so that the caller can stop early."""
+    yield sum(chunk.num_values for chunk in chunks) * max(CELL_BYTES, column.length)
+    if column.physical_type != "BYTE_ARRAY" or not chunks:
+        return
+    if any(encoding.startswith("DELTA") for chunk in chunks for encoding in chunk.encodings):
+        # Arrow cannot read these as a dictionary, but no text is longer than its chunk.
+        longest = max(1, *(chunk.total_uncompressed_size for chunk in chunks))
+        reader = pq.ParquetFile(file, metadata=footer)
+        rows = max(16, 4 * FREE_EXPANSION_BYTES // longest)
+    else:
+        reader = pq.ParquetFile(file, metadata=footer, read_dictionary=[column.path])
+        rows = 1 << 20
+    for group in range(len(chunks)):
+        for batch in reader.iter_batches(rows, row_groups=[group], columns=[column.path]):
+            yield sum(map(_text_bytes, batch.columns))
+
+
+def _text_bytes(array: Any) -> int:
+    if pa.types.is_dictionary(array.type):
+        return int(pc.sum(pc.binary_length(array.dictionary).take(array.indices)).as_py() or 0)
+    if pa.types.is_struct(array.type):
+        return sum(map(_text_bytes, array.flatten()))
+    return _text_bytes(array.values) if pa.types.is_nested(array.type) else int(array.nbytes)
