@@ -1,6 +1,8 @@
 """Weka's lists of predictions: `-p` and `-classifications`."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import ClassVar
 
 import numpy as np
@@ -16,7 +18,7 @@ from arfflin.evaluation.predictions import Predictions
 from arfflin.evaluation.result import Evaluation
 from arfflin.formats.arff.tokens import quoted
 from arfflin.formats.date_pattern import DatePattern
-from arfflin.formats.table.formulas import defused
+from arfflin.formats.table.formulas import csv_cell, defused
 from arfflin.plugin.model import winners
 
 _HEADINGS = {
@@ -26,6 +28,8 @@ _HEADINGS = {
     "cross_validation": "under cross-validation",
 }
 ROWS_AT_ONCE = 50_000
+_INNER_FORMULA = re.compile(r"[,;]\s*[=@+-]")
+"""A formula that a spreadsheet would find if it split the text at another separator."""
 
 
 class Listing(Options):
@@ -34,7 +38,9 @@ class Listing(Options):
     attributes: str = option("-p", "The attributes to list with each prediction.", default="0")
     distribution: bool = option("-distribution", "List every class's probability.", default=False)
     decimals: int = option("-decimals", "Decimals to print.", default=3, minimum=0, maximum=340)
-    file: str | None = option("-file", "Also write the list to this file.", default=None)
+    file: str | None = option(
+        "-file", "Also write the list to this file.", default=None, metavar="FILE"
+    )
     suppress: bool = option("-suppress", "With -file, print nothing.", default=False)
 
     mistake_marks: ClassVar[tuple[str, str]]
@@ -81,6 +87,10 @@ class Listing(Options):
     def text(self, text: str) -> str:
         return quoted(text)
 
+    def label(self, number: int, label: str, is_predicted: bool) -> str:
+        """Spell a class label after its number. Weka's plain list quotes only the actual one."""
+        return f"{number}:{label if is_predicted else quoted(label)}"
+
     def _attribute_cells(self, data: Dataset, place: int) -> list[str]:
         attribute, column = data.attributes[place], data.column(place)
         if attribute.kind is Kind.NUMERIC:
@@ -102,10 +112,9 @@ class Listing(Options):
         labels, chosen = rows.target.labels, winners(rows.predicted)
         actual = np.nan_to_num(rows.actual, nan=-1).astype(np.intp)
         wrong = (chosen != actual) & (chosen >= 0) & (actual >= 0)
-        predicted_text = quoted if isinstance(self, Csv) else str
         return [
-            _numbered(labels, actual, quoted, "1:?", width),
-            _numbered(labels, chosen, predicted_text, "?", width),
+            _numbered(labels, actual, partial(self.label, is_predicted=False), "1:?", width),
+            _numbered(labels, chosen, partial(self.label, is_predicted=True), "?", width),
             np.where(wrong, *self.mistake_marks).tolist(),
             self._probabilities(rows.predicted, chosen, separator),
         ]
@@ -132,9 +141,13 @@ def _numbers(values: Floats, decimals: int, width: int = 0) -> list[str]:
 
 
 def _numbered(
-    labels: Sequence[str], places: Integers, spell: Callable[[str], str], absent: str, width: int
+    labels: Sequence[str],
+    places: Integers,
+    spell: Callable[[int, str], str],
+    absent: str,
+    width: int,
 ) -> list[str]:
-    texts = [f"{number}:{spell(label)}" for number, label in enumerate(labels, 1)]
+    texts = [spell(number, label) for number, label in enumerate(labels, 1)]
     return np.array([text.rjust(width) for text in [*texts, absent]], dtype=object)[places].tolist()
 
 
@@ -168,7 +181,17 @@ class Csv(Listing):
         return "\t" if self.use_tab else ","
 
     def text(self, text: str) -> str:
-        return quoted(defused(text))
+        return csv_cell(text) if self._would_split(text) else quoted(defused(text))
+
+    def label(self, number: int, label: str, is_predicted: bool) -> str:
+        if self._would_split(label):
+            return csv_cell(f"{number}:{label}")
+        return f"{number}:{quoted(label)}"
+
+    def _would_split(self, text: str) -> bool:
+        """Tell whether Weka's single quotes, which no reader of CSV knows, fail to hold `text`."""
+        written = quoted(text)
+        return self.separator in written or bool(_INNER_FORMULA.search(written))
 
     def header(self, target: Attribute, names: list[str]) -> str:
         cells = ["inst#", "actual", "predicted", "error"]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 
+from arfflin.common.text import printable
 from arfflin.experiment.analysis import BETTER, WORSE
 from arfflin.report.analysis.sheet import Sheet
 
@@ -17,12 +18,17 @@ _LATEX = str.maketrans(
 _LATEX_MARKS = {BETTER: r"$\circ$", WORSE: r"$\bullet$"}
 
 
+def _one_line(text: str) -> str:
+    """Spell out control characters now, so that their backslashes are escaped with the rest."""
+    return printable(" ".join(text.split()))
+
+
 def _in_markdown(text: str) -> str:
-    return re.sub(r"[\\`*_\[\]<>|#$&~!]", r"\\\g<0>", " ".join(text.split()))
+    return re.sub(r"[\\`*_\[\]<>|#$&~!]", r"\\\g<0>", _one_line(text))
 
 
 def _in_latex(text: str) -> str:
-    return re.sub("-(?=-)", "-{}", " ".join(text.split()).translate(_LATEX))
+    return re.sub("-(?=-)", "-{}", _one_line(text).translate(_LATEX))
 
 
 def _rows(
