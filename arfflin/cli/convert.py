@@ -17,4 +17,4 @@ def command(given: list[str]) -> None:
     writing = words.options(WriteOptions)
     format_for(destination, writing)
     refuse_overwriting({"the output": destination}, [source])
-    convert(read(source, words.options(ReadOptions)), destination, writing)
+    convert(read(source, words.options(ReadOptions).for_copying()), destination, writing)

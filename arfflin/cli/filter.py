@@ -58,7 +58,7 @@ def command(given: list[str]) -> None:
         return
     options, reading, writing = (
         words.options(FilterOptions),
-        words.options(ReadOptions),
+        words.options(ReadOptions).for_copying(),
         words.options(WriteOptions),
     )
     outputs = {"-o": options.output, "-s": options.second_output}

@@ -9,6 +9,7 @@ from arfflin.common.errors import note
 from arfflin.common.options import Options, option
 from arfflin.data.dataset import Dataset
 from arfflin.evaluation.predict import with_predictions
+from arfflin.formats.keys import without_keys
 from arfflin.formats.options import ReadOptions, WriteOptions
 from arfflin.formats.save import format_for, write_parts
 from arfflin.learners.linear_model import LinearModel
@@ -45,7 +46,11 @@ def command(given: list[str]) -> None:
     refuse_overwriting({"-o": options.output}, [options.load, options.test])
     with plugins_in_use(words), inputs_for([options.test], words.options(SizeOptions)) as inputs:
         model = load_model(options.load)
-        data = inputs.open(options.test, words.options(ReadOptions), like=model.schema.predictors)
+        reading = words.options(ReadOptions).for_predicting()
+        data = inputs.open(options.test, reading, like=model.schema.predictors)
+        if reading.ignore:  # An ignored column is written out, but is no input to the model.
+            header = data.take(slice(0)) if isinstance(data, Dataset) else data.header
+            model.schema.apply(without_keys(header), with_class=False)
         parts, is_weighted = _predicted(model, data, options.interval)
         if is_table and is_weighted and writing.weights is None:
             note("the rows' weights are not in the output; --weights column adds them")

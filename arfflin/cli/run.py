@@ -3,7 +3,7 @@
 from arfflin.cli.console import PluginOptions, Words, plugins_in_use, refuse_overwriting, show
 from arfflin.cli.inputs import SizeOptions
 from arfflin.cli.listing import component_help
-from arfflin.cli.run_modes import evaluated_learner, tested_model
+from arfflin.cli.run_modes import Run, evaluated_learner, tested_model
 from arfflin.cli.run_options import OutputOptions, TestOptions
 from arfflin.common.errors import note
 from arfflin.common.files import whole_file, write_pieces
@@ -37,14 +37,15 @@ def command(given: list[str]) -> None:
         outputs, [testing.train, testing.test, testing.load, *words.options(PluginOptions).plugin]
     )
     with plugins_in_use(words):
-        result = tested_model(words) if testing.load else evaluated_learner(words)
+        run = tested_model(words) if testing.load else evaluated_learner(words)
+        result = run.result
         text = _report(result, output)
         _write_files(result, output)
         if testing.save:
             result.model.save(testing.save)
     show(text)
     if listing is not None:
-        _list_predictions(result, listing, quietly=output.format == "json")
+        _list_predictions(run, listing, quietly=output.format == "json")
     for message in result.notes:
         note(message)
 
@@ -78,13 +79,12 @@ def _write_files(result: Result, output: OutputOptions) -> None:
             page.write_plots(output.plots)
 
 
-def _list_predictions(result: Result, listing: predictions.Listing, quietly: bool) -> None:
+def _list_predictions(run: Run, listing: predictions.Listing, quietly: bool) -> None:
     if listing.file:
         with whole_file(listing.file) as file:
-            write_pieces(file, map(str.encode, listing.pieces(result.main)))
+            write_pieces(file, map(str.encode, listing.pieces(run.result, run.columns)))
     if not (quietly or (listing.file and listing.suppress)):
-        listing.places(result.main.data)  # A wrong column must fail before anything is printed.
-        show(predictions.heading(list(result.evaluations)[-1]))
-        for piece in listing.pieces(result.main):
+        show(predictions.heading(list(run.result.evaluations)[-1]))
+        for piece in listing.pieces(run.result, run.columns):
             show(piece)
         show("\n")

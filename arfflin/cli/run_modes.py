@@ -2,26 +2,51 @@
 
 import re
 import shlex
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 from arfflin.cli.console import Words
 from arfflin.cli.inputs import Inputs, SizeOptions, inputs_for
+from arfflin.cli.listed_columns import listed_columns
 from arfflin.cli.run_options import OutputOptions, TestOptions
 from arfflin.common.errors import DataError, UsageError, note, shown
 from arfflin.data.dataset import Dataset
 from arfflin.evaluation.evaluate import evaluate
 from arfflin.evaluation.result import Result
+from arfflin.formats.keys import numbered_names, without_keys
 from arfflin.formats.options import ReadOptions
 from arfflin.plugin.capabilities import require_suitable_attributes
 from arfflin.plugin.learner import Learner
 
 
-def evaluated_learner(words: Words) -> Result:
+@dataclass(frozen=True)
+class Run:
+    result: Result
+    columns: Dataset | None
+    """The columns that `-p` names, if any, with a row for each prediction."""
+
+
+def _reading(words: Words) -> ReadOptions:
+    reading = words.options(ReadOptions)
+    return reading.for_predicting() if words.options(OutputOptions).listed_columns else reading
+
+
+def _for_learner(file: Any, reading: ReadOptions) -> Any:
+    return without_keys(file) if reading.keeps_keys else file
+
+
+def _run(words: Words, result: Result, numbered: Sequence[str], tested: Any) -> Run:
+    wanted = words.options(OutputOptions).listed_columns
+    return Run(result, listed_columns(wanted, numbered, tested, result) if wanted else None)
+
+
+def evaluated_learner(words: Words) -> Run:
     learner, testing, reading = (
         _learner(words.rest),
         words.options(TestOptions),
-        words.options(ReadOptions),
+        _reading(words),
     )
     if testing.train is None:
         raise UsageError("there is no training file; give one with -t")
@@ -31,18 +56,22 @@ def evaluated_learner(words: Words) -> Result:
         folds = None
     obstacle = words.options(OutputOptions).needs_rows if learner.uses_summaries else str(learner)
     with inputs_for([testing.train, testing.test], words.options(SizeOptions), obstacle) as inputs:
-        data = inputs.open(testing.train, reading, testing.target, check=partial(_check, learner))
+        file = inputs.open(testing.train, reading, testing.target, check=partial(_check, learner))
+        data = _for_learner(file, reading)
         header = data if isinstance(data, Dataset) else data.header
-        return evaluate(
+        test = _test_set(inputs, testing, reading, header)
+        result = evaluate(
             learner,
             data,
             folds=folds,
             seed=testing.seed,
             split=testing.split,
             preserve_order=testing.preserve_order,
-            test=_test_set(inputs, testing, reading, header),
+            test=None if test is None else _for_learner(test, reading),
             cross_validate=testing.cv,
         )
+    numbered = numbered_names(file if isinstance(file, Dataset) else header)
+    return _run(words, result, numbered, file if test is None else test)
 
 
 def _learner(words: list[str]) -> Learner:
@@ -72,7 +101,7 @@ def _test_set(inputs: Inputs, testing: TestOptions, reading: ReadOptions, train:
         raise DataError(cause, error.file, error.line, error.attribute) from None
 
 
-def tested_model(words: Words) -> Result:
+def tested_model(words: Words) -> Run:
     from arfflin.plugin.model_file import load_model
 
     testing, named = words.options(TestOptions), words.rest
@@ -88,7 +117,7 @@ def tested_model(words: Words) -> Result:
     with inputs_for(
         [testing.test], words.options(SizeOptions), words.options(OutputOptions).needs_rows
     ) as inputs:
-        return evaluate(
-            model,
-            inputs.open(testing.test, words.options(ReadOptions), like=model.schema.attributes),
-        )
+        reading = _reading(words)
+        file = inputs.open(testing.test, reading, like=model.schema.attributes)
+        result = evaluate(model, _for_learner(file, reading))
+    return _run(words, result, [attribute.name for attribute in model.schema.attributes], file)

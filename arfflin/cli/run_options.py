@@ -93,14 +93,19 @@ class OutputOptions(Options):
     @property
     def needs_rows(self) -> str:
         """The flag, if any, that shows more of the rows than their classes."""
-        listing = self.listing
         flags = {
             "--diagnostics": self.diagnostics,
             "--html": self.html,
             "--plots": self.plots,
-            "-p with attributes": listing and listing.attributes != "0",
+            "-p with attributes": self.listed_columns,
         }
         return next((flag for flag, is_given in flags.items() if is_given), "")
+
+    @property
+    def listed_columns(self) -> str:
+        """The columns to list beside each prediction, or an empty text if there are none."""
+        listing = self.listing
+        return listing.attributes if listing and listing.attributes != "0" else ""
 
     @property
     def contents(self) -> Contents:

@@ -13,6 +13,7 @@ from arfflin.common.errors import DataError
 from arfflin.common.parallel import in_threads
 from arfflin.data import fingerprint
 from arfflin.data.attribute import Attribute, find_column
+from arfflin.data.origin import Origin
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -39,6 +40,7 @@ class Dataset:
     pools: Mapping[str, Sequence[Any]] = field(default_factory=dict)
     source: str = ""
     """The file that the rows came from, for messages."""
+    origin: Origin = field(default_factory=Origin)
 
     def __post_init__(self) -> None:
         if self.values.shape != (len(self.weights), len(self.attributes)):
@@ -46,6 +48,8 @@ class Dataset:
                 f"values of shape {self.values.shape} do not fit {len(self.weights)} weights "
                 f"and {len(self.attributes)} attributes"
             )
+        if not self.origin.fits(len(self)):  # The rows were replaced, and not by `take`.
+            object.__setattr__(self, "origin", replace(self.origin, exact={}, rows=None))
         object.__setattr__(self, "weights", read_only(self.weights))
         if not self.is_sparse:
             object.__setattr__(self, "values", read_only(self.values))
@@ -172,8 +176,11 @@ class Dataset:
 
     def take(self, rows: Integers | Flags | slice) -> "Dataset":
         """The rows that places, a mask or a slice choose."""
+        origin = self.origin.take(rows, len(self))
         if isinstance(rows, slice) or self.is_sparse:
-            return replace(self, values=self.values[rows], weights=self.weights[rows])
+            return replace(
+                self, values=self.values[rows], weights=self.weights[rows], origin=origin
+            )
         given = np.asarray(rows)
         places = np.flatnonzero(given) if given.dtype == bool else given.astype(np.intp, copy=False)
         weights = self.weights[places]
@@ -183,7 +190,7 @@ class Dataset:
             values = np.empty((len(places), len(self.attributes)), order="F")
             for column, taken in zip(self.values.T, values.T, strict=True):
                 column.take(places, out=taken, mode="wrap")  # The places were checked just above.
-        return replace(self, values=values, weights=weights)
+        return replace(self, values=values, weights=weights, origin=origin)
 
     def labelled(self) -> "Dataset":
         """The rows whose class is known."""

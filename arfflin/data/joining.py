@@ -9,6 +9,7 @@ import numpy as np
 
 from arfflin.common.parallel import in_threads
 from arfflin.data.dataset import BLOCK_CELLS, Dataset
+from arfflin.data.origin import joined_origin
 
 
 def collect(parts: Iterable[Dataset], expected_rows: int) -> Dataset:
@@ -19,7 +20,8 @@ def collect(parts: Iterable[Dataset], expected_rows: int) -> Dataset:
     remaining = iter(parts)
     first = next(remaining)
     width = len(first.attributes)
-    if first.pools or first.is_sparse or not len(first) or expected_rows * width < BLOCK_CELLS:
+    is_plain = not (first.pools or first.is_sparse or first.origin.exact)
+    if not is_plain or not len(first) or expected_rows * width < BLOCK_CELLS:
         return concatenate([first, *remaining])
     values, weights, filled = (
         np.empty((expected_rows, width), order="F"),
@@ -28,7 +30,7 @@ def collect(parts: Iterable[Dataset], expected_rows: int) -> Dataset:
     )
     rest = []
     for part in itertools.chain([first], remaining):
-        if part.is_sparse or filled + len(part) > expected_rows:
+        if part.is_sparse or part.origin.exact or filled + len(part) > expected_rows:
             rest = [part, *remaining]
             break
         rows = slice(filled, filled + len(part))
@@ -42,6 +44,7 @@ def concatenate(parts: list[Dataset]) -> Dataset:
         return parts.pop()
     first = replace(parts[0].take(np.arange(0)), pools={})
     weights = np.concatenate([part.weights for part in parts])
+    origin = joined_origin([part.origin for part in parts], list(map(len, parts)))
     pools = _merge_pools(parts)
     if any(part.is_sparse for part in parts):
         from scipy import sparse
@@ -56,7 +59,7 @@ def concatenate(parts: list[Dataset]) -> Dataset:
             values[ends[number] - len(part) : ends[number]] = part.values
 
         list((in_threads if values.size > BLOCK_CELLS else map)(moved, range(len(parts))))
-    return replace(first, values=values, weights=weights, pools=pools)
+    return replace(first, values=values, weights=weights, pools=pools, origin=origin)
 
 
 def _merge_pools(parts: list[Dataset]) -> dict[str, list[Any]]:

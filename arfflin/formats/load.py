@@ -2,14 +2,17 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from arfflin.common.errors import DataError, shown
 from arfflin.common.files import PathLike
-from arfflin.data.attribute import Attribute, find_column, find_columns
+from arfflin.data.attribute import Attribute, Kind, find_column, find_columns
 from arfflin.data.dataset import Dataset
 from arfflin.data.joining import collect
 from arfflin.data.retype import retyped, with_missing
+from arfflin.formats import exact
+from arfflin.formats.keys import numbered_names
 from arfflin.formats.options import ReadOptions
 from arfflin.formats.source import Source, open_source
 
@@ -51,7 +54,9 @@ def read(
 ) -> Dataset:
     with open_source(path, options.encoding) as source:
         data = parsed(source, options, like)
-    return arranged(data, options, target)
+    data = arranged(data, options, target)
+    types = exact.possible_types(exact.untyped_names(data), data)
+    return exact.with_types(data, exact.common_types([types]))
 
 
 def format_of(source: Source, options: ReadOptions) -> str:
@@ -79,11 +84,11 @@ def parsed(source: Source, options: ReadOptions, like: Sequence[Attribute] | Non
     if found == "arff":
         from arfflin.formats.arff.reader import arff_parts
 
-        return collect(arff_parts(source), source.expected_lines)
+        return collect(arff_parts(source, options.keeps_exact), source.expected_lines)
     if found == "parquet":
         from arfflin.formats.parquet import read_parquet
 
-        return read_parquet(source)
+        return read_parquet(source, options)
     from arfflin.formats.table.reader import TableReader
 
     reader = TableReader(source.name, source.stem, options, like)
@@ -97,17 +102,17 @@ def parsed(source: Source, options: ReadOptions, like: Sequence[Attribute] | Non
 
 def arranged(data: Dataset, options: ReadOptions, target: int | str | None) -> Dataset:
     """With the types, the class and the columns that the user asked for."""
-
-    def places(lists: Sequence[str]) -> list[int]:
-        return [place for text in lists for place in find_columns(data.names, text, data.source)]
-
+    first = len(data.origin.row_names)
     if options.missing:
         data = with_missing(data, options.missing)
     for kind, lists in options.forced_kinds():
+        # Listing columns with -p must not change the labels that a learner sees.
+        if kind is Kind.STRING or (kind is Kind.NOMINAL and not options.keeps_keys):
+            data = exact.as_strings(data, _indices(data, lists))
         if lists:
-            data = retyped(data, places(lists), kind)
-    ignored = set(places(options.ignore))
-    kept = [place for place in range(len(data.attributes)) if place not in ignored]
+            data = retyped(data, _indices(data, lists), kind)
+    ignored = set(_indices(data, options.ignore))
+    kept = [place for place in range(first, len(data.attributes)) if place not in ignored]
     if not kept:
         raise DataError("--ignore leaves no attribute", data.source)
     if target is not None:
@@ -117,12 +122,26 @@ def arranged(data: Dataset, options: ReadOptions, target: int | str | None) -> D
         data = data.with_target(place)
     elif data.target_index in ignored:
         data = data.with_target(kept[-1])
+    if options.keeps_keys:
+        return _with_ignored_keys(data, ignored)
     return data.select(kept) if ignored else data
+
+
+def _indices(data: Dataset, lists: Sequence[str]) -> list[int]:
+    names, first = numbered_names(data), len(data.origin.row_names)
+    return [first + index for text in lists for index in find_columns(names, text, data.source)]
+
+
+def _with_ignored_keys(data: Dataset, ignored: set[int]) -> Dataset:
+    """Mark ignored columns as such. Only nested tables go, since they can be no key."""
+    origin = replace(data.origin, ignored=tuple(data.names[index] for index in sorted(ignored)))
+    kept = [i for i, a in enumerate(data.attributes) if not (a.children and i in ignored)]
+    return replace(data if len(kept) == len(data.attributes) else data.select(kept), origin=origin)
 
 
 def _class_place(data: Dataset, target: int | str) -> int:
     if isinstance(target, str):
-        return find_column(data.names, target, data.source)
+        return len(data.origin.row_names) + find_column(numbered_names(data), target, data.source)
     if not -len(data.names) <= target < len(data.names):
         raise DataError(f"there is no attribute at place {target}", data.source)
     return data.index(target)

@@ -1,6 +1,6 @@
 """What users can say about a file that they read or write."""
 
-from typing import Literal
+from typing import ClassVar, Literal
 
 from arfflin.common.errors import UsageError
 from arfflin.common.flags import split_words, take_flags
@@ -47,6 +47,19 @@ class ReadOptions(Options):
         "", "The format, where the file's name and content do not tell.", default=None
     )
 
+    keeps_exact: ClassVar[bool] = False
+    """Whether numbers that a float would round or respell are also kept as they were given."""
+    keeps_keys: ClassVar[bool] = False
+    """Whether row names and ignored columns stay in the dataset; see `Origin`."""
+
+    def for_copying(self) -> "ReadOptions":
+        """Return these options for a file whose columns are to be written out again."""
+        return _Copying.create(self.option_values())
+
+    def for_predicting(self) -> "ReadOptions":
+        """Return these options for a file whose columns are to be shown beside predictions."""
+        return _Predicting.create(self.option_values())
+
     def validate(self) -> None:
         if self.encoding is not None:
             try:
@@ -88,6 +101,14 @@ class ReadOptions(Options):
         columns = dict.fromkeys(("ignore", "nominal", "numeric", "string", "date"), ())
         lines = dict.fromkeys(("header_line", "skip_lines", "input_format"))
         return self.with_options(**{**columns, **lines, **own})
+
+
+class _Copying(ReadOptions):
+    keeps_exact = True
+
+
+class _Predicting(_Copying):
+    keeps_keys = True
 
 
 class WriteOptions(Options):

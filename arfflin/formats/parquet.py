@@ -14,10 +14,13 @@ import pyarrow.parquet as pq
 from arfflin.common.errors import DataError, note, shown
 from arfflin.data.attribute import Attribute, Kind, unique_name
 from arfflin.data.dataset import MAX_DENSE_CELLS, Dataset
-from arfflin.formats import spelling
+from arfflin.data.origin import Origin
+from arfflin.formats import exact, spelling
 from arfflin.formats.arff.header import Header
 from arfflin.formats.arff.rows import RowReader
 from arfflin.formats.arff.writer import rows_text
+from arfflin.formats.keys import ROW_NAME
+from arfflin.formats.options import ReadOptions
 from arfflin.formats.parquet_size import require_modest_parquet
 from arfflin.formats.source import Source
 
@@ -60,7 +63,8 @@ def _table(data: Dataset, is_weighted: bool) -> Any:
 def _array(data: Dataset, place: int) -> Any:
     attribute, column = data.attributes[place], data.column(place)
     if attribute.kind is Kind.NUMERIC:
-        return pa.array(column, mask=np.isnan(column))
+        cells = exact.exact_array(data, place)
+        return pa.array(column, mask=np.isnan(column)) if cells is None else cells
     whole = pa.array(np.nan_to_num(column).astype(np.int64), mask=np.isnan(column))
     if attribute.kind is Kind.DATE:
         return whole.cast(pa.timestamp("ms", "UTC"))
@@ -82,12 +86,12 @@ def _damage_reported(file: str) -> Iterator[None]:
         raise DataError("the Parquet data is damaged or cut short; fetch it again", file) from None
 
 
-def read_parquet(source: Source) -> Dataset:
+def read_parquet(source: Source, options: ReadOptions) -> Dataset:
     data = b"".join(source.blocks())
     with _damage_reported(source.name):
         file = pa.BufferReader(data)
         require_modest_parquet(file, len(data), source.name)
-        return table_dataset(_opened(file).read(), source.name, source.stem)
+        return table_dataset(_opened(file).read(), source.name, source.stem, options)
 
 
 def _opened(file: Any) -> Any:
@@ -102,16 +106,38 @@ def count_row_groups(file: BinaryIO, size: int, name: str) -> int:
         return int(_opened(file).num_row_groups)
 
 
-def read_row_group(file: BinaryIO, index: int, name: str, relation: str) -> Dataset:
+def read_row_group(
+    file: BinaryIO, index: int, name: str, relation: str, options: ReadOptions
+) -> Dataset:
     with _damage_reported(name):
         parquet = _opened(file)
         table = parquet.read_row_group(index) if parquet.num_row_groups else parquet.read()
-        return table_dataset(table, name, relation)
+        return table_dataset(table, name, relation, options)
 
 
-def table_dataset(table: Any, file: str, relation: str) -> Dataset:
+def table_dataset(table: Any, file: str, relation: str, options: ReadOptions) -> Dataset:
     if (metadata := _own_metadata(table)) is None:
-        return _foreign(table, file, relation)
+        data = _foreign(table, file, relation, options.keeps_keys)
+        # The row names are known by their new names from here on.
+        renamed = dict(zip(_stored_index(table), data.origin.row_names, strict=False))
+        table = table.rename_columns([renamed.get(name, name) for name in table.column_names])
+    else:
+        data = _own(table, metadata, file)
+    return exact.with_exact(data, _exact_columns(table, data)) if options.keeps_exact else data
+
+
+def _exact_columns(table: Any, data: Dataset) -> dict[str, Any]:
+    """Return the numeric columns that the file holds as integers, decimals or text."""
+    numeric = {attribute.name for attribute in data.attributes if attribute.kind is Kind.NUMERIC}
+    tests = (pa.types.is_integer, pa.types.is_decimal, pa.types.is_string)
+    return {
+        name: column.combine_chunks()
+        for name, column in zip(table.column_names, table.columns, strict=True)
+        if name in numeric and any(test(column.type) for test in tests)
+    }
+
+
+def _own(table: Any, metadata: _Metadata, file: str) -> Dataset:
     pools: dict[str, Any] = {}
     columns = [_column(table[a.name], a, pools, file) for a in metadata.attributes]
     weights = table[metadata.weights_column].to_numpy() if metadata.weights_column else None
@@ -157,11 +183,29 @@ def _column(column: Any, attribute: Attribute, pools: dict[str, Any], file: str)
     return column.cast("float64", safe=False).to_numpy()
 
 
-def _foreign(table: Any, file: str, relation: str) -> Dataset:
-    frame = table.to_pandas()
+def _foreign(table: Any, file: str, relation: str, keeps_keys: bool) -> Dataset:
+    frame, row_names = table.to_pandas(), list[str]()
+    if keeps_keys:
+        frame, row_names = _with_row_names(frame, table)
     if any(frame.index.names):
         note(f"{file}: the index {shown(str(frame.index.names[0]))} is left out")
     try:
-        return replace(Dataset.from_pandas(frame, relation=relation), source=file)
+        data = Dataset.from_pandas(frame, relation=relation)
     except DataError as error:
         raise DataError(error.cause, file, attribute=error.attribute) from None
+    return replace(data, source=file, origin=Origin(row_names=tuple(row_names)))
+
+
+def _stored_index(table: Any) -> list[str]:
+    """List the columns that hold pandas' index. A plain count of the rows has none."""
+    described = (table.schema.pandas_metadata or {}).get("index_columns", [])
+    return [name for name in described if isinstance(name, str) and name in table.column_names]
+
+
+def _with_row_names(frame: Any, table: Any) -> tuple[Any, list[str]]:
+    """Move an index that pandas stored as columns to the front of `frame`, and name those."""
+    if not _stored_index(table):
+        return frame, []
+    taken = set(map(str, frame.columns))
+    names = [unique_name(str(name or ROW_NAME), taken) for name in frame.index.names]
+    return frame.reset_index(names=names), names

@@ -13,11 +13,19 @@ from arfflin.formats.date_pattern import DatePattern
 
 Speller = Callable[[Floats], Any]
 """From a column's numbers to its texts, with null for missing."""
+_FIRST_WITH_EXPONENT = 1e10
+"""Arrow would spell the id 12345678901 as 1.2345678901e+10."""
 
 
 def numbers(values: Floats) -> Any:
-    """The shortest texts that read back exactly."""
+    """The shortest texts that read back exactly, except that whole numbers are written out."""
     texts = pc.cast(arrow.from_numbers(values, np.isnan(values)), pa.string())
+    sizes = np.abs(values)
+    if np.fmax.reduce(sizes, initial=0) < _FIRST_WITH_EXPONENT:
+        return texts
+    is_whole = (sizes <= 2**53) & (sizes >= _FIRST_WITH_EXPONENT) & (values == np.floor(values))
+    wholes = arrow.from_numbers(np.where(is_whole, values, 0).astype(np.int64), ~is_whole)
+    texts = pc.coalesce(pc.cast(wholes, pa.string()), texts)
     return pc.replace_substring(texts, "inf", "Infinity") if np.isinf(values).any() else texts
 
 

@@ -1,7 +1,7 @@
 """Weka's lists of predictions: `-p` and `-classifications`."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from functools import partial
 from typing import ClassVar
 
@@ -12,12 +12,14 @@ from arfflin.common.errors import UsageError
 from arfflin.common.flags import split_words, take_flags
 from arfflin.common.options import Options, option, options_of
 from arfflin.common.text import format_numbers
-from arfflin.data.attribute import Attribute, Kind, find_columns
+from arfflin.data.attribute import Attribute, Kind
 from arfflin.data.dataset import Dataset
+from arfflin.data.schema import match_texts
 from arfflin.evaluation.predictions import Predictions
-from arfflin.evaluation.result import Evaluation
+from arfflin.evaluation.result import Result
 from arfflin.formats.arff.tokens import quoted
 from arfflin.formats.date_pattern import DatePattern
+from arfflin.formats.exact import column_texts, exact_cells
 from arfflin.formats.table.formulas import csv_cell, defused
 from arfflin.plugin.model import winners
 
@@ -59,22 +61,18 @@ class Listing(Options):
             raise UsageError(f"-classifications {name} has no option {rest[0]}")
         return kind.create(values)
 
-    def places(self, data: Dataset) -> list[int]:
-        wanted = find_columns(data.names, "" if self.attributes == "0" else self.attributes)
-        return sorted(set(wanted) - {data.target_index})
-
-    def pieces(self, evaluation: Evaluation) -> Iterator[str]:
-        """The list's text, a run of rows at a time."""
-        data, predictions = evaluation.data, evaluation.predictions
-        places = self.places(data)
-        yield self.header(predictions.target, [data.names[place] for place in places]) + "\n"
-        order = np.arange(len(data)) if evaluation.order is None else evaluation.order
+    def pieces(self, result: Result, columns: Dataset | None) -> Iterator[str]:
+        """Yield the list's text, a run of rows at a time, with `columns` beside the predictions."""
+        evaluation, predictions = result.main, result.main.predictions
+        names = [] if columns is None else list(columns.names)
+        modelled = set(match_texts(evaluation.data.names, names))
+        yield self.header(predictions.target, names) + "\n"
+        order = np.arange(len(evaluation.data)) if evaluation.order is None else evaluation.order
         folds = predictions.folds[order]
         numbers = np.arange(len(order)) - np.searchsorted(folds, folds) + 1
         for start in range(0, len(order), ROWS_AT_ONCE):
             rows = order[start : start + ROWS_AT_ONCE]
-            shown = data.take(rows) if places else data
-            extras = [self._attribute_cells(shown, place) for place in places]
+            extras = [] if columns is None else self._columns(columns.take(rows), modelled)
             counts = numbers[start : start + ROWS_AT_ONCE].astype(str).tolist()
             yield "\n".join(self.lines(counts, predictions.take(rows), extras)) + "\n"
 
@@ -90,6 +88,16 @@ class Listing(Options):
     def label(self, number: int, label: str, is_predicted: bool) -> str:
         """Spell a class label after its number. Weka's plain list quotes only the actual one."""
         return f"{number}:{label if is_predicted else quoted(label)}"
+
+    def _columns(self, data: Dataset, modelled: Container[int | None]) -> list[list[str]]:
+        """Spell each column. Only a model's own inputs are rounded, to six decimals as in Weka."""
+        return [
+            column_texts(data, index).fill_null("?").to_pylist()
+            if attribute.kind is Kind.NUMERIC
+            and (index not in modelled or exact_cells(data, index) is not None)
+            else self._attribute_cells(data, index)
+            for index, attribute in enumerate(data.attributes)
+        ]
 
     def _attribute_cells(self, data: Dataset, place: int) -> list[str]:
         attribute, column = data.attributes[place], data.column(place)

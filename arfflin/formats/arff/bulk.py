@@ -11,7 +11,7 @@ import numpy as np
 
 from arfflin.data.attribute import Kind
 from arfflin.data.dataset import Dataset
-from arfflin.formats import arrow
+from arfflin.formats import arrow, exact
 from arfflin.formats.arff import cells
 from arfflin.formats.arff.cells import BadCell, Tokens
 from arfflin.formats.arff.rows import RowReader
@@ -57,7 +57,11 @@ def _read(data: bytes, reader: RowReader) -> Dataset:
     if weighted:
         texts, codes = arrow.distinct_texts(table.columns[-1])
         weights = _weights(texts)[codes]
-    return reader.dataset(values, weights, pools)
+    rows = reader.dataset(values, weights, pools)
+    if not (reader.keeps_exact and exact.may_be_fragile(data, values.T)):
+        return rows
+    found = exact.fragile_columns(data, is_number + [False] * weighted, parsing)
+    return exact.with_exact(rows, {rows.names[index]: found[index] for index in found})
 
 
 def _regularised(data: bytes) -> tuple[bytes, str, bool]:

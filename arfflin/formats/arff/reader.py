@@ -18,11 +18,11 @@ TOKENIZER_BYTES = 1 << 20
 """Tokens take many times the room of their text, so the tokenizer gets small pieces."""
 
 
-def arff_parts(source: Source) -> Iterator[Dataset]:
+def arff_parts(source: Source, keeps_exact: bool = False) -> Iterator[Dataset]:
     """The file's rows in order. The first part may have none, and there always is one."""
     chunks = source.chunks()
     header_reader = HeaderReader(chunks, source.name, source.stem)
-    reader = RowReader(header_reader.read(), source.name)
+    reader = RowReader(header_reader.read(), source.name, keeps_exact)
     every = itertools.chain([header_reader.rest], chunks)
     for parts in in_threads(lambda chunk: list(chunk_parts(chunk, reader)), every):
         yield from parts

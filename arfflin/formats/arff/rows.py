@@ -11,10 +11,12 @@ from arfflin.common.arrays import Flags, Floats, Integers
 from arfflin.common.errors import DataError, counted, shown
 from arfflin.data.attribute import Attribute, Kind
 from arfflin.data.dataset import Dataset
+from arfflin.formats import exact
 from arfflin.formats.arff import cells
 from arfflin.formats.arff.cells import BadCell, Tokens
 from arfflin.formats.arff.header import Header
 from arfflin.formats.arff.tokens import ROW_TOKEN, is_quoted, text_of
+from arfflin.formats.arrow import from_numbers
 
 
 @dataclass
@@ -43,7 +45,8 @@ class _Lines:
 
 
 class RowReader:
-    def __init__(self, header: Header, file: str) -> None:
+    def __init__(self, header: Header, file: str, keeps_exact: bool = False) -> None:
+        self.keeps_exact = keeps_exact
         self.header, self.file, self.attributes = header, file, header.attributes
         groups: dict[Any, int] = {}
         keys = (
@@ -73,11 +76,30 @@ class RowReader:
             )
             raise DataError(bad.cause, self.file, int(line), name) from None
         shape = len(weights), len(self.attributes)
-        if not is_sparse.any():
-            return self.dataset(np.asfortranarray(values.reshape(shape)), weights, pools)
-        from scipy import sparse
+        if is_sparse.any():
+            from scipy import sparse
 
-        return self.dataset(sparse.csc_array((values, (rows, columns)), shape), weights, pools)
+            data = self.dataset(sparse.csc_array((values, (rows, columns)), shape), weights, pools)
+        else:
+            data = self.dataset(np.asfortranarray(values.reshape(shape)), weights, pools)
+        if self.keeps_exact and exact.may_be_fragile(text.encode(), [values]):
+            return self._with_exact(data, lines.tokens[places], rows, columns)
+        return data
+
+    def _with_exact(
+        self, data: Dataset, tokens: Tokens, rows: Integers, columns: Integers
+    ) -> Dataset:
+        """Keep the fragile numbers among `tokens`, which lie at `rows` and `columns`."""
+        if (cells := exact.fragile_cells(tokens.tolist())) is None:
+            return data
+        fragile, found = np.flatnonzero(cells.is_valid()), {}
+        for index in np.unique(columns[fragile]).tolist():
+            if self.attributes[index].kind is Kind.NUMERIC:
+                members = fragile[columns[fragile] == index]
+                positions = np.full(len(data), -1)
+                positions[rows[members]] = members
+                found[data.names[index]] = cells.take(from_numbers(positions, positions < 0))
+        return exact.with_exact(data, found)
 
     def dataset(self, values: Any, weights: Floats, pools: dict[str, list[Any]]) -> Dataset:
         header = self.header

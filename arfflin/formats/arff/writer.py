@@ -17,6 +17,7 @@ from arfflin.formats import spelling
 from arfflin.formats.arff.declarations import header_text
 from arfflin.formats.arff.tokens import quoted
 from arfflin.formats.date_pattern import DatePattern, iso_pattern
+from arfflin.formats.exact import spelt_columns, with_exact_texts
 
 
 def arff_pieces(parts: Iterable[Dataset], sparse: bool) -> Iterator[bytes]:
@@ -72,8 +73,7 @@ def _spellers(data: Dataset) -> list[spelling.Speller]:
 
 
 def _dense_rows(data: Dataset, spellers: Sequence[spelling.Speller]) -> Any:
-    columns = [spell(data.column(place)) for place, spell in enumerate(spellers)]
-    return spelling.joined(columns, ",", "?")
+    return spelling.joined(spelt_columns(data, spellers), ",", "?")
 
 
 def _sparse_rows(data: Dataset, spellers: Sequence[spelling.Speller]) -> Any:
@@ -81,6 +81,8 @@ def _sparse_rows(data: Dataset, spellers: Sequence[spelling.Speller]) -> Any:
 
     matrix = sparse.csc_array(data.values)
     plain = np.array([spell is spelling.numbers for spell in spellers])
+    is_exact = np.array([name in data.origin.exact for name in data.names])
+    plain &= ~is_exact
     columns = np.repeat(np.arange(len(spellers)), np.diff(matrix.indptr))
     stored = plain[columns] & (matrix.data != 0)
     entries = [(matrix.indices[stored], columns[stored], spelling.numbers(matrix.data[stored]))]
@@ -88,7 +90,11 @@ def _sparse_rows(data: Dataset, spellers: Sequence[spelling.Speller]) -> Any:
         values = data.column(place)
         # Weka misreads a string that is left out, so those are always written.
         rows = np.flatnonzero((values != 0) | data.attributes[place].is_pooled)
-        entries.append((rows, np.full(len(rows), place), spellers[place](values[rows])))
+        if is_exact[place]:
+            cells = with_exact_texts(data, place, spellers[place](values)).take(rows)
+        else:
+            cells = spellers[place](values[rows])
+        entries.append((rows, np.full(len(rows), place), cells))
     all_rows, all_columns, texts = zip(*entries, strict=True)
     rows, columns = np.concatenate(all_rows), np.concatenate(all_columns)
     pairs = spelling.joined(

@@ -12,6 +12,7 @@ from arfflin.data.dataset import Dataset
 from arfflin.formats.arff.header import HeaderReader
 from arfflin.formats.arff.reader import arff_parts
 from arfflin.formats.arff.rows import RowReader
+from arfflin.formats.options import ReadOptions
 from arfflin.formats.source import Source
 from arfflin.formats.streaming.pieces import (
     ArffRange,
@@ -48,29 +49,29 @@ def numbered(ranges: list[LineRange], first_line: int, place: Place) -> list[Lin
     return [replace(lines, first_line=first) for lines, first in zip(ranges, firsts, strict=False)]
 
 
-def spooled_arff(source: Source, check: EarlyCheck) -> list[Piece]:
+def spooled_arff(source: Source, check: EarlyCheck, keeps_exact: bool) -> list[Piece]:
     spool, pieces = Spool(), list[Piece]()
-    for part in progress(arff_parts(source), "reading", source.expected_chunks):
+    for part in progress(arff_parts(source, keeps_exact), "reading", source.expected_chunks):
         if not pieces:
             check(part)
         pieces.append(spool.put(part))
     return pieces
 
 
-def shared_arff(source: Source, place: Place, check: EarlyCheck) -> list[Piece]:
+def shared_arff(source: Source, place: Place, check: EarlyCheck, keeps_exact: bool) -> list[Piece]:
     reader = HeaderReader(source.chunks(), source.name, source.stem)
     header, rest, file = reader.read(), reader.rest, shared_file(source)
     check(RowReader(header, source.name).read("", 1))
     data_line = rest.cut(rest.data.index(b"\n") + 1)[0]  # A row may share the line with @data.
     ranges = file.ranges(file.line_offset(rest.first_line + 1), file.size)
     parts: list[Piece] = [Held(data_line), *numbered(ranges, rest.first_line + 1, place)]
-    return [ArffRange(lines, header, source.name) for lines in parts]
+    return [ArffRange(lines, header, source.name, keeps_exact) for lines in parts]
 
 
-def row_groups(source: Source) -> list[Piece]:
+def row_groups(source: Source, options: ReadOptions) -> list[Piece]:
     from arfflin.formats.parquet import count_row_groups
 
     file = shared_file(source)
     with file.open() as opened:
         count = count_row_groups(opened, file.size, source.name)
-    return [RowGroup(file, source.stem, index) for index in range(max(count, 1))]
+    return [RowGroup(file, source.stem, index, options) for index in range(max(count, 1))]

@@ -15,6 +15,7 @@ from arfflin.data.joining import concatenate
 from arfflin.formats.arff.header import Header
 from arfflin.formats.arff.reader import chunk_parts
 from arfflin.formats.arff.rows import RowReader
+from arfflin.formats.options import ReadOptions
 from arfflin.formats.source import Chunk, Source, count_lines, reading_errors
 
 MIN_RANGE_BYTES, MAX_RANGE_BYTES = 1 << 15, 16 << 20
@@ -128,9 +129,10 @@ class ArffRange:
     lines: Piece
     header: Header
     file: str
+    keeps_exact: bool
 
     def read(self) -> Dataset:
-        reader = RowReader(self.header, self.file)
+        reader = RowReader(self.header, self.file, self.keeps_exact)
         return concatenate(list(chunk_parts(self.lines.read(), reader)) or [reader.read("", 1)])
 
 
@@ -139,9 +141,10 @@ class RowGroup:
     file: SharedFile
     relation: str
     index: int
+    options: ReadOptions
 
     def read(self) -> Dataset:
         from arfflin.formats.parquet import read_row_group
 
         with self.file.open() as file, silenced():
-            return read_row_group(file, self.index, self.file.name, self.relation)
+            return read_row_group(file, self.index, self.file.name, self.relation, self.options)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any, TypeVar
 
@@ -14,7 +14,7 @@ from arfflin.data.attribute import Attribute
 from arfflin.data.dataset import Dataset
 from arfflin.data.joining import concatenate
 from arfflin.data.schema import Schema, to_number
-from arfflin.formats import load
+from arfflin.formats import exact, load
 from arfflin.formats.options import ReadOptions
 from arfflin.formats.source import Source, open_source
 from arfflin.formats.streaming import cutting
@@ -35,10 +35,11 @@ class _Arranged:
     options: ReadOptions
     target: int | str | None
     schema: Schema | None = None
+    exact_types: dict[str, str] = field(default_factory=dict)
 
     def read(self) -> Dataset:
         data = load.arranged(self.piece.read(), self.options, self.target)
-        return self.schema.apply(data) if self.schema else data
+        return exact.with_types(self.schema.apply(data) if self.schema else data, self.exact_types)
 
 
 @dataclass(frozen=True, repr=False)
@@ -119,13 +120,24 @@ def open_stream(
     header = _merged_header([header for header, _ in glances], options)
     check(header)
     kept = [number for number, (_, classes) in enumerate(glances) if len(classes)] or [0]
+    filled = [replace(arranged[number], schema=Schema.of(header)) for number in kept]
+    types = _exact_types([header for header, _ in glances], filled, place)
     return Stream(
         header,
-        [replace(arranged[number], schema=Schema.of(header)) for number in kept],
+        [replace(piece, exact_types=types) for piece in filled],
         [len(glances[number][1]) for number in kept],
         _all_classes(header, [classes for _, classes in glances]),
         place,
     )
+
+
+def _exact_types(headers: list[Dataset], pieces: list[_Arranged], place: Place) -> dict[str, str]:
+    """Find one type for each column that has exact cells in any piece, as Parquet needs."""
+    names = sorted({name for header in headers for name in exact.untyped_names(header)})
+    if not names:
+        return {}
+    tasks = [partial(_done, partial(exact.possible_types, names), piece) for piece in pieces]
+    return exact.common_types(list(place.run(tasks, "scanning")))
 
 
 def _pieces(
@@ -138,12 +150,12 @@ def _pieces(
     found, is_local = load.format_of(source, options), isinstance(place, ThisMachine)
     if found == "arff":
         return (
-            cutting.spooled_arff(source, check)
+            cutting.spooled_arff(source, check, options.keeps_exact)
             if is_local
-            else cutting.shared_arff(source, place, check)
+            else cutting.shared_arff(source, place, check, options.keeps_exact)
         )
     if found == "parquet":
-        return cutting.row_groups(source)
+        return cutting.row_groups(source, options)
     if found == "xlsx":
         return [Held(load.parsed(source, options, like))]
     from arfflin.formats.streaming.tables import shared_table, spooled_table

@@ -7,7 +7,7 @@ import numpy as np
 
 from arfflin.common.arrays import Flags, Floats, Integers
 from arfflin.common.errors import DataError, counted, note, shown
-from arfflin.formats import arrow
+from arfflin.formats import arrow, exact
 from arfflin.formats.source import Chunk
 from arfflin.formats.table.cells import Block, Grid, Texts, matches, strings
 from arfflin.formats.table.heading import Heading, is_rule
@@ -35,6 +35,7 @@ class Body:
     mark: str | None = "."
     """None where the first rows had only whole numbers, and a point could mean thousands."""
     missing: tuple[str, ...] = ()
+    keeps_exact: bool = False
 
     def blocks(self, chunk: Chunk) -> list[Block]:
         if (block := self._in_bulk(chunk)) is not None:
@@ -45,7 +46,7 @@ class Body:
 
     def _with_numbers(self, block: Block) -> Block:
         """Plain numbers parsed as Arrow would have, so that their texts need not be kept."""
-        columns = list(block.columns)
+        columns, found = list(block.columns), {}
         for place, column in enumerate(columns):
             if self.plain[place : place + 1] == (True,) and isinstance(column, Texts):
                 given = ~is_absent(column.distinct, self.missing)
@@ -55,7 +56,9 @@ class Body:
                         float(text.replace(",", ".")) for text in column.distinct[given]
                     ]
                     columns[place] = values[column.codes]
-        return Block(columns, block.lines)
+                    if self.keeps_exact:
+                        found[place] = exact.fragile_cells(column.distinct.tolist(), column.codes)
+        return Block(columns, block.lines, found)
 
     def rows(self, grid: Grid) -> Grid:
         """Without blank rows, rules, comments, repeats of the header, and skipped lines."""
@@ -121,6 +124,9 @@ class Body:
         regular = [column for column in columns if column is not None]
         if len(regular) < len(columns) or _has_empty_row(regular):
             return None
+        parsed = (column for column in regular if not isinstance(column, Texts))
+        if self.keeps_exact and exact.may_be_fragile(data, parsed):
+            return Block(regular, lines, exact.fragile_columns(data, self.plain, parsing))
         return Block(regular, lines)
 
     def _data_lines(self, chunk: Chunk) -> tuple[bytes, Integers]:

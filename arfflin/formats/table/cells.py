@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -62,6 +62,8 @@ class Block:
 
     columns: list[Texts | Floats]
     lines: Integers
+    exact: dict[int, Any] = field(default_factory=dict)
+    """By index, the cells of parsed columns that their floats would round or respell."""
 
 
 def strings(texts: Any) -> pd.Series:

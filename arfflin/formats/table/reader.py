@@ -4,6 +4,7 @@ import itertools
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +13,10 @@ from arfflin.common.parallel import in_threads
 from arfflin.data.attribute import Attribute, Kind, find_columns, unique_name
 from arfflin.data.dataset import Dataset
 from arfflin.data.joining import collect
+from arfflin.data.origin import Origin
 from arfflin.data.schema import match_texts
+from arfflin.formats.exact import fragile_cells
+from arfflin.formats.keys import ROW_NAME
 from arfflin.formats.options import ReadOptions
 from arfflin.formats.source import Chunk, Source
 from arfflin.formats.table import foot, split
@@ -34,6 +38,8 @@ class Types:
     by_place: dict[int, ColumnType]
     relation: str
     file: str
+    keeps_exact: bool
+    row_names: tuple[str, ...]
 
     def dataset(self, block: Block) -> Dataset:
         attributes = tuple(kind.attribute for kind in self.by_place.values())
@@ -45,7 +51,18 @@ class Types:
             else:
                 values[:, position] = kind.read(column)
         weights, last = np.ones(len(values)), len(attributes) - 1
-        return Dataset(self.relation, attributes, values, weights, last, pools, self.file)
+        origin = Origin(self._exact(block) if self.keeps_exact else {}, self.row_names)
+        return Dataset(self.relation, attributes, values, weights, last, pools, self.file, origin)
+
+    def _exact(self, block: Block) -> dict[str, Any]:
+        found = {}
+        for index, kind in self.by_place.items():
+            column, cells = block.columns[index], block.exact.get(index)
+            if kind.attribute.kind is Kind.NUMERIC and isinstance(column, Texts):
+                cells = fragile_cells(column.distinct.tolist(), column.codes)
+            if cells is not None:
+                found[kind.attribute.name] = cells
+        return found
 
 
 class TableReader:
@@ -61,7 +78,9 @@ class TableReader:
         """Learn the layout, and return the rows of data among `head`."""
         skipped = tuple(self.options.skipped_spans())
         heading = find_heading(head.take(~is_skipped(head.lines, skipped)), self.options, self.file)
-        self.body = Body(self.file, delimiter, heading, skipped)
+        self.body = Body(
+            self.file, delimiter, heading, skipped, keeps_exact=self.options.keeps_exact
+        )
         return self.body.rows(head)
 
     def text_blocks(self, source: Source) -> Iterator[Block]:
@@ -108,6 +127,7 @@ class TableReader:
         mark = known_mark or "."
         wanted = self._wanted(self._names(tallies))
         self.survey.texts = frozenset(p for p, a in wanted.items() if a and a.kind is Kind.STRING)
+        self.survey.texts |= frozenset(self._row_names(tallies))
         plain = [False] * len(tallies)
         for place, attribute in wanted.items():
             tally = tallies[place]
@@ -141,11 +161,24 @@ class TableReader:
             return "has no name and few cells, so it is left out as remarks"
         return ""
 
+    def _row_names(self, tallies: list[Tally]) -> dict[int, Attribute]:
+        """Return the index columns that would be left out, if they are wanted as keys."""
+        if not self.options.keeps_keys:
+            return {}
+        names = self._names(tallies)
+        taken = set(names.values())
+        return {
+            index: Attribute(unique_name(ROW_NAME, taken), Kind.STRING)
+            for index, name in enumerate(self.body.heading.names)
+            if index not in names and is_index_name(index, name) and not tallies[index].is_empty
+        }
+
     def _column_notes(self, names: dict[int, str], tallies: list[Tally]) -> Iterator[str]:
+        keys = self._row_names(tallies)
         for place, given in enumerate(self.body.heading.names if self.options.header else ()):
             column = f"{self.file}: column {place + 1}"
             if place not in names:
-                if not tallies[place].is_empty:
+                if not tallies[place].is_empty and place not in keys:
                     yield f"{column} {self._why_left_out(place, tallies)}"
             elif names[place] != given:
                 fault = f"repeats the name {shown(given)}" if given else "has no name"
@@ -177,11 +210,15 @@ class TableReader:
         for message in itertools.islice(self._column_notes(names, tallies), MAX_NOTES):
             note(message)
         customs = Customs.of(tallies, self.body.delimiter)
+        keys = self._row_names(tallies)
+        wanted = {**keys, **self._wanted(names)}
+        names |= {index: attribute.name for index, attribute in keys.items()}
         by_place = {
             place: typed(Column(names[place], tallies[place], self.options, customs, self.file), a)
-            for place, a in self._wanted(names).items()
+            for place, a in wanted.items()
         }
-        return Types(by_place, self.relation, self.file)
+        row_names = tuple(names[index] for index in keys)
+        return Types(by_place, self.relation, self.file, self.options.keeps_exact, row_names)
 
     def dataset(self, blocks: Iterable[Block]) -> Dataset:
         waiting = list(blocks)[::-1]

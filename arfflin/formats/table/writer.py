@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from arfflin.common.errors import DataError, listed, note, shown
 from arfflin.data.attribute import Attribute, Kind
 from arfflin.data.dataset import Dataset
-from arfflin.formats import spelling
+from arfflin.formats import exact, spelling
 from arfflin.formats.date_pattern import iso_pattern
 from arfflin.formats.table.formulas import csv_cell
 
@@ -20,7 +20,7 @@ def csv_pieces(data: Dataset, delimiter: str, with_header: bool, is_whole: bool)
         yield (delimiter.join(map(csv_cell, data.names)) + "\n").encode()
     empty_row = delimiter * (len(spellers) - 1)
     for _, block in data.blocks():
-        columns = [spell(block.column(place)) for place, spell in enumerate(spellers)]
+        columns = exact.spelt_columns(block, spellers)
         rows = spelling.joined(columns, delimiter, "")
         # Readers skip a row of empty cells.
         is_empty = pc.equal(rows, spelling.constant(empty_row))

@@ -1,0 +1,160 @@
+"""Numbers that a float would round or respell, such as 1234567890123456789 and 00501.
+
+Readers put them in `Dataset.origin.exact`. Writers use a column of them only while it still agrees
+with the floats, so a filter needs no knowledge of this. Arrow is imported only once one is found.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from arfflin.common.arrays import Floats, Integers
+from arfflin.data.attribute import Kind
+from arfflin.data.dataset import Dataset
+from arfflin.formats import arrow
+
+_FRAGILE = r"^[+-]?(?:0[0-9]+|[0-9]{16,})(?:\.[0-9]*)?$"
+_SIXTEEN_DIGITS = 1e15
+_WHOLE_TYPES = ("int64", "uint64")
+
+
+def may_be_fragile(text: bytes, columns: Iterable[Floats]) -> bool:
+    """Tell cheaply whether lines of `text`, which gave `columns` of floats, need a closer look."""
+    if any(np.fmax.reduce(np.abs(column), initial=0) >= _SIXTEEN_DIGITS for column in columns):
+        return True
+    codes = np.frombuffer(b"\n\n" + text, np.uint8)
+    is_digit = codes - np.uint8(ord("0")) < 10
+    starts = (codes[1:-1] == ord("0")) & is_digit[2:] & ~is_digit[:-2] & (codes[:-2] != ord("."))
+    before = np.flatnonzero(starts)
+    # A zero after a sign leads a cell only if the sign does, unlike in 1e-05 or 2024-05-31.
+    before -= np.isin(codes[before], list(b"+-"))
+    return bool(re.search(rb"[^0-9eE:]", codes[before].tobytes()))
+
+
+def fragile_cells(texts: Sequence[str], codes: Integers | None = None) -> Any:
+    """Return the cells `texts[codes]` with null for all but fragile numbers, or else None."""
+    return _fragile(arrow.from_texts(texts), codes)
+
+
+def _fragile(texts: Any, codes: Integers | None = None) -> Any:
+    import pyarrow.compute as pc
+
+    texts = pc.utf8_trim(texts, " \t'\"")
+    mask = pc.match_substring_regex(texts, _FRAGILE)
+    if not pc.any(mask).as_py():
+        return None
+    cells = pc.if_else(mask, texts, None)
+    return cells if codes is None else cells.take(codes)
+
+
+def fragile_columns(text: bytes, is_number: Sequence[bool], parsing: Any) -> dict[int, Any]:
+    """Read delimited `text` again, and return the fragile cells of its numbers by column index."""
+    table = arrow.read_delimited(text, [False] * len(is_number), parsing)
+    found = {
+        index: _fragile(table.column(index).cast("string").combine_chunks())
+        for index in np.flatnonzero(is_number).tolist()
+    }
+    return {index: cells for index, cells in found.items() if cells is not None}
+
+
+def with_exact(data: Dataset, exact: Mapping[str, Any]) -> Dataset:
+    return replace(data, origin=replace(data.origin, exact=exact)) if exact else data
+
+
+def exact_cells(data: Dataset, index: int) -> Any:
+    """Return a column's exact cells, or None if it has none or has been changed since."""
+    attribute = data.attributes[index]
+    cells = data.origin.exact.get(attribute.name)
+    if cells is None or attribute.kind is not Kind.NUMERIC:
+        return None
+    import pyarrow.compute as pc
+
+    column = data.column(index)
+    cells = pc.if_else(np.isnan(column), None, cells)
+    floats = cells.cast("float64", safe=False).to_numpy(zero_copy_only=False)
+    # Two ways of turning a decimal into a float may differ in the last bits.
+    is_same = np.isnan(floats) | np.isclose(floats, column, rtol=1e-15, atol=0)
+    return cells if is_same.all() else None
+
+
+def with_exact_texts(data: Dataset, index: int, texts: Any) -> Any:
+    """Put a column's exact cells, if it has any, in place of those in the Arrow array `texts`."""
+    if (cells := exact_cells(data, index)) is None:
+        return texts
+    import pyarrow.compute as pc
+
+    return pc.coalesce(cells.cast("string"), texts)
+
+
+def spelt_columns(data: Dataset, spellers: Sequence[Callable[[Floats], Any]]) -> list[Any]:
+    """Spell each column with its speller, apart from its exact cells."""
+    return [with_exact_texts(data, i, spell(data.column(i))) for i, spell in enumerate(spellers)]
+
+
+def column_texts(data: Dataset, index: int) -> Any:
+    """Spell a numeric column in full, as an Arrow array with null for missing."""
+    from arfflin.formats import spelling
+
+    return with_exact_texts(data, index, spelling.numbers(data.column(index)))
+
+
+def exact_array(data: Dataset, index: int) -> Any:
+    """Return a whole column in a type that holds its exact cells, or None if floats will do."""
+    cells = exact_cells(data, index)
+    if cells is None or cells.null_count == np.isnan(data.column(index)).sum():
+        return cells
+    texts = column_texts(data, index)  # A filter has filled the missing cells.
+    return None if _fragile(texts) is None else texts.cast(_types_holding(texts)[0])
+
+
+def _types_holding(texts: Any) -> list[str]:
+    """List the Arrow types that give `texts` back letter for letter, the best first."""
+    found = []
+    for kind in _WHOLE_TYPES:
+        try:
+            if texts.cast(kind).cast("string").equals(texts):
+                found.append(kind)
+        except ValueError:
+            continue
+    return [*found, "string"]
+
+
+def untyped_names(data: Dataset) -> list[str]:
+    """List the numeric columns whose exact cells are still text."""
+    names = [name for name, cells in data.origin.exact.items() if cells.type == "string"]
+    return [a.name for a in data.attributes if a.kind is Kind.NUMERIC and a.name in names]
+
+
+def possible_types(names: Sequence[str], data: Dataset) -> dict[str, list[str]]:
+    """List, for each named column, the Arrow types that hold all of its cells."""
+    return {name: _types_holding(column_texts(data, data.index(name))) for name in names}
+
+
+def common_types(parts: Sequence[Mapping[str, list[str]]]) -> dict[str, str]:
+    """Choose for each column the best of the types that are possible in every part."""
+    return {
+        name: next(kind for kind in kinds if all(kind in part[name] for part in parts))
+        for name, kinds in parts[0].items()
+    }
+
+
+def with_types(data: Dataset, types: Mapping[str, str]) -> Dataset:
+    """Hold every cell of the named columns exactly, in the given Arrow types."""
+    typed = {name: column_texts(data, data.index(name)).cast(kind) for name, kind in types.items()}
+    return with_exact(data, {**data.origin.exact, **typed}) if typed else data
+
+
+def as_strings(data: Dataset, indices: Sequence[int]) -> Dataset:
+    """Turn those of the given columns that have fragile cells into strings, so that none merge."""
+    changes, pools = {}, dict(data.pools)
+    for index in indices:
+        cells = exact_cells(data, index)
+        if cells is not None and _fragile(cells.cast("string")) is not None:
+            attribute, texts = data.attributes[index], column_texts(data, index).dictionary_encode()
+            pools[attribute.name] = texts.dictionary.to_pylist()
+            codes = texts.indices.cast("float64").to_numpy(zero_copy_only=False)
+            changes[index] = [(replace(attribute, kind=Kind.STRING), codes)]
+    return replace(data.with_columns(changes), pools=pools) if changes else data

@@ -1,0 +1,24 @@
+"""Columns that are kept only to tell rows apart: row names, and those that the user ignores."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from arfflin.data.dataset import Dataset
+from arfflin.data.origin import Origin
+
+ROW_NAME = "row_name"
+"""The name of a table's first column, where that has none and is kept."""
+
+
+def numbered_names(data: Dataset) -> tuple[str, ...]:
+    """Return the names that column numbers count, which are those that `arfflin info` shows."""
+    return data.names[len(data.origin.row_names) :]
+
+
+def without_keys(data: Dataset) -> Dataset:
+    """Return what a learner may see of `data`. Each row remembers its index in `data`."""
+    keys = {*data.origin.row_names, *data.origin.ignored}
+    if keys:
+        data = data.select([index for index, name in enumerate(data.names) if name not in keys])
+    return replace(data, origin=Origin(rows=np.arange(len(data))))
