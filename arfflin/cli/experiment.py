@@ -15,13 +15,14 @@ USAGE = "arfflin experiment FILE.toml [OPTIONS]"
 
 
 class RunningOptions(Options):
-    """Where to run:"""
+    """Where and how to run:"""
 
     dry_run: bool = option("", "Check the file and list the jobs, but run none.", default=False)
     jobs: int | None = option(
         "-j", "Processes to use. Default: all cores, where that pays.", default=None, minimum=1
     )
     scheduler: str | None = option("", "Run on this Dask cluster.", default=None, metavar="ADDRESS")
+    as_weka: bool = option("", "Give Weka's answers, even where they are worse.", default=False)
 
     def validate(self) -> None:
         if self.jobs and self.scheduler:
@@ -40,7 +41,7 @@ def command(given: list[str]) -> None:
         words.options(TableOptions),
     )
     with plugins_in_use(words):
-        plan = _checked_plan(path, comparing, style)
+        plan = _checked_plan(path, running, comparing, style)
         completed = None if running.dry_run else run_plan(plan, running.jobs, running.scheduler)
     if completed is None:
         show(_job_list(plan))
@@ -54,9 +55,11 @@ def command(given: list[str]) -> None:
         )
 
 
-def _checked_plan(path: str, comparing: AnalysisOptions, style: TableOptions) -> Plan:
+def _checked_plan(
+    path: str, running: RunningOptions, comparing: AnalysisOptions, style: TableOptions
+) -> Plan:
     """The flags for the analysis are checked too, so that a slip does not surface hours later."""
-    plan = Plan.from_file(path)
+    plan = Plan.from_file(path, {"as_weka": True} if running.as_weka else {})
     find_learner(comparing.base, [contender.name for contender in plan.contenders])
     if comparing.metric:
         find_metric(comparing.metric, all_metrics(plan.settings.timings))

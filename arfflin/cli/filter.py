@@ -10,6 +10,7 @@ from arfflin.data.dataset import Dataset
 from arfflin.formats.load import read
 from arfflin.formats.options import ReadOptions, WriteOptions
 from arfflin.formats.save import convert, format_for
+from arfflin.plugin.component import split_shared
 from arfflin.plugin.filter import Filter
 
 USAGE = "arfflin filter NAME [-i IN] [-o OUT] [-b -r IN -s OUT] [OPTIONS]"
@@ -67,7 +68,10 @@ def command(given: list[str]) -> None:
     for path in paths:
         format_for(path, writing)
     with plugins_in_use(words):
-        recipe, inputs = Filter.from_words(words.rest), [_first_input(options, reading)]
+        shared, named = split_shared(words.rest)
+        recipe = Filter.from_words([*named, *shared])
+        options = _with_weka_defaults(options) if recipe.as_weka else options
+        inputs = [_first_input(options, reading)]
         if options.second_input:
             inputs.append(
                 read(options.second_input, reading.for_second_file(), like=inputs[0].attributes)
@@ -80,6 +84,12 @@ def command(given: list[str]) -> None:
         )
     for result, path in zip(results, paths, strict=True):
         convert(result, path, writing)
+
+
+def _with_weka_defaults(options: FilterOptions) -> FilterOptions:
+    """Weka's filters have no class unless -c gives one, and round to six decimals."""
+    decimals = 6 if options.decimal_places is None else options.decimal_places
+    return options.with_options(target=options.target or "none", decimal_places=decimals)
 
 
 def _first_input(options: FilterOptions, reading: ReadOptions) -> Dataset:

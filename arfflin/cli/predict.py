@@ -56,8 +56,9 @@ def command(given: list[str]) -> None:
             note("the rows' weights are not in the output; --weights column adds them")
             writing = writing.with_options(weights="drop")
         write_parts(parts, is_weighted, options.output, writing, piped="csv")
-    if options.interval is not None:
-        _note_interval_limits(model.innermost())
+    if options.interval is not None and isinstance(inner := model.innermost(), LinearModel):
+        for message in inner.interval_notes():
+            note(message)
 
 
 def _predicted(
@@ -69,11 +70,3 @@ def _predicted(
     from arfflin.evaluation.streaming import predicted_parts
 
     return predicted_parts(model, data, interval), data.classes.is_weighted
-
-
-def _note_interval_limits(model: Model) -> None:
-    if isinstance(model, LinearModel):
-        if reason := model.inference.why_undefined:
-            note(f"the intervals are undefined because {reason}")
-        elif model.inference.caveats:
-            note(f"the intervals are approximate: {'; '.join(model.inference.caveats)}")

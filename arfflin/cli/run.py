@@ -9,6 +9,7 @@ from arfflin.common.errors import note
 from arfflin.common.files import whole_file, write_pieces
 from arfflin.evaluation.result import Result
 from arfflin.formats.options import ReadOptions
+from arfflin.plugin.component import split_shared
 from arfflin.plugin.learner import Learner
 from arfflin.report import predictions
 from arfflin.report.as_json import json_text, result_document
@@ -39,7 +40,7 @@ def command(given: list[str]) -> None:
     with plugins_in_use(words):
         run = tested_model(words) if testing.load else evaluated_learner(words)
         result = run.result
-        text = _report(result, output)
+        text = _report(result, output, flags=split_shared(words.rest)[1][1:])
         _write_files(result, output)
         if testing.save:
             result.model.save(testing.save)
@@ -50,7 +51,7 @@ def command(given: list[str]) -> None:
         note(message)
 
 
-def _report(result: Result, output: OutputOptions) -> str:
+def _report(result: Result, output: OutputOptions, flags: list[str]) -> str:
     diagnosis = None
     if output.diagnostics:
         from arfflin.diagnostics.diagnose import diagnose
@@ -61,7 +62,7 @@ def _report(result: Result, output: OutputOptions) -> str:
         return json_text(document | ({"diagnostics": diagnosis.as_dict()} if diagnosis else {}))
     if output.listing:
         return ""
-    return report(result, output.contents) + (f"{diagnosis}\n" if diagnosis else "")
+    return report(result, output.contents, flags) + (f"{diagnosis}\n" if diagnosis else "")
 
 
 def _write_files(result: Result, output: OutputOptions) -> None:

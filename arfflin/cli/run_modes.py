@@ -13,11 +13,13 @@ from arfflin.cli.listed_columns import listed_columns
 from arfflin.cli.run_options import OutputOptions, TestOptions
 from arfflin.common.errors import DataError, UsageError, note, shown
 from arfflin.data.dataset import Dataset
+from arfflin.data.identifiers import assume_identifiers
 from arfflin.evaluation.evaluate import evaluate
 from arfflin.evaluation.result import Result
 from arfflin.formats.keys import numbered_names, without_keys
 from arfflin.formats.options import ReadOptions
 from arfflin.plugin.capabilities import require_suitable_attributes
+from arfflin.plugin.component import split_shared
 from arfflin.plugin.learner import Learner
 
 
@@ -74,17 +76,19 @@ def evaluated_learner(words: Words) -> Run:
     return _run(words, result, numbered, file if test is None else test)
 
 
-def _learner(words: list[str]) -> Learner:
+def _learner(given: list[str]) -> Learner:
+    shared, words = split_shared(given)
     if not words or words[0].startswith("-"):
         raise UsageError(
             "name the learner first, as in `arfflin run LinearRegression -t data.arff`; "
             "`arfflin learners` lists them"
         )
-    return Learner.from_words(words)
+    return Learner.from_words([*words, *shared])
 
 
 def _check(learner: Learner, header: Dataset) -> None:
     """What can be refused before any row is read, too wide a design above all."""
+    header = assume_identifiers(header)
     require_suitable_attributes(learner, header)
     learner.layout(header)
 
@@ -104,7 +108,7 @@ def _test_set(inputs: Inputs, testing: TestOptions, reading: ReadOptions, train:
 def tested_model(words: Words) -> Run:
     from arfflin.plugin.model_file import load_model
 
-    testing, named = words.options(TestOptions), words.rest
+    testing, (shared, named) = words.options(TestOptions), split_shared(words.rest)
     assert testing.load and testing.test
     model = load_model(testing.load)
     learner = model.require_training().learner
@@ -112,6 +116,8 @@ def tested_model(words: Words) -> Run:
         raise UsageError(
             f"{testing.load} is a model of `{learner}`; leave out `{shlex.join(named)}`"
         )
+    for flag in set(shared) - set(learner.flags()):
+        raise UsageError(f"{testing.load} was fitted without {flag}; fit it again with that flag")
     if testing.target is not None:
         note(f"-c has no effect with -l: the model's class is {shown(model.schema.target.name)}")
     with inputs_for(

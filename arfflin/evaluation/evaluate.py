@@ -5,9 +5,10 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from arfflin.common.arrays import Floats
-from arfflin.common.departures import collect_departures
+from arfflin.common.departures import collect_departures, record_departure
 from arfflin.common.errors import DataError, UsageError
 from arfflin.data.dataset import Dataset
+from arfflin.data.identifiers import identifier_note
 from arfflin.data.schema import Schema, require_class_column, require_known_classes
 from arfflin.evaluation import advice
 from arfflin.evaluation.in_memory import Fit, score
@@ -19,6 +20,7 @@ from arfflin.plugin.capabilities import (
     require_finite,
     require_suitable,
     require_suitable_attributes,
+    unused_identifiers,
 )
 from arfflin.plugin.learner import Learner
 from arfflin.plugin.model import Model
@@ -113,6 +115,7 @@ def _fit(
     if isinstance(data, Dataset):
         return Fit(learner, data, folds, split)
     if has_only_identifiers(learner, data.header):
+        record_departure(identifier_note(unused_identifiers(learner, data.header)))
         return Fit(Learner.from_spec("ZeroR"), data.classes, folds, split)
     from arfflin.evaluation.streaming import StreamedFit
 

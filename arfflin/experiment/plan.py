@@ -10,6 +10,7 @@ from typing import Any
 
 from arfflin.common.errors import UsageError, note
 from arfflin.common.files import PathLike
+from arfflin.common.paths import require_given
 from arfflin.data.dataset import Dataset
 from arfflin.data.identifiers import mark_identifiers
 from arfflin.evaluation import advice
@@ -64,6 +65,7 @@ class Plan:
             results = _results_path(settings, folder)
         for number, plugin in enumerate(settings.plugins):
             with at_key(file, f"plugins[{number}]"):
+                require_given(plugin)
                 _load_plugin(folder / plugin)
         contenders = _contenders(settings, file)
         protocol = Protocol(

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 from arfflin.common.errors import UsageError, counted, listed, note
 from arfflin.common.files import PathLike
+from arfflin.common.paths import require_given
 from arfflin.common.progress import progress
 from arfflin.data.dataset import Dataset
 from arfflin.evaluation.advice import departure_notes
@@ -28,6 +29,7 @@ class Completed:
 
 
 def run_plan(plan: Plan, cores: int | None = None, scheduler: str | None = None) -> Completed:
+    require_given(scheduler, "the scheduler's address")
     with open_journal(plan.results, plan.owner) as journal:
         if plan.owner == FROM_PYTHON:
             journal.require_related(plan.jobs)

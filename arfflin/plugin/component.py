@@ -98,8 +98,8 @@ class Component(Options):
 
     @classmethod
     def parse_flags(cls, words: Sequence[str]) -> dict[str, Any]:
-        shared = {spec.long_flag for spec in options_of(cls) if spec.name in SHARED_SWITCHES}
-        words = sorted(words, key=lambda word: word not in shared)  # They count even after --.
+        shared, rest = split_shared(words)
+        words = [*shared, *rest]  # These count even after --.
         own = list(words[: words.index("--")] if "--" in words else words)
         passed_on = words[len(own) + 1 :]
         values, rest = take_flags(options_of(cls), own)
@@ -220,6 +220,12 @@ class Component(Options):
     @classmethod
     def summary_line(cls) -> str:
         return (cls.__doc__ or "").strip().partition("\n")[0]
+
+
+def split_shared(words: Sequence[str]) -> tuple[list[str], list[str]]:
+    """Split a command line's words into the flags of `SHARED_SWITCHES` and the others."""
+    flags = {"--" + name.replace("_", "-") for name in SHARED_SWITCHES}
+    return [word for word in words if word in flags], [word for word in words if word not in flags]
 
 
 def weka_join(words: Sequence[str]) -> str:

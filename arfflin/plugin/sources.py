@@ -14,6 +14,7 @@ from types import CodeType
 
 from arfflin.common.errors import PluginError, UsageError, note
 from arfflin.common.files import PathLike
+from arfflin.common.paths import require_given
 from arfflin.plugin.blame import blamed
 
 ENVIRONMENT_VARIABLE = "ARFFLIN_PLUGINS"
@@ -116,6 +117,7 @@ class Sources:
 
         A file that was edited since is imported afresh.
         """
+        require_given(path)
         files = _plugin_files(Path(path).expanduser())
         for file in files:
             status = file.stat()

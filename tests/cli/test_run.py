@@ -48,7 +48,7 @@ def test_dropped_attributes_are_named_with_the_flag_that_keeps_them(cli, write):
     assert "-S 1 keeps it" in err
     rows = "".join(f"{x},{x + (x % 2) / 50},7,{x % 2 + x / 20}\n" for x in range(20))
     write("d.csv", "a,twin,flat,y\n" + rows)
-    err = cli("run LinearRegression -t d.csv -S 1").err
+    err = cli("run LinearRegression -t d.csv -S 1 --as-weka").err
     assert "'flat': constant" in err
     assert "collinear" in err
     assert "-C keeps it" in err

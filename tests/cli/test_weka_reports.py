@@ -7,7 +7,7 @@ from support import RECORDED
 
 COMMANDS = dict(line.split("\t") for line in (RECORDED / "commands.tsv").read_text().splitlines())
 AS_WEKA = {"ibk-folds", "ibk-folds-numeric"}
-OURS_ALONE = ("Time taken", "Options:", "Mean squared error", "Coefficient of determination")
+OURS_ALONE = ("Time taken", "Mean squared error", "Coefficient of determination")
 
 
 def comparable(text):

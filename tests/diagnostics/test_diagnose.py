@@ -93,7 +93,7 @@ def test_identifiers():
             "y": rows % 7,
         }
     )
-    notes = arfflin.evaluate("ZeroR", Dataset.from_pandas(frame)).notes
+    notes = arfflin.evaluate("ZeroR --keep-identifiers", Dataset.from_pandas(frame)).notes
     assert [note.split()[0] for note in notes] == ["'name'", "'row'"]
 
 

@@ -34,7 +34,7 @@ def test_logistic_standard_errors_are_statsmodels():
 
 
 def test_separable_classes_get_a_note_and_no_errors(cli):
-    outcome = cli("run Logistic -t datasets/iris.arff --standard-errors -no-cv")
+    outcome = cli("run Logistic -t datasets/iris.arff -R 1e-8 --standard-errors -no-cv")
     assert "coefficients are unbounded" in outcome.err
     assert "errors are undefined" in outcome.out
     assert cli("run Logistic -t datasets/iris.arff -R 0.1 -no-cv").err == ""

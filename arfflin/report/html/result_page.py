@@ -6,6 +6,7 @@ from pathlib import Path
 
 from arfflin.common.errors import ArfflinError, counted
 from arfflin.common.files import PathLike, whole_file, write_text
+from arfflin.common.paths import require_given
 from arfflin.common.text import figure, p_value
 from arfflin.diagnostics.diagnose import Diagnostics
 from arfflin.diagnostics.fit import Fit
@@ -100,6 +101,7 @@ class ResultPage:
         write_text(path, self.html())
 
     def write_plots(self, folder: PathLike) -> None:
+        require_given(folder)
         try:
             Path(folder).mkdir(parents=True, exist_ok=True)
         except OSError as error:
