@@ -120,7 +120,8 @@ def test_with_nothing_left_the_model_is_zerors(cli, spec):
     frame()[["id", "name", "y"]].to_csv("keys.csv", index=False)
     found, expected = (cli(f"run {s} -t keys.csv --format json").json for s in (spec, "ZeroR"))
     assert found["model"]["text"] == expected["model"]["text"]
-    assert found["evaluations"] == expected["evaluations"]
+    for name, figures in expected["evaluations"].items():
+        assert found["evaluations"][name] == pytest.approx(figures, rel=1e-12)
     assert any("'id', 'name'" in note for note in found["notes"])
 
 

@@ -111,6 +111,7 @@ def test_a_large_file_streams_unasked_or_is_refused_early(cli, files, monkeypatc
         ("IBk -t numbers.arff", "IBk needs all the rows in memory, so it cannot stream"),
         ("LeastSquares -t numbers.arff --diagnostics", "--diagnostics needs all the rows"),
         ("LeastSquares -t wide.arff", "'word' alone has 50,000 labels; leave it out with --ignore"),
+        ("LeastSquares -t wider.arff", "would have 9,000 columns, and the limit is 8,000"),
         ("LeastSquares -t late.arff", "line 6009, attribute 'a': 'oops' is not a number"),
     ],
 )
@@ -118,10 +119,10 @@ def test_refusals(cli, files, write, workdir, line, told):
     labels = ",".join(f"w{n}" for n in range(50_000))
     write(
         "wide.arff",
-        f"@attribute word {{{labels}}}\n@attribute y real\n@data\n"
-        + "w1,1\n" * 50_000
-        + "never read",
+        f"@attribute word {{{labels}}}\n@attribute y real\n@data\n" + "w1,1\n" * 50_000,
     )
+    numbers = "".join(f"@attribute x{n} real\n" for n in range(9_000))
+    write("wider.arff", f"{numbers}@data\n" + "{0 1}\n" * 50_000 + "never read")
     write(
         "late.arff",
         (workdir / "numbers.arff").read_text().replace("\n\n", "\n", 1) + "oops,1,1,k,1\n",
