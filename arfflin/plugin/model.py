@@ -55,10 +55,10 @@ class Model(Record):
 
     _training: ClassVar[Training | None] = None
 
-    def __init_subclass__(cls) -> None:
+    def __init_subclass__(cls, **stored_names: Any) -> None:
         for name in inspect.get_annotations(cls).keys() & vars(Model).keys():
             raise PluginError(f"{cls.__name__}.{name} hides a method of Model; rename the field")
-        super().__init_subclass__()
+        super().__init_subclass__(**stored_names)
         if "predict" in vars(cls):
             cls.predict = _framed(cls.predict)  # type: ignore[method-assign]
 

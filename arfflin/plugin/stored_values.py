@@ -14,7 +14,7 @@ import msgspec
 import numpy as np
 
 from arfflin.common.errors import PluginError
-from arfflin.common.records import Record
+from arfflin.common.records import Record, record_classes, stored_names
 from arfflin.data.attribute import Attribute
 from arfflin.data.dataset import Dataset
 from arfflin.data.schema import Schema
@@ -84,8 +84,9 @@ def _stored_object(value: Any) -> dict[str, Any]:
     if isinstance(value, Model) and value._training:
         return {"$model": stored_model(value)}
     if isinstance(value, Record):
-        fields = {name: _field(value, name, item) for name, item in value.to_stored().items()}
-        return {"$type": _type_name(type(value)), **fields}
+        names, items = stored_names(type(value)), value.to_stored().items()
+        fields = {names.fields.get(name, name): _field(value, name, item) for name, item in items}
+        return {"$type": names.type_name, **fields}
     if isinstance(value, Attribute):
         return {"$attribute": _stored_attribute(value)}
     if isinstance(value, Learner):
@@ -115,10 +116,6 @@ def _field(record: Record, name: str, value: Any) -> Any:
             f"{type(record).__name__}.{name} holds {error}, which a model file cannot; use "
             "numbers, text, arrays, tuples, lists, dicts, other models or an arfflin.Record"
         ) from None
-
-
-def _type_name(kind: type) -> str:
-    return "arfflin." * kind.__module__.startswith("arfflin.") + kind.__name__
 
 
 def restored_model(document: dict[str, Any]) -> Model:
@@ -190,13 +187,13 @@ class _Reader:
         raise PluginError(f"several plugins have a class {name}; give only this model's plugin")
 
     def _record(self, name: str, fields: dict[str, Any]) -> Record:
-        defined = Record.defined.get(name.removeprefix("arfflin."), [])
-        candidates = [kind for kind in reversed(defined) if _type_name(kind) == name]
+        candidates = record_classes().get(name, [])[::-1]
         if not candidates:
             raise PluginError(f"it needs the class {name!r}, which its learner no longer has")
         kind = self._own(name, candidates)
+        own_names = {stored: own for own, stored in stored_names(kind).fields.items()}
         try:
-            return kind.from_stored(fields)
+            return kind.from_stored({own_names.get(key, key): v for key, v in fields.items()})
         except TypeError:
             raise PluginError(
                 f"the fields of {name} have changed since it was saved; fit it again"
