@@ -25,22 +25,23 @@ _EXPORTS = {
     "formats.load": ("load",),
     "formats.save": ("save",),
     "formats.streaming.stream": ("stream",),
-    "learners.equation": ("Equation",),
-    "learners.scikit.base": ("ScikitLearner",),
+    "core.equation": ("Equation",),
+    "estimators.base": ("ScikitLearner",),
     "linear.design": ("Design", "Term"),
     "linear.summary": ("Summary",),
-    "plugin.checks": ("check_learner",),
-    "plugin.filter": ("Filter",),
-    "plugin.learner": ("Learner", "MetaLearner", "SummaryLearner"),
-    "plugin.model": ("Model",),
-    "plugin.model_file": ("load_model",),
-    "plugin.register": ("filter", "learner", "register"),
-    "plugin.sources": ("use_plugins",),
+    "authoring.checks": ("check_learner",),
+    "core.filter": ("Filter",),
+    "core.learner": ("Learner", "MetaLearner", "SummaryLearner"),
+    "core.model": ("Model",),
+    "storage.model_file": ("load_model",),
+    "core.register": ("filter", "learner", "register"),
+    "registry.sources": ("use_plugins",),
     "report.html.result_page": ("write_html", "write_plots"),
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names}
 
 if TYPE_CHECKING:
+    from arfflin.authoring.checks import check_learner as check_learner
     from arfflin.common.errors import ArfflinError as ArfflinError
     from arfflin.common.errors import DataError as DataError
     from arfflin.common.errors import PluginError as PluginError
@@ -49,11 +50,21 @@ if TYPE_CHECKING:
     from arfflin.common.records import Record as Record
     from arfflin.common.text import format_number as format_number
     from arfflin.common.text import full_precision as full_precision
+    from arfflin.core.equation import Equation as Equation
+    from arfflin.core.filter import Filter as Filter
+    from arfflin.core.learner import Learner as Learner
+    from arfflin.core.learner import MetaLearner as MetaLearner
+    from arfflin.core.learner import SummaryLearner as SummaryLearner
+    from arfflin.core.model import Model as Model
+    from arfflin.core.register import filter as filter
+    from arfflin.core.register import learner as learner
+    from arfflin.core.register import register as register
     from arfflin.data.attribute import Attribute as Attribute
     from arfflin.data.attribute import Kind as Kind
     from arfflin.data.dataset import Dataset as Dataset
     from arfflin.data.transform import Transform as Transform
     from arfflin.diagnostics.diagnose import diagnose as diagnose
+    from arfflin.estimators.base import ScikitLearner as ScikitLearner
     from arfflin.evaluation.evaluate import evaluate as evaluate
     from arfflin.evaluation.predict import with_predictions as with_predictions
     from arfflin.evaluation.result import Result as Result
@@ -62,24 +73,13 @@ if TYPE_CHECKING:
     from arfflin.formats.load import load as load
     from arfflin.formats.save import save as save
     from arfflin.formats.streaming.stream import stream as stream
-    from arfflin.learners.equation import Equation as Equation
-    from arfflin.learners.scikit.base import ScikitLearner as ScikitLearner
     from arfflin.linear.design import Design as Design
     from arfflin.linear.design import Term as Term
     from arfflin.linear.summary import Summary as Summary
-    from arfflin.plugin.checks import check_learner as check_learner
-    from arfflin.plugin.filter import Filter as Filter
-    from arfflin.plugin.learner import Learner as Learner
-    from arfflin.plugin.learner import MetaLearner as MetaLearner
-    from arfflin.plugin.learner import SummaryLearner as SummaryLearner
-    from arfflin.plugin.model import Model as Model
-    from arfflin.plugin.model_file import load_model as load_model
-    from arfflin.plugin.register import filter as filter
-    from arfflin.plugin.register import learner as learner
-    from arfflin.plugin.register import register as register
-    from arfflin.plugin.sources import use_plugins as use_plugins
+    from arfflin.registry.sources import use_plugins as use_plugins
     from arfflin.report.html.result_page import write_html as write_html
     from arfflin.report.html.result_page import write_plots as write_plots
+    from arfflin.storage.model_file import load_model as load_model
 else:
     __all__ = sorted(_HOMES.keys() - {"filter"})  # A star import must not hide the built-in.
 

@@ -7,9 +7,9 @@ from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d, validate_data
 
+from arfflin.core.learner import Learner
 from arfflin.data.attribute import Attribute, Kind, unique_name
 from arfflin.data.dataset import Dataset
-from arfflin.plugin.learner import Learner
 
 
 class _Wrapper:

@@ -16,9 +16,9 @@ from hypothesis import HealthCheck, settings
 from support import ROOT, wait_for
 
 from arfflin.cli.main import main
-from arfflin.plugin.filter import Filter
-from arfflin.plugin.learner import Learner
-from arfflin.plugin.sources import sources
+from arfflin.core.filter import Filter
+from arfflin.core.learner import Learner
+from arfflin.registry.sources import sources
 
 REGISTRIES = [Learner.registry, Filter.registry]
 

@@ -15,9 +15,9 @@ from support import dataset, random_data
 
 import arfflin
 from arfflin import DataError, Learner, PluginError
-from arfflin.learners.scikit import storage
-from arfflin.learners.scikit.base import ScikitLearner
-from arfflin.plugin.checks import checkable
+from arfflin.authoring.checks import checkable
+from arfflin.estimators import storage
+from arfflin.estimators.base import ScikitLearner
 from arfflin.sklearn import ArfflinClassifier, ArfflinRegressor
 
 OWN = [checkable(name) for name in Learner.registry.names()]

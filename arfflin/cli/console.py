@@ -71,7 +71,7 @@ class Words:
 def plugins_in_use(words: Words) -> Iterator[None]:
     """What a plugin prints goes to stderr, where it cannot spoil a result. One that is broken
     is reported, unless that ended the command already."""
-    from arfflin.plugin.sources import sources, use_plugins
+    from arfflin.registry.sources import sources, use_plugins
 
     with redirect_stdout(sys.stderr):
         use_plugins(*words.options(PluginOptions).plugin)

@@ -5,13 +5,13 @@ from arfflin.cli.listing import component_help, listing
 from arfflin.common.errors import UsageError, note
 from arfflin.common.options import Options, option
 from arfflin.common.text import format_numbers
+from arfflin.core.component import split_shared
+from arfflin.core.filter import Filter
 from arfflin.data.attribute import Kind
 from arfflin.data.dataset import Dataset
 from arfflin.formats.load import read
 from arfflin.formats.options import ReadOptions, WriteOptions
 from arfflin.formats.save import convert, format_for
-from arfflin.plugin.component import split_shared
-from arfflin.plugin.filter import Filter
 
 USAGE = "arfflin filter NAME [-i IN] [-o OUT] [-b -r IN -s OUT] [OPTIONS]"
 

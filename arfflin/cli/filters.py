@@ -1,7 +1,7 @@
 """List the filters, or show one's options."""
 
 from arfflin.cli.listing import list_or_describe
-from arfflin.plugin.filter import Filter
+from arfflin.core.filter import Filter
 
 
 def command(given: list[str]) -> None:

@@ -1,7 +1,7 @@
 """List the learners, or show one's options."""
 
 from arfflin.cli.listing import list_or_describe
-from arfflin.plugin.learner import Learner
+from arfflin.core.learner import Learner
 
 
 def command(given: list[str]) -> None:

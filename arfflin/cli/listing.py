@@ -8,8 +8,8 @@ from arfflin.common.errors import note
 from arfflin.common.flags import flags_help
 from arfflin.common.options import options_of
 from arfflin.common.text import aligned
-from arfflin.plugin.component import Component
-from arfflin.plugin.learner import Learner
+from arfflin.core.component import Component
+from arfflin.core.learner import Learner
 
 
 def list_or_describe(kind: type[Component], given: list[str], about: str | None) -> None:

@@ -6,13 +6,13 @@ check PATH_OR_NAME   Run the conformance suite on the learners in a file or fold
 
 from pathlib import Path
 
+from arfflin.authoring.checks import checkable, findings
+from arfflin.authoring.scaffold import write_package
 from arfflin.cli.console import PluginOptions, Words, plugins_in_use, show
 from arfflin.common.errors import PluginError, UsageError, counted
 from arfflin.common.paths import require_given
-from arfflin.plugin.checks import checkable, findings
-from arfflin.plugin.learner import Learner
-from arfflin.plugin.scaffold import write_package
-from arfflin.plugin.sources import sources
+from arfflin.core.learner import Learner
+from arfflin.registry.sources import sources
 
 USAGE = "arfflin plugin new NAME | arfflin plugin check PATH_OR_NAME [OPTIONS]"
 

@@ -7,14 +7,14 @@ from arfflin.cli.console import PluginOptions, Words, plugins_in_use, refuse_ove
 from arfflin.cli.inputs import SizeOptions, inputs_for
 from arfflin.common.errors import note
 from arfflin.common.options import Options, option
+from arfflin.core.model import Model
 from arfflin.data.dataset import Dataset
 from arfflin.evaluation.predict import with_predictions
 from arfflin.formats.keys import without_keys
 from arfflin.formats.options import ReadOptions, WriteOptions
 from arfflin.formats.save import format_for, write_parts
-from arfflin.learners.linear_model import LinearModel
-from arfflin.plugin.model import Model
-from arfflin.plugin.model_file import load_model
+from arfflin.learners.helpers.linear_model import LinearModel
+from arfflin.storage.model_file import load_model
 
 if TYPE_CHECKING:
     from arfflin.formats.streaming.stream import Stream

@@ -7,10 +7,10 @@ from arfflin.cli.run_modes import Run, evaluated_learner, tested_model
 from arfflin.cli.run_options import OutputOptions, TestOptions
 from arfflin.common.errors import note
 from arfflin.common.files import whole_file, write_pieces
+from arfflin.core.component import split_shared
+from arfflin.core.learner import Learner
 from arfflin.evaluation.result import Result
 from arfflin.formats.options import ReadOptions
-from arfflin.plugin.component import split_shared
-from arfflin.plugin.learner import Learner
 from arfflin.report import predictions
 from arfflin.report.as_json import json_text, result_document
 from arfflin.report.text import report

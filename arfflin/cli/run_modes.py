@@ -12,15 +12,15 @@ from arfflin.cli.inputs import Inputs, SizeOptions, inputs_for
 from arfflin.cli.listed_columns import listed_columns
 from arfflin.cli.run_options import OutputOptions, TestOptions
 from arfflin.common.errors import DataError, UsageError, note, shown
+from arfflin.core.capabilities import require_suitable_attributes
+from arfflin.core.component import split_shared
+from arfflin.core.learner import Learner
 from arfflin.data.dataset import Dataset
 from arfflin.data.identifiers import assume_identifiers
 from arfflin.evaluation.evaluate import evaluate
 from arfflin.evaluation.result import Result
 from arfflin.formats.keys import numbered_names, without_keys
 from arfflin.formats.options import ReadOptions
-from arfflin.plugin.capabilities import require_suitable_attributes
-from arfflin.plugin.component import split_shared
-from arfflin.plugin.learner import Learner
 
 
 @dataclass(frozen=True)
@@ -106,7 +106,7 @@ def _test_set(inputs: Inputs, testing: TestOptions, reading: ReadOptions, train:
 
 
 def tested_model(words: Words) -> Run:
-    from arfflin.plugin.model_file import load_model
+    from arfflin.storage.model_file import load_model
 
     testing, (shared, named) = words.options(TestOptions), split_shared(words.rest)
     assert testing.load and testing.test

@@ -7,13 +7,13 @@ import numpy as np
 
 from arfflin.common.arrays import root_mean_square
 from arfflin.common.errors import UsageError
+from arfflin.core.model import Model
 from arfflin.data.dataset import Dataset
 from arfflin.diagnostics import readings, statistics
 from arfflin.diagnostics.fit import Fit
 from arfflin.diagnostics.statistics import Test
 from arfflin.evaluation.result import Result
 from arfflin.linear.significance import Significance
-from arfflin.plugin.model import Model
 
 ROWS_LISTED = 5
 

@@ -6,14 +6,14 @@ from functools import cached_property
 import numpy as np
 
 from arfflin.common.arrays import Flags, Floats, Integers, norms, ratio
+from arfflin.core.equation import Equation
+from arfflin.core.model import Model
 from arfflin.data.dataset import Dataset
-from arfflin.learners.equation import Equation
-from arfflin.learners.linear_model import LinearModel
+from arfflin.learners.helpers.linear_model import LinearModel
 from arfflin.linear.design import Design, term_matrix
 from arfflin.linear.inference import unexplained_share
 from arfflin.linear.selection import solve_ridge
 from arfflin.linear.summary import Layout, summarise
-from arfflin.plugin.model import Model
 
 NOT_LEAST_SQUARES = "the coefficients were not fitted by least squares"
 

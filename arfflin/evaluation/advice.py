@@ -6,16 +6,16 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 
 from arfflin.common.arrays import Floats
+from arfflin.common.blame import blamed
 from arfflin.common.departures import AS_WEKA
 from arfflin.common.errors import shown
+from arfflin.core.learner import Learner
+from arfflin.core.model import Model
 from arfflin.data.attribute import Attribute, Kind
 from arfflin.data.dataset import Dataset
 from arfflin.evaluation.classification import ClassificationMetrics
 from arfflin.evaluation.metrics import Metrics
 from arfflin.evaluation.result import Evaluation
-from arfflin.plugin.blame import blamed
-from arfflin.plugin.learner import Learner
-from arfflin.plugin.model import Model
 
 SAMPLE_ROWS = 2000
 _IDENTIFIER_NAME = re.compile(

@@ -7,10 +7,10 @@ import numpy as np
 
 from arfflin.common.arrays import Floats, Integers, ratio
 from arfflin.common.parallel import in_threads
+from arfflin.core.model import winners
 from arfflin.evaluation.curves import ThresholdCurve
 from arfflin.evaluation.metrics import Metrics
 from arfflin.evaluation.predictions import Predictions
-from arfflin.plugin.model import winners
 
 SMALLEST_PROBABILITY = 5e-324
 """What a probability of 0 counts as: 1074 bits."""

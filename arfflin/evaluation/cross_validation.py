@@ -6,15 +6,15 @@ import numpy as np
 
 from arfflin.common.arrays import Floats, Integers
 from arfflin.common.parallel import in_threads
+from arfflin.core.capabilities import has_only_identifiers, require_labelled_weight
+from arfflin.core.learner import Learner
+from arfflin.core.model import Model, checked_predictions
 from arfflin.data.dataset import Dataset
 from arfflin.evaluation.metrics import Metrics
 from arfflin.evaluation.predictions import Predictions, fold_baselines
 from arfflin.evaluation.result import measure
 from arfflin.evaluation.splits import Folds
 from arfflin.linear.summary import Layout, Summary, all_but_each, summarise
-from arfflin.plugin.capabilities import has_only_identifiers, require_labelled_weight
-from arfflin.plugin.learner import Learner
-from arfflin.plugin.model import Model, checked_predictions
 
 SUMMARY_MEMORY = 2_000_000_000
 WIDE = 100

@@ -7,6 +7,15 @@ from typing import TYPE_CHECKING, Any
 from arfflin.common.arrays import Floats
 from arfflin.common.departures import collect_departures, record_departure
 from arfflin.common.errors import DataError, UsageError
+from arfflin.core.capabilities import (
+    has_only_identifiers,
+    require_finite,
+    require_suitable,
+    require_suitable_attributes,
+    unused_identifiers,
+)
+from arfflin.core.learner import Learner
+from arfflin.core.model import Model
 from arfflin.data.dataset import Dataset
 from arfflin.data.identifiers import identifier_note
 from arfflin.data.schema import Schema, require_class_column, require_known_classes
@@ -15,15 +24,6 @@ from arfflin.evaluation.in_memory import Fit, score
 from arfflin.evaluation.predictions import baseline
 from arfflin.evaluation.result import Evaluation, Result
 from arfflin.evaluation.splits import Folds, Split, percentage_split
-from arfflin.plugin.capabilities import (
-    has_only_identifiers,
-    require_finite,
-    require_suitable,
-    require_suitable_attributes,
-    unused_identifiers,
-)
-from arfflin.plugin.learner import Learner
-from arfflin.plugin.model import Model
 
 if TYPE_CHECKING:
     from arfflin.evaluation.streaming import StreamedFit

@@ -3,14 +3,14 @@
 import time
 
 from arfflin.common.arrays import Floats
+from arfflin.core.learner import Learner, attach
+from arfflin.core.model import Model, Provenance
 from arfflin.data.dataset import Dataset
 from arfflin.evaluation.cross_validation import CrossValidator
 from arfflin.evaluation.predictions import Predictions, baseline
 from arfflin.evaluation.result import Evaluation, measure
 from arfflin.evaluation.splits import Folds, Split
 from arfflin.linear.summary import merge
-from arfflin.plugin.learner import Learner, attach
-from arfflin.plugin.model import Model, Provenance
 
 
 class Fit:

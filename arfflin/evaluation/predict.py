@@ -6,9 +6,9 @@ import numpy as np
 
 from arfflin.common.arrays import Floats
 from arfflin.common.errors import silenced
+from arfflin.core.model import Model, winners
 from arfflin.data.attribute import Attribute, unique_name
 from arfflin.data.dataset import Dataset
-from arfflin.plugin.model import Model, winners
 
 
 def with_predictions(model: Model, data: Dataset, interval: float | None = None) -> Dataset:

@@ -4,12 +4,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from arfflin.common.arrays import Integers
+from arfflin.core.learner import Learner
+from arfflin.core.model import Model
 from arfflin.data.dataset import Dataset
 from arfflin.evaluation.classification import ClassificationMetrics
 from arfflin.evaluation.metrics import Metrics, RegressionMetrics
 from arfflin.evaluation.predictions import Predictions
-from arfflin.plugin.learner import Learner
-from arfflin.plugin.model import Model
 
 
 def measure(predictions: Predictions) -> Metrics:

@@ -9,6 +9,12 @@ import numpy as np
 
 from arfflin.common.arrays import Floats, Integers
 from arfflin.common.errors import DataError, UsageError, listed, note, shown, silenced
+from arfflin.core.capabilities import (
+    require_finite,
+    require_labelled_weight,
+)
+from arfflin.core.learner import Learner, attach
+from arfflin.core.model import Model, Provenance
 from arfflin.data import fingerprint
 from arfflin.data.dataset import Dataset
 from arfflin.data.joining import concatenate
@@ -20,12 +26,6 @@ from arfflin.evaluation.result import Evaluation, measure
 from arfflin.evaluation.splits import Folds, Split
 from arfflin.formats.streaming.stream import Stream
 from arfflin.linear.summary import Layout, Summary, merge
-from arfflin.plugin.capabilities import (
-    require_finite,
-    require_labelled_weight,
-)
-from arfflin.plugin.learner import Learner, attach
-from arfflin.plugin.model import Model, Provenance
 
 
 def require_streamable(learner: Learner) -> None:

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 from threadpoolctl import ThreadpoolController
 
+from arfflin.common.blame import blamed
 from arfflin.common.departures import collect_departures
 from arfflin.common.errors import ArfflinError, silenced
+from arfflin.core.learner import Learner
 from arfflin.data.dataset import Dataset
 from arfflin.experiment.columns import Row
 from arfflin.experiment.scoring import Protocol, Run
-from arfflin.plugin.blame import blamed
-from arfflin.plugin.learner import Learner
 
 
 @dataclass(frozen=True)

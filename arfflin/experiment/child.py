@@ -18,13 +18,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import IO, Any
 
+from arfflin.common.blame import blamed
 from arfflin.common.errors import ArfflinError
 from arfflin.data.dataset import Dataset
 from arfflin.experiment.bench import Bench, Outcome
 from arfflin.experiment.code import PluginCode
 from arfflin.experiment.scoring import Protocol
-from arfflin.plugin.blame import blamed
-from arfflin.plugin.sources import ENVIRONMENT_VARIABLE, mount
+from arfflin.registry.sources import ENVIRONMENT_VARIABLE, mount
 
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 

@@ -14,10 +14,10 @@ from importlib.machinery import PathFinder
 from pathlib import Path
 
 from arfflin.common.version import __version__
-from arfflin.plugin.component import Component
-from arfflin.plugin.sources import is_from_file
+from arfflin.core.component import Component
+from arfflin.registry.sources import is_from_file
 
-_SCIKIT = "arfflin.learners.scikit"
+_SCIKIT = ("arfflin.learners.scikit", "arfflin.estimators")
 
 _INSTALLED = tuple(sysconfig.get_path(kind) for kind in ("stdlib", "purelib", "platlib"))
 
@@ -40,7 +40,7 @@ def is_built_in(component: Component) -> bool:
 def code_digest(component: Component) -> str:
     digest = hashlib.sha256(__version__.encode())
     for module in dict.fromkeys(_modules(component)):
-        if module.startswith((_SCIKIT, "sklearn.")):
+        if module.startswith((*_SCIKIT, "sklearn.")):
             with suppress(metadata.PackageNotFoundError):
                 digest.update(metadata.version("scikit-learn").encode())
         elif not module.startswith("arfflin."):

@@ -8,8 +8,8 @@ from functools import cached_property
 from typing import Any
 
 from arfflin.common.errors import UsageError
+from arfflin.core.learner import Learner
 from arfflin.experiment.code import code_digest
-from arfflin.plugin.learner import Learner
 
 
 @dataclass(frozen=True)

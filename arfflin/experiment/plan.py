@@ -11,6 +11,7 @@ from typing import Any
 from arfflin.common.errors import UsageError, note
 from arfflin.common.files import PathLike
 from arfflin.common.paths import require_given
+from arfflin.core.capabilities import require_suitable, target_kind
 from arfflin.data.dataset import Dataset
 from arfflin.data.identifiers import mark_identifiers
 from arfflin.evaluation import advice
@@ -18,8 +19,7 @@ from arfflin.experiment.datasets import Entry, entries_of, lightened, named_apar
 from arfflin.experiment.learners import Contender, contenders_of
 from arfflin.experiment.scoring import Protocol
 from arfflin.experiment.settings import Settings, at_key, default_results, read_toml
-from arfflin.plugin.capabilities import require_suitable, target_kind
-from arfflin.plugin.sources import sources, use_plugins
+from arfflin.registry.sources import sources, use_plugins
 
 FROM_PYTHON = "a call from Python"
 

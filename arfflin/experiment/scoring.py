@@ -11,6 +11,13 @@ import numpy as np
 from arfflin.common.arrays import Floats, Integers
 from arfflin.common.departures import record_departure
 from arfflin.common.errors import DataError, counted
+from arfflin.core.capabilities import (
+    has_only_identifiers,
+    require_labelled_weight,
+    unused_identifiers,
+)
+from arfflin.core.learner import Learner
+from arfflin.core.model import Model, checked_predictions
 from arfflin.data.dataset import Dataset
 from arfflin.data.identifiers import identifier_note
 from arfflin.evaluation import cross_validation
@@ -20,13 +27,6 @@ from arfflin.evaluation.result import measure
 from arfflin.evaluation.splits import Folds, percentage_split
 from arfflin.experiment.columns import Row, figures
 from arfflin.linear.summary import Layout, Summary, all_but_each, summarise
-from arfflin.plugin.capabilities import (
-    has_only_identifiers,
-    require_labelled_weight,
-    unused_identifiers,
-)
-from arfflin.plugin.learner import Learner
-from arfflin.plugin.model import Model, checked_predictions
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """The two filters that the framework also applies for a learner that needs them."""
 
 from arfflin import Dataset, Filter, option, register
+from arfflin.core.capabilities import require_room
 from arfflin.data.transform import FillMissing, Indicators
 from arfflin.filters.columns import (
     WEKA_PACKAGE,
@@ -8,7 +9,6 @@ from arfflin.filters.columns import (
     columns_option,
     invert_option,
 )
-from arfflin.plugin.capabilities import require_room
 
 
 @register

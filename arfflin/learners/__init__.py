@@ -1,1 +1,1 @@
-"""The built-in learners, one to a file."""
+"""The built-in learners, by family. They use only public names, as any plugin does."""

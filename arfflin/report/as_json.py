@@ -7,8 +7,8 @@ import numpy as np
 
 from arfflin.common.text import printable_json
 from arfflin.common.version import __version__
+from arfflin.core.model import winners
 from arfflin.evaluation.result import Evaluation, Result
-from arfflin.plugin.model import winners
 
 
 def result_document(result: Result, with_predictions: bool = False) -> dict[str, Any]:

@@ -4,7 +4,7 @@ import textwrap
 from typing import TYPE_CHECKING
 
 from arfflin.common.text import aligned, figure
-from arfflin.learners.significance_text import significance_text
+from arfflin.linear.significance_text import significance_text
 
 if TYPE_CHECKING:
     from arfflin.diagnostics.diagnose import Diagnostics

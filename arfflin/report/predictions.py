@@ -12,6 +12,7 @@ from arfflin.common.errors import UsageError
 from arfflin.common.flags import split_words, take_flags
 from arfflin.common.options import Options, option, options_of
 from arfflin.common.text import format_numbers
+from arfflin.core.model import winners
 from arfflin.data.attribute import Attribute, Kind
 from arfflin.data.dataset import Dataset
 from arfflin.data.schema import match_texts
@@ -21,7 +22,6 @@ from arfflin.formats.arff.tokens import quoted
 from arfflin.formats.date_pattern import DatePattern
 from arfflin.formats.exact import column_texts, exact_cells
 from arfflin.formats.table.formulas import csv_cell, defused
-from arfflin.plugin.model import winners
 
 _HEADINGS = {
     "training": "on training data",

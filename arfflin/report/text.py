@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from arfflin.common.text import format_number
+from arfflin.core.component import SHARED_SWITCHES, weka_join
 from arfflin.evaluation.classification import ClassificationMetrics
 from arfflin.evaluation.result import Evaluation, Result
-from arfflin.plugin.component import SHARED_SWITCHES, weka_join
 from arfflin.report.class_tables import confusion_matrix, per_class_table
 from arfflin.report.summary import summary
 

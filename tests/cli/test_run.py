@@ -5,8 +5,8 @@ import pytest
 
 from arfflin.cli import filter, run
 from arfflin.common.options import options_of
-from arfflin.plugin.filter import FILTER_FLAGS
-from arfflin.plugin.learner import RUN_FLAGS
+from arfflin.core.filter import FILTER_FLAGS
+from arfflin.core.learner import RUN_FLAGS
 
 CPU = "run LinearRegression -t datasets/cpu.arff"
 HEADER = "@relation r\n@attribute x numeric\n@attribute y numeric\n@data\n"
@@ -147,8 +147,14 @@ def test_a_small_run_imports_no_heavy_library_and_no_other_learner(workdir):
         [sys.executable, "-c", script], capture_output=True, text=True, check=True
     )
     loaded = set(done.stdout.split())
-    assert "arfflin.learners.linear_regression" in loaded
-    assert not loaded & {"pandas", "scipy", "pyarrow", "matplotlib", "arfflin.learners.zero_r"}
+    assert "arfflin.learners.linear.linear_regression" in loaded
+    assert not loaded & {
+        "pandas",
+        "scipy",
+        "pyarrow",
+        "matplotlib",
+        "arfflin.learners.classic.zero_r",
+    }
 
 
 def test_standard_input_in_an_ascii_locale(workdir):

@@ -11,7 +11,7 @@ from support import RECORDED, dataset, random_data
 
 import arfflin
 from arfflin import Dataset
-from arfflin.learners import neighbours
+from arfflin.learners.helpers import neighbours
 from arfflin.linear import softmax
 
 

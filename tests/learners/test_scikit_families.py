@@ -17,10 +17,10 @@ from support import ROOT, random_data
 
 import arfflin
 from arfflin import DataError, Dataset
-from arfflin.learners.scikit import storage
+from arfflin.estimators import storage
 from arfflin.learners.scikit.families import CART
-from arfflin.plugin.migrations.documents import models, records
-from arfflin.plugin.model_file import _checksum
+from arfflin.storage.migrations.documents import models, records
+from arfflin.storage.model_file import _checksum
 
 RELEASE = ROOT / "tests" / "stored" / "release-0.1.0"
 SPECS = [

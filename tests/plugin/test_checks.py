@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from arfflin import Dataset, Learner, Model, check_learner, register
-from arfflin.plugin.checks import findings
+from arfflin.authoring.checks import findings
 
 
 @pytest.mark.parametrize("name", Learner.registry.names())

@@ -9,9 +9,9 @@ from typing import Any, Self
 from arfflin.common.errors import DataError, UsageError, shown, suggestion
 from arfflin.common.flags import take_flags
 from arfflin.common.options import option, options_of
+from arfflin.core.register import register
 from arfflin.data.dataset import Dataset
-from arfflin.learners.scikit.base import ScikitLearner, require_extra
-from arfflin.plugin.register import register
+from arfflin.estimators.base import ScikitLearner, require_extra
 
 _NAME = re.compile(r"(sklearn\.[a-z][a-z_]*)\.([A-Z]\w*)")
 

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from arfflin import Dataset, Model, option, register
 from arfflin.common.arrays import binary_unit
-from arfflin.learners.scikit.base import ScikitLearner
+from arfflin.estimators.base import ScikitLearner
 from arfflin.learners.scikit.family_model import FamilyModel
 
 

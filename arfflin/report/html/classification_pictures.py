@@ -9,10 +9,10 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 
 from arfflin.common.text import format_number
+from arfflin.core.model import Model, winners
 from arfflin.data.dataset import Dataset
 from arfflin.evaluation.classification import ClassificationMetrics
 from arfflin.evaluation.result import Result
-from arfflin.plugin.model import Model, winners
 from arfflin.report.html import drawing
 from arfflin.report.html.drawing import GREY, INK, PALETTE, Picture, label, points, sample
 from arfflin.report.html.regression_pictures import drawable_predictors, grid_rows

@@ -12,7 +12,7 @@ from arfflin.data.dataset import Dataset
 from arfflin.diagnostics.diagnose import Diagnostics
 from arfflin.evaluation.predictions import Predictions
 from arfflin.evaluation.result import Result
-from arfflin.learners.linear_model import LinearModel
+from arfflin.learners.helpers.linear_model import LinearModel
 from arfflin.report.html import drawing
 from arfflin.report.html.drawing import BLUE, GREY, INK, ORANGE, Picture, label, points, sample
 

@@ -12,7 +12,7 @@ from arfflin.diagnostics.diagnose import Diagnostics
 from arfflin.diagnostics.fit import Fit
 from arfflin.evaluation.classification import ClassificationMetrics
 from arfflin.evaluation.result import Result
-from arfflin.learners.significance_text import remarks
+from arfflin.linear.significance_text import remarks
 from arfflin.report.diagnostics import influence_table
 from arfflin.report.html.classification_pictures import classification_pictures
 from arfflin.report.html.drawing import Picture

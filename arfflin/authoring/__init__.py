@@ -1,0 +1,1 @@
+"""Tools for those who write plugins: the conformance suite and the scaffold."""

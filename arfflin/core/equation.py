@@ -1,0 +1,40 @@
+"""A ready-made model for plugins that learn one slope for each column of `data.X`."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from arfflin.common.arrays import Floats
+from arfflin.common.text import equation_text
+from arfflin.core.model import Model
+from arfflin.data.dataset import Dataset
+
+
+class Equation(Model):
+    """It prints as Weka's linear models do, and gives JSON its coefficients and intercept."""
+
+    title: str
+    target: str
+    coefficients: dict[str, float]
+    intercept: float
+
+    @classmethod
+    def of(cls, data: Dataset, slopes: ArrayLike, intercept: float, title: str) -> "Equation":
+        names = (attribute.name for attribute in data.predictors)
+        coefficients = dict(zip(names, np.asarray(slopes, dtype=float).tolist(), strict=True))
+        return cls(
+            title=title,
+            target=data.target.name,
+            coefficients=coefficients,
+            intercept=float(intercept),
+        )
+
+    def predict(self, data: Dataset) -> Floats:
+        return data.X @ np.array(list(self.coefficients.values())) + self.intercept
+
+    def details(self) -> dict[str, Any]:
+        return {"coefficients": self.coefficients, "intercept": self.intercept}
+
+    def __str__(self) -> str:
+        return f"{self.title}\n\n{equation_text(self.target, self.coefficients, self.intercept)}"

@@ -1,0 +1,1 @@
+"""scikit-learn's estimators behind the learner interface."""

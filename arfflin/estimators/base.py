@@ -1,0 +1,143 @@
+"""A scikit-learn estimator behind arfflin's interface."""
+
+import importlib.util
+import warnings
+from typing import Any, Self
+
+import numpy as np
+
+from arfflin.common.arrays import Floats
+from arfflin.common.errors import DataError, UsageError
+from arfflin.common.records import fields_of
+from arfflin.core.learner import Learner
+from arfflin.core.model import Model
+from arfflin.data.dataset import Dataset
+from arfflin.estimators import storage
+
+
+def require_extra() -> None:
+    if not all(map(importlib.util.find_spec, ("sklearn", "skops"))):
+        raise UsageError(
+            'this learner needs scikit-learn and skops: pip install "arfflin[sklearn]"'
+        )
+
+
+class DescribedModel(Model):
+    """What is kept of every fit by scikit-learn, however the model predicts."""
+
+    description: str
+    classes: tuple[int, ...]
+    """The indices of the labels that had training rows."""
+    warnings: tuple[str, ...] = ()
+
+    def notes(self) -> list[str]:
+        return [f"scikit-learn warns: {warning}" for warning in self.warnings]
+
+    def details(self) -> dict[str, Any]:
+        return {"estimator": self.description}
+
+    def __str__(self) -> str:
+        return f"scikit-learn model\n\n{self.description}"
+
+
+class ScikitModel(DescribedModel):
+    estimator: Any
+    """None where the training rows have only one class, which most estimators refuse."""
+
+    def predict(self, data: Dataset) -> Floats:
+        if not data.target.is_nominal:
+            return np.ravel(self.estimator.predict(data.X))
+        probabilities = np.zeros((len(data), len(data.target.labels)))
+        if self.estimator is None:
+            probabilities[:, self.classes] = 1
+        elif hasattr(self.estimator, "predict_proba"):
+            probabilities[:, self.classes] = self.estimator.predict_proba(data.X)
+            if hasattr(self.estimator, "threshold") or hasattr(self.estimator, "best_threshold_"):
+                return self.estimator.predict(data.X)  # Its choice is not the likeliest class.
+        else:
+            return self.estimator.predict(data.X)
+        return probabilities
+
+    def to_stored(self) -> dict[str, Any]:
+        return fields_of(self) | {"estimator": storage.packed(self.estimator)}
+
+    @classmethod
+    def from_stored(cls, fields: dict[str, Any]) -> Self:
+        require_extra()
+        return cls(**fields | {"estimator": storage.unpacked(fields["estimator"])})
+
+
+class ScikitLearner(Learner):
+    """Write `build`, and the fitting, weights, seeding and saving are done for you."""
+
+    targets = {"numeric", "nominal"}
+
+    def build(self, nominal: bool) -> Any:
+        """A new estimator, for a nominal class or for a numeric one."""
+        raise NotImplementedError
+
+    def sample_weights(self, data: Dataset) -> Any:
+        return data.weights.copy()
+
+    def describe(self, estimator: Any, data: Dataset) -> str:
+        """The text of a fitted estimator."""
+        return repr(estimator)
+
+    def require(self, data: Dataset) -> None:
+        require_extra()
+        if len(data.attributes) < 2:
+            raise DataError("scikit-learn needs an attribute besides the class", data.source)
+
+    def uses(self, ability: str) -> bool:
+        if ability != "weights":
+            return super().uses(ability)
+        return _weights_keyword(self.build(self.predictable()[0] == "nominal")) is not None
+
+    def fit(self, data: Dataset) -> Model:
+        return self._fit_estimator(self.build(data.target.is_nominal), data)
+
+    def _fit_estimator(self, estimator: Any, data: Dataset) -> ScikitModel:
+        data = data.take(data.weights > 0) if data.is_weighted else data
+        estimator = _seeded(estimator)
+        classes = tuple(np.unique(data.y).tolist()) if data.target.is_nominal else ()
+        if len(classes) == 1:
+            return ScikitModel(description=repr(estimator), estimator=None, classes=classes)
+        keyword = _weights_keyword(estimator) if data.is_weighted else None
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always")
+            try:
+                estimator.fit(
+                    data.X.copy(),
+                    data.y.copy(),
+                    **({keyword: self.sample_weights(data)} if keyword else {}),
+                )
+            except ValueError as error:  # scikit-learn's way to refuse data or parameters.
+                raise DataError(f"{type(self).__name__}: {' '.join(str(error).split())}") from error
+        told = dict.fromkeys(str(warning.message).partition("\n")[0] for warning in caught)
+        return ScikitModel(
+            description=self.describe(estimator, data),
+            estimator=estimator,
+            classes=classes,
+            warnings=tuple(told),
+        )
+
+
+def _seeded(estimator: Any) -> Any:
+    parameters = estimator.get_params().items()
+    unseeded = [
+        name for name, value in parameters if name.endswith("random_state") and value is None
+    ]
+    return estimator.set_params(**dict.fromkeys(unseeded, 1))
+
+
+def _weights_keyword(estimator: Any) -> str | None:
+    """The name by which `fit` takes row weights, through any pipeline around it."""
+    from sklearn.utils.validation import has_fit_parameter
+
+    if hasattr(estimator, "steps"):
+        name, last = estimator.steps[-1]
+        inner = _weights_keyword(last)
+        return inner and f"{name}__{inner}"
+    if getattr(estimator, "regressor", None) is not None:
+        return _weights_keyword(estimator.regressor)
+    return "sample_weight" if has_fit_parameter(estimator, "sample_weight") else None

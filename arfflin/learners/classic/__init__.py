@@ -1,0 +1,1 @@
+"""Weka's classic baselines."""

@@ -1,0 +1,180 @@
+"""Weka's IBk."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from arfflin import Dataset, Learner, Model, UsageError, option, register
+from arfflin.common.arrays import binary_unit, first_smallest, tally_from
+from arfflin.common.departures import record_departure
+from arfflin.learners.helpers.neighbours import Neighbours, Search
+
+_DEFAULT_SEARCH = (
+    'weka.core.neighboursearch.LinearNNSearch -A "weka.core.EuclideanDistance -R first-last"'
+)
+_EXACT_SEARCH = re.compile(
+    r"[\w.]*(?:LinearNNSearch|KDTree|BallTree|CoverTree)\b(?!.* -[SP]\s*(?:-|$))"
+)
+_OTHER_DISTANCE = re.compile(r'(?<!Euclidean)Distance\b|EuclideanDistance (?!-R first-last")')
+FIXED_RANGES = "IBk keeps its training ranges, which Weka widens for each test row outside them"
+
+
+class NeighbourModel(Model):
+    k: int
+    weighting: str
+    window: int
+    is_nominal: np.ndarray
+    lowest: np.ndarray
+    widths: np.ndarray
+    """Infinite for a constant attribute, which then scales to 0."""
+    rows: np.ndarray
+    targets: np.ndarray
+    weights: np.ndarray
+    class_count: int
+    as_weka: bool = False
+    """Whether test rows widen the ranges, as in Weka."""
+    ignored: tuple[int, ...] = ()
+    """The columns that play no part in the distance, as dates do in Weka."""
+
+    def scaled(self, values: np.ndarray) -> np.ndarray:
+        scaled = np.asarray((values - self.lowest) / self.widths)
+        scaled[:, self.ignored] = 0
+        return scaled
+
+    def predict(self, data: Dataset) -> np.ndarray:
+        runs = list(self._widened(data.X))
+        if self.as_weka:
+            return np.concatenate([model._predict_rows(data.X[rows]) for rows, model in runs])
+        if runs[-1][1] is not self:
+            record_departure(FIXED_RANGES)
+        return self._predict_rows(data.X)
+
+    def _predict_rows(self, queries: np.ndarray) -> np.ndarray:
+        search = Search(self.scaled(self.rows), self.is_nominal)
+        return np.concatenate(
+            [self.vote(found) for _, found in search.neighbours(self.scaled(queries), self.k)]
+        )
+
+    def _widened(self, queries: np.ndarray) -> Iterator[tuple[slice, "NeighbourModel"]]:
+        """Runs of test rows, each with the model whose ranges cover all test rows so far."""
+        lows, highs = (
+            end.accumulate(np.vstack([end.reduce(self.rows), queries]))
+            for end in (np.fmin, np.fmax)
+        )
+        moved = (lows[1:] != lows[:-1]) | (highs[1:] != highs[:-1])
+        widens = (moved & ~np.isnan(lows[1:]) & ~self.is_nominal).any(axis=1)
+        starts = sorted({0, *np.flatnonzero(widens).tolist()})
+        for start, stop in zip(starts, [*starts[1:], len(queries)], strict=True):
+            ranges = _ranges(lows[start + 1], highs[start + 1], self.is_nominal)
+            yield slice(start, stop), self.changed(**ranges) if widens[start] else self
+
+    def vote(self, found: Neighbours) -> np.ndarray:
+        distances = np.sqrt(found.squares / max(self.rows.shape[1], 1))
+        nearness = {
+            "": 1.0,
+            "inverse-distance-weighted": 1 / (distances + 0.001),
+            # A row far outside the training ranges would otherwise get negative votes.
+            "similarity-weighted": np.maximum(1 - distances, 1e-12),
+        }
+        votes, targets = (
+            self.weights[found.rows] * nearness[self.weighting],
+            self.targets[found.rows],
+        )
+        if not self.class_count:
+            return np.bincount(found.queries, votes * targets) / np.bincount(found.queries, votes)
+        start, cells = 1 / len(self.rows), found.queries * self.class_count + targets
+        tally = tally_from(start, cells, votes, found.count * self.class_count)
+        totals = tally_from(self.class_count / len(self.rows), found.queries, votes, found.count)
+        return np.asarray(tally.reshape(found.count, -1) / totals[:, None])
+
+    def details(self) -> dict[str, int]:
+        return {"k": self.k, "rows": len(self.rows)}
+
+    def __str__(self) -> str:
+        kind = f"{self.k} {self.weighting}".strip()
+        lines = [
+            "IB1 instance-based classifier",
+            f"using {kind} nearest neighbour(s) for classification",
+        ]
+        if self.window:
+            lines.append(f"using a maximum of {self.window} (windowed) training instances")
+        return "\n".join(lines) + "\n"
+
+
+def _ranges(low: np.ndarray, high: np.ndarray, is_nominal: np.ndarray) -> dict[str, Any]:
+    """The fields that scale each number to its range, and leave labels as they are."""
+    lowest = np.nan_to_num(low)
+    widths = np.nan_to_num(high) - lowest
+    return {
+        "lowest": np.where(is_nominal, 0, lowest),
+        "widths": np.where(is_nominal, 1, np.where(widths > 0, widths, np.inf)),
+    }
+
+
+@register
+class IBk(Learner):
+    """k nearest neighbours, with each numeric attribute scaled to its training range."""
+
+    weka_name = "weka.classifiers.lazy.IBk"
+    targets = {"numeric", "nominal"}
+    handles = {"nominal", "missing", "weights"}
+
+    k: int = option(
+        "-K", "How many neighbours vote. Ties with the last vote too.", default=1, minimum=1
+    )
+    window: int = option(
+        "-W", "Keep only so many of the last rows; 0 for all.", default=0, minimum=0
+    )
+    choose_k: bool = option("-X", "Choose k, up to -K, by leave-one-out.", default=False)
+    squared_error: bool = option("-E", "With -X, by squared and not absolute error.", default=False)
+    inverse: bool = option("-I", "Weigh votes by 1/distance.", default=False)
+    similarity: bool = option("-F", "Weigh votes by 1 - distance.", default=False)
+    search: str = option(
+        "-A", "Weka's search method; only Euclidean distance.", default=_DEFAULT_SEARCH
+    )
+
+    def validate(self) -> None:
+        if self.inverse and self.similarity:
+            raise UsageError("-I and -F are two ways to weigh votes; choose one")
+        if not _EXACT_SEARCH.match(self.search) or _OTHER_DISTANCE.search(self.search):
+            raise UsageError(
+                f"IBk has only Euclidean distance on all attributes, not -A {self.search!r}"
+            )
+
+    def fit(self, data: Dataset) -> NeighbourModel:
+        data = data.take(data.weights > 0).take(slice(-self.window or None, None))
+        is_nominal = np.array([attribute.is_nominal for attribute in data.predictors], dtype=bool)
+        dates = [index for index, a in enumerate(data.predictors) if a.date_format]
+        model = NeighbourModel(
+            k=self.k,
+            weighting="inverse-distance-weighted" * self.inverse
+            + "similarity-weighted" * self.similarity,
+            window=self.window,
+            is_nominal=is_nominal,
+            **_ranges(np.fmin.reduce(data.X), np.fmax.reduce(data.X), is_nominal),
+            rows=data.X,
+            targets=data.y,
+            weights=data.weights,
+            class_count=len(data.target.labels),
+            as_weka=self.as_weka,
+            ignored=tuple(dates) if self.as_weka else (),
+        )
+        return model.changed(k=self._best_k(model)) if self.choose_k and len(data) > 1 else model
+
+    def _best_k(self, model: NeighbourModel) -> int:
+        scaled, errors = model.scaled(model.rows), np.zeros(min(self.k, len(model.rows) - 1))
+        unit = binary_unit(model.targets)
+        for rows, found in Search(scaled, model.is_nominal).neighbours(
+            scaled, self.k, leave_out=True
+        ):
+            for k in range(len(errors)):
+                predicted, actual = model.vote(found.nearest(k + 1)), model.targets[rows]
+                misses = (
+                    predicted.argmax(axis=1) != actual
+                    if model.class_count
+                    else np.abs(predicted - actual) / unit
+                )
+                errors[k] += np.sum(misses ** (1 + self.squared_error))
+        return first_smallest(errors) + 1

@@ -1,0 +1,130 @@
+"""Weka's OneR."""
+
+from typing import Any
+
+import numpy as np
+
+from arfflin import Attribute, DataError, Dataset, Learner, Model, full_precision, option, register
+from arfflin.learners.classic.zero_r import ZeroR
+
+
+class RuleModel(Model):
+    labels: tuple[str, ...]
+    attribute: Attribute
+    place: int
+    cuts: np.ndarray
+    choices: np.ndarray
+    """The class for each label of the attribute, or for each interval between the cuts."""
+    when_missing: int | None
+    correct: int
+    rows: int
+
+    def predict(self, data: Dataset) -> np.ndarray:
+        column = data.column(self.place)
+        known = np.nan_to_num(column)
+        branches = (
+            known.astype(np.intp)
+            if self.attribute.is_nominal
+            else self.cuts.searchsorted(known, "right")
+        )
+        return np.where(np.isnan(column), self.when_missing or 0, self.choices[branches])
+
+    def details(self) -> dict[str, Any]:
+        return {
+            "attribute": self.attribute.name,
+            "cuts": self.cuts,
+            "classes": [self.labels[c] for c in self.choices],
+        }
+
+    def __str__(self) -> str:
+        cuts = list(map(full_precision, self.cuts))
+        intervals = [*(f"< {cut}" for cut in cuts), f">= {cuts[-1]}" if cuts else "not ?"]
+        rules = list(zip(self.attribute.labels or intervals, self.choices, strict=True))
+        rules += [("?", self.when_missing)] * (self.when_missing is not None)
+        lines = "".join(f"\t{condition}\t-> {self.labels[choice]}\n" for condition, choice in rules)
+        return f"{self.attribute.name}:\n{lines}({self.correct}/{self.rows} instances correct)\n"
+
+
+@register
+class OneR(Learner):
+    """One rule, on the one attribute that gets most training rows right."""
+
+    weka_name = "weka.classifiers.rules.OneR"
+    targets = {"nominal"}
+    handles = {"nominal", "missing"}
+
+    bucket_size: int = option(
+        "-B", "The fewest rows of its class in an interval.", default=6, minimum=0
+    )
+
+    def require(self, data: Dataset) -> None:
+        if data.is_weighted:
+            cause = "OneR cannot use row weights; try DecisionStump, or convert with --weights drop"
+            raise DataError(cause, data.source)
+
+    def fit(self, data: Dataset) -> Model:
+        places = [
+            p
+            for p in data.predictor_places
+            if data.attributes[p].labels or data.attributes[p].is_number
+        ]
+        rules = (self._rule(data, place) for place in places)
+        return max(rules, key=lambda rule: rule.correct) if places else ZeroR().fit(data)
+
+    def _rule(self, data: Dataset, place: int) -> RuleModel:
+        attribute, column, count = (
+            data.attributes[place],
+            data.column(place),
+            len(data.target.labels),
+        )
+        known = ~np.isnan(column)
+        values, codes = (
+            np.arange(len(attribute.labels)),
+            column[known].astype(np.intp) if attribute.labels else None,
+        )
+        if codes is None:
+            values, codes = np.unique(column[known], return_inverse=True)
+        counts = np.bincount(
+            codes * count + data.y[known], minlength=max(len(values), 1) * count
+        ).reshape(-1, count)
+        cuts = np.zeros(0)
+        if not attribute.is_nominal:
+            starts = _interval_starts(counts, self.bucket_size)
+            counts, cuts = (
+                np.add.reduceat(counts, starts),
+                (values[starts[1:] - 1] + values[starts[1:]]) / 2,
+            )
+        missing = np.bincount(data.y[~known], minlength=count)
+        return RuleModel(
+            labels=data.target.labels,
+            attribute=attribute,
+            place=place,
+            cuts=cuts,
+            choices=counts.argmax(axis=1),
+            when_missing=int(missing.argmax()) if missing.any() else None,
+            correct=int(counts.max(axis=1).sum() + missing.max()),
+            rows=len(data),
+        )
+
+
+def _interval_starts(counts: np.ndarray, size: int) -> np.ndarray:
+    """`counts` are distinct values by classes. Neighbouring intervals of one class are joined."""
+    majorities, starts = counts.argmax(axis=1), [0]
+    while (end := _interval_end(counts, majorities, starts[-1], size)) < len(counts):
+        starts.append(end)
+    classes = np.add.reduceat(counts, starts).argmax(axis=1)
+    return np.asarray(np.array(starts)[np.diff(classes, prepend=-1) != 0])
+
+
+def _interval_end(counts: np.ndarray, majorities: np.ndarray, start: int, size: int) -> int:
+    """It ends once its majority is large enough, and the next value's majority is another."""
+    reach = 32
+    while True:
+        running = counts[start : min(start + reach, len(counts) - 1)].cumsum(axis=0)
+        following = majorities[start + 1 : start + 1 + len(running)]
+        ends = (running.max(axis=1) >= size) & (running.argmax(axis=1) != following)
+        if ends.any():
+            return start + 1 + int(ends.argmax())
+        if len(running) < reach:
+            return len(counts)
+        reach *= 8

@@ -1,0 +1,1 @@
+"""Models and algorithms that the learners share. No learner is registered here."""

@@ -1,0 +1,226 @@
+"""The model that every linear regression shares: an intercept plus weighted terms."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, Self
+
+import numpy as np
+
+from arfflin.common.arrays import Flags, Floats, ratio
+from arfflin.common.departures import AS_WEKA, record_departure
+from arfflin.common.errors import listed, shown
+from arfflin.common.text import equation_text, format_number
+from arfflin.core.model import Model
+from arfflin.data.dataset import Dataset, Passes
+from arfflin.linear.design import Design, Term, term_matrix
+from arfflin.linear.inference import Inference
+from arfflin.linear.least_squares import Solution
+from arfflin.linear.significance import Significance, critical_t, significance
+from arfflin.linear.significance_text import significance_text
+from arfflin.linear.wide import solve_wide
+
+CONSTANT = "constant in the training rows, so no flag keeps it"
+FILLED = "missing values were filled with means, and count as if they were known"
+SHRUNK = "the ridge shrinks the coefficients toward 0"
+SELECTED = "the attributes were selected on the same rows, which makes p too small"
+WIDE = "there are more columns than rows, so a ridge was chosen by leave-one-out"
+ROBUST_HELP = "Give HC3 errors, which allow the residuals' spread to vary."
+NAMED_ATTRIBUTES = 10
+NEGLIGIBLE = 1e-9
+"""A term that contributes less than this share of the largest one really is 0."""
+
+
+class LinearModel(Model):
+    target: str
+    terms: tuple[Term, ...]
+    slopes: Floats
+    intercept: float
+    inference: Inference
+    dropped: dict[str, str]
+    """Why each term that is not in the model was left out."""
+    decimals: int = 4
+    confidence: float = 0.95
+    chosen_ridge: float | None = None
+    """The ridge on standardised columns, where it was chosen from the data."""
+
+    @property
+    def coefficients(self) -> dict[str, float]:
+        return dict(zip((term.name for term in self.terms), self.slopes.tolist(), strict=True))
+
+    @property
+    def is_pure(self) -> bool:
+        return True
+
+    def predict(self, data: Dataset) -> Floats:
+        total = np.zeros(len(data))
+        for term, slope in zip(self.terms, self.slopes, strict=True):
+            total += slope * term.values(data)
+        return total + self.intercept
+
+    def lacks_a_term(self, data: Dataset) -> Flags:
+        """The rows with a gap in an attribute that the equation uses."""
+        return np.asarray(np.isnan(data.matrix([t.attribute for t in self.terms])).any(axis=1))
+
+    def is_fitted_by_terms(self, data: Dataset) -> Flags:
+        """The rows whose prediction comes from the equation."""
+        return np.ones(len(data), dtype=bool)
+
+    def significance(self, confidence: float | None = None) -> Significance:
+        """The coefficient table and the F test."""
+        level = self.confidence if confidence is None else confidence
+        return significance(self.coefficients, self.intercept, self.inference, level)
+
+    @property
+    def shows_significance(self) -> bool:
+        """Whether the model's text and JSON have that table."""
+        return self.inference.robust_spread is not None
+
+    def prepared_intervals(self, data: Dataset, level: float) -> dict[str, Floats]:
+        inference, fitted = self.inference, self.predict(data)
+        of_mean = inference.mean_errors(term_matrix(self.terms, data))
+        weights = data.weights if data.is_weighted else inference.weight / inference.rows
+        of_row = np.hypot(of_mean, ratio(inference.residual_deviation, np.sqrt(weights)))
+        # A filled gap adds an error that these formulas know nothing of.
+        t = np.where(self.lacks_a_term(data), np.nan, critical_t(level, inference.residual_freedom))
+        return {
+            "confidence_lower": fitted - t * of_mean,
+            "confidence_upper": fitted + t * of_mean,
+            "prediction_lower": fitted - t * of_row,
+            "prediction_upper": fitted + t * of_row,
+        }
+
+    def interval_notes(self) -> list[str]:
+        """What the user should know about this model's intervals."""
+        if reason := self.inference.why_undefined:
+            return [f"the intervals are undefined because {reason}"]
+        notes = []
+        if dependent := [self.terms[index].name for index in self.inference.dependent_columns]:
+            why = "each follows from the columns before it"
+            notes.append(f"the intervals are those without {_in_brief(dependent)}: {why}")
+        if caveats := self.inference.caveats:
+            notes.append(f"the intervals are approximate: {'; '.join(caveats)}")
+        return notes
+
+    def with_robust_errors(self, passes: Passes) -> Self:
+        return self.changed(inference=self.inference.with_hc3(passes(self._hc3_factor)))
+
+    def _hc3_factor(self, data: Dataset) -> Floats:
+        rows = data.labelled()
+        residuals = rows.y - self.predict(rows)
+        return self.inference.hc3_factor(term_matrix(self.terms, rows), rows.weights, residuals)
+
+    def details(self) -> dict[str, Any]:
+        return self.tested_details() if self.shows_significance else self.equation_details()
+
+    def tested_details(self) -> dict[str, Any]:
+        return self.equation_details() | {"inference": self.significance().as_dict()}
+
+    def equation_details(self) -> dict[str, Any]:
+        return {
+            "coefficients": self.coefficients,
+            "intercept": self.intercept,
+            "dropped": self.dropped,
+            **({} if self.chosen_ridge is None else {"chosen_ridge": self.chosen_ridge}),
+        }
+
+    def with_table(self, text: str) -> str:
+        """`text`, and then the chosen ridge, or the coefficient table if it is to be shown."""
+        if self.chosen_ridge is not None:
+            return f"{text}\n\n{self.ridge_text()}"
+        table = [significance_text(self.significance())] if self.shows_significance else []
+        return "\n\n".join([text, *table])
+
+    def ridge_text(self) -> str:
+        return f"Ridge on standardised columns, chosen by leave-one-out: {self.chosen_ridge:g}"
+
+    def notes(self) -> list[str]:
+        wide = [] if self.chosen_ridge is None else [f"{WIDE}; -R sets one, and {AS_WEKA}"]
+        return [*wide, *self.dropped_notes(), *self.rounding_notes()]
+
+    def dropped_notes(self) -> list[str]:
+        names: dict[str, list[str]] = {}
+        for name, reason in self.dropped.items():
+            names.setdefault(reason, []).append(name)
+        return [f"dropped {_in_brief(group)}: {why}" for why, group in names.items()]
+
+    def rounding_notes(self) -> list[str]:
+        shares = np.abs(self.slopes) * [term.deviation for term in self.terms]
+        hidden = {
+            term.name: slope
+            for term, slope, share in zip(self.terms, self.slopes, shares, strict=True)
+            if share > NEGLIGIBLE * shares.max() and not float(format_number(slope, self.decimals))
+        }
+        if not hidden:
+            return []
+        places = 3 - int(np.floor(np.log10(min(map(abs, hidden.values())))))
+        values = ", ".join(f"{slope:.4g}" for slope in list(hidden.values())[:8])
+        subject = "coefficient of {} prints" if len(hidden) == 1 else "coefficients of {} print"
+        return [
+            f"the {subject.format(listed(list(hidden)))} as 0 only through rounding ({values}); "
+            f"-num-decimal-places {places} shows more"
+        ]
+
+    def complement(self) -> Self:
+        """The model of 1 minus the response."""
+        return self.changed(slopes=-self.slopes, intercept=1 - self.intercept)
+
+    def equation(self, response: str = "") -> str:
+        return equation_text(
+            response or self.target, self.coefficients, self.intercept, self.decimals
+        )
+
+
+def _in_brief(names: list[str]) -> str:
+    """The first few names, with many or long columns of one nominal attribute as a count."""
+    by_attribute: dict[str, list[str]] = {}
+    for name in names:
+        by_attribute.setdefault(name.partition("=")[0], []).append(name)
+    groups = list(by_attribute.items())
+    parts = [
+        listed(columns)
+        if len(columns) <= 3 and len("".join(columns)) <= 60
+        else f"{len(columns)} of the columns of {shown(attribute)}"
+        for attribute, columns in groups[:NAMED_ATTRIBUTES]
+    ]
+    rest = sum(len(columns) for _, columns in groups[NAMED_ATTRIBUTES:])
+    return ", ".join(parts) + (f" and {rest} more, which --format json lists" if rest else "")
+
+
+def solution_fields(design: Design, solution: Solution, caveats: Sequence[str]) -> dict[str, Any]:
+    """The fields of a `LinearModel` that follow from solving a design."""
+    terms = tuple(design.terms[place] for place in solution.columns)
+    gaps = [FILLED] if any(map(design.has_gaps, terms)) else []
+    offsets = np.abs(solution.coefficients) @ np.abs(design.means[solution.columns])
+    noise = float(2**-52 * (offsets + abs(design.response_mean)) * design.summary.weight**0.5)
+    return {
+        "target": design.summary.layout.target.name,
+        "terms": terms,
+        "slopes": solution.coefficients,
+        "intercept": float(solution.intercept),
+        "inference": solution.inference.changed(caveats=(*caveats, *gaps), noise_norm=noise),
+    }
+
+
+def wide_fields(designs: Sequence[Design], has_intercept: bool = True) -> list[dict[str, Any]]:
+    """The fields of a `LinearModel` for each design, under one ridge chosen by leave-one-out."""
+    record_departure(WIDE)
+    ridge, solutions = solve_wide(designs, has_intercept)
+    left_out = set(range(len(designs[0].terms))) - set(solutions[0].columns.tolist())
+    shared = {"dropped": constants(designs[0], sorted(left_out)), "chosen_ridge": ridge}
+    pairs = zip(designs, solutions, strict=True)
+    return [solution_fields(design, solution, [SHRUNK]) | shared for design, solution in pairs]
+
+
+def reasons(design: Design, places: Iterable[int], reason: str) -> dict[str, str]:
+    return {design.terms[place].name: reason for place in places}
+
+
+def constants(design: Design, places: Iterable[int]) -> dict[str, str]:
+    """The constant terms among `places`, and the attributes that have too few labels for one."""
+    layout = design.summary.layout
+    single = [
+        attribute.name
+        for place, attribute in enumerate(layout.attributes)
+        if attribute.is_nominal and len(attribute.labels) < 2 and place != layout.target_index
+    ]
+    constant = [place for place in places if design.is_constant[place]]
+    return reasons(design, constant, CONSTANT) | dict.fromkeys(single, CONSTANT)

@@ -1,0 +1,51 @@
+"""Telling when regression on indicators hides a class that could well be found."""
+
+import numpy as np
+
+from arfflin.common.arrays import Floats, Integers, ratio
+from arfflin.common.errors import listed
+from arfflin.core.model import Model
+from arfflin.data.dataset import Dataset
+from arfflin.learners.helpers.indicator_model import IndicatorModel
+
+HARDLY_FOUND, WELL_FOUND = 1 / 3, 0.6
+SAMPLE_ROWS = 20_000
+MAX_CLASSES = 300
+
+
+def masking_notes(data: Dataset, model: Model, confusion_matrix: Floats, cure: str) -> list[str]:
+    """A class is masked when the largest indicator hardly finds it, though the same fitted values
+    do set it apart: that is, when discriminant analysis on them finds it well."""
+    recall = ratio(confusion_matrix.diagonal(), confusion_matrix.sum(axis=1))
+    is_hidden = recall < HARDLY_FOUND
+    if not (2 < len(recall) <= MAX_CLASSES and is_hidden.any()) or not isinstance(
+        model, IndicatorModel
+    ):
+        return []
+    sample = data.take(slice(None, None, 1 + len(data) // SAMPLE_ROWS)).labelled()
+    found = _discriminant_recall(model.fitted_indicators(sample), sample.y, len(recall))
+    masked = np.flatnonzero(is_hidden & (found > WELL_FOUND)).tolist()
+    if not masked:
+        return []
+    names = listed([model.labels[place] for place in masked])
+    subject = f"the class {names} is" if len(masked) == 1 else f"the classes {names} are"
+    return [
+        f"{subject} masked: the right indicator is the largest in {recall[masked].mean():.0%} "
+        f"of those rows, though they stand apart from the others; {cure} can cure that"
+    ]
+
+
+def _discriminant_recall(values: Floats, classes: Integers, count: int) -> Floats:
+    """For each class, the share of its rows that are nearest to its own mean."""
+    sizes = np.bincount(classes, minlength=count)
+    sums = np.column_stack([np.bincount(classes, column, count) for column in values.T])
+    centre = values.mean(axis=0)
+    means = sums / np.maximum(sizes, 1)[:, None]
+    within = values - means[classes]
+    weighted = np.linalg.solve(
+        within.T @ within / len(values) + 1e-9 * np.eye(count), (means - centre).T
+    ).T
+    with np.errstate(divide="ignore"):
+        offsets = np.log(sizes) - (weighted * (means - centre)).sum(axis=1) / 2
+    chosen = ((values - centre) @ weighted.T + offsets).argmax(axis=1)
+    return np.where(sizes > 1, ratio(np.bincount(classes, chosen == classes, count), sizes), 0)

@@ -1,0 +1,111 @@
+"""The least-squares estimator as courses teach it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from arfflin.common.errors import UsageError
+from arfflin.common.options import option
+from arfflin.core.learner import SummaryLearner
+from arfflin.core.register import register
+from arfflin.data.dataset import Dataset, Passes
+from arfflin.learners.helpers.linear_model import (
+    ROBUST_HELP,
+    SHRUNK,
+    LinearModel,
+    constants,
+    reasons,
+    solution_fields,
+    wide_fields,
+)
+from arfflin.linear import refinement
+from arfflin.linear.design import Design
+from arfflin.linear.least_squares import Penalty, solve
+from arfflin.linear.summary import Layout, Summary
+from arfflin.linear.wide import is_wide
+
+DEPENDENT = "it follows from the columns before it, so the data cannot tell them apart; -R keeps it"
+
+
+class LeastSquaresModel(LinearModel):
+    @property
+    def shows_significance(self) -> bool:
+        return self.chosen_ridge is None
+
+    def refined(self, passes: Passes) -> "LeastSquaresModel":
+        parameters = np.r_[self.intercept, self.slopes]
+        if not refinement.is_called_for(self.terms, parameters, self.inference):
+            return self
+        better, inference = refinement.refined(self.terms, parameters, self.inference, passes)
+        return self.changed(intercept=float(better[0]), slopes=better[1:], inference=inference)
+
+    def __str__(self) -> str:
+        return self.with_table(f"Least Squares Model\n\n{self.equation()}")
+
+
+class LeastSquaresOptions(SummaryLearner):
+    """What the regression and the classifier built on it have in common."""
+
+    ridge: float | None = option(
+        "-R",
+        "The penalty on squared coefficients. Default: 0, or with more columns than rows, chosen "
+        "by leave-one-out.",
+        default=None,
+        minimum=0,
+        weka_default=0.0,
+    )
+    intercept: bool = option("", "Fit through the origin.", default=True)
+    penalize_intercept: bool = option("", "Let the ridge shrink the intercept too.", default=False)
+    degree: int = option(
+        "", "Add powers of each numeric attribute up to this one.", default=1, minimum=1, maximum=50
+    )
+    decimals: int = option(
+        "-num-decimal-places", "Decimals in the model's text.", default=4, minimum=0, maximum=340
+    )
+
+    def validate(self) -> None:
+        if self.penalize_intercept and not self.intercept:
+            raise UsageError("--no-intercept leaves no intercept for --penalize-intercept")
+
+    def layout(self, data: Dataset) -> Layout:
+        return Layout.of(data, self.degree)
+
+    def regressions(self, summaries: Sequence[Summary]) -> list[LeastSquaresModel]:
+        """Fit one model to each of `summaries`, which differ only in their response."""
+        designs = [Design.of(summary, has_intercept=self.intercept) for summary in summaries]
+        if self.ridge is None and not self.as_weka and is_wide(summaries[0], self.intercept):
+            each = wide_fields(designs, self.intercept)
+            return [LeastSquaresModel(**fields, decimals=self.decimals) for fields in each]
+        return list(map(self._regression, designs))
+
+    def _regression(self, design: Design) -> LeastSquaresModel:
+        solution = solve(design, Penalty(self.ridge or 0, self.intercept, self.penalize_intercept))
+        left_out = sorted(set(range(len(design.terms))) - set(solution.columns.tolist()))
+        return LeastSquaresModel(
+            **solution_fields(design, solution, [SHRUNK] if self.ridge else []),
+            dropped=reasons(design, left_out, DEPENDENT) | constants(design, left_out),
+            decimals=self.decimals,
+        )
+
+
+@register
+class LeastSquares(LeastSquaresOptions):
+    """Ordinary least squares: nothing is selected away, and nothing is rescaled."""
+
+    targets = {"numeric"}
+
+    robust: bool = option("", ROBUST_HELP, default=False)
+    confidence: float = option(
+        "",
+        "The level of the coefficients' intervals.",
+        default=0.95,
+        minimum=0.01,
+        maximum=0.999999,
+    )
+
+    def fit_summary(self, summary: Summary) -> LeastSquaresModel:
+        return self.regressions([summary])[0].changed(confidence=self.confidence)
+
+    def finish(self, model: LeastSquaresModel, passes: Passes) -> LeastSquaresModel:
+        model = model if self.ridge or model.chosen_ridge else model.refined(passes)
+        return model.with_robust_errors(passes) if self.robust else model

@@ -1,0 +1,151 @@
+"""Weka's LinearRegression."""
+
+from typing import Any
+
+from arfflin.common.arrays import ratio
+from arfflin.common.departures import AS_WEKA, record_departure
+from arfflin.common.options import option
+from arfflin.common.text import format_number
+from arfflin.core.learner import SummaryLearner
+from arfflin.core.register import register
+from arfflin.data.dataset import Passes
+from arfflin.learners.helpers.linear_model import (
+    ROBUST_HELP,
+    SELECTED,
+    SHRUNK,
+    LinearModel,
+    constants,
+    reasons,
+    solution_fields,
+    wide_fields,
+)
+from arfflin.linear.design import Design
+from arfflin.linear.selection import Method, Selection, clearly_hurts, select
+from arfflin.linear.summary import Summary
+from arfflin.linear.wide import is_wide
+
+COLLINEAR = "collinear with other attributes (standardised coefficient above 1.5); -C keeps it"
+UNHELPFUL = "{} selection found that it adds too little (Akaike criterion); -S 1 keeps it"
+KEPT_COLLINEAR = "collinear attributes were kept, as with -C, since dropping them clearly hurts"
+WEKA_RIDGE = 1e-8
+NOTHING_TO_EXPLAIN = "the class is constant in the training rows, so there is nothing to explain"
+
+
+class LinearRegressionModel(LinearModel):
+    additional_stats: bool = False
+    kept_collinear: bool = False
+    """Whether Weka's rule for collinear columns was set aside."""
+
+    def notes(self) -> list[str]:
+        kept = [f"{KEPT_COLLINEAR}; {AS_WEKA}"] if self.kept_collinear else []
+        return [*kept, *super().notes()]
+
+    def __str__(self) -> str:
+        text = f"\nLinear Regression Model\n\n{self.equation()}"
+        if self.additional_stats and not self.shows_significance and self.chosen_ridge is None:
+            return f"{text}\n\n{regression_analysis(self, self.decimals, self.decimals)}".rstrip(
+                "\n"
+            )
+        return self.with_table(text)
+
+    def details(self) -> dict[str, Any]:
+        return self.tested_details() if self.additional_stats else super().details()
+
+
+def regression_analysis(model: LinearModel, estimate_decimals: int, decimals: int) -> str:
+    """The text of Weka's `-additional-stats`."""
+    inference, places = model.inference, (estimate_decimals, decimals, decimals)
+    names = [*model.coefficients, "const"]
+    estimates, errors = [*model.slopes, model.intercept], inference.standard_errors
+    width = max(11, 3 + max(map(len, model.coefficients), default=0))
+    rows = [
+        name.ljust(width) + "   ".join(map(_figure, figures, places, [12] * 3))
+        for name, *figures in zip(names, estimates, errors, ratio(estimates, errors), strict=True)
+    ]
+    return "\n".join(
+        [
+            "Regression Analysis:\n",
+            "Variable".ljust(width) + "  Coefficient     SE of Coef        t-Stat",
+            *rows,
+            f"\nDegrees of freedom = {inference.residual_freedom}",
+            f"R^2 value = {_figure(inference.r2, decimals)}",
+            f"Adjusted R^2 = {_figure(inference.adjusted_r2, 5)}",
+            f"F-statistic = {_figure(inference.f_statistic, decimals)}\n",
+        ]
+    )
+
+
+def _figure(value: float, decimals: int, width: int = 0) -> str:
+    is_defined = abs(value) < float("inf")
+    return format_number(value, decimals, width) if is_defined else "undefined".rjust(width)
+
+
+@register
+class LinearRegression(SummaryLearner):
+    """Weka's linear regression, which selects attributes by the Akaike criterion."""
+
+    weka_name = "weka.classifiers.functions.LinearRegression"
+    targets = {"numeric"}
+
+    selection: int = option(
+        "-S", "How to select attributes: 0 M5, 1 none, 2 greedy.", default=0, minimum=0, maximum=2
+    )
+    keep_collinear: bool = option("-C", "Do not drop collinear attributes.", default=False)
+    ridge: float | None = option(
+        "-R",
+        "The ridge, on standardised attributes. Default: 1e-8, or with more columns than rows, "
+        "chosen by leave-one-out.",
+        default=None,
+        minimum=0,
+        weka_default=WEKA_RIDGE,
+    )
+    additional_stats: bool = option(
+        "-additional-stats", "Print standard errors, t, R^2 and F.", default=False
+    )
+    robust: bool = option("", ROBUST_HELP, default=False)
+    decimals: int = option(
+        "-num-decimal-places", "Decimals in the model's text.", default=4, minimum=0, maximum=340
+    )
+
+    def fit_summary(self, summary: Summary) -> LinearRegressionModel:
+        style: dict[str, Any] = {
+            "decimals": self.decimals,
+            "additional_stats": self.additional_stats,
+        }
+        if self.ridge is None and not self.as_weka and is_wide(summary):
+            # Labels that were ordered by the class would let each left-out row into its own model.
+            return LinearRegressionModel(**wide_fields([Design.of(summary)])[0], **style)
+        return LinearRegressionModel(
+            **self._selected(Design.of(summary, ordered_labels=True)), **style
+        )
+
+    def _selected(self, design: Design) -> dict[str, Any]:
+        """The fields of the model of the columns that selection keeps."""
+        method, ridge = Method(self.selection), WEKA_RIDGE if self.ridge is None else self.ridge
+        chosen = select(design, ridge, method, drop_collinear=not self.keep_collinear)
+        if kept_collinear := not self.as_weka and clearly_hurts(design, chosen, ridge):
+            record_departure(KEPT_COLLINEAR)
+            chosen = select(design, ridge, method, drop_collinear=False)
+        unhelpful = UNHELPFUL.format("greedy" if method is Method.GREEDY else "M5")
+        if design.response_is_constant:
+            unhelpful = NOTHING_TO_EXPLAIN
+        dropped = (
+            constants(design, range(len(design.terms)))
+            | reasons(design, chosen.collinear, COLLINEAR)
+            | reasons(design, chosen.unhelpful, unhelpful)
+        )
+        fields = solution_fields(design, chosen.solution, self._caveats(design, chosen))
+        return fields | {"dropped": dropped, "kept_collinear": kept_collinear}
+
+    def _caveats(self, design: Design, chosen: Selection) -> list[str]:
+        attributes = design.summary.layout.attributes
+        is_ordered = any(len(attributes[term.attribute].labels) > 2 for term in design.terms)
+        applies = {
+            SELECTED: self.selection != Method.NONE or len(chosen.collinear) > 0,
+            SHRUNK: (self.ridge or 0) > WEKA_RIDGE,
+            "labels were put in order by the class": is_ordered,
+        }
+        return [caveat for caveat, holds in applies.items() if holds]
+
+    def finish(self, model: LinearRegressionModel, passes: Passes) -> LinearRegressionModel:
+        return model.with_robust_errors(passes) if self.robust else model

@@ -1,0 +1,98 @@
+"""The indicator-matrix classifier as courses teach it."""
+
+from typing import Any
+
+import numpy as np
+
+from arfflin.common.arrays import Floats
+from arfflin.common.text import figure
+from arfflin.core.model import Model
+from arfflin.core.register import register
+from arfflin.data.dataset import Dataset
+from arfflin.learners.helpers.indicator_model import NOISE, IndicatorModel, clipped_and_normalised
+from arfflin.learners.helpers.linear_model import LinearModel
+from arfflin.learners.helpers.masking import masking_notes
+from arfflin.learners.linear.least_squares import LeastSquaresOptions
+from arfflin.linear.summary import Summary
+
+
+class LinearClassifierModel(IndicatorModel):
+    regressions: tuple[LinearModel, ...]
+    dates: tuple[str, ...] = ()
+    """The attributes that are dates."""
+
+    def predict(self, data: Dataset) -> Floats:
+        values = self.fitted_indicators(data)
+        probabilities = clipped_and_normalised(values)
+        # The largest value wins before clipping, so where clipping made a tie, or left nothing,
+        # the winner is lifted just enough to stay the first largest.
+        winners = values.argmax(axis=1)
+        probabilities[~probabilities.any(axis=1)] = 1 / len(self.labels)
+        rows = np.flatnonzero(probabilities.argmax(axis=1) != winners)
+        probabilities[rows, winners[rows]] = np.nextafter(probabilities[rows].max(axis=1), 1)
+        return probabilities
+
+    def boundary(self) -> dict[str, float] | None:
+        """With two classes and one numeric term, the value at which the prediction changes."""
+        second = self.regressions[-1]
+        if len(self.labels) != 2 or len(second.terms) != 1 or not second.slopes[0]:
+            return None
+        term, place = second.terms[0], (0.5 - second.intercept) / second.slopes[0]
+        return {term.name: float(place)} if term.labels is None else None
+
+    def details(self) -> dict[str, Any]:
+        each = [regression.equation_details() for regression in self.regressions]
+        classes = {"classes": dict(zip(self.labels, each, strict=True))}
+        return each[1] | {"boundary": self.boundary()} | classes if len(each) == 2 else classes
+
+    def __str__(self) -> str:
+        if len(self.labels) == 2:
+            coding = "{} is coded 0 and {} is coded 1.".format(*self.labels)
+            parts = [coding, self.regressions[1].equation(), self._boundary_text()]
+        else:
+            parts = ["The class with the largest fitted value wins."]
+            for label, regression in zip(self.labels, self.regressions, strict=True):
+                parts.append(regression.equation(f"[{regression.target} = {label}]"))
+        if self.regressions[0].chosen_ridge is not None:
+            parts.append(self.regressions[0].ridge_text())
+        return "\n\n".join(["Linear Regression Classifier", *parts])
+
+    def _spelt(self, value: float, name: str) -> str:
+        if name not in self.dates or not abs(value) < 1e14:
+            return figure(value, 8)
+        return str(np.datetime64(round(value / 1000), "s"))
+
+    def _boundary_text(self) -> str:
+        model, above, below = self.regressions[1], self.labels[1], self.labels[0]
+        if not model.slopes.any():
+            always = above if model.intercept > 0.5 + NOISE else below
+            return f"Decision boundary: none; every row is {always}."
+        terms = [f"{figure(slope)} * {name}" for name, slope in model.coefficients.items()]
+        left = " + ".join([*terms, figure(model.intercept)]).replace("+ -", "- ")
+        lines = [f"Decision boundary: {left} = 0.5"]
+        for name, place in (self.boundary() or {}).items():
+            lines.append(f"that is, {name} = {self._spelt(place, name)}")
+            above, below = (above, below) if model.slopes[0] > 0 else (below, above)
+        return "\n".join([*lines, f"Above it the class is {above}, and below it {below}."])
+
+
+@register
+class LinearRegressionClassifier(LeastSquaresOptions):
+    """Least squares on a 0/1 indicator of each class; the largest fitted value wins."""
+
+    targets = {"nominal"}
+
+    def fit_summary(self, summary: Summary) -> LinearClassifierModel:
+        labels = summary.layout.target.labels
+        if len(labels) == 2:
+            [second] = self.regressions([summary.for_label(1)])
+            dates = tuple(a.name for a in summary.layout.attributes if a.date_format)
+            pair = second.complement(), second
+            return LinearClassifierModel(labels=labels, regressions=pair, dates=dates)
+        regressions = self.regressions([summary.for_label(index) for index in range(len(labels))])
+        return LinearClassifierModel(labels=labels, regressions=tuple(regressions))
+
+    def training_notes(self, data: Dataset, model: Model, confusion_matrix: Floats) -> list[str]:
+        if self.degree > 1:
+            return masking_notes(data, model, confusion_matrix, "discriminant analysis")
+        return masking_notes(data, model, confusion_matrix, "--degree 2 or discriminant analysis")

@@ -1,0 +1,112 @@
+"""Weka's SimpleLinearRegression."""
+
+import numpy as np
+
+from arfflin import DataError, Dataset, Learner, format_number, full_precision, option, register
+from arfflin.common.arrays import binary_unit, first_smallest
+from arfflin.common.errors import shown
+from arfflin.learners.helpers.linear_model import (
+    ROBUST_HELP,
+    SELECTED,
+    LinearModel,
+    solution_fields,
+)
+from arfflin.learners.linear.linear_regression import regression_analysis
+from arfflin.linear.design import Design
+from arfflin.linear.least_squares import Penalty, solve
+from arfflin.linear.summary import Layout, summarise
+
+
+class LineModel(LinearModel):
+    when_missing: float
+    additional_stats: bool = False
+
+    def predict(self, data: Dataset) -> np.ndarray:
+        if not self.terms:
+            return np.full(len(data), self.intercept)
+        column = data.column(self.terms[0].attribute)
+        return np.where(
+            np.isnan(column), self.when_missing, self.slopes[0] * column + self.intercept
+        )
+
+    def is_fitted_by_terms(self, data: Dataset) -> np.ndarray:
+        return ~self.lacks_a_term(data)
+
+    def __str__(self) -> str:
+        if not self.terms:
+            return f"Predicting constant {full_precision(self.intercept)}"
+        [(name, slope)], places = self.coefficients.items(), self.decimals
+        constant = ("+ " if self.intercept > 0 else "- ") + format_number(
+            abs(self.intercept), places
+        )
+        parts = [
+            f"Linear regression on {name}",
+            f"{format_number(slope, places)} * {name} {constant}",
+            f"Predicting {format_number(self.when_missing, places)} if attribute value is missing.",
+        ]
+        if self.additional_stats and not self.shows_significance:
+            parts.append(regression_analysis(self, estimate_decimals=4, decimals=5))
+        return self.with_table("\n\n".join(parts)).rstrip("\n") + "\n"
+
+
+@register
+class SimpleLinearRegression(Learner):
+    """A line on the one attribute that fits best."""
+
+    weka_name = "weka.classifiers.functions.SimpleLinearRegression"
+    targets = {"numeric"}
+    handles = {"missing", "weights"}
+
+    additional_stats: bool = option(
+        "-additional-stats", "Print standard errors, t, R^2 and F.", default=False
+    )
+    robust: bool = option("", ROBUST_HELP, default=False)
+    decimals: int | None = option(
+        "", "Decimals in the model's text. Default: 2.", default=None, minimum=0, maximum=340
+    )
+
+    def require(self, data: Dataset) -> None:
+        if nominal := [attribute.name for attribute in data.predictors if attribute.is_nominal]:
+            remedy = (
+                f"give --ignore {shown(nominal[0])}, or put it behind the filter NominalToBinary"
+            )
+            cause = f"SimpleLinearRegression takes only numeric attributes; {remedy}"
+            raise DataError(cause, data.source, attribute=nominal[0])
+
+    def fit(self, data: Dataset) -> LineModel:
+        y = data.y / binary_unit(data.y)  # The errors are only compared, so any unit will do.
+        errors = np.array([_squared_error(data, index, y) for index in data.predictor_places])
+        usable = np.isfinite(errors).any()
+        chosen = [data.predictor_places[first_smallest(errors, 1e-12)]] if usable else []
+        gaps = np.isnan(data.matrix(chosen)).any(axis=1) & (data.weights > 0)
+        known = data.select([*chosen, data.target_place]).take(~gaps)
+        design = Design.of(summarise(known, Layout.of(known)))
+        caveats = [SELECTED] * (len(errors) > 1)
+        fields = solution_fields(design, solve(design, Penalty()), caveats)
+        fields["terms"] = tuple(term.changed(attribute=chosen[0]) for term in fields["terms"])
+        rest = data.take(gaps) if gaps.any() else data
+        typical = float(np.average(rest.y, weights=rest.weights))
+        model = LineModel(
+            **fields,
+            dropped={},
+            decimals=2 if self.decimals is None else self.decimals,
+            when_missing=0.0 if self.as_weka and not gaps.any() else typical,
+            additional_stats=self.additional_stats,
+        )
+        return model.with_robust_errors(data.take(~gaps).passes) if self.robust else model
+
+
+def _squared_error(data: Dataset, place: int, target: np.ndarray) -> float:
+    """Of the line on the rows that have the attribute, plus that of the others' own mean."""
+    column, counts = data.column(place), data.weights > 0
+    known, gaps = ~np.isnan(column) & counts, np.isnan(column) & counts
+    if not known.any() or not np.ptp(column[known]):
+        return np.inf
+    x, y = (_centred(values[known], data.weights[known]) for values in (column, target))
+    rest = _centred(target[gaps], data.weights[gaps]) if gaps.any() else np.zeros(0)
+    x = x / np.abs(x).max()
+    return float(np.square(y - x * (x @ y) / (x @ x)).sum() + rest @ rest)
+
+
+def _centred(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    return np.asarray((values - np.average(values, weights=weights)) * np.sqrt(weights))

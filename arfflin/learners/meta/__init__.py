@@ -1,0 +1,1 @@
+"""Learners that wrap another learner."""

@@ -1,0 +1,194 @@
+"""Weka's CVParameterSelection."""
+
+import itertools
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from arfflin import (
+    Dataset,
+    Learner,
+    MetaLearner,
+    Model,
+    UsageError,
+    full_precision,
+    option,
+    register,
+)
+from arfflin.common.arrays import first_smallest
+from arfflin.common.flags import value_text
+from arfflin.common.options import Option, options_of
+from arfflin.common.text import shortest
+from arfflin.core.capabilities import require_suitable_attributes
+from arfflin.evaluation.classification import ClassificationMetrics
+from arfflin.evaluation.cross_validation import CrossValidator
+from arfflin.evaluation.splits import Folds
+
+_FORMS = '-P takes "R 1 10 5" (from, to, steps), "R 0.01 100 5 log" or "R 0.1,1,10"'
+
+
+@dataclass(frozen=True)
+class Sweep:
+    """The values to try for one option."""
+
+    name: str
+    path: str
+    values: list[Any]
+    description: str
+
+    @classmethod
+    def parse(cls, text: str, base: Learner, attributes: int, rows: int) -> "Sweep":
+        name, *rest = text.split() or [""]
+        spec = _option_called(name, base)
+        path = spec.name if spec else name
+        if len(rest) == 1:
+            return cls(name, path, rest[0].split(","), f"'-{name}' took the values {rest[0]}")
+        try:
+            upper = {"A": attributes, "I": rows}.get(rest[1], rest[1])
+            low, high, steps = float(rest[0]), float(upper), int(float(rest[2]))
+            spaces: dict[tuple[str, ...], Callable[..., Any]] = {
+                (): np.linspace,
+                ("log",): np.geomspace,
+                ("R",): lambda *ends: np.floor(np.linspace(*ends) + 0.5),
+            }
+            values = spaces[tuple(rest[3:])](low, high, steps)
+        except (LookupError, ValueError):
+            raise UsageError(f"{_FORMS}, not {text!r}") from None
+        if not 0 < steps <= 10_000 or not np.isfinite(values).all():
+            raise UsageError(f"{_FORMS}, not {text!r}")
+        is_whole = (spec and spec.item_type is int) or (not spec and not (values % 1).any())
+        exact = [int(v + 0.5) if is_whole else float(f"{v:.12g}") for v in values]
+        ends = f"from {full_precision(low)} to {full_precision(high)}"
+        return cls(
+            name, path, list(dict.fromkeys(exact)), f"'-{name}' ranged {ends} with {steps}.0 steps"
+        )
+
+    def could_go_beyond(self, value: Any) -> bool:
+        """Whether `value` ends the range, and is no natural limit such as 0 or one neighbour."""
+        is_limit = value_text(value) in ("0", "0.0", "1")
+        return len(self.values) > 2 and value in (self.values[0], self.values[-1]) and not is_limit
+
+
+def _option_called(name: str, base: Learner) -> Option | None:
+    """By its flag or its keyword. None leaves the name to the learner, as for `base.ridge`."""
+    for spec in options_of(type(base)):
+        if name == spec.name or {f"-{name}", f"--{name}", name} & set(spec.flags):
+            return spec
+    return None
+
+
+class TunedModel(Model):
+    heading: str
+    chosen: dict[str, Any]
+    edges: tuple[str, ...]
+    model: Model
+
+    def predict(self, data: Dataset) -> np.ndarray:
+        return self.model.predict(data)
+
+    def wrapped_model(self) -> Model:
+        return self.model
+
+    def notes(self) -> list[str]:
+        edges = [
+            f"{edge} is at the end of its range, so a value beyond may be better"
+            for edge in self.edges
+        ]
+        return [*edges, *self.model.notes()]
+
+    def details(self) -> dict[str, Any]:
+        return self.model.details() | {"chosen": self.chosen}
+
+    def __str__(self) -> str:
+        return f"{self.heading}\n\n{self.model}"
+
+
+@register
+class CVParameterSelection(MetaLearner):
+    """Picks a learner's options by cross-validation inside the training rows.
+
+    The lowest error rate, or root mean squared error, wins, and the first of equals.
+    """
+
+    weka_name = "weka.classifiers.meta.CVParameterSelection"
+    targets = {"numeric", "nominal"}
+    example = "-P 'K 1 5 3' -X 3 -W IBk"
+
+    parameters: tuple[str, ...] = option(
+        "-P", f"an option to tune; may repeat. {_FORMS}.", metavar="SWEEP"
+    )
+    inner_folds: int = option("-X", "Folds of the inner cross-validation.", default=10, minimum=2)
+    inner_seed: int = option("-S", "The seed of those folds.", default=1)
+    base: Learner = option("-W", "the learner to tune.", metavar="LEARNER")
+
+    def validate(self) -> None:
+        sweeps = self._sweeps(attributes=1, rows=1)
+        if len({sweep.path for sweep in sweeps}) < len(sweeps):
+            raise UsageError("two -P name the same option; join their values in one list")
+        for sweep in sweeps:
+            self.base.with_option_at(sweep.path, sweep.values[0])
+
+    def _sweeps(self, attributes: int, rows: int) -> list[Sweep]:
+        return [Sweep.parse(text, self.base, attributes, rows) for text in self.parameters]
+
+    def require(self, data: Dataset) -> None:
+        require_suitable_attributes(self.base, data)
+
+    def fit(self, data: Dataset) -> TunedModel:
+        rows = data.labelled()
+        folds = min(self.inner_folds, len(rows))
+        sweeps = self._sweeps(len(data.attributes), len(rows) - -(-len(rows) // folds))
+        points = list(itertools.product(*(sweep.values for sweep in sweeps)))
+        best = points[0]
+        if folds > 1:
+            validator = CrossValidator(rows, Folds.of(rows, folds, self.inner_seed))
+            errors = np.array([_error(validator, self._with(sweeps, point)) for point in points])
+            best = points[first_smallest(np.nan_to_num(errors, nan=np.inf), tolerance=1e-12)]
+        tuned = self._with(sweeps, best)
+        return TunedModel(
+            heading=self._heading(sweeps, best, tuned),
+            chosen={
+                sweep.path: getattr(tuned, sweep.path, v)
+                for sweep, v in zip(sweeps, best, strict=True)
+            },
+            edges=tuple(
+                f"-{sweep.name} {value_text(value)}"
+                for sweep, value in zip(sweeps, best, strict=True)
+                if sweep.could_go_beyond(value)
+            ),
+            model=tuned.fit(rows),
+        )
+
+    def _with(self, sweeps: list[Sweep], point: tuple[Any, ...]) -> Learner:
+        learner = self.base
+        for sweep, value in zip(sweeps, point, strict=True):
+            learner = learner.with_option_at(sweep.path, value)
+        return learner
+
+    def _heading(self, sweeps: list[Sweep], best: tuple[Any, ...], tuned: Learner) -> str:
+        """As in Weka, the tuned options come first."""
+        name, _, options = tuned.weka_text().partition(" ")
+        chosen = []
+        for sweep, value in zip(sweeps, best, strict=True):
+            chosen.append(f"-{sweep.name} {shortest(value) if isinstance(value, float) else value}")
+            spec = _option_called(sweep.name, tuned)
+            options = (
+                re.sub(rf"(?<!\S){spec.flags[0]} \S+ ?", "", options, count=1) if spec else options
+            )
+        options = " ".join([*chosen, options])
+        return "\n".join(
+            [
+                "Cross-validated Parameter selection.",
+                f"Classifier: {name}",
+                *(f"Cross-validation Parameter: {sweep.description}" for sweep in sweeps),
+                f"Classifier Options: {options}",
+            ]
+        )
+
+
+def _error(validator: CrossValidator, learner: Learner) -> float:
+    metrics = validator.metrics(learner)
+    return metrics.incorrect if isinstance(metrics, ClassificationMetrics) else metrics.rmse

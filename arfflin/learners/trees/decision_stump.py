@@ -1,0 +1,157 @@
+"""Weka's DecisionStump."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from arfflin import Attribute, Dataset, Learner, Model, full_precision, register
+from arfflin.common.arrays import binary_unit
+from arfflin.learners.classic.zero_r import ZeroR
+
+TIE = 1e-12
+"""Losses that differ by less than this share of the loss without a split are equal."""
+
+
+class StumpModel(Model):
+    labels: tuple[str, ...]
+    attribute: Attribute
+    place: int
+    point: float
+    """The threshold, or the place of the label."""
+    branches: np.ndarray
+    """The prediction where the test holds, where it fails, and where the value is missing."""
+
+    def predict(self, data: Dataset) -> np.ndarray:
+        return np.asarray(
+            self.branches[_branch(data.column(self.place), self.attribute, self.point)]
+        )
+
+    def details(self) -> dict[str, Any]:
+        return {
+            "attribute": self.attribute.name,
+            "branches": dict(zip(self._tests(), self.branches, strict=True)),
+        }
+
+    def _tests(self) -> list[str]:
+        if self.attribute.is_nominal:
+            signs, value = ("=", "!="), self.attribute.labels[int(self.point)]
+        else:
+            signs, value = ("<=", ">"), full_precision(self.point)
+        return [
+            f"{self.attribute.name} {end}"
+            for end in (*(f"{s} {value}" for s in signs), "is missing")
+        ]
+
+    def __str__(self) -> str:
+        pairs = list(zip(self._tests(), self.branches, strict=True))
+        lines = ["Decision Stump\n\nClassifications\n"]
+        lines += [
+            f"{test} : {self.labels[b.argmax()] if self.labels else full_precision(b)}"
+            for test, b in pairs
+        ]
+        if self.labels:
+            lines.append("\nClass distributions\n")
+            for test, branch in pairs:
+                lines += [
+                    test,
+                    *("\t".join([*row, ""]) for row in (self.labels, map(full_precision, branch))),
+                ]
+        return "\n".join(lines) + "\n"
+
+
+def _branch(column: np.ndarray, attribute: Attribute, point: float) -> np.ndarray:
+    return np.where(
+        np.isnan(column), 2, column != point if attribute.is_nominal else column > point
+    )
+
+
+@dataclass(frozen=True)
+class _Sums:
+    """What each row adds to its branch: its weight under its class, or else w and w·y."""
+
+    rows: np.ndarray
+    is_nominal: bool
+    scale: float
+    """About the size of the loss without a split."""
+
+    @classmethod
+    def of(cls, data: Dataset) -> "_Sums":
+        weights, total = data.weights, data.weights.sum()
+        if data.target.is_nominal:
+            return cls(np.eye(len(data.target.labels))[data.y] * weights[:, None], True, total)
+        y = data.y / binary_unit(data.y)  # Losses are only compared, so any unit will do.
+        centred = y - np.average(y, weights=weights)
+        return cls(np.column_stack([weights, weights * centred]), False, total * np.var(y))
+
+    def by_group(self, groups: np.ndarray, count: int) -> np.ndarray:
+        return np.column_stack([np.bincount(groups, column, count) for column in self.rows.T])
+
+    def loss(self, sums: np.ndarray) -> np.ndarray:
+        """Weighted entropy, or the squared error less a constant."""
+        if self.is_nominal:
+            return np.asarray(_times_log(sums.sum(axis=-1)) - _times_log(sums).sum(axis=-1))
+        return np.asarray(
+            -np.square(sums[..., 1]) / np.where(sums[..., 0] > 0, sums[..., 0], np.inf)
+        )
+
+
+def _times_log(values: np.ndarray) -> np.ndarray:
+    return np.asarray(values * np.log(np.where(values > 0, values, 1)))
+
+
+@register
+class DecisionStump(Learner):
+    """A tree of one split, with a third branch for missing values."""
+
+    weka_name = "weka.classifiers.trees.DecisionStump"
+    targets = {"numeric", "nominal"}
+    handles = {"nominal", "missing", "weights"}
+
+    def fit(self, data: Dataset) -> Model:
+        sums = _Sums.of(data)
+        scale = sums.scale
+        least, best = np.inf, None
+        for place in data.predictor_places:
+            points, losses = _splits(data, place, sums)
+            if len(losses) and losses.min() < least - TIE * scale:
+                least, best = (
+                    losses.min(),
+                    (place, points[np.argmax(losses <= losses.min() + TIE * scale)]),
+                )
+        if best is None:
+            return ZeroR().fit(data)
+        place, point = best
+        branches = _branch(data.column(place), data.attributes[place], point)
+        return StumpModel(
+            labels=data.target.labels,
+            attribute=data.attributes[place],
+            place=place,
+            point=float(point),
+            branches=np.array([_prediction(data, branches == branch) for branch in range(3)]),
+        )
+
+
+def _splits(data: Dataset, place: int, sums: _Sums) -> tuple[np.ndarray, np.ndarray]:
+    """Each label or midpoint that the attribute can be split at, and the loss there."""
+    column, attribute = data.column(place), data.attributes[place]
+    if attribute.is_nominal:
+        points: np.ndarray = np.arange(len(attribute.labels))
+        groups = sums.by_group(
+            np.nan_to_num(column, nan=len(points)).astype(np.intp), len(points) + 1
+        )
+        first, second = groups[:-1], groups[:-1].sum(axis=0) - groups[:-1]
+    else:
+        values, codes = np.unique(column, return_inverse=True)  # A NaN comes last.
+        values = values[~np.isnan(values)]
+        points, groups = (values[:-1] + values[1:]) / 2, sums.by_group(codes, len(values) + 1)
+        first, second = groups[:-2].cumsum(axis=0), groups[-2:0:-1].cumsum(axis=0)[::-1]
+    return points, sums.loss(first) + sums.loss(second) + sums.loss(groups[-1])
+
+
+def _prediction(data: Dataset, rows: np.ndarray) -> Any:
+    """A branch without rows predicts from all of them."""
+    weights = data.weights * rows if data.weights @ rows > 0 else data.weights
+    if data.target.is_nominal:
+        return np.bincount(data.y, weights, len(data.target.labels)) / weights.sum()
+    return np.average(data.y, weights=weights)

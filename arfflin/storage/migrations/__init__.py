@@ -1,0 +1,27 @@
+"""Upgrades of model files from earlier format versions.
+
+A step edits the JSON document in place, after its checksum has been verified and before any
+object is built from it. To change what a file stores, add a step to the latest list in `_STEPS`,
+or start a new list if that version has been released.
+"""
+
+from collections.abc import Callable
+
+from arfflin.storage.migrations.documents import Document
+from arfflin.storage.migrations.scikit_families import store_plain_arrays
+
+_STEPS: dict[int, list[Callable[[Document], None]]] = {
+    1: [store_plain_arrays],
+}
+"""For each version, the steps that lead to the next, in order."""
+
+VERSION = max(_STEPS) + 1
+"""The format version that this release writes."""
+
+
+def upgrade(document: Document) -> None:
+    """Bring a model file's document to the current version, in place."""
+    for version in range(document["version"], VERSION):
+        for step in _STEPS[version]:
+            step(document)
+        document["version"] = version + 1

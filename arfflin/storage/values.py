@@ -1,0 +1,200 @@
+"""A model's fields to and from plain JSON values.
+
+Whatever JSON lacks is an object with one key that starts with `$`. Reading makes only data, and
+instances of `Record` classes that are defined already: it imports nothing and calls nothing.
+"""
+
+import math
+import sys
+from collections.abc import Callable
+from types import ModuleType
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from arfflin.common.errors import PluginError
+from arfflin.common.records import Record, record_classes, stored_names
+from arfflin.core.learner import Learner
+from arfflin.core.model import Model, Provenance, Training, with_training
+from arfflin.data.attribute import Attribute
+from arfflin.data.dataset import Dataset
+from arfflin.data.schema import Schema
+
+_COLLECTIONS = {"$list": list, "$set": set, "$frozenset": frozenset}
+
+
+def stored_model(model: Model) -> dict[str, Any]:
+    training = model.require_training()
+    return {
+        "learner": training.learner.document(),
+        "data": msgspec.to_builtins(training.provenance),
+        "schema": {
+            "attributes": list(map(_stored_attribute, training.schema.attributes)),
+            "class": training.schema.target_index,
+        },
+        "preparation": stored(training.preparation),
+        "parameters": stored(with_training(model, None)),
+    }
+
+
+def _stored_attribute(attribute: Attribute) -> dict[str, Any]:
+    defaults = msgspec.to_builtins(Attribute(""))
+    fields = msgspec.to_builtins(attribute).items()
+    return {k: v for k, v in fields if k in ("name", "kind") or v != defaults[k]}
+
+
+def stored(value: Any) -> Any:
+    if isinstance(value, np.ndarray | np.generic) and not isinstance(value, float | str):
+        return _stored_array(value)
+    if isinstance(value, float):
+        return float(value) if math.isfinite(value) else {"$float": repr(float(value))}
+    if isinstance(value, str):
+        return str(value)
+    if value is None or type(value) in (bool, int):
+        return value
+    if type(value) is tuple:
+        return list(map(stored, value))
+    if type(value) in _COLLECTIONS.values():
+        return {f"${type(value).__name__}": list(map(stored, value))}
+    if type(value) is dict:
+        if all(type(key) is str and not key.startswith("$") for key in value):
+            return {key: stored(item) for key, item in value.items()}
+        return {"$dict": stored(tuple(value.items()))}
+    return _stored_object(value)
+
+
+def _stored_array(array: Any) -> dict[str, Any]:
+    if array.dtype.kind not in "biufUO" or (array.dtype.kind == "f" and array.itemsize > 8):
+        raise _Unstorable(f"an array of {array.dtype}")
+    kind = array.dtype.kind
+    is_plain = kind in "biuU" or (kind == "f" and np.isfinite(array).all())
+    return {
+        "$array": {
+            "dtype": "str" if kind == "U" else array.dtype.name,
+            "shape": list(array.shape),
+            # Products are summed in another order for the other layout, and differ in a last bit.
+            "order": "F" if np.isfortran(np.asarray(array)) else "C",
+            "values": array.ravel().tolist() if is_plain else stored(tuple(array.ravel().tolist())),
+        }
+    }
+
+
+def _stored_object(value: Any) -> dict[str, Any]:
+    if isinstance(value, Model) and value._training:
+        return {"$model": stored_model(value)}
+    if isinstance(value, Record):
+        names, items = stored_names(type(value)), value.to_stored().items()
+        fields = {names.fields.get(name, name): _field(value, name, item) for name, item in items}
+        return {"$type": names.type_name, **fields}
+    if isinstance(value, Attribute):
+        return {"$attribute": _stored_attribute(value)}
+    if isinstance(value, Learner):
+        return {"$learner": value.document()}
+    if isinstance(value, Dataset):
+        pools = {name: tuple(pool) for name, pool in value.pools.items()}
+        parts = (
+            value.relation,
+            value.attributes,
+            value.to_numpy(),
+            value.weights,
+            value.target_index,
+        )
+        return {"$dataset": stored((*parts, pools))}
+    raise _Unstorable(f"a {type(value).__name__}")
+
+
+class _Unstorable(Exception):
+    pass
+
+
+def _field(record: Record, name: str, value: Any) -> Any:
+    try:
+        return stored(value)
+    except _Unstorable as error:
+        raise PluginError(
+            f"{type(record).__name__}.{name} holds {error}, which a model file cannot; use "
+            "numbers, text, arrays, tuples, lists, dicts, other models or an arfflin.Record"
+        ) from None
+
+
+def restored_model(document: dict[str, Any]) -> Model:
+    learner = Learner.from_document(document["learner"])
+    reader = _Reader({type(component).__module__ for component in learner.nested()})
+    schema = Schema(
+        attributes=msgspec.convert(document["schema"]["attributes"], tuple[Attribute, ...]),
+        target_index=range(len(document["schema"]["attributes"]))[document["schema"]["class"]],
+    )
+    model, preparation = reader.value(document["parameters"]), reader.value(document["preparation"])
+    if not isinstance(model, Model):
+        raise TypeError("the parameters are not a model")
+    provenance = msgspec.convert(document["data"], Provenance)
+    return with_training(model, Training(learner, schema, preparation, provenance))
+
+
+def _imported_by(modules: set[str]) -> set[str]:
+    values = [value for name in modules for value in vars(sys.modules[name]).values()]
+    return {
+        v.__name__ if isinstance(v, ModuleType) else getattr(v, "__module__", "") for v in values
+    }
+
+
+class _Reader:
+    def __init__(self, modules: set[str]) -> None:
+        self.modules = modules
+        """Where the learner's classes are, which settles whose `Constant` a file means."""
+        self.tags: dict[str, Callable[[Any], Any]] = {
+            "$float": float,
+            "$dict": lambda pairs: dict(self.value(pairs)),
+            "$array": self._array,
+            "$attribute": lambda fields: msgspec.convert(fields, Attribute),
+            "$dataset": lambda parts: Dataset(*self.value(parts)),
+            "$learner": Learner.from_document,
+            "$model": restored_model,
+        }
+
+    def value(self, item: Any) -> Any:
+        if isinstance(item, list):
+            return tuple(map(self.value, item))
+        if not isinstance(item, dict):
+            return item
+        tag = next((key for key in item if key.startswith("$")), None)
+        if tag in _COLLECTIONS:
+            return _COLLECTIONS[tag](self.value(item[tag]))
+        if tag not in (None, "$type"):
+            return self.tags[str(tag)](item[tag])
+        fields = {key: self.value(field) for key, field in item.items() if key != tag}
+        return self._record(item[tag], fields) if tag else fields
+
+    def _array(self, parts: dict[str, Any]) -> Any:
+        dtype, values = np.dtype(parts["dtype"]), parts["values"]
+        if dtype.kind == "O":
+            flat = np.fromiter(self.value(values), object, len(values))
+        elif dtype.kind in "biufU" and dtype.itemsize <= 8:
+            flat = np.array([v["$float"] if type(v) is dict else v for v in values], dtype)
+        else:
+            raise TypeError(f"no array is stored as {dtype}")
+        return np.asarray(flat.reshape(parts["shape"]), order=parts["order"])[()]
+
+    def _own(self, name: str, candidates: list[type[Record]]) -> type[Record]:
+        """Of several classes with one name, the one that the learner's own code refers to."""
+        if len({kind.__module__ for kind in candidates}) == 1:
+            return candidates[0]
+        for reach in (self.modules, _imported_by(self.modules)):
+            near = [kind for kind in candidates if kind.__module__ in reach]
+            if len({kind.__module__ for kind in near}) == 1:
+                return near[0]
+        raise PluginError(f"several plugins have a class {name}; give only this model's plugin")
+
+    def _record(self, name: str, fields: dict[str, Any]) -> Record:
+        candidates = record_classes().get(name, [])[::-1]
+        if not candidates:
+            raise PluginError(f"it needs the class {name!r}, which its learner no longer has")
+        kind = self._own(name, candidates)
+        own_names = {stored: own for own, stored in stored_names(kind).fields.items()}
+        try:
+            return kind.from_stored({own_names.get(key, key): v for key, v in fields.items()})
+        except TypeError:
+            raise PluginError(
+                f"the fields of {name} have changed since it was saved; fit it again"
+            ) from None
