@@ -40,10 +40,10 @@ class Table:
         return f'"{text}"' if self._is_csv else f"'{text}'"
 
     def _header(self) -> str:
-        types = {f"x{place}": "numeric" for place in range(self.attributes)}
+        types = {f"x{index}": "numeric" for index in range(self.attributes)}
         if self.is_messy:
             types["x0"] = types["x1"] = "{" + ",".join(map(self._label, SOILS)) + "}"
-        labels = ",".join(f"c{place}" for place in range(self.classes))
+        labels = ",".join(f"c{index}" for index in range(self.classes))
         types["y"] = f"{{{labels}}}" if self.classes else "numeric"
         if self._is_csv:
             return ", ".join(types) + "\n"
@@ -75,7 +75,7 @@ class Table:
     def _class(self, scaled: np.ndarray, y: np.ndarray) -> pa.Array:
         if not self.classes:
             return _texts(y)
-        labels = pa.array([f"c{place}" for place in range(self.classes)])
+        labels = pa.array([f"c{index}" for index in range(self.classes)])
         return labels.take(np.searchsorted(np.linspace(-0.9, 0.9, self.classes - 1), scaled))
 
 

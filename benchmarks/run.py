@@ -35,7 +35,7 @@ def _made(folder: Path, name: str, rows: int, **shape: int) -> Path:
 
 
 @dataclass
-class Bench:
+class Worker:
     options: argparse.Namespace
     tall_seconds: float = math.nan
     disagreements: list[str] = field(default_factory=list)
@@ -96,15 +96,15 @@ def peer(name: str, path: str) -> list[str]:
     return [sys.executable, str(HERE / "peers.py"), name, path]
 
 
-def tall(bench: Bench) -> None:
-    path = bench.file("tall.arff", 1_000_000)
+def tall(worker: Worker) -> None:
+    path = worker.file("tall.arff", 1_000_000)
     peers = {
         "bare parse": peer("bare_parse", path),
         "scikit-learn script": peer("sklearn_script", path),
     }
-    found = bench.against_weka("Tall", [LINEAR, "-t", path], peers)
+    found = worker.against_weka("Tall", [LINEAR, "-t", path], peers)
     # Its folds are others, and it selects no attributes.
-    bench.agree(
+    worker.agree(
         "Tall, scikit-learn",
         found["arfflin"].figure(RMSE),
         found["scikit-learn script"].figure(NUMBER),
@@ -112,31 +112,31 @@ def tall(bench: Bench) -> None:
     )
 
 
-def loading(bench: Bench) -> None:
-    path = bench.file("tall.arff", 1_000_000)
+def loading(worker: Worker) -> None:
+    path = worker.file("tall.arff", 1_000_000)
     readers = {"arfflin": "our_reader", "liac-arff": "liac_arff", "scipy": "scipy_reader"}
-    found = bench.compare(
+    found = worker.compare(
         "Tall, loading only", {name: peer(r, path) for name, r in readers.items()}
     )
     for name, result in found.items():
-        bench.agree(
+        worker.agree(
             f"Loading, {name}", found["arfflin"].figure(NUMBER), result.figure(NUMBER), 1e-9
         )
 
 
-def messy(bench: Bench) -> None:
+def messy(worker: Worker) -> None:
     arff, table = (
-        bench.file(name, 1_000_000, is_messy=True) for name in ("messy.arff", "messy.csv")
+        worker.file(name, 1_000_000, is_messy=True) for name in ("messy.arff", "messy.csv")
     )
     as_csv = {"arfflin, as CSV": [ARFFLIN, "run", LINEAR, "-t", table]}
-    found = bench.against_weka("Tall and messy", [LINEAR, "-t", arff], as_csv)
-    bench.agree(
+    found = worker.against_weka("Tall and messy", [LINEAR, "-t", arff], as_csv)
+    worker.agree(
         "Messy, CSV", found["arfflin"].figure(RMSE), found["arfflin, as CSV"].figure(RMSE), 1e-9
     )
 
 
-def classes(bench: Bench) -> None:
-    path = bench.file("classes.arff", 1_000_000, classes=5)
+def classes(worker: Worker) -> None:
+    path = worker.file("classes.arff", 1_000_000, classes=5)
     textbook = {
         "arfflin, LinearRegressionClassifier": [
             ARFFLIN,
@@ -146,45 +146,45 @@ def classes(bench: Bench) -> None:
             path,
         ]
     }
-    bench.against_weka("Tall, five classes", [VIA, "-t", path, "-W", LINEAR], textbook)
+    worker.against_weka("Tall, five classes", [VIA, "-t", path, "-W", LINEAR], textbook)
 
 
-def wide(bench: Bench) -> None:
-    bench.against_weka("Wide", [LINEAR, "-t", bench.file("wide.arff", 10_000, attributes=300)])
+def wide(worker: Worker) -> None:
+    worker.against_weka("Wide", [LINEAR, "-t", worker.file("wide.arff", 10_000, attributes=300)])
 
 
-def small(bench: Bench) -> None:
-    bench.against_weka("Small", [LINEAR, "-t", str(HERE.parent / "datasets" / "cpu.arff")])
+def small(worker: Worker) -> None:
+    worker.against_weka("Small", [LINEAR, "-t", str(HERE.parent / "datasets" / "cpu.arff")])
 
 
-def experiment(bench: Bench) -> None:
-    path = bench.file("tall.arff", 100_000)
-    plan = Path(bench.options.folder, "grid.toml")
+def experiment(worker: Worker) -> None:
+    path = worker.file("tall.arff", 100_000)
+    plan = Path(worker.options.folder, "grid.toml")
     grid = f'{{ name = "LeastSquares", grid = {{ ridge = {RIDGES} }} }}'
     plan.write_text(
         f'datasets = ["{Path(path).name}"]\nlearners = [{grid}]\nresults = "grid.csv"\n'
     )
     afresh = 'rm -f "$1"/grid.csv*; exec "$0" experiment "$1"/grid.toml --format csv'
     ours = ["sh", "-c", afresh, ARFFLIN, str(plan.parent)]
-    found = bench.compare(
+    found = worker.compare(
         "Experiment", {"arfflin": ours, "GridSearchCV": peer("grid_search", path)}
     )
     mean = statistics.fmean(
         float(row["mean"]) for row in csv.DictReader(io.StringIO(found["arfflin"].output))
     )
-    bench.agree("Experiment", mean, found["GridSearchCV"].figure(NUMBER), 2e-3)
+    worker.agree("Experiment", mean, found["GridSearchCV"].figure(NUMBER), 2e-3)
 
 
-def stream(bench: Bench) -> None:
-    one, ten = ([ARFFLIN, "run", LINEAR, "-t", bench.file("tall.arff", n)] for n in (10**6, 10**7))
+def stream(worker: Worker) -> None:
+    one, ten = ([ARFFLIN, "run", LINEAR, "-t", worker.file("tall.arff", n)] for n in (10**6, 10**7))
     commands = {"arfflin, 1 million": one, "arfflin, 1 million, --stream": [*one, "--stream"]}
-    found = bench.compare(
+    found = worker.compare(
         "Larger than memory", commands | {"arfflin, 10 million, streamed": [*ten, "--stream"]}
     )
-    bench.agree("Streaming", *(found[name].figure(RMSE) for name in commands), 1e-9)  # type: ignore[call-arg]
+    worker.agree("Streaming", *(found[name].figure(RMSE) for name in commands), 1e-9)  # type: ignore[call-arg]
 
 
-WORKLOADS: dict[str, Callable[[Bench], None]] = {
+WORKLOADS: dict[str, Callable[[Worker], None]] = {
     workload.__name__: workload
     for workload in (tall, loading, messy, classes, wide, small, experiment, stream)
 }
@@ -215,11 +215,11 @@ def main() -> None:
     print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}\n")
     print("| Workload | Program | Seconds | Peak MB | Times ours | Times our tall |")
     print("|---|---|--:|--:|--:|--:|")
-    bench = Bench(options)
+    worker = Worker(options)
     for name in options.workloads or WORKLOADS:
-        WORKLOADS[name](bench)
-    if bench.disagreements:
-        sys.exit("\nThe answers differ:\n" + "\n".join(bench.disagreements))
+        WORKLOADS[name](worker)
+    if worker.disagreements:
+        sys.exit("\nThe answers differ:\n" + "\n".join(worker.disagreements))
     print("\nThe answers agree.")
 
 

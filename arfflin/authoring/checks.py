@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from arfflin.common.arrays import Floats
-from arfflin.common.errors import ArfflinError, DataError, PluginError, silenced
+from arfflin.common.errors import ArfflinError, DataError, PluginError, capture_notes
 from arfflin.common.flags import split_words
 from arfflin.core.capabilities import require_suitable_attributes
 from arfflin.core.learner import Learner
@@ -108,7 +108,7 @@ def weights(learner: Learner, data: Dataset) -> None:
     """Each row twice, with two different classes. Predictions must lean to the heavier."""
     twice = data.take(np.tile(np.arange(ROWS), 2))
     second = np.repeat([0.0, 1.0], ROWS)
-    twice = twice.with_columns({twice.target_place: [(twice.target, second)]})
+    twice = twice.with_columns({twice.class_index: [(twice.target, second)]})
     try:
         light, heavy = (
             _predictions(learner, replace(twice, weights=1 + 9.0 * (second == favoured)))
@@ -151,7 +151,7 @@ def findings(learner: Learner) -> Iterator[Finding]:
     for target in learner.predictable():
         for check in CHECKS:
             try:
-                with silenced(), np.errstate(all="ignore"):
+                with capture_notes(), np.errstate(all="ignore"):
                     check(learner, _sample_for(learner, target))
                 problem = None
             except ArfflinError as error:

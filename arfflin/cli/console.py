@@ -7,11 +7,11 @@ from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 from typing import Any, TypeVar
 
-from arfflin.common.errors import UsageError, note, suggestion
+from arfflin.common.errors import UsageError, did_you_mean, note
 from arfflin.common.flags import flags_help, take_flags
 from arfflin.common.options import Options, option, options_of
 from arfflin.common.paths import descriptor_of, is_same_file, require_given, require_replaceable
-from arfflin.common.text import printable
+from arfflin.common.text import escape_controls
 
 HELP_FLAGS = frozenset({"-h", "-help", "--help"})
 
@@ -21,7 +21,7 @@ T = TypeVar("T", bound=Options)
 def show(text: str) -> None:
     """Print a result, in UTF-8 whatever the locale."""
     sys.stdout.flush()
-    sys.stdout.buffer.write(printable(text).encode(errors="backslashreplace"))
+    sys.stdout.buffer.write(escape_controls(text).encode(errors="backslashreplace"))
     sys.stdout.buffer.flush()
 
 
@@ -53,7 +53,7 @@ class Words:
             if word.startswith("-") and word != "-":
                 flags = [flag for spec in self._specs for flag in spec.flags]
                 raise UsageError(
-                    f"there is no option {word}{suggestion(word, flags, 'see --help')}"
+                    f"there is no option {word}{did_you_mean(word, flags, 'see --help')}"
                 )
         if not least <= len(self.rest) <= most:
             raise UsageError(f"usage: {usage}")

@@ -2,9 +2,9 @@
 
 from arfflin.cli.analyse import TableOptions, present
 from arfflin.cli.console import PluginOptions, Words, plugins_in_use, refuse_overwriting, show
-from arfflin.common.errors import ArfflinError, UsageError, counted
+from arfflin.common.errors import ArfflinError, UsageError, pluralize
 from arfflin.common.options import Options, option
-from arfflin.common.text import aligned
+from arfflin.common.text import format_table
 from arfflin.experiment.analysis import AnalysisOptions, analysis_of, find_learner, find_metric
 from arfflin.experiment.columns import all_metrics
 from arfflin.experiment.plan import Plan, journal_path
@@ -49,7 +49,7 @@ def command(given: list[str]) -> None:
     if completed.failures < len(plan.jobs):
         present(analysis_of(Records.of(completed.table), comparing), style)
     if completed.failures:
-        failed = f"{completed.failures:,} of {counted(len(plan.jobs), 'job')} failed"
+        failed = f"{completed.failures:,} of {pluralize(len(plan.jobs), 'job')} failed"
         raise ArfflinError(
             f"{failed}, as {plan.results} records; the same command tries them again"
         )
@@ -60,7 +60,7 @@ def _checked_plan(
 ) -> Plan:
     """The flags for the analysis are checked too, so that a slip does not surface hours later."""
     plan = Plan.from_file(path, {"as_weka": True} if running.as_weka else {})
-    find_learner(comparing.base, [contender.name for contender in plan.contenders])
+    find_learner(comparing.base, [spec.name for spec in plan.specs])
     if comparing.metric:
         find_metric(comparing.metric, all_metrics(plan.settings.timings))
     own_files = [path, plan.results, plan.results and journal_path(plan.results)]
@@ -69,8 +69,6 @@ def _checked_plan(
 
 
 def _job_list(plan: Plan) -> str:
-    rows = [
-        [job.dataset.name, job.contender.name, str(job.run), str(job.protocol)] for job in plan.jobs
-    ]
-    table = aligned([["Dataset", "Learner", "Run", "Test"], *rows], left=(0, 1, 3))
-    return f"{table}\n\n{counted(len(rows), 'job')}; the results would go to {plan.results}\n"
+    rows = [[job.dataset.name, job.spec.name, str(job.run), str(job.protocol)] for job in plan.jobs]
+    table = format_table([["Dataset", "Learner", "Run", "Test"], *rows], left=(0, 1, 3))
+    return f"{table}\n\n{pluralize(len(rows), 'job')}; the results would go to {plan.results}\n"

@@ -15,7 +15,7 @@ from arfflin.formats.load import read
 from arfflin.formats.options import ReadOptions
 
 if TYPE_CHECKING:
-    from arfflin.formats.streaming.places import Place
+    from arfflin.formats.streaming.executors import Executor
     from arfflin.formats.streaming.stream import Stream
 
 STREAM_BYTES = 500_000_000
@@ -38,7 +38,7 @@ class SizeOptions(Options):
 
 @dataclass(frozen=True)
 class Inputs:
-    place: "Place | None"
+    executor: "Executor | None"
 
     def open(
         self,
@@ -48,11 +48,11 @@ class Inputs:
         like: Sequence[Attribute] | None = None,
         check: Callable[[Dataset], None] = lambda _: None,
     ) -> "Dataset | Stream":
-        if self.place is None:
+        if self.executor is None:
             return read(path, options, target, like)
         from arfflin.formats.streaming.stream import open_stream
 
-        return open_stream(path, options, self.place, target, like, check)
+        return open_stream(path, options, self.executor, target, like, check)
 
 
 @contextmanager
@@ -71,10 +71,10 @@ def inputs_for(
     if obstacle or not (is_asked or sizes[largest] > STREAM_BYTES):
         yield Inputs(None)
         return
-    from arfflin.formats.streaming.stream import place_at
+    from arfflin.formats.streaming.stream import open_executor
 
-    with place_at(options.scheduler) as place:
-        yield Inputs(place)
+    with open_executor(options.scheduler) as executor:
+        yield Inputs(executor)
 
 
 _REMEDY = "the linear learners stream, with the plain report or -p 0"

@@ -7,7 +7,7 @@ from arfflin.cli.console import PluginOptions, Words, plugins_in_use, show
 from arfflin.common.errors import note
 from arfflin.common.flags import flags_help
 from arfflin.common.options import options_of
-from arfflin.common.text import aligned
+from arfflin.common.text import format_table
 from arfflin.core.component import Component
 from arfflin.core.learner import Learner
 
@@ -33,7 +33,7 @@ def listing(kind: type[Component]) -> str:
     rows = [
         {kind.__name__: c.__name__, **_facts(c), "What it is": c.summary_line()} for c in components
     ]
-    return aligned([list(rows[0]), *(list(row.values()) for row in rows)], left=range(5))
+    return format_table([list(rows[0]), *(list(row.values()) for row in rows)], left=range(5))
 
 
 def _facts(component: type[Component]) -> dict[str, str]:

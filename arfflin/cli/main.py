@@ -10,7 +10,7 @@ from typing import NoReturn
 
 import click
 
-from arfflin.common.errors import ArfflinError, UsageError, log, suggestion
+from arfflin.common.errors import ArfflinError, UsageError, did_you_mean, log
 from arfflin.common.version import __version__
 
 COMMANDS = {
@@ -57,7 +57,7 @@ class _Commands(click.Group):
             is_learner = cmd_name.rpartition(".")[2][:1].isupper()
             remedy = f"try `arfflin run {cmd_name}`" if is_learner else "see `arfflin --help`"
             raise UsageError(
-                f"there is no command {cmd_name!r}{suggestion(cmd_name, COMMANDS, remedy)}"
+                f"there is no command {cmd_name!r}{did_you_mean(cmd_name, COMMANDS, remedy)}"
             )
 
         def run(words: list[str]) -> None:
@@ -81,9 +81,11 @@ class _Notes(logging.Handler):
 
 
 def _one_line(message: str) -> str:
-    from arfflin.common.text import printable  # It imports numpy, which `--help` does not need.
+    from arfflin.common.text import (
+        escape_controls,  # It imports numpy, which `--help` does not need.
+    )
 
-    return printable(message).replace("\n", "\\n")
+    return escape_controls(message).replace("\n", "\\n")
 
 
 def _fail(message: str, status: int) -> NoReturn:

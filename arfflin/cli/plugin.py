@@ -9,7 +9,7 @@ from pathlib import Path
 from arfflin.authoring.checks import checkable, findings
 from arfflin.authoring.scaffold import write_package
 from arfflin.cli.console import PluginOptions, Words, plugins_in_use, show
-from arfflin.common.errors import PluginError, UsageError, counted
+from arfflin.common.errors import PluginError, UsageError, pluralize
 from arfflin.common.paths import require_given
 from arfflin.core.learner import Learner
 from arfflin.registry.sources import sources
@@ -28,7 +28,7 @@ def command(given: list[str]) -> None:
             reports = [_checked(learner) for learner in _learners(words.rest[1:])]
         show("".join(text for text, _ in reports))
         if failures := sum(count for _, count in reports) + len(sources.problems()):
-            raise PluginError(f"{counted(failures, 'check')} failed")
+            raise PluginError(f"{pluralize(failures, 'check')} failed")
     else:
         raise UsageError(f"usage: {USAGE}")
 

@@ -11,7 +11,7 @@ from arfflin.cli.console import Words
 from arfflin.cli.inputs import Inputs, SizeOptions, inputs_for
 from arfflin.cli.listed_columns import listed_columns
 from arfflin.cli.run_options import OutputOptions, TestOptions
-from arfflin.common.errors import DataError, UsageError, note, shown
+from arfflin.common.errors import DataError, UsageError, note, quote
 from arfflin.core.capabilities import require_suitable_attributes
 from arfflin.core.component import split_shared
 from arfflin.core.learner import Learner
@@ -119,7 +119,7 @@ def tested_model(words: Words) -> Run:
     for flag in set(shared) - set(learner.flags()):
         raise UsageError(f"{testing.load} was fitted without {flag}; fit it again with that flag")
     if testing.target is not None:
-        note(f"-c has no effect with -l: the model's class is {shown(model.schema.target.name)}")
+        note(f"-c has no effect with -l: the model's class is {quote(model.schema.target.name)}")
     with inputs_for(
         [testing.test], words.options(SizeOptions), words.options(OutputOptions).needs_rows
     ) as inputs:

@@ -1,6 +1,5 @@
 """Array types and small array helpers."""
 
-import math
 from typing import Any, TypeVar
 
 import numpy as np
@@ -8,7 +7,7 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.floating[Any]]
 Integers = NDArray[np.integer[Any]]
-Flags = NDArray[np.bool_]
+Mask = NDArray[np.bool_]
 
 AnyArray = TypeVar("AnyArray", bound=NDArray[Any])
 
@@ -17,34 +16,6 @@ def read_only(array: AnyArray) -> AnyArray:
     view = array.view()
     view.flags.writeable = False
     return view
-
-
-def ratio(numerator: Any, denominator: Any) -> Any:
-    """Division in which 0/0 is quietly NaN, the mark of an undefined figure."""
-    with np.errstate(divide="ignore", invalid="ignore"):
-        return np.divide(numerator, denominator)
-
-
-def norms(matrix: Floats) -> Floats:
-    """The length of each column, without overflow in the squares."""
-    return np.hypot.reduce(matrix, axis=0, initial=0.0)
-
-
-def binary_unit(values: Floats, smallest: float = 2.0**-200, largest: float = 2.0**200) -> float:
-    """Return a power of two by which to divide `values`, so that their squares stay in range.
-
-    It is 1 where their greatest magnitude is between the limits. Dividing by it changes no digit.
-    """
-    size = max(float(values.max(initial=0)), -float(values.min(initial=0)))
-    if smallest <= size <= largest or not 0 < size < math.inf:
-        return 1.0
-    return math.ldexp(0.5, math.frexp(size)[1])
-
-
-def root_mean_square(values: Floats, weights: Floats) -> float:
-    """Return the root of the weighted mean square, even where a double cannot hold the squares."""
-    unit = binary_unit(values)
-    return unit * float(np.average(np.square(values / unit), weights=weights)) ** 0.5
 
 
 def require_array(array: Any, kind: str, *shape: int | None) -> tuple[int, ...]:
@@ -59,31 +30,3 @@ def require_array(array: Any, kind: str, *shape: int | None) -> tuple[int, ...]:
     if not np.isfinite(array).all():
         raise ValueError("an array is not finite")
     return array.shape
-
-
-def ordered_sum(values: Floats) -> float:
-    """The sum taken left to right, as Weka takes it, for figures printed at full precision."""
-    return float(np.cumsum(values)[-1]) if len(values) else 0.0
-
-
-def first_smallest(values: Floats, tolerance: float = 1e-9) -> int:
-    """The first place that holds the minimum, where rounding noise does not break a tie."""
-    smallest = values.min()
-    return int(np.argmax(values <= smallest + tolerance * abs(smallest)))
-
-
-def tally_from(start: float, places: Integers, weights: Floats, count: int) -> Floats:
-    """Like `bincount`, with each sum begun at `start`. Weka adds in that order, which decides
-    which chances are exactly tied."""
-    terms = np.r_[np.full(count, start), weights]
-    return np.asarray(np.bincount(np.r_[np.arange(count), places], terms), dtype=float)
-
-
-def variance_divisor(weight: float) -> float:
-    """W - 1, as in Weka, unless weights that sum to 1 or less would make that meaningless."""
-    return weight - 1 if weight > 1 + 1e-9 else weight
-
-
-def weighted_deviation(centred: Floats, weights: Floats) -> Any:
-    """Of each column."""
-    return norms((centred.T * np.sqrt(weights)).T) / np.sqrt(variance_divisor(weights.sum()))

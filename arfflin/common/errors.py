@@ -24,12 +24,12 @@ class DataError(ArfflinError):
         self.cause, self.file, self.line, self.attribute = cause, file, line, attribute
 
     def __str__(self) -> str:
-        place = [self.file] if self.file else []
+        index = [self.file] if self.file else []
         if self.line is not None:
-            place.append(f"line {self.line}")
+            index.append(f"line {self.line}")
         if self.attribute is not None:
-            place.append(f"attribute {shown(self.attribute)}")
-        return f"{', '.join(place)}: {self.cause}" if place else self.cause
+            index.append(f"attribute {quote(self.attribute)}")
+        return f"{', '.join(index)}: {self.cause}" if index else self.cause
 
 
 class UsageError(ArfflinError):
@@ -49,7 +49,7 @@ def note(message: str) -> None:
 
 
 @contextmanager
-def silenced() -> Iterator[list[str]]:
+def capture_notes() -> Iterator[list[str]]:
     """This thread's notes go to a list, for work that repeats itself or is on another machine."""
     token = _withheld.set(withheld := list[str]())
     try:
@@ -58,24 +58,24 @@ def silenced() -> Iterator[list[str]]:
         _withheld.reset(token)
 
 
-def shown(text: str, limit: int = 60) -> str:
+def quote(text: str, limit: int = 60) -> str:
     """Users' text for a message: quoted, on one line and of bounded length."""
     return repr(text if len(text) <= limit else text[:limit] + "...")
 
 
-def listed(texts: Sequence[str], limit: int = 8) -> str:
+def quote_list(texts: Sequence[str], limit: int = 8) -> str:
     rest = f" and {len(texts) - limit} more" if len(texts) > limit else ""
-    return ", ".join(map(shown, texts[:limit])) + rest
+    return ", ".join(map(quote, texts[:limit])) + rest
 
 
-def counted(number: int, noun: str) -> str:
+def pluralize(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def suggestion(word: str, candidates: Iterable[str], otherwise: str = "") -> str:
+def did_you_mean(word: str, candidates: Iterable[str], otherwise: str = "") -> str:
     """The end of a message about a mistyped `word`."""
     by_lower = {candidate.lower(): candidate for candidate in candidates}
     nearest = difflib.get_close_matches(word.lower(), by_lower, n=1, cutoff=0.7)
     if nearest:
-        return f"; did you mean {shown(by_lower[nearest[0]])}?"
+        return f"; did you mean {quote(by_lower[nearest[0]])}?"
     return f"; {otherwise}" if otherwise else ""

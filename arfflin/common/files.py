@@ -13,7 +13,7 @@ from typing import BinaryIO
 
 from arfflin.common.errors import ArfflinError
 from arfflin.common.paths import PathLike, descriptor_of, require_given, require_replaceable
-from arfflin.common.text import printable
+from arfflin.common.text import escape_controls
 
 __all__ = ["PathLike", "whole_file", "write_pieces", "write_text"]
 
@@ -109,7 +109,7 @@ def _remove_drafts_and_stop(number: int, _frame: object) -> None:
 def write_pieces(file: BinaryIO, pieces: Iterable[bytes]) -> None:
     """Write runs of UTF-8 lines. Only on a terminal are control characters spelt out."""
     if file.isatty():
-        pieces = (printable(piece.decode()).encode() for piece in pieces)
+        pieces = (escape_controls(piece.decode()).encode() for piece in pieces)
     file.writelines(pieces)
 
 

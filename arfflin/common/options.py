@@ -11,7 +11,7 @@ from typing import Annotated, Any, Literal, Self, dataclass_transform
 import msgspec
 import numpy as np
 
-from arfflin.common.errors import UsageError, suggestion
+from arfflin.common.errors import UsageError, did_you_mean
 
 _KIND_NAMES = {int: "a whole number", float: "a number", str: "text", bool: "true or false"}
 
@@ -168,7 +168,7 @@ class Options:
             known = f"it has {', '.join(specs) or 'none'}"
             known += ", and base.NAME is an option of the learner after -W" * ("base" in specs)
             raise UsageError(
-                f"{cls.__name__} has no option {name!r}{suggestion(name, specs, known)}"
+                f"{cls.__name__} has no option {name!r}{did_you_mean(name, specs, known)}"
             )
         for spec in specs.values():
             if spec.required and spec.name not in values:

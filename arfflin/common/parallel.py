@@ -18,7 +18,7 @@ def available_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def in_threads(work: Callable[[A], R], items: Iterable[A]) -> Iterator[R]:
+def thread_map(work: Callable[[A], R], items: Iterable[A]) -> Iterator[R]:
     """Like `map`, in order, with only a few items under way at once."""
     remaining = iter(items)
     first = list(itertools.islice(remaining, 2))

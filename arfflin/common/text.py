@@ -66,36 +66,36 @@ def full_precision(value: float) -> str:
     return f"{mantissa if '.' in mantissa else mantissa + '.0'}E{int(exponent)}"
 
 
-def printable(text: str) -> str:
+def escape_controls(text: str) -> str:
     """Spell out the control characters that a terminal would obey."""
     return _CONTROL.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
 
 
-def printable_json(text: str) -> str:
+def escape_json_controls(text: str) -> str:
     """The same JSON, with those characters as escapes."""
     return _CONTROL.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
 
 
-def shortest(value: float) -> str:
+def format_shortest(value: float) -> str:
     """The shortest text that reads back as `value`: 971, 1e-08."""
     return repr(float(value)).removesuffix(".0")
 
 
-def aligned(rows: Sequence[Sequence[str]], left: Container[int] = (0,), gap: int = 2) -> str:
+def format_table(rows: Sequence[Sequence[str]], left: Container[int] = (0,), gap: int = 2) -> str:
     """A table whose columns are flush right, except those in `left`."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return "\n".join(
         (" " * gap)
         .join(
-            cell.ljust(width) if place in left else cell.rjust(width)
-            for place, (cell, width) in enumerate(zip(row, widths, strict=True))
+            cell.ljust(width) if index in left else cell.rjust(width)
+            for index, (cell, width) in enumerate(zip(row, widths, strict=True))
         )
         .rstrip()
         for row in rows
     )
 
 
-def equation_text(
+def format_equation(
     response: str, coefficients: Mapping[str, float], intercept: float, decimals: int = 4
 ) -> str:
     """A linear model in Weka's layout."""
@@ -107,18 +107,18 @@ def equation_text(
     )
 
 
-def figure(value: float, digits: int = 6) -> str:
+def format_statistic(value: float, digits: int = 6) -> str:
     """A statistic to so many significant digits, or the word for its absence."""
     if not math.isfinite(value):
         return "undefined"
     return f"{value:.0f}" if 10**digits <= abs(value) < 1e12 else f"{value + 0.0:.{digits}g}"
 
 
-def p_value(p: float, equals: str = "") -> str:
-    return "< 1e-15" if p < 1e-15 else equals + figure(p, 3)
+def format_p_value(p: float, equals: str = "") -> str:
+    return "< 1e-15" if p < 1e-15 else equals + format_statistic(p, 3)
 
 
-def shortened(text: str, width: int) -> str:
+def shorten(text: str, width: int) -> str:
     """Cut in the middle, since names that start alike often differ at their end."""
     end = width // 3
     return text if len(text) <= width else text[: width - end - 1] + "…" + text[len(text) - end :]

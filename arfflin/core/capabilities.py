@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from arfflin.common.blame import blamed
-from arfflin.common.errors import ArfflinError, DataError, shown
+from arfflin.common.errors import ArfflinError, DataError, quote
+from arfflin.common.plugin_errors import plugin_errors
 from arfflin.data.attribute import Attribute, Kind
 from arfflin.data.dataset import MAX_DENSE_CELLS, Dataset
 from arfflin.data.transform import FillMissing, Indicators, Keep, Transform
@@ -29,7 +29,7 @@ def require_suitable(learner: "Learner", data: Dataset) -> None:
         raise DataError("there are no rows to learn from", data.source)
     require_suitable_attributes(learner, data)
     require_finite(data, range(len(data.attributes)))
-    require_labelled_weight(data.weights[~np.isnan(data.column(data.target_place))].sum(), data)
+    require_labelled_weight(data.weights[~np.isnan(data.column(data.class_index))].sum(), data)
 
 
 def require_suitable_attributes(learner: "Learner", data: Dataset) -> None:
@@ -45,12 +45,12 @@ def require_suitable_attributes(learner: "Learner", data: Dataset) -> None:
             return
     for attribute in data.predictors:
         if attribute.is_pooled and "string" not in learner.handles:
-            remedy = f"leave it out with --ignore {shown(attribute.name)}"
+            remedy = f"leave it out with --ignore {quote(attribute.name)}"
             if attribute.kind is Kind.STRING:
-                remedy += f", or read it as labels with --nominal {shown(attribute.name)}"
+                remedy += f", or read it as labels with --nominal {quote(attribute.name)}"
             cause = f"{name} cannot use a {attribute.kind} attribute; {remedy}"
             raise DataError(cause, data.source, attribute=attribute.name)
-    with blamed(f"{name} failed to check the data", passing=(ArfflinError,)):
+    with plugin_errors(f"{name} failed to check the data", passing=(ArfflinError,)):
         learner.require(data)
 
 
@@ -71,7 +71,7 @@ def has_only_identifiers(learner: "Learner", data: Dataset) -> bool:
 
 
 def _without(names: list[str], data: Dataset) -> Keep:
-    return Keep(places=tuple(i for i, name in enumerate(data.names) if name not in names))
+    return Keep(indices=tuple(i for i, name in enumerate(data.names) if name not in names))
 
 
 def require_labelled_weight(weight: float, data: Dataset) -> None:
@@ -85,7 +85,7 @@ def target_kind(target: Attribute) -> str:
 
 
 def _wrong_class(name: str, target: Attribute) -> str:
-    quoted = shown(target.name)
+    quoted = quote(target.name)
     remedy = {
         "nominal": "use LinearRegressionClassifier or ClassificationViaRegression",
         "numeric": f"use LinearRegression, or --nominal {quoted} if the numbers are codes",
@@ -97,15 +97,15 @@ def _wrong_class(name: str, target: Attribute) -> str:
     )
 
 
-def require_finite(data: Dataset, places: Sequence[int], first_row: int = 0) -> None:
+def require_finite(data: Dataset, indices: Sequence[int], first_row: int = 0) -> None:
     if not data.has_infinity:
         return
-    for place in places:
-        infinite = np.isinf(data.column(place))
+    for index in indices:
+        infinite = np.isinf(data.column(index))
         if infinite.any():
             row = first_row + infinite.argmax() + 1
             cause = f"data row {row} is infinite; correct it, or mark it missing with ?"
-            raise DataError(cause, data.source, attribute=data.names[place])
+            raise DataError(cause, data.source, attribute=data.names[index])
 
 
 def prepare(learner: "Learner", data: Dataset) -> tuple[tuple[Transform, ...], Dataset]:
@@ -133,7 +133,7 @@ def require_room(data: Dataset, nominal: list[Attribute]) -> None:
         widest = max(nominal, key=lambda attribute: len(attribute.labels))
         raise DataError(
             f"a column for each of its {len(widest.labels):,} labels would not fit in memory; "
-            f"leave it out with --ignore {shown(widest.name)}",
+            f"leave it out with --ignore {quote(widest.name)}",
             data.source,
             attribute=widest.name,
         )

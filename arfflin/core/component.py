@@ -7,10 +7,10 @@ from typing import Any, ClassVar, Self
 
 import msgspec
 
-from arfflin.common.blame import blamed
-from arfflin.common.errors import ArfflinError, UsageError, suggestion
+from arfflin.common.errors import ArfflinError, UsageError, did_you_mean
 from arfflin.common.flags import split_words, take_flags, value_text
 from arfflin.common.options import Option, Options, option, options_of
+from arfflin.common.plugin_errors import plugin_errors
 from arfflin.registry.lookup import Registry
 
 HARMLESS_FLAGS = {
@@ -65,7 +65,9 @@ class Component(Options):
     as_weka: bool = option("", "Give Weka's answer, even where it is worse.", default=False)
 
     def __post_init__(self) -> None:
-        with blamed(f"{type(self).__name__} failed to check its options", passing=(ArfflinError,)):
+        with plugin_errors(
+            f"{type(self).__name__} failed to check its options", passing=(ArfflinError,)
+        ):
             super().__post_init__()
         if switches := self._switched_on():
             for name, value in self.option_values().items():
@@ -139,7 +141,7 @@ class Component(Options):
             remedy = "the options of the learner after -W go after --"
         flags = [flag for spec in options_of(cls) for flag in spec.flags]
         flags += [flag for flag in cls.registry.reserved_flags if len(flag) > 2]
-        raise UsageError(f"{cls.__name__} has no option {word}{suggestion(word, flags, remedy)}")
+        raise UsageError(f"{cls.__name__} has no option {word}{did_you_mean(word, flags, remedy)}")
 
     def flags(self, *, defaults: bool = False, omit: Collection[str] = ()) -> list[str]:
         """The words that give these options again, except for the options named in `omit`.

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from arfflin.common.arrays import Floats
-from arfflin.common.text import equation_text
+from arfflin.common.text import format_equation
 from arfflin.core.model import Model
 from arfflin.data.dataset import Dataset
 
@@ -37,4 +37,4 @@ class Equation(Model):
         return {"coefficients": self.coefficients, "intercept": self.intercept}
 
     def __str__(self) -> str:
-        return f"{self.title}\n\n{equation_text(self.target, self.coefficients, self.intercept)}"
+        return f"{self.title}\n\n{format_equation(self.target, self.coefficients, self.intercept)}"

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, ClassVar
 
-from arfflin.common.blame import blamed
 from arfflin.common.errors import ArfflinError, PluginError
+from arfflin.common.plugin_errors import plugin_errors
 from arfflin.core.component import READING_FLAGS, Component
 from arfflin.data.dataset import Dataset
 from arfflin.data.schema import Schema
@@ -49,7 +49,7 @@ class FittedFilter(Transform):
     step: Transform
 
     def apply(self, data: Dataset) -> Dataset:
-        with blamed(f"{self.name} failed", passing=(ArfflinError,)):
+        with plugin_errors(f"{self.name} failed", passing=(ArfflinError,)):
             changed = self.step.apply(self.schema.apply(data))
         if not isinstance(changed, Dataset) or len(changed) != len(data):
             raise PluginError(f"{self.name} must return a Dataset with the rows that it was given")
@@ -60,7 +60,7 @@ def _framed(fit: Callable[[Any, Dataset], Transform]) -> Any:
     @functools.wraps(fit)
     def framed(recipe: Filter, data: Dataset) -> Transform:
         name = type(recipe).__name__
-        with blamed(f"{name} failed to fit", passing=(ArfflinError,)):
+        with plugin_errors(f"{name} failed to fit", passing=(ArfflinError,)):
             step = fit(recipe, data)
         if not isinstance(step, Transform):
             raise PluginError(f"{name}.fit returned {type(step).__name__}, not a Transform")

@@ -5,15 +5,15 @@ from collections.abc import Callable, Mapping, Sequence, Set
 from typing import Any, ClassVar, Self
 
 from arfflin.common.arrays import Floats
-from arfflin.common.blame import blamed
 from arfflin.common.departures import is_collecting, record_departure
 from arfflin.common.errors import ArfflinError, PluginError, note
 from arfflin.common.options import option
+from arfflin.common.plugin_errors import plugin_errors
 from arfflin.common.records import fields_of
 from arfflin.core import capabilities
 from arfflin.core.component import READING_FLAGS, Component
 from arfflin.core.model import Model, Provenance, Training, with_training
-from arfflin.data.dataset import Dataset, Passes
+from arfflin.data.dataset import Dataset, MapBlocks
 from arfflin.data.identifiers import identifier_note, mark_identifiers
 from arfflin.data.schema import Schema
 from arfflin.data.transform import Transform
@@ -95,12 +95,12 @@ class Learner(Component):
             if isinstance(part, Learner)
         )
 
-    def screened(self, header: Dataset, rows: int, passes: Passes) -> Dataset:
+    def screened(self, header: Dataset, rows: int, map_blocks: MapBlocks) -> Dataset:
         """`header` with its identifiers marked, unless this learner is to keep them."""
         parts = [part for part in self.nested() if isinstance(part, Learner)]
         if any(part.as_weka or part.keep_identifiers for part in parts):
             return header
-        return mark_identifiers(header, rows, passes)
+        return mark_identifiers(header, rows, map_blocks)
 
     def layout(self, data: Dataset) -> Layout | None:
         """Opt in to fitting from summaries, by saying how rows are to be expanded."""
@@ -110,7 +110,7 @@ class Learner(Component):
         """The model of the summarised rows. Needed only by a learner that gives a `layout`."""
         raise NotImplementedError
 
-    def finish(self, model: Any, passes: Passes) -> Model:
+    def finish(self, model: Any, map_blocks: MapBlocks) -> Model:
         """A model from `fit_summary`, improved by whatever needs the rows themselves."""
         return model
 
@@ -126,10 +126,10 @@ def _framed(fit: Callable[[Any, Dataset], Model]) -> Any:
     def framed(learner: Learner, data: Dataset) -> Model:
         name = type(learner).__name__
         if isinstance(given := data, Dataset):
-            data = learner.screened(data, len(data), data.passes)
+            data = learner.screened(data, len(data), data.map_blocks)
         capabilities.require_suitable(learner, data)
         steps, prepared = capabilities.prepare(learner, data)
-        with blamed(f"{name} failed to fit", passing=(ArfflinError,)):
+        with plugin_errors(f"{name} failed to fit", passing=(ArfflinError,)):
             if capabilities.has_only_identifiers(learner, data):
                 model = Learner.from_spec("ZeroR").fit(prepared)
             else:
@@ -180,7 +180,7 @@ class SummaryLearner(Learner):
 
     def fit(self, data: Dataset) -> Model:
         model = self.fit_summary(summarise(data, self.layout(data)))
-        return self.finish(model, data.passes)
+        return self.finish(model, data.map_blocks)
 
 
 class MetaLearner(Learner):

@@ -11,10 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arfflin.common.arrays import Floats
-from arfflin.common.blame import blamed
-from arfflin.common.errors import ArfflinError, DataError, PluginError, UsageError, counted
+from arfflin.common.errors import ArfflinError, DataError, PluginError, UsageError, pluralize
 from arfflin.common.files import PathLike
-from arfflin.common.parallel import in_threads
+from arfflin.common.parallel import thread_map
+from arfflin.common.plugin_errors import plugin_errors
 from arfflin.common.records import Record, fields_of
 from arfflin.core.capabilities import require_finite
 from arfflin.data.dataset import Dataset
@@ -129,7 +129,7 @@ class Model(Record):
 
     def text(self) -> str:
         """`str(model)`, with a fault in it blamed on the plugin."""
-        with blamed(f"{type(self).__name__} cannot be printed"):
+        with plugin_errors(f"{type(self).__name__} cannot be printed"):
             return str(self)
 
     def save(self, path: PathLike) -> None:
@@ -154,7 +154,7 @@ class Model(Record):
 
 def _brief(value: Any) -> str:
     if isinstance(value, list | tuple) and value and isinstance(value[0], Model):
-        return counted(len(value), "model")
+        return pluralize(len(value), "model")
     text = str(value)
     return text if len(text) <= 2000 else text[:2000] + " ..."
 
@@ -185,8 +185,8 @@ def _framed(predict: Callable[[Any, Dataset], Any]) -> Any:
         bare, name = with_training(model, None), type(training.learner).__name__
 
         def of_block(block: Dataset) -> Floats:
-            with blamed(f"{name} failed to predict", passing=(ArfflinError,)):
-                rows = block if model.is_pure else _without_answers(block)
+            with plugin_errors(f"{name} failed to predict", passing=(ArfflinError,)):
+                rows = block if model.is_pure else _mask_target(block)
                 predicted = (
                     predict(bare, apply_all(training.preparation, rows))
                     if len(block)
@@ -196,13 +196,13 @@ def _framed(predict: Callable[[Any, Dataset], Any]) -> Any:
 
         # Weka's IBk learns from each test row, so it must get them all in one call.
         blocks = [data] if training.learner.as_weka and not model.is_pure else data.parts()
-        return np.concatenate(list((in_threads if model.is_pure else map)(of_block, blocks)))
+        return np.concatenate(list((thread_map if model.is_pure else map)(of_block, blocks)))
 
     return framed
 
 
-def _without_answers(data: Dataset) -> Dataset:
-    return data.with_columns({data.target_place: [(data.target, np.full(len(data), np.nan))]})
+def _mask_target(data: Dataset) -> Dataset:
+    return data.with_columns({data.class_index: [(data.target, np.full(len(data), np.nan))]})
 
 
 def checked_predictions(predicted: Any, data: Dataset, name: str) -> Floats:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from arfflin.common.errors import DataError, listed, shown, suggestion
+from arfflin.common.errors import DataError, did_you_mean, quote, quote_list
 
 ISO_DATE_TIME = "yyyy-MM-dd'T'HH:mm:ss"
 
@@ -63,12 +63,12 @@ def find_column(names: Sequence[str], wanted: str, source: str = "") -> int:
         return 0 if wanted == "first" else len(names) - 1
     if wanted in names:
         return names.index(wanted)
-    alike = [place for place, name in enumerate(names) if name.casefold() == wanted.casefold()]
+    alike = [index for index, name in enumerate(names) if name.casefold() == wanted.casefold()]
     if len(alike) == 1:
         return alike[0]
-    remedy = f"give a number from 1 to {len(names)} or one of {listed(names)}"
+    remedy = f"give a number from 1 to {len(names)} or one of {quote_list(names)}"
     raise DataError(
-        f"there is no attribute {shown(wanted)}{suggestion(wanted, names, remedy)}", source
+        f"there is no attribute {quote(wanted)}{did_you_mean(wanted, names, remedy)}", source
     )
 
 
@@ -76,12 +76,12 @@ def find_columns(names: Sequence[str], wanted: str, source: str = "") -> list[in
     """The places that a list such as `1,3-last,price` names, in the order given."""
     if wanted in names and not wanted.isdigit():
         return [names.index(wanted)]
-    places: list[int] = []
+    indices: list[int] = []
     for part in filter(None, map(str.strip, wanted.split(","))):
         span = re.fullmatch(r"([0-9]+|first|last)-([0-9]+|first|last)", part)
         ends = [find_column(names, end, source) for end in (span.groups() if span else [part])]
-        places += range(min(ends), max(ends) + 1)
-    return list(dict.fromkeys(places))
+        indices += range(min(ends), max(ends) + 1)
+    return list(dict.fromkeys(indices))
 
 
 def unique_name(name: str, taken: set[str]) -> str:

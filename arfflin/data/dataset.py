@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from arfflin.common.arrays import Flags, Floats, Integers, read_only
+from arfflin.common.arrays import Floats, Integers, Mask, read_only
 from arfflin.common.errors import DataError
-from arfflin.common.parallel import in_threads
+from arfflin.common.parallel import thread_map
 from arfflin.data import fingerprint
 from arfflin.data.attribute import Attribute, find_column
 from arfflin.data.origin import Origin
@@ -86,7 +86,7 @@ class Dataset:
         return bool((self.weights != 1).any())
 
     @cached_property
-    def has_gaps(self) -> Flags:
+    def has_missing(self) -> Mask:
         """For each attribute, whether a value of it is missing."""
         return np.asarray(
             np.isnan(
@@ -100,7 +100,7 @@ class Dataset:
     def has_infinity(self) -> bool:
         if self.is_sparse:
             return bool(np.isinf(self.values.data).any())
-        return any(list(self.passes(lambda part: np.isinf(part.values).any())))
+        return any(list(self.map_blocks(lambda part: np.isinf(part.values).any())))
 
     @cached_property
     def names(self) -> tuple[str, ...]:
@@ -117,22 +117,22 @@ class Dataset:
     @property
     def target(self) -> Attribute:
         """The class attribute."""
-        return self.attributes[self.target_place]
+        return self.attributes[self.class_index]
 
     @property
-    def target_place(self) -> int:
+    def class_index(self) -> int:
         if self.target_index is None:
             raise DataError("no attribute is set as the class; choose one with -c", self.source)
         return self.target_index
 
     @property
     def predictor_places(self) -> list[int]:
-        return [place for place in range(len(self.attributes)) if place != self.target_index]
+        return [index for index in range(len(self.attributes)) if index != self.target_index]
 
     @property
     def predictors(self) -> tuple[Attribute, ...]:
         """The attributes of the columns of `X`."""
-        return tuple(self.attributes[place] for place in self.predictor_places)
+        return tuple(self.attributes[index] for index in self.predictor_places)
 
     @cached_property
     def X(self) -> Floats:
@@ -147,34 +147,34 @@ class Dataset:
     @cached_property
     def y(self) -> NDArray[Any]:
         """The class column: numbers, or label places as integers, with -1 for missing."""
-        column = self.column(self.target_place)
+        column = self.column(self.class_index)
         if self.target.is_nominal:
             column = np.where(np.isnan(column), -1, column).astype(np.intp)
         return read_only(column)
 
     def column(self, attribute: int | str) -> Floats:
-        place = self.index(attribute)
+        index = self.index(attribute)
         if not self.is_sparse:
-            return self.values[:, place]
-        stored = slice(*self.values.indptr[place : place + 2])
+            return self.values[:, index]
+        stored = slice(*self.values.indptr[index : index + 2])
         column = np.zeros(len(self))
         column[self.values.indices[stored]] = self.values.data[stored]
         return column
 
-    def matrix(self, places: Sequence[int] | Integers) -> Floats:
+    def matrix(self, indices: Sequence[int] | Integers) -> Floats:
         """A dense copy of some columns."""
-        chosen = self.values[:, np.asarray(places, dtype=np.intp)]
+        chosen = self.values[:, np.asarray(indices, dtype=np.intp)]
         return chosen.toarray(order="F") if self.is_sparse else chosen
 
     def cells(self, attribute: int | str) -> NDArray[np.object_]:
         """A nominal, string or relational column as objects, with None for missing."""
-        place = self.index(attribute)
-        described = self.attributes[place]
+        index = self.index(attribute)
+        described = self.attributes[index]
         choices = self.pools[described.name] if described.is_pooled else described.labels
         table = np.fromiter([*choices, None], dtype=object, count=len(choices) + 1)
-        return table[np.nan_to_num(self.column(place), nan=-1).astype(np.intp)]
+        return table[np.nan_to_num(self.column(index), nan=-1).astype(np.intp)]
 
-    def take(self, rows: Integers | Flags | slice) -> "Dataset":
+    def take(self, rows: Integers | Mask | slice) -> "Dataset":
         """The rows that places, a mask or a slice choose."""
         origin = self.origin.take(rows, len(self))
         if isinstance(rows, slice) or self.is_sparse:
@@ -182,19 +182,21 @@ class Dataset:
                 self, values=self.values[rows], weights=self.weights[rows], origin=origin
             )
         given = np.asarray(rows)
-        places = np.flatnonzero(given) if given.dtype == bool else given.astype(np.intp, copy=False)
-        weights = self.weights[places]
+        indices = (
+            np.flatnonzero(given) if given.dtype == bool else given.astype(np.intp, copy=False)
+        )
+        weights = self.weights[indices]
         if self.values.flags.f_contiguous:
-            values = self.values.T.take(places, axis=1).T
+            values = self.values.T.take(indices, axis=1).T
         else:  # There `take` would first copy every row.
-            values = np.empty((len(places), len(self.attributes)), order="F")
+            values = np.empty((len(indices), len(self.attributes)), order="F")
             for column, taken in zip(self.values.T, values.T, strict=True):
-                column.take(places, out=taken, mode="wrap")  # The places were checked just above.
+                column.take(indices, out=taken, mode="wrap")  # The places were checked just above.
         return replace(self, values=values, weights=weights, origin=origin)
 
     def labelled(self) -> "Dataset":
         """The rows whose class is known."""
-        unknown = np.isnan(self.column(self.target_place))
+        unknown = np.isnan(self.column(self.class_index))
         return self.take(~unknown) if unknown.any() else self
 
     def blocks(self, cells: int = BLOCK_CELLS) -> Iterator[tuple[slice, "Dataset"]]:
@@ -211,16 +213,16 @@ class Dataset:
     def parts(self) -> Iterator["Dataset"]:
         return (block for _, block in self.blocks())
 
-    def passes(self, work: Callable[["Dataset"], Any]) -> Iterator[Any]:
-        return in_threads(work, self.parts())
+    def map_blocks(self, work: Callable[["Dataset"], Any]) -> Iterator[Any]:
+        return thread_map(work, self.parts())
 
-    def select(self, places: Sequence[int]) -> "Dataset":
+    def select(self, indices: Sequence[int]) -> "Dataset":
         """Some columns, in the order given. The class stays the class if it is among them."""
-        target = places.index(self.target_index) if self.target_index in places else None
+        target = indices.index(self.target_index) if self.target_index in indices else None
         return replace(
             self,
-            attributes=tuple(self.attributes[place] for place in places),
-            values=self.values[:, np.asarray(places, dtype=np.intp)],
+            attributes=tuple(self.attributes[index] for index in indices),
+            values=self.values[:, np.asarray(indices, dtype=np.intp)],
             target_index=target,
         )
 
@@ -234,14 +236,14 @@ class Dataset:
         width = len(self.attributes)
         added = [pair for pairs in changes.values() for pair in pairs]
         fresh = iter(range(width, width + len(added)))
-        new_places = {place: [next(fresh) for _ in pairs] for place, pairs in changes.items()}
-        groups = [new_places.get(place, [place]) for place in range(width)]
-        order = [place for group in groups for place in group]
+        new_indices = {index: [next(fresh) for _ in pairs] for index, pairs in changes.items()}
+        groups = [new_indices.get(index, [index]) for index in range(width)]
+        order = [index for group in groups for index in group]
         everything = (*self.attributes, *(attribute for attribute, _ in added))
         target = self.target_index
         return replace(
             self,
-            attributes=tuple(everything[place] for place in order),
+            attributes=tuple(everything[index] for index in order),
             values=self._arranged([column for _, column in added], order),
             target_index=sum(map(len, groups[:target])) if target is not None else None,
         )
@@ -254,8 +256,8 @@ class Dataset:
             return sparse.hstack([self.values, *extra], format="csc")[:, order]
         columns = [*self.values.T, *added]
         values = np.empty((len(self), len(order)), order="F")
-        for position, place in enumerate(order):
-            values[:, position] = columns[place]
+        for position, index in enumerate(order):
+            values[:, position] = columns[index]
         return values
 
     @cached_property
@@ -263,7 +265,7 @@ class Dataset:
         """A hash of the attributes, cells and weights."""
         # In blocks, pools and sparse columns would be gone through again and again.
         blocks = [(slice(0, len(self)), self)] if self.pools or self.is_sparse else self.blocks()
-        sums = in_threads(lambda pair: fingerprint.column_sums(pair[1], pair[0].start), blocks)
+        sums = thread_map(lambda pair: fingerprint.column_sums(pair[1], pair[0].start), blocks)
         return fingerprint.digest(self.attributes, len(self), np.sum(list(sums), axis=0))
 
     def to_pandas(self) -> "pd.DataFrame":
@@ -317,5 +319,5 @@ class Dataset:
         return exchange.from_liac(document)
 
 
-Passes = Callable[[Callable[[Dataset], Any]], Iterable[Any]]
+MapBlocks = Callable[[Callable[[Dataset], Any]], Iterable[Any]]
 """Each call applies a function to every part of a dataset, wherever that part is."""

@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from arfflin.common.arrays import Floats
-from arfflin.common.errors import DataError, shown
+from arfflin.common.errors import DataError, quote
 from arfflin.data.attribute import Attribute, Kind
 from arfflin.data.dataset import Dataset
 
@@ -19,19 +19,19 @@ DENSE_CELLS = 20_000_000
 
 def to_pandas(data: Dataset) -> pd.DataFrame:
     stay_sparse = data.is_sparse and len(data) * len(data.attributes) > DENSE_CELLS
-    columns = {name: _series(data, place, stay_sparse) for place, name in enumerate(data.names)}
+    columns = {name: _series(data, index, stay_sparse) for index, name in enumerate(data.names)}
     return pd.DataFrame(columns, index=pd.RangeIndex(len(data)))
 
 
-def _series(data: Dataset, place: int, stay_sparse: bool) -> Any:
-    attribute, column = data.attributes[place], data.column(place)
+def _series(data: Dataset, index: int, stay_sparse: bool) -> Any:
+    attribute, column = data.attributes[index], data.column(index)
     if attribute.is_nominal:
         codes = np.nan_to_num(column, nan=-1).astype(np.intp)
         return pd.Categorical.from_codes(codes, categories=list(attribute.labels))
     if attribute.kind is Kind.DATE:
         return pd.Series(column.astype("M8[ms]")).dt.tz_localize("UTC")
     if attribute.is_pooled:
-        return pd.Series(data.cells(place), dtype=object if attribute.children else "string")
+        return pd.Series(data.cells(index), dtype=object if attribute.children else "string")
     return pd.arrays.SparseArray(column, fill_value=0.0) if stay_sparse else column
 
 
@@ -40,8 +40,8 @@ def from_pandas(frame: pd.DataFrame, weights: ArrayLike | None, relation: str) -
     if not len(names):
         raise DataError("the DataFrame has no columns")
     if names.has_duplicates:
-        raise DataError(f"two columns are called {shown(names[names.duplicated()][0])}; rename one")
-    pairs = [_typed(name, frame.iloc[:, place]) for place, name in enumerate(names)]
+        raise DataError(f"two columns are called {quote(names[names.duplicated()][0])}; rename one")
+    pairs = [_typed(name, frame.iloc[:, index]) for index, name in enumerate(names)]
     attributes, columns = zip(*pairs, strict=True)
     return Dataset.from_columns(attributes, columns, relation=relation, weights=weights)
 
@@ -89,16 +89,16 @@ def to_liac(data: Dataset) -> dict[str, Any]:
         raise DataError("liac-arff's dictionary cannot hold the rows' weights", data.source)
     table = np.empty((len(data), len(data.attributes)), dtype=object)
     types: list[Any] = []
-    for place, attribute in enumerate(data.attributes):
+    for index, attribute in enumerate(data.attributes):
         if attribute.children:
             cause = "liac-arff's dictionary cannot hold a relational attribute"
             raise DataError(cause, data.source, attribute=attribute.name)
         if attribute.is_number:
-            column = data.column(place)
-            table[:, place] = np.where(np.isnan(column), np.array(None), column)
+            column = data.column(index)
+            table[:, index] = np.where(np.isnan(column), np.array(None), column)
             types.append("NUMERIC")
         else:
-            table[:, place] = data.cells(place)
+            table[:, index] = data.cells(index)
             types.append(list(attribute.labels) if attribute.is_nominal else "STRING")
     attributes = list(zip(data.names, types, strict=True))
     return {"relation": data.relation, "attributes": attributes, "data": table.tolist()}

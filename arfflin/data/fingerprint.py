@@ -35,11 +35,11 @@ def column_sums(data: "Dataset", first_row: int = 0) -> Sums:
         columns = [] if data.is_sparse else data.values[rows].T
         found = [_folded(column) @ multipliers[rows] for column in [*columns, data.weights[rows]]]
         sums[-len(found) :] += np.array(found)
-    for place, attribute in enumerate(data.attributes):
+    for index, attribute in enumerate(data.attributes):
         if attribute.is_pooled:
             hashes = np.array([*map(_hash, data.pools[attribute.name]), 0], dtype=np.uint64)
-            sums[place] = (
-                hashes[np.nan_to_num(data.column(place), nan=-1).astype(int)] @ multipliers
+            sums[index] = (
+                hashes[np.nan_to_num(data.column(index), nan=-1).astype(int)] @ multipliers
             )
     return sums
 

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from arfflin.common.errors import listed
+from arfflin.common.errors import quote_list
 from arfflin.data.attribute import Attribute, Kind
-from arfflin.data.dataset import Dataset, Passes
+from arfflin.data.dataset import Dataset, MapBlocks
 
 MIN_ROWS = 24
 """In fewer rows, a real factor can have a label for every other row, and a real count can run
@@ -33,16 +33,16 @@ _SERIAL = re.compile(
 _TIME = re.compile(r"\b(time|date|year|quarter|month|week|day|hour|period|step)(s|id|no|nr)?\b")
 
 
-def mark_identifiers(header: Dataset, rows: int, passes: Passes) -> Dataset:
+def mark_identifiers(header: Dataset, rows: int, map_blocks: MapBlocks) -> Dataset:
     """Return `header` with `is_identifier` decided for each predictor that could be one.
 
-    `passes` applies a function to each block of the `rows` rows, and is called only if there is
+    `map_blocks` applies a function to each block of the `rows` rows, and is called only if there is
     such a predictor. For data in memory, `header` is the data itself.
     """
     indices = _undecided(header)
     if not indices:
         return header
-    columns = zip(*passes(partial(_distinct_cells, indices)), strict=True)
+    columns = zip(*map_blocks(partial(_distinct_cells, indices)), strict=True)
     verdicts = {
         index: _is_identifier(header.attributes[index], rows, blocks)
         for index, blocks in zip(indices, columns, strict=True)
@@ -58,7 +58,7 @@ def assume_identifiers(header: Dataset) -> Dataset:
 def identifier_note(names: Sequence[str]) -> str:
     """The clause that tells the user which columns were left out."""
     kind, them = ("an identifier", "it") if len(names) == 1 else ("identifiers", "them")
-    return f"left out {listed(names)} as {kind} (--keep-identifiers keeps {them})"
+    return f"left out {quote_list(names)} as {kind} (--keep-identifiers keeps {them})"
 
 
 def _marked(data: Dataset, verdicts: dict[int, bool]) -> Dataset:

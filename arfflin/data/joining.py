@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from arfflin.common.parallel import in_threads
+from arfflin.common.parallel import thread_map
 from arfflin.data.dataset import BLOCK_CELLS, Dataset
 from arfflin.data.origin import joined_origin
 
@@ -58,7 +58,7 @@ def concatenate(parts: list[Dataset]) -> Dataset:
             part, parts[number] = parts[number], first
             values[ends[number] - len(part) : ends[number]] = part.values
 
-        list((in_threads if values.size > BLOCK_CELLS else map)(moved, range(len(parts))))
+        list((thread_map if values.size > BLOCK_CELLS else map)(moved, range(len(parts))))
     return replace(first, values=values, weights=weights, pools=pools, origin=origin)
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from arfflin.common.arrays import Flags, Integers
+from arfflin.common.arrays import Integers, Mask
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +28,7 @@ class Origin:
         arrays = [*self.exact.values(), self.rows]
         return all(array is None or len(array) == count for array in arrays)
 
-    def take(self, rows: Integers | Flags | slice, count: int) -> "Origin":
+    def take(self, rows: Integers | Mask | slice, count: int) -> "Origin":
         """Choose some of the `count` rows, by index, mask or slice."""
         if not self.exact and self.rows is None:
             return self

@@ -7,18 +7,18 @@ import numpy as np
 
 from arfflin.common.arrays import Floats
 from arfflin.common.errors import DataError
-from arfflin.common.text import shortest
+from arfflin.common.text import format_shortest
 from arfflin.data.attribute import Attribute, Kind
 from arfflin.data.dataset import Dataset
 from arfflin.data.schema import as_numbers, recode, to_number
 
 
 def distinct_texts(
-    data: Dataset, place: int, spell: Callable[[float], str] = shortest
+    data: Dataset, index: int, spell: Callable[[float], str] = format_shortest
 ) -> tuple[tuple[str, ...], Floats]:
     """A column's texts and each cell's place among them. Numbers are in rising order, and
     strings in order of appearance."""
-    attribute, column = data.attributes[place], data.column(place)
+    attribute, column = data.attributes[index], data.column(index)
     if attribute.is_nominal:
         return attribute.labels, column
     if attribute.children:
@@ -31,15 +31,15 @@ def distinct_texts(
     else:
         texts = [data.pools[attribute.name][int(value)] for value in known]
         labels = tuple(dict.fromkeys(texts[i] for i in np.argsort(firsts[: len(known)])))
-    places = {label: position for position, label in enumerate(labels)}
-    return labels, recode(codes * 1.0, [places[text] for text in texts])
+    indices = {label: position for position, label in enumerate(labels)}
+    return labels, recode(codes * 1.0, [indices[text] for text in texts])
 
 
-def retyped(data: Dataset, places: Sequence[int], kind: Kind) -> Dataset:
+def retyped(data: Dataset, indices: Sequence[int], kind: Kind) -> Dataset:
     """`data` with some columns made nominal, string or numeric."""
     changes, pools = {}, dict(data.pools)
-    for place in places:
-        old = data.attributes[place]
+    for index in indices:
+        old = data.attributes[index]
         if old.kind is kind:
             continue
         new = Attribute(old.name, kind, weight=old.weight)
@@ -47,16 +47,16 @@ def retyped(data: Dataset, places: Sequence[int], kind: Kind) -> Dataset:
             cause = "--date is for CSV and workbooks; in this file, declare it a date"
             raise DataError(cause, data.source, attribute=old.name)
         if kind is Kind.NUMERIC and old.is_number:
-            changes[place] = [(new, data.column(place))]
+            changes[index] = [(new, data.column(index))]
             continue
-        texts, column = distinct_texts(data, place)
+        texts, column = distinct_texts(data, index)
         if kind is Kind.NUMERIC:
             column = as_numbers(column, texts, new, data.source)
         elif kind is Kind.STRING:
             pools[old.name] = texts
         else:
             new = replace(new, labels=texts)
-        changes[place] = [(new, column)]
+        changes[index] = [(new, column)]
     return replace(data.with_columns(changes), pools=pools) if changes else data
 
 
@@ -64,11 +64,11 @@ def with_missing(data: Dataset, marks: Sequence[str]) -> Dataset:
     """`data` with the cells that hold one of `marks`, as a number or as text, made missing."""
     numbers = [number for number in map(to_number, marks) if number is not None]
     changes = {}
-    for place, attribute in enumerate(data.attributes):
+    for index, attribute in enumerate(data.attributes):
         texts = data.pools[attribute.name] if attribute.is_pooled else attribute.labels
         codes = [code for code, text in enumerate(texts) if text in marks]
-        column = data.column(place)
+        column = data.column(index)
         found = np.isin(column, numbers if attribute.kind is Kind.NUMERIC else codes)
         if found.any():
-            changes[place] = [(attribute, np.where(found, np.nan, column))]
+            changes[index] = [(attribute, np.where(found, np.nan, column))]
     return data.with_columns(changes)

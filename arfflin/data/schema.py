@@ -8,8 +8,16 @@ from typing import Any
 import numpy as np
 
 from arfflin.common.arrays import Floats
-from arfflin.common.errors import DataError, counted, listed, note, shown, silenced, suggestion
-from arfflin.common.text import shortest
+from arfflin.common.errors import (
+    DataError,
+    capture_notes,
+    did_you_mean,
+    note,
+    pluralize,
+    quote,
+    quote_list,
+)
+from arfflin.common.text import format_shortest
 from arfflin.data.attribute import Attribute, Kind
 from arfflin.data.dataset import Dataset
 from arfflin.data.transform import Transform
@@ -62,21 +70,21 @@ class Schema(Transform):
         if self._is_met_by(data):
             same_target = data.target_index == self.target_index
             return data if same_target else data.with_target(self.target_index)
-        places = match_texts([attribute.name for attribute in self.attributes], data.names)
-        self._require_predictors(places, data)
+        indices = match_texts([attribute.name for attribute in self.attributes], data.names)
+        self._require_predictors(indices, data)
         if not with_class and self.target_index is not None:
-            places[self.target_index] = None
-        found = data.select([place or 0 for place in places])
+            indices[self.target_index] = None
+        found = data.select([index or 0 for index in indices])
         pools: dict[str, Sequence[Any]] = {}
         changes, attributes = {}, list(self.attributes)
-        for position, (wanted, place) in enumerate(zip(self.attributes, places, strict=True)):
-            if place is None:
+        for position, (wanted, index) in enumerate(zip(self.attributes, indices, strict=True)):
+            if index is None:
                 changes[position] = [(wanted, np.full(len(data), np.nan))]
                 pools[wanted.name] = ()
             elif wanted.is_identifier:
-                attributes[position] = replace(data.attributes[place], name=wanted.name)
-                pools[wanted.name] = data.pools.get(data.names[place], ())
-            elif (column := _converted(data, place, wanted, pools)) is not None:
+                attributes[position] = replace(data.attributes[index], name=wanted.name)
+                pools[wanted.name] = data.pools.get(data.names[index], ())
+            elif (column := _converted(data, index, wanted, pools)) is not None:
                 changes[position] = [(wanted, column)]
         return replace(
             found.with_columns(changes),
@@ -95,26 +103,26 @@ class Schema(Transform):
             for given, wanted in zip(data.attributes, self.attributes, strict=True)
         )
 
-    def _require_predictors(self, places: list[int | None], data: Dataset) -> None:
+    def _require_predictors(self, indices: list[int | None], data: Dataset) -> None:
         absent = [
             attribute.name
             for position, attribute in enumerate(self.attributes)
-            if places[position] is None
+            if indices[position] is None
             and position != self.target_index
             and not attribute.is_identifier
         ]
         if absent:
-            unused = [data.names[place] for place in set(range(len(data.names))) - set(places)]
-            remedy = suggestion(absent[0], unused, "add or rename the column")
+            unused = [data.names[index] for index in set(range(len(data.names))) - set(indices)]
+            remedy = did_you_mean(absent[0], unused, "add or rename the column")
             raise DataError(
-                f"the model was trained with {listed(absent)}, which this data lacks{remedy}",
+                f"the model was trained with {quote_list(absent)}, which this data lacks{remedy}",
                 data.source,
             )
 
 
 def match_texts(wanted: Sequence[str], offered: Sequence[str]) -> list[int | None]:
     """The place in `offered` of each wanted name or label: exact, else up to case and padding."""
-    exact = {text: place for place, text in enumerate(offered)}
+    exact = {text: index for index, text in enumerate(offered)}
     if all(text in exact for text in wanted):
         return [exact[text] for text in wanted]
     loose = _unambiguous(offered, _folded)
@@ -126,10 +134,10 @@ def _folded(text: str) -> str:
 
 
 def _unambiguous(texts: Sequence[str], key: Callable[[str], Hashable]) -> dict[Any, int | None]:
-    places: dict[Any, int | None] = {}
-    for place, text in enumerate(texts):
-        places[key(text)] = None if key(text) in places else place
-    return places
+    indices: dict[Any, int | None] = {}
+    for index, text in enumerate(texts):
+        indices[key(text)] = None if key(text) in indices else index
+    return indices
 
 
 def to_number(text: str) -> float | None:
@@ -140,24 +148,24 @@ def to_number(text: str) -> float | None:
 
 
 def _converted(
-    data: Dataset, place: int, wanted: Attribute, pools: dict[str, Sequence[Any]]
+    data: Dataset, index: int, wanted: Attribute, pools: dict[str, Sequence[Any]]
 ) -> Floats | None:
-    """The column at `place` as `wanted` holds it, or None where it is right as it is."""
-    given = data.attributes[place]
+    """The column at `index` as `wanted` holds it, or None where it is right as it is."""
+    given = data.attributes[index]
     texts = data.pools[given.name] if given.is_pooled else given.labels
     has_texts = given.kind in (Kind.NOMINAL, Kind.STRING)
     if wanted.is_pooled:
         pools[wanted.name] = texts
     if given.unit != wanted.unit and given.is_number and wanted.is_number:
-        _require_same_scale(data, place, wanted)
+        _require_same_scale(data, index, wanted)
     if (given.kind, given.labels) == (wanted.kind, wanted.labels):
         return None
-    column = data.column(place)
+    column = data.column(index)
     if np.isnan(column).all() or (wanted.kind is Kind.STRING and has_texts):
         return column
     if wanted.is_nominal and given.kind is Kind.NUMERIC:
         numbers, codes = np.unique(column, return_inverse=True)
-        texts = [shortest(number) for number in numbers.tolist()]
+        texts = [format_shortest(number) for number in numbers.tolist()]
         return _as_labels(np.where(np.isnan(column), np.nan, codes), texts, wanted, data.source)
     if wanted.is_nominal and has_texts:
         return _as_labels(column, texts, wanted, data.source)
@@ -170,12 +178,12 @@ def _converted(
     )
 
 
-def _require_same_scale(data: Dataset, place: int, wanted: Attribute) -> None:
+def _require_same_scale(data: Dataset, index: int, wanted: Attribute) -> None:
     """A plain number is taken to be in the other file's unit, but 7% may be plain 7 or 0.07."""
-    given = data.attributes[place]
+    given = data.attributes[index]
     units = given.unit, wanted.unit
-    if (all(units) or "%" in units or "‰" in units) and np.nan_to_num(data.column(place)).any():
-        here, there = (f"in {shown(unit)}" if unit else "plain numbers" for unit in units)
+    if (all(units) or "%" in units or "‰" in units) and np.nan_to_num(data.column(index)).any():
+        here, there = (f"in {quote(unit)}" if unit else "plain numbers" for unit in units)
         cause = f"its cells are {here} here but {there} in the training data"
         raise DataError(f"{cause}; write both alike", data.source, attribute=given.name)
 
@@ -188,16 +196,16 @@ def recode(codes: Floats, table: Sequence[float | None]) -> Floats:
 def _as_labels(codes: Floats, texts: Sequence[str], wanted: Attribute, source: str) -> Floats:
     by_value = _unambiguous(wanted.labels, to_number) | {None: None}
     table = [
-        by_value.get(to_number(text)) if place is None else place
-        for text, place in zip(texts, match_texts(texts, wanted.labels), strict=True)
+        by_value.get(to_number(text)) if index is None else index
+        for text, index in zip(texts, match_texts(texts, wanted.labels), strict=True)
     ]
     column = recode(codes, table)
     lost = codes[np.isnan(column) & ~np.isnan(codes)].astype(int)
     if len(lost):
         unseen = list(dict.fromkeys(texts[code] for code in np.unique(lost)))
         note(
-            f"{source or 'the data'}: {shown(wanted.name)} has labels unseen in training "
-            f"({listed(unseen)}); they count as missing in {counted(len(lost), 'row')}"
+            f"{source or 'the data'}: {quote(wanted.name)} has labels unseen in training "
+            f"({quote_list(unseen)}); they count as missing in {pluralize(len(lost), 'row')}"
         )
     return column
 
@@ -207,7 +215,7 @@ def as_numbers(codes: Floats, texts: Sequence[str], wanted: Attribute, source: s
     lost = np.isnan(column) & ~np.isnan(codes)
     if lost.any():
         row = int(lost.argmax())
-        cause = f"row {row + 1} holds {shown(texts[int(codes[row])])}, which is not a number"
+        cause = f"row {row + 1} holds {quote(texts[int(codes[row])])}, which is not a number"
         raise DataError(cause + "; correct the cell", source, attribute=wanted.name)
     return column
 
@@ -215,7 +223,7 @@ def as_numbers(codes: Floats, texts: Sequence[str], wanted: Attribute, source: s
 def require_class_column(schema: Schema, test: Dataset) -> None:
     if match_texts([schema.target.name], test.names) == [None]:
         raise DataError(
-            f"there is no class column {shown(schema.target.name)} to test against; "
+            f"there is no class column {quote(schema.target.name)} to test against; "
             "`arfflin predict` needs none",
             test.source,
         )
@@ -230,11 +238,15 @@ def require_known_classes(target: Attribute, test: Dataset) -> None:
     if index is None or not target.is_nominal:
         return
     given = test.select([index])
-    with silenced():
+    with capture_notes():
         aligned = Schema(attributes=(target,), target_index=0).apply(given).column(0)
     known = np.unique(given.column(0)[np.isnan(aligned) & ~np.isnan(given.column(0))])
     if len(known) and np.isnan(aligned).all():
         texts = given.pools.get(given.names[0]) or given.attributes[0].labels
-        spelt = [texts[int(code)] if texts else shortest(code) for code in known[:9].tolist()]
-        cause = f"its labels are {listed(spelt)} here but {listed(target.labels)} in training"
+        spelt = [
+            texts[int(code)] if texts else format_shortest(code) for code in known[:9].tolist()
+        ]
+        cause = (
+            f"its labels are {quote_list(spelt)} here but {quote_list(target.labels)} in training"
+        )
         raise DataError(f"{cause}; spell them alike", test.source, attribute=target.name)

@@ -23,13 +23,13 @@ def apply_all(steps: Iterable[Transform], data: Dataset) -> Dataset:
     return data
 
 
-class Keep(Transform):
+class Keep(Transform, stored_fields={"indices": "places"}):
     """Keeps the columns at some indices, in that order."""
 
-    places: tuple[int, ...]
+    indices: tuple[int, ...]
 
     def apply(self, data: Dataset) -> Dataset:
-        return data.select(self.places)
+        return data.select(self.indices)
 
 
 class FillMissing(Transform):
@@ -40,18 +40,20 @@ class FillMissing(Transform):
     @classmethod
     def learn(cls, data: Dataset) -> "FillMissing":
         fills = {
-            attribute.name: _typical_value(attribute, data.column(place), data.weights)
-            for place, attribute in zip(data.predictor_places, data.predictors, strict=True)
+            attribute.name: _typical_value(attribute, data.column(index), data.weights)
+            for index, attribute in zip(data.predictor_places, data.predictors, strict=True)
             if attribute.is_number or attribute.labels
         }
         return cls(fills=fills)
 
     def apply(self, data: Dataset) -> Dataset:
         changes = {}
-        for place, attribute in enumerate(data.attributes):
-            column = data.column(place)
-            if attribute.name in self.fills and (gaps := np.isnan(column)).any():
-                changes[place] = [(attribute, np.where(gaps, self.fills[attribute.name], column))]
+        for index, attribute in enumerate(data.attributes):
+            column = data.column(index)
+            if attribute.name in self.fills and (missing := np.isnan(column)).any():
+                changes[index] = [
+                    (attribute, np.where(missing, self.fills[attribute.name], column))
+                ]
         return data.with_columns(changes)
 
 
@@ -77,8 +79,8 @@ class Indicators(Transform):
     def apply(self, data: Dataset) -> Dataset:
         wanted, taken = set(self.names), set(data.names)
         changes = {
-            place: self._columns(attribute, data.column(place), taken)
-            for place, attribute in enumerate(data.attributes)
+            index: self._columns(attribute, data.column(index), taken)
+            for index, attribute in enumerate(data.attributes)
             if attribute.name in wanted
         }
         return data.with_columns(changes)
@@ -86,19 +88,19 @@ class Indicators(Transform):
     def _columns(
         self, attribute: Attribute, codes: Floats, taken: set[str]
     ) -> list[tuple[Attribute, Floats]]:
-        places = range(len(attribute.labels))
-        if len(places) <= 2 and not self.expand_binary:
+        indices = range(len(attribute.labels))
+        if len(indices) <= 2 and not self.expand_binary:
             if self.nominal:
                 return [(attribute, codes)]
-            places = places[-1:]
+            indices = indices[-1:]
         kind, labels = (Kind.NOMINAL, ("f", "t")) if self.nominal else (Kind.NUMERIC, ())
-        gaps = np.isnan(codes)
+        missing = np.isnan(codes)
         return [
             (
                 Attribute(
-                    unique_name(f"{attribute.name}={attribute.labels[place]}", taken), kind, labels
+                    unique_name(f"{attribute.name}={attribute.labels[index]}", taken), kind, labels
                 ),
-                np.where(gaps, np.nan, codes == place),
+                np.where(missing, np.nan, codes == index),
             )
-            for place in places
+            for index in indices
         ]

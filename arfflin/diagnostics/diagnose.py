@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from arfflin.common.arrays import root_mean_square
 from arfflin.common.errors import UsageError
 from arfflin.core.model import Model
 from arfflin.data.dataset import Dataset
@@ -13,6 +12,7 @@ from arfflin.diagnostics import readings, statistics
 from arfflin.diagnostics.fit import Fit
 from arfflin.diagnostics.statistics import Test
 from arfflin.evaluation.result import Result
+from arfflin.linear.numerics import root_mean_square
 from arfflin.linear.significance import Significance
 
 ROWS_LISTED = 5

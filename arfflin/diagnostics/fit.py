@@ -5,13 +5,14 @@ from functools import cached_property
 
 import numpy as np
 
-from arfflin.common.arrays import Flags, Floats, Integers, norms, ratio
+from arfflin.common.arrays import Floats, Integers, Mask
 from arfflin.core.equation import Equation
 from arfflin.core.model import Model
 from arfflin.data.dataset import Dataset
 from arfflin.learners.helpers.linear_model import LinearModel
 from arfflin.linear.design import Design, term_matrix
 from arfflin.linear.inference import unexplained_share
+from arfflin.linear.numerics import column_norms, ratio
 from arfflin.linear.selection import solve_ridge
 from arfflin.linear.summary import Layout, summarise
 
@@ -56,7 +57,7 @@ class Fit:
     @property
     def has_errors(self) -> bool:
         """Whether the residuals are more than rounding noise."""
-        return self.model.inference.residual_freedom > 0 and not self.model.inference.is_perfect
+        return self.model.inference.residual_df > 0 and not self.model.inference.is_perfect
 
     @cached_property
     def scaled_residuals(self) -> Floats:
@@ -74,7 +75,7 @@ class Fit:
         return np.nan_to_num(1 - self._unexplained, nan=1)
 
     @cached_property
-    def has_leverage_one(self) -> Flags:
+    def has_leverage_one(self) -> Mask:
         """The rows that the fit must pass through, since each alone decides a coefficient."""
         return np.isnan(self._unexplained)
 
@@ -90,9 +91,9 @@ class Fit:
     @cached_property
     def studentised(self) -> Floats:
         """Residuals in deviations that were estimated without the row itself."""
-        freedom = self.model.inference.residual_freedom
-        rest = np.maximum(freedom - self.standardised**2, 0)
-        return self.standardised * np.sqrt(ratio(freedom - 1 if freedom > 1 else np.nan, rest))
+        df = self.model.inference.residual_df
+        rest = np.maximum(df - self.standardised**2, 0)
+        return self.standardised * np.sqrt(ratio(df - 1 if df > 1 else np.nan, rest))
 
     @cached_property
     def cooks_distance(self) -> Floats:
@@ -103,8 +104,8 @@ class Fit:
 def _was_fitted_on(model: LinearModel, data: Dataset, residuals: Floats) -> bool:
     """A learner that wraps another may have given it other rows, weights or targets."""
     inference = model.inference
-    norm = norms(residuals * np.sqrt(data.weights))
-    slack = 1e-4 * inference.total_norm + 1e-9 * norms(data.y * np.sqrt(data.weights))
+    norm = column_norms(residuals * np.sqrt(data.weights))
+    slack = 1e-4 * inference.total_norm + 1e-9 * column_norms(data.y * np.sqrt(data.weights))
     return bool(inference.rows == len(data) and abs(norm - inference.residual_norm) <= slack)
 
 
@@ -117,11 +118,11 @@ def _as_linear_model(equation: Equation, data: Dataset) -> LinearModel:
     inference = solve_ridge(design, columns, 0.0).inference
     return LinearModel(
         target=equation.target,
-        terms=tuple(design.terms[place] for place in columns),
+        terms=tuple(design.terms[index] for index in columns),
         slopes=slopes[columns],
         intercept=equation.intercept + float((slopes * design.means) @ design.is_constant),
         inference=inference.changed(
-            residual_norm=float(norms(residuals)), caveats=(NOT_LEAST_SQUARES,)
+            residual_norm=float(column_norms(residuals)), caveats=(NOT_LEAST_SQUARES,)
         ),
         dropped={},
     )

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from arfflin.common.arrays import root_mean_square
-from arfflin.common.errors import counted, listed
-from arfflin.common.text import figure, p_value
+from arfflin.common.errors import pluralize, quote_list
+from arfflin.common.text import format_p_value, format_statistic
 from arfflin.diagnostics.statistics import Test
+from arfflin.linear.numerics import root_mean_square
 
 if TYPE_CHECKING:
     from arfflin.diagnostics.diagnose import Diagnostics
@@ -38,8 +38,8 @@ def of(found: "Diagnostics") -> list[Reading]:
 
 
 def _test_text(test: Test) -> str:
-    return figure(test.statistic, 4) + (
-        "" if math.isnan(test.p) else f", p {p_value(test.p, '= ')}"
+    return format_statistic(test.statistic, 4) + (
+        "" if math.isnan(test.p) else f", p {format_p_value(test.p, '= ')}"
     )
 
 
@@ -52,16 +52,17 @@ def _vif(found: "Diagnostics") -> Reading:
     name = "Largest VIF"
     if not found.vif:
         return Reading(name, "undefined", "The model has no attributes.")
-    value = figure(float(np.max(list(found.vif.values()))), 4)
+    value = format_statistic(float(np.max(list(found.vif.values()))), 4)
     if high := [term for term, factor in found.vif.items() if not factor <= HIGH_VIF]:
-        words = f"Other terms largely explain {listed(high)}, so the coefficients are unsure."
+        words = f"Other terms largely explain {quote_list(high)}, so the coefficients are unsure."
         return Reading(name, value, words + " Predictions need not suffer.", True)
     return Reading(name, value, "No term is close to a combination of the others.")
 
 
 def _condition(found: "Diagnostics") -> Reading:
     scaled = found.scaled_condition_number
-    value = f"{figure(found.condition_number, 4)} (columns scaled: {figure(scaled, 4)})"
+    value = format_statistic(found.condition_number, 4)
+    value += f" (columns scaled: {format_statistic(scaled, 4)})"
     if scaled <= HIGH_CONDITION or not found.vif:
         return Reading(
             "Condition number", value, "Small changes in the data move the coefficients little."
@@ -110,19 +111,19 @@ def _order(found: "Diagnostics") -> Reading:
     # For independent residuals it is near 2, with a deviation of about 2/√n.
     if abs(statistic - 2) <= max(4 / math.sqrt(len(found.fit.rows)), 0.1):
         words = "Neighbouring rows' residuals look unrelated." + _weak(found)
-        return Reading(name, figure(statistic, 4), words)
+        return Reading(name, format_statistic(statistic, 4), words)
     words = (
         f"Neighbouring rows' residuals {'are alike' if statistic < 2 else 'alternate'}. If the "
         "rows are in order of time, the errors are wrong; if sorted, a term may be missing."
     )
-    return Reading(name, figure(statistic, 4), words, True)
+    return Reading(name, format_statistic(statistic, 4), words, True)
 
 
 def _influence(found: "Diagnostics") -> Reading:
     name = "Largest Cook's distance"
     if not found.influential:
         return _undefined(name, found, "the model has no coefficient that a row could move")
-    value = figure(found.influential[0].cooks_distance, 4)
+    value = format_statistic(found.influential[0].cooks_distance, 4)
     if rows := [str(row.row) for row in found.influential if not row.cooks_distance <= HIGH_COOK]:
         subject = f"Row {rows[0]} moves" if len(rows) == 1 else f"Rows {', '.join(rows)} each move"
         return Reading(name, value, f"{subject} the fit markedly; check the data there.", True)
@@ -151,7 +152,8 @@ def _leave_one_out(found: "Diagnostics") -> Reading:
         others = ~fit.has_leverage_one
         if fit.has_errors and others.any():
             error = root_mean_square(fit.left_out_residuals[others], fit.weights[others])
-            words += f" Over the {counted(int(others.sum()), 'other row')} it is {figure(error)}."
+            rest = pluralize(int(others.sum()), "other row")
+            words += f" Over the {rest} it is {format_statistic(error)}."
         return Reading(name, "undefined", words)
     if not fit.has_errors:
         return Reading(name, "0", "Each row follows exactly from the others.")
@@ -161,4 +163,4 @@ def _leave_one_out(found: "Diagnostics") -> Reading:
     )
     if found.inference.caveats:
         words += " It takes the model's terms as given, so cross-validation is the fairer figure."
-    return Reading(name, figure(error), words, error > 1.25 * training)
+    return Reading(name, format_statistic(error), words, error > 1.25 * training)

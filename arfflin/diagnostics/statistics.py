@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from arfflin.common.arrays import Floats, Integers, norms, ratio
+from arfflin.common.arrays import Floats, Integers
 from arfflin.diagnostics.fit import Fit
+from arfflin.linear.numerics import column_norms, ratio
 
 SINGULAR = 1e-13
 
@@ -44,20 +45,20 @@ def variance_inflation(fit: Fit) -> Floats:
 def _terms_of_constant(fit: Fit) -> Integers:
     """Return the indices of the terms that combine to a constant, or none if no terms do."""
     factor = _factor(np.column_stack([fit.terms, np.ones(len(fit.terms))]), fit.weights)
-    factor = factor / norms(factor)
+    factor = factor / column_norms(factor)
     terms, constant = factor[:, :-1], factor[:, -1]
     shares = np.linalg.lstsq(terms, constant, rcond=SINGULAR)[0]
-    is_exact = norms(constant - terms @ shares) < 1e-10
+    is_exact = column_norms(constant - terms @ shares) < 1e-10
     return np.flatnonzero(is_exact & (np.abs(shares) > 1e-6))
 
 
 def _inflation(factor: Floats) -> Floats:
     """Return each column's inflation, which is NaN for one that follows exactly from others."""
-    _, lengths, directions = np.linalg.svd(factor / norms(factor))
+    _, lengths, directions = np.linalg.svd(factor / column_norms(factor))
     lengths = np.r_[lengths, np.zeros(len(directions) - len(lengths))]
     is_null = lengths < SINGULAR
     inflation = np.square(directions[~is_null] / lengths[~is_null, None]).sum(axis=0)
-    return np.where(norms(directions[is_null]) > 1e-6, np.nan, inflation)
+    return np.where(column_norms(directions[is_null]) > 1e-6, np.nan, inflation)
 
 
 def condition_numbers(fit: Fit) -> tuple[float, float]:
@@ -66,7 +67,7 @@ def condition_numbers(fit: Fit) -> tuple[float, float]:
     factor = _factor(np.column_stack([*ones, fit.terms]), fit.weights)
     if not factor.size or len(factor) < factor.shape[1]:
         return np.nan, np.nan
-    scaled = float(np.linalg.cond(factor / norms(factor)))
+    scaled = float(np.linalg.cond(factor / column_norms(factor)))
     return (float(np.linalg.cond(factor)), scaled) if scaled < 1 / SINGULAR else (np.nan, np.nan)
 
 
@@ -87,13 +88,13 @@ def breusch_pagan(fit: Fit) -> Test:
     squares = np.square(fit.scaled_residuals)
     spread, terms = squares - squares.mean(), fit.terms - fit.terms.mean(axis=0)
     terms = terms[:, np.ptp(fit.terms, axis=0) > 0]
-    if not terms.shape[1] or norms(spread) <= 1e-12 * norms(squares):
+    if not terms.shape[1] or column_norms(spread) <= 1e-12 * column_norms(squares):
         return Test()
-    terms /= norms(terms)
+    terms /= column_norms(terms)
     slopes, _, rank, _ = np.linalg.lstsq(terms, spread, rcond=SINGULAR)
-    statistic = len(squares) * float(norms(terms @ slopes) / norms(spread)) ** 2
+    statistic = len(squares) * float(column_norms(terms @ slopes) / column_norms(spread)) ** 2
     return Test(statistic, float(special.chdtrc(rank, statistic)))
 
 
 def durbin_watson(residuals: Floats) -> float:
-    return float(ratio(norms(np.diff(residuals)), norms(residuals))) ** 2
+    return float(ratio(column_norms(np.diff(residuals)), column_norms(residuals))) ** 2

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from arfflin.common.errors import DataError, PluginError, listed, note
-from arfflin.common.text import printable, shortened
+from arfflin.common.errors import DataError, PluginError, note, quote_list
+from arfflin.common.text import escape_controls, shorten
 
 _DATA_MODULES = frozenset(
     {
@@ -38,7 +38,7 @@ def packed(estimator: Any) -> dict[str, str]:
     data = skops.io.dumps(estimator, compression=8)
     if foreign := _foreign(skops.io.get_untrusted_types(data=data)):
         raise PluginError(
-            f"the estimator holds {listed(foreign)}, and loading that could run code; "
+            f"the estimator holds {quote_list(foreign)}, and loading that could run code; "
             "only scikit-learn's own parts can be saved"
         )
     return {"scikit-learn": sklearn.__version__, "skops": base64.b64encode(data).decode()}
@@ -50,7 +50,7 @@ def unpacked(stored: dict[str, str]) -> Any:
     saved, installed = stored["scikit-learn"], sklearn.__version__
     if saved == installed:
         return _loaded(stored["skops"])
-    saved = shortened(printable(saved), 30)
+    saved = shorten(escape_controls(saved), 30)
     try:
         # scikit-learn warns of the version once for each part, and one note is enough.
         with warnings.catch_warnings(action="ignore"):
@@ -78,7 +78,7 @@ def _loaded(text: str) -> Any:
             "its estimator is damaged, or needs a newer skops; upgrade that, or fit the model again"
         ) from None
     if foreign:
-        raise DataError(f"it names {listed(foreign)}, and loading that could run code")
+        raise DataError(f"it names {quote_list(foreign)}, and loading that could run code")
     _require_sound_trees(estimator)
     return estimator
 

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 
 from arfflin.common.arrays import Floats
-from arfflin.common.blame import blamed
 from arfflin.common.departures import AS_WEKA
-from arfflin.common.errors import shown
+from arfflin.common.errors import quote
+from arfflin.common.plugin_errors import plugin_errors
 from arfflin.core.learner import Learner
 from arfflin.core.model import Model
 from arfflin.data.attribute import Attribute, Kind
@@ -59,12 +59,12 @@ def identifier_notes(data: Dataset) -> list[str]:
     """Notes on the columns that may be identifiers, but were not left out."""
     sample = data.take(slice(SAMPLE_ROWS))
     return [
-        f"{shown(attribute.name)} looks like an identifier, as it differs from row to row; if it "
-        f"is one, it says nothing about new rows, so give --ignore {shown(attribute.name)}"
-        for place, attribute in zip(data.predictor_places, data.predictors, strict=True)
+        f"{quote(attribute.name)} looks like an identifier, as it differs from row to row; if it "
+        f"is one, it says nothing about new rows, so give --ignore {quote(attribute.name)}"
+        for index, attribute in zip(data.predictor_places, data.predictors, strict=True)
         if not data.is_sparse
         and not attribute.is_identifier
-        and _is_identifier(attribute, sample.column(place))
+        and _is_identifier(attribute, sample.column(index))
     ]
 
 
@@ -86,7 +86,7 @@ def model_notes(
     learner: Learner, model: Model, data: Dataset, evaluations: Mapping[str, Evaluation]
 ) -> list[str]:
     training = evaluations["training"].metrics
-    with blamed(f"{type(learner).__name__} failed to give its notes"):
+    with plugin_errors(f"{type(learner).__name__} failed to give its notes"):
         notes = list(model.notes())
         if isinstance(training, ClassificationMetrics):
             notes += learner.training_notes(data, model, training.confusion_matrix)

@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from arfflin.common.arrays import Floats, Integers, ratio
-from arfflin.common.parallel import in_threads
+from arfflin.common.arrays import Floats, Integers
+from arfflin.common.parallel import thread_map
 from arfflin.core.model import winners
 from arfflin.evaluation.curves import ThresholdCurve
 from arfflin.evaluation.metrics import Metrics
 from arfflin.evaluation.predictions import Predictions
+from arfflin.linear.numerics import ratio
 
 SMALLEST_PROBABILITY = 5e-324
 """What a probability of 0 counts as: 1074 bits."""
@@ -62,16 +63,16 @@ class ClassificationMetrics(Metrics):
         gain = self.correct / total - chance
         return float(gain / (1 - chance)) if abs(gain) > 1e-14 else 0.0
 
-    def _mean_errors(self, rows: Floats, places: Integers | slice, weight: float) -> Any:
-        """Errors against the 0/1 indicators, where row `places[i]` is the i-th prediction."""
-        right = self._of_true_class(rows, places)
-        absolute = np.einsum("ij->i", rows)[places] - right + (1 - right)
-        squared = np.einsum("ij,ij->i", rows, rows)[places] - right**2 + (1 - right) ** 2
+    def _mean_errors(self, rows: Floats, indices: Integers | slice, weight: float) -> Any:
+        """Errors against the 0/1 indicators, where row `indices[i]` is the i-th prediction."""
+        right = self._of_true_class(rows, indices)
+        absolute = np.einsum("ij->i", rows)[indices] - right + (1 - right)
+        squared = np.einsum("ij,ij->i", rows, rows)[indices] - right**2 + (1 - right) ** 2
         sums = [self._classified.weights @ errors for errors in (absolute, squared)]
         return tuple(ratio(sums, weight * len(self.labels)).tolist())
 
-    def _of_true_class(self, rows: Floats, places: Integers | slice) -> Floats:
-        return rows[np.arange(len(rows))[places], self._actual]
+    def _of_true_class(self, rows: Floats, indices: Integers | slice) -> Floats:
+        return rows[np.arange(len(rows))[indices], self._actual]
 
     @cached_property
     def _errors(self) -> tuple[float, float]:
@@ -123,7 +124,7 @@ class ClassificationMetrics(Metrics):
         tp, fp, fn, tn = self.outcomes
         precision, recall = ratio(tp, tp + fp), ratio(tp, tp + fn)
         undefined = np.isnan(precision + recall)
-        each = in_threads if MANY_ROWS < len(self.labelled.actual) < 30 * MANY_ROWS else map
+        each = thread_map if MANY_ROWS < len(self.labelled.actual) < 30 * MANY_ROWS else map
         areas = np.array(list(each(self._areas, range(len(self.labels)))))
         return {
             "tp_rate": recall,
@@ -147,8 +148,8 @@ class ClassificationMetrics(Metrics):
             "labels": self.labels,
             "confusion_matrix": self.confusion_matrix,
             "per_class": {
-                label: {name: column[place] for name, column in table.items()}
-                for place, label in enumerate(self.labels)
+                label: {name: column[index] for name, column in table.items()}
+                for index, label in enumerate(self.labels)
             },
             "weighted_average": {name: self.weighted_average(c) for name, c in table.items()},
             **self.information,

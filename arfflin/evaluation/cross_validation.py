@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from arfflin.common.arrays import Floats, Integers
-from arfflin.common.parallel import in_threads
+from arfflin.common.parallel import thread_map
 from arfflin.core.capabilities import has_only_identifiers, require_labelled_weight
 from arfflin.core.learner import Learner
 from arfflin.core.model import Model, checked_predictions
@@ -56,7 +56,7 @@ def summarise_folds(data: Dataset, layout: Layout, folds: Folds) -> list[Summary
     """One summary of each fold's own rows, from one pass over the data."""
     totals: dict[int, Summary] = {}
     groups = folds.of_row
-    for found in in_threads(
+    for found in thread_map(
         lambda pair: summarise_groups(pair[1], layout, groups[pair[0]]), data.blocks()
     ):
         add_summaries(totals, found)
@@ -70,14 +70,14 @@ def fold_models(learner: Learner, summaries: Sequence[Summary], data: Dataset) -
         require_labelled_weight(summary.weight, data)
         return learner.fit_summary(summary)
 
-    each = in_threads if summaries[0].layout.width > WIDE else map
+    each = thread_map if summaries[0].layout.width > WIDE else map
     return list(each(fitted, all_but_each(summaries)))
 
 
 def predict_by_group(models: Sequence[Model], data: Dataset, groups: Integers) -> Floats:
     predicted = empty_predictions(data)
-    for group, places, part in _by_fold(data, groups):
-        predicted[places] = models[group].predict(part)
+    for group, indices, part in _by_fold(data, groups):
+        predicted[indices] = models[group].predict(part)
     return predicted
 
 
@@ -86,7 +86,7 @@ def predict_from_summaries(
 ) -> Floats:
     """Fit each fold's model from the other folds' summaries, then score the rows in one pass."""
     models, groups = fold_models(learner, summaries, data), folds.of_row
-    parts = in_threads(
+    parts = thread_map(
         lambda pair: predict_by_group(models, pair[1], groups[pair[0]]), data.blocks()
     )
     return checked_predictions(np.concatenate(list(parts)), data, type(learner).__name__)

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from arfflin.common.arrays import Flags, Floats, ratio
+from arfflin.common.arrays import Floats, Mask
+from arfflin.linear.numerics import ratio
 
 
 @dataclass(frozen=True)
@@ -16,7 +17,7 @@ class ThresholdCurve:
     false_positives: Floats
 
     @classmethod
-    def of(cls, scores: Floats, is_positive: Flags, weights: Floats) -> "ThresholdCurve":
+    def of(cls, scores: Floats, is_positive: Mask, weights: Floats) -> "ThresholdCurve":
         if (weights == 1).all():
             return cls._of_counts(scores, is_positive)
         order = np.argsort(scores)[::-1]
@@ -29,7 +30,7 @@ class ThresholdCurve:
         )
 
     @classmethod
-    def _of_counts(cls, scores: Floats, is_positive: Flags) -> "ThresholdCurve":
+    def _of_counts(cls, scores: Floats, is_positive: Mask) -> "ThresholdCurve":
         """Without weights the scores alone need sorting, which is many times faster."""
         ordered, positives = np.sort(scores), np.sort(scores[is_positive])
         firsts = np.flatnonzero(np.diff(ordered, prepend=-np.inf))
@@ -49,8 +50,8 @@ class ThresholdCurve:
     @property
     def roc_area(self) -> float:
         """Ties count as half."""
-        heights = self.true_positives - np.diff(self.true_positives, prepend=0) / 2
-        area = heights @ np.diff(self.false_positives, prepend=0)
+        mean_rates = self.true_positives - np.diff(self.true_positives, prepend=0) / 2
+        area = mean_rates @ np.diff(self.false_positives, prepend=0)
         return float(ratio(area, self.positives * self.negatives))
 
     @property

@@ -26,7 +26,7 @@ class Fit:
         learner, data = self.learner, self.data
         if not (summaries := self.validator and self.validator.summaries(learner)):
             return learner.fit(data)
-        model = learner.finish(learner.fit_summary(merge(summaries)), data.passes)
+        model = learner.finish(learner.fit_summary(merge(summaries)), data.map_blocks)
         return attach(learner, model, data, (), Provenance.of(data))
 
     def evaluations(self) -> dict[str, Evaluation]:

@@ -9,8 +9,9 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from arfflin.common.arrays import Floats, binary_unit, ratio
+from arfflin.common.arrays import Floats
 from arfflin.evaluation.predictions import Predictions
+from arfflin.linear.numerics import binary_unit, ratio
 
 
 class Metrics:

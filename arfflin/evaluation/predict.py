@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from arfflin.common.arrays import Floats
-from arfflin.common.errors import silenced
+from arfflin.common.errors import capture_notes
 from arfflin.core.model import Model, winners
 from arfflin.data.attribute import Attribute, unique_name
 from arfflin.data.dataset import Dataset
@@ -23,7 +23,7 @@ def with_predictions(model: Model, data: Dataset, interval: float | None = None)
         names = (f"probability_{label}" for label in target.labels)
         added += zip(map(Attribute, names), predicted.T, strict=True)
     if interval is not None:
-        with silenced():  # Predicting gave the notes on the data already.
+        with capture_notes():  # Predicting gave the notes on the data already.
             ends = model.intervals(data, interval).items()
         added += [
             (replace(added[0][0], name=name), np.where(np.isinf(end), np.nan, end))

@@ -4,9 +4,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from arfflin.common.arrays import Flags, Floats, Integers, binary_unit, ratio
+from arfflin.common.arrays import Floats, Integers, Mask
 from arfflin.data.attribute import Attribute
 from arfflin.data.dataset import Dataset
+from arfflin.linear.numerics import binary_unit, ratio
 
 
 @dataclass(frozen=True)
@@ -27,10 +28,10 @@ class Predictions:
     ) -> "Predictions":
         if folds is None:
             folds = np.zeros(len(data), dtype=np.uint8)
-        actual = data.column(data.target_place)
+        actual = data.column(data.class_index)
         return cls(data.target, actual, predicted, data.weights, baselines, folds)
 
-    def take(self, rows: Integers | Flags | slice) -> "Predictions":
+    def take(self, rows: Integers | Mask | slice) -> "Predictions":
         if isinstance(rows, np.ndarray) and rows.dtype == bool and rows.all():
             return self
         return replace(
@@ -62,7 +63,7 @@ def _class_sums(data: Dataset, folds: Integers, count: int) -> tuple[Floats, flo
 
     The second result is the unit of the class in these sums, which is 1 unless they would overflow.
     """
-    actual, weights = data.column(data.target_place), data.weights
+    actual, weights = data.column(data.class_index), data.weights
     known = ~np.isnan(actual)
     if not known.all():
         actual, weights, folds = actual[known], weights[known], folds[known]

@@ -65,7 +65,7 @@ def _replay_swaps(partners: NDArray[np.int32]) -> NDArray[np.int32]:
     keys = partners.astype(np.int64) << 32
     keys |= np.arange(count, dtype=np.int32)
     keys.sort()
-    places, targets = keys.astype(np.int32), (keys >> 32).astype(np.int32)
+    indices, targets = keys.astype(np.int32), (keys >> 32).astype(np.int32)
     del keys
     same_target = targets[1:] == targets[:-1]
 
@@ -73,12 +73,12 @@ def _replay_swaps(partners: NDArray[np.int32]) -> NDArray[np.int32]:
     # later one can reach the item, so it does not matter that p then counts as its own source.
     held = np.arange(count, dtype=np.int32)
     latest = np.r_[True, ~same_target][:count]
-    held[targets[latest]] = places[latest]
+    held[targets[latest]] = indices[latest]
     held = follow_to_end(held)
 
     order = np.empty(count, dtype=np.int32)
-    targets[:-1][same_target] = held[places[1:][same_target]]
-    order[places] = targets
+    targets[:-1][same_target] = held[indices[1:][same_target]]
+    order[indices] = targets
     return order
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arfflin.common.arrays import Integers
-from arfflin.common.errors import DataError, counted
+from arfflin.common.errors import DataError, pluralize
 from arfflin.data.dataset import Dataset
 from arfflin.evaluation.random import JavaRandom, follow_to_end
 
@@ -90,7 +90,7 @@ def percentage_split(data: Dataset, percent: float, seed: int, preserve_order: b
     size = math.floor(len(data) * percent / 100 + 0.5)
     if not 0 < size < len(data):
         raise DataError(
-            f"a split at {percent:g}% of {counted(len(data), 'row')} leaves none to "
+            f"a split at {percent:g}% of {pluralize(len(data), 'row')} leaves none to "
             f"{'test' if size else 'train'} on; choose another percentage",
             data.source,
         )

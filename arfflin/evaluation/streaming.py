@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 
 from arfflin.common.arrays import Floats, Integers
-from arfflin.common.errors import DataError, UsageError, listed, note, shown, silenced
+from arfflin.common.errors import DataError, UsageError, capture_notes, note, quote, quote_list
 from arfflin.core.capabilities import (
     require_finite,
     require_labelled_weight,
@@ -69,7 +69,7 @@ class StreamedFit:
         self.summaries, provenance = self._summarise()
         whole = merge(self.summaries)
         require_labelled_weight(whole.weight, stream.header)
-        model = learner.finish(learner.fit_summary(whole), stream.passes)
+        model = learner.finish(learner.fit_summary(whole), stream.map_blocks)
         self.model = attach(learner, model, stream.header, (), provenance)
 
     def _summarise(self) -> tuple[list[Summary], Provenance]:
@@ -152,22 +152,22 @@ def tested(model: Model, stream: Stream, baselines: Floats | None) -> Evaluation
 
 
 def _scored(model: Model, first_row: int, data: Dataset) -> tuple[Dataset, Floats]:
-    with silenced():
+    with capture_notes():
         data = model.schema.apply(data)
     require_finite(data, range(len(data.attributes)), first_row)
-    return replace(data.select([data.target_place]), pools={}), model.predict(data)
+    return replace(data.select([data.class_index]), pools={}), model.predict(data)
 
 
 def _note_unseen_labels(schema: Schema, header: Dataset) -> None:
     """Once for the file, where each piece would say it again."""
-    places = match_texts([attribute.name for attribute in schema.attributes], header.names)
-    for wanted, place in zip(schema.attributes, places, strict=True):
-        labels = () if place is None or wanted.is_identifier else header.attributes[place].labels
+    indices = match_texts([attribute.name for attribute in schema.attributes], header.names)
+    for wanted, index in zip(schema.attributes, indices, strict=True):
+        labels = () if index is None or wanted.is_identifier else header.attributes[index].labels
         found = match_texts(labels, wanted.labels) if wanted.is_nominal else []
         if unseen := [label for label, at in zip(labels, found, strict=False) if at is None]:
             note(
-                f"{header.source}: {shown(wanted.name)} has labels unseen in training "
-                f"({listed(unseen)}); they count as missing"
+                f"{header.source}: {quote(wanted.name)} has labels unseen in training "
+                f"({quote_list(unseen)}); they count as missing"
             )
 
 
@@ -179,5 +179,5 @@ def predicted_parts(model: Model, stream: Stream, interval: float | None) -> Ite
 
 
 def _with_predictions(model: Model, interval: float | None, data: Dataset) -> Dataset:
-    with silenced():
+    with capture_notes():
         return with_predictions(model, data, interval)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from arfflin.common.arrays import Floats
-from arfflin.common.errors import DataError, UsageError, listed, note, shown, suggestion
+from arfflin.common.errors import DataError, UsageError, did_you_mean, note, quote, quote_list
 from arfflin.common.options import Options, option
 from arfflin.experiment import columns, statistics
 from arfflin.experiment.records import Records
@@ -146,7 +146,7 @@ def analysis_of(records: Records, options: AnalysisOptions) -> Analysis:
         wanted = chosen or f"{columns.ACCURACY} or {columns.RMSE}"
         raise DataError(f"no row has a figure for {wanted}; see --metric", records.table.source)
     if not chosen and (absent := [n for n in learners if all(n not in t.learners for t in tables)]):
-        note(f"left out, as they have no results: {listed(absent)}")
+        note(f"left out, as they have no results: {quote_list(absent)}")
     return Analysis(tables, learners, options)
 
 
@@ -157,16 +157,18 @@ def find_learner(wanted: str, learners: Sequence[str]) -> str:
     starting = [name for name in learners if f"{name} ".startswith(f"{wanted} ")]
     if wanted in learners or len(starting) == 1:
         return wanted if wanted in learners else starting[0]
-    remedy = f"give a number from 1 to {len(learners)}, or one of {listed(starting or learners)}"
-    raise UsageError(f"the base {shown(wanted)} is not one learner; {remedy}")
+    remedy = (
+        f"give a number from 1 to {len(learners)}, or one of {quote_list(starting or learners)}"
+    )
+    raise UsageError(f"the base {quote(wanted)} is not one learner; {remedy}")
 
 
 def find_metric(wanted: str, metrics: Sequence[str]) -> str:
     known = {name.lower(): name for name in metrics}
     name = columns.SHORT_NAMES.get(wanted.lower(), wanted).lower()
     if name not in known:
-        remedy = suggestion(wanted, metrics, f"there are {listed(metrics[2:])}")
-        raise UsageError(f"the results have no metric {shown(wanted)}{remedy}")
+        remedy = did_you_mean(wanted, metrics, f"there are {quote_list(metrics[2:])}")
+        raise UsageError(f"the results have no metric {quote(wanted)}{remedy}")
     return known[name]
 
 

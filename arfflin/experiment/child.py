@@ -18,12 +18,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import IO, Any
 
-from arfflin.common.blame import blamed
 from arfflin.common.errors import ArfflinError
+from arfflin.common.plugin_errors import plugin_errors
 from arfflin.data.dataset import Dataset
-from arfflin.experiment.bench import Bench, Outcome
 from arfflin.experiment.code import PluginCode
 from arfflin.experiment.scoring import Protocol
+from arfflin.experiment.worker import Outcome, Worker
 from arfflin.registry.sources import ENVIRONMENT_VARIABLE, mount
 
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
@@ -145,20 +145,20 @@ def serve() -> None:
     threading.Thread(target=_listen, args=(requests_pipe, requests), daemon=True).start()
     for package, folder in json.loads(sys.argv[1]).items():
         mount(package, Path(folder))
-    bench = Bench()
+    worker = Worker()
     while True:
         new_data, protocol, run, pickled = requests.get()
         if new_data is not None:
             data = new_data.frozen()
         try:
-            with blamed("the worker cannot load the learner"):
+            with plugin_errors("the worker cannot load the learner"):
                 learner = pickle.loads(pickled)
                 learner.predictable()  # Imports what it needs.
             problem = None
         except ArfflinError as error:
             problem = Outcome([], str(error))
         _send(replies, "ready")
-        _send(replies, problem or bench.do(data, protocol, run, learner))
+        _send(replies, problem or worker.do(data, protocol, run, learner))
 
 
 def _listen(pipe: IO[bytes], requests: "queue.SimpleQueue[Any]") -> None:

@@ -10,12 +10,12 @@ import cloudpickle
 
 from arfflin.common.cluster import connected, finished_futures
 from arfflin.data.dataset import Dataset
-from arfflin.experiment.bench import Outcome
 from arfflin.experiment.child import Child
 from arfflin.experiment.code import PluginCode, plugin_code
 from arfflin.experiment.local import Finished, batches
 from arfflin.experiment.plan import Job
 from arfflin.experiment.scoring import Protocol
+from arfflin.experiment.worker import Outcome
 
 _thread = threading.local()
 
@@ -46,7 +46,7 @@ def _do(data: Dataset, batch: _Batch) -> list[Outcome]:
 
 
 def run_on_cluster(jobs: list[Job], address: str, time_limit: float | None) -> Finished:
-    plugins = plugin_code({job.contender.identity: job.contender.learner for job in jobs}.values())
+    plugins = plugin_code({job.spec.identity: job.spec.learner for job in jobs}.values())
     with connected(address) as client:
         submitted: dict[Any, list[Job]] = {}
         for identity, group in itertools.groupby(batches(jobs), lambda b: b[0].dataset.identity):
@@ -56,7 +56,7 @@ def run_on_cluster(jobs: list[Job], address: str, time_limit: float | None) -> F
                 pickle.loads, pickle.dumps(same_data[0][0].dataset.load()), pure=False
             )
             for batch in same_data:
-                learners = [cloudpickle.dumps(job.contender.learner) for job in batch]
+                learners = [cloudpickle.dumps(job.spec.learner) for job in batch]
                 work = _Batch(
                     plugins, time_limit, identity, batch[0].protocol, batch[0].run, learners
                 )

@@ -4,13 +4,13 @@ import re
 
 import numpy as np
 
-from arfflin.common.arrays import ratio
 from arfflin.data.attribute import Attribute, Kind
 from arfflin.data.dataset import Dataset
 from arfflin.evaluation.classification import ClassificationMetrics
 from arfflin.evaluation.metrics import Metrics, RegressionMetrics
 from arfflin.evaluation.predictions import Predictions
 from arfflin.evaluation.result import measure
+from arfflin.linear.numerics import ratio
 
 Row = dict[str, float]
 

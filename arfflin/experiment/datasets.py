@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from arfflin.common.errors import DataError, UsageError, silenced, suggestion
+from arfflin.common.errors import DataError, UsageError, capture_notes, did_you_mean
 from arfflin.common.options import options_of
 from arfflin.data.attribute import unique_name
 from arfflin.data.dataset import Dataset
@@ -33,7 +33,7 @@ class Entry:
         if self.kept is not None:
             return self.kept
         assert self.path is not None
-        with silenced():
+        with capture_notes():
             data = read(self.path, self.options, self.target)
         if _identity(data) != self.identity:
             raise DataError("it changed while the experiment ran; run it again", str(self.path))
@@ -55,7 +55,7 @@ def entries_of(item: Any, folder: Path, own_files: Collection[Path]) -> Iterator
         raise UsageError('give a path, or a table such as { path = "a.csv", class = "price" }')
     known = ["path", "class", "name", *(spec.name for spec in options_of(ReadOptions))]
     for key in values.keys() - set(known):
-        raise UsageError(f"a dataset has no key {key!r}{suggestion(key, known, 'see the docs')}")
+        raise UsageError(f"a dataset has no key {key!r}{did_you_mean(key, known, 'see the docs')}")
     options, target = ReadOptions.create(values), None if target is None else str(target)
     for path in _matches(os.fspath(pattern), folder, own_files):
         data = read(path, options, target)
@@ -82,7 +82,7 @@ def _is_data(path: Path) -> bool:
     return path.is_file() and ".journal" not in path.name and not Path(f"{path}.journal").exists()
 
 
-def lightened(entry: Entry, earlier: list[Entry]) -> Entry:
+def drop_cached_data(entry: Entry, earlier: list[Entry]) -> Entry:
     cells = sum(other.kept.values.size for other in [*earlier, entry] if other.kept is not None)
     return replace(entry, kept=None) if cells > KEPT_CELLS and entry.path else entry
 

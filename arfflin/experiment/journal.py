@@ -10,8 +10,8 @@ from pathlib import Path
 from arfflin.common.errors import ArfflinError, note
 from arfflin.common.files import whole_file
 from arfflin.common.paths import JOURNAL_ID, require_writable
-from arfflin.experiment.bench import Outcome
 from arfflin.experiment.plan import Job, journal_path
+from arfflin.experiment.worker import Outcome
 
 VERSION = 1
 APPLICATION_ID = int.from_bytes(JOURNAL_ID)

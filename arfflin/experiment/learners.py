@@ -13,7 +13,7 @@ from arfflin.experiment.code import code_digest
 
 
 @dataclass(frozen=True)
-class Contender:
+class LearnerSpec:
     name: str
     learner: Learner
 
@@ -35,16 +35,18 @@ class Contender:
         }
 
 
-def contenders_of(item: Any, as_weka: bool) -> Iterator[Contender]:
+def specs_of(item: Any, as_weka: bool) -> Iterator[LearnerSpec]:
     """What one item of the key `learners` stands for."""
-    for found in _contenders(item):
-        yield Contender(found.name, found.learner.with_options(as_weka=True)) if as_weka else found
+    for found in _specs(item):
+        yield (
+            LearnerSpec(found.name, found.learner.with_options(as_weka=True)) if as_weka else found
+        )
 
 
-def _contenders(item: Any) -> Iterator[Contender]:
+def _specs(item: Any) -> Iterator[LearnerSpec]:
     if not isinstance(item, Mapping):
         learner = Learner.from_spec(item)
-        yield Contender(str(learner), learner)
+        yield LearnerSpec(str(learner), learner)
         return
     values = dict(item)
     label, grid = values.pop("label", None), values.pop("grid", {})
@@ -57,7 +59,7 @@ def _contenders(item: Any) -> Iterator[Contender]:
         for path in filter(lambda key: "." in key, chosen):
             learner = learner.with_option_at(path, chosen[path])
         suffix = "".join(f" {key}={value}" for key, value in chosen.items())
-        yield Contender(f"{label}{suffix}" if label else str(learner), learner)
+        yield LearnerSpec(f"{label}{suffix}" if label else str(learner), learner)
 
 
 def _axes(grid: Any, prefix: str = "") -> Iterator[tuple[str, list[Any]]]:

@@ -11,11 +11,11 @@ import cloudpickle
 
 from arfflin.common.parallel import available_cores
 from arfflin.data.dataset import Dataset
-from arfflin.experiment.bench import Bench, Outcome
 from arfflin.experiment.child import Child
 from arfflin.experiment.code import is_built_in, plugin_code
 from arfflin.experiment.datasets import Entry
 from arfflin.experiment.plan import Job
+from arfflin.experiment.worker import Outcome, Worker
 
 WORTH_CHILDREN_SECONDS = 1.0
 """Less work than this is done before a child would have paid for its start."""
@@ -29,9 +29,7 @@ def batches(jobs: list[Job]) -> list[list[Job]]:
     by_dataset: dict[str, dict[object, list[Job]]] = {}
     for job in sorted(jobs, key=lambda job: job.run):
         groups = by_dataset.setdefault(job.dataset.identity, {})
-        groups.setdefault(job.run if job.contender.learner.uses_summaries else job.key, []).append(
-            job
-        )
+        groups.setdefault(job.run if job.spec.learner.uses_summaries else job.key, []).append(job)
     return [batch for groups in by_dataset.values() for batch in groups.values()]
 
 
@@ -54,7 +52,7 @@ def run_locally(jobs: list[Job], cores: int | None, time_limit: float | None) ->
     only once that pays. Any other learner runs in children alone."""
     waiting = deque(batches(jobs))
     count = min(cores or available_cores(), len(waiting))
-    is_trusted = time_limit is None and all(is_built_in(job.contender.learner) for job in jobs)
+    is_trusted = time_limit is None and all(is_built_in(job.spec.learner) for job in jobs)
     with closing(_Children(waiting, time_limit)) as children:
         if is_trusted:
             yield from _in_this_process(waiting, children, count - 1, at_once=cores is not None)
@@ -66,14 +64,14 @@ def run_locally(jobs: list[Job], cores: int | None, time_limit: float | None) ->
 def _in_this_process(
     waiting: deque[list[Job]], children: "_Children", helpers: int, at_once: bool
 ) -> Finished:
-    bench, started, done = Bench(), time.perf_counter(), 0
+    worker, started, done = Worker(), time.perf_counter(), 0
     while batch := _next(waiting):
         data, spent = children.load(batch[0].dataset), time.perf_counter() - started
         is_slow = spent > 0.3 and spent / max(done, 1) * len(waiting) > WORTH_CHILDREN_SECONDS
         if at_once or is_slow or data.values.size > LARGE_CELLS:
             children.start(min(helpers, len(waiting)))
         for job in batch:
-            yield job, bench.do(data, job.protocol, job.run, job.contender.learner)
+            yield job, worker.do(data, job.protocol, job.run, job.spec.learner)
             yield from children.finished(until_all=False)
         done += 1
 
@@ -83,7 +81,7 @@ class _Children:
 
     def __init__(self, waiting: deque[list[Job]], time_limit: float | None) -> None:
         self.load, self._waiting, self._time_limit = Loader(), waiting, time_limit
-        learners = {job.contender.identity: job.contender.learner for b in waiting for job in b}
+        learners = {job.spec.identity: job.spec.learner for b in waiting for job in b}
         self._plugins = plugin_code(learners.values())
         self._children: list[Child] = []
         self._busy = 0
@@ -101,7 +99,7 @@ class _Children:
         try:
             while batch := _next(self._waiting):
                 for job in batch:
-                    learner, data = cloudpickle.dumps(job.contender.learner), self.load(job.dataset)
+                    learner, data = cloudpickle.dumps(job.spec.learner), self.load(job.dataset)
                     self._news.put(
                         (job, child.do(job.dataset.identity, data, job.protocol, job.run, learner))
                     )

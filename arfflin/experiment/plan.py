@@ -15,8 +15,8 @@ from arfflin.core.capabilities import require_suitable, target_kind
 from arfflin.data.dataset import Dataset
 from arfflin.data.identifiers import mark_identifiers
 from arfflin.evaluation import advice
-from arfflin.experiment.datasets import Entry, entries_of, lightened, named_apart
-from arfflin.experiment.learners import Contender, contenders_of
+from arfflin.experiment.datasets import Entry, drop_cached_data, entries_of, named_apart
+from arfflin.experiment.learners import LearnerSpec, specs_of
 from arfflin.experiment.scoring import Protocol
 from arfflin.experiment.settings import Settings, at_key, default_results, read_toml
 from arfflin.registry.sources import sources, use_plugins
@@ -29,23 +29,23 @@ class Job:
     """One run of one learner on one dataset: all of its folds."""
 
     dataset: Entry
-    contender: Contender
+    spec: LearnerSpec
     run: int
     protocol: Protocol
 
     @cached_property
     def key(self) -> str:
-        parts = self.dataset.identity, self.contender.identity, self.run, self.protocol
+        parts = self.dataset.identity, self.spec.identity, self.run, self.protocol
         return hashlib.sha256(repr(parts).encode()).hexdigest()
 
     def __str__(self) -> str:
-        return f"{self.contender.name} on {self.dataset.name}, run {self.run}"
+        return f"{self.spec.name} on {self.dataset.name}, run {self.run}"
 
 
 @dataclass(frozen=True)
 class Plan:
     settings: Settings
-    contenders: list[Contender]
+    specs: list[LearnerSpec]
     jobs: list[Job]
     """By learner, then dataset, then run: the order of the results, as in Weka's."""
     results: Path | None
@@ -67,19 +67,19 @@ class Plan:
             with at_key(file, f"plugins[{number}]"):
                 require_given(plugin)
                 _load_plugin(folder / plugin)
-        contenders = _contenders(settings, file)
+        specs = _specs(settings, file)
         protocol = Protocol(
             None if settings.split else settings.folds or 10,
             settings.split,
             settings.preserve_order,
         )
         own_files = [file.resolve() for file in (results, journal_path(results))] if results else []
-        pairs = _pairs(settings, file, folder, own_files, contenders, protocol)
+        pairs = _pairs(settings, file, folder, own_files, specs, protocol)
         jobs = [
-            Job(entry, contender, run, protocol)
-            for contender in contenders
+            Job(entry, spec, run, protocol)
+            for spec in specs
             for entry, suitable in pairs
-            if contender in suitable
+            if spec in suitable
             for run in settings.run_numbers
         ]
         owner = (
@@ -87,7 +87,7 @@ class Plan:
             if path and results
             else FROM_PYTHON
         )
-        return cls(settings, contenders, jobs, results, owner)
+        return cls(settings, specs, jobs, results, owner)
 
 
 def journal_path(results: Path) -> Path:
@@ -112,17 +112,17 @@ def _load_plugin(path: Path) -> None:
             raise file.problem
 
 
-def _contenders(settings: Settings, file: str) -> list[Contender]:
-    found: dict[str, Contender] = {}
+def _specs(settings: Settings, file: str) -> list[LearnerSpec]:
+    found: dict[str, LearnerSpec] = {}
     for number, item in enumerate(settings.learners):
         with at_key(file, f"learners[{number}]"):
-            for contender in contenders_of(item, settings.as_weka):
-                contender.learner.predictable()
-                if contender.identity in found:
-                    note(f"{file}: {contender.name} is listed twice, and is run once")
-                elif any(contender.name == other.name for other in found.values()):
-                    raise UsageError(f"two learners are called {contender.name}; give one a label")
-                found.setdefault(contender.identity, contender)
+            for spec in specs_of(item, settings.as_weka):
+                spec.learner.predictable()
+                if spec.identity in found:
+                    note(f"{file}: {spec.name} is listed twice, and is run once")
+                elif any(spec.name == other.name for other in found.values()):
+                    raise UsageError(f"two learners are called {spec.name}; give one a label")
+                found.setdefault(spec.identity, spec)
     return list(found.values())
 
 
@@ -131,37 +131,35 @@ def _pairs(
     file: str,
     folder: Path,
     own_files: list[Path],
-    contenders: list[Contender],
+    specs: list[LearnerSpec],
     protocol: Protocol,
-) -> list[tuple[Entry, list[Contender]]]:
+) -> list[tuple[Entry, list[LearnerSpec]]]:
     """Each dataset, with the learners for its kind of class."""
     entries: list[Entry] = []
-    suitable: list[list[Contender]] = []
+    suitable: list[list[LearnerSpec]] = []
     for number, item in enumerate(settings.datasets):
         with at_key(file, f"datasets[{number}]"):
             for entry in entries_of(item, folder, own_files):
                 if any((entry.identity, entry.path) == (e.identity, e.path) for e in entries):
                     continue
-                suitable.append(_suitable(contenders, entry.load(), protocol))
-                entries.append(lightened(entry, entries))
+                suitable.append(_suitable(specs, entry.load(), protocol))
+                entries.append(drop_cached_data(entry, entries))
     pairs = list(zip(named_apart(entries, folder), suitable, strict=True))
-    for contender in contenders:
-        if not any(contender in able for able in suitable):
-            cause = f"{contender.name} predicts no dataset's kind of class; remove it, or add one"
+    for spec in specs:
+        if not any(spec in able for able in suitable):
+            cause = f"{spec.name} predicts no dataset's kind of class; remove it, or add one"
             raise UsageError(f"{file}, key learners: {cause}")
     return pairs
 
 
-def _suitable(contenders: list[Contender], data: Dataset, protocol: Protocol) -> list[Contender]:
-    able = [c for c in contenders if target_kind(data.target) in c.learner.predictable()]
-    for contender in able or contenders[:1]:  # With none able, the first one's error says why.
-        require_suitable(
-            contender.learner, contender.learner.screened(data, len(data), data.passes)
-        )
+def _suitable(specs: list[LearnerSpec], data: Dataset, protocol: Protocol) -> list[LearnerSpec]:
+    able = [c for c in specs if target_kind(data.target) in c.learner.predictable()]
+    for spec in able or specs[:1]:  # With none able, the first one's error says why.
+        require_suitable(spec.learner, spec.learner.screened(data, len(data), data.map_blocks))
     protocol.require_rows(data)
     remarks = [remark for c in able for remark in advice.weight_notes(c.learner, data)]
     for remark in dict.fromkeys(
-        [*remarks, *advice.identifier_notes(mark_identifiers(data, len(data), data.passes))]
+        [*remarks, *advice.identifier_notes(mark_identifiers(data, len(data), data.map_blocks))]
     ):
         note(f"{data.source or data.relation}: {remark}")
     return able

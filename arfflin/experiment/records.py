@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from arfflin.common.arrays import Floats
-from arfflin.common.errors import DataError, listed, note, silenced
+from arfflin.common.errors import DataError, capture_notes, note, quote_list
 from arfflin.common.files import PathLike
 from arfflin.data.attribute import Attribute, Kind, unique_name
 from arfflin.data.dataset import Dataset
@@ -72,7 +72,7 @@ def _read(path: PathLike) -> Dataset:
         if is_csv and NAME_COLUMN.encode() not in first_line and _WEKA_QUOTES.search(source.head):
             return _wekas_csv(source.whole_text(), source.name)
     # As if for a model of the known metrics, so that a table's other columns stay text.
-    with silenced():
+    with capture_notes():
         return read(path, options, like=list(map(Attribute, all_metrics(with_times=True))))
 
 
@@ -121,5 +121,8 @@ def _kept_apart(
         seen[key] += 1
         names.append(key[0] if seen[key] == 1 else f"{key[0]} ({seen[key]})")
     if repeated := list(dict.fromkeys(key[0] for key, count in seen.items() if count > 1)):
-        note(f"trials repeat in {listed(repeated)}, so each repeat counts as a dataset of its own")
+        note(
+            f"trials repeat in {quote_list(repeated)}, so each repeat counts as a dataset "
+            f"of its own"
+        )
     return names

@@ -8,9 +8,9 @@ import numpy as np
 
 from arfflin.data.attribute import Attribute, Kind
 from arfflin.data.dataset import Dataset
-from arfflin.experiment.bench import Outcome
 from arfflin.experiment.columns import TEST_SIZE, TIMES, TRAINING_SIZE
 from arfflin.experiment.plan import Job
+from arfflin.experiment.worker import Outcome
 from arfflin.formats.options import WriteOptions
 from arfflin.formats.save import format_for, text_pieces
 
@@ -25,8 +25,8 @@ def results_table(outcomes: Iterable[tuple[Job, Outcome]], with_times: bool) -> 
         for fold, row in enumerate(outcome.rows or [{}] * (job.protocol.folds or 1), 1):
             keys = {"Key_Dataset": job.dataset.name, "Key_Run": str(job.run)}
             keys |= {"Key_Fold": str(fold)} if job.protocol.folds else {}
-            ending = {NAME_COLUMN: job.contender.name, FAILURE_COLUMN: outcome.failure or None}
-            texts.append(keys | job.contender.keys | ending)
+            ending = {NAME_COLUMN: job.spec.name, FAILURE_COLUMN: outcome.failure or None}
+            texts.append(keys | job.spec.keys | ending)
             figures.append(row)
     names = dict.fromkeys([TRAINING_SIZE, TEST_SIZE, *(name for row in figures for name in row)])
     numeric = [name for name in names if name not in TIMES] + list(TIMES) * with_times
@@ -40,8 +40,8 @@ def results_table(outcomes: Iterable[tuple[Job, Outcome]], with_times: bool) -> 
 
 def _nominal(name: str, rows: list[dict[str, Any]]) -> tuple[Attribute, list[float]]:
     labels = tuple(dict.fromkeys(row[name] for row in rows if row[name] is not None))
-    places = {label: float(place) for place, label in enumerate(labels)}
-    return Attribute(name, Kind.NOMINAL, labels), [places.get(row[name], np.nan) for row in rows]
+    indices = {label: float(index) for index, label in enumerate(labels)}
+    return Attribute(name, Kind.NOMINAL, labels), [indices.get(row[name], np.nan) for row in rows]
 
 
 def results_bytes(table: Dataset, path: Path) -> bytes:

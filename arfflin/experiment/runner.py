@@ -6,17 +6,17 @@ from contextlib import closing
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, cast
 
-from arfflin.common.errors import UsageError, counted, listed, note
+from arfflin.common.errors import UsageError, note, pluralize, quote_list
 from arfflin.common.files import PathLike
 from arfflin.common.paths import require_given
 from arfflin.common.progress import progress
 from arfflin.data.dataset import Dataset
 from arfflin.evaluation.advice import departure_notes
-from arfflin.experiment.bench import Outcome
 from arfflin.experiment.journal import open_journal
 from arfflin.experiment.local import Finished, run_locally
 from arfflin.experiment.plan import FROM_PYTHON, Job, Plan
 from arfflin.experiment.results import results_bytes, results_table
+from arfflin.experiment.worker import Outcome
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -36,7 +36,7 @@ def run_plan(plan: Plan, cores: int | None = None, scheduler: str | None = None)
         unique = {job.key: job for job in plan.jobs}
         waiting = [job for job in unique.values() if not journal.is_done(job)]
         if done := len(unique) - len(waiting):
-            note(f"the journal has {done:,} of {counted(len(unique), 'job')} already")
+            note(f"the journal has {done:,} of {pluralize(len(unique), 'job')} already")
         departures: dict[str, set[str]] = {}
         with closing(_finished(plan, waiting, cores, scheduler)) as finished:
             for job, outcome in progress(finished, "jobs", total=len(waiting)):
@@ -48,12 +48,10 @@ def run_plan(plan: Plan, cores: int | None = None, scheduler: str | None = None)
         if plan.results:
             journal.write_results(results_bytes(table, plan.results))
     for reason, datasets in sorted(departures.items()):
-        note(*departure_notes([reason], prefix=f"on {listed(sorted(datasets))}, "))
-    failures = Counter(
-        (j.contender.name, j.dataset.name, o.failure) for j, o in outcomes if o.failure
-    )
+        note(*departure_notes([reason], prefix=f"on {quote_list(sorted(datasets))}, "))
+    failures = Counter((j.spec.name, j.dataset.name, o.failure) for j, o in outcomes if o.failure)
     for (learner, dataset, cause), runs in failures.items():
-        note(f"{learner} failed on {dataset} in {counted(runs, 'run')}: {cause}")
+        note(f"{learner} failed on {dataset} in {pluralize(runs, 'run')}: {cause}")
     return Completed(table, failures.total())
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from arfflin.common.arrays import Floats, Integers
 from arfflin.common.departures import record_departure
-from arfflin.common.errors import DataError, counted
+from arfflin.common.errors import DataError, pluralize
 from arfflin.core.capabilities import (
     has_only_identifiers,
     require_labelled_weight,
@@ -36,7 +36,7 @@ class Protocol:
     preserve_order: bool
 
     def require_rows(self, data: Dataset) -> None:
-        rows = counted(len(data), "row")
+        rows = pluralize(len(data), "row")
         if self.folds and self.folds > len(data):
             raise DataError(f"{rows} are too few for {self.folds} folds; lower folds", data.source)
         if self.split and not 1 <= len(data) * self.split / 100 <= len(data) - 1:
@@ -104,7 +104,7 @@ class Run:
         return self._summaries[str(layout.spans)]
 
     def _models(self, learner: Learner) -> Iterator[Model]:
-        data = learner.screened(self.data, len(self.data), self.data.passes)
+        data = learner.screened(self.data, len(self.data), self.data.map_blocks)
         layout = None if has_only_identifiers(learner, data) else learner.layout(data)
         if layout and (unused := unused_identifiers(learner, data)):
             record_departure(identifier_note(unused))

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import msgspec
 
-from arfflin.common.errors import ArfflinError, DataError, UsageError, note, suggestion
+from arfflin.common.errors import ArfflinError, DataError, UsageError, did_you_mean, note
 from arfflin.common.files import PathLike
 from arfflin.formats.source import open_source
 
@@ -32,7 +32,7 @@ class Settings(msgspec.Struct, frozen=True):
     def checked(cls, values: Mapping[str, Any], file: str) -> "Settings":
         known = cls.__struct_fields__
         for key in values.keys() - set(known):
-            remedy = suggestion(key, known, f"the keys are {', '.join(known)}")
+            remedy = did_you_mean(key, known, f"the keys are {', '.join(known)}")
             raise UsageError(f"{file}: there is no key {key!r}{remedy}")
         for key in {"datasets", "learners"} - values.keys():
             raise UsageError(f'{file}: the key {key} is missing; add {key} = ["..."]')

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from arfflin.common.arrays import Floats, binary_unit
+from arfflin.common.arrays import Floats
+from arfflin.linear.numerics import binary_unit
 
 
 @dataclass(frozen=True)
@@ -49,9 +50,9 @@ def holm(p_values: Floats) -> Floats:
 
 def ranks(scores: Floats) -> Floats:
     """In each row, 1 for the largest. Scores that are equal but for rounding share their ranks."""
-    gaps = scores[:, None, :] - scores[:, :, None]
-    is_tie = np.abs(gaps) <= 1e-9 * np.abs(scores).max(axis=1)[:, None, None]
-    return np.asarray(((gaps > 0) & ~is_tie).sum(axis=2) + (is_tie.sum(axis=2) + 1) / 2)
+    differences = scores[:, None, :] - scores[:, :, None]
+    is_tie = np.abs(differences) <= 1e-9 * np.abs(scores).max(axis=1)[:, None, None]
+    return np.asarray(((differences > 0) & ~is_tie).sum(axis=2) + (is_tie.sum(axis=2) + 1) / 2)
 
 
 def friedman(ranked: Floats) -> tuple[float, float]:

@@ -21,9 +21,9 @@ def invert_option() -> bool:
     return option("-V", "Take the columns that -R does not name.", default=False)
 
 
-def named_places(data: Dataset, columns: str, invert: bool = False) -> list[int]:
-    places = set(find_columns(data.names, columns, data.source))
-    return [place for place in range(len(data.attributes)) if (place in places) != invert]
+def named_indices(data: Dataset, columns: str, invert: bool = False) -> list[int]:
+    indices = set(find_columns(data.names, columns, data.source))
+    return [index for index in range(len(data.attributes)) if (index in indices) != invert]
 
 
 def singly_named(data: Dataset, recipe: Filter) -> list[int]:
@@ -50,7 +50,7 @@ def chosen_predictors(data: Dataset, recipe: Filter, nominal: bool = False) -> l
     by itself is taken, or refused with the reason.
     """
     values, named = recipe.option_values(), singly_named(data, recipe)
-    covered = named_places(data, values.get("columns", ALL), values.get("invert", False))
+    covered = named_indices(data, values.get("columns", ALL), values.get("invert", False))
     chosen = []
     for index in covered:
         attribute = data.attributes[index]
@@ -72,8 +72,8 @@ def chosen_predictors(data: Dataset, recipe: Filter, nominal: bool = False) -> l
     return chosen
 
 
-def known_cells(data: Dataset, place: int) -> tuple[Floats, Floats]:
+def known_cells(data: Dataset, index: int) -> tuple[Floats, Floats]:
     """A column's values that are not missing, and their rows' weights."""
-    column = data.column(place)
+    column = data.column(index)
     known = ~np.isnan(column)
     return column[known], data.weights[known]

@@ -30,10 +30,10 @@ class Bins(Transform):
 
     def apply(self, data: Dataset) -> Dataset:
         changes = {}
-        for place, cuts in self.cuts.items():
-            old, column = data.attributes[place], data.column(place)
-            new = Attribute(old.name, Kind.NOMINAL, self.labels[place], weight=old.weight)
-            changes[place] = [(new, np.where(np.isnan(column), np.nan, cuts.searchsorted(column)))]
+        for index, cuts in self.cuts.items():
+            old, column = data.attributes[index], data.column(index)
+            new = Attribute(old.name, Kind.NOMINAL, self.labels[index], weight=old.weight)
+            changes[index] = [(new, np.where(np.isnan(column), np.nan, cuts.searchsorted(column)))]
         return data.with_columns(changes)
 
 
@@ -57,13 +57,13 @@ class Discretize(Filter):
     )
 
     def fit(self, data: Dataset) -> Bins:
-        places = chosen_predictors(data, self)
-        cuts = {place: self._cuts(*known_cells(data, place)) for place in places}
-        labels = {place: self._labels(cuts[place]) for place in places}
-        for place, names in labels.items():
+        indices = chosen_predictors(data, self)
+        cuts = {index: self._cuts(*known_cells(data, index)) for index in indices}
+        labels = {index: self._labels(cuts[index]) for index in indices}
+        for index, names in labels.items():
             if len(set(names)) < len(names):
                 cause = "two of its bins get the same label; raise -precision, or give -Y"
-                raise DataError(cause, data.source, attribute=data.names[place])
+                raise DataError(cause, data.source, attribute=data.names[index])
         return Bins(cuts=cuts, labels=labels)
 
     def _cuts(self, values: np.ndarray, weights: np.ndarray) -> np.ndarray:
@@ -95,15 +95,15 @@ def _equal_frequency_cuts(
     """Each cut is the gap between values that comes nearest to a fair share of what is left."""
     distinct, codes = np.unique(values, return_inverse=True)
     below = np.cumsum(np.bincount(codes, weights))
-    gaps: list[int] = []
+    cuts: list[int] = []
     for remaining in range(bins, 1, -1):
-        first, taken = (gaps[-1] + 1, below[gaps[-1]]) if gaps else (0, 0.0)
+        first, taken = (cuts[-1] + 1, below[cuts[-1]]) if cuts else (0, 0.0)
         if first == len(distinct) - 1:
             break
-        wanted = taken + (below[-1] - taken) / remaining if gaps else first_share
-        gap = int(np.clip(below.searchsorted(wanted), first, len(distinct) - 2))
-        gaps.append(
-            gap - 1 if gap > first and wanted - below[gap - 1] < below[gap] - wanted else gap
+        wanted = taken + (below[-1] - taken) / remaining if cuts else first_share
+        cut = int(np.clip(below.searchsorted(wanted), first, len(distinct) - 2))
+        cuts.append(
+            cut - 1 if cut > first and wanted - below[cut - 1] < below[cut] - wanted else cut
         )
-    places = np.array(gaps, dtype=int)
-    return np.asarray((distinct[places] + distinct[places + 1]) / 2)
+    indices = np.array(cuts, dtype=int)
+    return np.asarray((distinct[indices] + distinct[indices + 1]) / 2)

@@ -22,14 +22,14 @@ class Products(Transform):
         try:
             with np.errstate(over="raise"):
                 added = [
-                    (Attribute(name), data.matrix(places).prod(axis=1))
-                    for name, places in self.factors.items()
+                    (Attribute(name), data.matrix(indices).prod(axis=1))
+                    for name, indices in self.factors.items()
                 ]
         except FloatingPointError:
             raise DataError(
                 "a product is too large for a number; Standardize first", data.source
             ) from None
-        used = {index for indices in self.factors.values() for index in indices}
+        used = set(itertools.chain(*self.factors.values()))
         data = replace(  # A factor is needed, even if it looks like an identifier.
             data,
             attributes=tuple(
@@ -51,13 +51,13 @@ class Polynomial(Filter):
     columns: str = columns_option()
 
     def fit(self, data: Dataset) -> Products:
-        places = chosen_predictors(data, self)
+        indices = chosen_predictors(data, self)
         choose = (
             itertools.combinations
             if self.interactions_only
             else itertools.combinations_with_replacement
         )
-        every = (product for size in range(2, self.degree + 1) for product in choose(places, size))
+        every = (product for size in range(2, self.degree + 1) for product in choose(indices, size))
         products = list(itertools.islice(every, MAX_PRODUCTS + 1))
         if len(products) > MAX_PRODUCTS:
             raise DataError(
@@ -68,9 +68,9 @@ class Polynomial(Filter):
             raise refuse_named(data, named[0], self, "has no other column to be multiplied by")
         taken = set(data.names)
         factors = {unique_name(_name(data, product), taken): product for product in products}
-        return Products(factors=factors, after=max(places, default=0))
+        return Products(factors=factors, after=max(indices, default=0))
 
 
 def _name(data: Dataset, product: tuple[int, ...]) -> str:
     powers = Counter(product).items()
-    return "*".join(data.names[place] + f"^{power}" * (power > 1) for place, power in powers)
+    return "*".join(data.names[index] + f"^{power}" * (power > 1) for index, power in powers)

@@ -34,7 +34,7 @@ class NominalToBinary(Filter):
     invert: bool = invert_option()
 
     def fit(self, data: Dataset) -> Indicators:
-        places = chosen_predictors(data, self, nominal=True)
-        require_room(data, [data.attributes[place] for place in places])
-        names = tuple(data.names[place] for place in places)
+        indices = chosen_predictors(data, self, nominal=True)
+        require_room(data, [data.attributes[index] for index in indices])
+        names = tuple(data.names[index] for index in indices)
         return Indicators(names=names, expand_binary=self.expand_binary, nominal=self.as_labels)

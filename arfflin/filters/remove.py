@@ -3,7 +3,7 @@
 from arfflin import Dataset, Filter, UsageError, option, register
 from arfflin.data.attribute import find_columns
 from arfflin.data.transform import Keep
-from arfflin.filters.columns import WEKA_PACKAGE, named_places
+from arfflin.filters.columns import WEKA_PACKAGE, named_indices
 
 
 @register
@@ -20,8 +20,8 @@ class Remove(Filter):
         kept = (
             find_columns(data.names, columns, data.source)
             if self.invert
-            else named_places(data, columns, True)
+            else named_indices(data, columns, True)
         )
         if not kept:
             raise UsageError(f"{self} would leave no column")
-        return Keep(places=tuple(kept))
+        return Keep(indices=tuple(kept))

@@ -3,8 +3,8 @@
 import numpy as np
 
 from arfflin import Attribute, Dataset, Filter, Record, Transform, option, register
-from arfflin.common.arrays import weighted_deviation
 from arfflin.filters.columns import WEKA_PACKAGE, chosen_predictors, known_cells
+from arfflin.linear.numerics import weighted_deviation
 
 
 class Scale(Record):
@@ -21,10 +21,10 @@ class Rescale(Transform):
 
     def apply(self, data: Dataset) -> Dataset:
         changes = {}
-        for place, scale in self.scales.items():
-            old = data.attributes[place]
-            values = (data.column(place) - scale.origin) / scale.unit * scale.factor + scale.shift
-            changes[place] = [(Attribute(old.name, weight=old.weight), values)]  # No longer a date.
+        for index, scale in self.scales.items():
+            old = data.attributes[index]
+            values = (data.column(index) - scale.origin) / scale.unit * scale.factor + scale.shift
+            changes[index] = [(Attribute(old.name, weight=old.weight), values)]  # No longer a date.
         return data.with_columns(changes)
 
 

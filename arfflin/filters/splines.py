@@ -21,13 +21,13 @@ class SplineBasis(Transform):
         from scipy.interpolate import BSpline
 
         changes, taken = {}, set(data.names)
-        for place, knots in self.knots.items():
+        for index, knots in self.knots.items():
             count = len(knots) + self.degree - 1
             splines = BSpline(np.pad(knots, self.degree, mode="edge"), np.eye(count), self.degree)
             # The splines sum to 1, so with an intercept the first would be redundant.
-            basis = splines(np.clip(data.column(place), knots[0], knots[-1])).T[1:]
-            names = (unique_name(f"{data.names[place]}_spline{n}", taken) for n in range(1, count))
-            changes[place] = list(zip(map(Attribute, names), basis, strict=True))
+            basis = splines(np.clip(data.column(index), knots[0], knots[-1])).T[1:]
+            names = (unique_name(f"{data.names[index]}_spline{n}", taken) for n in range(1, count))
+            changes[index] = list(zip(map(Attribute, names), basis, strict=True))
         return data.with_columns(changes)
 
 
@@ -45,11 +45,11 @@ class Splines(Filter):
 
     def fit(self, data: Dataset) -> SplineBasis:
         knots = {}
-        for place in chosen_predictors(data, self):
-            values, _ = known_cells(data, place)
+        for index in chosen_predictors(data, self):
+            values, _ = known_cells(data, index)
             if len(np.unique(values)) >= self.knots + self.degree - 1:
-                knots[place] = np.unique(np.quantile(values, np.linspace(0, 1, self.knots)))
-            elif place in singly_named(data, self):
+                knots[index] = np.unique(np.quantile(values, np.linspace(0, 1, self.knots)))
+            elif index in singly_named(data, self):
                 fault = f"has only {len(np.unique(values))} distinct values; lower -K or -D"
-                raise refuse_named(data, place, self, fault)
+                raise refuse_named(data, index, self, fault)
         return SplineBasis(knots=knots, degree=self.degree)

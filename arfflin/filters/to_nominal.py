@@ -3,14 +3,14 @@
 import numpy as np
 
 from arfflin import Attribute, Dataset, Filter, Kind, Transform, format_number, register
-from arfflin.common.errors import counted, note, shown
+from arfflin.common.errors import note, pluralize, quote
 from arfflin.data.retype import distinct_texts
 from arfflin.data.schema import recode
 from arfflin.filters.columns import (
     WEKA_PACKAGE,
     columns_option,
     invert_option,
-    named_places,
+    named_indices,
     refuse_named,
     singly_named,
 )
@@ -23,27 +23,27 @@ class Relabel(Transform):
     labels: dict[int, tuple[str, ...]]
 
     @classmethod
-    def learn(cls, data: Dataset, places: list[int]) -> "Relabel":
-        return cls(labels={place: _texts(data, place)[0] for place in places})
+    def learn(cls, data: Dataset, indices: list[int]) -> "Relabel":
+        return cls(labels={index: _texts(data, index)[0] for index in indices})
 
     def apply(self, data: Dataset) -> Dataset:
         changes = {}
-        for place, labels in self.labels.items():
-            (texts, codes), old = _texts(data, place), data.attributes[place]
-            places = {label: position for position, label in enumerate(labels)}
+        for index, labels in self.labels.items():
+            (texts, codes), old = _texts(data, index), data.attributes[index]
+            indices = {label: position for position, label in enumerate(labels)}
             new = Attribute(old.name, Kind.NOMINAL, labels, weight=old.weight)
-            column = recode(codes, list(map(places.get, texts)))
+            column = recode(codes, list(map(indices.get, texts)))
             if lost := int(np.isnan(column).sum() - np.isnan(codes).sum()):
-                note(f"{shown(old.name)} has {counted(lost, 'value')} unseen before, now missing")
-            changes[place] = [(new, column)]
+                note(f"{quote(old.name)} has {pluralize(lost, 'value')} unseen before, now missing")
+            changes[index] = [(new, column)]
         return data.with_columns(changes)
 
 
-def _texts(data: Dataset, place: int) -> tuple[tuple[str, ...], np.ndarray]:
-    if pattern := data.attributes[place].date_format:
+def _texts(data: Dataset, index: int) -> tuple[tuple[str, ...], np.ndarray]:
+    if pattern := data.attributes[index].date_format:
         dates = DatePattern(pattern)
-        return distinct_texts(data, place, lambda moment: str(dates.format(np.array([moment]))[0]))
-    return distinct_texts(data, place, lambda number: format_number(number, 6))
+        return distinct_texts(data, index, lambda moment: str(dates.format(np.array([moment]))[0]))
+    return distinct_texts(data, index, lambda number: format_number(number, 6))
 
 
 @register
@@ -60,7 +60,7 @@ class NumericToNominal(Filter):
         for index in named:
             if data.attributes[index].is_pooled:
                 raise refuse_named(data, index, self, "is no number; use StringToNominal")
-        covered = {i: data.attributes[i] for i in named_places(data, self.columns, self.invert)}
+        covered = {i: data.attributes[i] for i in named_indices(data, self.columns, self.invert)}
         chosen = [
             i for i, a in covered.items() if a.is_number and (i in named or not a.is_identifier)
         ]
@@ -80,5 +80,5 @@ class StringToNominal(Filter):
         for index in singly_named(data, self) if self.columns != "last" else ():
             if data.attributes[index].is_number:
                 raise refuse_named(data, index, self, "is no text; use NumericToNominal")
-        places = named_places(data, self.columns)
-        return Relabel.learn(data, [p for p in places if data.attributes[p].kind is Kind.STRING])
+        indices = named_indices(data, self.columns)
+        return Relabel.learn(data, [p for p in indices if data.attributes[p].kind is Kind.STRING])

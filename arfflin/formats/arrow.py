@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from arfflin.common.arrays import Flags, Floats, Integers
+from arfflin.common.arrays import Floats, Integers, Mask
 
 Column = Any
 """A pyarrow ChunkedArray; pyarrow is imported only where it is used."""
@@ -46,7 +46,7 @@ def read_delimited(data: bytes, is_number: list[bool], parsing: Any, **convertin
     from pyarrow import csv
 
     text = pa.dictionary(pa.int32(), pa.string())
-    types = {str(place): pa.float64() if flag else text for place, flag in enumerate(is_number)}
+    types = {str(index): pa.float64() if flag else text for index, flag in enumerate(is_number)}
     if data.startswith("\ufeff".encode()):  # Arrow would drop it as a byte-order mark.
         return None
     try:
@@ -64,7 +64,7 @@ def read_delimited(data: bytes, is_number: list[bool], parsing: Any, **convertin
     return table if table.num_rows else None
 
 
-def from_numbers(values: NDArray[Any], is_missing: Flags | None = None) -> Any:
+def from_numbers(values: NDArray[Any], is_missing: Mask | None = None) -> Any:
     import pyarrow as pa
 
     known = (

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from arfflin.common.arrays import Floats
-from arfflin.common.errors import DataError, shown
+from arfflin.common.errors import DataError, quote
 from arfflin.formats import calendar
 
 MAX_PATTERN_LENGTH = 200
@@ -32,12 +32,12 @@ def repaired(pattern: str) -> str:
     and yyyy-mm-dd as having minutes."""
     unquoted = re.split(r"('[^']*')", pattern)
     has_month = any("M" in part or "mm" in part for part in unquoted[::2])
-    for place in range(0, len(unquoted), 2):
-        part = unquoted[place].replace("Y", "y")
+    for index in range(0, len(unquoted), 2):
+        part = unquoted[index].replace("Y", "y")
         part = part.replace("D", "d") if has_month else part
         part = re.sub(r"(?<=[Hh]:)MM", "mm", part)
         part = re.sub(r"(?<=mm:)SS(?!S)", "ss", part)
-        unquoted[place] = part
+        unquoted[index] = part
     if not any("M" in part for part in unquoted[::2]):
         return re.sub(r"(?<=[yd][-/.])mm|mm(?=[-/.][yd])|(?<=y)mm(?=d)", "MM", "".join(unquoted))
     return "".join(unquoted)
@@ -51,7 +51,7 @@ class DatePattern:
         known = self._fields and all(piece[0] in _FIELDS for piece in self._fields)
         if "".join(self._pieces) != pattern or not known or "\n" in pattern:
             raise DataError(
-                f"{shown(pattern)} is not a date pattern; write one such as yyyy-MM-dd HH:mm:ss, "
+                f"{quote(pattern)} is not a date pattern; write one such as yyyy-MM-dd HH:mm:ss, "
                 f"from the letters {''.join(_FIELDS)}"
             )
         parts = map(_expression, self._pieces, [*self._pieces[1:], " "])

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from arfflin.common.errors import DataError, shown
+from arfflin.common.errors import DataError, quote
 from arfflin.common.files import PathLike
 from arfflin.data.attribute import Attribute, Kind, find_column, find_columns
 from arfflin.data.dataset import Dataset
@@ -112,14 +112,14 @@ def arranged(data: Dataset, options: ReadOptions, target: int | str | None) -> D
         if lists:
             data = retyped(data, _indices(data, lists), kind)
     ignored = set(_indices(data, options.ignore))
-    kept = [place for place in range(first, len(data.attributes)) if place not in ignored]
+    kept = [index for index in range(first, len(data.attributes)) if index not in ignored]
     if not kept:
         raise DataError("--ignore leaves no attribute", data.source)
     if target is not None:
-        place = _class_place(data, target)
-        if place in ignored:
-            raise DataError(f"the class {shown(data.names[place])} is also ignored", data.source)
-        data = data.with_target(place)
+        index = _class_index(data, target)
+        if index in ignored:
+            raise DataError(f"the class {quote(data.names[index])} is also ignored", data.source)
+        data = data.with_target(index)
     elif data.target_index in ignored:
         data = data.with_target(kept[-1])
     if options.keeps_keys:
@@ -139,7 +139,7 @@ def _with_ignored_keys(data: Dataset, ignored: set[int]) -> Dataset:
     return replace(data if len(kept) == len(data.attributes) else data.select(kept), origin=origin)
 
 
-def _class_place(data: Dataset, target: int | str) -> int:
+def _class_index(data: Dataset, target: int | str) -> int:
     if isinstance(target, str):
         return len(data.origin.row_names) + find_column(numbered_names(data), target, data.source)
     if not -len(data.names) <= target < len(data.names):

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from arfflin.common.errors import DataError, note, shown
+from arfflin.common.errors import DataError, note, quote
 from arfflin.data.attribute import Attribute, Kind, unique_name
 from arfflin.data.dataset import MAX_DENSE_CELLS, Dataset
 from arfflin.data.origin import Origin
@@ -50,7 +50,7 @@ def _table(data: Dataset, is_weighted: bool) -> Any:
         raise DataError(
             "Parquet has no sparse form, and this is too large; write ARFF", data.source
         )
-    columns = {name: _array(data, place) for place, name in enumerate(data.names)}
+    columns = {name: _array(data, index) for index, name in enumerate(data.names)}
     weights_column = unique_name("weight", set(data.names)) if is_weighted else None
     if weights_column:
         columns[weights_column] = pa.array(data.weights)
@@ -60,10 +60,10 @@ def _table(data: Dataset, is_weighted: bool) -> Any:
     return pa.table(columns, metadata={METADATA_KEY: msgspec.json.encode(metadata)})
 
 
-def _array(data: Dataset, place: int) -> Any:
-    attribute, column = data.attributes[place], data.column(place)
+def _array(data: Dataset, index: int) -> Any:
+    attribute, column = data.attributes[index], data.column(index)
     if attribute.kind is Kind.NUMERIC:
-        cells = exact.exact_array(data, place)
+        cells = exact.exact_array(data, index)
         return pa.array(column, mask=np.isnan(column)) if cells is None else cells
     whole = pa.array(np.nan_to_num(column).astype(np.int64), mask=np.isnan(column))
     if attribute.kind is Kind.DATE:
@@ -188,7 +188,7 @@ def _foreign(table: Any, file: str, relation: str, keeps_keys: bool) -> Dataset:
     if keeps_keys:
         frame, row_names = _with_row_names(frame, table)
     if any(frame.index.names):
-        note(f"{file}: the index {shown(str(frame.index.names[0]))} is left out")
+        note(f"{file}: the index {quote(str(frame.index.names[0]))} is left out")
     try:
         data = Dataset.from_pandas(frame, relation=relation)
     except DataError as error:

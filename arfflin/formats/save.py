@@ -10,7 +10,7 @@ from typing import Any, BinaryIO, cast
 
 import numpy as np
 
-from arfflin.common.errors import DataError, UsageError, note, shown
+from arfflin.common.errors import DataError, UsageError, note, quote
 from arfflin.common.files import PathLike, whole_file, write_pieces
 from arfflin.common.paths import require_given
 from arfflin.data.attribute import Attribute, unique_name
@@ -42,7 +42,7 @@ def convert(data: Dataset, path: PathLike, options: WriteOptions) -> None:
     write(data, path, options)
     found = format_for(path, options)
     if found != "parquet" and data.target_index not in (None, len(data.attributes) - 1):
-        note(f"{path} does not record that the class is {shown(data.target.name)}; give it with -c")
+        note(f"{path} does not record that the class is {quote(data.target.name)}; give it with -c")
     if found in ("csv", "tsv"):
         from arfflin.formats.table.writer import note_losses
 
@@ -128,6 +128,6 @@ def _without_weights(data: Dataset, options: WriteOptions, is_first: bool) -> Da
         return plain
     name = unique_name("weight", set(data.names))
     if is_first:
-        note(f"the weights are in the first column, {shown(name)}; leave it out when you fit")
+        note(f"the weights are in the first column, {quote(name)}; leave it out when you fit")
     columns = [(Attribute(name), data.weights), (data.attributes[0], data.column(0))]
     return plain.with_columns({0: columns})

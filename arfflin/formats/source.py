@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from arfflin.common.errors import DataError, note, suggestion
+from arfflin.common.errors import DataError, did_you_mean, note
 from arfflin.common.files import PathLike
 from arfflin.common.paths import require_given
 
@@ -197,5 +197,5 @@ def reading_errors(name: str, encoding: str | None) -> Iterator[None]:
 def no_such_file(path: PathLike) -> DataError:
     folder = Path(path).parent
     neighbours = [entry.name for entry in folder.glob("*")] if folder.is_dir() else []
-    remedy = suggestion(Path(path).name, neighbours, "check the path")
+    remedy = did_you_mean(Path(path).name, neighbours, "check the path")
     return DataError(f"there is no such file{remedy}", str(path))

@@ -44,9 +44,9 @@ def dates(pattern: str, quote: Callable[[str], str]) -> Speller:
     def spell(moments: Floats) -> Any:
         known = ~np.isnan(moments)
         distinct, codes = np.unique(moments[known], return_inverse=True)
-        places = np.full(len(moments), np.nan)
-        places[known] = codes
-        return choices(list(map(quote, DatePattern(pattern).format(distinct).tolist())))(places)
+        indices = np.full(len(moments), np.nan)
+        indices[known] = codes
+        return choices(list(map(quote, DatePattern(pattern).format(distinct).tolist())))(indices)
 
     return spell
 

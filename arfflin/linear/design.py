@@ -7,11 +7,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from arfflin.common.arrays import Flags, Floats, norms, variance_divisor
+from arfflin.common.arrays import Floats, Mask
 from arfflin.common.records import Record
 from arfflin.data.attribute import unique_name
 from arfflin.data.dataset import Dataset
 from arfflin.linear.label_order import order_by_mean
+from arfflin.linear.numerics import column_norms, variance_divisor
 from arfflin.linear.summary import Summary, powers
 
 NARROW = 100
@@ -30,23 +31,23 @@ class Term(Record):
 
     def values(self, data: Dataset) -> Floats:
         column = data.column(self.attribute)
-        if self.labels is None and self.power == 1 and not data.has_gaps[self.attribute]:
+        if self.labels is None and self.power == 1 and not data.has_missing[self.attribute]:
             return column
-        gaps = np.isnan(column)
+        missing = np.isnan(column)
         if self.labels is not None:
             member = np.zeros(len(data.attributes[self.attribute].labels) + 1)
             member[list(self.labels)] = 1
             member[-1] = self.mean
-            return member[np.where(gaps, -1, column).astype(np.intp)]
+            return member[np.where(missing, -1, column).astype(np.intp)]
         if self.power > 1:
             column = powers(column, self.power, self.name)[-1]
-        return np.where(gaps, self.mean, column) if gaps.any() else column
+        return np.where(missing, self.mean, column) if missing.any() else column
 
 
 def term_matrix(terms: Sequence[Term], data: Dataset) -> Floats:
     matrix = np.empty((len(data), len(terms)), order="F")
-    for place, term in enumerate(terms):
-        matrix[:, place] = term.values(data)
+    for index, term in enumerate(terms):
+        matrix[:, index] = term.values(data)
     return matrix
 
 
@@ -74,7 +75,7 @@ class Design:
 
     summary: Summary
     terms: tuple[Term, ...]
-    is_constant: Flags
+    is_constant: Mask
     matrix: Floats
     response: Floats
     response_mean: float
@@ -96,7 +97,7 @@ class Design:
     def _built(cls, summary: Summary, ordered_labels: bool, has_intercept: bool) -> "Design":
         columns = [*_predictors(summary, ordered_labels, has_intercept), _response(summary)]
         mapped = _combine(summary.factor, columns)
-        deviations = norms(mapped[1:]) / np.sqrt(variance_divisor(summary.weight))
+        deviations = column_norms(mapped[1:]) / np.sqrt(variance_divisor(summary.weight))
         taken: set[str] = set()
         terms = tuple(
             Term(
@@ -128,7 +129,7 @@ class Design:
     def ones(self) -> Floats:
         return self.summary.factor[:, 0]
 
-    def has_gaps(self, term: Term) -> bool:
+    def has_missing(self, term: Term) -> bool:
         summary = self.summary
         known = summary.known_weight[summary.layout.spans[term.attribute]]
         return bool(
@@ -168,11 +169,11 @@ _remembered = functools.lru_cache(maxsize=32)(Design._built)
 def _predictors(summary: Summary, ordered_labels: bool, has_intercept: bool) -> Iterator[_Column]:
     layout = summary.layout
     indicators_before = np.concatenate([[0], np.cumsum(layout.is_indicator)])
-    for place, (attribute, span) in enumerate(zip(layout.attributes, layout.spans, strict=True)):
-        if place == layout.target_index or attribute.is_identifier:
+    for index, (attribute, span) in enumerate(zip(layout.attributes, layout.spans, strict=True)):
+        if index == layout.target_index or attribute.is_identifier:
             continue
         if not attribute.is_nominal:
-            yield from (_power(summary, place, power + 1) for power in range(layout.degree))
+            yield from (_power(summary, index, power + 1) for power in range(layout.degree))
             continue
         count = len(attribute.labels)
         groups = [[label] for label in range(int(has_intercept), count)]
@@ -181,26 +182,26 @@ def _predictors(summary: Summary, ordered_labels: bool, has_intercept: bool) -> 
             sums = summary.label_sums[indicators_before[span.start] :][:count, summary.label]
             order = order_by_mean(sums, summary.known_weight[span])
             groups = [order[start:] for start in range(1, count)]
-        yield from (_label_set(summary, place, group) for group in groups)
+        yield from (_label_set(summary, index, group) for group in groups)
 
 
 def _response(summary: Summary) -> _Column:
-    place = summary.layout.target_index
+    index = summary.layout.target_index
     if summary.layout.target.is_nominal:
-        return _label_set(summary, place, [summary.label])
-    return _power(summary, place, 1)
+        return _label_set(summary, index, [summary.label])
+    return _power(summary, index, 1)
 
 
-def _power(summary: Summary, place: int, power: int) -> _Column:
-    column = summary.layout.spans[place].start + power - 1
-    name = summary.layout.attributes[place].name + (f"^{power}" if power > 1 else "")
+def _power(summary: Summary, index: int, power: int) -> _Column:
+    column = summary.layout.spans[index].start + power - 1
+    name = summary.layout.attributes[index].name + (f"^{power}" if power > 1 else "")
     is_constant = summary.minimum[column] >= summary.maximum[column]
     span = slice(column, column + 1)
-    return _Column(name, place, float(summary.mean[column]), is_constant, span, 1.0, power)
+    return _Column(name, index, float(summary.mean[column]), is_constant, span, 1.0, power)
 
 
-def _label_set(summary: Summary, place: int, labels: list[int]) -> _Column:
-    attribute, span = summary.layout.attributes[place], summary.layout.spans[place]
+def _label_set(summary: Summary, index: int, labels: list[int]) -> _Column:
+    attribute, span = summary.layout.attributes[index], summary.layout.spans[index]
     member = np.zeros(len(attribute.labels), dtype=bool)
     member[labels] = True
     weights = summary.known_weight[span]
@@ -208,4 +209,4 @@ def _label_set(summary: Summary, place: int, labels: list[int]) -> _Column:
     mean = float(inside / (inside + outside)) if inside else 0.0
     name = f"{attribute.name}={','.join(attribute.labels[label] for label in labels)}"
     is_constant = not (inside and outside)
-    return _Column(name, place, mean, is_constant, span, member - mean, labels=tuple(labels))
+    return _Column(name, index, mean, is_constant, span, member - mean, labels=tuple(labels))

@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from arfflin.common.arrays import Floats, Integers, norms
+from arfflin.common.arrays import Floats, Integers
 from arfflin.linear.design import Design
 from arfflin.linear.inference import Inference
+from arfflin.linear.numerics import column_norms
 
 INPUT_PRECISION = 1e-13
 """A column depends on earlier ones if errors of this relative size in the data explain the rest.
@@ -47,15 +48,15 @@ def solve(design: Design, penalty: Penalty) -> Solution:
         extra, wanted = _penalty_rows(penalty, centre, level)
         matrix, response = np.vstack([matrix, extra]), np.r_[response, wanted]
 
-    kept = _independent_columns(matrix, norms(uncentred))
+    kept = _independent_columns(matrix, column_norms(uncentred))
     orthogonal, triangle = np.linalg.qr(matrix[:, kept])
     solved = np.linalg.solve(triangle, orthogonal.T @ response)
     residuals = (response - matrix[:, kept] @ solved)[:data_rows]
 
-    spread = np.linalg.inv(triangle)
+    cov_factor = np.linalg.inv(triangle)
     if not penalty.intercept:
         kept, solved = np.r_[0, kept], np.r_[0, solved]
-        spread = np.vstack([np.zeros(len(triangle)), spread])
+        cov_factor = np.vstack([np.zeros(len(triangle)), cov_factor])
     columns = kept[1:] - 1
     inference = Inference(
         rows=design.summary.weighted_rows,
@@ -63,9 +64,9 @@ def solve(design: Design, penalty: Penalty) -> Solution:
         rank=len(triangle),
         has_intercept=penalty.intercept,
         centre=centre[columns],
-        spread=spread,
-        residual_norm=float(norms(residuals)),
-        total_norm=float(norms(response[penalty.intercept : data_rows])),
+        cov_factor=cov_factor,
+        residual_norm=float(column_norms(residuals)),
+        total_norm=float(column_norms(response[penalty.intercept : data_rows])),
     )
     intercept = level + solved[0] - centre[columns] @ solved[1:]
     return Solution(columns, solved[1:], float(intercept), inference)
@@ -91,7 +92,7 @@ def _independent_columns(matrix: Floats, magnitudes: Floats) -> Integers:
     basis = np.zeros((room, len(matrix)))
     recipes = np.zeros((room, room))  # Row i makes basis vector i from the kept columns.
     kept: list[int] = []
-    for place, column in enumerate(matrix.T):
+    for index, column in enumerate(matrix.T):
         found = len(kept)
         if found == room:
             break
@@ -99,12 +100,12 @@ def _independent_columns(matrix: Floats, magnitudes: Floats) -> Integers:
         rest = column - shares @ basis[:found]
         rest -= (basis[:found] @ rest) @ basis[:found]
         combination = shares @ recipes[:found, :found]
-        noise = magnitudes[place] + np.abs(combination) @ magnitudes[kept]
-        length = norms(rest)
+        noise = magnitudes[index] + np.abs(combination) @ magnitudes[kept]
+        length = column_norms(rest)
         if length > INPUT_PRECISION * noise:
             basis[found] = rest / length
             recipes[found, :found], recipes[found, found] = -combination / length, 1 / length
-            kept.append(place)
+            kept.append(index)
     return np.array(kept, dtype=np.intp)
 
 

@@ -11,11 +11,12 @@ from functools import partial, reduce
 
 import numpy as np
 
-from arfflin.common.arrays import Floats, binary_unit, norms
-from arfflin.data.dataset import Dataset, Passes
+from arfflin.common.arrays import Floats
+from arfflin.data.dataset import Dataset, MapBlocks
 from arfflin.linear.design import Term
 from arfflin.linear.double_double import Pair
 from arfflin.linear.inference import Inference
+from arfflin.linear.numerics import binary_unit, column_norms
 
 ILL_CONDITIONED = 1e3
 CHEAP_CELLS = 100_000
@@ -29,14 +30,16 @@ def _lengths(terms: Sequence[Term]) -> Floats:
     return np.array([1, *(math.hypot(term.mean, term.deviation) for term in terms)])
 
 
-def is_called_for(terms: Sequence[Term], parameters: Floats, inference: Inference) -> bool:
+def needs_refinement(terms: Sequence[Term], parameters: Floats, inference: Inference) -> bool:
     """`parameters` are the intercept and then the slopes."""
     lengths = _lengths(terms)
     # Plain columns are centred exactly, so their offsets do no harm. Powers are rounded first.
     sizes = [
         length if t.power > 1 else t.deviation for t, length in zip(terms, lengths[1:], strict=True)
     ]
-    amplification = (norms(inference.spread[1:].T) * sizes).max(initial=0) * inference.weight**0.5
+    amplification = (column_norms(inference.cov_factor[1:].T) * sizes).max(
+        initial=0
+    ) * inference.weight**0.5
     if amplification > ILL_CONDITIONED or inference.rows * len(lengths) > CHEAP_CELLS:
         return bool(amplification > ILL_CONDITIONED)
     shares = (np.abs(parameters) * lengths)[not inference.has_intercept :]
@@ -44,16 +47,16 @@ def is_called_for(terms: Sequence[Term], parameters: Floats, inference: Inferenc
 
 
 def refined(
-    terms: Sequence[Term], parameters: Floats, inference: Inference, passes: Passes
+    terms: Sequence[Term], parameters: Floats, inference: Inference, map_blocks: MapBlocks
 ) -> tuple[Floats, Inference]:
     """Better parameters and residuals, or the same ones if the steps do not converge."""
     current, lengths = Pair(parameters), _lengths(terms)
     floor = 1e-13 * (np.abs(parameters) * lengths).max() / lengths
     with np.errstate(all="ignore"):
         for _ in range(MAX_STEPS):
-            gradient, squares = _gradient(terms, current, passes)
+            gradient, squares = _gradient(terms, current, map_blocks)
             centred = gradient - Pair(np.r_[0, inference.centre]) * gradient[0]
-            step = inference.spread @ (centred.high @ inference.spread)
+            step = inference.cov_factor @ (centred.high @ inference.cov_factor)
             current = current + Pair(step)
             shift = (Pair(inference.centre) * Pair(step[1:])).sum()
             current = current - Pair(np.eye(1, len(step))[0]) * shift
@@ -67,9 +70,11 @@ def refined(
     return parameters, inference
 
 
-def _gradient(terms: Sequence[Term], parameters: Pair, passes: Passes) -> tuple[Pair, float]:
+def _gradient(terms: Sequence[Term], parameters: Pair, map_blocks: MapBlocks) -> tuple[Pair, float]:
     """XᵀWr, and the weighted sum of squared residuals."""
-    gradients, squares = zip(*passes(partial(_part_of_gradient, terms, parameters)), strict=True)
+    gradients, squares = zip(
+        *map_blocks(partial(_part_of_gradient, terms, parameters)), strict=True
+    )
     return reduce(operator.add, gradients), sum(squares)
 
 
@@ -89,12 +94,12 @@ def _part_of_gradient(terms: Sequence[Term], parameters: Pair, data: Dataset) ->
 def _columns(terms: Sequence[Term], data: Dataset) -> Pair:
     """One row for the ones, and one for each term."""
     high, low = np.ones((len(terms) + 1, len(data))), np.zeros((len(terms) + 1, len(data)))
-    for place, term in enumerate(terms, 1):
-        high[place] = term.values(data)
+    for index, term in enumerate(terms, 1):
+        high[index] = term.values(data)
         if term.power > 1:
             power = base = Pair(data.column(term.attribute))
             for _ in range(term.power - 1):
                 power = power * base
             known = ~np.isnan(base.high)
-            high[place, known], low[place, known] = power.high[known], power.low[known]
+            high[index, known], low[index, known] = power.high[known], power.low[known]
     return Pair(high, low)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from arfflin.common.arrays import Flags, Floats
+from arfflin.common.arrays import Floats, Mask
 
 NULL_TOLERANCE = 1e-11
 """Singular values below this share of the largest are rounding noise."""
@@ -16,11 +16,11 @@ NULL_RIDGE = 1e-8
 @dataclass(frozen=True)
 class RidgeFit:
     coefficients: Floats
-    spread: Floats
+    cov_factor: Floats
     """T such that T·Tᵀ is the inverse of XᵀX + ridge·I, over the columns still kept."""
-    kept: Flags
+    kept: Mask
     rank: int
-    plain_spread: Floats
+    plain_cov_factor: Floats
     """The same for all the columns and without the ridge, as standard errors need it."""
 
     @classmethod
@@ -31,25 +31,29 @@ class RidgeFit:
         rank = int(np.sum(found > NULL_TOLERANCE * found.max(initial=0)))
         lengths = np.full(width, np.sqrt(max(ridge, NULL_RIDGE)))
         lengths[:rank] = np.sqrt(found[:rank] ** 2 + ridge)
-        spread = right.T / lengths
+        cov_factor = right.T / lengths
         shares = found[:rank] / lengths[:rank] * (response @ left[:, :rank])
-        plain_spread = right.T / np.r_[found[:rank], lengths[rank:]]
+        plain_cov_factor = right.T / np.r_[found[:rank], lengths[rank:]]
         return cls(
-            spread[:, :rank] @ shares, spread, np.ones(width, dtype=bool), rank, plain_spread
+            cov_factor[:, :rank] @ shares,
+            cov_factor,
+            np.ones(width, dtype=bool),
+            rank,
+            plain_cov_factor,
         )
 
     def without(self, column: int) -> "RidgeFit":
         """The fit with one more coefficient held at 0, by a projection in O(p²)."""
-        row = self.spread[column]
-        response = self.spread @ row / (row @ row)
+        row = self.cov_factor[column]
+        response = self.cov_factor @ row / (row @ row)
         coefficients = self.coefficients - response * self.coefficients[column]
-        spread = self.spread - np.outer(response, row)
+        cov_factor = self.cov_factor - np.outer(response, row)
         kept = self.kept.copy()
-        coefficients[column], spread[column], kept[column] = 0, 0, False
-        return RidgeFit(coefficients, spread, kept, self.rank, self.plain_spread)
+        coefficients[column], cov_factor[column], kept[column] = 0, 0, False
+        return RidgeFit(coefficients, cov_factor, kept, self.rank, self.plain_cov_factor)
 
     def coefficients_without_each(self) -> Floats:
         """One column of coefficients for each kept column, as if that one were dropped."""
-        inverse = self.spread @ self.spread[self.kept].T
+        inverse = self.cov_factor @ self.cov_factor[self.kept].T
         steps = self.coefficients[self.kept] / inverse[self.kept].diagonal()
         return self.coefficients[:, None] - inverse * steps

@@ -6,10 +6,11 @@ from enum import IntEnum
 
 import numpy as np
 
-from arfflin.common.arrays import Floats, Integers, first_smallest, norms, variance_divisor
+from arfflin.common.arrays import Floats, Integers
 from arfflin.linear.design import Design
 from arfflin.linear.inference import Inference
 from arfflin.linear.least_squares import Solution
+from arfflin.linear.numerics import column_norms, stable_argmin, variance_divisor
 from arfflin.linear.ridge import RidgeFit
 
 COLLINEAR_LIMIT = 1.5
@@ -55,7 +56,8 @@ def select(design: Design, ridge: float, method: Method, drop_collinear: bool) -
 
 def _response_scale(design: Design) -> float:
     return (
-        float(norms(design.response[1:]) / np.sqrt(variance_divisor(design.summary.weight))) or 1.0
+        float(column_norms(design.response[1:]) / np.sqrt(variance_divisor(design.summary.weight)))
+        or 1.0
     )
 
 
@@ -71,9 +73,9 @@ def solve_ridge(
     fit = fit or _standardised_fit(design, columns, ridge)
     deviations, means = design.deviations[columns], design.means[columns]
     coefficients = fit.coefficients * _response_scale(design) / deviations + 0.0  # Not -0.
-    spread = np.zeros((len(columns) + 1, len(columns) + 1))
-    spread[0, 0] = 1 / np.sqrt(design.summary.weight)
-    spread[1:, 1:] = fit.plain_spread / deviations[:, None]
+    cov_factor = np.zeros((len(columns) + 1, len(columns) + 1))
+    cov_factor[0, 0] = 1 / np.sqrt(design.summary.weight)
+    cov_factor[1:, 1:] = fit.plain_cov_factor / deviations[:, None]
     residuals = design.response[1:] - design.matrix[1:, columns] @ coefficients
     inference = Inference(
         rows=design.summary.weighted_rows,
@@ -81,9 +83,9 @@ def solve_ridge(
         rank=fit.rank + 1,
         has_intercept=True,
         centre=means,
-        spread=spread,
-        residual_norm=float(norms(residuals)),
-        total_norm=float(norms(design.response[1:])),
+        cov_factor=cov_factor,
+        residual_norm=float(column_norms(residuals)),
+        total_norm=float(column_norms(design.response[1:])),
     )
     intercept = float(design.response_mean - means @ coefficients)
     return Solution(columns, coefficients, intercept, inference)
@@ -91,23 +93,23 @@ def solve_ridge(
 
 def _without_collinear(fit: RidgeFit) -> RidgeFit:
     while np.abs(fit.coefficients).max(initial=0) > COLLINEAR_LIMIT:
-        fit = fit.without(first_smallest(-np.abs(fit.coefficients)))
+        fit = fit.without(stable_argmin(-np.abs(fit.coefficients)))
     return fit
 
 
 def _by_akaike(design: Design, columns: Integers, fit: RidgeFit, method: Method) -> RidgeFit:
     errors = _error_function(design, columns)
     full_error = errors(fit.coefficients[:, None])[0]
-    freedom = design.summary.rows - fit.kept.sum() - 1
-    score = float(freedom)
+    df = design.summary.rows - fit.kept.sum() - 1
+    score = float(df)
     while fit.kept.any():
         kept = np.flatnonzero(fit.kept)
         if method is Method.M5:
-            weakest = first_smallest(np.abs(fit.coefficients[kept]))
+            weakest = stable_argmin(np.abs(fit.coefficients[kept]))
         else:
-            weakest = first_smallest(errors(fit.coefficients_without_each()) * np.sign(freedom))
+            weakest = stable_argmin(errors(fit.coefficients_without_each()) * np.sign(df))
         smaller = fit.without(kept[weakest])
-        smaller_score = errors(smaller.coefficients[:, None])[0] / full_error * freedom
+        smaller_score = errors(smaller.coefficients[:, None])[0] / full_error * df
         if smaller_score - 2 >= score:  # Each column costs 2.
             break
         fit, score = smaller, smaller_score
@@ -136,7 +138,7 @@ def clearly_hurts(design: Design, selection: Selection, ridge: float) -> bool:
         return False
     small = selection.solution.inference
     full = solve_ridge(design, np.flatnonzero(~design.is_constant), ridge).inference
-    small_df, full_df = small.residual_freedom, full.residual_freedom
+    small_df, full_df = small.residual_df, full.residual_df
     if not full_df or small.is_perfect:
         return False
     if small.residual_norm / small_df <= HARMFUL_RATIO * full.residual_norm / full_df:

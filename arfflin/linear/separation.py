@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from arfflin.common.arrays import Flags, Floats
+from arfflin.common.arrays import Floats, Mask
 from arfflin.linear.softmax import MAX_NEWTON_PARAMETERS, Softmax, log_probabilities
 
 RIDGES = (10, 3, 1, 0.3, 0.1, 0.03, 0.01, 0.003, 0.001, 0.0003, 0.0001)
@@ -28,7 +28,7 @@ def separated_share(problem: Softmax, coefficients: Floats) -> float:
     return float(((apart + apart.T)[present] / np.add.outer(sizes, sizes)[present]).max())
 
 
-def _unbounded_margins(problem: Softmax, coefficients: Floats) -> Flags:
+def _unbounded_margins(problem: Softmax, coefficients: Floats) -> Mask:
     """Whether each row's lead over each other class would grow without end: (rows, classes).
 
     Such a lead follows a nudge toward larger slopes with next to no resistance from the data.
@@ -75,7 +75,7 @@ def _without_held_out(problem: Softmax) -> Softmax:
     return replace(problem, weights=problem.weights * (rank % HELD_OUT_EVERY > 0))
 
 
-def _log_loss(problem: Softmax, scores: Floats, rows: Flags | np.bool_) -> float:
+def _log_loss(problem: Softmax, scores: Floats, rows: Mask | np.bool_) -> float:
     """A class's only row is not counted, since no model can predict it once it is left out."""
     logs = np.take_along_axis(log_probabilities(scores), problem.classes[:, None], axis=1)[:, 0]
     counted = rows & (np.bincount(problem.classes)[problem.classes] > 1)

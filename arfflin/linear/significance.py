@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from arfflin.common.arrays import Floats, norms, ratio
+from arfflin.common.arrays import Floats
 from arfflin.common.errors import UsageError
 from arfflin.linear.inference import Inference
+from arfflin.linear.numerics import column_norms, ratio
 
 TIED = "some columns follow from others, so their coefficients cannot be told apart"
 
@@ -29,8 +30,8 @@ class Significance:
     confidence: float
     robust: bool
     residual_deviation: float
-    residual_freedom: int
-    model_freedom: int
+    residual_df: int
+    model_df: int
     r2: float
     adjusted_r2: float
     f: float
@@ -44,17 +45,21 @@ class Significance:
         return not self.caveats and not self.robust
 
     def as_dict(self) -> dict[str, Any]:
-        return asdict(self) | {"exact": self.exact}
+        """Return the table as plain values, under the keys of the JSON report."""
+        items = asdict(self).items()
+        return {key.replace("_df", "_freedom"): value for key, value in items} | {
+            "exact": self.exact
+        }
 
 
-def critical_t(confidence: float, freedom: int) -> float:
+def critical_t(confidence: float, df: int) -> float:
     from scipy import special
 
     if not 0 < confidence < 1:
         raise UsageError(
             f"a level of confidence lies between 0 and 1, as 0.95 does; not {confidence:g}"
         )
-    return float(special.stdtrit(freedom, (1 + confidence) / 2))
+    return float(special.stdtrit(df, (1 + confidence) / 2))
 
 
 def significance(
@@ -62,35 +67,35 @@ def significance(
 ) -> Significance:
     from scipy import special
 
-    freedom, errors = inference.residual_freedom, inference.standard_errors
+    df, errors = inference.residual_df, inference.standard_errors
     estimates = np.array([*coefficients.values(), intercept])
-    t, margins = ratio(estimates, errors), errors * critical_t(confidence, freedom)
+    t, margins = ratio(estimates, errors), errors * critical_t(confidence, df)
     columns = (
         estimates,
         errors,
         t,
-        2 * special.stdtr(freedom, -np.abs(t)),
+        2 * special.stdtr(df, -np.abs(t)),
         estimates - margins,
         estimates + margins,
     )
     *rows, last = (Estimate(*row) for row in np.transpose(columns).tolist())
     f = (
         inference.f_statistic
-        if inference.robust_spread is None
+        if inference.robust_cov_factor is None
         else _wald(estimates[:-1], inference)
     )
     return Significance(
         coefficients=dict(zip(coefficients, rows, strict=True)),
         intercept=last if inference.has_intercept else None,
         confidence=confidence,
-        robust=inference.robust_spread is not None,
+        robust=inference.robust_cov_factor is not None,
         residual_deviation=inference.residual_deviation,
-        residual_freedom=freedom,
-        model_freedom=inference.model_freedom,
+        residual_df=df,
+        model_df=inference.model_df,
         r2=inference.r2,
         adjusted_r2=inference.adjusted_r2,
         f=f,
-        f_p=float(special.fdtrc(inference.model_freedom, freedom, max(f, 0.0))),
+        f_p=float(special.fdtrc(inference.model_df, df, max(f, 0.0))),
         caveats=inference.caveats,
         undefined_because=inference.why_undefined or ("" if inference.is_estimable.all() else TIED),
     )
@@ -98,9 +103,9 @@ def significance(
 
 def _wald(slopes: Floats, inference: Inference) -> float:
     """The F of the test that every slope is 0, from the robust covariance."""
-    root = inference.error_spread[1:]
+    root = inference.error_cov_factor[1:]
     if not len(slopes) or not np.isfinite(root).all():
         return np.nan
-    scale = norms(root.T)
+    scale = column_norms(root.T)
     whitened = np.linalg.lstsq(root / scale[:, None], slopes / scale)[0]
-    return float(whitened @ whitened) / inference.model_freedom
+    return float(whitened @ whitened) / inference.model_df

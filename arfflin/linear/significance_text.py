@@ -3,8 +3,8 @@
 import math
 import textwrap
 
-from arfflin.common.errors import counted
-from arfflin.common.text import aligned, figure, p_value
+from arfflin.common.errors import pluralize
+from arfflin.common.text import format_p_value, format_statistic, format_table
 from arfflin.linear.significance import Significance
 
 
@@ -15,19 +15,33 @@ def significance_text(tests: Significance) -> str:
     rows = [["", "Estimate", error, "t", f"p{mark}", f"{level} from", "to"]]
     intercept = [("(intercept)", tests.intercept)] if tests.intercept else []
     for name, found in [*tests.coefficients.items(), *intercept]:
-        cells = [figure(found.estimate), figure(found.standard_error), figure(found.t, 4)]
-        rows.append([name, *cells, p_value(found.p), figure(found.lower), figure(found.upper)])
-    freedom = f"{tests.model_freedom} and {tests.residual_freedom} degrees of freedom"
-    f_test = f" on {freedom}, p{mark} {p_value(tests.f_p, '= ')}" if math.isfinite(tests.f) else ""
+        cells = [
+            format_statistic(found.estimate),
+            format_statistic(found.standard_error),
+            format_statistic(found.t, 4),
+        ]
+        rows.append(
+            [
+                name,
+                *cells,
+                format_p_value(found.p),
+                format_statistic(found.lower),
+                format_statistic(found.upper),
+            ]
+        )
+    df = f"{tests.model_df} and {tests.residual_df} degrees of freedom"
+    f_test = (
+        f" on {df}, p{mark} {format_p_value(tests.f_p, '= ')}" if math.isfinite(tests.f) else ""
+    )
     about_zero = "" if tests.intercept else " (about 0, as there is no intercept)"
     lines = [
-        aligned(rows),
+        format_table(rows),
         "",
-        f"Residual deviation  {figure(tests.residual_deviation)} "
-        f"on {counted(tests.residual_freedom, 'degree')} of freedom",
-        f"R^2                 {figure(tests.r2, 4)}{about_zero}",
-        f"Adjusted R^2        {figure(tests.adjusted_r2, 4)}",
-        f"F                   {figure(tests.f)}{f_test}",
+        f"Residual deviation  {format_statistic(tests.residual_deviation)} "
+        f"on {pluralize(tests.residual_df, 'degree')} of freedom",
+        f"R^2                 {format_statistic(tests.r2, 4)}{about_zero}",
+        f"Adjusted R^2        {format_statistic(tests.adjusted_r2, 4)}",
+        f"F                   {format_statistic(tests.f)}{f_test}",
     ]
     return "\n".join([*lines, *("\n" + textwrap.fill(text, 88) for text in remarks(tests))])
 

@@ -46,11 +46,11 @@ class Softmax:
 
     def hessian(self, flat: Floats) -> Floats:
         count, width = self.shape
-        chances = np.exp(log_probabilities(self.design @ flat.reshape(self.shape).T))
+        probabilities = np.exp(log_probabilities(self.design @ flat.reshape(self.shape).T))
         blocks = np.empty((count, width, count, width))
         for a, b in itertools.combinations_with_replacement(range(count), 2):
-            spread = self.weights * chances[:, a] * ((a == b) - chances[:, b])
-            blocks[a, :, b] = blocks[b, :, a] = (self.design.T * spread) @ self.design
+            variances = self.weights * probabilities[:, a] * ((a == b) - probabilities[:, b])
+            blocks[a, :, b] = blocks[b, :, a] = (self.design.T * variances) @ self.design
         return blocks.reshape(count * width, -1) + np.diag(np.tile(2 * self.penalties, count))
 
     def solve(self, max_steps: int | None = None, start: Floats | None = None) -> Floats:

@@ -14,8 +14,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from arfflin.common.arrays import Flags, Floats
-from arfflin.common.errors import DataError, shown
+from arfflin.common.arrays import Floats, Mask
+from arfflin.common.errors import DataError, quote
 from arfflin.data.attribute import Attribute
 from arfflin.data.dataset import Dataset
 
@@ -44,7 +44,7 @@ class Layout:
             raise _too_wide(data, widths)
         ends = np.cumsum(widths).tolist()
         spans = tuple(slice(end - width, end) for end, width in zip(ends, widths, strict=True))
-        return cls(data.attributes, data.target_place, degree, spans)
+        return cls(data.attributes, data.class_index, degree, spans)
 
     @property
     def width(self) -> int:
@@ -59,7 +59,7 @@ class Layout:
         return self.spans[self.target_index]
 
     @functools.cached_property
-    def is_indicator(self) -> Flags:
+    def is_indicator(self) -> Mask:
         widths = [span.stop - span.start for span in self.spans]
         return np.repeat([attribute.is_nominal for attribute in self.attributes], widths)
 
@@ -79,11 +79,11 @@ class Layout:
             body[:] = values
             return rows
         for attribute, span, column in zip(self.attributes, self.spans, values.T, strict=True):
-            places = np.arange(span.stop - span.start)
+            indices = np.arange(span.stop - span.start)
             if attribute.is_nominal:
-                body[:, span] = (places[:, None] == column).T
+                body[:, span] = (indices[:, None] == column).T
             else:
-                body[:, span] = powers(column, len(places), attribute.name).T
+                body[:, span] = powers(column, len(indices), attribute.name).T
         return rows
 
 
@@ -107,8 +107,8 @@ def _too_wide(data: Dataset, widths: list[int]) -> DataError:
     widest = data.attributes[int(np.argmax(widths))]
     if len(widest.labels) > sum(widths) / 4:
         remedy = (
-            f"{shown(widest.name)} alone has {len(widest.labels):,} labels; "
-            f"leave it out with --ignore {shown(widest.name)}"
+            f"{quote(widest.name)} alone has {len(widest.labels):,} labels; "
+            f"leave it out with --ignore {quote(widest.name)}"
         )
     else:
         remedy = "leave attributes out with --ignore"
@@ -168,21 +168,21 @@ def _summarise_block(data: Dataset, layout: Layout) -> Summary:
     minimum = np.fmin.reduce(counted, axis=0, initial=np.inf)
     maximum = np.fmax.reduce(counted, axis=0, initial=-np.inf)
 
-    gaps = np.isnan(body)
-    flagged = np.flatnonzero(gaps.any(axis=0))
+    missing = np.isnan(body)
+    flagged = np.flatnonzero(missing.any(axis=0))
     if len(flagged):
-        np.copyto(body, 0.0, where=gaps)
+        np.copyto(body, 0.0, where=missing)
     sums = weights @ body
     known_weight = np.where(indicators, sums, weights.sum())
-    known_weight[flagged] = weights @ ~gaps[:, flagged]
+    known_weight[flagged] = weights @ ~missing[:, flagged]
     label_sums = body[:, indicators].T @ (body[:, layout.target_span] * weights[:, None])
 
     # Centring first keeps the digits of columns with a large offset, such as dates.
     mean = np.where(indicators, 0.0, _mean(sums, known_weight, minimum, maximum))
     body -= mean
     if len(flagged):
-        np.copyto(body, 0.0, where=gaps)
-        rows = np.concatenate([rows.T, gaps[:, flagged].T]).T
+        np.copyto(body, 0.0, where=missing)
+        rows = np.concatenate([rows.T, missing[:, flagged].T]).T
     scaled = rows * np.sqrt(weights)[:, None] if weighted else rows
     return Summary(
         layout=layout,

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from arfflin.common.arrays import Floats, norms, variance_divisor
+from arfflin.common.arrays import Floats
 from arfflin.linear.design import Design
 from arfflin.linear.inference import Inference
 from arfflin.linear.least_squares import Solution
+from arfflin.linear.numerics import column_norms, variance_divisor
 from arfflin.linear.summary import Summary
 
 MIN_ROWS = 3
@@ -83,7 +84,7 @@ def solve_wide(designs: Sequence[Design], has_intercept: bool) -> tuple[float, l
     if not has_intercept:
         matrix = matrix + np.outer(ones, first.means)
         responses = responses + np.outer(ones, [design.response_mean for design in designs])
-    scales = norms(matrix) / np.sqrt(variance_divisor(first.summary.weight))
+    scales = column_norms(matrix) / np.sqrt(variance_divisor(first.summary.weight))
     columns = np.flatnonzero(scales)
     matrix = matrix[:, columns] / scales[columns]
     kernel = _Kernel.of(matrix, ones if has_intercept else None)
@@ -98,9 +99,9 @@ def solve_wide(designs: Sequence[Design], has_intercept: bool) -> tuple[float, l
             rank=len(rows),
             has_intercept=has_intercept,
             centre=centre,
-            spread=np.full((len(columns) + 1, 1), np.nan),  # No row is left to estimate errors.
-            residual_norm=float(norms(ridge * weights)),
-            total_norm=float(norms(response)),
+            cov_factor=np.full((len(columns) + 1, 1), np.nan),  # No row is left to estimate errors.
+            residual_norm=float(column_norms(ridge * weights)),
+            total_norm=float(column_norms(response)),
         )
         intercept = design.response_mean * has_intercept - centre @ slopes
         solutions.append(Solution(columns, slopes, float(intercept), inference))

@@ -6,9 +6,9 @@ from collections.abc import Collection, Mapping
 from importlib import metadata
 from typing import TYPE_CHECKING, Generic, TypeVar
 
-from arfflin.common.blame import blamed
-from arfflin.common.errors import PluginError, UsageError, suggestion
+from arfflin.common.errors import PluginError, UsageError, did_you_mean
 from arfflin.common.options import options_of
+from arfflin.common.plugin_errors import plugin_errors
 from arfflin.registry.sources import own_name, sources
 
 if TYPE_CHECKING:
@@ -118,13 +118,13 @@ class Registry(Generic[C]):
                 f"arfflin lacks Weka's {name}; the nearest is {self._substitutes[name]}"
             )
         known = [*self.names(), *(name for file in sources.files() for name in file.names)]
-        remedy = suggestion(name, set(known) - {name}, f"`arfflin {self.noun}s` lists them")
+        remedy = did_you_mean(name, set(known) - {name}, f"`arfflin {self.noun}s` lists them")
         if problems := sources.problems():
             remedy = f", perhaps because {problems[0]}"
         return UsageError(f"there is no {self.noun} {wanted!r}{remedy}")
 
     def _load(self, point: metadata.EntryPoint) -> type[C]:
-        with blamed(f"{point.name} from {_package_of(point)} cannot be loaded"):
+        with plugin_errors(f"{point.name} from {_package_of(point)} cannot be loaded"):
             loaded = point.load()
             if point.name not in self._registered and isinstance(loaded, type):
                 self.add(loaded)

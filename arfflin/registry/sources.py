@@ -12,10 +12,10 @@ from importlib.machinery import ModuleSpec, SourceFileLoader
 from pathlib import Path
 from types import CodeType
 
-from arfflin.common.blame import blamed
 from arfflin.common.errors import PluginError, UsageError, note
 from arfflin.common.files import PathLike
 from arfflin.common.paths import require_given
+from arfflin.common.plugin_errors import plugin_errors
 
 ENVIRONMENT_VARIABLE = "ARFFLIN_PLUGINS"
 _PARENT = "arfflin_plugins_"
@@ -40,7 +40,7 @@ class PluginFile:
     @classmethod
     def scan(cls, path: Path) -> "PluginFile":
         try:
-            with blamed(f"the plugin {path.name} cannot be loaded"):
+            with plugin_errors(f"the plugin {path.name} cannot be loaded"):
                 return cls(path, _registered_names(ast.parse(path.read_bytes(), str(path))))
         except PluginError as error:
             return cls(path, frozenset(), error, is_tried=True)
@@ -61,7 +61,7 @@ class PluginFile:
             return
         self.is_tried = True
         try:
-            with blamed(f"the plugin {self.path.name} cannot be loaded"):
+            with plugin_errors(f"the plugin {self.path.name} cannot be loaded"):
                 self._execute()
         except PluginError as error:
             self.problem = error

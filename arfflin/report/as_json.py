@@ -5,7 +5,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from arfflin.common.text import printable_json
+from arfflin.common.text import escape_json_controls
 from arfflin.common.version import __version__
 from arfflin.core.model import winners
 from arfflin.evaluation.result import Evaluation, Result
@@ -47,7 +47,7 @@ def _predictions(evaluation: Evaluation) -> dict[str, Any]:
 
 def json_text(document: Any) -> str:
     encoded = msgspec.json.encode(document, enc_hook=_plain)
-    return printable_json(msgspec.json.format(encoded, indent=2).decode()) + "\n"
+    return escape_json_controls(msgspec.json.format(encoded, indent=2).decode()) + "\n"
 
 
 def _plain(value: Any) -> Any:

@@ -21,8 +21,8 @@ def per_class_table(metrics: ClassificationMetrics) -> str:
         [
             _row("", HEADINGS, "Class"),
             *(
-                _row("", (_three_decimals(column[place]) for column in columns), label)
-                for place, label in enumerate(metrics.labels)
+                _row("", (_three_decimals(column[index]) for column in columns), label)
+                for index, label in enumerate(metrics.labels)
             ),
             _row("Weighted Avg.", map(_three_decimals, averages), ""),
         ]
@@ -45,7 +45,7 @@ def confusion_matrix(metrics: ClassificationMetrics) -> str:
     fractional = bool((matrix - np.rint(matrix) >= 0.01).any())
     digits = math.log(max(matrix.max(), 1e-3)) / math.log(10) + 3 * fractional
     width = 1 + max(int(digits), int(math.log(size) / math.log(26)))
-    names = [_letters(place) for place in range(size)]
+    names = [_letters(index) for index in range(size)]
     if fractional:
         heading = "".join(f" {name.rjust(width - 3)}   " for name in names)
     else:
@@ -58,7 +58,7 @@ def confusion_matrix(metrics: ClassificationMetrics) -> str:
     return "\n".join([heading + "   <-- classified as", *rows])
 
 
-def _letters(place: int) -> str:
+def _letters(index: int) -> str:
     """a to z, then aa, ab and so on."""
-    before, last = divmod(place, 26)
+    before, last = divmod(index, 26)
     return (_letters(before - 1) if before else "") + chr(ord("a") + last)

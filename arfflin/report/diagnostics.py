@@ -3,7 +3,7 @@
 import textwrap
 from typing import TYPE_CHECKING
 
-from arfflin.common.text import aligned, figure
+from arfflin.common.text import format_statistic, format_table
 from arfflin.linear.significance_text import significance_text
 
 if TYPE_CHECKING:
@@ -18,10 +18,10 @@ def diagnostics_text(found: "Diagnostics") -> str:
         words = textwrap.fill(reading.words, 88, initial_indent="  ", subsequent_indent="  ")
         parts.append(f"{reading.name}: {reading.value}\n{words}")
     if found.vif:
-        rows = [[name, figure(factor, 4)] for name, factor in found.vif.items()]
-        parts.append(aligned([["Variance inflation", "VIF"], *rows]))
+        rows = [[name, format_statistic(factor, 4)] for name, factor in found.vif.items()]
+        parts.append(format_table([["Variance inflation", "VIF"], *rows]))
     if found.influential:
-        parts.append("Most influential rows\n" + aligned(influence_table(found), left=()))
+        parts.append("Most influential rows\n" + format_table(influence_table(found), left=()))
     return "\n\n".join(parts) + "\n"
 
 
@@ -29,7 +29,10 @@ def influence_table(found: "Diagnostics") -> list[list[str]]:
     rows = [
         [
             str(r.row),
-            *(figure(x, 4) for x in (r.leverage, r.studentised_residual, r.cooks_distance)),
+            *(
+                format_statistic(x, 4)
+                for x in (r.leverage, r.studentised_residual, r.cooks_distance)
+            ),
         ]
         for r in found.influential
     ]

@@ -4,12 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from arfflin.common.arrays import Floats, binary_unit
-from arfflin.common.text import aligned
+from arfflin.common.arrays import Floats
+from arfflin.common.text import format_table
 from arfflin.data.attribute import Kind
 from arfflin.data.dataset import Dataset
 from arfflin.data.retype import distinct_texts
 from arfflin.formats.date_pattern import DatePattern, iso_pattern
+from arfflin.linear.numerics import binary_unit
 
 LABELS_SHOWN = 12
 _TYPES = {
@@ -26,14 +27,14 @@ def describe(data: Dataset) -> dict[str, Any]:
         "weight": weight,
         "class": None if data.target_index is None else data.target.name,
         "attributes": [
-            _describe_column(data, place, weight) for place in range(len(data.attributes))
+            _describe_column(data, index, weight) for index in range(len(data.attributes))
         ],
     }
 
 
-def _describe_column(data: Dataset, place: int, total_weight: float) -> dict[str, Any]:
-    attribute = data.attributes[place]
-    cells, weights, more_zeros = _known_cells(data, place, total_weight)
+def _describe_column(data: Dataset, index: int, total_weight: float) -> dict[str, Any]:
+    attribute = data.attributes[index]
+    cells, weights, more_zeros = _known_cells(data, index, total_weight)
     values, counts = np.unique(cells, return_counts=True)
     counts[values == 0] += more_zeros
     facts: dict[str, Any] = {
@@ -55,21 +56,21 @@ def _describe_column(data: Dataset, place: int, total_weight: float) -> dict[str
     return facts
 
 
-def _known_cells(data: Dataset, place: int, total_weight: float) -> tuple[Floats, Floats, int]:
+def _known_cells(data: Dataset, index: int, total_weight: float) -> tuple[Floats, Floats, int]:
     """The cells, their weights, and how many zeros are left out.
 
     In sparse data one cell has the weight of all zeros, so that a column costs what it stores.
     """
     weights, zeros = data.weights, 0
-    if data.attributes[place].kind is Kind.STRING:
-        column = distinct_texts(data, place)[1]
+    if data.attributes[index].kind is Kind.STRING:
+        column = distinct_texts(data, index)[1]
     elif data.is_sparse:
-        stored = slice(*data.values.indptr[place : place + 2])
+        stored = slice(*data.values.indptr[index : index + 2])
         column, weights = data.values.data[stored], weights[data.values.indices[stored]]
         if zeros := len(data) - len(column):
             column, weights = np.append(column, 0), np.append(weights, total_weight - weights.sum())
     else:
-        column = data.column(place)
+        column = data.column(index)
     known = ~np.isnan(column)
     return column[known], weights[known], max(zeros - 1, 0)
 
@@ -93,7 +94,7 @@ def info_text(facts: dict[str, Any]) -> str:
         shares = [f"{n} / {n / max(rows, 1):4.0%}" for n in (column["missing"], column["unique"])]
         start = [str(number), column["name"], _TYPES[column["kind"]]]
         table.append([*start, *shares, str(column["distinct"]), _values(column)])
-    return "\n".join(lines) + "\n\n" + aligned(table, left=(1, 2, 6)) + "\n"
+    return "\n".join(lines) + "\n\n" + format_table(table, left=(1, 2, 6)) + "\n"
 
 
 def _values(column: dict[str, Any]) -> str:

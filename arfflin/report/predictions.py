@@ -99,15 +99,15 @@ class Listing(Options):
             for index, attribute in enumerate(data.attributes)
         ]
 
-    def _attribute_cells(self, data: Dataset, place: int) -> list[str]:
-        attribute, column = data.attributes[place], data.column(place)
+    def _attribute_cells(self, data: Dataset, index: int) -> list[str]:
+        attribute, column = data.attributes[index], data.column(index)
         if attribute.kind is Kind.NUMERIC:
             return _numbers(column, 6)
         if attribute.kind is Kind.DATE:
             texts = DatePattern(attribute.date_format or "").format(np.nan_to_num(column))
             cells = np.where(np.isnan(column), np.array(None), texts)
         else:
-            cells = data.cells(place)
+            cells = data.cells(index)
         spelt = {cell: "?" if cell is None else self.text(str(cell)) for cell in set(cells)}
         return list(map(spelt.__getitem__, cells))
 
@@ -130,8 +130,8 @@ class Listing(Options):
     def _probabilities(self, table: Floats, chosen: Integers, separator: str) -> list[str]:
         if self.distribution:
             columns = [
-                np.strings.add(np.where(chosen == place, "*", ""), _numbers(column, self.decimals))
-                for place, column in enumerate(table.T)
+                np.strings.add(np.where(chosen == index, "*", ""), _numbers(column, self.decimals))
+                for index, column in enumerate(table.T)
             ]
             texts = list(map(separator.join, zip(*columns, strict=True)))
         else:
@@ -150,13 +150,15 @@ def _numbers(values: Floats, decimals: int, width: int = 0) -> list[str]:
 
 def _numbered(
     labels: Sequence[str],
-    places: Integers,
+    indices: Integers,
     spell: Callable[[int, str], str],
     absent: str,
     width: int,
 ) -> list[str]:
     texts = [spell(number, label) for number, label in enumerate(labels, 1)]
-    return np.array([text.rjust(width) for text in [*texts, absent]], dtype=object)[places].tolist()
+    return np.array([text.rjust(width) for text in [*texts, absent]], dtype=object)[
+        indices
+    ].tolist()
 
 
 class PlainText(Listing):

@@ -1,9 +1,9 @@
 """The block of figures under each heading of Weka's report."""
 
-from arfflin.common.arrays import ratio
 from arfflin.common.text import format_number
 from arfflin.evaluation.classification import ClassificationMetrics
 from arfflin.evaluation.metrics import Metrics, RegressionMetrics
+from arfflin.linear.numerics import ratio
 
 
 def summary(metrics: Metrics, entropy: bool = False) -> str:

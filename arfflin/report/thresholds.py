@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from arfflin.common.arrays import ratio
-from arfflin.common.errors import UsageError, listed, shown, suggestion
+from arfflin.common.errors import UsageError, did_you_mean, quote, quote_list
 from arfflin.common.files import PathLike
 from arfflin.data.attribute import Attribute
 from arfflin.data.dataset import Dataset
@@ -12,6 +11,7 @@ from arfflin.evaluation.curves import ThresholdCurve
 from arfflin.evaluation.result import Result
 from arfflin.formats.options import WriteOptions
 from arfflin.formats.save import write
+from arfflin.linear.numerics import ratio
 
 
 def write_thresholds(result: Result, path: PathLike, label: str | None = None) -> None:
@@ -19,8 +19,8 @@ def write_thresholds(result: Result, path: PathLike, label: str | None = None) -
     if not isinstance(metrics, ClassificationMetrics) or not metrics.instances:
         raise UsageError("-threshold-file needs test rows with a nominal class")
     if label is not None and label not in metrics.labels:
-        remedy = suggestion(label, metrics.labels, f"it has {listed(metrics.labels)}")
-        raise UsageError(f"the class has no label {shown(label)}{remedy}")
+        remedy = did_you_mean(label, metrics.labels, f"it has {quote_list(metrics.labels)}")
+        raise UsageError(f"the class has no label {quote(label)}{remedy}")
     curve = metrics.curve(0 if label is None else metrics.labels.index(label))
     write(threshold_table(curve), path, WriteOptions())
 

@@ -44,15 +44,15 @@ def _read(data: bytes, reader: RowReader) -> Dataset:
         raise _Irregular
     values = np.empty((table.num_rows, len(is_number)), order="F")
     pools = reader.new_pools()
-    for place, column in enumerate(table.columns[: len(is_number)]):
-        if is_number[place]:
-            arrow.copy_floats(column, values[:, place])
+    for index, column in enumerate(table.columns[: len(is_number)]):
+        if is_number[index]:
+            arrow.copy_floats(column, values[:, index])
             # Arrow takes spellings such as nan(1) that the tokenizer refuses.
-            if np.count_nonzero(np.isnan(values[:, place])) != column.null_count:
+            if np.count_nonzero(np.isnan(values[:, index])) != column.null_count:
                 raise _Irregular
         else:
             texts, codes = arrow.distinct_texts(column)
-            values[:, place] = reader.column(place, _single_tokens(texts), pools)[codes]
+            values[:, index] = reader.column(index, _single_tokens(texts), pools)[codes]
     weights = np.ones(table.num_rows)
     if weighted:
         texts, codes = arrow.distinct_texts(table.columns[-1])

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arfflin.common.arrays import Floats
-from arfflin.common.errors import DataError, listed, shown, suggestion
+from arfflin.common.errors import DataError, did_you_mean, quote, quote_list
 from arfflin.data.attribute import Attribute, Kind
 from arfflin.formats.arff.tokens import is_quoted, text_of
 from arfflin.formats.date_pattern import DatePattern
@@ -40,7 +40,7 @@ def _number(token: str) -> float:
         if "_" not in text:
             return float.fromhex(text) if _HEX_FLOAT.fullmatch(text) else float(text)
     remedy = "separate values with commas" if ";" in text else "correct it, or write ? for missing"
-    raise DataError(f"{shown(text)} is not a number; {remedy}")
+    raise DataError(f"{quote(text)} is not a number; {remedy}")
 
 
 def _is_missing(token: str) -> bool:
@@ -62,16 +62,16 @@ def by_distinct(tokens: Tokens, read: Callable[[str], float]) -> Floats:
 def pooled(tokens: Tokens, read: Callable[[str], Any], pool: list[Any]) -> Floats:
     """Places in `pool`, which receives what `read` makes of each distinct token."""
 
-    def place(token: str) -> float:
+    def index(token: str) -> float:
         pool.append(read(token))
         return len(pool) - 1
 
-    return by_distinct(tokens, place)
+    return by_distinct(tokens, index)
 
 
 def string(token: str) -> str:
     if not is_quoted(token) and "%" in token:
-        raise DataError(f"the % in {shown(token)} would start a comment; put the text in quotes")
+        raise DataError(f"the % in {quote(token)} would start a comment; put the text in quotes")
     return text_of(token)
 
 
@@ -82,35 +82,37 @@ def column_reader(attribute: Attribute) -> Callable[[Tokens], Floats]:
         return lambda tokens: _dates(tokens, pattern)
     if not attribute.is_nominal:
         return numbers
-    places = {label: place for place, label in enumerate(attribute.labels)}
+    indices = {label: index for index, label in enumerate(attribute.labels)}
 
-    def label_place(token: str) -> float:
+    def label_index(token: str) -> float:
         text = text_of(token)
-        if text not in places and token == KEEL_MISSING:
+        if text not in indices and token == KEEL_MISSING:
             return np.nan
-        if text not in places:
+        if text not in indices:
             raise DataError(_undeclared(text, attribute.labels))
-        return places[text]
+        return indices[text]
 
-    return lambda tokens: by_distinct(tokens, label_place)
+    return lambda tokens: by_distinct(tokens, label_index)
 
 
 def _undeclared(text: str, labels: Sequence[str]) -> str:
-    remedy = suggestion(text, labels[:2000], f"add it to the declared {listed(labels)}".rstrip())
-    return f"{shown(text)} is not one of its labels{remedy}"
+    remedy = did_you_mean(
+        text, labels[:2000], f"add it to the declared {quote_list(labels)}".rstrip()
+    )
+    return f"{quote(text)} is not one of its labels{remedy}"
 
 
 def _dates(tokens: Tokens, pattern: DatePattern) -> Floats:
     texts: list[str] = []
-    places = pooled(tokens, text_of, texts)
-    known = ~np.isnan(places)
+    indices = pooled(tokens, text_of, texts)
+    known = ~np.isnan(indices)
     moments = np.full(len(tokens), np.nan)
-    moments[known] = pattern.parse(texts)[places[known].astype(np.intp)]
+    moments[known] = pattern.parse(texts)[indices[known].astype(np.intp)]
     if (wrong := known & np.isnan(moments)).any():
         position = int(wrong.argmax())
         raise BadCell(
-            f"{shown(text_of(tokens[position]))} is not a real date of the form "
-            f"{shown(pattern.pattern)}; correct it or the pattern",
+            f"{quote(text_of(tokens[position]))} is not a real date of the form "
+            f"{quote(pattern.pattern)}; correct it or the pattern",
             position,
         )
     return moments

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from arfflin.common.text import shortest
+from arfflin.common.text import format_shortest
 from arfflin.data.attribute import Attribute, Kind
 from arfflin.formats.arff.tokens import quoted
 
@@ -20,7 +20,7 @@ def _declarations(attributes: Sequence[Attribute]) -> Iterator[str]:
             kind = "{" + ",".join(map(quoted, attribute.labels)) + "}"
         elif attribute.kind is Kind.DATE:
             kind += " " + quoted(attribute.date_format or "")
-        weight = "" if attribute.weight == 1 else f" {{{shortest(attribute.weight)}}}"
+        weight = "" if attribute.weight == 1 else f" {{{format_shortest(attribute.weight)}}}"
         yield f"@attribute {quoted(attribute.name)} {kind}{weight}"
         if attribute.children:
             yield from _declarations(attribute.children)

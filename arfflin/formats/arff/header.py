@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from arfflin.common.errors import DataError, shown, suggestion
+from arfflin.common.errors import DataError, did_you_mean, quote
 from arfflin.data.attribute import ISO_DATE_TIME, Attribute, Kind
 from arfflin.formats.arff.tokens import HEADER_TOKEN, is_quoted, text_of
 from arfflin.formats.date_pattern import DatePattern, repaired
@@ -141,7 +141,7 @@ class HeaderReader:
         if len(set(labels)) < len(labels):
             twice = Counter(labels).most_common(1)[0][0]
             raise DataError(
-                f"the label {shown(twice)} is listed twice; remove one, or quote labels with spaces"
+                f"the label {quote(twice)} is listed twice; remove one, or quote labels with spaces"
             )
         return labels, tokens[end + 1 :]
 
@@ -163,29 +163,29 @@ def _weight(tokens: list[str], after_range: bool = False) -> float:
     """The weight that may end a declaration. After a number type, other text is a remark."""
     has_weight = tokens[-3::2] == ["{", "}"]
     if tokens[: -3 if has_weight else None] and not after_range:
-        raise DataError(f"{shown(tokens[0])} follows its type; remove it, or start it with %")
+        raise DataError(f"{quote(tokens[0])} follows its type; remove it, or start it with %")
     try:
         weight = float(tokens[-2]) if has_weight else 1.0
     except ValueError:
         weight = math.nan
     if not 0 <= weight < math.inf:
-        raise DataError(f"its weight {shown(tokens[-2])} is not a number of at least 0; correct it")
+        raise DataError(f"its weight {quote(tokens[-2])} is not a number of at least 0; correct it")
     return weight
 
 
 def _unknown_type(tokens: list[str]) -> str:
     if any(token == "{" or token.lower() in _TYPES for token in tokens[2:]):
-        return f"{shown(tokens[1])} is not a type; put a name that has spaces in quotes"
-    remedy = suggestion(tokens[1], _TYPES, "use numeric, string, date, relational or {labels}")
-    return f"{shown(tokens[1])} is not a type{remedy}"
+        return f"{quote(tokens[1])} is not a type; put a name that has spaces in quotes"
+    remedy = did_you_mean(tokens[1], _TYPES, "use numeric, string, date, relational or {labels}")
+    return f"{quote(tokens[1])} is not a type{remedy}"
 
 
 def _unexpected(token: str, closing: str, has_attributes: bool) -> str:
-    found = f"expected @attribute or {closing}, not {shown(token)}"
+    found = f"expected @attribute or {closing}, not {quote(token)}"
     if token.lower() in _KEYWORDS or closing == "@end":
         return f"{found}; is an {closing} line missing?"
     if token.startswith("@"):
-        return found + suggestion(token, _KEYWORDS, "start a comment with %")
+        return found + did_you_mean(token, _KEYWORDS, "start a comment with %")
     if has_attributes:
         return f"{found}; put @data before the rows, and % before a comment"
     return f"{found}; start a comment with %, or if this is CSV give --input-format csv"

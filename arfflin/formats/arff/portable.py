@@ -7,7 +7,7 @@ from typing import Any
 import arff
 import numpy as np
 
-from arfflin.common.errors import DataError, note, shown
+from arfflin.common.errors import DataError, note, quote
 from arfflin.data.attribute import Attribute, Kind, unique_name
 from arfflin.data.dataset import Dataset
 from arfflin.formats.arff.writer import arff_pieces
@@ -36,13 +36,13 @@ def _portable(data: Dataset) -> Dataset:
     taken: set[str] = set()
     attributes = []
     for attribute in data.attributes:
-        quoted = shown(attribute.name)
+        quoted = quote(attribute.name)
         if attribute.children or (attribute.is_nominal and not attribute.labels):
             cause = f"liac-arff has no such type; leave it out with --ignore {quoted}"
             raise DataError(cause, data.source, attribute=attribute.name)
         name = unique_name(_UNPORTABLE.sub("_", attribute.name) or "_", taken)
         if name != attribute.name:
-            note(f"{quoted} is renamed {shown(name)}, as liac-arff would misread it")
+            note(f"{quoted} is renamed {quote(name)}, as liac-arff would misread it")
         if attribute.kind is Kind.DATE:
             note(f"liac-arff has no dates, so {quoted} is written as milliseconds since 1970")
         if attribute.weight != 1:
@@ -61,20 +61,20 @@ def _portable(data: Dataset) -> Dataset:
 def _compare(data: Dataset, document: dict[str, Any], sparse: bool) -> None:
     columns: list[Any] = [{} for _ in data.attributes] if sparse else []
     for number, row in enumerate(document["data"] if sparse else ()):
-        for place, cell in row.items():
-            columns[place][number] = cell
+        for index, cell in row.items():
+            columns[index][number] = cell
     table = None if sparse else np.array(document["data"], dtype=object).reshape(data.values.shape)
-    for place, (name, declared) in enumerate(document["attributes"]):
-        attribute = data.attributes[place]
+    for index, (name, declared) in enumerate(document["attributes"]):
+        attribute = data.attributes[index]
         if table is None:
             found = np.full(len(data), attribute.labels[0] if attribute.labels else 0, dtype=object)
-            found[list(columns[place])] = list(columns[place].values())
+            found[list(columns[index])] = list(columns[index].values())
         else:
-            found = table[:, place]
+            found = table[:, index]
         if attribute.is_number:
-            same = np.array_equal(found.astype(float), data.column(place), equal_nan=True)
+            same = np.array_equal(found.astype(float), data.column(index), equal_nan=True)
         else:
-            same = np.array_equal(found, data.cells(place))
+            same = np.array_equal(found, data.cells(index))
         labels = () if isinstance(declared, str) else tuple(declared)
         if not same or (name, labels) != (attribute.name, attribute.labels):
             cause = "liac-arff reads it back changed; simplify its text, or drop --portable"

@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Iterator
 
-from arfflin.common.parallel import in_threads
+from arfflin.common.parallel import thread_map
 from arfflin.data.dataset import Dataset
 from arfflin.formats.arff.bulk import read_bulk
 from arfflin.formats.arff.header import HeaderReader
@@ -24,7 +24,7 @@ def arff_parts(source: Source, keeps_exact: bool = False) -> Iterator[Dataset]:
     header_reader = HeaderReader(chunks, source.name, source.stem)
     reader = RowReader(header_reader.read(), source.name, keeps_exact)
     every = itertools.chain([header_reader.rest], chunks)
-    for parts in in_threads(lambda chunk: list(chunk_parts(chunk, reader)), every):
+    for parts in thread_map(lambda chunk: list(chunk_parts(chunk, reader)), every):
         yield from parts
 
 

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from arfflin.common.arrays import Flags, Floats, Integers
-from arfflin.common.errors import DataError, counted, shown
+from arfflin.common.arrays import Floats, Integers, Mask
+from arfflin.common.errors import DataError, pluralize, quote
 from arfflin.data.attribute import Attribute, Kind
 from arfflin.data.dataset import Dataset
 from arfflin.formats import exact
@@ -61,14 +61,14 @@ class RowReader:
         weights = self._take_weights(lines)
         is_sparse = self._take_braces(lines)
         self._check_lengths(lines, is_sparse)
-        rows, columns, places = lines.spans(1 + is_sparse)
+        rows, columns, indices = lines.spans(1 + is_sparse)
         if is_sparse.any():
             indexed = is_sparse[rows]
-            columns[indexed] = self._indices(lines, rows[indexed], places[indexed])
-            places[indexed] += 1
+            columns[indexed] = self._indices(lines, rows[indexed], indices[indexed])
+            indices[indexed] += 1
         pools = self.new_pools()
         try:
-            values = self._values(lines.tokens[places], columns, pools)
+            values = self._values(lines.tokens[indices], columns, pools)
         except BadCell as bad:
             line, name = (
                 lines.numbers[rows[bad.position]],
@@ -83,7 +83,7 @@ class RowReader:
         else:
             data = self.dataset(np.asfortranarray(values.reshape(shape)), weights, pools)
         if self.keeps_exact and exact.may_be_fragile(text.encode(), [values]):
-            return self._with_exact(data, lines.tokens[places], rows, columns)
+            return self._with_exact(data, lines.tokens[indices], rows, columns)
         return data
 
     def _with_exact(
@@ -115,8 +115,8 @@ class RowReader:
             if attribute.is_pooled
         }
 
-    def column(self, place: int, tokens: Tokens, pools: dict[str, list[Any]]) -> Floats:
-        attribute, group = self.attributes[place], int(self._group_of[place])
+    def column(self, index: int, tokens: Tokens, pools: dict[str, list[Any]]) -> Floats:
+        attribute, group = self.attributes[index], int(self._group_of[index])
         if attribute.is_pooled:
             pool = pools[attribute.name]
             return cells.pooled(tokens, lambda token: self._pool_item(attribute, token), pool)
@@ -139,7 +139,7 @@ class RowReader:
         try:
             return self._nested[attribute.name].read(text, 1)
         except DataError as error:
-            inner = "" if error.attribute is None else f", attribute {shown(error.attribute)}"
+            inner = "" if error.attribute is None else f", attribute {quote(error.attribute)}"
             raise DataError(f"in its row {error.line}{inner}: {error.cause}") from None
 
     def _values(self, tokens: Tokens, columns: Integers, pools: dict[str, list[Any]]) -> Floats:
@@ -171,12 +171,12 @@ class RowReader:
             weights[rows[bad.position]] = np.nan
         if (wrong := ~(np.isfinite(weights) & (weights >= 0))).any():
             row = int(wrong.argmax())
-            cause = f"the weight {shown(tokens[ends[row] - 2])} is not a number of at least 0"
+            cause = f"the weight {quote(tokens[ends[row] - 2])} is not a number of at least 0"
             raise self._fault(lines, row, f"{cause}; correct it")
         ends[rows] -= 3
         return weights
 
-    def _take_braces(self, lines: _Lines) -> Flags:
+    def _take_braces(self, lines: _Lines) -> Mask:
         """Narrow sparse rows to what their braces enclose, and say which they are."""
         tokens = lines.tokens
         is_sparse = (tokens[lines.starts] == "{") & (tokens[lines.ends - 1] == "}")
@@ -188,7 +188,7 @@ class RowReader:
             raise self._fault(lines, int(stray.argmax()), cause)
         return is_sparse
 
-    def _check_lengths(self, lines: _Lines, is_sparse: Flags) -> None:
+    def _check_lengths(self, lines: _Lines, is_sparse: Mask) -> None:
         lengths = lines.ends - lines.starts
         wrong = np.where(is_sparse, lengths % 2 == 1, lengths != len(self.attributes))
         if not wrong.any():
@@ -199,7 +199,7 @@ class RowReader:
             raise self._fault(lines, row, cause)
         tokens = lines.tokens[lines.starts[row] : lines.ends[row]]
         width = len(self.attributes)
-        cause = f"the row has {counted(len(tokens), 'value')} for {counted(width, 'attribute')}"
+        cause = f"the row has {pluralize(len(tokens), 'value')} for {pluralize(width, 'attribute')}"
         name = self.attributes[self._first_misfit(tokens)].name
         raise self._fault(lines, row, f"{cause}; {_length_remedy(tokens, width)}", name)
 
@@ -212,14 +212,14 @@ class RowReader:
             return bad.position
         return min(count, len(self.attributes) - 1)
 
-    def _indices(self, lines: _Lines, rows: Integers, places: Integers) -> Integers:
-        tokens, width = lines.tokens[places], len(self.attributes)
+    def _indices(self, lines: _Lines, rows: Integers, positions: Integers) -> Integers:
+        tokens, width = lines.tokens[positions], len(self.attributes)
         try:
             indices = cells.numbers(tokens)
         except BadCell as bad:
             indices = np.where(np.arange(len(tokens)) == bad.position, np.nan, 0)
         if (wrong := ~((indices >= 0) & (indices < width) & (indices == np.floor(indices)))).any():
-            cause = f"the index {shown(tokens[wrong.argmax()])} is not from 0 to {width - 1}"
+            cause = f"the index {quote(tokens[wrong.argmax()])} is not from 0 to {width - 1}"
             raise self._fault(lines, rows[wrong.argmax()], f"{cause}; indices count from 0")
         keys = np.sort(rows * width + indices.astype(np.intp), kind="stable")
         if len(repeated := keys[1:][keys[1:] == keys[:-1]]):
@@ -232,13 +232,13 @@ class RowReader:
 def _length_remedy(tokens: Tokens, width: int) -> str:
     first, last = tokens[0], tokens[-1]
     if first.lower() in ("@relation", "@attribute", "@data"):
-        return f"{shown(first)} belongs before the rows, so are two files joined here?"
+        return f"{quote(first)} belongs before the rows, so are two files joined here?"
     if len(tokens) > width:
         return "quote text that has spaces or commas, and write decimals with a point"
     if ";" in first:
         return "separate values with commas, not semicolons"
     if is_quoted(last) and not last[1:].endswith(last[0]):
-        return f"close the quote in {shown(last)}"
+        return f"close the quote in {quote(last)}"
     if "%" in last and not is_quoted(last):
-        return f"the % in {shown(last)} starts a comment, so quote the text"
+        return f"the % in {quote(last)} starts a comment, so quote the text"
     return "write ? for a missing value, as an empty field does not count"

@@ -5,7 +5,7 @@ Tokens stay raw, quotes and all, so that `'?'` and `'{'` differ from `?` and `{`
 
 import re
 
-from arfflin.common.errors import DataError, shown
+from arfflin.common.errors import DataError, quote
 
 _CLOSED = r"""'(?:[^'\\\n]++|\\.)*+'|"(?:[^"\\\n]++|\\.)*+\""""
 _UNCLOSED = r"""['"].*+"""
@@ -38,7 +38,7 @@ def text_of(token: str) -> str:
     if not is_quoted(token):
         return token.partition("%")[0]
     if not _IS_CLOSED(token):
-        raise DataError(f"the quote in {shown(token)} is never closed; close it on the same line")
+        raise DataError(f"the quote in {quote(token)} is never closed; close it on the same line")
     if "\\" not in token:
         return token[1:-1]
     text = _ESCAPE.sub(_unescaped, token[1:-1])

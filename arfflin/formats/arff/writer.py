@@ -9,8 +9,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from arfflin.common.errors import DataError, note, shown
-from arfflin.common.text import shortest
+from arfflin.common.errors import DataError, note, quote
+from arfflin.common.text import format_shortest
 from arfflin.data.attribute import Attribute, Kind
 from arfflin.data.dataset import Dataset
 from arfflin.formats import spelling
@@ -24,7 +24,7 @@ def arff_pieces(parts: Iterable[Dataset], sparse: bool) -> Iterator[bytes]:
     declared = None
     for data in parts:
         data = replace(data, attributes=declared or data.attributes)
-        exact = tuple(_exact(data, place) for place in range(len(data.attributes)))
+        exact = tuple(_exact(data, index) for index in range(len(data.attributes)))
         if declared is None:
             yield header_text(data.relation, declared := exact).encode()
         elif exact != declared:
@@ -40,21 +40,21 @@ def rows_text(data: Dataset) -> str:
     return "\n".join(_with_weights(_dense_rows(data, _spellers(data)), data).to_pylist())
 
 
-def _exact(data: Dataset, place: int) -> Attribute:
+def _exact(data: Dataset, index: int) -> Attribute:
     """The attribute, with another date pattern if its own would lose part of a date."""
-    attribute = data.attributes[place]
+    attribute = data.attributes[index]
     if attribute.kind is not Kind.DATE:
         return attribute
     # Weka takes six digits of S as so many milliseconds.
     attribute = replace(attribute, date_format=re.sub("S{4,}", "SSS", attribute.date_format or ""))
-    column = data.column(place)
+    column = data.column(index)
     moments, pattern = (
         np.unique(column[~np.isnan(column)]),
         DatePattern(attribute.date_format or ""),
     )
     if np.array_equal(pattern.parse(pattern.format(moments).tolist()), moments):
         return attribute
-    note(f"the dates of {shown(attribute.name)} are written as ISO 8601, which holds them whole")
+    note(f"the dates of {quote(attribute.name)} are written as ISO 8601, which holds them whole")
     return replace(attribute, date_format=iso_pattern(moments))
 
 
@@ -86,15 +86,15 @@ def _sparse_rows(data: Dataset, spellers: Sequence[spelling.Speller]) -> Any:
     columns = np.repeat(np.arange(len(spellers)), np.diff(matrix.indptr))
     stored = plain[columns] & (matrix.data != 0)
     entries = [(matrix.indices[stored], columns[stored], spelling.numbers(matrix.data[stored]))]
-    for place in np.flatnonzero(~plain).tolist():
-        values = data.column(place)
+    for index in np.flatnonzero(~plain).tolist():
+        values = data.column(index)
         # Weka misreads a string that is left out, so those are always written.
-        rows = np.flatnonzero((values != 0) | data.attributes[place].is_pooled)
-        if is_exact[place]:
-            cells = with_exact_texts(data, place, spellers[place](values)).take(rows)
+        rows = np.flatnonzero((values != 0) | data.attributes[index].is_pooled)
+        if is_exact[index]:
+            cells = with_exact_texts(data, index, spellers[index](values)).take(rows)
         else:
-            cells = spellers[place](values[rows])
-        entries.append((rows, np.full(len(rows), place), cells))
+            cells = spellers[index](values[rows])
+        entries.append((rows, np.full(len(rows), index), cells))
     all_rows, all_columns, texts = zip(*entries, strict=True)
     rows, columns = np.concatenate(all_rows), np.concatenate(all_columns)
     pairs = spelling.joined(
@@ -110,5 +110,5 @@ def _with_weights(rows: Any, data: Dataset) -> Any:
     if not data.is_weighted:
         return rows
     weights, codes = np.unique(data.weights, return_inverse=True)
-    endings = ["" if weight == 1 else f",{{{shortest(weight)}}}" for weight in weights]
+    endings = ["" if weight == 1 else f",{{{format_shortest(weight)}}}" for weight in weights]
     return spelling.joined([rows, spelling.choices(endings)(codes * 1.0)], "", "")

@@ -14,6 +14,7 @@ from arfflin.formats.arff.reader import arff_parts
 from arfflin.formats.arff.rows import RowReader
 from arfflin.formats.options import ReadOptions
 from arfflin.formats.source import Source
+from arfflin.formats.streaming.executors import Executor
 from arfflin.formats.streaming.pieces import (
     ArffRange,
     Held,
@@ -23,7 +24,6 @@ from arfflin.formats.streaming.pieces import (
     SharedFile,
     Spool,
 )
-from arfflin.formats.streaming.places import Place
 
 EarlyCheck = Callable[[Dataset], None]
 """Sees the attributes as soon as they are known, so that a refusal need not wait for the rows."""
@@ -42,9 +42,9 @@ def shared_file(source: Source) -> SharedFile:
     return SharedFile(path, source.name, path.stat().st_size, source.encoding)
 
 
-def numbered(ranges: list[LineRange], first_line: int, place: Place) -> list[LineRange]:
+def numbered(ranges: list[LineRange], first_line: int, executor: Executor) -> list[LineRange]:
     """With the number of each one's first line, for messages."""
-    counts = list(place.run([lines.line_count for lines in ranges], "counting"))
+    counts = list(executor.run([lines.line_count for lines in ranges], "counting"))
     firsts = (first_line + np.cumsum([0, *counts])).tolist()
     return [replace(lines, first_line=first) for lines, first in zip(ranges, firsts, strict=False)]
 
@@ -58,13 +58,15 @@ def spooled_arff(source: Source, check: EarlyCheck, keeps_exact: bool) -> list[P
     return pieces
 
 
-def shared_arff(source: Source, place: Place, check: EarlyCheck, keeps_exact: bool) -> list[Piece]:
+def shared_arff(
+    source: Source, executor: Executor, check: EarlyCheck, keeps_exact: bool
+) -> list[Piece]:
     reader = HeaderReader(source.chunks(), source.name, source.stem)
     header, rest, file = reader.read(), reader.rest, shared_file(source)
     check(RowReader(header, source.name).read("", 1))
     data_line = rest.cut(rest.data.index(b"\n") + 1)[0]  # A row may share the line with @data.
     ranges = file.ranges(file.line_offset(rest.first_line + 1), file.size)
-    parts: list[Piece] = [Held(data_line), *numbered(ranges, rest.first_line + 1, place)]
+    parts: list[Piece] = [Held(data_line), *numbered(ranges, rest.first_line + 1, executor)]
     return [ArffRange(lines, header, source.name, keeps_exact) for lines in parts]
 
 

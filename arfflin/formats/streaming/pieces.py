@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
 
-from arfflin.common.errors import ArfflinError, DataError, silenced
+from arfflin.common.errors import ArfflinError, DataError, capture_notes
 from arfflin.data.dataset import Dataset
 from arfflin.data.joining import concatenate
 from arfflin.formats.arff.header import Header
@@ -146,5 +146,5 @@ class RowGroup:
     def read(self) -> Dataset:
         from arfflin.formats.parquet import read_row_group
 
-        with self.file.open() as file, silenced():
+        with self.file.open() as file, capture_notes():
             return read_row_group(file, self.index, self.file.name, self.relation, self.options)

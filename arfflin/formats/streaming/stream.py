@@ -19,8 +19,8 @@ from arfflin.formats.options import ReadOptions
 from arfflin.formats.source import Source, open_source
 from arfflin.formats.streaming import cutting
 from arfflin.formats.streaming.cutting import EarlyCheck
+from arfflin.formats.streaming.executors import ClusterExecutor, Executor, LocalExecutor
 from arfflin.formats.streaming.pieces import Held, Piece
-from arfflin.formats.streaming.places import Cluster, Place, ThisMachine
 
 R = TypeVar("R")
 
@@ -50,7 +50,7 @@ class Stream:
     sizes: Sequence[int]
     classes: Dataset
     """The class column and the weights, which are all that stays in memory."""
-    place: Place
+    executor: Executor
 
     def __len__(self) -> int:
         return len(self.classes)
@@ -66,7 +66,7 @@ class Stream:
     def map(self, work_for: Callable[[slice], Callable[[Dataset], R]], what: str) -> Iterator[R]:
         """`work_for` is asked here what to do with some rows, and that is done where they are."""
         pairs = zip(self.pieces, self.spans, strict=True)
-        return self.place.run(
+        return self.executor.run(
             [partial(_done, work_for(rows), piece) for piece, rows in pairs], what
         )
 
@@ -76,7 +76,7 @@ class Stream:
         parts = (piece.read() for piece in chosen)
         return concatenate([part.take(np.arange(min(len(part), SAMPLED_ROWS))) for part in parts])
 
-    def passes(self, work: Callable[[Dataset], R]) -> Iterator[R]:
+    def map_blocks(self, work: Callable[[Dataset], R]) -> Iterator[R]:
         return self.map(lambda _: work, "refining")
 
 
@@ -89,23 +89,23 @@ def stream(
     path: PathLike, *, scheduler: str | None = None, target: int | str | None = None, **options: Any
 ) -> Iterator[Stream]:
     """A file for `evaluate` to work on in pieces, here or on a Dask cluster; see `load`."""
-    with place_at(scheduler) as place:
-        yield open_stream(path, ReadOptions.create(options), place, target)
+    with open_executor(scheduler) as executor:
+        yield open_stream(path, ReadOptions.create(options), executor, target)
 
 
 @contextmanager
-def place_at(scheduler: str | None) -> Iterator[Place]:
+def open_executor(scheduler: str | None) -> Iterator[Executor]:
     with ExitStack() as stack:
         if scheduler is None:
-            yield ThisMachine()
+            yield LocalExecutor()
         else:
-            yield Cluster(stack.enter_context(connected(scheduler)))
+            yield ClusterExecutor(stack.enter_context(connected(scheduler)))
 
 
 def open_stream(
     path: PathLike,
     options: ReadOptions,
-    place: Place,
+    executor: Executor,
     target: int | str | None = None,
     like: Sequence[Attribute] | None = None,
     check: EarlyCheck = lambda _: None,
@@ -114,45 +114,47 @@ def open_stream(
         check(load.arranged(data.take(slice(0)), options, target))
 
     with open_source(path, options.encoding) as source:
-        pieces = _pieces(source, options, place, like, check_arranged)
+        pieces = _pieces(source, options, executor, like, check_arranged)
     arranged = [_Arranged(piece, options, target) for piece in pieces]
-    glances = list(place.run([partial(_glance, piece) for piece in arranged], "scanning"))
-    header = _merged_header([header for header, _ in glances], options)
+    scans = list(executor.run([partial(_scan_schema, piece) for piece in arranged], "scanning"))
+    header = _merged_header([header for header, _ in scans], options)
     check(header)
-    kept = [number for number, (_, classes) in enumerate(glances) if len(classes)] or [0]
+    kept = [number for number, (_, classes) in enumerate(scans) if len(classes)] or [0]
     filled = [replace(arranged[number], schema=Schema.of(header)) for number in kept]
-    types = _exact_types([header for header, _ in glances], filled, place)
+    types = _exact_types([header for header, _ in scans], filled, executor)
     return Stream(
         header,
         [replace(piece, exact_types=types) for piece in filled],
-        [len(glances[number][1]) for number in kept],
-        _all_classes(header, [classes for _, classes in glances]),
-        place,
+        [len(scans[number][1]) for number in kept],
+        _all_classes(header, [classes for _, classes in scans]),
+        executor,
     )
 
 
-def _exact_types(headers: list[Dataset], pieces: list[_Arranged], place: Place) -> dict[str, str]:
+def _exact_types(
+    headers: list[Dataset], pieces: list[_Arranged], executor: Executor
+) -> dict[str, str]:
     """Find one type for each column that has exact cells in any piece, as Parquet needs."""
     names = sorted({name for header in headers for name in exact.untyped_names(header)})
     if not names:
         return {}
     tasks = [partial(_done, partial(exact.possible_types, names), piece) for piece in pieces]
-    return exact.common_types(list(place.run(tasks, "scanning")))
+    return exact.common_types(list(executor.run(tasks, "scanning")))
 
 
 def _pieces(
     source: Source,
     options: ReadOptions,
-    place: Place,
+    executor: Executor,
     like: Sequence[Attribute] | None,
     check: EarlyCheck,
 ) -> list[Piece]:
-    found, is_local = load.format_of(source, options), isinstance(place, ThisMachine)
+    found, is_local = load.format_of(source, options), isinstance(executor, LocalExecutor)
     if found == "arff":
         return (
             cutting.spooled_arff(source, check, options.keeps_exact)
             if is_local
-            else cutting.shared_arff(source, place, check, options.keeps_exact)
+            else cutting.shared_arff(source, executor, check, options.keeps_exact)
         )
     if found == "parquet":
         return cutting.row_groups(source, options)
@@ -162,16 +164,16 @@ def _pieces(
     from arfflin.formats.table.reader import TableReader
 
     reader = TableReader(source.name, source.stem, options, like)
-    return spooled_table(source, reader) if is_local else shared_table(source, reader, place)
+    return spooled_table(source, reader) if is_local else shared_table(source, reader, executor)
 
 
-def _glance(piece: _Arranged) -> tuple[Dataset, Dataset]:
+def _scan_schema(piece: _Arranged) -> tuple[Dataset, Dataset]:
     """A piece's attributes without its rows, and its class column."""
     data = piece.read()
     empty = replace(data.take(np.arange(0)), pools=dict.fromkeys(data.pools, ()))
     weights = data.weights if data.is_weighted else np.broadcast_to(1.0, len(data))
-    column = data.matrix([data.target_place])
-    return empty, replace(empty.select([data.target_place]), values=column, weights=weights)
+    column = data.matrix([data.class_index])
+    return empty, replace(empty.select([data.class_index]), values=column, weights=weights)
 
 
 def _merged_header(headers: list[Dataset], options: ReadOptions) -> Dataset:
@@ -193,7 +195,7 @@ def _are_rising_numbers(labels: Sequence[str]) -> bool:
 
 
 def _all_classes(header: Dataset, parts: list[Dataset]) -> Dataset:
-    empty = header.select([header.target_place])
+    empty = header.select([header.class_index])
     schema, values = Schema.of(empty), np.full((sum(map(len, parts)), 1), np.nan)
     if not header.target.is_pooled:
         np.concatenate([schema.apply(part).values for part in parts], out=values)

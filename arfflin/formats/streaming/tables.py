@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 from functools import partial
 
-from arfflin.common.errors import DataError, note, shown, silenced
+from arfflin.common.errors import DataError, capture_notes, note, quote
 from arfflin.common.progress import progress
 from arfflin.data.dataset import Dataset
 from arfflin.data.joining import concatenate
 from arfflin.formats.source import Source
 from arfflin.formats.streaming.cutting import numbered, shared_file
+from arfflin.formats.streaming.executors import Executor
 from arfflin.formats.streaming.pieces import Held, LineRange, Piece, SharedFile, Spool
-from arfflin.formats.streaming.places import Place
 from arfflin.formats.table import split
 from arfflin.formats.table.body import Body
 from arfflin.formats.table.cells import Block
@@ -27,7 +27,7 @@ class _Typed:
     types: Types
 
     def read(self) -> Dataset:
-        with silenced():  # The survey gave the notes.
+        with capture_notes():  # The survey gave the notes.
             return concatenate(list(map(self.types.dataset, self.blocks.read())))
 
 
@@ -55,7 +55,7 @@ def spooled_table(source: Source, reader: TableReader) -> list[Piece]:
     return [_Typed(piece, types) for piece in pieces]
 
 
-def shared_table(source: Source, reader: TableReader, place: Place) -> list[Piece]:
+def shared_table(source: Source, reader: TableReader, executor: Executor) -> list[Piece]:
     """The first and last lines are read here, for titles and totals; workers read the rest."""
     delimiter, chunks = split.delimited_chunks(source, reader.options.separator)
     rows, following = (
@@ -68,10 +68,12 @@ def shared_table(source: Source, reader: TableReader, place: Place) -> list[Piec
         start = file.line_offset(following.first_line)
         end = _start_of_tail(file, start)
         *middle, tail = numbered(
-            [*file.ranges(start, end), LineRange(file, end, file.size)], following.first_line, place
+            [*file.ranges(start, end), LineRange(file, end, file.size)],
+            following.first_line,
+            executor,
         )
         pieces += (unread := [_Lines(lines, reader.body) for lines in middle])
-        for survey, notes in place.run(
+        for survey, notes in executor.run(
             [partial(_surveyed, piece, reader.survey.texts) for piece in unread], "surveying"
         ):
             reader.survey.extend(survey)
@@ -94,7 +96,7 @@ def _start_of_tail(file: SharedFile, earliest: int) -> int:
 
 def _surveyed(piece: _Lines, texts: frozenset[int]) -> tuple[Survey, list[str]]:
     survey = Survey(texts=texts)
-    with silenced() as notes:
+    with capture_notes() as notes:
         for block in piece.read():
             survey.add(block)
     return survey, notes
@@ -108,7 +110,7 @@ def _require_few_texts(reader: TableReader) -> None:
         if len(tally.texts) > MAX_TEXTS:
             raise DataError(
                 f"it has over {MAX_TEXTS:,} distinct cells that are not plain numbers, too many to "
-                f"stream from CSV; give --ignore {shown(name)}, or use ARFF or Parquet",
+                f"stream from CSV; give --ignore {quote(name)}, or use ARFF or Parquet",
                 reader.file,
                 attribute=name,
             )

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from arfflin.common.arrays import Flags, Floats, Integers
-from arfflin.common.errors import DataError, counted, note, shown
+from arfflin.common.arrays import Floats, Integers, Mask
+from arfflin.common.errors import DataError, note, pluralize, quote
 from arfflin.formats import arrow, exact
 from arfflin.formats.source import Chunk
 from arfflin.formats.table.cells import Block, Grid, Texts, matches, strings
@@ -47,17 +47,17 @@ class Body:
     def _with_numbers(self, block: Block) -> Block:
         """Plain numbers parsed as Arrow would have, so that their texts need not be kept."""
         columns, found = list(block.columns), {}
-        for place, column in enumerate(columns):
-            if self.plain[place : place + 1] == (True,) and isinstance(column, Texts):
+        for index, column in enumerate(columns):
+            if self.plain[index : index + 1] == (True,) and isinstance(column, Texts):
                 given = ~is_absent(column.distinct, self.missing)
                 if matches(column.distinct[given], PLAIN_NUMBER[self.mark]).all():
                     values = np.full(len(given), np.nan)
                     values[given] = [
                         float(text.replace(",", ".")) for text in column.distinct[given]
                     ]
-                    columns[place] = values[column.codes]
+                    columns[index] = values[column.codes]
                     if self.keeps_exact:
-                        found[place] = exact.fragile_cells(column.distinct.tolist(), column.codes)
+                        found[index] = exact.fragile_cells(column.distinct.tolist(), column.codes)
         return Block(columns, block.lines, found)
 
     def rows(self, grid: Grid) -> Grid:
@@ -77,7 +77,7 @@ class Body:
             wanted &= ~repeats
         return grid.take(wanted)
 
-    def _is_wanted(self, lines: Integers) -> Flags:
+    def _is_wanted(self, lines: Integers) -> Mask:
         return (lines >= self.heading.first_line) & ~is_skipped(lines, self.skipped)
 
     def checked(self, grid: Grid) -> Grid:
@@ -88,11 +88,11 @@ class Body:
             return Grid(grid.cells[:, :width], grid.lines, grid.lengths)
         row = int(wrong.argmax())
         length, line = int(grid.lengths[row]), int(grid.lines[row])
-        remedy = f"put quotes around cells that hold {shown(self.delimiter)}"
+        remedy = f"put quotes around cells that hold {quote(self.delimiter)}"
         if length < width:
-            remedy = f"it ends before {shown(names[length])}; complete it"
+            remedy = f"it ends before {quote(names[length])}; complete it"
         raise DataError(
-            f"the row has {counted(length, 'cell')} for {counted(width, 'column')}; {remedy}, "
+            f"the row has {pluralize(length, 'cell')} for {pluralize(width, 'column')}; {remedy}, "
             f"or leave it out with --skip-lines {line}",
             self.file,
             line,
@@ -144,7 +144,7 @@ class Body:
         return rest, chunk.first_line + np.flatnonzero(is_row)
 
 
-def is_skipped(lines: Integers, spans: tuple[tuple[int, int], ...]) -> Flags:
+def is_skipped(lines: Integers, spans: tuple[tuple[int, int], ...]) -> Mask:
     found = np.zeros(len(lines), dtype=bool)
     for first, last in spans:
         found |= (lines >= first) & (lines <= last)
@@ -173,9 +173,9 @@ def _has_empty_row(columns: list[Texts | Floats]) -> bool:
     """Arrow cannot tell a row of empty cells, which is skipped, from a row of missing values."""
     empty = np.array(True)
     for column in columns:
-        gaps = (
+        missing = (
             (column.distinct == "")[column.codes] if isinstance(column, Texts) else np.isnan(column)
         )
-        if not (empty := empty & gaps).any():
+        if not (empty := empty & missing).any():
             return False
     return True

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from arfflin.common.arrays import Flags, Floats, Integers
+from arfflin.common.arrays import Floats, Integers, Mask
 
 Strings = NDArray[np.object_]
 
@@ -42,7 +42,7 @@ class Grid:
         return len(self.lines)
 
     @property
-    def filled(self) -> Flags:
+    def filled(self) -> Mask:
         return self.cells != ""
 
     def take(self, rows: Any) -> "Grid":
@@ -71,9 +71,9 @@ def strings(texts: Any) -> pd.Series:
     return pd.Series(texts, dtype="str")
 
 
-def matches(texts: Any, expression: str) -> Flags:
+def matches(texts: Any, expression: str) -> Mask:
     return np.fromiter(map(re.compile(expression).fullmatch, texts), bool, len(texts))
 
 
-def among(texts: Strings, wanted: Iterable[str]) -> Flags:
+def among(texts: Strings, wanted: Iterable[str]) -> Mask:
     return np.fromiter(map(frozenset(wanted).__contains__, texts), bool, len(texts))

@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from arfflin.common.arrays import Flags, Floats
-from arfflin.common.errors import DataError, shown
+from arfflin.common.arrays import Floats, Mask
+from arfflin.common.errors import DataError, quote
 from arfflin.data.attribute import Attribute
 from arfflin.formats.options import ReadOptions
 from arfflin.formats.table.cells import Strings, Texts, among
@@ -32,10 +32,10 @@ class ColumnType:
 
     def read_strings(self, column: Texts) -> tuple[Floats, list[str]]:
         """Each cell's place among the block's own texts, and those."""
-        places = np.where(
+        indices = np.where(
             among(column.distinct, self.texts), np.nan, np.arange(len(column.distinct))
         )
-        return places[column.codes], list(map(restored, column.distinct))
+        return indices[column.codes], list(map(restored, column.distinct))
 
     def read(self, column: Texts | Floats) -> Floats:
         if not isinstance(column, Texts):
@@ -47,7 +47,7 @@ class ColumnType:
 
 
 @dataclass(frozen=True)
-class Customs:
+class Dialect:
     """What the table as a whole shows of how it writes numbers and dates."""
 
     mark: str | None
@@ -55,7 +55,7 @@ class Customs:
     delimiter: str
 
     @classmethod
-    def of(cls, tallies: list[Tally], delimiter: str) -> "Customs":
+    def of(cls, tallies: list[Tally], delimiter: str) -> "Dialect":
         marks, orders = set(), set()
         for tally in tallies:
             numbers = tally.numbers
@@ -72,20 +72,20 @@ class Column:
     name: str
     tally: Tally
     options: ReadOptions
-    customs: Customs
+    dialect: Dialect
     file: str
 
     @cached_property
-    def is_missing(self) -> Flags:
+    def is_missing(self) -> Mask:
         return among(self.tally.texts, (*ALWAYS_MISSING, *self.options.missing))
 
     @cached_property
-    def is_given(self) -> Flags:
+    def is_given(self) -> Mask:
         """The cells that a column of numbers or dates would have to read."""
         return ~is_absent(self.tally.texts, self.options.missing)
 
     @cached_property
-    def is_number(self) -> Flags:
+    def is_number(self) -> Mask:
         """A word after a number is its unit if we know it, or if every cell has the same."""
         numbers = self.tally.numbers
         units = numbers.units[self.is_given & numbers.is_number]
@@ -93,7 +93,7 @@ class Column:
             return numbers.is_number
         return numbers.is_number & ((numbers.units == "") | is_known_unit(numbers.units))
 
-    def fault(self, cells: Flags, cause: str) -> DataError:
+    def fault(self, cells: Mask, cause: str) -> DataError:
         """An error at the first of `cells`, whose text takes the place of {cell} in `cause`."""
         text, line = self.tally.first(cells)
-        return DataError(cause.replace("{cell}", shown(text)), self.file, line, self.name)
+        return DataError(cause.replace("{cell}", quote(text)), self.file, line, self.name)

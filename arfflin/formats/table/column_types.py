@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from arfflin.common.arrays import Flags
-from arfflin.common.errors import listed, note, shown
+from arfflin.common.arrays import Mask
+from arfflin.common.errors import note, quote, quote_list
 from arfflin.data.attribute import Attribute, Kind
 from arfflin.formats.date_pattern import DatePattern, repaired
 from arfflin.formats.table.cells import matches
@@ -54,8 +54,8 @@ def _inferred_kind(column: Column) -> Kind:
     if not _is_mixture_of_labels(column, numbers, words):
         return Kind.NUMERIC
     note(
-        f"{column.file}: {shown(column.name)} has numbers and words "
-        f"({listed(tally.texts[words].tolist(), 3)}), so it is read as labels"
+        f"{column.file}: {quote(column.name)} has numbers and words "
+        f"({quote_list(tally.texts[words].tolist(), 3)}), so it is read as labels"
     )
     return Kind.NOMINAL
 
@@ -67,7 +67,7 @@ def _fits_date_format(column: Column) -> bool:
     return not np.isnan(pattern.parse(column.tally.texts[column.is_given].tolist())).any()
 
 
-def _is_mixture_of_labels(column: Column, numbers: Flags, words: Flags) -> bool:
+def _is_mixture_of_labels(column: Column, numbers: Mask, words: Mask) -> bool:
     """Codes such as 2, 3, 4, more; or identifiers, some of which happen to be all digits."""
     tally = column.tally
     are_whole = matches(tally.texts[numbers], "-?[0-9]+").all()

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from arfflin.common.errors import note, shown
+from arfflin.common.errors import note, quote
 from arfflin.data.attribute import Attribute, Kind
 from arfflin.formats.date_pattern import DatePattern, repaired
 from arfflin.formats.table.column import Column, ColumnType
@@ -22,7 +22,7 @@ def read_dates(column: Column, trained_pattern: str | None) -> ColumnType:
         raise column.fault(
             strays,
             "{cell} is not a real date like the others; correct it, or give --missing {cell}, "
-            f"--date-format, or --nominal {shown(column.name)} to read labels",
+            f"--date-format, or --nominal {quote(column.name)} to read labels",
         )
     attribute = Attribute(column.name, Kind.DATE, date_format=pattern)
     return ColumnType(attribute, texts, np.where(given, moments, np.nan))
@@ -36,7 +36,7 @@ def _date_order(column: Column, trained_order: str) -> str:
     if len(likely) == 1:
         _note_short_years(column, likely[0])
         return likely[0]
-    for known in (trained_order.replace("ymd", ""), column.customs.order):
+    for known in (trained_order.replace("ymd", ""), column.dialect.order):
         if known in likely:
             return str(known)
     readings = np.array([dates.by_order[order] for order in likely])
@@ -53,5 +53,5 @@ def _note_short_years(column: Column, order: str) -> None:
     known = ~np.isnan(moments)
     if order != "ymd" and known.any() and not np.isnan(other[known]).any():
         day = DatePattern("yyyy-MM-dd").format(moments[known][:1])[0]
-        example = shown(column.tally.first(known)[0])
+        example = quote(column.tally.first(known)[0])
         note(f"{column.file}: {example} is read as {day}; --date-order ymd puts the year first")

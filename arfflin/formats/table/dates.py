@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from arfflin.common.arrays import Flags, Floats
+from arfflin.common.arrays import Floats, Mask
 from arfflin.formats import calendar
 from arfflin.formats.date_pattern import iso_pattern
 from arfflin.formats.table.cells import Strings, matches
@@ -27,7 +27,7 @@ class Dates:
     """Texts read as dates in each order of day, month and year; NaN where that gives none."""
 
     by_order: dict[str, Floats]
-    is_shaped: Flags
+    is_shaped: Mask
     """Whether a text has the shape of a date, as 31/02/2024 does."""
     separator: str
     has_month_names: bool
@@ -36,11 +36,11 @@ class Dates:
     def of(cls, texts: Strings) -> "Dates":
         by_order = {order: np.full(len(texts), np.nan) for order in ORDERS}
         is_shaped = matches(texts, _CANDIDATE)
-        places = np.flatnonzero(is_shaped)
-        if not len(places):
+        indices = np.flatnonzero(is_shaped)
+        if not len(indices):
             return cls(by_order, is_shaped, "", False)
         first, gap, second, _, third, *clock = calendar.groups_by_line(
-            _DATE, texts[places].tolist()
+            _DATE, texts[indices].tolist()
         )
         time = _time_of_day(*clock)
         for order in ORDERS:
@@ -50,12 +50,12 @@ class Dates:
                 "month": calendar.each_distinct(calendar.month_number, parts["m"]),
                 "year": calendar.each_distinct(_year, parts["y"]),
             }
-            by_order[order][places] = calendar.to_milliseconds(fields | time, len(places))
-        is_shaped[places] = np.array(first, dtype=object) != ""
+            by_order[order][indices] = calendar.to_milliseconds(fields | time, len(indices))
+        is_shaped[indices] = np.array(first, dtype=object) != ""
         return cls(by_order, is_shaped, gap[0].strip(), first[0].isalpha() or second[0].isalpha())
 
     @property
-    def is_date(self) -> Flags:
+    def is_date(self) -> Mask:
         return np.logical_or.reduce([~np.isnan(moments) for moments in self.by_order.values()])
 
     def likely_orders(self) -> list[str]:

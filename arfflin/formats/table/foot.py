@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from arfflin.common.arrays import Flags, Floats
-from arfflin.common.errors import DataError, note, shown
+from arfflin.common.arrays import Floats, Mask
+from arfflin.common.errors import DataError, note, quote
 from arfflin.formats.table.cells import Grid, matches
 from arfflin.formats.table.numbers import Numbers, is_absent
 from arfflin.formats.table.tally import Tally
@@ -43,7 +43,7 @@ def without_footnotes(foot: Grid, above: list[Tally], row_length: int, file: str
     )
     keep = len(foot) - int(np.logical_and.accumulate(is_footnote[::-1]).sum())
     for text, line in zip(first[keep:], foot.lines[keep:], strict=True):
-        note(f"{file}, line {line}: skipped as a footnote: {shown(text)}")
+        note(f"{file}, line {line}: skipped as a footnote: {quote(text)}")
     return foot.take(slice(keep))
 
 
@@ -52,7 +52,7 @@ def _holds_numbers(tally: Tally) -> bool:
 
 
 def unsure_total(label: str, line: int, file: str) -> DataError:
-    subject = f"the row with {shown(label)}" if label else "the row"
+    subject = f"the row with {quote(label)}" if label else "the row"
     return DataError(
         f"{subject} looks like totals; leave it out with --skip-lines {line}, "
         "or give --keep-totals if it is data",
@@ -65,10 +65,10 @@ def unsure_total(label: str, line: int, file: str) -> DataError:
 class _Agreement:
     """How the cells of one row compare with the columns above it."""
 
-    is_stated: Flags
-    is_sum: Flags
-    is_mean: Flags
-    is_telling: Flags
+    is_stated: Mask
+    is_sum: Mask
+    is_mean: Mask
+    is_telling: Mask
     """Agreement that would be a rare coincidence."""
 
 
@@ -103,10 +103,10 @@ class Foot:
 
     def _own_label(self, row: int) -> str:
         """The row's first word, unless other rows have it too, which makes it ordinary."""
-        for place, cell in enumerate(self.grid.cells[row]):
+        for index, cell in enumerate(self.grid.cells[row]):
             if cell[:1].isalpha():
-                column = self.grid.cells[:, place]
-                is_own = cell not in self.above[place].texts and (column == cell).sum() == 1
+                column = self.grid.cells[:, index]
+                is_own = cell not in self.above[index].texts and (column == cell).sum() == 1
                 return cell if is_own else ""
         return ""
 
@@ -152,7 +152,7 @@ class Foot:
         return found
 
 
-def _agrees(stated: Floats, computed: Floats, decimals: Floats, rounded: Flags) -> Flags:
+def _agrees(stated: Floats, computed: Floats, decimals: Floats, rounded: Mask) -> Mask:
     """Up to the decimals that the cell shows. A small whole number must be exact."""
     slack = np.where((decimals > 0) | rounded, 0.51 * 10.0**-decimals, 0)
     return np.abs(stated - computed) <= slack + 1e-9 * np.abs(computed)

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from arfflin.common.arrays import Flags
-from arfflin.common.errors import DataError, counted, listed, note
+from arfflin.common.arrays import Mask
+from arfflin.common.errors import DataError, note, pluralize, quote_list
 from arfflin.data.attribute import unique_name
 from arfflin.formats.options import ReadOptions
 from arfflin.formats.table.cells import Grid, Strings, matches
@@ -47,8 +47,8 @@ class _Sample:
     """The first rows that are not blank, with what each cell looks like."""
 
     grid: Grid
-    is_value: Flags
-    is_word: Flags
+    is_value: Mask
+    is_word: Mask
 
     @classmethod
     def of(cls, grid: Grid, options: ReadOptions) -> "_Sample":
@@ -57,7 +57,7 @@ class _Sample:
         is_gap = is_absent(codes, options.missing)
         return cls(grid, is_value, ~is_value & ~is_gap.reshape(grid.cells.shape))
 
-    def value_columns(self, start: int) -> Flags:
+    def value_columns(self, start: int) -> Mask:
         """The columns that hold mostly numbers or dates from row `start` on."""
         return self.is_value[start:].sum(axis=0) > self.is_word[start:].sum(axis=0)
 
@@ -77,11 +77,11 @@ def find_heading(head: Grid, options: ReadOptions, file: str) -> Heading:
     row = 0 if options.header_line else _header_row(sample, file)
     if row:
         line = sample.grid.lines[row]
-        note(f"{file}: skipped {counted(row, 'row')} above the names on line {line}")
+        note(f"{file}: skipped {pluralize(row, 'row')} above the names on line {line}")
     return _named(sample, row, file, is_given=bool(options.header_line))
 
 
-def is_rule(grid: Grid) -> Flags:
+def is_rule(grid: Grid) -> Mask:
     """Rows that only draw a line, or fence the table as Markdown does."""
     first = grid.cells[np.arange(len(grid)), grid.filled.argmax(axis=1)]
     drawn = r"[-=_:]{3,}|```[a-z]*|\x1a|"
@@ -101,7 +101,7 @@ def _without_names(grid: Grid) -> Heading:
     length = _usual(grid.lengths)
     start = int((grid.lengths >= length).argmax())
     used = grid.filled[start:, :length].sum(axis=0) > 0
-    names = tuple(f"att{place + 1}" if used[place] else "" for place in range(length))
+    names = tuple(f"att{index + 1}" if used[index] else "" for index in range(length))
     return Heading(names, int(grid.lines[start]), min(length, int(np.flatnonzero(used)[-1]) + 1))
 
 
@@ -127,12 +127,12 @@ def _header_row(sample: _Sample, file: str) -> int:
     return row
 
 
-def _names_the_values(sample: _Sample, row: int, values: Flags) -> bool:
+def _names_the_values(sample: _Sample, row: int, values: Mask) -> bool:
     named = sample.is_word[row, values]
     return not sample.is_value[row, values].any() and bool(named.any() or not values.any())
 
 
-def _later_header(sample: _Sample, row: int, values: Flags) -> int:
+def _later_header(sample: _Sample, row: int, values: Mask) -> int:
     filled = sample.grid.filled.sum(axis=1)
     for later in range(row + 1, min(row + 12, len(sample.grid) - 1)):
         is_fuller = filled[later] > filled[row] or sample.is_value[row].any()
@@ -151,7 +151,8 @@ def _require_names(sample: _Sample, row: int, file: str) -> None:
         return
     if (sample.is_value[row] & values).any() or not sample.is_word[row].any():
         raise DataError(
-            f"the first row ({listed(cells[cells != ''].tolist(), 3)}) looks like data, not names; "
+            f"the first row ({quote_list(cells[cells != ''].tolist(), 3)}) looks like "
+            f"data, not names; "
             f"give --no-header, or --header-line {sample.grid.lines[row]} if it is names",
             file,
             int(sample.grid.lines[row]),
@@ -192,10 +193,10 @@ def _named(sample: _Sample, row: int, file: str, is_given: bool) -> Heading:
         last_line = int(grid.lines[row + 1])
         note(
             f"{file}, line {last_line}: skipped as units or a second header: "
-            + listed(second[second != ""].tolist(), 4)
+            + quote_list(second[second != ""].tolist(), 4)
         )
         names = [name or below for name, below in zip(names, second, strict=False)]
-    row_length = max((place + 1 for place, name in enumerate(names) if name), default=1)
+    row_length = max((index + 1 for index, name in enumerate(names) if name), default=1)
     return Heading(tuple(names), last_line + 1, row_length, tuple(cells))
 
 
@@ -225,9 +226,9 @@ def _has_second_header(sample: _Sample, row: int, only_units: bool) -> bool:
     return are_names and not recurs and not only_units
 
 
-def is_index_name(place: int, name: str) -> bool:
+def is_index_name(index: int, name: str) -> bool:
     """pandas and R write their row numbers in a first column without a name."""
-    return bool(_INDEX_NAME.fullmatch(name)) and (place == 0 or name.startswith("Unnamed: 0"))
+    return bool(_INDEX_NAME.fullmatch(name)) and (index == 0 or name.startswith("Unnamed: 0"))
 
 
 def final_names(names: dict[int, str]) -> dict[int, str]:
@@ -235,8 +236,8 @@ def final_names(names: dict[int, str]) -> dict[int, str]:
     taken: set[str] = set()
     seen: Counter[str] = Counter()
     final = {}
-    for place, name in names.items():
+    for index, name in names.items():
         seen[name] += 1
         numbered = name if seen[name] == 1 else f"{name}_{seen[name]}"
-        final[place] = unique_name(numbered if name else f"att{place + 1}", taken)
+        final[index] = unique_name(numbered if name else f"att{index + 1}", taken)
     return final

@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from arfflin.common.arrays import Floats
-from arfflin.common.errors import counted, note, shown
-from arfflin.common.text import shortest
+from arfflin.common.errors import note, pluralize, quote
+from arfflin.common.text import format_shortest
 from arfflin.data.attribute import Attribute, Kind
 from arfflin.formats.table import foot
 from arfflin.formats.table.cells import Strings, Texts, among, matches
@@ -37,7 +37,7 @@ def look_for_stray_rows(column: Column, trained: tuple[str, ...]) -> None:
     comments = is_new & matches(tally.texts, "# .* .*|# [a-z]{3,}")
     if 0 < tally.rows(comments) <= comments.sum() <= tally.counts.sum() / 3:
         line = tally.first(comments)[1]
-        remedy = f"give --skip-lines {line}, or --nominal {shown(column.name)} if it is data"
+        remedy = f"give --skip-lines {line}, or --nominal {quote(column.name)} if it is data"
         raise column.fault(comments, "{cell} looks like a comment; " + remedy)
     groups = matches(tally.texts, ".+ Total") & (tally.counts == 1)
     found = is_new & (matches(tally.texts, foot.TOTAL) | groups)
@@ -47,7 +47,8 @@ def look_for_stray_rows(column: Column, trained: tuple[str, ...]) -> None:
     if (rows := tally.rows(found)) == found.sum() or "sub" in label.lower():
         raise foot.unsure_total(label, line, column.file)
     note(
-        f"{column.file}: {counted(rows, 'row')} with {shown(label)} in {shown(column.name)} count "
+        f"{column.file}: {pluralize(rows, 'row')} with {quote(label)} in "
+        f"{quote(column.name)} count "
         "as data; leave totals out with --skip-lines"
     )
 
@@ -56,5 +57,5 @@ def _same_codes_alike(texts: Strings, values: Floats) -> Strings:
     """pandas writes the code 1 as 1.0 once a column has a gap."""
     is_whole = matches(texts, r"-?[0-9]+\.0+")
     respelt = texts.copy()
-    respelt[is_whole] = [shortest(value) for value in values[is_whole]]
+    respelt[is_whole] = [format_shortest(value) for value in values[is_whole]]
     return respelt

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from arfflin.common.arrays import Flags, Floats
-from arfflin.common.errors import note, shown
-from arfflin.common.text import shortest
+from arfflin.common.arrays import Floats, Mask
+from arfflin.common.errors import note, quote
+from arfflin.common.text import format_shortest
 from arfflin.data.attribute import Attribute
 from arfflin.formats.table.cells import matches
 from arfflin.formats.table.column import Column, ColumnType
@@ -17,7 +17,7 @@ def read_numbers(column: Column) -> ColumnType:
         raise column.fault(
             strays,
             "{cell} is not a number like the others; correct it, or give --missing {cell} "
-            f"if it means missing, or --nominal {shown(column.name)} to read labels",
+            f"if it means missing, or --nominal {quote(column.name)} to read labels",
         )
     attribute = Attribute(column.name, unit=_common_unit(column, values))
     return ColumnType(attribute, column.tally.texts, np.where(column.is_given, values, np.nan))
@@ -33,16 +33,16 @@ def _decimal_mark(column: Column) -> str:
     unsure = column.is_given & numbers.is_ambiguous
     if not unsure.any():
         return "."
-    if mark := column.customs.mark or _mark_by_habit(column, unsure):
+    if mark := column.dialect.mark or _mark_by_habit(column, unsure):
         return mark
     raise column.fault(
         unsure, "{cell} could have decimals or thousands; give --decimal . or --decimal ,"
     )
 
 
-def _mark_by_habit(column: Column, unsure: Flags) -> str | None:
+def _mark_by_habit(column: Column, unsure: Mask) -> str | None:
     """For a column whose every mark is followed by exactly three digits."""
-    texts, delimiter = column.tally.texts, column.customs.delimiter
+    texts, delimiter = column.tally.texts, column.dialect.delimiter
     whole = np.abs(column.tally.numbers.by_mark["."][column.is_given & ~unsure])
     if matches(texts[unsure], ".*[$£¥].*").all():
         return "."
@@ -68,11 +68,11 @@ def _common_unit(column: Column, values: Floats) -> str:
         raise column.fault(
             usual if is_rare else others,
             "{cell} is not in the same unit as the other cells; write them all alike, "
-            f"or give --nominal {shown(column.name)} to read labels",
+            f"or give --nominal {quote(column.name)} to read labels",
         )
     example = column.tally.first(marked)[0]
     note(
-        f"{column.file}: {shown(column.name)} is read without its unit, "
-        f"so {shown(example)} is {shortest(values[marked][0])}"
+        f"{column.file}: {quote(column.name)} is read without its unit, "
+        f"so {quote(example)} is {format_shortest(values[marked][0])}"
     )
     return unit

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from arfflin.common.arrays import Flags, Floats
+from arfflin.common.arrays import Floats, Mask
 from arfflin.formats.table.cells import Strings, among, matches
 
 ALWAYS_MISSING = ("", "?")
@@ -58,26 +58,26 @@ class Numbers:
         unsure = ~plain & matches(texts, r"(?s).{0,5}[0-9０-９].{0,50}")
         unsure |= matches(texts, r"[+-]?[1-9][0-9]{0,2}\.[0-9]{3}")
         if unsure.any():
-            found = map(_dressed, texts[unsure])
+            found = map(_parse_formatted_numbers, texts[unsure])
             point[unsure], comma[unsure], units[unsure] = zip(*found, strict=True)
         return cls({".": point, ",": comma}, units)
 
     @property
-    def is_number(self) -> Flags:
+    def is_number(self) -> Mask:
         return ~(np.isnan(self.by_mark["."]) & np.isnan(self.by_mark[","]))
 
-    def only_with(self, mark: str) -> Flags:
+    def only_with(self, mark: str) -> Mask:
         """The texts that show which decimal mark the table has."""
         return self.is_number & np.isnan(self.by_mark["." if mark == "," else ","])
 
     @property
-    def is_ambiguous(self) -> Flags:
+    def is_ambiguous(self) -> Mask:
         """Texts such as 1,234."""
         point, comma = self.by_mark["."], self.by_mark[","]
         return (point != comma) & ~np.isnan(point) & ~np.isnan(comma)
 
 
-def _dressed(text: str) -> tuple[float, float, str]:
+def _parse_formatted_numbers(text: str) -> tuple[float, float, str]:
     """The value with a decimal point and with a decimal comma, and the unit."""
     found = _PARTS.fullmatch(text.translate(_LOOK_ALIKES))
     parts = found.groupdict("") if found else {}
@@ -95,14 +95,14 @@ def _value(digits: str, exponent: str, mark: str) -> float:
     return float(re.sub(f"[^0-9{mark}]", "", digits).replace(",", ".") + exponent)
 
 
-def is_known_unit(units: Strings) -> Flags:
+def is_known_unit(units: Strings) -> Mask:
     return matches(units, _KNOWN_UNITS)
 
 
-def not_available(texts: Strings) -> Flags:
+def not_available(texts: Strings) -> Mask:
     return among(texts, NOT_AVAILABLE)
 
 
-def is_absent(texts: Strings, further_marks: tuple[str, ...] = ()) -> Flags:
+def is_absent(texts: Strings, further_marks: tuple[str, ...] = ()) -> Mask:
     """The texts that are missing in a column of numbers or dates."""
     return among(texts, (*ALWAYS_MISSING, *NOT_AVAILABLE, *further_marks))

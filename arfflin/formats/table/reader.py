@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from arfflin.common.errors import DataError, listed, note, shown
-from arfflin.common.parallel import in_threads
+from arfflin.common.errors import DataError, note, quote, quote_list
+from arfflin.common.parallel import thread_map
 from arfflin.data.attribute import Attribute, Kind, find_columns, unique_name
 from arfflin.data.dataset import Dataset
 from arfflin.data.joining import collect
@@ -22,7 +22,7 @@ from arfflin.formats.source import Chunk, Source
 from arfflin.formats.table import foot, split
 from arfflin.formats.table.body import PLAIN_NUMBER, Body, is_skipped
 from arfflin.formats.table.cells import Block, Grid, Texts, matches
-from arfflin.formats.table.column import Column, ColumnType, Customs
+from arfflin.formats.table.column import Column, ColumnType, Dialect
 from arfflin.formats.table.column_types import typed
 from arfflin.formats.table.heading import final_names, find_heading, is_index_name
 from arfflin.formats.table.numbers import is_absent
@@ -35,17 +35,17 @@ MAX_NOTES = 10
 class Types:
     """What turns any block of a table into rows of its Dataset."""
 
-    by_place: dict[int, ColumnType]
+    by_index: dict[int, ColumnType]
     relation: str
     file: str
     keeps_exact: bool
     row_names: tuple[str, ...]
 
     def dataset(self, block: Block) -> Dataset:
-        attributes = tuple(kind.attribute for kind in self.by_place.values())
+        attributes = tuple(kind.attribute for kind in self.by_index.values())
         values, pools = np.empty((len(block.lines), len(attributes)), order="F"), {}
-        for position, (place, kind) in enumerate(self.by_place.items()):
-            column = block.columns[place]
+        for position, (index, kind) in enumerate(self.by_index.items()):
+            column = block.columns[index]
             if kind.attribute.is_pooled and isinstance(column, Texts):
                 values[:, position], pools[kind.attribute.name] = kind.read_strings(column)
             else:
@@ -56,7 +56,7 @@ class Types:
 
     def _exact(self, block: Block) -> dict[str, Any]:
         found = {}
-        for index, kind in self.by_place.items():
+        for index, kind in self.by_index.items():
             column, cells = block.columns[index], block.exact.get(index)
             if kind.attribute.kind is Kind.NUMERIC and isinstance(column, Texts):
                 cells = fragile_cells(column.distinct.tolist(), column.codes)
@@ -90,7 +90,7 @@ class TableReader:
         if (chunk := next(chunks, None)) is not None:
             yield self.first_block(rows)
             last = [chunk]
-            for blocks in in_threads(self.body.blocks, _all_but_last(last, chunks)):
+            for blocks in thread_map(self.body.blocks, _all_but_last(last, chunks)):
                 for block in blocks:
                     self.survey.add(block)
                     yield block
@@ -122,18 +122,18 @@ class TableReader:
     def _expect_plain_numbers(self) -> None:
         """Let Arrow parse the columns whose first rows leave no doubt."""
         tallies, options = self.survey.tallies(), self.options
-        customs = Customs.of(tallies, self.body.delimiter)
-        known_mark = options.decimal or customs.mark or ("." if customs.delimiter != ";" else None)
+        dialect = Dialect.of(tallies, self.body.delimiter)
+        known_mark = options.decimal or dialect.mark or ("." if dialect.delimiter != ";" else None)
         mark = known_mark or "."
         wanted = self._wanted(self._names(tallies))
         self.survey.texts = frozenset(p for p, a in wanted.items() if a and a.kind is Kind.STRING)
         self.survey.texts |= frozenset(self._row_names(tallies))
         plain = [False] * len(tallies)
-        for place, attribute in wanted.items():
-            tally = tallies[place]
+        for index, attribute in wanted.items():
+            tally = tallies[index]
             given = ~is_absent(tally.texts, options.missing)
             is_clear = bool(options.decimal) or not tally.numbers.is_ambiguous.any()
-            plain[place] = bool(
+            plain[index] = bool(
                 (attribute.kind is Kind.NUMERIC if attribute else not options.date_format)
                 and given.any()
                 and matches(tally.texts[given], PLAIN_NUMBER[mark]).all()
@@ -144,20 +144,20 @@ class TableReader:
     def _names(self, tallies: list[Tally]) -> dict[int, str]:
         """The columns that are part of the data, by their place in a row."""
         given = enumerate(self.body.heading.names)
-        names = {place: name for place, name in given if not self._why_left_out(place, tallies)}
+        names = {index: name for index, name in given if not self._why_left_out(index, tallies)}
         is_named_alike = all(re.fullmatch("att[0-9]+", a.name) for a in self.like or ())
         if self.like and not self.options.header and not is_named_alike:
             return dict(zip(names, _by_position(self.like, len(names), self.file), strict=True))
         return final_names(names)
 
-    def _why_left_out(self, place: int, tallies: list[Tally]) -> str:
-        heading, tally = self.body.heading, tallies[place]
-        name = heading.names[place]
+    def _why_left_out(self, index: int, tallies: list[Tally]) -> str:
+        heading, tally = self.body.heading, tallies[index]
+        name = heading.names[index]
         if not name and tally.is_empty:
             return "is empty"
-        if heading.width > 1 and heading.header_cells and is_index_name(place, name):
+        if heading.width > 1 and heading.header_cells and is_index_name(index, name):
             return "has no name, so it is left out as an index"
-        if not name and place >= heading.row_length and tally.filled < self.survey.rows / 2:
+        if not name and index >= heading.row_length and tally.filled < self.survey.rows / 2:
             return "has no name and few cells, so it is left out as remarks"
         return ""
 
@@ -175,31 +175,31 @@ class TableReader:
 
     def _column_notes(self, names: dict[int, str], tallies: list[Tally]) -> Iterator[str]:
         keys = self._row_names(tallies)
-        for place, given in enumerate(self.body.heading.names if self.options.header else ()):
-            column = f"{self.file}: column {place + 1}"
-            if place not in names:
-                if not tallies[place].is_empty and place not in keys:
-                    yield f"{column} {self._why_left_out(place, tallies)}"
-            elif names[place] != given:
-                fault = f"repeats the name {shown(given)}" if given else "has no name"
-                yield f"{column} {fault}, so it is called {shown(names[place])}"
-            elif tallies[place].is_empty and self.survey.rows and not self.like:
-                yield f"{column} ({shown(given)}) has no values"
+        for index, given in enumerate(self.body.heading.names if self.options.header else ()):
+            column = f"{self.file}: column {index + 1}"
+            if index not in names:
+                if not tallies[index].is_empty and index not in keys:
+                    yield f"{column} {self._why_left_out(index, tallies)}"
+            elif names[index] != given:
+                fault = f"repeats the name {quote(given)}" if given else "has no name"
+                yield f"{column} {fault}, so it is called {quote(names[index])}"
+            elif tallies[index].is_empty and self.survey.rows and not self.like:
+                yield f"{column} ({quote(given)}) has no values"
 
     def _wanted(self, names: dict[int, str]) -> dict[int, Attribute | None]:
         """What the training data or the options say that each column is."""
-        places, texts = list(names), list(names.values())
+        indices, texts = list(names), list(names.values())
         wanted: dict[int, Attribute | None] = dict.fromkeys(names)
         if self.like:
-            wanted = {place: Attribute(name, Kind.STRING) for place, name in names.items()}
+            wanted = {index: Attribute(name, Kind.STRING) for index, name in names.items()}
             found = match_texts([attribute.name for attribute in self.like], texts)
             wanted |= {
-                places[at]: a for at, a in zip(found, self.like, strict=True) if at is not None
+                indices[at]: a for at, a in zip(found, self.like, strict=True) if at is not None
             }
         for kind, lists in [*self.options.forced_kinds(), (Kind.STRING, self.options.ignore)]:
             for columns in lists:
                 for position in find_columns(texts, columns, self.file):
-                    wanted[places[position]] = Attribute(texts[position], kind)
+                    wanted[indices[position]] = Attribute(texts[position], kind)
         return wanted
 
     def types(self) -> Types:
@@ -209,16 +209,16 @@ class TableReader:
             raise DataError("no column has a name; is the first row the header?", self.file)
         for message in itertools.islice(self._column_notes(names, tallies), MAX_NOTES):
             note(message)
-        customs = Customs.of(tallies, self.body.delimiter)
+        dialect = Dialect.of(tallies, self.body.delimiter)
         keys = self._row_names(tallies)
         wanted = {**keys, **self._wanted(names)}
         names |= {index: attribute.name for index, attribute in keys.items()}
-        by_place = {
-            place: typed(Column(names[place], tallies[place], self.options, customs, self.file), a)
-            for place, a in wanted.items()
+        by_index = {
+            index: typed(Column(names[index], tallies[index], self.options, dialect, self.file), a)
+            for index, a in wanted.items()
         }
         row_names = tuple(names[index] for index in keys)
-        return Types(by_place, self.relation, self.file, self.options.keeps_exact, row_names)
+        return Types(by_index, self.relation, self.file, self.options.keeps_exact, row_names)
 
     def dataset(self, blocks: Iterable[Block]) -> Dataset:
         waiting = list(blocks)[::-1]
@@ -239,6 +239,6 @@ def _by_position(like: Sequence[Attribute], count: int, file: str) -> list[str]:
     """Training's names. The class, if it was last, may be absent or be there besides."""
     names = [attribute.name for attribute in like]
     if abs(count - len(names)) > 1:
-        cause = f"it has {count} columns and no names, where training had {listed(names)}"
+        cause = f"it has {count} columns and no names, where training had {quote_list(names)}"
         raise DataError(cause, file)
     return [*names, unique_name("class", set(names))][:count]

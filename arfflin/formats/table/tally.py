@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from arfflin.common.arrays import Flags, Floats, Integers
+from arfflin.common.arrays import Floats, Integers, Mask
 from arfflin.formats.table.cells import Block, Strings, Texts
 from arfflin.formats.table.dates import Dates
 from arfflin.formats.table.numbers import Numbers
@@ -79,13 +79,13 @@ class Tally:
             total = float(values[known] @ self.counts[known])
         return self.parsed_sum + total, self.parsed_count + self.rows(known)
 
-    def rows(self, chosen: Flags) -> int:
+    def rows(self, chosen: Mask) -> int:
         return int(self.counts[chosen].sum())
 
-    def first(self, chosen: Flags) -> tuple[str, int]:
+    def first(self, chosen: Mask) -> tuple[str, int]:
         """The earliest of the chosen texts, and its line."""
-        place = int(chosen.argmax())
-        return self.texts[place], int(self.first_lines[place])
+        index = int(chosen.argmax())
+        return self.texts[index], int(self.first_lines[index])
 
 
 def _firsts(column: Texts, lines: Integers) -> Integers:
@@ -106,9 +106,9 @@ class Survey:
 
     def add(self, block: Block) -> None:
         tallies = [Tally.of(column, block.lines) for column in block.columns]
-        for place in self.texts:
-            if len(tallies[place].texts) > FEW_TEXTS:
-                tallies[place] = Tally.of(np.zeros(0), block.lines)
+        for index in self.texts:
+            if len(tallies[index].texts) > FEW_TEXTS:
+                tallies[index] = Tally.of(np.zeros(0), block.lines)
         self.extend(
             Survey([tallies], len(block.lines), held_texts=sum(len(t.texts) for t in tallies))
         )

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from arfflin.common.errors import DataError, listed, note, shown, suggestion
-from arfflin.common.text import shortest
+from arfflin.common.errors import DataError, did_you_mean, note, quote, quote_list
+from arfflin.common.text import format_shortest
 from arfflin.formats.source import Source, require_modest_expansion
 from arfflin.formats.table.cells import Grid
 
@@ -38,8 +38,8 @@ def sheet_grid(source: Source, sheet: str | None, mark: str) -> Grid:
 def _sheet(book: pd.ExcelFile, wanted: str | None, file: str) -> pd.DataFrame:
     names = [sheet.title for sheet in book.book.worksheets]
     if wanted is not None and wanted not in names:
-        remedy = suggestion(wanted, names, f"it has {listed(names)}")
-        raise DataError(f"there is no sheet {shown(wanted)}{remedy}", file)
+        remedy = did_you_mean(wanted, names, f"it has {quote_list(names)}")
+        raise DataError(f"there is no sheet {quote(wanted)}{remedy}", file)
     if wanted is not None:
         return _cells(book, wanted)
     visible = [sheet.title for sheet in book.book.worksheets if sheet.sheet_state == "visible"]
@@ -51,7 +51,7 @@ def _sheet(book: pd.ExcelFile, wanted: str | None, file: str) -> pd.DataFrame:
     else:
         name = max(frames, key=lambda title: frames[title].size)
     if len(visible) > 1:
-        note(f"{file}: reading the sheet {shown(name)} of {listed(visible)}; see --sheet")
+        note(f"{file}: reading the sheet {quote(name)} of {quote_list(visible)}; see --sheet")
     return frames[name]
 
 
@@ -68,7 +68,7 @@ def _is_table(frame: pd.DataFrame) -> bool:
 
 def _text(cell: Any, mark: str) -> str:
     if isinstance(cell, float):
-        text = "#N/A" if np.isnan(cell) else shortest(cell)
+        text = "#N/A" if np.isnan(cell) else format_shortest(cell)
         # A fourth decimal keeps a real number from looking like 1.234 for a thousand and more.
         return (text + "0" * (text[-4:-3] == "." and "e" not in text)).replace(".", mark)
     if isinstance(cell, datetime.datetime):

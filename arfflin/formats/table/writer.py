@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pyarrow.compute as pc
 
-from arfflin.common.errors import DataError, listed, note, shown
+from arfflin.common.errors import DataError, note, quote, quote_list
 from arfflin.data.attribute import Attribute, Kind
 from arfflin.data.dataset import Dataset
 from arfflin.formats import exact, spelling
@@ -15,7 +15,7 @@ from arfflin.formats.table.formulas import csv_cell
 
 
 def csv_pieces(data: Dataset, delimiter: str, with_header: bool, is_whole: bool) -> Iterator[bytes]:
-    spellers = [_speller(data, place, is_whole) for place in range(len(data.attributes))]
+    spellers = [_speller(data, index, is_whole) for index in range(len(data.attributes))]
     if with_header:
         yield (delimiter.join(map(csv_cell, data.names)) + "\n").encode()
     empty_row = delimiter * (len(spellers) - 1)
@@ -27,10 +27,10 @@ def csv_pieces(data: Dataset, delimiter: str, with_header: bool, is_whole: bool)
         yield spelling.as_bytes(pc.if_else(is_empty, spelling.constant("?" + empty_row), rows))
 
 
-def _speller(data: Dataset, place: int, is_whole: bool) -> spelling.Speller:
-    attribute = data.attributes[place]
+def _speller(data: Dataset, index: int, is_whole: bool) -> spelling.Speller:
+    attribute = data.attributes[index]
     if attribute.children:
-        cause = f"CSV cannot hold its tables; write ARFF, or give --ignore {shown(attribute.name)}"
+        cause = f"CSV cannot hold its tables; write ARFF, or give --ignore {quote(attribute.name)}"
         raise DataError(cause, data.source, attribute=attribute.name)
     if attribute.kind is Kind.NUMERIC:
         return spelling.numbers
@@ -38,7 +38,7 @@ def _speller(data: Dataset, place: int, is_whole: bool) -> spelling.Speller:
         # One part cannot tell whether the others have times, but the declared pattern can.
         pattern = "" if is_whole else attribute.date_format or ""
         finest = 1 if "S" in pattern else 1000 if "m" in pattern else 0
-        return spelling.dates(iso_pattern(np.r_[data.column(place), finest]), str)
+        return spelling.dates(iso_pattern(np.r_[data.column(index), finest]), str)
     texts = data.pools[attribute.name] if attribute.is_pooled else attribute.labels
     return spelling.choices(list(map(csv_cell, texts)))
 
@@ -46,19 +46,19 @@ def _speller(data: Dataset, place: int, is_whole: bool) -> spelling.Speller:
 def note_losses(data: Dataset) -> None:
     """Say what a reader of the CSV could not get back."""
     losses: dict[str, list[str]] = {}
-    for place, attribute in enumerate(data.attributes):
-        for loss in _losses(data, place, attribute):
+    for index, attribute in enumerate(data.attributes):
+        for loss in _losses(data, index, attribute):
             losses.setdefault(loss, []).append(attribute.name)
     for loss, names in losses.items():
-        note(f"CSV cannot hold {loss}: {listed(names)}; ARFF and Parquet can")
+        note(f"CSV cannot hold {loss}: {quote_list(names)}; ARFF and Parquet can")
 
 
-def _losses(data: Dataset, place: int, attribute: Attribute) -> Iterator[str]:
+def _losses(data: Dataset, index: int, attribute: Attribute) -> Iterator[str]:
     if attribute.weight != 1:
         yield "attribute weights"
     if attribute.is_number or attribute.children:
         return
-    used = [text for text in dict.fromkeys(data.cells(place).tolist()) if text is not None]
+    used = [text for text in dict.fromkeys(data.cells(index).tolist()) if text is not None]
     if any(text in ("", "?") or text != text.strip() for text in used):
         yield "empty text, the text ? and padding, which read back as missing or trimmed"
     if attribute.kind is Kind.STRING:

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from arfflin import Dataset, Learner, Model, UsageError, option, register
-from arfflin.common.arrays import binary_unit, first_smallest, tally_from
 from arfflin.common.departures import record_departure
 from arfflin.learners.helpers.neighbours import Neighbours, Search
+from arfflin.linear.numerics import binary_unit, bincount_from, stable_argmin
 
 _DEFAULT_SEARCH = (
     'weka.core.neighboursearch.LinearNNSearch -A "weka.core.EuclideanDistance -R first-last"'
@@ -85,8 +85,8 @@ class NeighbourModel(Model):
         if not self.class_count:
             return np.bincount(found.queries, votes * targets) / np.bincount(found.queries, votes)
         start, cells = 1 / len(self.rows), found.queries * self.class_count + targets
-        tally = tally_from(start, cells, votes, found.count * self.class_count)
-        totals = tally_from(self.class_count / len(self.rows), found.queries, votes, found.count)
+        tally = bincount_from(start, cells, votes, found.count * self.class_count)
+        totals = bincount_from(self.class_count / len(self.rows), found.queries, votes, found.count)
         return np.asarray(tally.reshape(found.count, -1) / totals[:, None])
 
     def details(self) -> dict[str, int]:
@@ -177,4 +177,4 @@ class IBk(Learner):
                     else np.abs(predicted - actual) / unit
                 )
                 errors[k] += np.sum(misses ** (1 + self.squared_error))
-        return first_smallest(errors) + 1
+        return stable_argmin(errors) + 1

@@ -14,7 +14,7 @@ from arfflin import (
     full_precision,
     register,
 )
-from arfflin.common.arrays import tally_from
+from arfflin.linear.numerics import bincount_from
 
 FLOOR = 1e-75
 DEFAULT_PRECISION = 0.01
@@ -97,8 +97,8 @@ class BayesModel(Model):
 
     def predict(self, data: Dataset) -> np.ndarray:
         products = np.tile(self.priors, (len(data), 1))
-        for likelihood, place in zip(self.likelihoods, data.predictor_places, strict=True):
-            column = data.column(place)
+        for likelihood, index in zip(self.likelihoods, data.predictor_places, strict=True):
+            column = data.column(index)
             known = ~np.isnan(column)
             products[known] *= np.maximum(
                 likelihood.of(column[known]) ** likelihood.attribute.weight, FLOOR
@@ -151,27 +151,27 @@ class NaiveBayes(Learner):
 
     def fit(self, data: Dataset) -> BayesModel:
         sizes = 1 + np.bincount(data.y, data.weights, len(data.target.labels))
-        likelihoods = tuple(_likelihood(data, place) for place in data.predictor_places)
+        likelihoods = tuple(_likelihood(data, index) for index in data.predictor_places)
         return BayesModel(
             labels=data.target.labels, priors=sizes / sizes.sum(), likelihoods=likelihoods
         )
 
 
-def _likelihood(data: Dataset, place: int) -> Likelihood:
+def _likelihood(data: Dataset, index: int) -> Likelihood:
     attribute, count, known = (
-        data.attributes[place],
+        data.attributes[index],
         len(data.target.labels),
-        ~np.isnan(data.column(place)),
+        ~np.isnan(data.column(index)),
     )
-    values, classes, weights = data.column(place)[known], data.y[known], data.weights[known]
+    values, classes, weights = data.column(index)[known], data.y[known], data.weights[known]
     if attribute.is_nominal:
         size, cells = len(attribute.labels), values.astype(np.intp) * count + classes
-        counts = tally_from(1, cells, weights, size * count).reshape(size, count)
+        counts = bincount_from(1, cells, weights, size * count).reshape(size, count)
         return Counts(
-            attribute=attribute, counts=counts, totals=tally_from(size, classes, weights, count)
+            attribute=attribute, counts=counts, totals=bincount_from(size, classes, weights, count)
         )
-    gaps = np.diff(np.unique(values))
-    precision = float(gaps.cumsum()[-1] / len(gaps)) if len(gaps) else DEFAULT_PRECISION
+    steps = np.diff(np.unique(values))
+    precision = float(steps.cumsum()[-1] / len(steps)) if len(steps) else DEFAULT_PRECISION
     values, totals = _rounded(values, precision), np.bincount(classes, weights, count) * 1.0
 
     def averages(terms: np.ndarray) -> np.ndarray:
@@ -180,8 +180,8 @@ def _likelihood(data: Dataset, place: int) -> Likelihood:
         )
 
     means = averages(values)
-    steps = np.sqrt(averages(np.square((values - means[classes]) / precision)))
-    deviations = np.maximum(steps * precision, precision / 6)
+    deviations = np.sqrt(averages(np.square((values - means[classes]) / precision)))
+    deviations = np.maximum(deviations * precision, precision / 6)
     return Bell(
         attribute=attribute, precision=precision, means=means, deviations=deviations, weights=totals
     )

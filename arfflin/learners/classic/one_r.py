@@ -8,10 +8,10 @@ from arfflin import Attribute, DataError, Dataset, Learner, Model, full_precisio
 from arfflin.learners.classic.zero_r import ZeroR
 
 
-class RuleModel(Model):
+class RuleModel(Model, stored_fields={"index": "place"}):
     labels: tuple[str, ...]
     attribute: Attribute
-    place: int
+    index: int
     cuts: np.ndarray
     choices: np.ndarray
     """The class for each label of the attribute, or for each interval between the cuts."""
@@ -20,7 +20,7 @@ class RuleModel(Model):
     rows: int
 
     def predict(self, data: Dataset) -> np.ndarray:
-        column = data.column(self.place)
+        column = data.column(self.index)
         known = np.nan_to_num(column)
         branches = (
             known.astype(np.intp)
@@ -63,18 +63,18 @@ class OneR(Learner):
             raise DataError(cause, data.source)
 
     def fit(self, data: Dataset) -> Model:
-        places = [
+        indices = [
             p
             for p in data.predictor_places
             if data.attributes[p].labels or data.attributes[p].is_number
         ]
-        rules = (self._rule(data, place) for place in places)
-        return max(rules, key=lambda rule: rule.correct) if places else ZeroR().fit(data)
+        rules = (self._rule(data, index) for index in indices)
+        return max(rules, key=lambda rule: rule.correct) if indices else ZeroR().fit(data)
 
-    def _rule(self, data: Dataset, place: int) -> RuleModel:
+    def _rule(self, data: Dataset, index: int) -> RuleModel:
         attribute, column, count = (
-            data.attributes[place],
-            data.column(place),
+            data.attributes[index],
+            data.column(index),
             len(data.target.labels),
         )
         known = ~np.isnan(column)
@@ -98,7 +98,7 @@ class OneR(Learner):
         return RuleModel(
             labels=data.target.labels,
             attribute=attribute,
-            place=place,
+            index=index,
             cuts=cuts,
             choices=counts.argmax(axis=1),
             when_missing=int(missing.argmax()) if missing.any() else None,

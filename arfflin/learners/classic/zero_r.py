@@ -4,13 +4,14 @@ from typing import Any
 
 import numpy as np
 
-from arfflin.common.arrays import Floats, ordered_sum
+from arfflin.common.arrays import Floats
 from arfflin.common.text import full_precision
 from arfflin.core.capabilities import ABILITIES
 from arfflin.core.learner import Learner
 from arfflin.core.model import Model
 from arfflin.core.register import register
 from arfflin.data.dataset import Dataset
+from arfflin.linear.numerics import ordered_sum
 
 
 class ZeroRMean(Model):

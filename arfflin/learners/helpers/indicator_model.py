@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from arfflin.common.arrays import Floats
-from arfflin.common.errors import shown
+from arfflin.common.errors import quote
 from arfflin.core.model import Model
 from arfflin.data.dataset import Dataset
 
@@ -34,7 +34,7 @@ class IndicatorModel(Model):
         each = [regression.notes() for regression in self.regressions]
         common = [note for note in each[0] if all(note in notes for notes in each)]
         return common + [
-            f"class {shown(label)}: {note}"
+            f"class {quote(label)}: {note}"
             for label, notes in zip(self.labels, each, strict=True)
             for note in notes
             if note not in common

@@ -5,15 +5,16 @@ from typing import Any, Self
 
 import numpy as np
 
-from arfflin.common.arrays import Flags, Floats, ratio
+from arfflin.common.arrays import Floats, Mask
 from arfflin.common.departures import AS_WEKA, record_departure
-from arfflin.common.errors import listed, shown
-from arfflin.common.text import equation_text, format_number
+from arfflin.common.errors import quote, quote_list
+from arfflin.common.text import format_equation, format_number
 from arfflin.core.model import Model
-from arfflin.data.dataset import Dataset, Passes
+from arfflin.data.dataset import Dataset, MapBlocks
 from arfflin.linear.design import Design, Term, term_matrix
 from arfflin.linear.inference import Inference
 from arfflin.linear.least_squares import Solution
+from arfflin.linear.numerics import ratio
 from arfflin.linear.significance import Significance, critical_t, significance
 from arfflin.linear.significance_text import significance_text
 from arfflin.linear.wide import solve_wide
@@ -56,11 +57,11 @@ class LinearModel(Model):
             total += slope * term.values(data)
         return total + self.intercept
 
-    def lacks_a_term(self, data: Dataset) -> Flags:
+    def lacks_a_term(self, data: Dataset) -> Mask:
         """The rows with a gap in an attribute that the equation uses."""
         return np.asarray(np.isnan(data.matrix([t.attribute for t in self.terms])).any(axis=1))
 
-    def is_fitted_by_terms(self, data: Dataset) -> Flags:
+    def is_fitted_by_terms(self, data: Dataset) -> Mask:
         """The rows whose prediction comes from the equation."""
         return np.ones(len(data), dtype=bool)
 
@@ -72,7 +73,7 @@ class LinearModel(Model):
     @property
     def shows_significance(self) -> bool:
         """Whether the model's text and JSON have that table."""
-        return self.inference.robust_spread is not None
+        return self.inference.robust_cov_factor is not None
 
     def prepared_intervals(self, data: Dataset, level: float) -> dict[str, Floats]:
         inference, fitted = self.inference, self.predict(data)
@@ -80,7 +81,7 @@ class LinearModel(Model):
         weights = data.weights if data.is_weighted else inference.weight / inference.rows
         of_row = np.hypot(of_mean, ratio(inference.residual_deviation, np.sqrt(weights)))
         # A filled gap adds an error that these formulas know nothing of.
-        t = np.where(self.lacks_a_term(data), np.nan, critical_t(level, inference.residual_freedom))
+        t = np.where(self.lacks_a_term(data), np.nan, critical_t(level, inference.residual_df))
         return {
             "confidence_lower": fitted - t * of_mean,
             "confidence_upper": fitted + t * of_mean,
@@ -100,8 +101,8 @@ class LinearModel(Model):
             notes.append(f"the intervals are approximate: {'; '.join(caveats)}")
         return notes
 
-    def with_robust_errors(self, passes: Passes) -> Self:
-        return self.changed(inference=self.inference.with_hc3(passes(self._hc3_factor)))
+    def with_robust_errors(self, map_blocks: MapBlocks) -> Self:
+        return self.changed(inference=self.inference.with_hc3(map_blocks(self._hc3_factor)))
 
     def _hc3_factor(self, data: Dataset) -> Floats:
         rows = data.labelled()
@@ -151,12 +152,13 @@ class LinearModel(Model):
         }
         if not hidden:
             return []
-        places = 3 - int(np.floor(np.log10(min(map(abs, hidden.values())))))
+        decimals = 3 - int(np.floor(np.log10(min(map(abs, hidden.values())))))
         values = ", ".join(f"{slope:.4g}" for slope in list(hidden.values())[:8])
         subject = "coefficient of {} prints" if len(hidden) == 1 else "coefficients of {} print"
         return [
-            f"the {subject.format(listed(list(hidden)))} as 0 only through rounding ({values}); "
-            f"-num-decimal-places {places} shows more"
+            f"the {subject.format(quote_list(list(hidden)))} as 0 only through rounding "
+            f"({values}); "
+            f"-num-decimal-places {decimals} shows more"
         ]
 
     def complement(self) -> Self:
@@ -164,7 +166,7 @@ class LinearModel(Model):
         return self.changed(slopes=-self.slopes, intercept=1 - self.intercept)
 
     def equation(self, response: str = "") -> str:
-        return equation_text(
+        return format_equation(
             response or self.target, self.coefficients, self.intercept, self.decimals
         )
 
@@ -176,9 +178,9 @@ def _in_brief(names: list[str]) -> str:
         by_attribute.setdefault(name.partition("=")[0], []).append(name)
     groups = list(by_attribute.items())
     parts = [
-        listed(columns)
+        quote_list(columns)
         if len(columns) <= 3 and len("".join(columns)) <= 60
-        else f"{len(columns)} of the columns of {shown(attribute)}"
+        else f"{len(columns)} of the columns of {quote(attribute)}"
         for attribute, columns in groups[:NAMED_ATTRIBUTES]
     ]
     rest = sum(len(columns) for _, columns in groups[NAMED_ATTRIBUTES:])
@@ -187,8 +189,8 @@ def _in_brief(names: list[str]) -> str:
 
 def solution_fields(design: Design, solution: Solution, caveats: Sequence[str]) -> dict[str, Any]:
     """The fields of a `LinearModel` that follow from solving a design."""
-    terms = tuple(design.terms[place] for place in solution.columns)
-    gaps = [FILLED] if any(map(design.has_gaps, terms)) else []
+    terms = tuple(design.terms[index] for index in solution.columns)
+    filled = [FILLED] if any(map(design.has_missing, terms)) else []
     offsets = np.abs(solution.coefficients) @ np.abs(design.means[solution.columns])
     noise = float(2**-52 * (offsets + abs(design.response_mean)) * design.summary.weight**0.5)
     return {
@@ -196,7 +198,7 @@ def solution_fields(design: Design, solution: Solution, caveats: Sequence[str]) 
         "terms": terms,
         "slopes": solution.coefficients,
         "intercept": float(solution.intercept),
-        "inference": solution.inference.changed(caveats=(*caveats, *gaps), noise_norm=noise),
+        "inference": solution.inference.changed(caveats=(*caveats, *filled), noise_norm=noise),
     }
 
 
@@ -210,17 +212,17 @@ def wide_fields(designs: Sequence[Design], has_intercept: bool = True) -> list[d
     return [solution_fields(design, solution, [SHRUNK]) | shared for design, solution in pairs]
 
 
-def reasons(design: Design, places: Iterable[int], reason: str) -> dict[str, str]:
-    return {design.terms[place].name: reason for place in places}
+def reasons(design: Design, indices: Iterable[int], reason: str) -> dict[str, str]:
+    return {design.terms[index].name: reason for index in indices}
 
 
-def constants(design: Design, places: Iterable[int]) -> dict[str, str]:
-    """The constant terms among `places`, and the attributes that have too few labels for one."""
+def constants(design: Design, indices: Iterable[int]) -> dict[str, str]:
+    """The constant terms among `indices`, and the attributes that have too few labels for one."""
     layout = design.summary.layout
     single = [
         attribute.name
-        for place, attribute in enumerate(layout.attributes)
-        if attribute.is_nominal and len(attribute.labels) < 2 and place != layout.target_index
+        for index, attribute in enumerate(layout.attributes)
+        if attribute.is_nominal and len(attribute.labels) < 2 and index != layout.target_index
     ]
-    constant = [place for place in places if design.is_constant[place]]
+    constant = [index for index in indices if design.is_constant[index]]
     return reasons(design, constant, CONSTANT) | dict.fromkeys(single, CONSTANT)

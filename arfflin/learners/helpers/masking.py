@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from arfflin.common.arrays import Floats, Integers, ratio
-from arfflin.common.errors import listed
+from arfflin.common.arrays import Floats, Integers
+from arfflin.common.errors import quote_list
 from arfflin.core.model import Model
 from arfflin.data.dataset import Dataset
 from arfflin.learners.helpers.indicator_model import IndicatorModel
+from arfflin.linear.numerics import ratio
 
 HARDLY_FOUND, WELL_FOUND = 1 / 3, 0.6
 SAMPLE_ROWS = 20_000
@@ -27,7 +28,7 @@ def masking_notes(data: Dataset, model: Model, confusion_matrix: Floats, cure: s
     masked = np.flatnonzero(is_hidden & (found > WELL_FOUND)).tolist()
     if not masked:
         return []
-    names = listed([model.labels[place] for place in masked])
+    names = quote_list([model.labels[index] for index in masked])
     subject = f"the class {names} is" if len(masked) == 1 else f"the classes {names} are"
     return [
         f"{subject} masked: the right indicator is the largest in {recall[masked].mean():.0%} "

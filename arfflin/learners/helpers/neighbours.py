@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from arfflin.common.arrays import Flags, Floats, Integers
+from arfflin.common.arrays import Floats, Integers, Mask
 
 PAIRS_AT_ONCE = 2_000_000
 SAMPLED_ROWS = 4000
@@ -36,14 +36,14 @@ class Search:
     """Numbers are scaled to the training range already, and labels are their places."""
 
     training: Floats
-    is_nominal: Flags
+    is_nominal: Mask
 
     @cached_property
     def _features(self) -> Floats:
         return np.ascontiguousarray(self._expanded(self.training, as_query=False).T)
 
     @cached_property
-    def _has_gaps(self) -> Flags:
+    def _has_missing(self) -> Mask:
         return np.asarray(np.isnan(self.training[:, ~self.is_nominal]).any(axis=0))
 
     def neighbours(
@@ -64,26 +64,32 @@ class Search:
     def _expanded(self, rows: Floats, as_query: bool) -> Floats:
         """Columns whose products, query by training, sum to the numbers' squared distance."""
         numbers = rows[:, ~self.is_nominal]
-        gaps = np.isnan(numbers)
-        known, from_gap = (
+        missing = np.isnan(numbers)
+        known, from_missing = (
             np.nan_to_num(numbers),
-            np.where(gaps, 1, np.maximum(numbers, 1 - numbers) ** 2),
+            np.where(missing, 1, np.maximum(numbers, 1 - numbers) ** 2),
         )
-        ones, some = np.ones((len(rows), 1)), self._has_gaps
+        ones, some = np.ones((len(rows), 1)), self._has_missing
         own = np.square(known).sum(axis=1, keepdims=True)
         if as_query:
             return np.hstack(
-                [-2 * known, own, ones, (from_gap - known**2)[:, some] - gaps[:, some], gaps]
+                [
+                    -2 * known,
+                    own,
+                    ones,
+                    (from_missing - known**2)[:, some] - missing[:, some],
+                    missing,
+                ]
             )
-        return np.hstack([known, ones, own, gaps[:, some], from_gap - known**2])
+        return np.hstack([known, ones, own, missing[:, some], from_missing - known**2])
 
     def _rough_squares(self, queries: Floats) -> Floats:
         """By one matrix product, which is fast but not exact enough to settle ties."""
         expanded = self._expanded(queries, as_query=True)
         used = expanded.shape[1] - (0 if np.isnan(queries).any() else int((~self.is_nominal).sum()))
         squares = expanded[:, :used] @ self._features[:used]
-        for place in np.flatnonzero(self.is_nominal):
-            squares += queries[:, place, None] != self.training[:, place]
+        for index in np.flatnonzero(self.is_nominal):
+            squares += queries[:, index, None] != self.training[:, index]
         return squares
 
     def _exact(self, queries: Floats, rough: Floats, k: int) -> Neighbours:
@@ -97,8 +103,8 @@ class Search:
         )
         which, rows = np.divmod(np.flatnonzero(rough <= (bounds + slack)[:, None]), rough.shape[1])
         squares = np.zeros(len(rows))
-        for place, is_nominal in enumerate(self.is_nominal):
-            a, b = queries[which, place], self.training[rows, place]
+        for index, is_nominal in enumerate(self.is_nominal):
+            a, b = queries[which, index], self.training[rows, index]
             squares += a != b if is_nominal else _difference(a, b) ** 2
         order = np.lexsort((squares, which))
         return Neighbours(which[order], rows[order], squares[order], len(queries)).nearest(k)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from arfflin import Dataset, Record
-from arfflin.common.text import aligned, figure, p_value
+from arfflin.common.text import format_p_value, format_statistic, format_table
 from arfflin.linear.softmax import Softmax
 
 
@@ -38,15 +38,15 @@ class WaldTests(Record):
             rows = [
                 [
                     name,
-                    figure(t["estimate"]),
-                    figure(t["standard_error"]),
-                    figure(t["z"], 4),
-                    p_value(t["p"]),
+                    format_statistic(t["estimate"]),
+                    format_statistic(t["standard_error"]),
+                    format_statistic(t["z"], 4),
+                    format_p_value(t["p"]),
                 ]
                 for name, t in terms.items()
             ]
             heading = [f"{label} against {self.labels[-1]}", "Estimate", "Std. error", "z", "p"]
-            parts.append(aligned([heading, *rows]))
+            parts.append(format_table([heading, *rows]))
         return "\n\n".join(["Standard errors...", *parts, self.remark])
 
 
@@ -90,9 +90,9 @@ def _contrasts(data: Dataset, names: tuple[str, ...]) -> dict[str, np.ndarray]:
             contrasts[names[start - 1]] = unit[start]
         else:
             intercept += unit[start]
-            for place in range(start + 1, start + count):
-                contrasts[f"{names[place - 1]} (from {attribute.labels[0]})"] = (
-                    unit[place] - unit[start]
+            for index in range(start + 1, start + count):
+                contrasts[f"{names[index - 1]} (from {attribute.labels[0]})"] = (
+                    unit[index] - unit[start]
                 )
         start += count if count > 2 else 1
     return contrasts | {"(intercept)": intercept}

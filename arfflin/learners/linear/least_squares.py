@@ -8,7 +8,7 @@ from arfflin.common.errors import UsageError
 from arfflin.common.options import option
 from arfflin.core.learner import SummaryLearner
 from arfflin.core.register import register
-from arfflin.data.dataset import Dataset, Passes
+from arfflin.data.dataset import Dataset, MapBlocks
 from arfflin.learners.helpers.linear_model import (
     ROBUST_HELP,
     SHRUNK,
@@ -32,11 +32,11 @@ class LeastSquaresModel(LinearModel):
     def shows_significance(self) -> bool:
         return self.chosen_ridge is None
 
-    def refined(self, passes: Passes) -> "LeastSquaresModel":
+    def refined(self, map_blocks: MapBlocks) -> "LeastSquaresModel":
         parameters = np.r_[self.intercept, self.slopes]
-        if not refinement.is_called_for(self.terms, parameters, self.inference):
+        if not refinement.needs_refinement(self.terms, parameters, self.inference):
             return self
-        better, inference = refinement.refined(self.terms, parameters, self.inference, passes)
+        better, inference = refinement.refined(self.terms, parameters, self.inference, map_blocks)
         return self.changed(intercept=float(better[0]), slopes=better[1:], inference=inference)
 
     def __str__(self) -> str:
@@ -106,6 +106,6 @@ class LeastSquares(LeastSquaresOptions):
     def fit_summary(self, summary: Summary) -> LeastSquaresModel:
         return self.regressions([summary])[0].changed(confidence=self.confidence)
 
-    def finish(self, model: LeastSquaresModel, passes: Passes) -> LeastSquaresModel:
-        model = model if self.ridge or model.chosen_ridge else model.refined(passes)
-        return model.with_robust_errors(passes) if self.robust else model
+    def finish(self, model: LeastSquaresModel, map_blocks: MapBlocks) -> LeastSquaresModel:
+        model = model if self.ridge or model.chosen_ridge else model.refined(map_blocks)
+        return model.with_robust_errors(map_blocks) if self.robust else model

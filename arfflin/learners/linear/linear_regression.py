@@ -2,13 +2,12 @@
 
 from typing import Any
 
-from arfflin.common.arrays import ratio
 from arfflin.common.departures import AS_WEKA, record_departure
 from arfflin.common.options import option
 from arfflin.common.text import format_number
 from arfflin.core.learner import SummaryLearner
 from arfflin.core.register import register
-from arfflin.data.dataset import Passes
+from arfflin.data.dataset import MapBlocks
 from arfflin.learners.helpers.linear_model import (
     ROBUST_HELP,
     SELECTED,
@@ -20,6 +19,7 @@ from arfflin.learners.helpers.linear_model import (
     wide_fields,
 )
 from arfflin.linear.design import Design
+from arfflin.linear.numerics import ratio
 from arfflin.linear.selection import Method, Selection, clearly_hurts, select
 from arfflin.linear.summary import Summary
 from arfflin.linear.wide import is_wide
@@ -54,12 +54,12 @@ class LinearRegressionModel(LinearModel):
 
 def regression_analysis(model: LinearModel, estimate_decimals: int, decimals: int) -> str:
     """The text of Weka's `-additional-stats`."""
-    inference, places = model.inference, (estimate_decimals, decimals, decimals)
+    inference, digits = model.inference, (estimate_decimals, decimals, decimals)
     names = [*model.coefficients, "const"]
     estimates, errors = [*model.slopes, model.intercept], inference.standard_errors
     width = max(11, 3 + max(map(len, model.coefficients), default=0))
     rows = [
-        name.ljust(width) + "   ".join(map(_figure, figures, places, [12] * 3))
+        name.ljust(width) + "   ".join(map(_figure, figures, digits, [12] * 3))
         for name, *figures in zip(names, estimates, errors, ratio(estimates, errors), strict=True)
     ]
     return "\n".join(
@@ -67,7 +67,7 @@ def regression_analysis(model: LinearModel, estimate_decimals: int, decimals: in
             "Regression Analysis:\n",
             "Variable".ljust(width) + "  Coefficient     SE of Coef        t-Stat",
             *rows,
-            f"\nDegrees of freedom = {inference.residual_freedom}",
+            f"\nDegrees of freedom = {inference.residual_df}",
             f"R^2 value = {_figure(inference.r2, decimals)}",
             f"Adjusted R^2 = {_figure(inference.adjusted_r2, 5)}",
             f"F-statistic = {_figure(inference.f_statistic, decimals)}\n",
@@ -147,5 +147,5 @@ class LinearRegression(SummaryLearner):
         }
         return [caveat for caveat, holds in applies.items() if holds]
 
-    def finish(self, model: LinearRegressionModel, passes: Passes) -> LinearRegressionModel:
-        return model.with_robust_errors(passes) if self.robust else model
+    def finish(self, model: LinearRegressionModel, map_blocks: MapBlocks) -> LinearRegressionModel:
+        return model.with_robust_errors(map_blocks) if self.robust else model

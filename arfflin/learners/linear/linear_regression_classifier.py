@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from arfflin.common.arrays import Floats
-from arfflin.common.text import figure
+from arfflin.common.text import format_statistic
 from arfflin.core.model import Model
 from arfflin.core.register import register
 from arfflin.data.dataset import Dataset
@@ -37,8 +37,8 @@ class LinearClassifierModel(IndicatorModel):
         second = self.regressions[-1]
         if len(self.labels) != 2 or len(second.terms) != 1 or not second.slopes[0]:
             return None
-        term, place = second.terms[0], (0.5 - second.intercept) / second.slopes[0]
-        return {term.name: float(place)} if term.labels is None else None
+        term, index = second.terms[0], (0.5 - second.intercept) / second.slopes[0]
+        return {term.name: float(index)} if term.labels is None else None
 
     def details(self) -> dict[str, Any]:
         each = [regression.equation_details() for regression in self.regressions]
@@ -59,7 +59,7 @@ class LinearClassifierModel(IndicatorModel):
 
     def _spelt(self, value: float, name: str) -> str:
         if name not in self.dates or not abs(value) < 1e14:
-            return figure(value, 8)
+            return format_statistic(value, 8)
         return str(np.datetime64(round(value / 1000), "s"))
 
     def _boundary_text(self) -> str:
@@ -67,11 +67,13 @@ class LinearClassifierModel(IndicatorModel):
         if not model.slopes.any():
             always = above if model.intercept > 0.5 + NOISE else below
             return f"Decision boundary: none; every row is {always}."
-        terms = [f"{figure(slope)} * {name}" for name, slope in model.coefficients.items()]
-        left = " + ".join([*terms, figure(model.intercept)]).replace("+ -", "- ")
+        terms = [
+            f"{format_statistic(slope)} * {name}" for name, slope in model.coefficients.items()
+        ]
+        left = " + ".join([*terms, format_statistic(model.intercept)]).replace("+ -", "- ")
         lines = [f"Decision boundary: {left} = 0.5"]
-        for name, place in (self.boundary() or {}).items():
-            lines.append(f"that is, {name} = {self._spelt(place, name)}")
+        for name, index in (self.boundary() or {}).items():
+            lines.append(f"that is, {name} = {self._spelt(index, name)}")
             above, below = (above, below) if model.slopes[0] > 0 else (below, above)
         return "\n".join([*lines, f"Above it the class is {above}, and below it {below}."])
 

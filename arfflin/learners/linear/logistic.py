@@ -14,11 +14,11 @@ from arfflin import (
     option,
     register,
 )
-from arfflin.common.arrays import weighted_deviation
 from arfflin.common.departures import AS_WEKA, record_departure
-from arfflin.common.errors import listed
+from arfflin.common.errors import quote_list
 from arfflin.data.transform import Indicators
 from arfflin.learners.helpers.wald_tests import WaldTests, wald_tests
+from arfflin.linear.numerics import weighted_deviation
 from arfflin.linear.separation import choose_ridge, separated_share
 from arfflin.linear.softmax import Softmax, log_probabilities
 
@@ -29,7 +29,7 @@ SEPARATED_SHARE = 0.25
 SEPARABLE = "some classes are separable, so a ridge was chosen from the training rows"
 
 
-class LogisticModel(Model):
+class LogisticModel(Model, stored_fields={"centred_intercepts": "heights"}):
     labels: tuple[str, ...]
     kept: tuple[int, ...]
     indicators: Indicators
@@ -37,7 +37,7 @@ class LogisticModel(Model):
     centre: np.ndarray
     slopes: np.ndarray
     """All classes but the last, by columns."""
-    heights: np.ndarray
+    centred_intercepts: np.ndarray
     """The scores at the centre."""
     ridge: float
     decimals: int
@@ -49,15 +49,17 @@ class LogisticModel(Model):
 
     def predict(self, data: Dataset) -> np.ndarray:
         columns = self.indicators.apply(data.select(self.kept)).X
-        return np.exp(log_probabilities((columns - self.centre) @ self.slopes.T + self.heights))
+        return np.exp(
+            log_probabilities((columns - self.centre) @ self.slopes.T + self.centred_intercepts)
+        )
 
     @property
     def intercepts(self) -> np.ndarray:
-        return np.asarray(self.heights - self.slopes @ self.centre)
+        return np.asarray(self.centred_intercepts - self.slopes @ self.centre)
 
     def notes(self) -> list[str]:
         notes = [
-            f"dropped {listed(self.dropped)}: constant, or with a new label in each row"
+            f"dropped {quote_list(self.dropped)}: constant, or with a new label in each row"
         ] * bool(self.dropped)
         if self.is_cut_short:
             notes.append("-M stopped the fit before it reached the optimum")
@@ -143,8 +145,8 @@ class Logistic(Learner):
     )
 
     def fit(self, data: Dataset) -> LogisticModel:
-        useful = [place for place in data.predictor_places if _is_useful(data, place)]
-        kept = data.select([*useful, data.target_place])
+        useful = [index for index in data.predictor_places if _is_useful(data, index)]
+        kept = data.select([*useful, data.class_index])
         indicators = Indicators(names=tuple(a.name for a in kept.predictors if a.is_nominal))
         prepared = indicators.apply(kept)
         problem, centre, scale = self._problem(prepared)
@@ -163,12 +165,12 @@ class Logistic(Learner):
             tests = wald_tests(problem, solved, centre, scale, kept, names, ridge, is_separable)
         return LogisticModel(
             labels=data.target.labels,
-            kept=(*useful, data.target_place),
+            kept=(*useful, data.class_index),
             indicators=indicators,
             names=names,
             centre=centre,
             slopes=solved[:, 1:] / scale,
-            heights=solved[:, 0].copy(),
+            centred_intercepts=solved[:, 0].copy(),
             ridge=ridge,
             is_ridge_chosen=is_ridge_chosen,
             decimals=self.decimals,
@@ -197,8 +199,8 @@ class Logistic(Learner):
         )
 
 
-def _is_useful(data: Dataset, place: int) -> bool:
-    column = data.column(place)
-    if not data.attributes[place].is_nominal:
+def _is_useful(data: Dataset, index: int) -> bool:
+    column = data.column(index)
+    if not data.attributes[index].is_nominal:
         return bool(np.ptp(column) > 0)
     return 1 < len(np.unique(column)) <= MOSTLY_DISTINCT * len(data)

@@ -3,8 +3,7 @@
 import numpy as np
 
 from arfflin import DataError, Dataset, Learner, format_number, full_precision, option, register
-from arfflin.common.arrays import binary_unit, first_smallest
-from arfflin.common.errors import shown
+from arfflin.common.errors import quote
 from arfflin.learners.helpers.linear_model import (
     ROBUST_HELP,
     SELECTED,
@@ -14,6 +13,7 @@ from arfflin.learners.helpers.linear_model import (
 from arfflin.learners.linear.linear_regression import regression_analysis
 from arfflin.linear.design import Design
 from arfflin.linear.least_squares import Penalty, solve
+from arfflin.linear.numerics import binary_unit, stable_argmin
 from arfflin.linear.summary import Layout, summarise
 
 
@@ -35,14 +35,15 @@ class LineModel(LinearModel):
     def __str__(self) -> str:
         if not self.terms:
             return f"Predicting constant {full_precision(self.intercept)}"
-        [(name, slope)], places = self.coefficients.items(), self.decimals
+        [(name, slope)], decimals = self.coefficients.items(), self.decimals
         constant = ("+ " if self.intercept > 0 else "- ") + format_number(
-            abs(self.intercept), places
+            abs(self.intercept), decimals
         )
         parts = [
             f"Linear regression on {name}",
-            f"{format_number(slope, places)} * {name} {constant}",
-            f"Predicting {format_number(self.when_missing, places)} if attribute value is missing.",
+            f"{format_number(slope, decimals)} * {name} {constant}",
+            f"Predicting {format_number(self.when_missing, decimals)} if attribute value "
+            f"is missing.",
         ]
         if self.additional_stats and not self.shows_significance:
             parts.append(regression_analysis(self, estimate_decimals=4, decimals=5))
@@ -68,7 +69,7 @@ class SimpleLinearRegression(Learner):
     def require(self, data: Dataset) -> None:
         if nominal := [attribute.name for attribute in data.predictors if attribute.is_nominal]:
             remedy = (
-                f"give --ignore {shown(nominal[0])}, or put it behind the filter NominalToBinary"
+                f"give --ignore {quote(nominal[0])}, or put it behind the filter NominalToBinary"
             )
             cause = f"SimpleLinearRegression takes only numeric attributes; {remedy}"
             raise DataError(cause, data.source, attribute=nominal[0])
@@ -77,33 +78,33 @@ class SimpleLinearRegression(Learner):
         y = data.y / binary_unit(data.y)  # The errors are only compared, so any unit will do.
         errors = np.array([_squared_error(data, index, y) for index in data.predictor_places])
         usable = np.isfinite(errors).any()
-        chosen = [data.predictor_places[first_smallest(errors, 1e-12)]] if usable else []
-        gaps = np.isnan(data.matrix(chosen)).any(axis=1) & (data.weights > 0)
-        known = data.select([*chosen, data.target_place]).take(~gaps)
+        chosen = [data.predictor_places[stable_argmin(errors, 1e-12)]] if usable else []
+        missing = np.isnan(data.matrix(chosen)).any(axis=1) & (data.weights > 0)
+        known = data.select([*chosen, data.class_index]).take(~missing)
         design = Design.of(summarise(known, Layout.of(known)))
         caveats = [SELECTED] * (len(errors) > 1)
         fields = solution_fields(design, solve(design, Penalty()), caveats)
         fields["terms"] = tuple(term.changed(attribute=chosen[0]) for term in fields["terms"])
-        rest = data.take(gaps) if gaps.any() else data
+        rest = data.take(missing) if missing.any() else data
         typical = float(np.average(rest.y, weights=rest.weights))
         model = LineModel(
             **fields,
             dropped={},
             decimals=2 if self.decimals is None else self.decimals,
-            when_missing=0.0 if self.as_weka and not gaps.any() else typical,
+            when_missing=0.0 if self.as_weka and not missing.any() else typical,
             additional_stats=self.additional_stats,
         )
-        return model.with_robust_errors(data.take(~gaps).passes) if self.robust else model
+        return model.with_robust_errors(data.take(~missing).map_blocks) if self.robust else model
 
 
-def _squared_error(data: Dataset, place: int, target: np.ndarray) -> float:
+def _squared_error(data: Dataset, index: int, target: np.ndarray) -> float:
     """Of the line on the rows that have the attribute, plus that of the others' own mean."""
-    column, counts = data.column(place), data.weights > 0
-    known, gaps = ~np.isnan(column) & counts, np.isnan(column) & counts
+    column, counts = data.column(index), data.weights > 0
+    known, missing = ~np.isnan(column) & counts, np.isnan(column) & counts
     if not known.any() or not np.ptp(column[known]):
         return np.inf
     x, y = (_centred(values[known], data.weights[known]) for values in (column, target))
-    rest = _centred(target[gaps], data.weights[gaps]) if gaps.any() else np.zeros(0)
+    rest = _centred(target[missing], data.weights[missing]) if missing.any() else np.zeros(0)
     x = x / np.abs(x).max()
     return float(np.square(y - x * (x @ y) / (x @ x)).sum() + rest @ rest)
 

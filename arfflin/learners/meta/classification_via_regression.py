@@ -16,7 +16,7 @@ from arfflin.core.learner import Learner, MetaLearner
 from arfflin.core.model import Model
 from arfflin.core.register import register
 from arfflin.data.attribute import Attribute
-from arfflin.data.dataset import Dataset, Passes
+from arfflin.data.dataset import Dataset, MapBlocks
 from arfflin.learners.helpers.indicator_model import IndicatorModel, clipped_and_normalised
 from arfflin.learners.helpers.masking import masking_notes
 from arfflin.linear.summary import Layout, Summary, summarise
@@ -31,17 +31,17 @@ class ViaRegressionModel(IndicatorModel):
 
     def __str__(self) -> str:
         parts = [
-            f"Classifier for class with index {place}:\n\n{regression}\n\n"
-            for place, regression in enumerate(self.regressions)
+            f"Classifier for class with index {index}:\n\n{regression}\n\n"
+            for index, regression in enumerate(self.regressions)
         ]
         return "Classification via Regression\n\n" + "".join(parts)
 
 
 def _with_indicator(data: Dataset, label: int) -> Dataset:
     """`data` with a numeric class that is 1 for one label."""
-    numeric, codes = Attribute(data.target.name), data.column(data.target_place)
+    numeric, codes = Attribute(data.target.name), data.column(data.class_index)
     indicator = np.where(np.isnan(codes), np.nan, codes == label)
-    return data.with_columns({data.target_place: [(numeric, indicator)]})
+    return data.with_columns({data.class_index: [(numeric, indicator)]})
 
 
 def _on_indicator(work: Callable[[Dataset], Any], label: int, data: Dataset) -> Any:
@@ -76,12 +76,14 @@ class ClassificationViaRegression(MetaLearner):
 
     def fit_summary(self, summary: Summary) -> ViaRegressionModel:
         labels = summary.layout.target.labels
-        models = (self.base.fit_summary(summary.for_label(place)) for place in range(len(labels)))
+        models = (self.base.fit_summary(summary.for_label(index)) for index in range(len(labels)))
         return ViaRegressionModel(labels=labels, regressions=tuple(models))
 
-    def finish(self, model: ViaRegressionModel, passes: Passes) -> ViaRegressionModel:
+    def finish(self, model: ViaRegressionModel, map_blocks: MapBlocks) -> ViaRegressionModel:
         def finished(label: int, regression: Model) -> Model:
-            return self.base.finish(regression, lambda w: passes(partial(_on_indicator, w, label)))
+            return self.base.finish(
+                regression, lambda w: map_blocks(partial(_on_indicator, w, label))
+            )
 
         return model.changed(regressions=tuple(starmap(finished, enumerate(model.regressions))))
 
@@ -91,7 +93,7 @@ class ClassificationViaRegression(MetaLearner):
 
     def fit(self, data: Dataset) -> ViaRegressionModel:
         if layout := self.layout(data):
-            return self.finish(self.fit_summary(summarise(data, layout)), data.passes)
+            return self.finish(self.fit_summary(summarise(data, layout)), data.map_blocks)
         labels = data.target.labels
-        models = (self.base.fit(_with_indicator(data, place)) for place in range(len(labels)))
+        models = (self.base.fit(_with_indicator(data, index)) for index in range(len(labels)))
         return ViaRegressionModel(labels=labels, regressions=tuple(models))

@@ -18,14 +18,14 @@ from arfflin import (
     option,
     register,
 )
-from arfflin.common.arrays import first_smallest
 from arfflin.common.flags import value_text
 from arfflin.common.options import Option, options_of
-from arfflin.common.text import shortest
+from arfflin.common.text import format_shortest
 from arfflin.core.capabilities import require_suitable_attributes
 from arfflin.evaluation.classification import ClassificationMetrics
 from arfflin.evaluation.cross_validation import CrossValidator
 from arfflin.evaluation.splits import Folds
+from arfflin.linear.numerics import stable_argmin
 
 _FORMS = '-P takes "R 1 10 5" (from, to, steps), "R 0.01 100 5 log" or "R 0.1,1,10"'
 
@@ -146,7 +146,7 @@ class CVParameterSelection(MetaLearner):
         if folds > 1:
             validator = CrossValidator(rows, Folds.of(rows, folds, self.inner_seed))
             errors = np.array([_error(validator, self._with(sweeps, point)) for point in points])
-            best = points[first_smallest(np.nan_to_num(errors, nan=np.inf), tolerance=1e-12)]
+            best = points[stable_argmin(np.nan_to_num(errors, nan=np.inf), tolerance=1e-12)]
         tuned = self._with(sweeps, best)
         return TunedModel(
             heading=self._heading(sweeps, best, tuned),
@@ -173,7 +173,9 @@ class CVParameterSelection(MetaLearner):
         name, _, options = tuned.weka_text().partition(" ")
         chosen = []
         for sweep, value in zip(sweeps, best, strict=True):
-            chosen.append(f"-{sweep.name} {shortest(value) if isinstance(value, float) else value}")
+            chosen.append(
+                f"-{sweep.name} {format_shortest(value) if isinstance(value, float) else value}"
+            )
             spec = _option_called(sweep.name, tuned)
             options = (
                 re.sub(rf"(?<!\S){spec.flags[0]} \S+ ?", "", options, count=1) if spec else options

@@ -15,7 +15,7 @@ from arfflin import (
     option,
     register,
 )
-from arfflin.common.errors import silenced
+from arfflin.common.errors import capture_notes
 from arfflin.filters.multi_filter import fit_in_turn
 from arfflin.formats.arff.declarations import header_text
 
@@ -33,7 +33,7 @@ class FilteredModel(Model):
         return self.model
 
     def passed_on(self, data: Dataset) -> Dataset:
-        with silenced():  # A note on unseen values would come again for every fold.
+        with capture_notes():  # A note on unseen values would come again for every fold.
             return self.filters.apply(data)
 
     def notes(self) -> list[str]:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
-from arfflin.common.errors import DataError, UsageError, shown, suggestion
+from arfflin.common.errors import DataError, UsageError, did_you_mean, quote
 from arfflin.common.flags import take_flags
 from arfflin.common.options import option, options_of
 from arfflin.core.register import register
@@ -63,7 +63,7 @@ class Sklearn(ScikitLearner):
         estimator = _named(self.estimator) if is_name else clone(self.estimator)
         parameters = dict(map(_parameter, self.parameter))
         for name in parameters.keys() - (known := estimator.get_params().keys()):
-            remedy = suggestion(name, known, f"it has {', '.join(known)}")
+            remedy = did_you_mean(name, known, f"it has {', '.join(known)}")
             raise UsageError(f"{type(estimator).__name__} has no parameter {name!r}{remedy}")
         return estimator.set_params(**parameters)
 
@@ -79,7 +79,7 @@ class Sklearn(ScikitLearner):
         super().require(data)
         if data.target.is_nominal != (self.predictable() == ["nominal"]):
             wanted = "classifier" if data.target.is_nominal else "regressor"
-            cause = f"the class {shown(data.target.name)} is {data.target.kind}"
+            cause = f"the class {quote(data.target.name)} is {data.target.kind}"
             raise DataError(f"{cause}; choose a scikit-learn {wanted}", data.source)
 
 

@@ -5,9 +5,9 @@ import sys
 from typing import Any, Literal
 
 from arfflin import Dataset, Model, option, register
-from arfflin.common.arrays import binary_unit
 from arfflin.estimators.base import ScikitLearner
 from arfflin.learners.scikit.family_model import FamilyModel
+from arfflin.linear.numerics import binary_unit
 
 
 def _seed() -> int:
@@ -52,7 +52,7 @@ class _Family(ScikitLearner):
             return self._fit_estimator(estimator, data)
         unit = _target_unit(data)
         if unit != 1:
-            data = data.with_columns({data.target_place: [(data.target, data.y / unit)]})
+            data = data.with_columns({data.class_index: [(data.target, data.y / unit)]})
         fitted = self._fit_estimator(self._in_unit(estimator, unit), data)
         description = fitted.description
         if unit != 1:
@@ -135,7 +135,7 @@ class CART(_Family):
             tree.tree_.threshold * scaler.scale_[features] + scaler.mean_[features]
         )
         names = [attribute.name for attribute in data.predictors]
-        labels = [data.target.labels[place] for place in getattr(tree, "classes_", ())]
+        labels = [data.target.labels[index] for index in getattr(tree, "classes_", ())]
         text = export_text(
             tree, feature_names=names, class_names=labels or None, max_depth=8, decimals=4
         )

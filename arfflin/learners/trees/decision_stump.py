@@ -6,17 +6,17 @@ from typing import Any
 import numpy as np
 
 from arfflin import Attribute, Dataset, Learner, Model, full_precision, register
-from arfflin.common.arrays import binary_unit
 from arfflin.learners.classic.zero_r import ZeroR
+from arfflin.linear.numerics import binary_unit
 
 TIE = 1e-12
 """Losses that differ by less than this share of the loss without a split are equal."""
 
 
-class StumpModel(Model):
+class StumpModel(Model, stored_fields={"index": "place"}):
     labels: tuple[str, ...]
     attribute: Attribute
-    place: int
+    index: int
     point: float
     """The threshold, or the place of the label."""
     branches: np.ndarray
@@ -24,7 +24,7 @@ class StumpModel(Model):
 
     def predict(self, data: Dataset) -> np.ndarray:
         return np.asarray(
-            self.branches[_branch(data.column(self.place), self.attribute, self.point)]
+            self.branches[_branch(data.column(self.index), self.attribute, self.point)]
         )
 
     def details(self) -> dict[str, Any]:
@@ -112,29 +112,29 @@ class DecisionStump(Learner):
         sums = _Sums.of(data)
         scale = sums.scale
         least, best = np.inf, None
-        for place in data.predictor_places:
-            points, losses = _splits(data, place, sums)
+        for index in data.predictor_places:
+            points, losses = _splits(data, index, sums)
             if len(losses) and losses.min() < least - TIE * scale:
                 least, best = (
                     losses.min(),
-                    (place, points[np.argmax(losses <= losses.min() + TIE * scale)]),
+                    (index, points[np.argmax(losses <= losses.min() + TIE * scale)]),
                 )
         if best is None:
             return ZeroR().fit(data)
-        place, point = best
-        branches = _branch(data.column(place), data.attributes[place], point)
+        index, point = best
+        branches = _branch(data.column(index), data.attributes[index], point)
         return StumpModel(
             labels=data.target.labels,
-            attribute=data.attributes[place],
-            place=place,
+            attribute=data.attributes[index],
+            index=index,
             point=float(point),
             branches=np.array([_prediction(data, branches == branch) for branch in range(3)]),
         )
 
 
-def _splits(data: Dataset, place: int, sums: _Sums) -> tuple[np.ndarray, np.ndarray]:
+def _splits(data: Dataset, index: int, sums: _Sums) -> tuple[np.ndarray, np.ndarray]:
     """Each label or midpoint that the attribute can be split at, and the loss there."""
-    column, attribute = data.column(place), data.attributes[place]
+    column, attribute = data.column(index), data.attributes[index]
     if attribute.is_nominal:
         points: np.ndarray = np.arange(len(attribute.labels))
         groups = sums.by_group(

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from typing import Any
 
 from arfflin.common.errors import UsageError
-from arfflin.common.text import shortest
+from arfflin.common.text import format_shortest
 from arfflin.experiment.analysis import Analysis
 from arfflin.formats.table.formulas import csv_cell
 from arfflin.report.analysis.markup import latex, markdown
@@ -48,5 +48,9 @@ def rendered(
 
 def _cell(value: Any) -> str:
     return (
-        csv_cell(value) if isinstance(value, str) else "" if math.isnan(value) else shortest(value)
+        csv_cell(value)
+        if isinstance(value, str)
+        else ""
+        if math.isnan(value)
+        else format_shortest(value)
     )

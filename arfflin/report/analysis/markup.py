@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from arfflin.common.text import printable
+from arfflin.common.text import escape_controls
 from arfflin.experiment.analysis import BETTER, WORSE
 from arfflin.report.analysis.sheet import Sheet
 
@@ -20,7 +20,7 @@ _LATEX_MARKS = {BETTER: r"$\circ$", WORSE: r"$\bullet$"}
 
 def _one_line(text: str) -> str:
     """Spell out control characters now, so that their backslashes are escaped with the rest."""
-    return printable(" ".join(text.split()))
+    return escape_controls(" ".join(text.split()))
 
 
 def _in_markdown(text: str) -> str:
@@ -58,7 +58,7 @@ def markdown(sheet: Sheet) -> str:
     parts = [
         f"## {_in_markdown(sheet.title)}",
         table(main),
-        _in_markdown(" ".join([sheet.legend(), *sheet.gaps])),
+        _in_markdown(" ".join([sheet.legend(), *sheet.remarks_on_missing])),
     ]
     if sheet.differences:
         parts.append(table(escaped(sheet.differences), names=2))
@@ -77,7 +77,10 @@ def latex(sheet: Sheet) -> str:
 
     table = sheet.table
     heading, *body, tally = _rows(sheet, cell, _in_latex)
-    footer, remarks = [tally], [sheet.legend(*_LATEX_MARKS.values()), *map(_in_latex, sheet.gaps)]
+    footer, remarks = (
+        [tally],
+        [sheet.legend(*_LATEX_MARKS.values()), *map(_in_latex, sheet.remarks_on_missing)],
+    )
     if table.ranking:
         footer.append(
             ["Average rank", *(f"{table.ranking.average_ranks[n]:.2f}" for n in table.learners)]

@@ -2,7 +2,7 @@
 
 import textwrap
 
-from arfflin.common.text import aligned, shortened
+from arfflin.common.text import format_table, shorten
 from arfflin.report.analysis.sheet import Sheet
 
 NAME_WIDTH = 25
@@ -19,16 +19,16 @@ def plain_text(sheet: Sheet) -> str:
         f"Confidence: {sheet.analysis.options.significance:g} (two tailed)",
     ]
     key = ["Key:", *(sheet.numbered(n) for n in sheet.analysis.learners if n in table.learners)]
-    legend = "\n".join([_wrapped(sheet.legend()), *sheet.gaps])
+    legend = "\n".join([_wrapped(sheet.legend()), *sheet.remarks_on_missing])
     if len(table.learners) > max(MAX_LEARNER_COLUMNS, len(table.datasets)):
         parts = ["\n".join(head), _turned_matrix(sheet), legend]
     else:
         parts = ["\n".join(head), _matrix(sheet), legend, "\n".join(key)]
     if differences := sheet.differences:
         title = f"Differences from {sheet.numbered(table.learners[0])}:"
-        parts.append(f"{title}\n{aligned(differences, left=(0, 1, len(differences[0]) - 1))}")
+        parts.append(f"{title}\n{format_table(differences, left=(0, 1, len(differences[0]) - 1))}")
     if sheet.ranks:
-        parts += [aligned(sheet.ranks), _wrapped(sheet.friedman)]
+        parts += [format_table(sheet.ranks), _wrapped(sheet.friedman)]
     return "\n\n".join(parts) + "\n"
 
 
@@ -42,19 +42,19 @@ def _matrix(sheet: Sheet) -> str:
     starts = [f"{name:<{name_width}}{f'({sheet.count(name)})':>5}" for name in table.datasets]
     room = (LINE_WIDTH - name_width - 7) // len(table.learners) - 1
     columns = [["Dataset", *starts, "(v/ /*)"]]
-    for place, learner in enumerate(table.learners):
+    for index, learner in enumerate(table.learners):
         cells = [
-            f"  {sheet.mean(d, learner)}" + f" {sheet.mark(d, learner):1}" * (place > 0)
+            f"  {sheet.mean(d, learner)}" + f" {sheet.mark(d, learner):1}" * (index > 0)
             for d in table.datasets
         ]
-        footer = sheet.tally(learner) if place else "(v/ /*)"
+        footer = sheet.tally(learner) if index else "(v/ /*)"
         width = max(9, len(footer), *map(len, cells))
-        heading = shortened(sheet.numbered(learner), max(width, room))
+        heading = shorten(sheet.numbered(learner), max(width, room))
         width = max(width, len(heading))
-        bar = " |" * (place == 0)
+        bar = " |" * (index == 0)
         columns.append([cell.rjust(width) + bar for cell in (heading, *cells, footer)])
     columns[0][-1] = ""
-    heading, *rows, footer = aligned(list(zip(*columns, strict=True)), gap=1).split("\n")
+    heading, *rows, footer = format_table(list(zip(*columns, strict=True)), gap=1).split("\n")
     rule = "-" * max(len(heading), len(footer))
     return "\n".join([heading, rule, *rows, rule, footer])
 
@@ -72,5 +72,5 @@ def _turned_matrix(sheet: Sheet) -> str:
     ]
     names = ["Learner", *(f"{name}  " for name in datasets), "(v/ /*)"]
     counts = ["", *(f"({sheet.count(name)})  " for name in datasets), ""]
-    first, second, *body = aligned([names, counts, *rows]).split("\n")
+    first, second, *body = format_table([names, counts, *rows]).split("\n")
     return "\n".join([first, second, "-" * len(first), *body])

@@ -4,8 +4,8 @@ import math
 from dataclasses import dataclass
 from functools import cached_property
 
-from arfflin.common.errors import counted
-from arfflin.common.text import figure, p_value
+from arfflin.common.errors import pluralize
+from arfflin.common.text import format_p_value, format_statistic
 from arfflin.experiment.analysis import BETTER, WORSE, Analysis, Table
 
 MARKS = {BETTER: "v", WORSE: "*"}
@@ -80,10 +80,10 @@ class Sheet:
         return f"{marks}: {self.test_name}."
 
     @property
-    def gaps(self) -> list[str]:
+    def remarks_on_missing(self) -> list[str]:
         """The cells that rest on fewer results than their row, as after failures."""
         return [
-            f"{self.number(learner)} has only {counted(cell.count, 'result')} on {dataset}."
+            f"{self.number(learner)} has only {pluralize(cell.count, 'result')} on {dataset}."
             for (dataset, learner), cell in self.table.cells.items()
             if cell.count < self.count(dataset)
         ]
@@ -98,7 +98,7 @@ class Sheet:
                 dataset,
                 self.numbered(learner),
                 *map(self._fixed, (found.mean, found.lower, found.upper)),
-                *map(p_value, [found.p, *[cell.adjusted_p] * options.holm]),
+                *map(format_p_value, [found.p, *[cell.adjusted_p] * options.holm]),
                 cell.verdict * (cell.verdict in MARKS),
             ]
             for (dataset, learner), cell in self.table.cells.items()
@@ -119,9 +119,10 @@ class Sheet:
         ranking = self.table.ranking
         if ranking is None or math.isnan(ranking.p):
             return "The Friedman test needs two datasets on which the learners differ."
-        statistic = figure(ranking.friedman, 4)
+        statistic = format_statistic(ranking.friedman, 4)
         return (
             f"Friedman test over {ranking.datasets} datasets: chi-squared {statistic}, "
-            f"p {p_value(ranking.p, '= ')}. Average ranks differ significantly when they are "
+            f"p {format_p_value(ranking.p, '= ')}. Average ranks differ significantly when "
+            f"they are "
             f"{ranking.critical_difference:.2f} apart (Nemenyi)."
         )

@@ -34,26 +34,26 @@ def _pictures(sheet: Sheet, number: int) -> Iterator[Picture]:
         yield Picture(
             f"critical-difference-{number}", "Critical-difference diagram", caption, draw, size
         )
-    for place, dataset in enumerate(table.datasets[:MAX_DATASET_PICTURES]):
+    for index, dataset in enumerate(table.datasets[:MAX_DATASET_PICTURES]):
         caption = "Means, with the interval of each difference from the base."
         size = 4.9, 1.1 + 0.27 * len(table.learners)
         yield Picture(
-            f"means-{number}-{place}", dataset, caption, partial(_means, sheet, dataset), size
+            f"means-{number}-{index}", dataset, caption, partial(_means, sheet, dataset), size
         )
 
 
 def _means(sheet: Sheet, dataset: str, axes: Axes) -> None:
     table = sheet.table
-    for place, learner in enumerate(table.learners):
+    for index, learner in enumerate(table.learners):
         if (cell := table.cells.get((dataset, learner))) is None:
             continue
-        colour = _COLOURS.get(cell.verdict, GREY if place else INK)
-        if place == 0:
+        colour = _COLOURS.get(cell.verdict, GREY if index else INK)
+        if index == 0:
             axes.axvline(cell.mean, color=INK, linewidth=0.8, linestyle="--")
         elif found := cell.difference:
             ends = [cell.mean + end - found.mean for end in (found.lower, found.upper)]
-            axes.plot(ends, [place, place], color=colour, linewidth=2)
-        axes.plot(cell.mean, place, "o", color=colour, markersize=5.5)
+            axes.plot(ends, [index, index], color=colour, linewidth=2)
+        axes.plot(cell.mean, index, "o", color=colour, markersize=5.5)
     axes.set_yticks(
         range(len(table.learners)), [label(sheet.numbered(name), 28) for name in table.learners]
     )
@@ -77,18 +77,18 @@ def _critical_difference(sheet: Sheet, ranking: Ranking, axes: Axes) -> None:
     for tick in range(1, count + 1):
         axes.plot([tick, tick], [0, -0.2], color=INK, linewidth=1)
         axes.text(tick, -0.3, str(tick), ha="center", va="bottom")
-    for place, (name, rank) in enumerate(ordered):
-        is_left = place < count / 2
+    for index, (name, rank) in enumerate(ordered):
+        is_left = index < count / 2
         depth, edge = (
-            top + (place if is_left else count - 1 - place),
+            top + (index if is_left else count - 1 - index),
             1 - margin if is_left else count + margin,
         )
         axes.plot([rank, rank, edge], [0, depth, depth], color=GREY, linewidth=1)
         text = f"\u00a0{label(sheet.numbered(name), 38)}: {rank:.2f}\u00a0"
         axes.text(edge, depth, text, ha="right" if is_left else "left", va="center")
-    for place, (first, last) in enumerate(groups):
+    for index, (first, last) in enumerate(groups):
         ends = [ranks[first] - margin / 5, ranks[last] + margin / 5]
-        axes.plot(ends, [0.45 + 0.4 * place] * 2, color=BLUE, linewidth=3.5)
+        axes.plot(ends, [0.45 + 0.4 * index] * 2, color=BLUE, linewidth=3.5)
     reach = min(ranking.critical_difference, count - 1)
     axes.plot(
         [1, 1 + reach], [-1.5, -1.5], "|-" if reach < count - 1 else "-", color=BLUE, linewidth=1.5

@@ -43,8 +43,8 @@ def classification_pictures(
         yield Picture("roc-curves", "ROC curves", caption, partial(_roc, metrics))
 
 
-def _colour(place: int) -> str:
-    return PALETTE[place % len(PALETTE)]
+def _colour(index: int) -> str:
+    return PALETTE[index % len(PALETTE)]
 
 
 def _confusion(metrics: ClassificationMetrics, axes: Axes) -> None:
@@ -78,42 +78,42 @@ def _confusion(metrics: ClassificationMetrics, axes: Axes) -> None:
 def _roc(metrics: ClassificationMetrics, axes: Axes) -> None:
     axes.plot([0, 1], [0, 1], color=GREY, linewidth=1)
     lines, names = [], []
-    for place, area in enumerate(metrics.per_class["roc_area"][: len(PALETTE)]):
+    for index, area in enumerate(metrics.per_class["roc_area"][: len(PALETTE)]):
         if np.isnan(area):
             continue
-        curve = metrics.curve(place)
+        curve = metrics.curve(index)
         x = np.r_[0, curve.false_positives] / curve.negatives
         y = np.r_[0, curve.true_positives] / curve.positives
         kept = np.unique(
             np.searchsorted(x + y, np.linspace(0, 2, CURVE_POINTS)).clip(0, len(x) - 1)
         )
-        lines += axes.plot(x[kept], y[kept], color=_colour(place), linewidth=1.7)
-        names.append(f"{label(metrics.labels[place], 22)} (area {area:.3f})")
+        lines += axes.plot(x[kept], y[kept], color=_colour(index), linewidth=1.7)
+        names.append(f"{label(metrics.labels[index], 22)} (area {area:.3f})")
     axes.legend(lines, names, loc="lower right")
     axes.set(xlabel="False positive rate", ylabel="True positive rate")
 
 
 def _regions(model: Model, data: Dataset, axes: Axes) -> None:
     attributes, classes = data.predictors, data.target.labels
-    columns = [data.column(place) for place in data.predictor_places]
+    columns = [data.column(index) for index in data.predictor_places]
     grids = [drawing.span(a, c, GRID_SIDE) for a, c in zip(attributes, columns, strict=True)]
     mesh = [plane.ravel() for plane in np.meshgrid(*grids)]
     chosen = winners(model.predict(grid_rows(data, mesh))).reshape(-1, len(grids[0]))
     tints = 0.8 + 0.2 * np.array([*map(to_rgb, map(_colour, range(len(classes)))), (1, 1, 1)])
     if len(attributes) == 1:  # The classes themselves make the second axis.
-        attributes, columns = (*attributes, data.target), [*columns, data.column(data.target_place)]
+        attributes, columns = (*attributes, data.target), [*columns, data.column(data.class_index)]
         grids.append(drawing.span(data.target, columns[1], 0))
         chosen = np.repeat(chosen, len(classes), axis=0)
     edges = [drawing.on_axis(a, _edges(grid)) for a, grid in zip(attributes, grids, strict=True)]
     axes.pcolormesh(*edges, tints[chosen], rasterized=True)
     axes.grid(False)
-    rows = sample(*columns, data.column(data.target_place))
+    rows = sample(*columns, data.column(data.class_index))
     x, y = (drawing.on_axis(a, column[rows]) for a, column in zip(attributes, columns, strict=True))
-    points(axes, x, y, [_colour(place) for place in data.y[rows]], alpha=0.9)
+    points(axes, x, y, [_colour(index) for index in data.y[rows]], alpha=0.9)
     drawing.name_axis(axes.xaxis, attributes[0])
     drawing.name_axis(axes.yaxis, attributes[1])
     names = [label(text, 18) for text in classes[: len(PALETTE)]]
-    keys = [axes.plot([], [], "o", color=_colour(place))[0] for place in range(len(names))]
+    keys = [axes.plot([], [], "o", color=_colour(index))[0] for index in range(len(names))]
     axes.legend(keys, names, loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3)
 
 

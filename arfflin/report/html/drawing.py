@@ -15,7 +15,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from arfflin.common.arrays import Floats, Integers
-from arfflin.common.text import printable, shortened
+from arfflin.common.text import escape_controls, shorten
 from arfflin.data.attribute import Attribute, Kind
 
 INK, BLUE, ORANGE, GREY = "#22303c", "#1f6fb2", "#d55e00", "#8a96a0"
@@ -89,7 +89,7 @@ def _styled(name: str) -> Iterator[None]:
 
 
 def label(text: str, limit: int = 36) -> str:
-    return shortened(printable(" ".join(text.split())), limit)
+    return shorten(escape_controls(" ".join(text.split())), limit)
 
 
 def sample(*columns: Floats) -> Integers:

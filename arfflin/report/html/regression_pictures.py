@@ -67,14 +67,14 @@ def regression_pictures(
 
 def drawable_predictors(data: Dataset) -> int:
     """How many predictors there are, if there are one or two and each can be an axis; else 0."""
-    places = data.predictor_places
-    is_fit = len(places) <= 2 and all(
+    indices = data.predictor_places
+    is_fit = len(indices) <= 2 and all(
         not data.attributes[p].is_pooled
         and len(data.attributes[p].labels) <= 20
         and not np.isnan(data.column(p)).all()
-        for p in places
+        for p in indices
     )
-    return len(places) * is_fit
+    return len(indices) * is_fit
 
 
 def grid_rows(data: Dataset, columns: list[Floats]) -> Dataset:
@@ -140,9 +140,9 @@ def _influence(found: Diagnostics, axes: Axes) -> None:
     rows = sample(fit.leverage, fit.standardised, fit.cooks_distance)
     points(axes, fit.leverage[rows], fit.standardised[rows])
     for row in found.influential[:3]:
-        place = int(np.searchsorted(fit.rows, row.row))
+        index = int(np.searchsorted(fit.rows, row.row))
         if np.isfinite(row.cooks_distance):
-            spot = fit.leverage[place], fit.standardised[place]
+            spot = fit.leverage[index], fit.standardised[index]
             points(axes, [spot[0]], [spot[1]], ORANGE, alpha=1, s=26)
             axes.annotate(
                 f"row {row.row}", spot, (-4, 4), textcoords="offset points", ha="right", size=8.5
@@ -164,11 +164,11 @@ def _coefficients_picture(found: Diagnostics, is_wide: bool) -> Picture:
     shown = np.sort(np.argsort(-np.abs(table[:, 0]), kind="stable")[:MAX_COEFFICIENTS])
 
     def draw(axes: Axes) -> None:
-        places = np.arange(len(shown))
+        indices = np.arange(len(shown))
         axes.axvline(0, color=GREY, linewidth=1)
-        axes.hlines(places, table[shown, 1], table[shown, 2], color=BLUE, linewidth=2)
-        axes.plot(table[shown, 0], places, "o", color=INK, markersize=5)
-        axes.set_yticks(places, [label(terms[place].name, 26) for place in shown])
+        axes.hlines(indices, table[shown, 1], table[shown, 2], color=BLUE, linewidth=2)
+        axes.plot(table[shown, 0], indices, "o", color=INK, markersize=5)
+        axes.set_yticks(indices, [label(terms[index].name, 26) for index in shown])
         axes.set(
             ylim=(len(shown) - 0.5, -0.5), xlabel="Change in the class per deviation of the term"
         )

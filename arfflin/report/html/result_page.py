@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from arfflin.common.errors import ArfflinError, counted
+from arfflin.common.errors import ArfflinError, pluralize
 from arfflin.common.files import PathLike, whole_file, write_text
 from arfflin.common.paths import require_given
-from arfflin.common.text import figure, p_value
+from arfflin.common.text import format_p_value, format_statistic
 from arfflin.diagnostics.diagnose import Diagnostics
 from arfflin.diagnostics.fit import Fit
 from arfflin.evaluation.classification import ClassificationMetrics
@@ -60,13 +60,13 @@ class ResultPage:
             return {
                 "Accuracy": f"{metrics.accuracy:.1%}",
                 **(baseline if metrics.has_baseline else {}),
-                "Kappa": figure(metrics.kappa, 3),
-                "ROC area": figure(area, 3),
+                "Kappa": format_statistic(metrics.kappa, 3),
+                "ROC area": format_statistic(area, 3),
             }
         figures = metrics.as_dict()
         names = {"r2": "R²", "rmse": "Root mean squared error", "mae": "Mean absolute error"}
         return {
-            title: figure(figures[key], 4)
+            title: format_statistic(figures[key], 4)
             for key, title in (names | {"correlation": "Correlation"}).items()
         }
 
@@ -81,8 +81,8 @@ class ResultPage:
             whole_page=whole_page,
             title=f"{type(result.learner).__name__} on {result.data.relation}",
             command=str(result.learner),
-            rows=counted(len(result.data), "row"),
-            predictors=counted(len(result.data.predictors), "predictor"),
+            rows=pluralize(len(result.data), "row"),
+            predictors=pluralize(len(result.data.predictors), "predictor"),
             target=result.data.target.name,
             tested=self._tested,
             headlines=self._headlines(),
@@ -92,8 +92,8 @@ class ResultPage:
             coefficients=_coefficient_table(found) if found else None,
             remarks=remarks(found.inference) if found else [],
             influence=influence_table(found) if found and found.influential else None,
-            figure=figure,
-            p_value=p_value,
+            format_statistic=format_statistic,
+            format_p_value=format_p_value,
             report=text,
         )
 
@@ -118,9 +118,16 @@ def _coefficient_table(found: Diagnostics) -> list[list[str]]:
     rows = [["Term", "Estimate", error, "t", f"p{mark}", f"{level} from", "to", "VIF"]]
     intercept = [("(intercept)", tests.intercept)] if tests.intercept else []
     for name, e in [*list(tests.coefficients.items())[:MAX_TABLE_ROWS], *intercept]:
-        cells = [figure(e.estimate, 5), figure(e.standard_error, 4), figure(e.t, 3), p_value(e.p)]
-        vif = figure(found.vif[name], 3) if e is not tests.intercept else ""
-        rows.append([name[:200], *cells, figure(e.lower, 4), figure(e.upper, 4), vif])
+        cells = [
+            format_statistic(e.estimate, 5),
+            format_statistic(e.standard_error, 4),
+            format_statistic(e.t, 3),
+            format_p_value(e.p),
+        ]
+        vif = format_statistic(found.vif[name], 3) if e is not tests.intercept else ""
+        rows.append(
+            [name[:200], *cells, format_statistic(e.lower, 4), format_statistic(e.upper, 4), vif]
+        )
     return rows
 
 

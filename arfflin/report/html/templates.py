@@ -5,7 +5,7 @@ from typing import Any
 
 import jinja2
 
-from arfflin.common.text import printable
+from arfflin.common.text import escape_controls
 from arfflin.common.version import __version__
 
 
@@ -23,4 +23,4 @@ def _environment() -> jinja2.Environment:
 def rendered(template: str, *, whole_page: bool, **values: Any) -> str:
     """A page, or without `whole_page` only its content, for a notebook."""
     page = _environment().get_template(template)
-    return printable(page.render(whole_page=whole_page, version=__version__, **values))
+    return escape_controls(page.render(whole_page=whole_page, version=__version__, **values))

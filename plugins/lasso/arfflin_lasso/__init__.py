@@ -33,10 +33,10 @@ class Lasso(Learner):
         slopes, variances = np.zeros(len(with_target)), covariance.diagonal()
         for _ in range(MAX_SWEEPS):
             before = slopes.copy()
-            for place in np.flatnonzero(variances):
-                slopes[place] = 0
-                pull = with_target[place] - covariance[place] @ slopes
-                slopes[place] = (pull - np.clip(pull, -self.alpha, self.alpha)) / variances[place]
+            for index in np.flatnonzero(variances):
+                slopes[index] = 0
+                pull = with_target[index] - covariance[index] @ slopes
+                slopes[index] = (pull - np.clip(pull, -self.alpha, self.alpha)) / variances[index]
             change, size = np.hypot.reduce([slopes - before, slopes] * np.sqrt(variances), axis=1)
             if change <= TOLERANCE * size:
                 break

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from threadpoolctl import ThreadpoolController
 
-from arfflin.common.blame import blamed
 from arfflin.common.departures import collect_departures
-from arfflin.common.errors import ArfflinError, silenced
+from arfflin.common.errors import ArfflinError, capture_notes
+from arfflin.common.plugin_errors import plugin_errors
 from arfflin.core.learner import Learner
 from arfflin.data.dataset import Dataset
 from arfflin.experiment.columns import Row
@@ -21,7 +21,7 @@ class Outcome:
     """Why the figures may differ from Weka's. The journal does not keep these."""
 
 
-class Bench:
+class Worker:
     def __init__(self) -> None:
         self._run: Run | None = None
         self._threads = ThreadpoolController()
@@ -34,9 +34,9 @@ class Bench:
             # One thread sums in one order, so results do not depend on the machine's cores.
             with (
                 self._threads.limit(limits=1),
-                silenced(),
+                capture_notes(),
                 collect_departures() as departures,
-                blamed("it failed", passing=(ArfflinError,)),
+                plugin_errors("it failed", passing=(ArfflinError,)),
             ):
                 return Outcome(held.rows(learner), departures=frozenset(departures))
         except ArfflinError as error:

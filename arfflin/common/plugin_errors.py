@@ -11,7 +11,7 @@ _PACKAGE = Path(__file__).resolve().parents[1]
 
 
 @contextmanager
-def blamed(subject: str, *, passing: tuple[type[Exception], ...] = ()) -> Iterator[None]:
+def plugin_errors(subject: str, *, passing: tuple[type[Exception], ...] = ()) -> Iterator[None]:
     """Errors of the kinds in `passing` are messages for the user already."""
     try:
         yield
@@ -24,10 +24,10 @@ def blamed(subject: str, *, passing: tuple[type[Exception], ...] = ()) -> Iterat
             cause = f"{type(error).__name__}: {getattr(error, 'msg', None) or error}"
         if "read-only" in cause:
             cause += "; the data is shared, so work on a copy"
-        raise PluginError(f"{subject}: {_place_of(error)}{' '.join(cause.split())}") from error
+        raise PluginError(f"{subject}: {_location_of(error)}{' '.join(cause.split())}") from error
 
 
-def _place_of(error: BaseException) -> str:
+def _location_of(error: BaseException) -> str:
     """The innermost line in the file of the first code outside arfflin that the error passed."""
     if isinstance(error, SyntaxError) and error.filename:
         return f"{error.filename}, line {error.lineno}: "

@@ -5,20 +5,20 @@ from dataclasses import dataclass
 from typing import Any, Protocol, TypeVar
 
 from arfflin.common.cluster import result_of
-from arfflin.common.parallel import in_threads
+from arfflin.common.parallel import thread_map
 from arfflin.common.progress import progress
 
 R = TypeVar("R")
 
 
-class Place(Protocol):
+class Executor(Protocol):
     def run(self, tasks: Sequence[Callable[[], R]], what: str) -> Iterator[R]:
         """Each task's result, in order. `what` names the work on a progress bar."""
 
 
-class ThisMachine:
+class LocalExecutor:
     def run(self, tasks: Sequence[Callable[[], R]], what: str) -> Iterator[R]:
-        return iter(progress(in_threads(lambda task: task(), tasks), what, len(tasks)))
+        return iter(progress(thread_map(lambda task: task(), tasks), what, len(tasks)))
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class _Task:
 
 
 @dataclass(frozen=True)
-class Cluster:
+class ClusterExecutor:
     client: Any
 
     def run(self, tasks: Sequence[Callable[[], R]], what: str) -> Iterator[R]:
