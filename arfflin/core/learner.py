@@ -95,12 +95,11 @@ class Learner(Component):
             if isinstance(part, Learner)
         )
 
-    def screened(self, header: Dataset, rows: int, map_blocks: MapBlocks) -> Dataset:
-        """`header` with its identifiers marked, unless this learner is to keep them."""
+    def screened(self, rows: Any) -> Any:
         parts = [part for part in self.nested() if isinstance(part, Learner)]
         if any(part.as_weka or part.keep_identifiers for part in parts):
-            return header
-        return mark_identifiers(header, rows, map_blocks)
+            return rows
+        return mark_identifiers(rows)
 
     def layout(self, data: Dataset) -> Layout | None:
         """Opt in to fitting from summaries, by saying how rows are to be expanded."""
@@ -126,7 +125,7 @@ def _framed(fit: Callable[[Any, Dataset], Model]) -> Any:
     def framed(learner: Learner, data: Dataset) -> Model:
         name = type(learner).__name__
         if isinstance(given := data, Dataset):
-            data = learner.screened(data, len(data), data.map_blocks)
+            data = learner.screened(data)
         capabilities.require_suitable(learner, data)
         steps, prepared = capabilities.prepare(learner, data)
         with plugin_errors(f"{name} failed to fit", passing=(ArfflinError,)):

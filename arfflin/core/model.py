@@ -104,7 +104,7 @@ class Model(Record):
     def intervals(self, data: Dataset, level: float = 0.95) -> dict[str, Floats]:
         """The lower and upper ends of each row's confidence interval and prediction interval."""
         model, prepared = self.unwrapped(self.schema.apply(data, with_class=False))
-        found = [model.prepared_intervals(part, level) for part in prepared.parts()]
+        found = [model.prepared_intervals(part, level) for _, part in prepared.blocks()]
         return {name: np.concatenate([part[name] for part in found]) for name in found[0]}
 
     def prepared_intervals(self, data: Dataset, level: float) -> dict[str, Floats]:
@@ -195,7 +195,11 @@ def _framed(predict: Callable[[Any, Dataset], Any]) -> Any:
             return checked_predictions(predicted, block, name)
 
         # Weka's IBk learns from each test row, so it must get them all in one call.
-        blocks = [data] if training.learner.as_weka and not model.is_pure else data.parts()
+        blocks = (
+            [data]
+            if training.learner.as_weka and not model.is_pure
+            else (block for _, block in data.blocks())
+        )
         return np.concatenate(list((thread_map if model.is_pure else map)(of_block, blocks)))
 
     return framed

@@ -181,18 +181,29 @@ class Dataset:
             return replace(
                 self, values=self.values[rows], weights=self.weights[rows], origin=origin
             )
-        given = np.asarray(rows)
-        indices = (
-            np.flatnonzero(given) if given.dtype == bool else given.astype(np.intp, copy=False)
-        )
-        weights = self.weights[indices]
+        indices = _as_indices(rows)
+        weights = self.weights[indices]  # This also checks the indices.
+        return replace(self, values=self._copy_rows(indices), weights=weights, origin=origin)
+
+    def _copy_rows(self, indices: Integers) -> Floats:
         if self.values.flags.f_contiguous:
-            values = self.values.T.take(indices, axis=1).T
-        else:  # There `take` would first copy every row.
-            values = np.empty((len(indices), len(self.attributes)), order="F")
-            for column, taken in zip(self.values.T, values.T, strict=True):
-                column.take(indices, out=taken, mode="wrap")  # The places were checked just above.
-        return replace(self, values=values, weights=weights, origin=origin)
+            return self.values.T.take(indices, axis=1).T
+        # Here `take` would first copy every row.
+        values = np.empty((len(indices), len(self.attributes)), order="F")
+        for column, taken in zip(self.values.T, values.T, strict=True):
+            column.take(indices, out=taken, mode="wrap")
+        return values
+
+    def mask_target(self, rows: Integers | None = None) -> "Dataset":
+        """Return the rows at the indices `rows`, or all rows, with every class value missing."""
+        if rows is not None and not self.is_sparse:  # One copy serves both ends.
+            values = self._copy_rows(rows)
+            values[:, self.class_index] = np.nan
+            return replace(self, values=values, weights=self.weights[rows], origin=Origin())
+        data = self if rows is None else self.take(rows)
+        if np.isnan(data.column(self.class_index)).all():
+            return data
+        return data.with_columns({self.class_index: [(self.target, np.full(len(data), np.nan))]})
 
     def labelled(self) -> "Dataset":
         """The rows whose class is known."""
@@ -210,11 +221,29 @@ class Dataset:
         """The same data with its arrays read-only again, which pickling undoes."""
         return replace(self)
 
-    def parts(self) -> Iterator["Dataset"]:
-        return (block for _, block in self.blocks())
+    @property
+    def header(self) -> "Dataset":
+        """The dataset itself; see `Rows`."""
+        return self
 
-    def map_blocks(self, work: Callable[["Dataset"], Any]) -> Iterator[Any]:
-        return thread_map(work, self.parts())
+    @property
+    def classes(self) -> "Dataset":
+        """The dataset itself; see `Rows`."""
+        return self
+
+    def sample(self) -> "Dataset":
+        """Return the dataset itself; see `Rows`."""
+        return self
+
+    def with_attributes(self, attributes: tuple[Attribute, ...]) -> "Dataset":
+        """Return the same cells under other descriptions of the columns."""
+        return replace(self, attributes=attributes)
+
+    def map_blocks(self, work: Callable[..., Any], *columns: Any, what: str = "") -> Iterator[Any]:
+        """Apply `work` to each block of rows, in threads; see `Rows`."""
+        return thread_map(
+            lambda pair: work(pair[1], *(column[pair[0]] for column in columns)), self.blocks()
+        )
 
     def select(self, indices: Sequence[int]) -> "Dataset":
         """Some columns, in the order given. The class stays the class if it is among them."""
@@ -317,6 +346,11 @@ class Dataset:
         from arfflin.data import exchange
 
         return exchange.from_liac(document)
+
+
+def _as_indices(rows: Integers | Mask) -> Integers:
+    given = np.asarray(rows)
+    return np.flatnonzero(given) if given.dtype == bool else given.astype(np.intp, copy=False)
 
 
 MapBlocks = Callable[[Callable[[Dataset], Any]], Iterable[Any]]

@@ -4,14 +4,17 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from arfflin.common.errors import quote_list
 from arfflin.data.attribute import Attribute, Kind
-from arfflin.data.dataset import Dataset, MapBlocks
+from arfflin.data.dataset import Dataset
+from arfflin.data.rows import Rows
+
+R = TypeVar("R", bound=Rows)
 
 MIN_ROWS = 24
 """In fewer rows, a real factor can have a label for every other row, and a real count can run
@@ -33,21 +36,20 @@ _SERIAL = re.compile(
 _TIME = re.compile(r"\b(time|date|year|quarter|month|week|day|hour|period|step)(s|id|no|nr)?\b")
 
 
-def mark_identifiers(header: Dataset, rows: int, map_blocks: MapBlocks) -> Dataset:
-    """Return `header` with `is_identifier` decided for each predictor that could be one.
+def mark_identifiers(rows: R) -> R:
+    """Return `rows` with `is_identifier` decided for each predictor that could be one.
 
-    `map_blocks` applies a function to each block of the `rows` rows, and is called only if there is
-    such a predictor. For data in memory, `header` is the data itself.
+    That takes one pass over the rows, and none if there is no such predictor.
     """
-    indices = _undecided(header)
+    header, indices = rows.header, _undecided(rows.header)
     if not indices:
-        return header
-    columns = zip(*map_blocks(partial(_distinct_cells, indices)), strict=True)
+        return rows
+    columns = zip(*rows.map_blocks(partial(_distinct_cells, indices), what="scanning"), strict=True)
     verdicts = {
-        index: _is_identifier(header.attributes[index], rows, blocks)
+        index: _is_identifier(header.attributes[index], len(rows), blocks)
         for index, blocks in zip(indices, columns, strict=True)
     }
-    return _marked(header, verdicts)
+    return _marked(rows, verdicts)
 
 
 def assume_identifiers(header: Dataset) -> Dataset:
@@ -61,11 +63,11 @@ def identifier_note(names: Sequence[str]) -> str:
     return f"left out {quote_list(names)} as {kind} (--keep-identifiers keeps {them})"
 
 
-def _marked(data: Dataset, verdicts: dict[int, bool]) -> Dataset:
-    attributes = list(data.attributes)
+def _marked(rows: R, verdicts: dict[int, bool]) -> R:
+    attributes = list(rows.header.attributes)
     for index, verdict in verdicts.items():
         attributes[index] = replace(attributes[index], is_identifier=verdict)
-    return replace(data, attributes=tuple(attributes))
+    return rows.with_attributes(tuple(attributes))
 
 
 def _undecided(data: Dataset) -> list[int]:
@@ -117,7 +119,9 @@ def _is_identifier(
         labels = len(set(joined.tolist()))
         return rows >= MIN_ROWS and labels >= MIN_LABELS and 2 * labels > known
     values = np.unique(joined)
-    if known < 2 or len(values) < known or (values != np.rint(values)).any():
+    # Beyond 2**53 neighbouring numbers are one double, so they only seem to repeat.
+    repeats = len(values) < known and np.abs(values).max() < 2.0**53
+    if known < 2 or repeats or (values != np.rint(values)).any():
         return False
     is_serial = known >= MIN_ROWS and np.ptp(values) < SERIAL_SLACK * known
     return bool(is_serial or _IDENTIFIER.fullmatch(_words(attribute.name)))

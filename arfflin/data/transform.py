@@ -14,10 +14,30 @@ class Transform(Record):
     """What was learned from training rows, to be applied unchanged to any rows."""
 
     def apply(self, data: Dataset) -> Dataset:
-        raise NotImplementedError
+        """Return `data` with its columns changed, and the same rows. By default nothing changes."""
+        return data
+
+    def apply_to_training(self, data: Dataset) -> Dataset:
+        """Like `apply`, for the rows to learn from. Here rows may be dropped, repeated or added."""
+        return self.apply(data)
+
+
+class Chain(Transform):
+    """Applies several transforms in turn."""
+
+    steps: tuple[Transform, ...]
+
+    def apply(self, data: Dataset) -> Dataset:
+        return apply_all(self.steps, data)
+
+    def apply_to_training(self, data: Dataset) -> Dataset:
+        for step in self.steps:
+            data = step.apply_to_training(data)
+        return data
 
 
 def apply_all(steps: Iterable[Transform], data: Dataset) -> Dataset:
+    """Apply each of `steps` to what the one before it made of `data`."""
     for step in steps:
         data = step.apply(data)
     return data

@@ -91,8 +91,8 @@ def evaluate(
 
 def _screened(learner: Learner, data: "Dataset | Stream") -> "Dataset | Stream":
     if isinstance(data, Dataset):
-        return learner.screened(data, len(data), data.map_blocks)
-    return replace(data, header=learner.screened(data.header, len(data), data.map_blocks))
+        return learner.screened(data)
+    return learner.screened(data)
 
 
 def _checked(learner: Learner, data: "Dataset | Stream") -> tuple[Dataset, Dataset]:

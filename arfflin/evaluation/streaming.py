@@ -42,14 +42,15 @@ class _Summarised:
     sums: fingerprint.Sums
 
 
-def _summarised(layout: Layout, groups: Integers, first_row: int, data: Dataset) -> _Summarised:
+def _summarised(layout: Layout, data: Dataset, groups: Integers, rows: range) -> _Summarised:
+    first_row = rows.start
     require_finite(data, range(len(data.attributes)), first_row)
     by_group = cross_validation.summarise_groups(data, layout, groups)
     return _Summarised(by_group, fingerprint.column_sums(data, first_row))
 
 
 def _predicted(
-    model: Model, held_out: list[Model], groups: Integers, data: Dataset
+    model: Model, held_out: list[Model], data: Dataset, groups: Integers
 ) -> list[Floats]:
     """By the model of all rows, and then by the model that did not see each row."""
     others = [cross_validation.predict_by_group(held_out, data, groups)] if held_out else []
@@ -82,8 +83,8 @@ class StreamedFit:
             )
         totals: dict[int, Summary] = {}
         sums = fingerprint.column_sums(header)
-        for part in self.stream.map(
-            lambda rows: partial(_summarised, layout, self.groups[rows], rows.start), "fitting"
+        for part in self.stream.map_blocks(
+            partial(_summarised, layout), self.groups, range(len(self.groups))
         ):
             cross_validation.add_summaries(totals, part.by_group)
             sums += part.sums
@@ -97,9 +98,7 @@ class StreamedFit:
         found = [
             cross_validation.empty_predictions(stream.classes) for _ in range(1 + bool(held_out))
         ]
-        parts = stream.map(
-            lambda rows: partial(_predicted, self.model, held_out, groups[rows]), "scoring"
-        )
+        parts = stream.map_blocks(partial(_predicted, self.model, held_out), groups, what="scoring")
         for rows, part in zip(stream.spans, parts, strict=True):
             for whole, piece in zip(found, part, strict=True):
                 whole[rows] = piece
@@ -140,7 +139,7 @@ def tested(model: Model, stream: Stream, baselines: Floats | None) -> Evaluation
     schema.apply(stream.header)
     require_known_classes(schema.target, stream.classes)
     _note_unseen_labels(schema, stream.header)
-    parts = list(stream.map(lambda rows: partial(_scored, model, rows.start), "scoring"))
+    parts = list(stream.map_blocks(partial(_scored, model), range(len(stream)), what="scoring"))
     classes = concatenate([classes for classes, _ in parts])
     predicted = np.concatenate([predicted for _, predicted in parts])
     baselines = baseline(classes) * np.nan if baselines is None else baselines
@@ -151,7 +150,8 @@ def tested(model: Model, stream: Stream, baselines: Floats | None) -> Evaluation
     )
 
 
-def _scored(model: Model, first_row: int, data: Dataset) -> tuple[Dataset, Floats]:
+def _scored(model: Model, data: Dataset, rows: range) -> tuple[Dataset, Floats]:
+    first_row = rows.start
     with capture_notes():
         data = model.schema.apply(data)
     require_finite(data, range(len(data.attributes)), first_row)
@@ -175,7 +175,7 @@ def predicted_parts(model: Model, stream: Stream, interval: float | None) -> Ite
     """Each piece with the model's predictions beside its own columns."""
     model.schema.apply(stream.header, with_class=False)
     _note_unseen_labels(model.schema, stream.header)
-    return stream.map(lambda rows: partial(_with_predictions, model, interval), "predicting")
+    return stream.map_blocks(partial(_with_predictions, model, interval), what="predicting")
 
 
 def _with_predictions(model: Model, interval: float | None, data: Dataset) -> Dataset:

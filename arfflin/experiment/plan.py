@@ -155,11 +155,9 @@ def _pairs(
 def _suitable(specs: list[LearnerSpec], data: Dataset, protocol: Protocol) -> list[LearnerSpec]:
     able = [c for c in specs if target_kind(data.target) in c.learner.predictable()]
     for spec in able or specs[:1]:  # With none able, the first one's error says why.
-        require_suitable(spec.learner, spec.learner.screened(data, len(data), data.map_blocks))
+        require_suitable(spec.learner, spec.learner.screened(data))
     protocol.require_rows(data)
     remarks = [remark for c in able for remark in advice.weight_notes(c.learner, data)]
-    for remark in dict.fromkeys(
-        [*remarks, *advice.identifier_notes(mark_identifiers(data, len(data), data.map_blocks))]
-    ):
+    for remark in dict.fromkeys([*remarks, *advice.identifier_notes(mark_identifiers(data))]):
         note(f"{data.source or data.relation}: {remark}")
     return able

@@ -104,7 +104,7 @@ class Run:
         return self._summaries[str(layout.spans)]
 
     def _models(self, learner: Learner) -> Iterator[Model]:
-        data = learner.screened(self.data, len(self.data), self.data.map_blocks)
+        data = learner.screened(self.data)
         layout = None if has_only_identifiers(learner, data) else learner.layout(data)
         if layout and (unused := unused_identifiers(learner, data)):
             record_departure(identifier_note(unused))

@@ -2,15 +2,8 @@
 
 from collections.abc import Iterable
 
-from arfflin import Dataset, Filter, Transform, option, register
-from arfflin.data.transform import apply_all
-
-
-class Chain(Transform):
-    steps: tuple[Transform, ...]
-
-    def apply(self, data: Dataset) -> Dataset:
-        return apply_all(self.steps, data)
+from arfflin import Dataset, Filter, option, register
+from arfflin.data.transform import Chain
 
 
 def fit_in_turn(filters: Iterable[Filter], data: Dataset) -> tuple[Chain, Dataset]:

@@ -30,7 +30,7 @@ def arff_pieces(parts: Iterable[Dataset], sparse: bool) -> Iterator[bytes]:
         elif exact != declared:
             raise DataError("later dates do not fit the pattern of the first; write CSV or Parquet")
         spellers = _spellers(data := replace(data, attributes=declared))
-        for block in filter(len, data.parts()):
+        for block in (block for _, block in data.blocks() if len(block)):
             rows = _sparse_rows(block, spellers) if sparse else _dense_rows(block, spellers)
             yield spelling.as_bytes(_with_weights(rows, block))
 

@@ -8,8 +8,10 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from arfflin.common.arrays import Integers
 from arfflin.common.cluster import connected
 from arfflin.common.files import PathLike
+from arfflin.data import fingerprint
 from arfflin.data.attribute import Attribute
 from arfflin.data.dataset import Dataset
 from arfflin.data.joining import concatenate
@@ -51,6 +53,9 @@ class Stream:
     classes: Dataset
     """The class column and the weights, which are all that stays in memory."""
     executor: Executor
+    has_infinity: bool
+    _sums: list[Any] = field(default_factory=list, init=False)
+    """What each piece adds to the fingerprint, once a pass has been made."""
 
     def __len__(self) -> int:
         return len(self.classes)
@@ -63,25 +68,77 @@ class Stream:
         ends = np.cumsum(self.sizes).tolist()
         return [slice(end - size, end) for end, size in zip(ends, self.sizes, strict=True)]
 
-    def map(self, work_for: Callable[[slice], Callable[[Dataset], R]], what: str) -> Iterator[R]:
-        """`work_for` is asked here what to do with some rows, and that is done where they are."""
-        pairs = zip(self.pieces, self.spans, strict=True)
-        return self.executor.run(
-            [partial(_done, work_for(rows), piece) for piece, rows in pairs], what
-        )
+    def map_blocks(self, work: Callable[..., R], *columns: Any, what: str = "") -> Iterator[R]:
+        """Apply `work` to each piece, on the worker that holds it; see `Rows`.
+
+        The first pass also hashes the rows, which saves reading them once more.
+        """
+        is_hashed = not self._sums
+        tasks = [
+            partial(
+                _apply,
+                work,
+                piece,
+                *(c[rows] for c in columns),
+                hash_from=rows.start if is_hashed else None,
+            )
+            for piece, rows in zip(self.pieces, self.spans, strict=True)
+        ]
+        sums = []
+        for result, piece_sums in self.executor.run(tasks, what or "refining"):
+            sums.append(piece_sums)
+            yield result
+        self._sums.extend(sums if is_hashed else [])
+
+    @property
+    def fingerprint(self) -> str:
+        """A hash of the attributes, cells and weights, the same as in memory."""
+        if not self._sums:
+            list(self.map_blocks(len, what="scanning"))
+        return fingerprint.digest(self.header.attributes, len(self), np.sum(self._sums, axis=0))
+
+    def take(self, rows: Integers) -> "Stream":
+        """Return the rows at some indices, in the order of the file."""
+        rows = np.sort(rows)
+        groups = np.split(rows, rows.searchsorted([span.start for span in self.spans[1:]]))
+        chosen = [
+            _Chosen(piece, group - span.start)
+            for piece, group, span in zip(self.pieces, groups, self.spans, strict=True)
+            if len(group)
+        ]
+        sizes = [len(piece.rows) for piece in chosen]
+        return replace(self, pieces=chosen, sizes=sizes, classes=self.classes.take(rows))
+
+    def with_attributes(self, attributes: tuple[Attribute, ...]) -> "Stream":
+        """Return the same cells under other descriptions of the columns."""
+        return replace(self, header=self.header.with_attributes(attributes))
 
     def sample(self) -> Dataset:
         """Runs of rows from all over the file, read here, for the notes that look at rows."""
         chosen = self.pieces[:: 1 + len(self.pieces) // SAMPLED_PIECES]
         parts = (piece.read() for piece in chosen)
-        return concatenate([part.take(np.arange(min(len(part), SAMPLED_ROWS))) for part in parts])
-
-    def map_blocks(self, work: Callable[[Dataset], R]) -> Iterator[R]:
-        return self.map(lambda _: work, "refining")
+        runs = [part.take(np.arange(min(len(part), SAMPLED_ROWS))) for part in parts]
+        return concatenate(runs).with_attributes(self.header.attributes)
 
 
-def _done(work: Callable[[Dataset], R], piece: Piece) -> R:
-    return work(piece.read())
+@dataclass(frozen=True)
+class _Chosen:
+    """Some of the rows of a piece."""
+
+    piece: Piece
+    rows: Integers
+
+    def read(self) -> Dataset:
+        return self.piece.read().take(self.rows)
+
+
+def _apply(
+    work: Callable[..., R], piece: Piece, *columns: Any, hash_from: int | None = None
+) -> tuple[R, Any]:
+    """Return the result of `work`, and the piece's hash if the index of its first row is given."""
+    data = piece.read()
+    sums = None if hash_from is None else fingerprint.column_sums(data, hash_from)
+    return work(data, *columns), sums
 
 
 @contextmanager
@@ -116,18 +173,20 @@ def open_stream(
     with open_source(path, options.encoding) as source:
         pieces = _pieces(source, options, executor, like, check_arranged)
     arranged = [_Arranged(piece, options, target) for piece in pieces]
-    scans = list(executor.run([partial(_scan_schema, piece) for piece in arranged], "scanning"))
-    header = _merged_header([header for header, _ in scans], options)
+    scans = executor.run([partial(_scan_schema, piece) for piece in arranged], "scanning")
+    headers, classes, infinities = map(list, zip(*scans, strict=True))
+    header = _merged_header(headers, options)
     check(header)
-    kept = [number for number, (_, classes) in enumerate(scans) if len(classes)] or [0]
+    kept = [number for number, part in enumerate(classes) if len(part)] or [0]
     filled = [replace(arranged[number], schema=Schema.of(header)) for number in kept]
-    types = _exact_types([header for header, _ in scans], filled, executor)
+    types = _exact_types(headers, filled, executor)
     return Stream(
         header,
         [replace(piece, exact_types=types) for piece in filled],
-        [len(scans[number][1]) for number in kept],
-        _all_classes(header, [classes for _, classes in scans]),
+        [len(classes[number]) for number in kept],
+        _all_classes(header, classes),
         executor,
+        any(infinities),
     )
 
 
@@ -138,8 +197,8 @@ def _exact_types(
     names = sorted({name for header in headers for name in exact.untyped_names(header)})
     if not names:
         return {}
-    tasks = [partial(_done, partial(exact.possible_types, names), piece) for piece in pieces]
-    return exact.common_types(list(executor.run(tasks, "scanning")))
+    tasks = [partial(_apply, partial(exact.possible_types, names), piece) for piece in pieces]
+    return exact.common_types([types for types, _ in executor.run(tasks, "scanning")])
 
 
 def _pieces(
@@ -167,13 +226,14 @@ def _pieces(
     return spooled_table(source, reader) if is_local else shared_table(source, reader, executor)
 
 
-def _scan_schema(piece: _Arranged) -> tuple[Dataset, Dataset]:
-    """A piece's attributes without its rows, and its class column."""
+def _scan_schema(piece: _Arranged) -> tuple[Dataset, Dataset, bool]:
+    """Return a piece's attributes without rows, its class column, and whether it has infinities."""
     data = piece.read()
     empty = replace(data.take(np.arange(0)), pools=dict.fromkeys(data.pools, ()))
     weights = data.weights if data.is_weighted else np.broadcast_to(1.0, len(data))
     column = data.matrix([data.class_index])
-    return empty, replace(empty.select([data.class_index]), values=column, weights=weights)
+    classes = replace(empty.select([data.class_index]), values=column, weights=weights)
+    return empty, classes, data.has_infinity
 
 
 def _merged_header(headers: list[Dataset], options: ReadOptions) -> Dataset:

@@ -1,0 +1,68 @@
+"""What evaluation needs of a table: a Dataset, a file in blocks, or pieces on a cluster."""
+
+from collections.abc import Callable, Iterator
+from typing import Any, Protocol, Self
+
+from arfflin.common.arrays import Integers
+from arfflin.common.errors import DataError
+from arfflin.data.attribute import Attribute
+from arfflin.data.dataset import Dataset
+
+
+class Rows(Protocol):
+    """Rows that can be worked on block by block, wherever they are held."""
+
+    def __len__(self) -> int: ...
+
+    @property
+    def header(self) -> Dataset:
+        """A dataset with the attributes and the choice of class. It may have no rows."""
+
+    @property
+    def classes(self) -> Dataset:
+        """A dataset with the class and the weight of every row. It may have no other column."""
+
+    @property
+    def has_infinity(self) -> bool:
+        """Whether any cell is infinite."""
+
+    @property
+    def fingerprint(self) -> str:
+        """A hash of the attributes, cells and weights, which does not depend on the blocks."""
+
+    def sample(self) -> Dataset:
+        """Return rows from all over the table, in memory."""
+
+    def take(self, rows: Integers) -> Self:
+        """Return the rows at some indices. Only a Dataset keeps their order; others sort them."""
+
+    def with_attributes(self, attributes: tuple[Attribute, ...]) -> Self:
+        """Return the same cells under other descriptions of the columns."""
+
+    def map_blocks(self, work: Callable[..., Any], *columns: Any, what: str = "") -> Iterator[Any]:
+        """Apply `work` to each block, on the worker that holds it, and yield the results in order.
+
+        Each of `columns` has one entry a row, and `work` gets the block's slice of it after the
+        block. `what` names the work on a progress bar.
+        """
+
+
+def as_dataset(data: Any, target: int | str | None = None) -> Dataset:
+    """Return a Dataset as it is, and convert a DataFrame. `target` chooses another class."""
+    if not isinstance(data, Dataset):
+        frame = data.to_pandas() if hasattr(data, "to_pandas") else data  # From polars or Arrow.
+        if not hasattr(frame, "columns"):
+            kind = type(data).__name__
+            remedy = "see arfflin.load and Dataset.from_numpy"
+            raise DataError(f"the data must be a Dataset or a DataFrame, not {kind}; {remedy}")
+        data = Dataset.from_pandas(frame)
+    return data if target is None else data.with_target(target)
+
+
+def as_rows(data: Any, target: int | str | None = None) -> Rows:
+    """Like `as_dataset`, but let a stream pass too."""
+    if isinstance(data, Dataset) or not hasattr(type(data), "map_blocks"):
+        return as_dataset(data, target)
+    if target is not None:
+        raise DataError("a stream's class is chosen when it is opened; give target= there")
+    return data
