@@ -9,67 +9,166 @@ from typing import TYPE_CHECKING, Any
 from arfflin.common.version import __version__ as __version__
 
 _EXPORTS = {
-    "common.errors": ("ArfflinError", "DataError", "PluginError", "UsageError"),
-    "common.options": ("option",),
+    "api.evaluate": ("evaluate",),
+    "authoring.checks": ("check_learner",),
+    "common.arrays": ("Floats", "Integers", "Mask", "require_array"),
+    "common.departures": ("AS_WEKA", "record_departure"),
+    "common.errors": (
+        "ArfflinError",
+        "DataError",
+        "PluginError",
+        "UsageError",
+        "capture_notes",
+        "did_you_mean",
+        "note",
+        "pluralize",
+        "quote",
+        "quote_list",
+    ),
+    "common.flags": ("value_text",),
+    "common.options": ("Option", "option", "options_of"),
     "common.records": ("Record",),
-    "common.text": ("format_number", "full_precision"),
-    "data.attribute": ("Attribute", "Kind"),
-    "data.dataset": ("Dataset",),
-    "data.transform": ("Transform",),
+    "common.text": (
+        "format_equation",
+        "format_number",
+        "format_p_value",
+        "format_shortest",
+        "format_statistic",
+        "format_table",
+        "full_precision",
+    ),
+    "core.capabilities": ("require_finite", "require_room"),
+    "core.component": ("weka_text", "with_option_at"),
+    "core.constant": ("fit_constant",),
+    "core.equation": ("Equation",),
+    "core.filter": ("Filter", "fit_filters"),
+    "core.learner": (
+        "Learner",
+        "MetaLearner",
+        "SummaryLearner",
+        "check_attributes",
+        "fit_model",
+        "summary_fit_of",
+    ),
+    "core.loading": ("load_model",),
+    "core.measure": ("Measure", "apply_measure", "require_measurable"),
+    "core.model": ("Model",),
+    "core.predictions": ("Predictions",),
+    "core.register": ("filter", "learner", "register"),
+    "core.resampling": ("Resampling", "Splits"),
+    "core.summary_fit": ("SummaryFit",),
+    "core.view": ("LinearView",),
+    "data.attribute": ("Attribute", "Kind", "find_columns", "unique_name"),
+    "data.dataset": ("Dataset", "MapBlocks"),
+    "data.retype": ("distinct_texts",),
+    "data.rows": ("Rows",),
+    "data.schema": ("recode",),
+    "data.transform": ("FillMissing", "Indicators", "Keep", "Transform"),
     "diagnostics.diagnose": ("diagnose",),
-    "evaluation.evaluate": ("evaluate",),
+    "estimators.base": ("DescribedModel", "ScikitLearner", "require_extra"),
     "evaluation.predict": ("with_predictions",),
+    "evaluation.resample": ("Resampler", "resample"),
+    "evaluation.resamplings": ("CrossValidation",),
     "evaluation.result": ("Result",),
     "experiment.analysis": ("analyse",),
     "experiment.runner": ("run_experiment",),
+    "formats.arff.declarations": ("header_text",),
+    "formats.date_pattern": ("DatePattern",),
     "formats.load": ("load",),
     "formats.save": ("save",),
     "formats.streaming.stream": ("stream",),
-    "core.equation": ("Equation",),
-    "estimators.base": ("ScikitLearner",),
     "linear.design": ("Design", "Term"),
     "linear.summary": ("Summary",),
-    "authoring.checks": ("check_learner",),
-    "core.filter": ("Filter",),
-    "core.learner": ("Learner", "MetaLearner", "SummaryLearner"),
-    "core.model": ("Model",),
-    "storage.model_file": ("load_model",),
-    "core.register": ("filter", "learner", "register"),
     "registry.sources": ("use_plugins",),
     "report.html.result_page": ("write_html", "write_plots"),
+    "storage.migrations.scikit_arrays": ("plain_fields",),
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names}
 
 if TYPE_CHECKING:
+    from arfflin.api.evaluate import evaluate as evaluate
     from arfflin.authoring.checks import check_learner as check_learner
+    from arfflin.common.arrays import Floats as Floats
+    from arfflin.common.arrays import Integers as Integers
+    from arfflin.common.arrays import Mask as Mask
+    from arfflin.common.arrays import require_array as require_array
+    from arfflin.common.departures import AS_WEKA as AS_WEKA
+    from arfflin.common.departures import record_departure as record_departure
     from arfflin.common.errors import ArfflinError as ArfflinError
     from arfflin.common.errors import DataError as DataError
     from arfflin.common.errors import PluginError as PluginError
     from arfflin.common.errors import UsageError as UsageError
+    from arfflin.common.errors import capture_notes as capture_notes
+    from arfflin.common.errors import did_you_mean as did_you_mean
+    from arfflin.common.errors import note as note
+    from arfflin.common.errors import pluralize as pluralize
+    from arfflin.common.errors import quote as quote
+    from arfflin.common.errors import quote_list as quote_list
+    from arfflin.common.flags import value_text as value_text
+    from arfflin.common.options import Option as Option
     from arfflin.common.options import option as option
+    from arfflin.common.options import options_of as options_of
     from arfflin.common.records import Record as Record
+    from arfflin.common.text import format_equation as format_equation
     from arfflin.common.text import format_number as format_number
+    from arfflin.common.text import format_p_value as format_p_value
+    from arfflin.common.text import format_shortest as format_shortest
+    from arfflin.common.text import format_statistic as format_statistic
+    from arfflin.common.text import format_table as format_table
     from arfflin.common.text import full_precision as full_precision
+    from arfflin.core.capabilities import require_finite as require_finite
+    from arfflin.core.capabilities import require_room as require_room
+    from arfflin.core.component import weka_text as weka_text
+    from arfflin.core.component import with_option_at as with_option_at
+    from arfflin.core.constant import fit_constant as fit_constant
     from arfflin.core.equation import Equation as Equation
     from arfflin.core.filter import Filter as Filter
+    from arfflin.core.filter import fit_filters as fit_filters
     from arfflin.core.learner import Learner as Learner
     from arfflin.core.learner import MetaLearner as MetaLearner
     from arfflin.core.learner import SummaryLearner as SummaryLearner
+    from arfflin.core.learner import check_attributes as check_attributes
+    from arfflin.core.learner import fit_model as fit_model
+    from arfflin.core.learner import summary_fit_of as summary_fit_of
+    from arfflin.core.loading import load_model as load_model
+    from arfflin.core.measure import Measure as Measure
+    from arfflin.core.measure import apply_measure as apply_measure
+    from arfflin.core.measure import require_measurable as require_measurable
     from arfflin.core.model import Model as Model
+    from arfflin.core.predictions import Predictions as Predictions
     from arfflin.core.register import filter as filter
     from arfflin.core.register import learner as learner
     from arfflin.core.register import register as register
+    from arfflin.core.resampling import Resampling as Resampling
+    from arfflin.core.resampling import Splits as Splits
+    from arfflin.core.summary_fit import SummaryFit as SummaryFit
+    from arfflin.core.view import LinearView as LinearView
     from arfflin.data.attribute import Attribute as Attribute
     from arfflin.data.attribute import Kind as Kind
+    from arfflin.data.attribute import find_columns as find_columns
+    from arfflin.data.attribute import unique_name as unique_name
     from arfflin.data.dataset import Dataset as Dataset
+    from arfflin.data.dataset import MapBlocks as MapBlocks
+    from arfflin.data.retype import distinct_texts as distinct_texts
+    from arfflin.data.rows import Rows as Rows
+    from arfflin.data.schema import recode as recode
+    from arfflin.data.transform import FillMissing as FillMissing
+    from arfflin.data.transform import Indicators as Indicators
+    from arfflin.data.transform import Keep as Keep
     from arfflin.data.transform import Transform as Transform
     from arfflin.diagnostics.diagnose import diagnose as diagnose
+    from arfflin.estimators.base import DescribedModel as DescribedModel
     from arfflin.estimators.base import ScikitLearner as ScikitLearner
-    from arfflin.evaluation.evaluate import evaluate as evaluate
+    from arfflin.estimators.base import require_extra as require_extra
     from arfflin.evaluation.predict import with_predictions as with_predictions
+    from arfflin.evaluation.resample import Resampler as Resampler
+    from arfflin.evaluation.resample import resample as resample
+    from arfflin.evaluation.resamplings import CrossValidation as CrossValidation
     from arfflin.evaluation.result import Result as Result
     from arfflin.experiment.analysis import analyse as analyse
     from arfflin.experiment.runner import run_experiment as run_experiment
+    from arfflin.formats.arff.declarations import header_text as header_text
+    from arfflin.formats.date_pattern import DatePattern as DatePattern
     from arfflin.formats.load import load as load
     from arfflin.formats.save import save as save
     from arfflin.formats.streaming.stream import stream as stream
@@ -79,7 +178,7 @@ if TYPE_CHECKING:
     from arfflin.registry.sources import use_plugins as use_plugins
     from arfflin.report.html.result_page import write_html as write_html
     from arfflin.report.html.result_page import write_plots as write_plots
-    from arfflin.storage.model_file import load_model as load_model
+    from arfflin.storage.migrations.scikit_arrays import plain_fields as plain_fields
 else:
     __all__ = sorted(_HOMES.keys() - {"filter"})  # A star import must not hide the built-in.
 

@@ -15,12 +15,13 @@ import pytest
 from hypothesis import HealthCheck, settings
 from support import ROOT, wait_for
 
+from arfflin import Measure, Resampling
 from arfflin.cli.main import main
 from arfflin.core.filter import Filter
 from arfflin.core.learner import Learner
 from arfflin.registry.sources import sources
 
-REGISTRIES = [Learner.registry, Filter.registry]
+REGISTRIES = [kind.registry for kind in (Learner, Filter, Measure, Resampling)]
 
 settings.register_profile(
     "quick",

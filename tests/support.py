@@ -81,6 +81,23 @@ class Quantile(Learner):
 '''
 
 
+MAPE = '''import numpy as np
+from arfflin import Measure, Predictions, register
+
+
+@register
+class MAPE(Measure):
+    """Mean absolute percentage error."""
+
+    targets = {"numeric"}
+    higher_is_better = False
+
+    def score(self, predictions: Predictions) -> float:
+        errors = np.abs(predictions.predicted / predictions.actual - 1)
+        return 100 * float(np.average(errors, weights=predictions.weights))
+'''
+
+
 def in_browser(page, probe):
     """What the JavaScript expression `probe` gives in headless Chromium, as JSON."""
     browser = shutil.which("chromium") or shutil.which("chromium-browser")

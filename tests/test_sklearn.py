@@ -25,7 +25,7 @@ WRAPPED = [
     (ArfflinClassifier if target == "nominal" else ArfflinRegressor)(learner)
     for learner in OWN
     if not isinstance(learner, ScikitLearner)
-    for target in learner.predictable()
+    for target in learner.target_kinds()
 ]
 
 

@@ -11,11 +11,11 @@ import numpy as np
 from arfflin.common.arrays import Floats
 from arfflin.common.errors import ArfflinError, DataError, PluginError, capture_notes
 from arfflin.common.flags import split_words
-from arfflin.core.capabilities import require_suitable_attributes
-from arfflin.core.learner import Learner
+from arfflin.core.component import parse_flags
+from arfflin.core.learner import Learner, check_attributes
+from arfflin.core.loading import load_model
 from arfflin.data.attribute import Attribute, Kind
 from arfflin.data.dataset import Dataset
-from arfflin.storage.model_file import load_model
 
 ROWS = 60
 
@@ -49,7 +49,7 @@ def _sample_for(learner: Learner, target: str) -> Dataset:
     """A learner may refuse nominal attributes, and then gets the labels as numbers."""
     data = sample(target)
     try:
-        require_suitable_attributes(learner, data)
+        check_attributes(learner, data)
     except DataError:
         return data.with_columns({2: [(Attribute("colour"), data.column(2))]})
     return data
@@ -148,7 +148,7 @@ CHECKS: tuple[Callable[[Learner, Dataset], None], ...] = (
 
 
 def findings(learner: Learner) -> Iterator[Finding]:
-    for target in learner.predictable():
+    for target in learner.target_kinds():
         for check in CHECKS:
             try:
                 with capture_notes(), np.errstate(all="ignore"):
@@ -164,7 +164,7 @@ def checkable(spec: Any) -> Learner:
     is_name = isinstance(spec, str) and spec.isidentifier()
     kind = Learner.registry.find(spec) if is_name else spec
     if isinstance(kind, type) and issubclass(kind, Learner):
-        return kind.create(kind.parse_flags(split_words(kind.example)))
+        return kind.create(parse_flags(kind, split_words(kind.example)))
     return Learner.from_spec(spec)
 
 

@@ -69,7 +69,7 @@ def command(given: list[str]) -> None:
         format_for(path, writing)
     with plugins_in_use(words):
         shared, named = split_shared(words.rest)
-        recipe = Filter.from_words([*named, *shared])
+        recipe = Filter.from_spec([*named, *shared])
         options = _with_weka_defaults(options) if recipe.as_weka else options
         inputs = [_first_input(options, reading)]
         if options.second_input:
@@ -77,7 +77,8 @@ def command(given: list[str]) -> None:
                 read(options.second_input, reading.for_second_file(), like=inputs[0].attributes)
             )
         fitted = recipe.fit(inputs[0])
-        results = [_rounded(fitted.apply(data), options.decimal_places) for data in inputs]
+        filtered = [fitted.apply_to_training(inputs[0]), *map(fitted.apply, inputs[1:])]
+        results = [_rounded(data, options.decimal_places) for data in filtered]
     if inputs[0].target_index is not None and results[0].target_index is None:
         note(
             "the class was removed; the next command takes the last column for it, unless given -c"

@@ -11,12 +11,12 @@ from arfflin.common.errors import DataError, UsageError
 from arfflin.common.options import Options, option
 from arfflin.data.attribute import Attribute
 from arfflin.data.dataset import Dataset
+from arfflin.data.rows import Rows
 from arfflin.formats.load import read
 from arfflin.formats.options import ReadOptions
 
 if TYPE_CHECKING:
     from arfflin.formats.streaming.executors import Executor
-    from arfflin.formats.streaming.stream import Stream
 
 STREAM_BYTES = 500_000_000
 MEMORY_PER_BYTE = 3
@@ -47,7 +47,7 @@ class Inputs:
         target: str | None = None,
         like: Sequence[Attribute] | None = None,
         check: Callable[[Dataset], None] = lambda _: None,
-    ) -> "Dataset | Stream":
+    ) -> Rows:
         if self.executor is None:
             return read(path, options, target, like)
         from arfflin.formats.streaming.stream import open_stream

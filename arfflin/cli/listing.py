@@ -10,6 +10,7 @@ from arfflin.common.options import options_of
 from arfflin.common.text import format_table
 from arfflin.core.component import Component
 from arfflin.core.learner import Learner
+from arfflin.core.measure import Measure
 
 
 def list_or_describe(kind: type[Component], given: list[str], about: str | None) -> None:
@@ -31,13 +32,20 @@ def listing(kind: type[Component]) -> str:
     for problem in problems:
         note(problem)
     rows = [
-        {kind.__name__: c.__name__, **_facts(c), "What it is": c.summary_line()} for c in components
+        {kind.__name__: c.__name__, **_facts(c), "What it is": _summary_line(c)} for c in components
     ]
     return format_table([list(rows[0]), *(list(row.values()) for row in rows)], left=range(5))
 
 
+def _summary_line(component: type[Component]) -> str:
+    return (component.__doc__ or "").strip().partition("\n")[0]
+
+
 def _facts(component: type[Component]) -> dict[str, str]:
     origin = {"Origin": component.registry.origin(component)}
+    if issubclass(component, Measure):
+        better = "higher" if component.higher_is_better else "lower"
+        return {"Class": _joined(component.targets), "Better": better, **origin}
     if not issubclass(component, Learner):
         return origin
     abilities = component.handles & {"nominal", "missing", "weights"}

@@ -21,6 +21,8 @@ COMMANDS = {
     "predict": "Apply a saved model to new rows.",
     "filter": "Apply a filter to a file.",
     "filters": "List the filters, or show one's options.",
+    "measures": "List the measures.",
+    "resamplings": "List the ways to resample, or show one's options.",
     "plugin": "Start a plugin, or check one.",
     "info": "Summarise a data file.",
     "convert": "Convert between ARFF, CSV and Parquet.",

@@ -7,17 +7,17 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+from arfflin.api.evaluate import evaluate
 from arfflin.cli.console import Words
 from arfflin.cli.inputs import Inputs, SizeOptions, inputs_for
 from arfflin.cli.listed_columns import listed_columns
 from arfflin.cli.run_options import OutputOptions, TestOptions
 from arfflin.common.errors import DataError, UsageError, note, quote
-from arfflin.core.capabilities import require_suitable_attributes
-from arfflin.core.component import split_shared
-from arfflin.core.learner import Learner
+from arfflin.core.component import flags_of, split_shared
+from arfflin.core.learner import Learner, check_attributes, summary_fit_of
+from arfflin.core.training import require_training
 from arfflin.data.dataset import Dataset
 from arfflin.data.identifiers import assume_identifiers
-from arfflin.evaluation.evaluate import evaluate
 from arfflin.evaluation.result import Result
 from arfflin.formats.keys import numbered_names, without_keys
 from arfflin.formats.options import ReadOptions
@@ -56,11 +56,11 @@ def evaluated_learner(words: Words) -> Run:
     if folds is not None and (testing.test or not testing.cv):
         note(f"-x has no effect with {'-T' if testing.test else '-no-cv'}, as in Weka")
         folds = None
-    obstacle = words.options(OutputOptions).needs_rows if learner.uses_summaries else str(learner)
+    obstacle = words.options(OutputOptions).needs_rows if summary_fit_of(learner) else str(learner)
     with inputs_for([testing.train, testing.test], words.options(SizeOptions), obstacle) as inputs:
         file = inputs.open(testing.train, reading, testing.target, check=partial(_check, learner))
         data = _for_learner(file, reading)
-        header = data if isinstance(data, Dataset) else data.header
+        header = data.header
         test = _test_set(inputs, testing, reading, header)
         result = evaluate(
             learner,
@@ -71,8 +71,10 @@ def evaluated_learner(words: Words) -> Run:
             preserve_order=testing.preserve_order,
             test=None if test is None else _for_learner(test, reading),
             cross_validate=testing.cv,
+            resampling=testing.resampling,
+            measures=testing.measure,
         )
-    numbered = numbered_names(file if isinstance(file, Dataset) else header)
+    numbered = numbered_names(file.header)
     return _run(words, result, numbered, file if test is None else test)
 
 
@@ -83,14 +85,12 @@ def _learner(given: list[str]) -> Learner:
             "name the learner first, as in `arfflin run LinearRegression -t data.arff`; "
             "`arfflin learners` lists them"
         )
-    return Learner.from_words([*words, *shared])
+    return Learner.from_spec([*words, *shared])
 
 
 def _check(learner: Learner, header: Dataset) -> None:
     """What can be refused before any row is read, too wide a design above all."""
-    header = assume_identifiers(header)
-    require_suitable_attributes(learner, header)
-    learner.layout(header)
+    check_attributes(learner, assume_identifiers(header))
 
 
 def _test_set(inputs: Inputs, testing: TestOptions, reading: ReadOptions, train: Dataset) -> Any:
@@ -106,17 +106,17 @@ def _test_set(inputs: Inputs, testing: TestOptions, reading: ReadOptions, train:
 
 
 def tested_model(words: Words) -> Run:
-    from arfflin.storage.model_file import load_model
+    from arfflin.core.loading import load_model
 
     testing, (shared, named) = words.options(TestOptions), split_shared(words.rest)
     assert testing.load and testing.test
     model = load_model(testing.load)
-    learner = model.require_training().learner
+    learner = require_training(model).learner
     if named[1:] or (named and type(learner).__name__ != named[0].rpartition(".")[2]):
         raise UsageError(
             f"{testing.load} is a model of `{learner}`; leave out `{shlex.join(named)}`"
         )
-    for flag in set(shared) - set(learner.flags()):
+    for flag in set(shared) - set(flags_of(learner)):
         raise UsageError(f"{testing.load} was fitted without {flag}; fit it again with that flag")
     if testing.target is not None:
         note(f"-c has no effect with -l: the model's class is {quote(model.schema.target.name)}")
@@ -125,5 +125,5 @@ def tested_model(words: Words) -> Run:
     ) as inputs:
         reading = _reading(words)
         file = inputs.open(testing.test, reading, like=model.schema.attributes)
-        result = evaluate(model, _for_learner(file, reading))
+        result = evaluate(model, _for_learner(file, reading), measures=testing.measure)
     return _run(words, result, [attribute.name for attribute in model.schema.attributes], file)

@@ -32,11 +32,19 @@ class TestOptions(Options):
         "-split-percentage", "Train on this percentage, and test on the rest.", default=None
     )
     preserve_order: bool = option("-preserve-order", "Split without shuffling.", default=False)
+    resampling: str | None = option(
+        "", "Instead, one of `arfflin resamplings`.", default=None, metavar='"NAME OPTIONS"'
+    )
+    measure: tuple[str, ...] = option(
+        "", "A further one of `arfflin measures`; may repeat.", default=(), metavar="NAME"
+    )
     save: str | None = option("-d", "Save the model in this file.", default=None, metavar="FILE")
     load: str | None = option("-l", "Test this saved model on -T.", default=None, metavar="FILE")
 
     def validate(self) -> None:
-        if self.load and (self.test is None or self.train or self.split or self.folds):
+        if self.load and (
+            self.test is None or self.train or self.split or self.folds or self.resampling
+        ):
             raise UsageError("-l tests a saved model; give -T, and no -t, -x or -split-percentage")
         if self.save == "-":
             raise UsageError("-d needs the name of a file, as the report goes to standard output")

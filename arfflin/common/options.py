@@ -3,9 +3,10 @@
 import dataclasses
 import enum
 import functools
+import inspect
 import types
 import typing
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from typing import Annotated, Any, Literal, Self, dataclass_transform
 
 import msgspec
@@ -25,14 +26,21 @@ def option(
     maximum: float | None = None,
     metavar: str | None = None,
     weka_default: Any = None,
+    collects: bool = False,
 ) -> Any:
     """Declare an option. `flags` are its flags besides `--field-name`, apart by spaces.
 
     Where the default is None because the data decides, `weka_default` is the value that stands in
-    Weka's spelling of the options.
+    Weka's spelling of the options. An option of type `tuple[str, ...]` that `collects` receives all
+    unknown keywords and long flags, as NAME=VALUE.
     """
-    metadata = {"flags": flags, "help": help, "bounds": (minimum, maximum), "metavar": metavar}
-    metadata["weka_default"] = weka_default
+    metadata: dict[str, Any] = {
+        "flags": flags,
+        "help": help,
+        "bounds": (minimum, maximum),
+        "metavar": metavar,
+    }
+    metadata |= {"weka_default": weka_default, "collects": collects}
     return dataclasses.field(default=default, metadata=metadata)
 
 
@@ -48,6 +56,7 @@ class Option:
     bounds: tuple[float | None, float | None]
     metavar: str | None
     weka_default: Any
+    collects: bool
 
     @property
     def long_flag(self) -> str:
@@ -150,7 +159,12 @@ class Options:
     """An immutable set of options, validated when it is made."""
 
     def __init_subclass__(cls) -> None:
-        dataclasses.dataclass(frozen=True, kw_only=True)(cls)
+        # Making a dataclass is slow, and a class that adds no option can use its parent's.
+        if own_fields(cls) or cls.__bases__ == (Options,) or len(cls.__bases__) > 1:
+            dataclasses.dataclass(frozen=True, kw_only=True)(cls)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        raise dataclasses.FrozenInstanceError(f"cannot assign to field {name!r}")
 
     def __post_init__(self) -> None:
         for spec in options_of(type(self)):
@@ -162,8 +176,15 @@ class Options:
 
     @classmethod
     def create(cls, values: Mapping[str, Any]) -> Self:
-        """Like the constructor, with a clear message for an unknown or absent option."""
+        """Like the constructor, with a clear message for an unknown or absent option.
+
+        A keyword may also be spelt as its flag is: `no_header=True` is `header=False`.
+        """
         specs = {spec.name: spec for spec in options_of(cls)}
+        values = dict(_by_field_name(specs, name, value) for name, value in values.items())
+        for spec in specs.values():
+            if spec.collects:
+                values[spec.name] = _collected(spec, specs, values)
         for name in sorted(values.keys() - specs.keys()):
             known = f"it has {', '.join(specs) or 'none'}"
             known += ", and base.NAME is an option of the learner after -W" * ("base" in specs)
@@ -187,6 +208,29 @@ class Options:
         return self.create(self.option_values() | changes)
 
 
+def _by_field_name(specs: Mapping[str, Option], name: str, value: Any) -> tuple[str, Any]:
+    flag = "--" + name.replace("_", "-")
+    spec = None if name in specs else next((s for s in specs.values() if flag in s.flags), None)
+    if spec is None:
+        return name, value
+    return spec.name, not spec.checked(value) if spec.default is True else value
+
+
+def _collected(spec: Option, known: Container[str], values: dict[str, Any]) -> list[str]:
+    """Move unknown keywords out of `values`. Of two values for one name, the later holds."""
+    texts = list(spec.checked(values.get(spec.name, ())))
+    for name in [name for name in values if name not in known]:
+        value = values.pop(name)
+        texts.append(f"{name}={value.tolist() if hasattr(value, 'tolist') else value}")
+    return list({text.partition("=")[0]: text for text in texts}.values())
+
+
+def own_fields(cls: type) -> list[str]:
+    """Return the names of the fields that the body of a class declares."""
+    annotations = inspect.get_annotations(cls).items()
+    return [name for name, hint in annotations if "ClassVar" not in str(hint)]
+
+
 def options_of(cls: type[Options]) -> tuple[Option, ...]:
     return _declared_options(typing.cast(Any, cls))
 
@@ -204,6 +248,7 @@ def _declared_options(cls: Any) -> tuple[Option, ...]:
             bounds=field.metadata.get("bounds", (None, None)),
             metavar=field.metadata.get("metavar"),
             weka_default=field.metadata.get("weka_default"),
+            collects=field.metadata.get("collects", False),
         )
         for field in dataclasses.fields(cls)
     )

@@ -11,8 +11,13 @@ _PACKAGE = Path(__file__).resolve().parents[1]
 
 
 @contextmanager
-def plugin_errors(subject: str, *, passing: tuple[type[Exception], ...] = ()) -> Iterator[None]:
-    """Errors of the kinds in `passing` are messages for the user already."""
+def plugin_errors(
+    subject: str, *, passing: tuple[type[Exception], ...] = (ArfflinError,)
+) -> Iterator[None]:
+    """Turn an error inside the block into a `PluginError` that starts with `subject`.
+
+    Errors of the kinds in `passing` are messages for the user already, and pass unchanged.
+    """
     try:
         yield
     except (Exception, SystemExit) as error:

@@ -8,7 +8,9 @@ from numpy.typing import ArrayLike
 from arfflin.common.arrays import Floats
 from arfflin.common.text import format_equation
 from arfflin.core.model import Model
+from arfflin.core.view import LinearView
 from arfflin.data.dataset import Dataset
+from arfflin.linear.design import Term
 
 
 class Equation(Model):
@@ -21,6 +23,7 @@ class Equation(Model):
 
     @classmethod
     def of(cls, data: Dataset, slopes: ArrayLike, intercept: float, title: str) -> "Equation":
+        """Build it from `slopes`, of shape (predictors,), for the columns of `data.X`."""
         names = (attribute.name for attribute in data.predictors)
         coefficients = dict(zip(names, np.asarray(slopes, dtype=float).tolist(), strict=True))
         return cls(
@@ -32,6 +35,13 @@ class Equation(Model):
 
     def predict(self, data: Dataset) -> Floats:
         return data.X @ np.array(list(self.coefficients.values())) + self.intercept
+
+    def view(self, data: Dataset) -> LinearView | None:
+        if any(attribute.is_nominal for attribute in data.predictors) or np.isnan(data.X).any():
+            return None
+        pairs = zip(self.coefficients, data.predictor_places, strict=True)
+        terms = tuple(Term(name=n, attribute=i, mean=0.0, deviation=np.nan) for n, i in pairs)
+        return LinearView(data, terms, np.array([*self.coefficients.values()]), self.intercept)
 
     def details(self) -> dict[str, Any]:
         return {"coefficients": self.coefficients, "intercept": self.intercept}

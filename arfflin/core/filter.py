@@ -1,26 +1,21 @@
 """The recipe that learns, from some rows, a change to apply to any rows."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any, ClassVar
 
-from arfflin.common.errors import ArfflinError, PluginError
+from arfflin.common.errors import PluginError
 from arfflin.common.plugin_errors import plugin_errors
-from arfflin.core.component import READING_FLAGS, Component
+from arfflin.core.component import Component, as_weka_option, weka_words
+from arfflin.core.hooks import wrap_hook
+from arfflin.core.weka_flags import FILTER_FLAGS
 from arfflin.data.dataset import Dataset
+from arfflin.data.rows import as_dataset
 from arfflin.data.schema import Schema
-from arfflin.data.transform import Transform
+from arfflin.data.transform import Chain, Transform
 from arfflin.registry import substitutes
 from arfflin.registry.lookup import Registry
-
-FILTER_FLAGS = READING_FLAGS | frozenset(
-    """
-    -i --input -o --output -c --class --target -b --batch -r --second-input -s --second-output
-    -decimal --decimal-places --to --output-format --sparse --dense --portable --weights
-    """.split()
-)
-"""The flags of `arfflin filter`, which no filter may take."""
 
 
 class Filter(Component):
@@ -30,12 +25,14 @@ class Filter(Component):
         "filter", "filter", FILTER_FLAGS, substitutes.FILTERS
     )
 
+    as_weka: bool = as_weka_option()
+
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
-        if "fit" in vars(cls):
-            cls.fit = _framed(cls.fit)  # type: ignore[method-assign]
+        wrap_hook(cls, "fit", _wrap_fit)
 
     def fit(self, data: Dataset) -> Transform:
+        """Return what is learned from `data`. Callers may also give a DataFrame, and `target=`."""
         raise PluginError(f"{type(self).__name__} has no fit method")
 
 
@@ -49,30 +46,54 @@ class FittedFilter(Transform):
     step: Transform
 
     def apply(self, data: Dataset) -> Dataset:
-        with plugin_errors(f"{self.name} failed", passing=(ArfflinError,)):
-            changed = self.step.apply(self.schema.apply(data))
-        if not isinstance(changed, Dataset) or len(changed) != len(data):
-            raise PluginError(f"{self.name} must return a Dataset with the rows that it was given")
+        changed = self._run(self.step.apply, data)
+        if len(changed) != len(data):
+            remedy = "choose training rows in apply_to_training"
+            raise PluginError(f"{self.name}'s apply must keep the rows that it is given; {remedy}")
+        return changed
+
+    def apply_to_training(self, data: Dataset) -> Dataset:
+        if type(self.step).apply_to_training is Transform.apply_to_training:
+            return self.apply(data)
+        return self._run(self.step.apply_to_training, data)
+
+    def _run(self, method: Callable[[Dataset], Dataset], data: Dataset) -> Dataset:
+        with plugin_errors(f"{self.name} failed"):
+            changed = method(self.schema.apply(as_dataset(data)))
+        if not isinstance(changed, Dataset):
+            raise PluginError(f"{self.name} returned {type(changed).__name__}, not a Dataset")
         return replace(changed, relation=changed.relation + self.suffix)
 
 
-def _framed(fit: Callable[[Any, Dataset], Transform]) -> Any:
+def fit_filters(filters: Iterable[Filter], data: Dataset) -> tuple[Chain, Dataset]:
+    """Fit each filter on what the ones before it made of the training rows `data`.
+
+    Returns the fitted filters as one transform, and the training rows as the last one left them.
+    """
+    steps = []
+    for recipe in filters:
+        steps.append(recipe.fit(data))
+        data = steps[-1].apply_to_training(data)
+    return Chain(steps=tuple(steps)), data
+
+
+def _wrap_fit(fit: Callable[[Any, Dataset], Transform]) -> Any:
     @functools.wraps(fit)
-    def framed(recipe: Filter, data: Dataset) -> Transform:
-        name = type(recipe).__name__
-        with plugin_errors(f"{name} failed to fit", passing=(ArfflinError,)):
+    def wrapped(recipe: Filter, data: Any, *, target: int | str | None = None) -> Transform:
+        name, data = type(recipe).__name__, as_dataset(data, target)
+        with plugin_errors(f"{name} failed to fit"):
             step = fit(recipe, data)
-        if not isinstance(step, Transform):
-            raise PluginError(f"{name}.fit returned {type(step).__name__}, not a Transform")
-        suffix = "-" + "".join(recipe.weka_words())
-        schema = Schema.of(data, _untouched_identifiers(step, data))
+            if not isinstance(step, Transform):
+                raise PluginError(f"{name}.fit returned {type(step).__name__}, not a Transform")
+            schema = Schema.of(data, _untouched_identifiers(step, data))
+        suffix = "-" + "".join(weka_words(recipe))
         return FittedFilter(name=name, suffix=suffix, schema=schema, step=step)
 
-    return framed
+    return wrapped
 
 
 def _untouched_identifiers(step: Transform, data: Dataset) -> list[str]:
-    """The names of the marked identifiers that come out of `step` as they went in."""
+    """Return the names of the marked identifiers that come out of `step` as they went in."""
     if not any(attribute.is_identifier for attribute in data.attributes):
         return []
     result = step.apply(data.take(slice(1)))

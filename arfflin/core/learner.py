@@ -1,172 +1,211 @@
-"""The recipe that turns data into a model."""
+"""The recipe that turns data into a model, and the one function that applies it."""
 
 import functools
-from collections.abc import Callable, Mapping, Sequence, Set
-from typing import Any, ClassVar, Self
+from collections.abc import Callable, Set
+from typing import Any, ClassVar, Self, TypeVar
 
-from arfflin.common.arrays import Floats
+import numpy as np
+
 from arfflin.common.departures import is_collecting, record_departure
-from arfflin.common.errors import ArfflinError, PluginError, note
+from arfflin.common.errors import DataError, PluginError, UsageError, note
 from arfflin.common.options import option
 from arfflin.common.plugin_errors import plugin_errors
 from arfflin.common.records import fields_of
 from arfflin.core import capabilities
-from arfflin.core.component import READING_FLAGS, Component
-from arfflin.core.model import Model, Provenance, Training, with_training
-from arfflin.data.dataset import Dataset, MapBlocks
+from arfflin.core.component import Component, as_weka_option, children, nested
+from arfflin.core.constant import fit_constant
+from arfflin.core.hooks import wrap_hook
+from arfflin.core.model import Model
+from arfflin.core.summary_fit import SummaryFit
+from arfflin.core.training import Provenance, Training, training_of, with_training
+from arfflin.core.weka_flags import RUN_FLAGS
+from arfflin.data.dataset import Dataset
 from arfflin.data.identifiers import identifier_note, mark_identifiers
+from arfflin.data.rows import Rows, as_rows
 from arfflin.data.schema import Schema
 from arfflin.data.transform import Transform
-from arfflin.linear.summary import Layout, Summary, summarise
+from arfflin.linear.summary import Summary
 from arfflin.registry import substitutes
 from arfflin.registry.lookup import Registry
 
-RUN_FLAGS = READING_FLAGS | frozenset(
-    """
-    -t --train -T --test --test-options -c --class --target -x --folds -s --seed -no-cv --no-cv
-    -split-percentage --split -preserve-order --preserve-order -d --save -l --load --format
-    -v --no-training-stats -o --no-model -do-not-output-per-class-statistics --no-per-class
-    -k --entropy -p --predictions -distribution --distribution -classifications --classifications
-    --stream --scheduler
-    --diagnostics --html --plots -threshold-file --threshold-file -threshold-label --threshold-label
-    """.split()
-)
-"""The flags of `arfflin run`, which no learner may take."""
+R = TypeVar("R", bound=Rows)
 
-SKLEARN_LEARNER = "Sklearn"
+ANY_ESTIMATOR = "Sklearn"
+"""The name of the learner that runs a scikit-learn estimator."""
 
 
 class Learner(Component):
     """Declare options as fields, say what it predicts in `targets`, and write `fit`."""
 
-    registry: ClassVar[Registry[Any]] = Registry("learner", "run", RUN_FLAGS, substitutes.LEARNERS)
-
+    registry: ClassVar[Registry[Any]] = Registry(
+        "learner", "run", RUN_FLAGS, substitutes.LEARNERS, {"sklearn.": [ANY_ESTIMATOR, "-E"]}
+    )
     targets: ClassVar[Set[str]] = frozenset()
     """The kinds of class that it predicts: "numeric", "nominal" or both."""
     handles: ClassVar[Set[str]] = frozenset()
     """What it deals with itself, from `capabilities.ABILITIES`."""
-
-    is_baseline: ClassVar[bool] = False
-    """Whether it is what others are judged against, and so needs no warning of its own."""
     example: ClassVar[str] = ""
     """Flags for `check_learner` to use, if the learner has options without a default."""
-    hands_data_on: ClassVar[bool] = False
-    """Whether it gives the data as it is to other learners."""
+    is_baseline: ClassVar[bool] = False
+    """Whether it is what others are judged against, and so needs no warning of its own."""
+    _fit_is_overridden: ClassVar[bool] = False
 
+    as_weka: bool = as_weka_option()
     keep_identifiers: bool = option("", "Use columns that only name their rows.", default=False)
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        if wrap_hook(cls, "fit", _wrap_fit) or "summary_fit" in vars(cls):
+            cls._fit_is_overridden = "summary_fit" not in vars(cls)
 
     @classmethod
     def from_spec(cls, spec: Any) -> Self:
         """A scikit-learn estimator is a learner too."""
         if hasattr(spec, "get_params") and not isinstance(spec, type | Learner):
-            spec = {"name": SKLEARN_LEARNER, "estimator": spec}
+            spec = {"name": ANY_ESTIMATOR, "estimator": spec}
         return super().from_spec(spec)
 
-    @classmethod
-    def from_words(cls, words: Sequence[str], values: Mapping[str, Any] = {}) -> Self:
-        if words and words[0].startswith("sklearn."):
-            words = [SKLEARN_LEARNER, "-E", *words]
-        return super().from_words(words, values)
-
-    def __init_subclass__(cls) -> None:
-        super().__init_subclass__()
-        if "fit" in vars(cls):
-            cls.fit = _framed(cls.fit)  # type: ignore[method-assign]
-
     def fit(self, data: Dataset) -> Model:
+        """Return the model of `data`.
+
+        Callers may give raw data, also as a DataFrame and with `target=` for its class. The
+        learner's own code gets it checked and prepared, as `handles` asks.
+        """
         raise PluginError(f"{type(self).__name__} has no fit method")
 
     def require(self, data: Dataset) -> None:
         """Raise `DataError` for data that this learner cannot take, before any work starts."""
 
-    def predictable(self) -> list[str]:
-        """Those of its `targets` that it can predict with the options that it has."""
+    def summary_fit(self) -> SummaryFit | None:
+        """Return how to fit from summaries, if it can. A subclass's own `fit` switches that off."""
+        return None
+
+    def target_kinds(self) -> list[str]:
+        """Return those of its `targets` that it can predict with the options that it has."""
         return sorted(self.targets, reverse=True)
 
     def uses(self, ability: str) -> bool:
-        """Whether the model in the end takes account of this, such as "weights"."""
+        """Tell whether the model in the end takes account of an ability, such as "weights"."""
         return ability in self.handles
 
-    @property
-    def uses_summaries(self) -> bool:
-        return all(
-            type(part).layout is not Learner.layout
-            for part in self.nested()
-            if isinstance(part, Learner)
-        )
 
-    def screened(self, rows: Any) -> Any:
-        parts = [part for part in self.nested() if isinstance(part, Learner)]
-        if any(part.as_weka or part.keep_identifiers for part in parts):
-            return rows
-        return mark_identifiers(rows)
+def summary_fit_of(learner: Learner) -> SummaryFit | None:
+    """Return the learner's `summary_fit`, unless a subclass has overridden `fit`."""
+    with plugin_errors(f"{type(learner).__name__} failed to offer its summary fit"):
+        return None if learner._fit_is_overridden else learner.summary_fit()
 
-    def layout(self, data: Dataset) -> Layout | None:
-        """Opt in to fitting from summaries, by saying how rows are to be expanded."""
-        return None
 
-    def fit_summary(self, summary: Summary) -> Model:
-        """The model of the summarised rows. Needed only by a learner that gives a `layout`."""
-        raise NotImplementedError
+def screen_identifiers(learner: Learner, rows: R) -> R:
+    """Return `rows` with their identifiers marked, unless the learner is to keep them."""
+    parts = [part for part in nested(learner) if isinstance(part, Learner)]
+    keeps = any(part.as_weka or part.keep_identifiers for part in parts)
+    return rows if keeps else mark_identifiers(rows)
 
-    def finish(self, model: Any, map_blocks: MapBlocks) -> Model:
-        """A model from `fit_summary`, improved by whatever needs the rows themselves."""
-        return model
 
-    def training_notes(self, data: Dataset, model: Model, confusion_matrix: Floats) -> list[str]:
-        """What a classifier's results on its own training rows should tell the user."""
+def _unused_identifiers(learner: Learner, header: Dataset) -> list[str]:
+    """Return the names of the marked identifiers that the learner's own code is not to see."""
+    marked = [attribute for attribute in header.attributes if attribute.is_identifier]
+    handles = frozenset() if marked and summary_fit_of(learner) else learner.handles
+    if "identifiers" in handles:
         return []
+    return [a.name for a in marked if not (a.is_pooled and "string" in handles)]
 
 
-def _framed(fit: Callable[[Any, Dataset], Model]) -> Any:
-    """Let a `fit` written for prepared data take raw data, and return a model that does too."""
-
-    @functools.wraps(fit)
-    def framed(learner: Learner, data: Dataset) -> Model:
-        name = type(learner).__name__
-        if isinstance(given := data, Dataset):
-            data = learner.screened(data)
-        capabilities.require_suitable(learner, data)
-        steps, prepared = capabilities.prepare(learner, data)
-        with plugin_errors(f"{name} failed to fit", passing=(ArfflinError,)):
-            if capabilities.has_only_identifiers(learner, data):
-                model = Learner.from_spec("ZeroR").fit(prepared)
-            else:
-                model = fit(learner, prepared)
-        if not isinstance(model, Model):
-            raise PluginError(f"{name}.fit returned {type(model).__name__}, not a Model")
-        if model._training:  # It came from another learner, whose preparation follows ours.
-            steps += (model._training.schema, *model._training.preparation)
-        model = attach(learner, model, data, steps, Provenance.of(data))
-        if data is not given and model.schema.identifiers and not is_collecting():
-            note(identifier_note(model.schema.identifiers))
-        return model
-
-    return framed
+def has_only_identifiers(learner: Learner, header: Dataset) -> bool:
+    """Tell whether leaving out the identifiers leaves the learner no predictor."""
+    return 0 < len(_unused_identifiers(learner, header)) == len(header.attributes) - 1
 
 
-def attach(
+def check_attributes(learner: Learner, data: Dataset) -> None:
+    """Refuse, with the remedy, attributes that `learner` cannot be fitted on."""
+    name = type(learner).__name__
+    capabilities.require_target(name, learner.targets, data)
+    if has_only_identifiers(learner, data):
+        return
+    if unused := _unused_identifiers(learner, data):
+        data = capabilities.drop_columns(data, unused).apply(data)
+    offer = summary_fit_of(learner)
+    if offer or "string" not in learner.handles:
+        capabilities.refuse_text(name, data)
+    with plugin_errors(f"{name} failed to check the data"):
+        learner.require(data)
+    if offer:
+        offer.layout(data)  # It may be too wide.
+
+
+def check_rows(learner: Learner, rows: Rows) -> None:
+    """Refuse, with the remedy, attributes and values that `learner` cannot be fitted on."""
+    if not (isinstance(rows, Dataset) or summary_fit_of(learner)):
+        raise UsageError(
+            f"{learner} needs all the rows in memory, so it cannot stream; load the file, "
+            "or use LinearRegression, LeastSquares or LinearRegressionClassifier"
+        )
+    if not len(rows):
+        raise DataError("there are no rows to learn from", rows.header.source)
+    check_attributes(learner, rows.header)
+    capabilities.require_finite(rows)
+    classes = rows.classes
+    is_labelled = ~np.isnan(classes.column(classes.class_index))
+    capabilities.require_labelled_weight(classes.weights[is_labelled].sum(), classes)
+
+
+def fit_model(
     learner: Learner,
-    model: Model,
-    header: Dataset,
-    steps: tuple[Transform, ...],
-    provenance: Provenance,
+    rows: Rows,
+    summary: Summary | None = None,
+    *,
+    is_final: bool = True,
+    fit: Callable[[Any, Dataset], Model] | None = None,
 ) -> Model:
-    """Give `model` what it needs to take raw data with the attributes of `header`."""
-    unused = capabilities.unused_identifiers(learner, header)
-    if not unused and (inner := _inner_schemas(model)):
-        marked = [attribute.name for attribute in header.attributes if attribute.is_identifier]
-        unused = [name for name in marked if all(name in schema.identifiers for schema in inner)]
-    elif unused and not learner.is_baseline:
+    """Fit `learner`, and return a model that takes raw data and hides the class from its own code.
+
+    With a `summary` of some of the rows, the model is fitted to those; `rows` must then have passed
+    `screen_identifiers` and `check_rows`. A model that is not final only scores a fold, and is
+    neither refined nor given a hash of its rows. `fit` is the method to run, if not the learner's.
+    """
+    name, given = type(learner).__name__, rows
+    if summary is None:
+        check_rows(learner, rows := screen_identifiers(learner, rows))
+    else:
+        capabilities.require_labelled_weight(summary.weight, rows.header)
+    header, steps = rows.header, tuple[Transform, ...]()
+    unused = _unused_identifiers(learner, header)
+    with plugin_errors(f"{name} failed to fit"):
+        if has_only_identifiers(learner, header):
+            model = fit_constant(rows.classes)
+        elif offer := summary_fit_of(learner):
+            model = offer.fit_rows(rows, summary, refine=is_final)
+        else:
+            steps, prepared = capabilities.prepare(header, learner.handles, unused)
+            model = (fit or type(learner).fit.__wrapped__)(learner, prepared)  # type: ignore[attr-defined]
+    if not isinstance(model, Model):
+        raise PluginError(f"{name}.fit returned {type(model).__name__}, not a Model")
+    if inner := training_of(model):  # It came from another learner, whose preparation follows ours.
+        steps += (inner.schema, *inner.preparation)
+    if unused and not learner.is_baseline:
         record_departure(identifier_note(unused))
-    return with_training(model, Training(learner, Schema.of(header, unused), steps, provenance))
+    schema = Schema.of(header, unused or _unused_by_inner_models(model, header))
+    if rows is not given and schema.identifiers and not is_collecting():
+        note(identifier_note(schema.identifiers))
+    provenance = Provenance(header.relation, len(rows), rows.fingerprint if is_final else "")
+    return with_training(model, Training(learner, schema, steps, provenance))
 
 
-def _inner_schemas(model: Model) -> list[Schema]:
-    """The schemas of the fitted models that `model` is, or holds in its fields."""
+def _unused_by_inner_models(model: Model, header: Dataset) -> list[str]:
+    """Return the marked identifiers that all the fitted models inside `model` left out."""
+    marked = [attribute.name for attribute in header.attributes if attribute.is_identifier]
     fields = [f if isinstance(f, tuple | list) else [f] for f in fields_of(model).values()]
-    values = [model, *(value for field in fields for value in field)]
-    return [value.schema for value in values if isinstance(value, Model) and value._training]
+    values = [model, *(value for field in fields for value in field)] if marked else []
+    schemas = [training.schema for training in map(training_of, values) if training]
+    return [name for name in marked if schemas and all(name in s.identifiers for s in schemas)]
+
+
+def _wrap_fit(fit: Callable[[Any, Dataset], Model]) -> Any:
+    @functools.wraps(fit)
+    def wrapped(learner: Learner, data: Any, *, target: int | str | None = None) -> Model:
+        return fit_model(learner, as_rows(data, target), fit=fit)
+
+    return wrapped
 
 
 class SummaryLearner(Learner):
@@ -174,26 +213,26 @@ class SummaryLearner(Learner):
 
     handles = frozenset({"nominal", "missing", "weights"})
 
-    def layout(self, data: Dataset) -> Layout:
-        return Layout.of(data)
+    def fit_summary(self, summary: Summary) -> Model:
+        """Return the model of the summarised rows."""
+        raise NotImplementedError("a SummaryLearner needs a fit_summary method")
+
+    def summary_fit(self) -> SummaryFit:
+        return SummaryFit(self.fit_summary)
 
     def fit(self, data: Dataset) -> Model:
-        model = self.fit_summary(summarise(data, self.layout(data)))
-        return self.finish(model, data.map_blocks)
+        return self.summary_fit().fit_rows(data)
 
 
 class MetaLearner(Learner):
-    """A learner that hands the data as it is to another, whose own preparation then applies."""
+    """A learner that hands the data as it is to others, whose own preparation then applies."""
 
     handles = capabilities.ABILITIES
-    hands_data_on = True
 
-    def predictable(self) -> list[str]:
-        """What the learner inside can predict too, unless this one declares only one kind."""
-        inner = [v.predictable() for v in self.option_values().values() if isinstance(v, Learner)]
-        own = super().predictable()
+    def target_kinds(self) -> list[str]:
+        """Return what all the learners inside can predict, unless this one has only one kind."""
+        own, inner = super().target_kinds(), [c.target_kinds() for c in children(self, Learner)]
         return own if len(own) == 1 else [kind for kind in own if all(kind in k for k in inner)]
 
     def uses(self, ability: str) -> bool:
-        values = self.option_values().values()
-        return all(value.uses(ability) for value in values if isinstance(value, Learner))
+        return all(child.uses(ability) for child in children(self, Learner))

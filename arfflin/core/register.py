@@ -1,6 +1,5 @@
 """The calls that plugin authors and users make on the registry."""
 
-from collections.abc import Set
 from typing import Any, TypeVar
 
 from arfflin.common.errors import PluginError
@@ -8,42 +7,41 @@ from arfflin.core.capabilities import ABILITIES, TARGETS
 from arfflin.core.component import Component
 from arfflin.core.filter import Filter
 from arfflin.core.learner import Learner
+from arfflin.core.measure import Measure
 
 C = TypeVar("C", bound=Component)
 
 
 def register(component: type[C]) -> type[C]:
-    """Make a learner or a filter known by its class's name."""
+    """Make a learner, filter, measure or resampling known by its class's name."""
     if not (isinstance(component, type) and issubclass(component, Component)):
-        raise PluginError(f"@register is for subclasses of Learner or Filter, not {component!r}")
-    if issubclass(component, Learner):
-        _check_declaration(component, "targets", TARGETS)
-        _check_declaration(component, "handles", ABILITIES)
-        if not component.targets:
+        kinds = "Learner, Filter, Measure or Resampling"
+        raise PluginError(f"@register is for subclasses of {kinds}, not {component!r}")
+    name = component.__name__
+    for field, allowed in (("targets", TARGETS), ("handles", ABILITIES)):
+        declared = getattr(component, field, ())
+        if isinstance(declared, str) or not set(declared) <= allowed:
+            choices = ", ".join(map(repr, sorted(allowed)))
             raise PluginError(
-                f'{component.__name__} must say what it predicts: targets = {{"numeric"}}, '
-                '{"nominal"} or both'
+                f"{name}.{field} is {declared!r}, but must be a set drawn from {choices}"
             )
+    if not getattr(component, "targets", True):
+        verb = "predicts" if issubclass(component, Learner) else "scores"
+        remedy = 'targets = {"numeric"}, {"nominal"} or both'
+        raise PluginError(f"{name} must say what it {verb}: {remedy}")
+    if issubclass(component, Measure) and not hasattr(component, "higher_is_better"):
+        raise PluginError(f"{name} must say which way is better: higher_is_better = True or False")
     component.registry.add(component)
     return component
 
 
-def _check_declaration(learner: type[Learner], field: str, allowed: Set[str]) -> None:
-    declared = getattr(learner, field)
-    if isinstance(declared, str) or not set(declared) <= allowed:
-        raise PluginError(
-            f"{learner.__name__}.{field} is {declared!r}, but must be a set drawn from "
-            + ", ".join(map(repr, sorted(allowed)))
-        )
-
-
 def learner(spec: Any, /, **options: Any) -> Learner:
-    """A learner by name, with Weka's flags in the name or options as keywords."""
+    """Return a learner by name, with Weka's flags in the name or options as keywords."""
     return _configured(Learner, spec, options)
 
 
 def filter(spec: Any, /, **options: Any) -> Filter:
-    """A filter by name, likewise. Its `fit(data)` gives a transform with `apply(data)`."""
+    """Return a filter by name, likewise. Its `fit(data)` gives a transform with `apply(data)`."""
     return _configured(Filter, spec, options)
 
 

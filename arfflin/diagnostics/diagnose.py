@@ -7,13 +7,16 @@ import numpy as np
 
 from arfflin.common.errors import UsageError
 from arfflin.core.model import Model
+from arfflin.core.training import require_training
 from arfflin.data.dataset import Dataset
+from arfflin.data.identifiers import identifier_note
+from arfflin.data.rows import as_dataset
 from arfflin.diagnostics import readings, statistics
 from arfflin.diagnostics.fit import Fit
 from arfflin.diagnostics.statistics import Test
 from arfflin.evaluation.result import Result
 from arfflin.linear.numerics import root_mean_square
-from arfflin.linear.significance import Significance
+from arfflin.linear.significance import Significance, significance
 
 ROWS_LISTED = 5
 
@@ -54,8 +57,10 @@ class Diagnostics:
         inflation = statistics.variance_inflation(fit).tolist()
         return cls(
             fit=fit,
-            inference=fit.model.significance(),
-            vif=dict(zip(fit.model.coefficients, inflation, strict=True)),
+            inference=significance(
+                fit.view.coefficients, fit.view.intercept, fit.inference, fit.view.confidence
+            ),
+            vif=dict(zip(fit.view.coefficients, inflation, strict=True)),
             condition_number=raw,
             scaled_condition_number=scaled,
             jarque_bera=normality,
@@ -117,7 +122,7 @@ def _most_influential(fit: Fit) -> tuple[Influence, ...]:
 def diagnose(fitted: Result | Model, data: Dataset | None = None) -> Diagnostics:
     """The diagnostics of a result's model, or of a model with the data that it was fitted on."""
     model, data = (fitted.model, fitted.data) if isinstance(fitted, Result) else (fitted, data)
-    training = model.require_training()
+    training, data = require_training(model), None if data is None else as_dataset(data)
     if (
         data is None
         or len(data.names) < len(model.schema.attributes)
@@ -127,6 +132,9 @@ def diagnose(fitted: Result | Model, data: Dataset | None = None) -> Diagnostics
             "diagnostics need the rows that the model was fitted on; give them with -t"
         )
     if (fit := Fit.of(model, data)) is None:
+        if model.schema.identifiers and not model.schema.predictors:
+            cause = f"the model is ZeroR's, since it {identifier_note(model.schema.identifiers)}"
+            raise UsageError(f"--diagnostics is for linear regressions, and {cause}")
         raise UsageError(
             f"--diagnostics is for linear regressions that were fitted on the rows as they are, "
             f"which {training.learner} does not give; try LeastSquares or LinearRegression"

@@ -1,17 +1,16 @@
 """A linear regression together with its training rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from arfflin.common.arrays import Floats, Integers, Mask
-from arfflin.core.equation import Equation
 from arfflin.core.model import Model
+from arfflin.core.view import LinearView
 from arfflin.data.dataset import Dataset
-from arfflin.learners.helpers.linear_model import LinearModel
 from arfflin.linear.design import Design, term_matrix
-from arfflin.linear.inference import unexplained_share
+from arfflin.linear.inference import Inference, unexplained_share
 from arfflin.linear.numerics import column_norms, ratio
 from arfflin.linear.selection import solve_ridge
 from arfflin.linear.summary import Layout, summarise
@@ -23,7 +22,8 @@ NOT_LEAST_SQUARES = "the coefficients were not fitted by least squares"
 class Fit:
     """Vectors have one entry for each row that has a class and a weight."""
 
-    model: LinearModel
+    view: LinearView
+    inference: Inference
     rows: Integers
     """The rows' numbers in the data, from 1."""
     terms: Floats
@@ -34,40 +34,37 @@ class Fit:
     @classmethod
     def of(cls, model: Model, data: Dataset) -> "Fit | None":
         """None for a model that is no linear regression on these very rows."""
-        if not isinstance(model.innermost(), LinearModel | Equation):
+        if (view := model.view(data)) is None:
             return None
-        inner, prepared = model.unwrapped(data)
+        prepared = view.data
         counts = ~np.isnan(prepared.y) & (prepared.weights > 0)
-        if isinstance(inner, LinearModel):
-            counts &= inner.is_fitted_by_terms(prepared)
-        rows = np.flatnonzero(counts)
+        rows = np.flatnonzero(
+            counts if view.fills_missing else counts & ~view.is_incomplete(prepared)
+        )
         used = prepared if len(rows) == len(prepared) else prepared.take(rows)
-        if isinstance(inner, Equation):
-            if any(a.is_nominal for a in used.predictors) or np.isnan(used.X).any():
-                return None
-            inner = _as_linear_model(inner, used)
-        if not isinstance(inner, LinearModel):
-            return None
-        fitted = inner.predict(used)
+        view = view if view.inference else _with_inference(view, used)
+        assert view.inference is not None
+        fitted = view.predict(used)
         residuals = used.y - fitted
-        if not _was_fitted_on(inner, used, residuals):
+        if not _was_fitted_on(view.inference, used, residuals):
             return None
-        return cls(inner, rows + 1, term_matrix(inner.terms, used), used.weights, fitted, residuals)
+        terms = term_matrix(view.terms, used)
+        return cls(view, view.inference, rows + 1, terms, used.weights, fitted, residuals)
 
     @property
     def has_errors(self) -> bool:
         """Whether the residuals are more than rounding noise."""
-        return self.model.inference.residual_df > 0 and not self.model.inference.is_perfect
+        return self.inference.residual_df > 0 and not self.inference.is_perfect
 
     @cached_property
     def scaled_residuals(self) -> Floats:
         """Weighted, and in residual deviations, so that their powers cannot overflow."""
-        deviation = self.model.inference.residual_deviation if self.has_errors else np.nan
+        deviation = self.inference.residual_deviation if self.has_errors else np.nan
         return self.residuals * np.sqrt(self.weights) / deviation
 
     @cached_property
     def _unexplained(self) -> Floats:
-        inference = self.model.inference
+        inference = self.inference
         return unexplained_share(inference.whitened(self.terms, self.weights)[:, : inference.rank])
 
     @cached_property
@@ -91,38 +88,33 @@ class Fit:
     @cached_property
     def studentised(self) -> Floats:
         """Residuals in deviations that were estimated without the row itself."""
-        df = self.model.inference.residual_df
+        df = self.inference.residual_df
         rest = np.maximum(df - self.standardised**2, 0)
         return self.standardised * np.sqrt(ratio(df - 1 if df > 1 else np.nan, rest))
 
     @cached_property
     def cooks_distance(self) -> Floats:
-        spread = ratio(self.leverage, (1 - self.leverage) * self.model.inference.rank)
+        spread = ratio(self.leverage, (1 - self.leverage) * self.inference.rank)
         return self.standardised**2 * spread
 
 
-def _was_fitted_on(model: LinearModel, data: Dataset, residuals: Floats) -> bool:
+def _was_fitted_on(inference: Inference, data: Dataset, residuals: Floats) -> bool:
     """A learner that wraps another may have given it other rows, weights or targets."""
-    inference = model.inference
     norm = column_norms(residuals * np.sqrt(data.weights))
     slack = 1e-4 * inference.total_norm + 1e-9 * column_norms(data.y * np.sqrt(data.weights))
     return bool(inference.rows == len(data) and abs(norm - inference.residual_norm) <= slack)
 
 
-def _as_linear_model(equation: Equation, data: Dataset) -> LinearModel:
-    """A plugin's equation, with the uncertainty that least squares on its terms would have."""
+def _with_inference(view: LinearView, data: Dataset) -> LinearView:
+    """Give an equation on all predictors the uncertainty that least squares on them would have."""
     design = Design.of(summarise(data, Layout.of(data)))
-    slopes = np.array(list(equation.coefficients.values()))
-    columns = np.flatnonzero((slopes != 0) & ~design.is_constant)
-    residuals = (data.y - equation.predict(data)) * np.sqrt(data.weights)
+    columns = np.flatnonzero((view.slopes != 0) & ~design.is_constant)
+    residual_norm = float(column_norms((data.y - view.predict(data)) * np.sqrt(data.weights)))
     inference = solve_ridge(design, columns, 0.0).inference
-    return LinearModel(
-        target=equation.target,
+    return replace(
+        view,
         terms=tuple(design.terms[index] for index in columns),
-        slopes=slopes[columns],
-        intercept=equation.intercept + float((slopes * design.means) @ design.is_constant),
-        inference=inference.changed(
-            residual_norm=float(column_norms(residuals)), caveats=(NOT_LEAST_SQUARES,)
-        ),
-        dropped={},
+        slopes=view.slopes[columns],
+        intercept=view.intercept + float((view.slopes * design.means) @ design.is_constant),
+        inference=inference.changed(residual_norm=residual_norm, caveats=(NOT_LEAST_SQUARES,)),
     )

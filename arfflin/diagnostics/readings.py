@@ -44,7 +44,7 @@ def _test_text(test: Test) -> str:
 
 
 def _undefined(name: str, found: "Diagnostics", otherwise: str) -> Reading:
-    reason = otherwise if found.fit.has_errors else found.fit.model.inference.why_undefined
+    reason = otherwise if found.fit.has_errors else found.fit.inference.why_undefined
     return Reading(name, "undefined", f"It is undefined because {reason}.")
 
 

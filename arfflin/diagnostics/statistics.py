@@ -29,7 +29,7 @@ def variance_inflation(fit: Fit) -> Floats:
     R² is centred wherever the model holds a constant: an intercept, or terms that add up to one,
     as a full set of indicators does. Only for a fit through the origin is it taken about 0.
     """
-    inference = fit.model.inference
+    inference = fit.inference
     if not fit.terms.shape[1]:
         return np.zeros(0)
     if inference.has_intercept or len(members := _terms_of_constant(fit)) < 2:
@@ -63,7 +63,7 @@ def _inflation(factor: Floats) -> Floats:
 
 def condition_numbers(fit: Fit) -> tuple[float, float]:
     """Of the design as it is, and with its columns scaled to one length."""
-    ones = [np.ones(len(fit.terms))] if fit.model.inference.has_intercept else []
+    ones = [np.ones(len(fit.terms))] if fit.inference.has_intercept else []
     factor = _factor(np.column_stack([*ones, fit.terms]), fit.weights)
     if not factor.size or len(factor) < factor.shape[1]:
         return np.nan, np.nan

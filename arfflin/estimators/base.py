@@ -91,7 +91,7 @@ class ScikitLearner(Learner):
     def uses(self, ability: str) -> bool:
         if ability != "weights":
             return super().uses(ability)
-        return _weights_keyword(self.build(self.predictable()[0] == "nominal")) is not None
+        return _weights_keyword(self.build(self.target_kinds()[0] == "nominal")) is not None
 
     def fit(self, data: Dataset) -> Model:
         return self._fit_estimator(self.build(data.target.is_nominal), data)

@@ -13,8 +13,6 @@ from arfflin.core.learner import Learner
 from arfflin.core.model import Model
 from arfflin.data.attribute import Attribute, Kind
 from arfflin.data.dataset import Dataset
-from arfflin.evaluation.classification import ClassificationMetrics
-from arfflin.evaluation.metrics import Metrics
 from arfflin.evaluation.result import Evaluation
 
 SAMPLE_ROWS = 2000
@@ -85,22 +83,20 @@ def _is_identifier(attribute: Attribute, column: Floats) -> bool:
 def model_notes(
     learner: Learner, model: Model, data: Dataset, evaluations: Mapping[str, Evaluation]
 ) -> list[str]:
-    training = evaluations["training"].metrics
+    """Return the model's own notes, and one if it is no better than ZeroR on held-out rows."""
     with plugin_errors(f"{type(learner).__name__} failed to give its notes"):
-        notes = list(model.notes())
-        if isinstance(training, ClassificationMetrics):
-            notes += learner.training_notes(data, model, training.confusion_matrix)
+        notes = [*model.notes(), *model.training_notes(data, evaluations["training"])]
     for name in evaluations.keys() & _TESTS.keys():
-        if not learner.is_baseline and (evidence := _no_better(evaluations[name].metrics)):
+        if not learner.is_baseline and (evidence := _no_better(evaluations[name])):
             notes.append(f"{_TESTS[name]} the model is no better than ZeroR, {evidence}")
     return notes
 
 
-def _no_better(metrics: Metrics) -> str:
-    if isinstance(metrics, ClassificationMetrics):
-        ours, theirs = metrics.accuracy, metrics.baseline_accuracy
+def _no_better(evaluation: Evaluation) -> str:
+    if evaluation.data.target.is_nominal:
+        ours, theirs = evaluation.accuracy, evaluation.baseline_accuracy
         evidence = f"which guesses the most common class: {ours:.1%} correct against {theirs:.1%}"
         return evidence if ours <= theirs + 1e-12 else ""
-    relative = metrics.root_relative_squared_error
+    relative = evaluation.root_relative_squared_error
     evidence = f"which guesses the mean: its root squared error is {relative:.0%} of ZeroR's"
     return evidence if 1 - 1e-9 <= relative < np.inf else ""

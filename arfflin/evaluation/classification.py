@@ -1,4 +1,4 @@
-"""The figures of a nominal class."""
+"""The counts and sums behind the built-in measures of a nominal class."""
 
 from functools import cached_property
 from typing import Any
@@ -7,10 +7,8 @@ import numpy as np
 
 from arfflin.common.arrays import Floats, Integers
 from arfflin.common.parallel import thread_map
-from arfflin.core.model import winners
+from arfflin.core.predictions import Predictions, predicted_classes
 from arfflin.evaluation.curves import ThresholdCurve
-from arfflin.evaluation.metrics import Metrics
-from arfflin.evaluation.predictions import Predictions
 from arfflin.linear.numerics import ratio
 
 SMALLEST_PROBABILITY = 5e-324
@@ -19,16 +17,16 @@ MANY_ROWS = 100_000
 """From here threads pay for the curves, until several at once would take too much memory."""
 
 
-class ClassificationMetrics(Metrics):
-    FIGURES = ("accuracy", "kappa", "correct", "incorrect", "unclassified", *Metrics.FIGURES)
+class ClassificationMetrics:
+    """Weka's statistics of some predictions whose rows all have a class. Undefined ones are NaN."""
 
-    def __init__(self, predictions: Predictions) -> None:
-        super().__init__(predictions)
-        self.labels = predictions.target.labels
-        chosen = winners(self.labelled.predicted)
-        self._classified = self.labelled.take(chosen >= 0)
-        self._actual = self._classified.actual.astype(np.intp)
-        self.unclassified = float(self.labelled.weights[chosen < 0].sum())
+    def __init__(self, labelled: Predictions) -> None:
+        self.labelled, self.instances = labelled, float(labelled.weights.sum())
+        self.labels = labelled.target.labels
+        chosen = predicted_classes(labelled.predicted)
+        self._classified = labelled if (chosen >= 0).all() else labelled.take(chosen >= 0)
+        self._actual = self._classified.actual
+        self.unclassified = float(labelled.weights[chosen < 0].sum())
         size = len(self.labels)
         cells = self._actual * size + chosen[chosen >= 0]
         counts = np.bincount(cells, self._classified.weights, size * size)
@@ -84,6 +82,26 @@ class ClassificationMetrics(Metrics):
         # As in Weka, the sum skips unclassified rows but is divided by the full weight.
         return self._mean_errors(self._classified.baselines, self._classified.folds, self.instances)
 
+    @property
+    def mae(self) -> float:
+        return self._errors[0]
+
+    @property
+    def mse(self) -> float:
+        return self._errors[1]
+
+    @property
+    def rmse(self) -> float:
+        return self.mse**0.5
+
+    @property
+    def relative_absolute_error(self) -> float:
+        return float(ratio(self.mae, self._baseline_errors[0]))
+
+    @property
+    def root_relative_squared_error(self) -> float:
+        return float(ratio(self.mse, self._baseline_errors[1])) ** 0.5
+
     @cached_property
     def information(self) -> dict[str, float]:
         """Sums in bits: the baseline's and the model's entropy, and the K&B score."""
@@ -95,9 +113,11 @@ class ClassificationMetrics(Metrics):
         with np.errstate(divide="ignore", invalid="ignore"):
             misled = np.log2(1 - prior) - np.log2(1 - model)
         score = np.where(model >= prior, prior_bits - model_bits, misled)
+        prior_sum, model_sum = float(rows.weights @ prior_bits), float(rows.weights @ model_bits)
         return {
-            "prior_entropy": float(rows.weights @ prior_bits),
-            "scheme_entropy": float(rows.weights @ model_bits),
+            "prior_entropy": prior_sum,
+            "scheme_entropy": model_sum,
+            "entropy_gain": prior_sum - model_sum,
             "kb_information": float(rows.weights @ score),
         }
 
@@ -137,14 +157,33 @@ class ClassificationMetrics(Metrics):
             "prc_area": areas[:, 1],
         }
 
+    def by_class(self, name: str) -> Floats:
+        """Return a count, such as "tp", a rate or a column of `per_class`, of shape (classes,)."""
+        tp, fp, fn, tn = self.outcomes
+        counts = {"tp": tp, "fp": fp, "fn": fn, "tn": tn}
+        if name in ("tn_rate", "fn_rate"):
+            return ratio(tn, tn + fp) if name == "tn_rate" else ratio(fn, fn + tp)
+        return counts[name] if name in counts else self.per_class[name]
+
+    @property
+    def macro_f_measure(self) -> float:
+        """The mean F-measure of the classes that have classified rows."""
+        present = self.confusion_matrix.sum(axis=1) > 0
+        return float(ratio(self.per_class["f_measure"][present].sum(), present.sum()))
+
+    @property
+    def micro_f_measure(self) -> float:
+        return float(ratio(self.correct, self.confusion_matrix.sum()))
+
     def weighted_average(self, figures: Floats) -> float:
         """Over the classes that have rows; undefined if the figure of one of them is."""
         weights = self.confusion_matrix.sum(axis=1)
         return float(ratio(figures[weights > 0] @ weights[weights > 0], weights.sum()))
 
-    def as_dict(self) -> dict[str, Any]:
+    def tables(self) -> dict[str, Any]:
+        """Return the confusion matrix and the per-class table, under their keys in JSON."""
         table = self.per_class
-        return super().as_dict() | {
+        return {
             "labels": self.labels,
             "confusion_matrix": self.confusion_matrix,
             "per_class": {
@@ -152,5 +191,4 @@ class ClassificationMetrics(Metrics):
                 for index, label in enumerate(self.labels)
             },
             "weighted_average": {name: self.weighted_average(c) for name, c in table.items()},
-            **self.information,
         }

@@ -1,69 +1,17 @@
-"""The figures that every evaluation has, and those of a numeric class.
+"""The sums behind the built-in measures of a numeric class.
 
-All are weighted and pooled over folds. An undefined figure is NaN.
+All are weighted and pooled over folds. An undefined value is NaN.
 """
 
 import math
 from functools import cached_property
-from typing import Any, ClassVar, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from arfflin.common.arrays import Floats
-from arfflin.evaluation.predictions import Predictions
+from arfflin.core.predictions import Predictions
 from arfflin.linear.numerics import binary_unit, ratio
-
-
-class Metrics:
-    """Figures are worked out when first asked for. Percentages are fractions here."""
-
-    FIGURES: ClassVar[tuple[str, ...]] = (
-        "mse", "rmse", "mae", "relative_absolute_error", "root_relative_squared_error",
-        "instances", "unlabelled_instances",
-    )  # fmt: skip
-
-    def __init__(self, predictions: Predictions) -> None:
-        self.predictions = predictions
-        known = ~np.isnan(predictions.actual)
-        self.labelled = predictions.take(known)
-        self.instances = float(self.labelled.weights.sum())
-        self.unlabelled_instances = float(predictions.weights[~known].sum())
-
-    @cached_property
-    def _errors(self) -> tuple[float, float]:
-        """The mean absolute and the mean squared error."""
-        raise NotImplementedError
-
-    @cached_property
-    def _baseline_errors(self) -> tuple[float, float]:
-        raise NotImplementedError
-
-    @property
-    def has_baseline(self) -> bool:
-        return not np.isnan(self.predictions.baselines).all()
-
-    @property
-    def mae(self) -> float:
-        return self._errors[0]
-
-    @property
-    def mse(self) -> float:
-        return self._errors[1]
-
-    @property
-    def rmse(self) -> float:
-        return self.mse**0.5
-
-    @property
-    def relative_absolute_error(self) -> float:
-        return float(ratio(self.mae, self._baseline_errors[0]))
-
-    @property
-    def root_relative_squared_error(self) -> float:
-        return float(ratio(self.mse, self._baseline_errors[1])) ** 0.5
-
-    def as_dict(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in self.FIGURES}
 
 
 class _Moments(NamedTuple):
@@ -86,10 +34,11 @@ def _is_in_range(mean_square: float) -> bool:
     return bool(2.0**-600 < mean_square < 2.0**600)
 
 
-class RegressionMetrics(Metrics):
+class RegressionMetrics:
     """Squares are taken as they are, and again in another unit only if they left the range."""
 
-    FIGURES = ("r2", "correlation", *Metrics.FIGURES)
+    def __init__(self, labelled: Predictions) -> None:
+        self.labelled, self.instances = labelled, float(labelled.weights.sum())
 
     def _mean(self, values: Floats) -> float:
         return float(ratio(self.labelled.weights @ values, self.instances))
@@ -124,10 +73,13 @@ class RegressionMetrics(Metrics):
     def _baseline_moments(self) -> _Moments:
         return self._error_moments(self.labelled.baselines[self.labelled.folds])
 
-    @cached_property
-    def _errors(self) -> tuple[float, float]:
-        absolute, square, exponent = self._model_moments
-        return _ldexp(absolute, exponent), _ldexp(square, 2 * exponent)
+    @property
+    def mae(self) -> float:
+        return _ldexp(self._model_moments.absolute, self._model_moments.exponent)
+
+    @property
+    def mse(self) -> float:
+        return _ldexp(self._model_moments.square, 2 * self._model_moments.exponent)
 
     @property
     def rmse(self) -> float:
@@ -167,8 +119,6 @@ class RegressionMetrics(Metrics):
 
     @cached_property
     def correlation(self) -> float:
-        if not self.instances:
-            return np.nan
         actual, actual_variance, _ = self._centred(self.labelled.actual)
         predicted, predicted_variance, _ = self._centred(self.labelled.predicted)
         scale = actual_variance**0.5 * predicted_variance**0.5

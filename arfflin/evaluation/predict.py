@@ -1,24 +1,47 @@
 """A dataset with a model's predictions beside its own columns."""
 
+from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from arfflin.common.arrays import Floats
 from arfflin.common.errors import capture_notes
-from arfflin.core.model import Model, winners
+from arfflin.core.model import Model
+from arfflin.core.predictions import predicted_classes
 from arfflin.data.attribute import Attribute, unique_name
 from arfflin.data.dataset import Dataset
+from arfflin.data.rows import Rows, as_dataset
+from arfflin.evaluation.test_set import note_unseen_labels
+
+
+def predicted_blocks(model: Model, rows: Rows, interval: float | None) -> Iterable[Dataset]:
+    """Return `with_predictions` of rows in memory as one block, or of a stream block by block."""
+    if isinstance(rows, Dataset):
+        return [with_predictions(model, rows, interval)]
+    model.schema.apply(rows.header, with_class=False)
+    note_unseen_labels(model.schema, rows.header)
+    return rows.map_blocks(partial(_quietly, model, interval), what="predicting")
+
+
+def _quietly(model: Model, interval: float | None, block: Dataset) -> Dataset:
+    with capture_notes():
+        return with_predictions(model, block, interval)
 
 
 def with_predictions(model: Model, data: Dataset, interval: float | None = None) -> Dataset:
-    """The columns of `data`, then `predicted`, then any class probabilities or intervals."""
+    """Return the columns of `data`, then `predicted`, then any probabilities or intervals.
+
+    `data` may be a DataFrame. `interval` is the level of the intervals, such as 0.95.
+    """
+    data = as_dataset(data)
     target, predicted = model.schema.target, model.predict(data)
     added: list[tuple[Attribute, Floats]] = [
         (replace(target, name="predicted", weight=1), predicted)
     ]
     if target.is_nominal:
-        chosen = winners(predicted)
+        chosen = predicted_classes(predicted)
         added = [(added[0][0], np.where(chosen < 0, np.nan, chosen))]
         names = (f"probability_{label}" for label in target.labels)
         added += zip(map(Attribute, names), predicted.T, strict=True)

@@ -1,51 +1,102 @@
-"""What `evaluate` returns."""
+"""The plain records that `evaluate` fills, and that reports render."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
+import numpy as np
+
 from arfflin.common.arrays import Integers
+from arfflin.core.capabilities import target_kind
 from arfflin.core.learner import Learner
+from arfflin.core.measure import Measure, apply_measure
 from arfflin.core.model import Model
+from arfflin.core.predictions import Predictions
+from arfflin.core.resampling import Resampling
 from arfflin.data.dataset import Dataset
-from arfflin.evaluation.classification import ClassificationMetrics
-from arfflin.evaluation.metrics import Metrics, RegressionMetrics
-from arfflin.evaluation.predictions import Predictions
+from arfflin.evaluation.measures import BUILT_IN, metrics_of
 
-
-def measure(predictions: Predictions) -> Metrics:
-    if predictions.target.is_nominal:
-        return ClassificationMetrics(predictions)
-    return RegressionMetrics(predictions)
+IN_JSON = """
+    r2 correlation accuracy kappa correct incorrect unclassified mse rmse mae
+    relative_absolute_error root_relative_squared_error instances
+    prior_entropy scheme_entropy kb_information
+    """.split()
+"""The built-in measures that JSON has without being asked."""
+CLASS_TABLES = ("labels", "confusion_matrix", "per_class", "weighted_average", "baseline_accuracy")
 
 
 @dataclass(frozen=True, repr=False)
 class Evaluation:
-    """One way of testing a model. Its figures are those of `metrics`."""
+    """One way of testing a model. Each measure of its kind of class is an attribute."""
 
-    metrics: Metrics
+    predictions: Predictions
     data: Dataset
-    """The rows that were scored."""
+    """The rows that were scored, one for each prediction. Of a stream, only their class."""
     seconds: float
-    order: Integers | None = None
-    """The rows fold by fold, under cross-validation."""
+    asked: Sequence[Measure] = ()
+    """The measures that were asked for besides the usual ones."""
+    resampling: Resampling | None = None
+    positions: Sequence[Integers] = ()
+    """Under a resampling, the indices of each fold's predictions, in the order of its test rows."""
 
     @property
-    def predictions(self) -> Predictions:
-        return self.metrics.predictions
+    def metrics(self) -> Any:
+        """The sums behind the built-in measures, such as the confusion matrix."""
+        return metrics_of(self.predictions.labelled)
+
+    @cached_property
+    def scores(self) -> dict[str, float]:
+        """The value of each measure that was asked for, by its name and options."""
+        return {str(measure): apply_measure(measure, self.predictions) for measure in self.asked}
+
+    @property
+    def has_baseline(self) -> bool:
+        """Whether ZeroR's predictions are known, which relative errors need."""
+        return not np.isnan(self.predictions.baselines).all()
+
+    @property
+    def unlabelled_instances(self) -> float:
+        """The weight of the rows that have no class, and so enter no measure."""
+        return float(self.predictions.weights[np.isnan(self.predictions.actual)].sum())
+
+    def _built_in(self) -> dict[str, Measure]:
+        kind = target_kind(self.data.target)
+        return {name: measure for name, measure in BUILT_IN.items() if kind in measure.targets}
+
+    def _tables(self) -> Sequence[str]:
+        return CLASS_TABLES if self.data.target.is_nominal else ()
+
+    def score(self, name: str) -> float:
+        """Return the value of a built-in measure."""
+        return apply_measure(BUILT_IN[name], self.predictions)
+
+    def as_dict(self) -> dict[str, Any]:
+        """Return the measures and tables that JSON shows. Percentages are fractions here."""
+        values = {name: self.score(name) for name in IN_JSON if name in self._built_in()}
+        tables = self.metrics.tables() if self._tables() else {}
+        return values | {"unlabelled_instances": self.unlabelled_instances} | tables | self.scores
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *self._built_in(), *self._tables(), *map(str, self.asked)]
 
     def __getattr__(self, name: str) -> Any:
-        if name.startswith("_") or name == "metrics":
+        if name.startswith("_") or hasattr(Evaluation, name) or "data" not in vars(self):
             raise AttributeError(name)
-        if not hasattr(self.metrics, name):
-            raise AttributeError(f"a {self.data.target.kind} class has no figure {name!r}")
-        return getattr(self.metrics, name)
+        if name in self.scores:
+            return self.scores[name]
+        if name in self._built_in():
+            return self.score(name)
+        if name in self._tables():
+            return getattr(self.metrics, name)
+        raise AttributeError(f"a {self.data.target.kind} class has no measure {name!r}")
 
 
 @dataclass(frozen=True, repr=False)
 class Result:
     """A model of all the training data, and its evaluations.
 
-    Figures such as `mse` and `accuracy` are those of the last evaluation: the one on held-out
+    Measures such as `mse` and `accuracy` are those of the last evaluation: the one on held-out
     rows, if there is one.
     """
 
@@ -60,24 +111,17 @@ class Result:
 
     @property
     def main(self) -> Evaluation:
+        """The last evaluation."""
         return list(self.evaluations.values())[-1]
+
+    def __dir__(self) -> list[str]:
+        return sorted({*super().__dir__(), *(name for name in dir(self.main) if name[0] != "_")})
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_") or name in ("main", "evaluations"):
             raise AttributeError(name)
         return getattr(self.main, name)
 
-    def __str__(self) -> str:
-        from arfflin.report.text import report
-
-        return report(self)
-
-    def _repr_html_(self) -> str:
-        from arfflin.report.html.result_page import result_fragment
-
-        return result_fragment(self)
-
     def __repr__(self) -> str:
-        return (
-            f"<Result of {self.learner} on {self.data.relation!r}: {', '.join(self.evaluations)}>"
-        )
+        names = ", ".join(self.evaluations)
+        return f"<Result of {self.learner} on {self.data.relation!r}: {names}>"

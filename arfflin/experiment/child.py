@@ -151,9 +151,9 @@ def serve() -> None:
         if new_data is not None:
             data = new_data.frozen()
         try:
-            with plugin_errors("the worker cannot load the learner"):
+            with plugin_errors("the worker cannot load the learner", passing=()):
                 learner = pickle.loads(pickled)
-                learner.predictable()  # Imports what it needs.
+                learner.target_kinds()  # Imports what it needs.
             problem = None
         except ArfflinError as error:
             problem = Outcome([], str(error))

@@ -14,7 +14,7 @@ from importlib.machinery import PathFinder
 from pathlib import Path
 
 from arfflin.common.version import __version__
-from arfflin.core.component import Component
+from arfflin.core.component import Component, nested
 from arfflin.registry.sources import is_from_file
 
 _SCIKIT = ("arfflin.learners.scikit", "arfflin.estimators")
@@ -52,7 +52,7 @@ def code_digest(component: Component) -> str:
 
 def _modules(component: Component) -> Iterator[str]:
     """Those of its classes, and of any estimators and functions among its options."""
-    for part in component.nested():
+    for part in nested(component):
         yield from (kind.__module__ for kind in type(part).__mro__ if issubclass(kind, Component))
         for value in part.option_values().values():
             for item in (

@@ -8,6 +8,8 @@ from functools import cached_property
 from typing import Any
 
 from arfflin.common.errors import UsageError
+from arfflin.core.component import flags_of, with_option_at
+from arfflin.core.documents import to_document
 from arfflin.core.learner import Learner
 from arfflin.experiment.code import code_digest
 
@@ -23,14 +25,14 @@ class LearnerSpec:
 
     @cached_property
     def identity(self) -> str:
-        return f"{self.code}:{self.learner.document()}"
+        return f"{self.code}:{to_document(self.learner)}"
 
     @cached_property
     def keys(self) -> dict[str, str]:
         """How Weka's result files name a learner."""
         return {
             "Key_Scheme": self.learner.weka_name or type(self.learner).__name__,
-            "Key_Scheme_options": shlex.join(self.learner.flags(defaults=True)),
+            "Key_Scheme_options": shlex.join(flags_of(self.learner, defaults=True)),
             "Key_Scheme_version_ID": str(int(self.code[:12], 16)),
         }
 
@@ -57,7 +59,7 @@ def _specs(item: Any) -> Iterator[LearnerSpec]:
         chosen = dict(zip(axes, point, strict=True))
         learner = Learner.from_spec(values | {k: v for k, v in chosen.items() if "." not in k})
         for path in filter(lambda key: "." in key, chosen):
-            learner = learner.with_option_at(path, chosen[path])
+            learner = with_option_at(learner, path, chosen[path])
         suffix = "".join(f" {key}={value}" for key, value in chosen.items())
         yield LearnerSpec(f"{label}{suffix}" if label else str(learner), learner)
 

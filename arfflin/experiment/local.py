@@ -10,6 +10,7 @@ from contextlib import closing
 import cloudpickle
 
 from arfflin.common.parallel import available_cores
+from arfflin.core.learner import summary_fit_of
 from arfflin.data.dataset import Dataset
 from arfflin.experiment.child import Child
 from arfflin.experiment.code import is_built_in, plugin_code
@@ -29,7 +30,7 @@ def batches(jobs: list[Job]) -> list[list[Job]]:
     by_dataset: dict[str, dict[object, list[Job]]] = {}
     for job in sorted(jobs, key=lambda job: job.run):
         groups = by_dataset.setdefault(job.dataset.identity, {})
-        groups.setdefault(job.run if job.spec.learner.uses_summaries else job.key, []).append(job)
+        groups.setdefault(job.run if summary_fit_of(job.spec.learner) else job.key, []).append(job)
     return [batch for groups in by_dataset.values() for batch in groups.values()]
 
 

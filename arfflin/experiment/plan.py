@@ -11,7 +11,8 @@ from typing import Any
 from arfflin.common.errors import UsageError, note
 from arfflin.common.files import PathLike
 from arfflin.common.paths import require_given
-from arfflin.core.capabilities import require_suitable, target_kind
+from arfflin.core.capabilities import target_kind
+from arfflin.core.learner import check_rows, screen_identifiers
 from arfflin.data.dataset import Dataset
 from arfflin.data.identifiers import mark_identifiers
 from arfflin.evaluation import advice
@@ -117,7 +118,7 @@ def _specs(settings: Settings, file: str) -> list[LearnerSpec]:
     for number, item in enumerate(settings.learners):
         with at_key(file, f"learners[{number}]"):
             for spec in specs_of(item, settings.as_weka):
-                spec.learner.predictable()
+                spec.learner.target_kinds()
                 if spec.identity in found:
                     note(f"{file}: {spec.name} is listed twice, and is run once")
                 elif any(spec.name == other.name for other in found.values()):
@@ -153,9 +154,9 @@ def _pairs(
 
 
 def _suitable(specs: list[LearnerSpec], data: Dataset, protocol: Protocol) -> list[LearnerSpec]:
-    able = [c for c in specs if target_kind(data.target) in c.learner.predictable()]
+    able = [c for c in specs if target_kind(data.target) in c.learner.target_kinds()]
     for spec in able or specs[:1]:  # With none able, the first one's error says why.
-        require_suitable(spec.learner, spec.learner.screened(data))
+        check_rows(spec.learner, screen_identifiers(spec.learner, data))
     protocol.require_rows(data)
     remarks = [remark for c in able for remark in advice.weight_notes(c.learner, data)]
     for remark in dict.fromkeys([*remarks, *advice.identifier_notes(mark_identifiers(data))]):

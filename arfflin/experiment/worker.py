@@ -36,7 +36,7 @@ class Worker:
                 self._threads.limit(limits=1),
                 capture_notes(),
                 collect_departures() as departures,
-                plugin_errors("it failed", passing=(ArfflinError,)),
+                plugin_errors("it failed"),
             ):
                 return Outcome(held.rows(learner), departures=frozenset(departures))
         except ArfflinError as error:

@@ -2,10 +2,7 @@
 
 import numpy as np
 
-from arfflin import DataError, Dataset, Filter, option
-from arfflin.common.arrays import Floats
-from arfflin.core.capabilities import require_finite
-from arfflin.data.attribute import find_columns
+from arfflin import DataError, Dataset, Filter, Floats, find_columns, option, require_finite
 
 WEKA_PACKAGE = "weka.filters.unsupervised.attribute."
 ALL = "first-last"

@@ -1,18 +1,6 @@
 """Weka's MultiFilter."""
 
-from collections.abc import Iterable
-
-from arfflin import Dataset, Filter, option, register
-from arfflin.data.transform import Chain
-
-
-def fit_in_turn(filters: Iterable[Filter], data: Dataset) -> tuple[Chain, Dataset]:
-    """Each filter fitted on what the ones before it made of `data`, and the last one's result."""
-    steps = []
-    for recipe in filters:
-        steps.append(recipe.fit(data))
-        data = steps[-1].apply(data)
-    return Chain(steps=tuple(steps)), data
+from arfflin import Dataset, Filter, Transform, fit_filters, option, register
 
 
 @register
@@ -26,5 +14,5 @@ class MultiFilter(Filter):
         "-F", "a filter with its options; may repeat.", metavar="FILTER"
     )
 
-    def fit(self, data: Dataset) -> Chain:
-        return fit_in_turn(self.filters, data)[0]
+    def fit(self, data: Dataset) -> Transform:
+        return fit_filters(self.filters, data)[0]

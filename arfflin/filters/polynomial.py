@@ -6,8 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from arfflin import Attribute, DataError, Dataset, Filter, Transform, option, register
-from arfflin.data.attribute import unique_name
+from arfflin import Attribute, DataError, Dataset, Filter, Transform, option, register, unique_name
 from arfflin.filters.columns import chosen_predictors, columns_option, refuse_named, singly_named
 
 MAX_PRODUCTS = 8000

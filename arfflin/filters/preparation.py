@@ -1,8 +1,6 @@
 """The two filters that the framework also applies for a learner that needs them."""
 
-from arfflin import Dataset, Filter, option, register
-from arfflin.core.capabilities import require_room
-from arfflin.data.transform import FillMissing, Indicators
+from arfflin import Dataset, FillMissing, Filter, Indicators, option, register, require_room
 from arfflin.filters.columns import (
     WEKA_PACKAGE,
     chosen_predictors,

@@ -1,8 +1,6 @@
 """Weka's Remove."""
 
-from arfflin import Dataset, Filter, UsageError, option, register
-from arfflin.data.attribute import find_columns
-from arfflin.data.transform import Keep
+from arfflin import Dataset, Filter, Keep, UsageError, find_columns, option, register
 from arfflin.filters.columns import WEKA_PACKAGE, named_indices
 
 

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from arfflin import Attribute, Dataset, Filter, Transform, option, register
-from arfflin.data.attribute import unique_name
+from arfflin import Attribute, Dataset, Filter, Transform, option, register, unique_name
 from arfflin.filters.columns import (
     chosen_predictors,
     columns_option,

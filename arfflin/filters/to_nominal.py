@@ -2,10 +2,21 @@
 
 import numpy as np
 
-from arfflin import Attribute, Dataset, Filter, Kind, Transform, format_number, register
-from arfflin.common.errors import note, pluralize, quote
-from arfflin.data.retype import distinct_texts
-from arfflin.data.schema import recode
+from arfflin import (
+    Attribute,
+    Dataset,
+    DatePattern,
+    Filter,
+    Kind,
+    Transform,
+    distinct_texts,
+    format_number,
+    note,
+    pluralize,
+    quote,
+    recode,
+    register,
+)
 from arfflin.filters.columns import (
     WEKA_PACKAGE,
     columns_option,
@@ -14,7 +25,6 @@ from arfflin.filters.columns import (
     refuse_named,
     singly_named,
 )
-from arfflin.formats.date_pattern import DatePattern
 
 
 class Relabel(Transform):

@@ -2,19 +2,20 @@
 
 import functools
 import sys
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from importlib import metadata
-from typing import TYPE_CHECKING, Generic, TypeVar
+from typing import Generic, TypeVar
 
 from arfflin.common.errors import PluginError, UsageError, did_you_mean
-from arfflin.common.options import options_of
+from arfflin.common.options import Options, options_of
 from arfflin.common.plugin_errors import plugin_errors
 from arfflin.registry.sources import own_name, sources
 
-if TYPE_CHECKING:
-    from arfflin.core.component import Component
+C = TypeVar("C", bound=Options)
 
-C = TypeVar("C", bound="Component")
+
+WHOLE_MODULE = "__all__"
+"""The name of an entry point whose module registers several classes."""
 
 
 class Registry(Generic[C]):
@@ -23,22 +24,40 @@ class Registry(Generic[C]):
     def __init__(
         self,
         noun: str,
-        command: str,
-        reserved_flags: Collection[str],
-        substitutes: Mapping[str, str],
+        command: str = "",
+        reserved_flags: Collection[str] = (),
+        substitutes: Mapping[str, str] = {},
+        prefixes: Mapping[str, Sequence[str]] = {},
     ) -> None:
+        """`command` is the one that runs such a class, and has `reserved_flags` for itself.
+
+        `substitutes` gives the nearest class for names of Weka's that are lacking. `prefixes` gives
+        the words to put in front of a name that starts in a certain way.
+        """
         self.noun, self.command, self.reserved_flags = noun, command, reserved_flags
-        self._substitutes = substitutes
+        self._substitutes, self._prefixes = substitutes, prefixes
         self._registered: dict[str, type[C]] = {}
 
     @functools.cached_property
     def _installed(self) -> dict[str, list[metadata.EntryPoint]]:
         installed: dict[str, list[metadata.EntryPoint]] = {}
-        for point in metadata.entry_points(group=f"arfflin.{self.noun}s"):
-            installed.setdefault(point.name, []).append(point)
+        for point in _entry_points().select(group=f"arfflin.{self.noun}s"):
+            if point.name != WHOLE_MODULE:
+                installed.setdefault(point.name, []).append(point)
         return installed
 
+    def _load_modules(self) -> None:
+        for point in _entry_points().select(group=f"arfflin.{self.noun}s", name=WHOLE_MODULE):
+            with plugin_errors(f"{_package_of(point)} cannot be loaded", passing=()):
+                point.load()
+
+    def expand(self, words: Sequence[str]) -> list[str]:
+        """Return a name and its flags, with any shorthand for a registered class spelt out."""
+        found = (more for start, more in self._prefixes.items() if words[0].startswith(start))
+        return [*next(found, ()), *words]
+
     def names(self) -> list[str]:
+        self._load_modules()
         return sorted({*self._installed, *self._registered}, key=str.lower)
 
     def add(self, component: type[C]) -> None:
@@ -85,16 +104,18 @@ class Registry(Generic[C]):
         found = self._find(name)
         if found is None:
             raise self._absence(wanted, name)
-        if name != wanted and not f".{found.weka_name}".endswith("." + wanted.lstrip(".")):
+        weka_name = getattr(found, "weka_name", "")
+        if name != wanted and not f".{weka_name}".endswith("." + wanted.lstrip(".")):
             match = (
-                f"is {found.weka_name}"
-                if found.weka_name
+                f"is {weka_name}"
+                if weka_name
                 else f"is another implementation, which plain {name} runs"
             )
             raise UsageError(f"arfflin lacks {wanted}; its own {name} {match}")
         return found
 
     def _find(self, name: str) -> type[C] | None:
+        self._load_modules()
         files, points = sources.declaring(name), self._installed.get(name, [])
         others = [p for p in points if not any(_covers(p, file.module) for file in files)]
         origins = [*map(_package_of, others), *(str(file.path) for file in files)]
@@ -124,7 +145,7 @@ class Registry(Generic[C]):
         return UsageError(f"there is no {self.noun} {wanted!r}{remedy}")
 
     def _load(self, point: metadata.EntryPoint) -> type[C]:
-        with plugin_errors(f"{point.name} from {_package_of(point)} cannot be loaded"):
+        with plugin_errors(f"{point.name} from {_package_of(point)} cannot be loaded", passing=()):
             loaded = point.load()
             if point.name not in self._registered and isinstance(loaded, type):
                 self.add(loaded)
@@ -159,6 +180,9 @@ class Registry(Generic[C]):
         if len(points) > 1:
             raise self._clash(name, *map(_package_of, points[:2]))
         return self._load(points[0])
+
+
+_entry_points = functools.cache(metadata.entry_points)
 
 
 def _covers(point: metadata.EntryPoint, module: str) -> bool:

@@ -40,7 +40,7 @@ class PluginFile:
     @classmethod
     def scan(cls, path: Path) -> "PluginFile":
         try:
-            with plugin_errors(f"the plugin {path.name} cannot be loaded"):
+            with plugin_errors(f"the plugin {path.name} cannot be loaded", passing=()):
                 return cls(path, _registered_names(ast.parse(path.read_bytes(), str(path))))
         except PluginError as error:
             return cls(path, frozenset(), error, is_tried=True)
@@ -61,7 +61,7 @@ class PluginFile:
             return
         self.is_tried = True
         try:
-            with plugin_errors(f"the plugin {self.path.name} cannot be loaded"):
+            with plugin_errors(f"the plugin {self.path.name} cannot be loaded", passing=()):
                 self._execute()
         except PluginError as error:
             self.problem = error
@@ -163,7 +163,9 @@ def _project_files(folder: Path) -> list[Path]:
             "entry-points"
         ]
     targets = [
-        t for group in ("learners", "filters") for t in groups.get(f"arfflin.{group}", {}).values()
+        t
+        for group in ("learners", "filters", "measures", "resamplings")
+        for t in groups.get(f"arfflin.{group}", {}).values()
     ]
     stems = dict.fromkeys(target.partition(":")[0].replace(".", "/") for target in targets)
     candidates = [

@@ -7,23 +7,25 @@ import numpy as np
 
 from arfflin.common.text import escape_json_controls
 from arfflin.common.version import __version__
-from arfflin.core.model import winners
+from arfflin.core.documents import to_document
+from arfflin.core.predictions import predicted_classes
+from arfflin.core.training import require_training
 from arfflin.evaluation.result import Evaluation, Result
 
 
 def result_document(result: Result, with_predictions: bool = False) -> dict[str, Any]:
-    target = result.model.schema.target
+    target, provenance = result.model.schema.target, require_training(result.model).provenance
     document = {
         "arfflin": __version__,
-        "learner": result.learner.document(),
+        "learner": to_document(result.learner),
         "data": {
-            "relation": result.model.require_training().provenance.relation,
-            "rows": result.model.require_training().provenance.rows,
+            "relation": provenance.relation,
+            "rows": provenance.rows,
             "class": target.name,
             "class_kind": target.kind,
         },
         "model": {**result.model.details(), "text": result.model.text()},
-        "evaluations": {name: e.metrics.as_dict() for name, e in result.evaluations.items()},
+        "evaluations": {name: e.as_dict() for name, e in result.evaluations.items()},
         "notes": result.notes,
     }
     if with_predictions:
@@ -39,7 +41,7 @@ def _predictions(evaluation: Evaluation) -> dict[str, Any]:
         labels = np.array([*predictions.target.labels, None], dtype=object)
         columns = {
             "actual": labels[np.nan_to_num(predictions.actual, nan=-1).astype(np.intp)],
-            "predicted": labels[winners(predictions.predicted)],
+            "predicted": labels[predicted_classes(predictions.predicted)],
             "probabilities": predictions.predicted,
         }
     return columns | {"fold": predictions.folds.astype(int) + 1}

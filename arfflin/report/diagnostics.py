@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 def diagnostics_text(found: "Diagnostics") -> str:
     parts = ["=== Diagnostics ==="]
-    if not found.fit.model.shows_significance:
+    if not found.fit.view.shows_significance:
         parts.append(significance_text(found.inference))
     for reading in found.readings:
         words = textwrap.fill(reading.words, 88, initial_indent="  ", subsequent_indent="  ")

@@ -12,11 +12,10 @@ from arfflin.common.errors import UsageError
 from arfflin.common.flags import split_words, take_flags
 from arfflin.common.options import Options, option, options_of
 from arfflin.common.text import format_numbers
-from arfflin.core.model import winners
+from arfflin.core.predictions import Predictions, predicted_classes
 from arfflin.data.attribute import Attribute, Kind
 from arfflin.data.dataset import Dataset
 from arfflin.data.schema import match_texts
-from arfflin.evaluation.predictions import Predictions
 from arfflin.evaluation.result import Result
 from arfflin.formats.arff.tokens import quoted
 from arfflin.formats.date_pattern import DatePattern
@@ -67,7 +66,7 @@ class Listing(Options):
         names = [] if columns is None else list(columns.names)
         modelled = set(match_texts(evaluation.data.names, names))
         yield self.header(predictions.target, names) + "\n"
-        order = np.arange(len(evaluation.data)) if evaluation.order is None else evaluation.order
+        order = np.concatenate(evaluation.positions or [np.arange(len(evaluation.data))])
         folds = predictions.folds[order]
         numbers = np.arange(len(order)) - np.searchsorted(folds, folds) + 1
         for start in range(0, len(order), ROWS_AT_ONCE):
@@ -117,7 +116,7 @@ class Listing(Options):
 
     def _classes(self, rows: Predictions, width: int, separator: str) -> list[list[str]]:
         """The actual and predicted labels, the mark of a mistake, and the probabilities."""
-        labels, chosen = rows.target.labels, winners(rows.predicted)
+        labels, chosen = rows.target.labels, predicted_classes(rows.predicted)
         actual = np.nan_to_num(rows.actual, nan=-1).astype(np.intp)
         wrong = (chosen != actual) & (chosen >= 0) & (actual >= 0)
         return [

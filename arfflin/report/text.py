@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from arfflin.common.text import format_number
-from arfflin.core.component import SHARED_SWITCHES, weka_join
+from arfflin.core.component import SHARED_SWITCHES, flags_of, weka_join
 from arfflin.evaluation.classification import ClassificationMetrics
 from arfflin.evaluation.result import Evaluation, Result
 from arfflin.report.class_tables import confusion_matrix, per_class_table
@@ -34,7 +34,7 @@ def report(
     """Weka's report, blank lines included. `flags` are the learner's, as the user gave them."""
     parts = []
     if contents.model:
-        flags = result.learner.flags(omit=SHARED_SWITCHES) if flags is None else flags
+        flags = flags_of(result.learner, omit=SHARED_SWITCHES) if flags is None else flags
         if flags:
             parts.append(f"Options: {weka_join(flags)} ")
         parts += ["=== Classifier model (full training set) ===", result.model.text()]
@@ -46,7 +46,8 @@ def report(
 
 
 def section_title(name: str, evaluation: Evaluation) -> str:
-    if name == "cross_validation" and evaluation.predictions.target.is_nominal:
+    is_stratified = evaluation.resampling and evaluation.resampling.is_stratified
+    if name == "cross_validation" and is_stratified and evaluation.data.target.is_nominal:
         return "Stratified cross-validation"
     return _SECTIONS[name][1]
 
@@ -56,7 +57,7 @@ def _section(name: str, evaluation: Evaluation, contents: Contents) -> list[str]
     parts = [
         _time_taken(_SECTIONS[name][0], evaluation.seconds),
         f"\n{title}" if name == "cross_validation" else title,
-        summary(metrics, contents.entropy),
+        summary(evaluation, contents.entropy),
     ]
     if isinstance(metrics, ClassificationMetrics):
         if contents.per_class:

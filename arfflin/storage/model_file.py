@@ -2,19 +2,20 @@
 
 import hashlib
 import json
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 
 from arfflin.common.errors import ArfflinError, DataError, PluginError, UsageError
 from arfflin.common.files import PathLike, write_text
 from arfflin.common.version import __version__
-from arfflin.core.learner import Learner
-from arfflin.core.model import Model
 from arfflin.formats.source import open_source
 from arfflin.storage.migrations import VERSION, upgrade
-from arfflin.storage.values import restored_model, stored_model
+from arfflin.storage.migrations.documents import Document
+
+T = TypeVar("T")
 
 FORMAT = "arfflin model"
 
@@ -23,15 +24,14 @@ _JAVA_SIGNATURE = b"\xac\xed\x00\x05"
 _PICKLE_SIGNATURE = b"\x80"
 
 
-def save_model(model: Model, path: PathLike) -> None:
+def write_model_file(path: PathLike, content: Callable[[], Document]) -> None:
+    """Write what `content` returns, after the format's version and before a checksum."""
     try:
-        head = {"format": FORMAT, "version": VERSION, "arfflin": __version__}
-        document = head | stored_model(model)
+        document = {"format": FORMAT, "version": VERSION, "arfflin": __version__} | content()
         text = _readable(document | {"checksum": _checksum(document)})
     except RecursionError:
-        raise PluginError(
-            "the model nests too deeply to be saved; keep its nodes in a list"
-        ) from None
+        cause = "the model nests too deeply to be saved"
+        raise PluginError(f"{cause}; keep its nodes in a list") from None
     write_text(path, text + "\n")
 
 
@@ -54,16 +54,21 @@ def _readable(value: Any, indent: str = "") -> str:
     return f"{compact[0]}\n{inner}" + f",\n{inner}".join(items) + f"\n{indent}{compact[-1]}"
 
 
-def load_model(path: PathLike) -> Model:
-    """Read a model file. Its learner must be built in, installed, or given as a plugin."""
+def read_model_file(
+    path: PathLike, build: Callable[[Document], T], find_learner: Callable[[str], object]
+) -> T:
+    """Verify and upgrade a model file's document, and return what `build` makes of it.
+
+    `find_learner` raises for an unknown name, which tells more than a wrong checksum does.
+    """
     with open_source(path) as source:
         document = _document(b"".join(source.blocks()), source.name)
     try:
         if document["checksum"] != _checksum(document):
-            Learner.registry.find(document["learner"]["name"])  # An unknown name says more.
+            find_learner(document["learner"]["name"])
             raise DataError(_DAMAGED)
         upgrade(document)
-        return restored_model(document)
+        return build(document)
     except UsageError as error:
         problem = str(error).partition(";")[0]
         remedy = "install the plugin that the model was made with, or give it with --plugin"

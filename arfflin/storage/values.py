@@ -6,7 +6,8 @@ instances of `Record` classes that are defined already: it imports nothing and c
 
 import math
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from functools import partial
 from types import ModuleType
 from typing import Any
 
@@ -15,38 +16,27 @@ import numpy as np
 
 from arfflin.common.errors import PluginError
 from arfflin.common.records import Record, record_classes, stored_names
-from arfflin.core.learner import Learner
-from arfflin.core.model import Model, Provenance, Training, with_training
 from arfflin.data.attribute import Attribute
 from arfflin.data.dataset import Dataset
-from arfflin.data.schema import Schema
 
 _COLLECTIONS = {"$list": list, "$set": set, "$frozenset": frozenset}
 
 
-def stored_model(model: Model) -> dict[str, Any]:
-    training = model.require_training()
-    return {
-        "learner": training.learner.document(),
-        "data": msgspec.to_builtins(training.provenance),
-        "schema": {
-            "attributes": list(map(_stored_attribute, training.schema.attributes)),
-            "class": training.schema.target_index,
-        },
-        "preparation": stored(training.preparation),
-        "parameters": stored(with_training(model, None)),
-    }
+Special = Callable[[Any], dict[str, Any] | None]
+"""Gives the stored form of a value that this module does not know, or None."""
 
 
-def _stored_attribute(attribute: Attribute) -> dict[str, Any]:
+def stored_attribute(attribute: Attribute) -> dict[str, Any]:
     defaults = msgspec.to_builtins(Attribute(""))
     fields = msgspec.to_builtins(attribute).items()
     return {k: v for k, v in fields if k in ("name", "kind") or v != defaults[k]}
 
 
-def stored(value: Any) -> Any:
+def stored(value: Any, special: Special = lambda _: None) -> Any:
+    """Return `value` as plain JSON values."""
+    each = partial(stored, special=special)
     if isinstance(value, np.ndarray | np.generic) and not isinstance(value, float | str):
-        return _stored_array(value)
+        return _stored_array(value, each)
     if isinstance(value, float):
         return float(value) if math.isfinite(value) else {"$float": repr(float(value))}
     if isinstance(value, str):
@@ -54,17 +44,17 @@ def stored(value: Any) -> Any:
     if value is None or type(value) in (bool, int):
         return value
     if type(value) is tuple:
-        return list(map(stored, value))
+        return list(map(each, value))
     if type(value) in _COLLECTIONS.values():
-        return {f"${type(value).__name__}": list(map(stored, value))}
+        return {f"${type(value).__name__}": list(map(each, value))}
     if type(value) is dict:
         if all(type(key) is str and not key.startswith("$") for key in value):
-            return {key: stored(item) for key, item in value.items()}
-        return {"$dict": stored(tuple(value.items()))}
-    return _stored_object(value)
+            return {key: each(item) for key, item in value.items()}
+        return {"$dict": each(tuple(value.items()))}
+    return special(value) or _stored_object(value, each)
 
 
-def _stored_array(array: Any) -> dict[str, Any]:
+def _stored_array(array: Any, each: Callable[[Any], Any]) -> dict[str, Any]:
     if array.dtype.kind not in "biufUO" or (array.dtype.kind == "f" and array.itemsize > 8):
         raise _Unstorable(f"an array of {array.dtype}")
     kind = array.dtype.kind
@@ -75,22 +65,20 @@ def _stored_array(array: Any) -> dict[str, Any]:
             "shape": list(array.shape),
             # Products are summed in another order for the other layout, and differ in a last bit.
             "order": "F" if np.isfortran(np.asarray(array)) else "C",
-            "values": array.ravel().tolist() if is_plain else stored(tuple(array.ravel().tolist())),
+            "values": array.ravel().tolist() if is_plain else each(tuple(array.ravel().tolist())),
         }
     }
 
 
-def _stored_object(value: Any) -> dict[str, Any]:
-    if isinstance(value, Model) and value._training:
-        return {"$model": stored_model(value)}
+def _stored_object(value: Any, each: Callable[[Any], Any]) -> dict[str, Any]:
     if isinstance(value, Record):
         names, items = stored_names(type(value)), value.to_stored().items()
-        fields = {names.fields.get(name, name): _field(value, name, item) for name, item in items}
+        fields = {
+            names.fields.get(name, name): _field(value, name, item, each) for name, item in items
+        }
         return {"$type": names.type_name, **fields}
     if isinstance(value, Attribute):
-        return {"$attribute": _stored_attribute(value)}
-    if isinstance(value, Learner):
-        return {"$learner": value.document()}
+        return {"$attribute": stored_attribute(value)}
     if isinstance(value, Dataset):
         pools = {name: tuple(pool) for name, pool in value.pools.items()}
         parts = (
@@ -100,7 +88,7 @@ def _stored_object(value: Any) -> dict[str, Any]:
             value.weights,
             value.target_index,
         )
-        return {"$dataset": stored((*parts, pools))}
+        return {"$dataset": each((*parts, pools))}
     raise _Unstorable(f"a {type(value).__name__}")
 
 
@@ -108,28 +96,14 @@ class _Unstorable(Exception):
     pass
 
 
-def _field(record: Record, name: str, value: Any) -> Any:
+def _field(record: Record, name: str, value: Any, each: Callable[[Any], Any]) -> Any:
     try:
-        return stored(value)
+        return each(value)
     except _Unstorable as error:
         raise PluginError(
             f"{type(record).__name__}.{name} holds {error}, which a model file cannot; use "
             "numbers, text, arrays, tuples, lists, dicts, other models or an arfflin.Record"
         ) from None
-
-
-def restored_model(document: dict[str, Any]) -> Model:
-    learner = Learner.from_document(document["learner"])
-    reader = _Reader({type(component).__module__ for component in learner.nested()})
-    schema = Schema(
-        attributes=msgspec.convert(document["schema"]["attributes"], tuple[Attribute, ...]),
-        target_index=range(len(document["schema"]["attributes"]))[document["schema"]["class"]],
-    )
-    model, preparation = reader.value(document["parameters"]), reader.value(document["preparation"])
-    if not isinstance(model, Model):
-        raise TypeError("the parameters are not a model")
-    provenance = msgspec.convert(document["data"], Provenance)
-    return with_training(model, Training(learner, schema, preparation, provenance))
 
 
 def _imported_by(modules: set[str]) -> set[str]:
@@ -139,8 +113,10 @@ def _imported_by(modules: set[str]) -> set[str]:
     }
 
 
-class _Reader:
-    def __init__(self, modules: set[str]) -> None:
+class Reader:
+    """Builds values from their stored form. `tags` has a builder for each special value."""
+
+    def __init__(self, modules: set[str], tags: Mapping[str, Callable[[Any], Any]]) -> None:
         self.modules = modules
         """Where the learner's classes are, which settles whose `Constant` a file means."""
         self.tags: dict[str, Callable[[Any], Any]] = {
@@ -149,8 +125,7 @@ class _Reader:
             "$array": self._array,
             "$attribute": lambda fields: msgspec.convert(fields, Attribute),
             "$dataset": lambda parts: Dataset(*self.value(parts)),
-            "$learner": Learner.from_document,
-            "$model": restored_model,
+            **tags,
         }
 
     def value(self, item: Any) -> Any:

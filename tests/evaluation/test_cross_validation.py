@@ -7,8 +7,6 @@ from hypothesis import strategies as st
 from support import dataset, random_data
 
 import arfflin
-from arfflin.evaluation import cross_validation
-from arfflin.evaluation.splits import Folds
 
 LEARNERS = {
     "LinearRegression": 0,
@@ -29,12 +27,11 @@ LEARNERS = {
 )
 def test_summaries_agree_with_refitting(spec, seed, count, missing, weighted):
     data = random_data(seed, classes=LEARNERS[spec], missing=missing, weighted=weighted)
-    learner, folds = arfflin.learner(spec), Folds.of(data, count, seed)
-    summaries = cross_validation.summarise_folds(data, learner.layout(data), folds)
-    fast = cross_validation.predict_from_summaries(learner, data, folds, summaries)
-    assert fast == pytest.approx(
-        cross_validation.predict_by_refitting(learner, data, folds), abs=1e-8
-    )
+    learner, splits = arfflin.learner(spec), arfflin.CrossValidation(folds=count).split(data, seed)
+    fast = arfflin.resample(learner, data, splits).predicted
+    for train, test in splits:
+        refitted = learner.fit(data.take(train)).predict(data.take(test))
+        assert fast[test] == pytest.approx(refitted, abs=1e-8)
 
 
 @pytest.mark.parametrize("spec", ["LinearRegression", "LeastSquares", "ZeroR"])
@@ -57,10 +54,10 @@ def test_figures_by_hand():
     assert result.r2 == pytest.approx(1 - 41.25 / 2)
 
 
-def test_a_result_prints_the_report_and_has_only_its_kind_of_figures():
+def test_a_result_prints_the_report_and_has_only_its_kind_of_measures():
     result = arfflin.evaluate(arfflin.learner("LinearRegression"), dataset("cpu.arff"), split=66)
     assert "Root mean squared error                 48.9672" in str(result)
-    with pytest.raises(AttributeError, match="numeric class has no figure 'accuracy'"):
+    with pytest.raises(AttributeError, match="numeric class has no measure 'accuracy'"):
         _ = result.accuracy
 
 

@@ -8,9 +8,9 @@ from sklearn import metrics as reference
 from support import random_data
 
 import arfflin
-from arfflin import Attribute, Dataset
+from arfflin import Attribute, Dataset, Predictions
+from arfflin.evaluation.baselines import baseline
 from arfflin.evaluation.metrics import RegressionMetrics
-from arfflin.evaluation.predictions import Predictions, baseline
 
 EXPONENTS = [530, -565, 1000, -1000]
 SPECS = [
@@ -100,7 +100,7 @@ def test_diagnostics(spec, exponent):
         expected.leave_one_out_rmse
     )
     assert found.as_dict()["readings"] == expected.as_dict()["readings"]
-    ends, ordinary = (d.fit.model.prepared_intervals(scaled(0), 0.9) for d in (found, expected))
+    ends, ordinary = (d.fit.view.intervals(0.9) for d in (found, expected))
     assert np.ldexp(ends["prediction_upper"], -exponent) == pytest.approx(
         ordinary["prediction_upper"]
     )

@@ -4,9 +4,8 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from arfflin import Attribute, Dataset, Kind
+from arfflin import Attribute, CrossValidation, Dataset, Kind
 from arfflin.evaluation.random import JavaRandom
-from arfflin.evaluation.splits import Folds
 
 
 class PlainRandom:
@@ -60,7 +59,7 @@ def test_stratified_folds(classes, count, seed):
 
     column = [np.nan if code < 0 else code for code in classes]
     data = Dataset.from_columns([Attribute("y", Kind.NOMINAL, tuple("abcd"))], [column])
-    folds = list(Folds.of(data, count, seed))
+    folds = list(CrossValidation(folds=count).split(data, seed))
     assert np.concatenate([test for _, test in folds]).tolist() == order
     for train, test in folds:
         assert train.tolist() == random.shuffled(row for row in order if row not in test)

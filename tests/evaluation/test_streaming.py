@@ -12,6 +12,7 @@ from support import contents, random_data, wait_for
 
 import arfflin
 from arfflin.cli import inputs
+from arfflin.core.training import require_training
 from arfflin.formats import source
 
 ROWS = 6000
@@ -68,7 +69,7 @@ def test_the_figures_are_those_in_memory(cli, files, line):
 def test_a_streamed_model_names_the_same_data(cli, files):
     cli("run LeastSquares -t numbers.csv --stream -d m.json")
     assert (
-        arfflin.load_model("m.json").require_training().provenance.hash
+        require_training(arfflin.load_model("m.json")).provenance.hash
         == arfflin.load("numbers.csv").fingerprint
     )
 
@@ -157,14 +158,14 @@ def test_a_worker_may_die(cli, files, cluster, workdir):
         import time
         from pathlib import Path
 
-        from arfflin.evaluation import cross_validation
+        from arfflin.evaluation import resample
 
         def stalled(*_):
             Path(marker).touch()
             time.sleep(600)
 
         if os.environ.get("DOOMED"):
-            cross_validation.summarise_groups = stalled
+            resample._summarise_block = stalled
 
     cluster.client.run(stall_in_the_second_pass, str(workdir / "busy"))
     line = ["run", "LinearRegression", "-t", "numbers.arff"]

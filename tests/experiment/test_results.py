@@ -5,7 +5,7 @@ import pytest
 from support import RECORDED, ROOT, dataset
 
 import arfflin
-from arfflin.experiment import scoring
+from arfflin.evaluation import resample
 
 VIA = "ClassificationViaRegression -W LinearRegression"
 RECORDINGS = {
@@ -96,8 +96,8 @@ def test_paths_follow_the_file_and_namesakes_stay_apart(cli, experiment, write):
 
 
 def test_a_grid_summarises_each_fold_once(monkeypatch):
-    calls, summarise = [], scoring.summarise
-    monkeypatch.setattr(scoring, "summarise", lambda *given: calls.append(1) or summarise(*given))
+    calls, summarise = [], resample.summarise
+    monkeypatch.setattr(resample, "summarise", lambda *given: calls.append(1) or summarise(*given))
     grid = {"name": "LinearRegression", "grid": {"ridge": [0.1, 1, 10]}}
     results = arfflin.run_experiment(
         datasets=[dataset("cpu.arff")], learners=[grid], runs=2, jobs=1

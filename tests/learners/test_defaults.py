@@ -8,6 +8,7 @@ from support import RECORDED, dataset, random_data
 
 import arfflin
 from arfflin import Dataset
+from arfflin.core.component import nested
 
 
 def table(**columns):
@@ -140,7 +141,7 @@ def test_many_parameters_get_a_ridge_too():
 def test_the_flag_reaches_nested_learners_and_filters():
     spec = "FilteredClassifier -F Normalize -W CVParameterSelection -- -P 'K 1,3' -W IBk"
     for learner in (arfflin.learner(f"{spec} --as-weka"), arfflin.learner(spec, as_weka=True)):
-        assert [part.as_weka for part in learner.nested()] == [True] * 4
+        assert [part.as_weka for part in nested(learner)] == [True] * 4
         assert str(learner).count("--as-weka") == 1
         assert arfflin.learner(str(learner)) == learner
 
@@ -170,7 +171,7 @@ def test_dependent_columns_leave_the_intervals_of_the_others():
     model, plain = (arfflin.learner("LinearRegression -S 1 -C").fit(d) for d in (doubled, data))
     for name, ends in plain.intervals(data).items():
         assert model.intervals(doubled)[name] == pytest.approx(ends, abs=1e-6)
-    assert "without 'twin'" in model.interval_notes()[0]
+    assert "without 'twin'" in model.view(doubled).interval_notes()[0]
     errors = {k: v.standard_error for k, v in model.significance().coefficients.items()}
     assert [name for name in errors if np.isnan(errors[name])] == ["a", "c", "twin"]
     assert errors["b"] == pytest.approx(plain.significance().coefficients["b"].standard_error)

@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from arfflin import Dataset, Learner, Model, UsageError, option, register
-from arfflin.common.departures import record_departure
+from arfflin import Dataset, Learner, Model, UsageError, option, record_departure, register
 from arfflin.learners.helpers.neighbours import Neighbours, Search
 from arfflin.linear.numerics import binary_unit, bincount_from, stable_argmin
 

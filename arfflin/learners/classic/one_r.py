@@ -4,8 +4,17 @@ from typing import Any
 
 import numpy as np
 
-from arfflin import Attribute, DataError, Dataset, Learner, Model, full_precision, option, register
-from arfflin.learners.classic.zero_r import ZeroR
+from arfflin import (
+    Attribute,
+    DataError,
+    Dataset,
+    Learner,
+    Model,
+    fit_constant,
+    full_precision,
+    option,
+    register,
+)
 
 
 class RuleModel(Model, stored_fields={"index": "place"}):
@@ -69,7 +78,7 @@ class OneR(Learner):
             if data.attributes[p].labels or data.attributes[p].is_number
         ]
         rules = (self._rule(data, index) for index in indices)
-        return max(rules, key=lambda rule: rule.correct) if indices else ZeroR().fit(data)
+        return max(rules, key=lambda rule: rule.correct) if indices else fit_constant(data)
 
     def _rule(self, data: Dataset, index: int) -> RuleModel:
         attribute, column, count = (

@@ -4,10 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from arfflin.common.arrays import Floats
-from arfflin.common.errors import quote
-from arfflin.core.model import Model
-from arfflin.data.dataset import Dataset
+from arfflin import Dataset, Floats, Model, quote
 
 NOISE = 1e-12
 """Fitted indicators that are closer than this are equal on paper."""
@@ -17,10 +14,6 @@ class IndicatorModel(Model):
     labels: tuple[str, ...]
     regressions: tuple[Model, ...]
     """For each label, a model of its 0/1 indicator."""
-
-    @property
-    def is_pure(self) -> bool:
-        return all(model.is_pure for model in self.regressions)
 
     def fitted_indicators(self, prepared: Dataset) -> Floats:
         """Rows by labels, with ties for the largest made exact so that the first label wins."""

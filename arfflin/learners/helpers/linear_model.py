@@ -5,17 +5,23 @@ from typing import Any, Self
 
 import numpy as np
 
-from arfflin.common.arrays import Floats, Mask
-from arfflin.common.departures import AS_WEKA, record_departure
-from arfflin.common.errors import quote, quote_list
-from arfflin.common.text import format_equation, format_number
-from arfflin.core.model import Model
-from arfflin.data.dataset import Dataset, MapBlocks
+from arfflin import (
+    AS_WEKA,
+    Dataset,
+    Floats,
+    LinearView,
+    MapBlocks,
+    Model,
+    format_equation,
+    format_number,
+    quote,
+    quote_list,
+    record_departure,
+)
 from arfflin.linear.design import Design, Term, term_matrix
 from arfflin.linear.inference import Inference
 from arfflin.linear.least_squares import Solution
-from arfflin.linear.numerics import ratio
-from arfflin.linear.significance import Significance, critical_t, significance
+from arfflin.linear.significance import Significance, significance
 from arfflin.linear.significance_text import significance_text
 from arfflin.linear.wide import solve_wide
 
@@ -47,23 +53,19 @@ class LinearModel(Model):
     def coefficients(self) -> dict[str, float]:
         return dict(zip((term.name for term in self.terms), self.slopes.tolist(), strict=True))
 
-    @property
-    def is_pure(self) -> bool:
-        return True
+    def view(self, data: Dataset) -> LinearView:
+        return LinearView(
+            data,
+            self.terms,
+            self.slopes,
+            self.intercept,
+            self.inference,
+            self.confidence,
+            self.shows_significance,
+        )
 
     def predict(self, data: Dataset) -> Floats:
-        total = np.zeros(len(data))
-        for term, slope in zip(self.terms, self.slopes, strict=True):
-            total += slope * term.values(data)
-        return total + self.intercept
-
-    def lacks_a_term(self, data: Dataset) -> Mask:
-        """The rows with a gap in an attribute that the equation uses."""
-        return np.asarray(np.isnan(data.matrix([t.attribute for t in self.terms])).any(axis=1))
-
-    def is_fitted_by_terms(self, data: Dataset) -> Mask:
-        """The rows whose prediction comes from the equation."""
-        return np.ones(len(data), dtype=bool)
+        return self.view(data).predict(data)
 
     def significance(self, confidence: float | None = None) -> Significance:
         """The coefficient table and the F test."""
@@ -74,32 +76,6 @@ class LinearModel(Model):
     def shows_significance(self) -> bool:
         """Whether the model's text and JSON have that table."""
         return self.inference.robust_cov_factor is not None
-
-    def prepared_intervals(self, data: Dataset, level: float) -> dict[str, Floats]:
-        inference, fitted = self.inference, self.predict(data)
-        of_mean = inference.mean_errors(term_matrix(self.terms, data))
-        weights = data.weights if data.is_weighted else inference.weight / inference.rows
-        of_row = np.hypot(of_mean, ratio(inference.residual_deviation, np.sqrt(weights)))
-        # A filled gap adds an error that these formulas know nothing of.
-        t = np.where(self.lacks_a_term(data), np.nan, critical_t(level, inference.residual_df))
-        return {
-            "confidence_lower": fitted - t * of_mean,
-            "confidence_upper": fitted + t * of_mean,
-            "prediction_lower": fitted - t * of_row,
-            "prediction_upper": fitted + t * of_row,
-        }
-
-    def interval_notes(self) -> list[str]:
-        """What the user should know about this model's intervals."""
-        if reason := self.inference.why_undefined:
-            return [f"the intervals are undefined because {reason}"]
-        notes = []
-        if dependent := [self.terms[index].name for index in self.inference.dependent_columns]:
-            why = "each follows from the columns before it"
-            notes.append(f"the intervals are those without {_in_brief(dependent)}: {why}")
-        if caveats := self.inference.caveats:
-            notes.append(f"the intervals are approximate: {'; '.join(caveats)}")
-        return notes
 
     def with_robust_errors(self, map_blocks: MapBlocks) -> Self:
         return self.changed(inference=self.inference.with_hc3(map_blocks(self._hc3_factor)))

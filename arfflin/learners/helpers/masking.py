@@ -2,10 +2,7 @@
 
 import numpy as np
 
-from arfflin.common.arrays import Floats, Integers
-from arfflin.common.errors import quote_list
-from arfflin.core.model import Model
-from arfflin.data.dataset import Dataset
+from arfflin import Dataset, Floats, Integers, quote_list
 from arfflin.learners.helpers.indicator_model import IndicatorModel
 from arfflin.linear.numerics import ratio
 
@@ -14,14 +11,17 @@ SAMPLE_ROWS = 20_000
 MAX_CLASSES = 300
 
 
-def masking_notes(data: Dataset, model: Model, confusion_matrix: Floats, cure: str) -> list[str]:
-    """A class is masked when the largest indicator hardly finds it, though the same fitted values
-    do set it apart: that is, when discriminant analysis on them finds it well."""
+def masking_notes(
+    model: IndicatorModel, data: Dataset, confusion_matrix: Floats, cure: str
+) -> list[str]:
+    """Return a note if some classes are masked in the training rows `data`.
+
+    A class is masked when the largest indicator hardly finds it, though the same fitted values do
+    set it apart: that is, when discriminant analysis on them finds it well.
+    """
     recall = ratio(confusion_matrix.diagonal(), confusion_matrix.sum(axis=1))
     is_hidden = recall < HARDLY_FOUND
-    if not (2 < len(recall) <= MAX_CLASSES and is_hidden.any()) or not isinstance(
-        model, IndicatorModel
-    ):
+    if not (2 < len(recall) <= MAX_CLASSES and is_hidden.any()):
         return []
     sample = data.take(slice(None, None, 1 + len(data) // SAMPLE_ROWS)).labelled()
     found = _discriminant_recall(model.fitted_indicators(sample), sample.y, len(recall))

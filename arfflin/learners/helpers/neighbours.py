@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from arfflin.common.arrays import Floats, Integers, Mask
+from arfflin import Floats, Integers, Mask
 
 PAIRS_AT_ONCE = 2_000_000
 SAMPLED_ROWS = 4000

@@ -5,8 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from arfflin import Dataset, Record
-from arfflin.common.text import format_p_value, format_statistic, format_table
+from arfflin import Dataset, Record, format_p_value, format_statistic, format_table
 from arfflin.linear.softmax import Softmax
 
 

@@ -4,11 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from arfflin.common.errors import UsageError
-from arfflin.common.options import option
-from arfflin.core.learner import SummaryLearner
-from arfflin.core.register import register
-from arfflin.data.dataset import Dataset, MapBlocks
+from arfflin import MapBlocks, SummaryFit, SummaryLearner, UsageError, option, register
 from arfflin.learners.helpers.linear_model import (
     ROBUST_HELP,
     SHRUNK,
@@ -21,7 +17,7 @@ from arfflin.learners.helpers.linear_model import (
 from arfflin.linear import refinement
 from arfflin.linear.design import Design
 from arfflin.linear.least_squares import Penalty, solve
-from arfflin.linear.summary import Layout, Summary
+from arfflin.linear.summary import Summary
 from arfflin.linear.wide import is_wide
 
 DEPENDENT = "it follows from the columns before it, so the data cannot tell them apart; -R keeps it"
@@ -67,8 +63,8 @@ class LeastSquaresOptions(SummaryLearner):
         if self.penalize_intercept and not self.intercept:
             raise UsageError("--no-intercept leaves no intercept for --penalize-intercept")
 
-    def layout(self, data: Dataset) -> Layout:
-        return Layout.of(data, self.degree)
+    def summary_fit(self) -> SummaryFit:
+        return SummaryFit(self.fit_summary, self.degree)
 
     def regressions(self, summaries: Sequence[Summary]) -> list[LeastSquaresModel]:
         """Fit one model to each of `summaries`, which differ only in their response."""
@@ -106,6 +102,9 @@ class LeastSquares(LeastSquaresOptions):
     def fit_summary(self, summary: Summary) -> LeastSquaresModel:
         return self.regressions([summary])[0].changed(confidence=self.confidence)
 
-    def finish(self, model: LeastSquaresModel, map_blocks: MapBlocks) -> LeastSquaresModel:
+    def summary_fit(self) -> SummaryFit:
+        return SummaryFit(self.fit_summary, self.degree, self._refine)
+
+    def _refine(self, model: LeastSquaresModel, map_blocks: MapBlocks) -> LeastSquaresModel:
         model = model if self.ridge or model.chosen_ridge else model.refined(map_blocks)
         return model.with_robust_errors(map_blocks) if self.robust else model

@@ -2,12 +2,15 @@
 
 from typing import Any
 
-from arfflin.common.departures import AS_WEKA, record_departure
-from arfflin.common.options import option
-from arfflin.common.text import format_number
-from arfflin.core.learner import SummaryLearner
-from arfflin.core.register import register
-from arfflin.data.dataset import MapBlocks
+from arfflin import (
+    AS_WEKA,
+    SummaryFit,
+    SummaryLearner,
+    format_number,
+    option,
+    record_departure,
+    register,
+)
 from arfflin.learners.helpers.linear_model import (
     ROBUST_HELP,
     SELECTED,
@@ -147,5 +150,6 @@ class LinearRegression(SummaryLearner):
         }
         return [caveat for caveat, holds in applies.items() if holds]
 
-    def finish(self, model: LinearRegressionModel, map_blocks: MapBlocks) -> LinearRegressionModel:
-        return model.with_robust_errors(map_blocks) if self.robust else model
+    def summary_fit(self) -> SummaryFit:
+        refine = LinearModel.with_robust_errors if self.robust else None
+        return SummaryFit(self.fit_summary, refine=refine)

@@ -4,11 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from arfflin.common.arrays import Floats
-from arfflin.common.text import format_statistic
-from arfflin.core.model import Model
-from arfflin.core.register import register
-from arfflin.data.dataset import Dataset
+from arfflin import Dataset, Floats, format_statistic, register
 from arfflin.learners.helpers.indicator_model import NOISE, IndicatorModel, clipped_and_normalised
 from arfflin.learners.helpers.linear_model import LinearModel
 from arfflin.learners.helpers.masking import masking_notes
@@ -31,6 +27,11 @@ class LinearClassifierModel(IndicatorModel):
         rows = np.flatnonzero(probabilities.argmax(axis=1) != winners)
         probabilities[rows, winners[rows]] = np.nextafter(probabilities[rows].max(axis=1), 1)
         return probabilities
+
+    def training_notes(self, data: Dataset, evaluation: Any) -> list[str]:
+        has_powers = any(term.power > 1 for term in self.regressions[0].terms)
+        cure = "discriminant analysis" if has_powers else "--degree 2 or discriminant analysis"
+        return masking_notes(self, data, evaluation.confusion_matrix, cure)
 
     def boundary(self) -> dict[str, float] | None:
         """With two classes and one numeric term, the value at which the prediction changes."""
@@ -93,8 +94,3 @@ class LinearRegressionClassifier(LeastSquaresOptions):
             return LinearClassifierModel(labels=labels, regressions=pair, dates=dates)
         regressions = self.regressions([summary.for_label(index) for index in range(len(labels))])
         return LinearClassifierModel(labels=labels, regressions=tuple(regressions))
-
-    def training_notes(self, data: Dataset, model: Model, confusion_matrix: Floats) -> list[str]:
-        if self.degree > 1:
-            return masking_notes(data, model, confusion_matrix, "discriminant analysis")
-        return masking_notes(data, model, confusion_matrix, "--degree 2 or discriminant analysis")

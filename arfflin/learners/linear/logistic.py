@@ -6,17 +6,18 @@ from typing import Any
 import numpy as np
 
 from arfflin import (
+    AS_WEKA,
     Dataset,
+    Indicators,
     Learner,
     Model,
     format_number,
     full_precision,
     option,
+    quote_list,
+    record_departure,
     register,
 )
-from arfflin.common.departures import AS_WEKA, record_departure
-from arfflin.common.errors import quote_list
-from arfflin.data.transform import Indicators
 from arfflin.learners.helpers.wald_tests import WaldTests, wald_tests
 from arfflin.linear.numerics import weighted_deviation
 from arfflin.linear.separation import choose_ridge, separated_share

@@ -1,9 +1,20 @@
 """Weka's SimpleLinearRegression."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from arfflin import DataError, Dataset, Learner, format_number, full_precision, option, register
-from arfflin.common.errors import quote
+from arfflin import (
+    DataError,
+    Dataset,
+    Learner,
+    LinearView,
+    format_number,
+    full_precision,
+    option,
+    quote,
+    register,
+)
 from arfflin.learners.helpers.linear_model import (
     ROBUST_HELP,
     SELECTED,
@@ -29,8 +40,8 @@ class LineModel(LinearModel):
             np.isnan(column), self.when_missing, self.slopes[0] * column + self.intercept
         )
 
-    def is_fitted_by_terms(self, data: Dataset) -> np.ndarray:
-        return ~self.lacks_a_term(data)
+    def view(self, data: Dataset) -> LinearView:
+        return replace(super().view(data), fills_missing=False)
 
     def __str__(self) -> str:
         if not self.terms:

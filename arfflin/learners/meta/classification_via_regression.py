@@ -8,18 +8,25 @@ from typing import Any
 
 import numpy as np
 
-from arfflin.common.arrays import Floats
-from arfflin.common.errors import UsageError
-from arfflin.common.options import option
-from arfflin.core.capabilities import require_suitable_attributes
-from arfflin.core.learner import Learner, MetaLearner
-from arfflin.core.model import Model
-from arfflin.core.register import register
-from arfflin.data.attribute import Attribute
-from arfflin.data.dataset import Dataset, MapBlocks
+from arfflin import (
+    Attribute,
+    Dataset,
+    Floats,
+    Learner,
+    MapBlocks,
+    MetaLearner,
+    Model,
+    SummaryFit,
+    UsageError,
+    check_attributes,
+    option,
+    register,
+    summary_fit_of,
+)
 from arfflin.learners.helpers.indicator_model import IndicatorModel, clipped_and_normalised
+from arfflin.learners.helpers.linear_model import LinearModel
 from arfflin.learners.helpers.masking import masking_notes
-from arfflin.linear.summary import Layout, Summary, summarise
+from arfflin.linear.summary import Summary
 
 
 class ViaRegressionModel(IndicatorModel):
@@ -28,6 +35,12 @@ class ViaRegressionModel(IndicatorModel):
         return clipped_and_normalised(
             self.fitted_indicators(replace(data, attributes=tuple(numeric)))
         )
+
+    def training_notes(self, data: Dataset, evaluation: Any) -> list[str]:
+        if not all(isinstance(regression, LinearModel) for regression in self.regressions):
+            return []
+        cure = "Logistic, or LinearRegressionClassifier --degree 2,"
+        return masking_notes(self, data, evaluation.confusion_matrix, cure)
 
     def __str__(self) -> str:
         parts = [
@@ -46,6 +59,21 @@ def _with_indicator(data: Dataset, label: int) -> Dataset:
 
 def _on_indicator(work: Callable[[Dataset], Any], label: int, data: Dataset) -> Any:
     return work(_with_indicator(data, label))
+
+
+def _fit_each(fit: Callable[[Summary], Model], summary: Summary) -> ViaRegressionModel:
+    labels = summary.layout.target.labels
+    models = (fit(summary.for_label(index)) for index in range(len(labels)))
+    return ViaRegressionModel(labels=labels, regressions=tuple(models))
+
+
+def _refine_each(
+    refine: Callable[[Model, MapBlocks], Model], model: ViaRegressionModel, map_blocks: MapBlocks
+) -> ViaRegressionModel:
+    def refined(label: int, regression: Model) -> Model:
+        return refine(regression, lambda work: map_blocks(partial(_on_indicator, work, label)))
+
+    return model.changed(regressions=tuple(starmap(refined, enumerate(model.regressions))))
 
 
 @register
@@ -69,31 +97,15 @@ class ClassificationViaRegression(MetaLearner):
             )
 
     def require(self, data: Dataset) -> None:
-        require_suitable_attributes(self.base, _with_indicator(data, 0))
+        check_attributes(self.base, _with_indicator(data, 0))
 
-    def layout(self, data: Dataset) -> Layout | None:
-        return self.base.layout(data)
-
-    def fit_summary(self, summary: Summary) -> ViaRegressionModel:
-        labels = summary.layout.target.labels
-        models = (self.base.fit_summary(summary.for_label(index)) for index in range(len(labels)))
-        return ViaRegressionModel(labels=labels, regressions=tuple(models))
-
-    def finish(self, model: ViaRegressionModel, map_blocks: MapBlocks) -> ViaRegressionModel:
-        def finished(label: int, regression: Model) -> Model:
-            return self.base.finish(
-                regression, lambda w: map_blocks(partial(_on_indicator, w, label))
-            )
-
-        return model.changed(regressions=tuple(starmap(finished, enumerate(model.regressions))))
-
-    def training_notes(self, data: Dataset, model: Model, confusion_matrix: Floats) -> list[str]:
-        cure = "Logistic, or LinearRegressionClassifier --degree 2,"
-        return masking_notes(data, model, confusion_matrix, cure) if self.uses_summaries else []
+    def summary_fit(self) -> SummaryFit | None:
+        if (offer := summary_fit_of(self.base)) is None:
+            return None
+        refine = offer.refine and partial(_refine_each, offer.refine)
+        return replace(offer, fit=partial(_fit_each, offer.fit), refine=refine)
 
     def fit(self, data: Dataset) -> ViaRegressionModel:
-        if layout := self.layout(data):
-            return self.finish(self.fit_summary(summarise(data, layout)), data.map_blocks)
         labels = data.target.labels
         models = (self.base.fit(_with_indicator(data, index)) for index in range(len(labels)))
         return ViaRegressionModel(labels=labels, regressions=tuple(models))

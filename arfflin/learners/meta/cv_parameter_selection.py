@@ -9,22 +9,29 @@ from typing import Any
 import numpy as np
 
 from arfflin import (
+    CrossValidation,
     Dataset,
     Learner,
+    LinearView,
+    Measure,
     MetaLearner,
     Model,
+    Option,
+    Predictions,
+    Resampler,
     UsageError,
+    apply_measure,
+    check_attributes,
+    format_shortest,
     full_precision,
     option,
+    options_of,
     register,
+    require_measurable,
+    value_text,
+    weka_text,
+    with_option_at,
 )
-from arfflin.common.flags import value_text
-from arfflin.common.options import Option, options_of
-from arfflin.common.text import format_shortest
-from arfflin.core.capabilities import require_suitable_attributes
-from arfflin.evaluation.classification import ClassificationMetrics
-from arfflin.evaluation.cross_validation import CrossValidator
-from arfflin.evaluation.splits import Folds
 from arfflin.linear.numerics import stable_argmin
 
 _FORMS = '-P takes "R 1 10 5" (from, to, steps), "R 0.01 100 5 log" or "R 0.1,1,10"'
@@ -89,8 +96,8 @@ class TunedModel(Model):
     def predict(self, data: Dataset) -> np.ndarray:
         return self.model.predict(data)
 
-    def wrapped_model(self) -> Model:
-        return self.model
+    def view(self, data: Dataset) -> LinearView | None:
+        return self.model.view(data)
 
     def notes(self) -> list[str]:
         edges = [
@@ -110,7 +117,7 @@ class TunedModel(Model):
 class CVParameterSelection(MetaLearner):
     """Picks a learner's options by cross-validation inside the training rows.
 
-    The lowest error rate, or root mean squared error, wins, and the first of equals.
+    The best value of the measure wins, and the first of equals.
     """
 
     weka_name = "weka.classifiers.meta.CVParameterSelection"
@@ -122,6 +129,12 @@ class CVParameterSelection(MetaLearner):
     )
     inner_folds: int = option("-X", "Folds of the inner cross-validation.", default=10, minimum=2)
     inner_seed: int = option("-S", "The seed of those folds.", default=1)
+    measure: Measure | None = option(
+        "-E",
+        "The measure to choose by. Default: the error rate, or rmse.",
+        default=None,
+        metavar="MEASURE",
+    )
     base: Learner = option("-W", "the learner to tune.", metavar="LEARNER")
 
     def validate(self) -> None:
@@ -129,13 +142,15 @@ class CVParameterSelection(MetaLearner):
         if len({sweep.path for sweep in sweeps}) < len(sweeps):
             raise UsageError("two -P name the same option; join their values in one list")
         for sweep in sweeps:
-            self.base.with_option_at(sweep.path, sweep.values[0])
+            with_option_at(self.base, sweep.path, sweep.values[0])
 
     def _sweeps(self, attributes: int, rows: int) -> list[Sweep]:
         return [Sweep.parse(text, self.base, attributes, rows) for text in self.parameters]
 
     def require(self, data: Dataset) -> None:
-        require_suitable_attributes(self.base, data)
+        check_attributes(self.base, data)
+        if self.measure:
+            require_measurable(self.measure, data.target)
 
     def fit(self, data: Dataset) -> TunedModel:
         rows = data.labelled()
@@ -144,9 +159,10 @@ class CVParameterSelection(MetaLearner):
         points = list(itertools.product(*(sweep.values for sweep in sweeps)))
         best = points[0]
         if folds > 1:
-            validator = CrossValidator(rows, Folds.of(rows, folds, self.inner_seed))
-            errors = np.array([_error(validator, self._with(sweeps, point)) for point in points])
-            best = points[stable_argmin(np.nan_to_num(errors, nan=np.inf), tolerance=1e-12)]
+            splits = CrossValidation(folds=folds).split(rows, self.inner_seed)
+            resampler = Resampler(rows, splits, reuse=True)
+            losses = [self._loss(resampler.predict(self._with(sweeps, point))) for point in points]
+            best = points[stable_argmin(np.nan_to_num(losses, nan=np.inf), tolerance=1e-12)]
         tuned = self._with(sweeps, best)
         return TunedModel(
             heading=self._heading(sweeps, best, tuned),
@@ -162,15 +178,22 @@ class CVParameterSelection(MetaLearner):
             model=tuned.fit(rows),
         )
 
+    def _loss(self, predictions: Predictions) -> float:
+        """Return the measure's value, with the sign that makes lower better."""
+        usual = "incorrect" if predictions.target.is_nominal else "rmse"
+        measure = self.measure or Measure.from_spec(usual)
+        value = apply_measure(measure, predictions)
+        return -value if measure.higher_is_better else value
+
     def _with(self, sweeps: list[Sweep], point: tuple[Any, ...]) -> Learner:
         learner = self.base
         for sweep, value in zip(sweeps, point, strict=True):
-            learner = learner.with_option_at(sweep.path, value)
+            learner = with_option_at(learner, sweep.path, value)
         return learner
 
     def _heading(self, sweeps: list[Sweep], best: tuple[Any, ...], tuned: Learner) -> str:
         """As in Weka, the tuned options come first."""
-        name, _, options = tuned.weka_text().partition(" ")
+        name, _, options = weka_text(tuned).partition(" ")
         chosen = []
         for sweep, value in zip(sweeps, best, strict=True):
             chosen.append(
@@ -189,8 +212,3 @@ class CVParameterSelection(MetaLearner):
                 f"Classifier Options: {options}",
             ]
         )
-
-
-def _error(validator: CrossValidator, learner: Learner) -> float:
-    metrics = validator.metrics(learner)
-    return metrics.incorrect if isinstance(metrics, ClassificationMetrics) else metrics.rmse

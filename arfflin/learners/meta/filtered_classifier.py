@@ -9,15 +9,17 @@ from arfflin import (
     Dataset,
     Filter,
     Learner,
+    LinearView,
     MetaLearner,
     Model,
     Transform,
+    capture_notes,
+    fit_filters,
+    header_text,
     option,
     register,
+    weka_text,
 )
-from arfflin.common.errors import capture_notes
-from arfflin.filters.multi_filter import fit_in_turn
-from arfflin.formats.arff.declarations import header_text
 
 
 class FilteredModel(Model):
@@ -27,12 +29,12 @@ class FilteredModel(Model):
     model: Model
 
     def predict(self, data: Dataset) -> np.ndarray:
-        return self.model.predict(self.passed_on(data))
+        return self.model.predict(self._filtered(data))
 
-    def wrapped_model(self) -> Model:
-        return self.model
+    def view(self, data: Dataset) -> LinearView | None:
+        return self.model.view(self._filtered(data))
 
-    def passed_on(self, data: Dataset) -> Dataset:
+    def _filtered(self, data: Dataset) -> Dataset:
         with capture_notes():  # A note on unseen values would come again for every fold.
             return self.filters.apply(data)
 
@@ -46,6 +48,11 @@ class FilteredModel(Model):
         used = [a for a in self.model.schema.attributes if not a.is_identifier]
         header = header_text(self.relation, used)
         return f"{self.description}\n\nFiltered Header\n{header}\n\nClassifier Model\n{self.model}"
+
+
+def _has_same_class(filtered: Dataset, data: Dataset) -> bool:
+    is_same = filtered.target_index is not None and filtered.target == data.target
+    return is_same and np.array_equal(filtered.y, data.y, equal_nan=True)
 
 
 @register
@@ -65,14 +72,14 @@ class FilteredClassifier(MetaLearner):
     )
 
     def fit(self, data: Dataset) -> FilteredModel:
-        filters, filtered = fit_in_turn(self.filters, data)
-        is_same = filtered.target_index is not None and filtered.target == data.target
-        if not (is_same and np.array_equal(filtered.y, data.y, equal_nan=True)):
+        filters, filtered = fit_filters(self.filters, data)
+        # A filter that chooses training rows is judged by what it does to the others.
+        if not (_has_same_class(filtered, data) or _has_same_class(filters.apply(data), data)):
             cause = "a filter changes or removes the class; leave it out of the filter's -R"
             raise DataError(cause, data.source, attribute=data.target.name)
-        through = " and ".join(recipe.weka_text() for recipe in self.filters)
+        through = " and ".join(map(weka_text, self.filters))
         return FilteredModel(
-            description=f"FilteredClassifier using {self.base.weka_text()} "
+            description=f"FilteredClassifier using {weka_text(self.base)} "
             f"on data filtered through {through}",
             relation=filtered.relation,
             filters=filters,

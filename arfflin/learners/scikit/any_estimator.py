@@ -3,15 +3,19 @@
 import ast
 import importlib
 import re
-from collections.abc import Mapping, Sequence
-from typing import Any, Self
+from typing import Any
 
-from arfflin.common.errors import DataError, UsageError, did_you_mean, quote
-from arfflin.common.flags import take_flags
-from arfflin.common.options import option, options_of
-from arfflin.core.register import register
-from arfflin.data.dataset import Dataset
-from arfflin.estimators.base import ScikitLearner, require_extra
+from arfflin import (
+    DataError,
+    Dataset,
+    ScikitLearner,
+    UsageError,
+    did_you_mean,
+    option,
+    quote,
+    register,
+    require_extra,
+)
 
 _NAME = re.compile(r"(sklearn\.[a-z][a-z_]*)\.([A-Z]\w*)")
 
@@ -30,30 +34,8 @@ class Sklearn(ScikitLearner):
         "One of its parameters; --NAME VALUE means the same.",
         default=(),
         metavar="NAME=VALUE",
+        collects=True,
     )
-
-    @classmethod
-    def parse_flags(cls, words: Sequence[str]) -> dict[str, Any]:
-        values, rest = take_flags(options_of(cls), words)
-        rest = [
-            part for word in rest for part in (word.split("=", 1) if word[:2] == "--" else [word])
-        ]
-        while len(rest) > 1 and (rest[0].startswith("--") or rest[0] == "-C"):
-            name, value, *rest = rest
-            values.setdefault("parameter", []).append(
-                f"{name.lstrip('-').replace('-', '_')}={value}"
-            )
-        return values | super().parse_flags(rest)
-
-    @classmethod
-    def create(cls, values: Mapping[str, Any]) -> Self:
-        """A keyword that is not one of the options is a parameter of the estimator."""
-        own = {spec.name: values[spec.name] for spec in options_of(cls) if spec.name in values}
-        more = [f"{name}={value!r}" for name, value in values.items() if name not in own]
-        given = own.get("parameter", ())
-        every = [*([given] if isinstance(given, str) else given), *more]
-        latest = {text.partition("=")[0]: text for text in every}
-        return super().create(own | {"parameter": list(latest.values())})
 
     def build(self, nominal: bool) -> Any:
         require_extra()
@@ -67,7 +49,7 @@ class Sklearn(ScikitLearner):
             raise UsageError(f"{type(estimator).__name__} has no parameter {name!r}{remedy}")
         return estimator.set_params(**parameters)
 
-    def predictable(self) -> list[str]:
+    def target_kinds(self) -> list[str]:
         estimator = self.build(nominal=False)
         from sklearn.base import is_classifier, is_regressor
 
@@ -77,7 +59,7 @@ class Sklearn(ScikitLearner):
 
     def require(self, data: Dataset) -> None:
         super().require(data)
-        if data.target.is_nominal != (self.predictable() == ["nominal"]):
+        if data.target.is_nominal != (self.target_kinds() == ["nominal"]):
             wanted = "classifier" if data.target.is_nominal else "regressor"
             cause = f"the class {quote(data.target.name)} is {data.target.kind}"
             raise DataError(f"{cause}; choose a scikit-learn {wanted}", data.source)

@@ -4,8 +4,7 @@ import copy
 import sys
 from typing import Any, Literal
 
-from arfflin import Dataset, Model, option, register
-from arfflin.estimators.base import ScikitLearner
+from arfflin import Dataset, Model, ScikitLearner, option, register
 from arfflin.learners.scikit.family_model import FamilyModel
 from arfflin.linear.numerics import binary_unit
 

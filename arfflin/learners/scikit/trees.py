@@ -7,8 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from arfflin.common.arrays import Floats, Integers, require_array
-from arfflin.common.records import Record
+from arfflin import Floats, Integers, Record, require_array
 
 LEAF = -1
 _BATCH_SIZE = 2**14

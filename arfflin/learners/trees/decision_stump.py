@@ -5,8 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from arfflin import Attribute, Dataset, Learner, Model, full_precision, register
-from arfflin.learners.classic.zero_r import ZeroR
+from arfflin import Attribute, Dataset, Learner, Model, fit_constant, full_precision, register
 from arfflin.linear.numerics import binary_unit
 
 TIE = 1e-12
@@ -120,7 +119,7 @@ class DecisionStump(Learner):
                     (index, points[np.argmax(losses <= losses.min() + TIE * scale)]),
                 )
         if best is None:
-            return ZeroR().fit(data)
+            return fit_constant(data)
         index, point = best
         branches = _branch(data.column(index), data.attributes[index], point)
         return StumpModel(

@@ -9,7 +9,8 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 
 from arfflin.common.text import format_number
-from arfflin.core.model import Model, winners
+from arfflin.core.model import Model
+from arfflin.core.predictions import predicted_classes
 from arfflin.data.dataset import Dataset
 from arfflin.evaluation.classification import ClassificationMetrics
 from arfflin.evaluation.result import Result
@@ -98,7 +99,7 @@ def _regions(model: Model, data: Dataset, axes: Axes) -> None:
     columns = [data.column(index) for index in data.predictor_places]
     grids = [drawing.span(a, c, GRID_SIDE) for a, c in zip(attributes, columns, strict=True)]
     mesh = [plane.ravel() for plane in np.meshgrid(*grids)]
-    chosen = winners(model.predict(grid_rows(data, mesh))).reshape(-1, len(grids[0]))
+    chosen = predicted_classes(model.predict(grid_rows(data, mesh))).reshape(-1, len(grids[0]))
     tints = 0.8 + 0.2 * np.array([*map(to_rgb, map(_colour, range(len(classes)))), (1, 1, 1)])
     if len(attributes) == 1:  # The classes themselves make the second axis.
         attributes, columns = (*attributes, data.target), [*columns, data.column(data.class_index)]

@@ -8,11 +8,10 @@ from matplotlib.axes import Axes
 from scipy import special
 
 from arfflin.common.arrays import Floats
+from arfflin.core.predictions import Predictions
 from arfflin.data.dataset import Dataset
 from arfflin.diagnostics.diagnose import Diagnostics
-from arfflin.evaluation.predictions import Predictions
 from arfflin.evaluation.result import Result
-from arfflin.learners.helpers.linear_model import LinearModel
 from arfflin.report.html import drawing
 from arfflin.report.html.drawing import BLUE, GREY, INK, ORANGE, Picture, label, points, sample
 
@@ -26,7 +25,8 @@ def regression_pictures(
     data, seen = first.data, first.predictions
     remark = drawing.sample_remark(len(data))
     if drawable_predictors(data) == 1:
-        has_band = isinstance(result.model.innermost(), LinearModel)
+        view = result.model.view(data.take(slice(0)))
+        has_band = view is not None and view.inference is not None
         caption = "The model against the data."
         caption += (
             " The dark band is the 95% interval of the mean, the light one that of a new row."
@@ -151,13 +151,13 @@ def _influence(found: Diagnostics, axes: Axes) -> None:
     axes.margins(0.08)
     axes.set(xlim=(0, axes.get_xlim()[1]), ylim=axes.get_ylim())
     leverage = np.linspace(1e-6, min(axes.get_xlim()[1], 0.999), 200)
-    limit = np.sqrt(0.5 * fit.model.inference.rank * (1 - leverage) / leverage)
+    limit = np.sqrt(0.5 * fit.inference.rank * (1 - leverage) / leverage)
     axes.plot(leverage, limit, "--", leverage, -limit, "--", color=GREY, linewidth=1)
     axes.set(xlabel="Leverage", ylabel="Standardised residual")
 
 
 def _coefficients_picture(found: Diagnostics, is_wide: bool) -> Picture:
-    estimates, terms = found.inference.coefficients.values(), found.fit.model.terms
+    estimates, terms = found.inference.coefficients.values(), found.fit.view.terms
     table = np.array([(e.estimate, e.lower, e.upper) for e in estimates])
     centred = found.fit.terms - [term.mean for term in terms]
     table *= np.sqrt(np.average(centred**2, axis=0, weights=found.fit.weights))[:, None]

@@ -59,11 +59,11 @@ class ResultPage:
             baseline = {"ZeroR's accuracy": f"{metrics.baseline_accuracy:.1%}"}
             return {
                 "Accuracy": f"{metrics.accuracy:.1%}",
-                **(baseline if metrics.has_baseline else {}),
+                **(baseline if self.result.has_baseline else {}),
                 "Kappa": format_statistic(metrics.kappa, 3),
                 "ROC area": format_statistic(area, 3),
             }
-        figures = metrics.as_dict()
+        figures = self.result.main.as_dict()
         names = {"r2": "R²", "rmse": "Root mean squared error", "mae": "Mean absolute error"}
         return {
             title: format_statistic(figures[key], 4)

@@ -1,56 +1,21 @@
-"""Predictions with their true values, and the baseline that relative errors divide by."""
-
-from dataclasses import dataclass, replace
+"""ZeroR's predictions, whose errors the relative errors divide by."""
 
 import numpy as np
 
-from arfflin.common.arrays import Floats, Integers, Mask
+from arfflin.common.arrays import Floats, Integers
 from arfflin.data.attribute import Attribute
 from arfflin.data.dataset import Dataset
 from arfflin.linear.numerics import binary_unit, ratio
 
 
-@dataclass(frozen=True)
-class Predictions:
-    target: Attribute
-    actual: Floats
-    """The class column, NaN where it is missing."""
-    predicted: Floats
-    weights: Floats
-    baselines: Floats
-    """ZeroR's prediction from the training rows of each fold."""
-    folds: Integers
-    """The fold of each row; all 0 where one model made every prediction."""
-
-    @classmethod
-    def of(
-        cls, data: Dataset, predicted: Floats, baselines: Floats, folds: Integers | None = None
-    ) -> "Predictions":
-        if folds is None:
-            folds = np.zeros(len(data), dtype=np.uint8)
-        actual = data.column(data.class_index)
-        return cls(data.target, actual, predicted, data.weights, baselines, folds)
-
-    def take(self, rows: Integers | Mask | slice) -> "Predictions":
-        if isinstance(rows, np.ndarray) and rows.dtype == bool and rows.all():
-            return self
-        return replace(
-            self,
-            actual=self.actual[rows],
-            predicted=self.predicted[rows],
-            weights=self.weights[rows],
-            folds=self.folds[rows],
-        )
-
-
 def baseline(data: Dataset) -> Floats:
-    """ZeroR's prediction from all of `data`, as the baselines of a single fold."""
+    """Return ZeroR's prediction from all of `data`, of shape (1,) or (1, classes)."""
     sums, unit = _class_sums(data, np.zeros(len(data), dtype=np.uint8), 1)
     return _zero_r(sums, data.target) * unit
 
 
 def fold_baselines(data: Dataset, folds: Integers, count: int) -> Floats:
-    """ZeroR's prediction for each fold from the rows of all the others."""
+    """Return ZeroR's prediction for each of `count` folds, from the rows of all the others."""
     sums, unit = _class_sums(data, folds, count)
     others = np.zeros_like(sums)
     others[1:] += np.cumsum(sums[:-1], axis=0)

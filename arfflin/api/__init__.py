@@ -1,0 +1,1 @@
+"""The calls whose results print themselves. They join the layers below to the reports."""

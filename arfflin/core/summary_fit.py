@@ -1,0 +1,37 @@
+"""How a learner offers to fit from summaries, in one pass over the rows for all folds."""
+
+import functools
+import operator
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from arfflin.core.model import Model
+from arfflin.data.dataset import MapBlocks
+from arfflin.data.rows import Rows
+from arfflin.linear.summary import Layout, Summary, summarise
+
+
+@dataclass(frozen=True)
+class SummaryFit:
+    """All that evaluation needs to fit a learner without its rows. A wrapper forwards it whole."""
+
+    fit: Callable[[Summary], Model]
+    """Returns the model of the summarised rows."""
+    degree: int = 1
+    """The summary has the powers of each numeric attribute up to this one."""
+    refine: Callable[[Any, MapBlocks], Model] | None = None
+    """Adds digits or statistics to a model, by further passes over its rows. The models of folds
+    go without it, so it must not change predictions beyond rounding."""
+
+    def layout(self, rows: Rows) -> Layout:
+        """Return the columns that `rows` expand to."""
+        return Layout.of(rows.header, self.degree)
+
+    def fit_rows(self, rows: Rows, summary: Summary | None = None, refine: bool = True) -> Model:
+        """Return the model of `rows`, from their `summary` if that is at hand."""
+        if summary is None:
+            work = functools.partial(summarise, layout=self.layout(rows))
+            summary = functools.reduce(operator.add, rows.map_blocks(work, what="fitting"))
+        model = self.fit(summary)
+        return self.refine(model, rows.map_blocks) if self.refine and refine else model

@@ -1,0 +1,51 @@
+"""What the framework adds to a fitted model, so that it can take raw data and be saved."""
+
+import copy
+from dataclasses import dataclass
+from typing import TypeVar
+
+from arfflin.common.errors import ArfflinError
+from arfflin.common.records import Record
+from arfflin.core.component import Component
+from arfflin.data.schema import Schema
+from arfflin.data.transform import Transform
+
+M = TypeVar("M", bound=Record)
+
+
+@dataclass(frozen=True)
+class Provenance:
+    """The data that a model was fitted on. A model that only scores a fold has no hash."""
+
+    relation: str
+    rows: int
+    hash: str
+
+
+@dataclass(frozen=True)
+class Training:
+    """The learner, the training schema, and the steps that prepare rows for the model's code."""
+
+    learner: Component
+    schema: Schema
+    preparation: tuple[Transform, ...]
+    provenance: Provenance
+
+
+def training_of(model: object) -> Training | None:
+    """Return how a model was fitted, or None for one that did not come from a learner's fit."""
+    return getattr(model, "_training", None)
+
+
+def require_training(model: Record) -> Training:
+    """Like `training_of`, but raise in place of None."""
+    if (training := training_of(model)) is None:
+        raise ArfflinError("this model did not come from a learner's fit, so it has no schema")
+    return training
+
+
+def with_training(model: M, training: Training | None) -> M:
+    """Return a copy of `model` that has `training`."""
+    twin = copy.copy(model)
+    object.__setattr__(twin, "_training", training)
+    return twin

@@ -1,0 +1,87 @@
+"""What a model can say about its form, so that reports need not know its class."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from arfflin.common.arrays import Floats, Mask
+from arfflin.common.errors import quote_list
+from arfflin.data.dataset import Dataset
+from arfflin.linear.design import Term, term_matrix
+from arfflin.linear.inference import Inference
+from arfflin.linear.numerics import ratio
+from arfflin.linear.significance import critical_t
+
+
+@dataclass(frozen=True)
+class LinearView:
+    """A linear equation, together with some rows as that equation sees them."""
+
+    data: Dataset
+    """The rows after the model's filters and preparation. The terms refer to their columns."""
+    terms: tuple[Term, ...]
+    slopes: Floats
+    """One for each term."""
+    intercept: float
+    inference: Inference | None = None
+    """The covariance of the coefficients, if the model knows it."""
+    confidence: float = 0.95
+    """The level at which the coefficients' intervals are to be shown."""
+    shows_significance: bool = False
+    """Whether the model's own text has the coefficient table."""
+    fills_missing: bool = True
+    """Whether the equation also fitted, and predicts, the rows that lack one of its attributes."""
+
+    @property
+    def coefficients(self) -> dict[str, float]:
+        """The slopes, by the names of their terms."""
+        return dict(zip((term.name for term in self.terms), self.slopes.tolist(), strict=True))
+
+    def predict(self, data: Dataset) -> Floats:
+        """Return the equation's value for rows that are prepared like `self.data`."""
+        total = np.zeros(len(data))
+        for term, slope in zip(self.terms, self.slopes, strict=True):
+            total += slope * term.values(data)
+        return total + self.intercept
+
+    def is_incomplete(self, data: Dataset) -> Mask:
+        """Return, for each row, whether it lacks an attribute that the equation uses."""
+        return np.asarray(np.isnan(data.matrix([t.attribute for t in self.terms])).any(axis=1))
+
+    def intervals(self, level: float) -> dict[str, Floats]:
+        """Return the ends of each row's confidence and prediction interval, of shape (rows,)."""
+        blocks = [self._intervals(block, level) for _, block in self.data.blocks()]
+        return {name: np.concatenate([block[name] for block in blocks]) for name in blocks[0]}
+
+    def _intervals(self, data: Dataset, level: float) -> dict[str, Floats]:
+        inference, fitted = self.inference, self.predict(data)
+        assert inference is not None
+        of_mean = inference.mean_errors(term_matrix(self.terms, data))
+        weights = data.weights if data.is_weighted else inference.weight / inference.rows
+        of_row = np.hypot(of_mean, ratio(inference.residual_deviation, np.sqrt(weights)))
+        # A filled value adds an error that these formulas know nothing of.
+        t = np.where(self.is_incomplete(data), np.nan, critical_t(level, inference.residual_df))
+        return {
+            "confidence_lower": fitted - t * of_mean,
+            "confidence_upper": fitted + t * of_mean,
+            "prediction_lower": fitted - t * of_row,
+            "prediction_upper": fitted + t * of_row,
+        }
+
+    def interval_notes(self) -> list[str]:
+        """Return what the user should know about these rows' intervals."""
+        assert self.inference is not None
+        if reason := self.inference.why_undefined:
+            return [f"the intervals are undefined because {reason}"]
+        notes = []
+        if dependent := [self.terms[index].name for index in self.inference.dependent_columns]:
+            why = "each follows from the columns before it"
+            notes.append(f"the intervals are those without {quote_list(dependent)}: {why}")
+        if self.inference.caveats:
+            notes.append(f"the intervals are approximate: {'; '.join(self.inference.caveats)}")
+        used = sorted({term.attribute for term in self.terms})
+        if incomplete := [self.data.names[i] for i in used if self.data.has_missing[i]]:
+            notes.append(
+                f"the rows that lack a value of {quote_list(incomplete)} have no intervals"
+            )
+        return notes

@@ -1,0 +1,201 @@
+"""The built-in measures: the one table that the report, JSON, experiments and tuning read."""
+
+from collections.abc import Callable, Set
+from operator import attrgetter
+from typing import Any
+
+from arfflin.core.capabilities import TARGETS
+from arfflin.core.measure import Measure
+from arfflin.core.predictions import Predictions
+from arfflin.core.register import register
+from arfflin.evaluation.classification import ClassificationMetrics
+from arfflin.evaluation.metrics import RegressionMetrics
+from arfflin.linear.numerics import ratio
+
+NUMERIC, NOMINAL = {"numeric"}, {"nominal"}
+HIGHER, LOWER = True, False
+
+BUILT_IN: dict[str, Measure] = {}
+"""By name, in the order of the Experimenter's columns."""
+
+
+def metrics_of(labelled: Predictions) -> Any:
+    """Return the sums that the built-in measures share, for rows that all have a class."""
+    return labelled.shared(
+        ClassificationMetrics if labelled.target.is_nominal else RegressionMetrics
+    )
+
+
+def _define(
+    name: str,
+    column: str,
+    higher_is_better: bool,
+    value: Callable[[Any], float] | None = None,
+    targets: Set[str] = NOMINAL,
+    **attributes: Any,
+) -> None:
+    """Register a measure that is `value` of the shared sums, or else their attribute `name`."""
+    read = value or attrgetter(name)
+    attributes |= {
+        "__doc__": attributes.get("title") or column.replace("_", " "),
+        "__module__": __name__,
+        "column": column,
+        "targets": targets,
+        "higher_is_better": higher_is_better,
+        "score": lambda _, predictions: read(metrics_of(predictions)),
+    }
+    kind = globals()[name] = register(type(name, (Measure,), attributes))  # Pickle looks here.
+    BUILT_IN[name] = kind()
+
+
+def _counts() -> None:
+    _define(
+        "instances",
+        "Number_of_testing_instances",
+        HIGHER,
+        None,
+        TARGETS,
+        when_empty=0.0,
+        title="Total Number of Instances",
+    )
+    _define(
+        "correct", "Number_correct", HIGHER, when_empty=0.0, title="Correctly Classified Instances"
+    )
+    _define(
+        "incorrect",
+        "Number_incorrect",
+        LOWER,
+        when_empty=0.0,
+        title="Incorrectly Classified Instances",
+    )
+    _define(
+        "unclassified", "Number_unclassified", LOWER, when_empty=0.0, title="UnClassified Instances"
+    )
+    _define("accuracy", "Percent_correct", HIGHER, is_fraction=True)
+    _define(
+        "error_rate",
+        "Percent_incorrect",
+        LOWER,
+        lambda m: m.incorrect / m.instances,
+        is_fraction=True,
+    )
+    _define(
+        "unclassified_rate",
+        "Percent_unclassified",
+        LOWER,
+        lambda m: m.unclassified / m.instances,
+        is_fraction=True,
+    )
+    _define("kappa", "Kappa_statistic", HIGHER, title="Kappa statistic")
+
+
+def _errors() -> None:
+    def error(name: str, title: str, **more: Any) -> None:
+        _define(name, title.replace(" ", "_"), LOWER, None, TARGETS, title=title, **more)
+
+    error("mae", "Mean absolute error")
+    error("rmse", "Root mean squared error")
+    error("relative_absolute_error", "Relative absolute error", is_fraction=True)
+    error("root_relative_squared_error", "Root relative squared error", is_fraction=True)
+    _define(
+        "correlation",
+        "Correlation_coefficient",
+        HIGHER,
+        None,
+        NUMERIC,
+        title="Correlation coefficient",
+    )
+    error("mse", "Mean squared error")
+    _define(
+        "r2",
+        "Coefficient_of_determination",
+        HIGHER,
+        None,
+        NUMERIC,
+        title="Coefficient of determination",
+    )
+
+
+def _information() -> None:
+    """Sums in bits, and their means. Only the prior's mean counts the unclassified rows."""
+
+    def total(name: str, column: str, way: bool, title: str) -> None:
+        _define(name, column, way, lambda m: m.information[name], when_empty=0.0, title=title)
+
+    def mean(name: str, column: str, way: bool) -> None:
+        def value(m: Any) -> float:
+            weight = m.instances if name == "prior_entropy" else m.instances - m.unclassified
+            return ratio(m.information[name], weight)
+
+        _define(f"mean_{name}", column, way, value)
+
+    total("prior_entropy", "SF_prior_entropy", LOWER, "Class complexity | order 0")
+    total("scheme_entropy", "SF_scheme_entropy", LOWER, "Class complexity | scheme")
+    total("entropy_gain", "SF_entropy_gain", HIGHER, "Complexity improvement     (Sf)")
+    mean("prior_entropy", "SF_mean_prior_entropy", LOWER)
+    mean("scheme_entropy", "SF_mean_scheme_entropy", LOWER)
+    mean("entropy_gain", "SF_mean_entropy_gain", HIGHER)
+    total("kb_information", "KB_information", HIGHER, "K&B Information Score")
+    mean("kb_information", "KB_mean_information", HIGHER)
+    _define(
+        "relative_kb_information",
+        "KB_relative_information",
+        HIGHER,
+        lambda m: ratio(m.information["kb_information"], m.information["prior_entropy"]),
+        is_fraction=True,
+        title="K&B Relative Info Score",
+    )
+
+
+def _by_class() -> None:
+    """Measures of the first label, and then their averages over all labels."""
+    outcomes = {
+        "tp": "true_positive",
+        "fp": "false_positive",
+        "tn": "true_negative",
+        "fn": "false_negative",
+    }
+    rates = {f"{short}_rate": f"{long}_rate" for short, long in outcomes.items()}
+    others = {
+        "precision": "IR_precision",
+        "recall": "IR_recall",
+        "f_measure": "F_measure",
+        "mcc": "matthews_correlation",
+        "roc_area": "area_under_ROC",
+        "prc_area": "area_under_PRC",
+    }
+
+    def first(name: str, column: str) -> None:
+        way = not column.startswith("false")
+        _define(name, column[0].upper() + column[1:], way, lambda m: m.by_class(name)[0])
+
+    def count(name: str, outcome: str) -> None:
+        way = not outcome.startswith("false")
+        _define(
+            f"{outcome}s", f"Num_{outcome}s", way, lambda m: m.by_class(name)[0], when_empty=0.0
+        )
+
+    def average(name: str, column: str) -> None:
+        way = not column.startswith("false")
+        _define(
+            f"weighted_{name}",
+            f"Weighted_avg_{column}",
+            way,
+            lambda m: m.weighted_average(m.by_class(name)),
+        )
+
+    for short, long in outcomes.items():
+        first(f"{short}_rate", f"{long}_rate")
+        count(short, long)
+    for name, column in others.items():
+        first(name, column)
+    for name, column in (rates | others).items():
+        average(name, column)
+    _define("macro_f_measure", "Unweighted_macro_avg_F_measure", HIGHER)
+    _define("micro_f_measure", "Unweighted_micro_avg_F_measure", HIGHER)
+
+
+_counts()
+_errors()
+_information()
+_by_class()

@@ -1,0 +1,224 @@
+"""The one loop: a learner, rows and their splits give predictions.
+
+`evaluate`, experiments and tuning all use it, for rows in memory, in blocks and on a cluster.
+"""
+
+import itertools
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+
+from arfflin.common.arrays import Floats, Integers
+from arfflin.common.errors import DataError
+from arfflin.common.parallel import thread_map
+from arfflin.core.learner import (
+    Learner,
+    check_rows,
+    fit_model,
+    has_only_identifiers,
+    screen_identifiers,
+    summary_fit_of,
+)
+from arfflin.core.model import Model
+from arfflin.core.predictions import Predictions
+from arfflin.core.resampling import Splits
+from arfflin.data.dataset import Dataset
+from arfflin.data.rows import Rows, as_rows
+from arfflin.evaluation.baselines import baseline, fold_baselines
+from arfflin.linear.summary import Layout, Summary, all_but_each, merge, summarise
+
+SUMMARY_BYTES = 2_000_000_000
+THREADED_WIDTH = 100
+"""With more columns than this, solving takes long enough to be worth threads."""
+
+
+def resample(learner: Any, rows: Any, splits: Splits) -> Predictions:
+    """Fit `learner` on the training rows of each fold, and predict that fold's test rows.
+
+    If each row is tested once, the predictions are in the order of the rows. Otherwise they are
+    fold by fold, and `splits.scored` has their rows.
+    """
+    learner = Learner.from_spec(learner)
+    check_rows(learner, rows := screen_identifiers(learner, as_rows(rows)))
+    return Resampler(rows, splits).predict(learner)
+
+
+def predict_rows(model: Model, rows: Rows) -> Floats:
+    """Return the model's predictions for `rows`, wherever those are held."""
+    if isinstance(rows, Dataset):
+        return model.predict(rows)
+    return np.concatenate(list(rows.map_blocks(model.predict, what="scoring")))
+
+
+class Resampler:
+    """Rows and their splits, with what does not depend on the learner worked out once.
+
+    The rows must have passed `screen_identifiers` and `check_rows`. With `reuse`, memory is spent
+    on keeping each fold's test rows and training summary for further learners.
+    """
+
+    def __init__(self, rows: Rows, splits: Splits, reuse: bool = False) -> None:
+        self.rows, self.splits, self._reuse = rows, splits, reuse
+        self._summaries: tuple[Layout, list[Summary], list[Summary]] | None = None
+
+    def fit(self, learner: Learner) -> Model:
+        """Return the model of all rows, from the folds' summaries if there are any."""
+        parts = self._summarise(learner)[0]
+        return fit_model(learner, self.rows, merge(parts) if parts else None)
+
+    def predict(self, learner: Learner) -> Predictions:
+        """Return each fold's predictions for its test rows; see `resample`."""
+        return self.predict_with(learner, None)[0]
+
+    def predict_with(self, learner: Learner, model: Model | None) -> tuple[Predictions, Any]:
+        """Like `predict`, and also return any `model`'s predictions for all rows.
+
+        The two share one pass over the rows where they can.
+        """
+        splits, seconds = self.splits, np.zeros((len(self.splits), 2))
+        parts, trains = self._summarise(learner)
+        models = self._models(learner, parts, trains)
+        if parts and not self._reuse:
+            predicted, own = self._predict_by_block(models, model, seconds)
+        else:
+            predicted = self._predict_by_fold(models, seconds)
+            own = predict_rows(model, self.rows) if model else None
+        actual, weights = self._scored.column(self._scored.class_index), self._scored.weights
+        target, baselines = self._scored.target, self._baselines
+        return Predictions(
+            target, actual, predicted, weights, baselines, splits.folds, seconds
+        ), own
+
+    @cached_property
+    def _scored(self) -> Dataset:
+        classes, scored = self.rows.classes, self.splits.scored
+        return classes if scored is None else classes.select([classes.class_index]).take(scored)
+
+    @cached_property
+    def _baselines(self) -> Floats:
+        classes, splits = self.rows.classes, self.splits
+        if splits.is_partition:
+            return fold_baselines(classes, splits.groups, len(splits) + 1)[:-1]
+        classes = classes.select([classes.class_index])
+        return np.concatenate([baseline(classes.take(train)) for train in splits.trains()])
+
+    def _summarise(self, learner: Learner) -> tuple[list[Summary], list[Summary]]:
+        """Return a summary of each group of rows, and under `reuse` one of each training set.
+
+        Both are empty where the learner is to be refitted.
+        """
+        offer, rows = summary_fit_of(learner), self.rows
+        if not (offer and self.splits.is_partition) or has_only_identifiers(learner, rows.header):
+            return [], []
+        layout = offer.layout(rows)
+        if self._summaries is None or self._summaries[0].degree != layout.degree:
+            parts = _summarise_groups(rows, layout, self.splits) if self._pay(layout) else []
+            trains = list(all_but_each(parts)) if parts and self._reuse else []
+            self._summaries = layout, parts, trains
+        return self._summaries[1:]
+
+    def _pay(self, layout: Layout) -> bool:
+        """Tell whether the summaries fit in memory, and three merges a fold beat refitting."""
+        rows, folds = len(self.rows), len(self.splits)
+        fit_in_memory = 16 * folds * min(rows, layout.width) * layout.width < SUMMARY_BYTES
+        if isinstance(self.rows, Dataset):
+            return fit_in_memory and rows > 3 * layout.width
+        if not fit_in_memory:
+            cause = f"the summaries of {folds:,} folds would not fit in memory; lower -x"
+            raise DataError(cause, self.rows.header.source)
+        return True
+
+    def _models(
+        self, learner: Learner, parts: list[Summary], trains: list[Summary]
+    ) -> Iterator[Model]:
+        """Yield each fold's model, from the other folds' summaries or else from their rows."""
+        rows, fit = self.rows, partial(fit_model, learner, is_final=False)
+        if not parts:
+            return (fit(rows.take(train)) for train in self.splits.trains())
+        summaries = itertools.islice(trains or all_but_each(parts), len(self.splits))
+        each = thread_map if parts[0].layout.width > THREADED_WIDTH else map
+        return each(partial(fit, rows), summaries)
+
+    def _test_sets(self) -> Iterator[tuple[Rows, Integers]]:
+        """Yield each fold's test rows, and the indices of their predictions."""
+        for test, positions in zip(self.splits.tests, self.splits.positions, strict=True):
+            if isinstance(self.rows, Dataset):
+                yield self.rows.mask_target(test), positions
+            else:
+                yield self.rows.take(test), positions[np.argsort(test, kind="stable")]
+
+    @cached_property
+    def _kept_test_sets(self) -> list[tuple[Rows, Integers]]:
+        return list(self._test_sets())
+
+    def _predict_by_fold(self, models: Iterator[Model], seconds: Floats) -> Floats:
+        predicted = _empty_predictions(self._scored)
+        tests = self._kept_test_sets if self._reuse else self._test_sets()
+        for fold, (test, positions) in enumerate(tests):
+            started = time.perf_counter()
+            model = next(models)
+            fitted = time.perf_counter()
+            predicted[positions] = predict_rows(model, test)
+            seconds[fold] = fitted - started, time.perf_counter() - fitted
+        return predicted
+
+    def _predict_by_block(
+        self, models: Iterable[Model], model: Model | None, seconds: Floats
+    ) -> tuple[Floats, Floats | None]:
+        started = time.perf_counter()
+        work = partial(_predict_block, list(models), model)
+        fitted, splits = time.perf_counter(), self.splits
+        found = [_empty_predictions(self.rows.classes) for _ in range(2 if model else 1)]
+        start = 0
+        for block in self.rows.map_blocks(work, splits.groups, what="scoring"):
+            for whole, part in zip(found, block, strict=True):
+                whole[start : start + len(part)] = part
+            start += len(block[0])
+        seconds[:] = np.array([fitted - started, time.perf_counter() - fitted]) / len(splits)
+        held_out = found[0] if splits.scored is None else found[0][splits.scored]
+        return held_out, found[1] if model else None
+
+
+def _empty_predictions(data: Dataset) -> Floats:
+    classes = (len(data.target.labels),) if data.target.is_nominal else ()
+    return np.empty((len(data), *classes))
+
+
+def _runs(groups: Integers) -> Iterator[tuple[int, slice]]:
+    """Yield each group that has rows, with its slice of the rows sorted by group."""
+    sizes = np.bincount(groups)
+    ends = np.cumsum(sizes)
+    for group in np.flatnonzero(sizes).tolist():
+        yield group, slice(ends[group] - sizes[group], ends[group])
+
+
+def _summarise_groups(rows: Rows, layout: Layout, splits: Splits) -> list[Summary]:
+    """Return a summary of each fold's test rows, and last one of any rows that are never tested."""
+    totals: dict[int, Summary] = {}
+    for block in rows.map_blocks(partial(_summarise_block, layout), splits.groups, what="fitting"):
+        for group, summary in block.items():
+            totals[group] = totals[group] + summary if group in totals else summary
+    return [totals[group] for group in sorted(totals)]
+
+
+def _summarise_block(layout: Layout, block: Dataset, groups: Integers) -> dict[int, Summary]:
+    grouped = block.take(np.argsort(groups, kind="stable"))
+    return {group: summarise(grouped.take(run), layout) for group, run in _runs(groups)}
+
+
+def _predict_block(
+    models: Sequence[Model], model: Model | None, block: Dataset, groups: Integers
+) -> list[Floats]:
+    """Predict each tested row by the model of its fold, and then every row by `model`."""
+    order = np.argsort(groups, kind="stable")
+    grouped = block.mask_target(order)
+    found = [_empty_predictions(block) for _ in range(2 if model else 1)]
+    for group, run in _runs(groups):
+        if group < len(models):
+            found[0][order[run]] = models[group].predict(grouped.take(run))
+    if model:
+        found[1][order] = model.predict(grouped)
+    return found

@@ -1,0 +1,115 @@
+"""Weka's folds and percentage splits."""
+
+import copy
+import math
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arfflin.common.arrays import Integers
+from arfflin.common.errors import DataError, UsageError, pluralize
+from arfflin.common.options import option
+from arfflin.core.register import register
+from arfflin.core.resampling import Resampling, Splits
+from arfflin.data.rows import Rows
+from arfflin.evaluation.random import JavaRandom, follow_to_end
+
+
+@register
+class CrossValidation(Resampling):
+    """Weka's folds, stratified for a nominal class."""
+
+    is_stratified = True
+
+    folds: int = option("-x", "The number of folds.", default=10, minimum=2)
+
+    def split(self, rows: Rows, seed: int) -> Splits:
+        count, classes = self.folds, rows.classes
+        if count > len(rows):
+            raise DataError(
+                f"{count} folds need at least {count} rows, and there "
+                + ("is 1; use -no-cv" if len(rows) == 1 else f"are {len(rows)}; lower -x"),
+                classes.source,
+            )
+        random = JavaRandom(seed)
+        order = random.shuffle(len(rows))
+        if classes.target.is_nominal:
+            order = order[_grouped_by_class(classes.y[order])]
+            order = np.concatenate([order[start::count] for start in range(count)])
+        tests = np.array_split(order, count)
+        return Splits(len(rows), tests, partial(_shuffled_trains, tests, random), is_partition=True)
+
+
+def _shuffled_trains(tests: Sequence[Integers], random: JavaRandom) -> Iterator[Integers]:
+    """Yield each fold's training rows, shuffled again as Weka does, by a copy of `random`."""
+    random, order, end = copy.copy(random), np.concatenate(tests), 0
+    for test in tests:
+        start, end = end, end + len(test)
+        train = np.concatenate([order[:start], order[end:]])
+        yield train[random.shuffle(len(train))]
+
+
+def _grouped_by_class(classes: Integers) -> NDArray[np.int32]:
+    """The order left by swapping each class's rows in turn to the first ungrouped places."""
+    order = np.arange(len(classes), dtype=np.int32)
+    rest = order
+    while len(rest):
+        members = np.flatnonzero(classes[rest] == classes[rest[0]]).astype(np.int32)
+        size = len(members)
+        # The k-th member's place receives whatever stood k-th by then, which may itself have
+        # been put there by an earlier swap.
+        sources = np.arange(size, dtype=np.int32)
+        inside = members < size
+        sources[members[inside]] = np.flatnonzero(inside)
+        displaced = rest[follow_to_end(sources)[~inside]]
+        rest[:size] = rest[members]
+        rest[members[~inside]] = displaced
+        rest = rest[size:]
+    return order
+
+
+@register
+class PercentageSplit(Resampling):
+    """Trains on the first part of the shuffled rows, and tests on the rest."""
+
+    evaluation = "split"
+
+    percent: float = option("-P", "The percentage to train on.", default=66.0)
+    preserve_order: bool = option("-preserve-order", "Do not shuffle.", default=False)
+    stratify: bool = option("", "Split each class apart, as the Experimenter does.", default=False)
+
+    def validate(self) -> None:
+        if not 0 < self.percent < 100:
+            raise UsageError(
+                f"the split percentage must lie between 0 and 100, not {self.percent:g}"
+            )
+
+    def split(self, rows: Rows, seed: int) -> Splits:
+        random = JavaRandom(seed)
+        order = np.arange(len(rows)) if self.preserve_order else random.shuffle(len(rows))
+        if self.stratify and not self.preserve_order:
+            train, test = self._stratified(rows, order, random)
+        else:
+            size = math.floor(len(rows) * self.percent / 100 + 0.5)
+            train, test = order[:size], order[size:]
+        if not (len(train) and len(test)):
+            raise DataError(
+                f"a split at {self.percent:g}% of {pluralize(len(rows), 'row')} leaves none to "
+                f"{'test' if len(train) else 'train'} on; choose another percentage",
+                rows.header.source,
+            )
+        return Splits(len(rows), [test], lambda: [train], is_partition=True)
+
+    def _stratified(self, rows: Rows, order: Integers, random: JavaRandom) -> list[Integers]:
+        """Return the training rows and the test rows. Each class's share is rounded at random."""
+        target, groups = rows.header.target, [order]
+        if target.is_nominal:
+            classes = rows.classes.y[order]
+            groups = [order[classes == label] for label in [*range(len(target.labels)), -1]]
+        shares = [len(group) * self.percent / 100 for group in groups]
+        sizes = [math.floor(share) + (random.uniform() < share % 1) for share in shares]
+        parts = [np.split(group, [size]) for group, size in zip(groups, sizes, strict=True)]
+        sides = list(map(np.concatenate, zip(*parts, strict=True)))
+        return [side[random.shuffle(len(side))] for side in sides] if target.is_nominal else sides

@@ -1,0 +1,66 @@
+"""Predicting rows that a model was not fitted on, and whose columns are matched by name."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from arfflin.common.arrays import Floats
+from arfflin.common.errors import DataError, capture_notes, note, quote, quote_list
+from arfflin.core.capabilities import require_finite
+from arfflin.core.model import Model
+from arfflin.data.dataset import Dataset
+from arfflin.data.joining import concatenate
+from arfflin.data.rows import Rows
+from arfflin.data.schema import Schema, match_texts, require_class_column, require_known_classes
+
+
+def require_test_columns(train: Dataset, test: Rows) -> None:
+    """Refuse, before any work is done, test rows that lack a training column or the class."""
+    schema = Schema.of(train, [a.name for a in train.attributes if a.is_identifier])
+    schema.apply(test.header.take(slice(0)))
+    require_class_column(schema, test.header)
+
+
+def predict_test_set(model: Model, test: Rows) -> tuple[Dataset, Floats]:
+    """Return `test` with the training attributes, or a stream's class, and its predictions."""
+    schema, header = model.schema, test.header
+    if not len(test):
+        raise DataError("there are no rows to test on", header.source)
+    require_known_classes(schema.target, header)
+    aligned = schema.apply(header)
+    require_class_column(schema, header)
+    if isinstance(test, Dataset):
+        require_finite(aligned)
+        return aligned, model.predict(aligned)
+    used = match_texts([a.name for a in (*schema.predictors, schema.target)], header.names)
+    require_finite(test, [index for index in used if index is not None])
+    note_unseen_labels(schema, header)
+    columns, predicted = zip(
+        *test.map_blocks(partial(_predict, model), what="scoring"), strict=True
+    )
+    require_known_classes(schema.target, classes := concatenate(list(columns)))
+    with capture_notes():
+        classes = Schema(attributes=(schema.target,), target_index=0).apply(classes)
+    return classes, np.concatenate(predicted)
+
+
+def _predict(model: Model, block: Dataset) -> tuple[Dataset, Floats]:
+    [index] = match_texts([model.schema.target.name], block.names)
+    column = block.select([index or 0])
+    pools = {name: pool for name, pool in block.pools.items() if name in column.names}
+    with capture_notes():
+        return replace(column, pools=pools), model.predict(block)
+
+
+def note_unseen_labels(schema: Schema, header: Dataset) -> None:
+    """Name a stream's unseen labels once, where each of its blocks would name them again."""
+    indices = match_texts([attribute.name for attribute in schema.attributes], header.names)
+    for wanted, index in zip(schema.attributes, indices, strict=True):
+        labels = () if index is None or wanted.is_identifier else header.attributes[index].labels
+        found = match_texts(labels, wanted.labels) if wanted.is_nominal else []
+        if unseen := [label for label, at in zip(labels, found, strict=False) if at is None]:
+            note(
+                f"{header.source}: {quote(wanted.name)} has labels unseen in training "
+                f"({quote_list(unseen)}); they count as missing"
+            )
