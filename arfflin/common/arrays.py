@@ -18,6 +18,11 @@ def read_only(array: AnyArray) -> AnyArray:
     return view
 
 
+def integer_codes(codes: Floats) -> Integers:
+    """Return float codes as integers of the same shape, with -1 in place of NaN."""
+    return np.where(np.isnan(codes), -1, codes).astype(np.intp)
+
+
 def require_array(array: Any, kind: str, *shape: int | None) -> tuple[int, ...]:
     """Return the shape of an array of finite numbers, or raise `ValueError` if it is another.
 

@@ -1,13 +1,21 @@
 """What a column is, and how users name one."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
+from arfflin.common.arrays import Floats, integer_codes
 from arfflin.common.errors import DataError, did_you_mean, quote, quote_list
 
 ISO_DATE_TIME = "yyyy-MM-dd'T'HH:mm:ss"
+
+Pools = Mapping[str, Sequence[Any]]
+"""The strings or nested tables that a column's codes index, by the column's name."""
 
 
 class Kind(StrEnum):
@@ -53,6 +61,16 @@ class Attribute:
     def is_pooled(self) -> bool:
         """Whether the cells are objects, kept beside the matrix of numbers."""
         return self.kind is Kind.STRING or self.kind is Kind.RELATIONAL
+
+
+def categories(attribute: Attribute, pools: Pools) -> Sequence[Any]:
+    """Return what a column's codes index: its labels, or its pool of strings or nested tables."""
+    return pools[attribute.name] if attribute.is_pooled else attribute.labels
+
+
+def decode(codes: Floats, values: Sequence[Any]) -> NDArray[np.object_]:
+    """Return `values[codes]` as an object array of shape (rows,), with None for missing."""
+    return np.fromiter([*values, None], dtype=object, count=len(values) + 1)[integer_codes(codes)]
 
 
 def find_column(names: Sequence[str], wanted: str, source: str = "") -> int:

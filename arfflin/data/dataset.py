@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from arfflin.common.arrays import Floats, Integers, Mask, read_only
+from arfflin.common.arrays import Floats, Integers, Mask, integer_codes, read_only
 from arfflin.common.errors import DataError
 from arfflin.common.parallel import thread_map
 from arfflin.data import fingerprint
-from arfflin.data.attribute import Attribute, find_column
+from arfflin.data.attribute import Attribute, categories, decode, find_column
 from arfflin.data.origin import Origin
 
 if TYPE_CHECKING:
@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 BLOCK_CELLS = 1_500_000
 MAX_DENSE_CELLS = 500_000_000
 """The most cells that sparse data, or labels, may be expanded to: 4 GB."""
+MAX_DENSE_FRAME_CELLS = 20_000_000
+"""Sparse data with more cells than this stays sparse in a DataFrame."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -148,9 +150,7 @@ class Dataset:
     def y(self) -> NDArray[Any]:
         """The class column: numbers, or label places as integers, with -1 for missing."""
         column = self.column(self.class_index)
-        if self.target.is_nominal:
-            column = np.where(np.isnan(column), -1, column).astype(np.intp)
-        return read_only(column)
+        return read_only(integer_codes(column) if self.target.is_nominal else column)
 
     def column(self, attribute: int | str) -> Floats:
         index = self.index(attribute)
@@ -169,10 +169,7 @@ class Dataset:
     def cells(self, attribute: int | str) -> NDArray[np.object_]:
         """A nominal, string or relational column as objects, with None for missing."""
         index = self.index(attribute)
-        described = self.attributes[index]
-        choices = self.pools[described.name] if described.is_pooled else described.labels
-        table = np.fromiter([*choices, None], dtype=object, count=len(choices) + 1)
-        return table[np.nan_to_num(self.column(index), nan=-1).astype(np.intp)]
+        return decode(self.column(index), categories(self.attributes[index], self.pools))
 
     def take(self, rows: Integers | Mask | slice) -> "Dataset":
         """The rows that places, a mask or a slice choose."""
@@ -297,11 +294,15 @@ class Dataset:
         sums = thread_map(lambda pair: fingerprint.column_sums(pair[1], pair[0].start), blocks)
         return fingerprint.digest(self.attributes, len(self), np.sum(list(sums), axis=0))
 
+    def _columns(self) -> Iterator[tuple[Attribute, Floats]]:
+        return ((attribute, self.column(index)) for index, attribute in enumerate(self.attributes))
+
     def to_pandas(self) -> "pd.DataFrame":
         """A DataFrame, with nominal attributes as Categorical and dates as UTC datetimes."""
         from arfflin.data import exchange
 
-        return exchange.to_pandas(self)
+        sparse = self.is_sparse and len(self) * len(self.attributes) > MAX_DENSE_FRAME_CELLS
+        return exchange.to_pandas(self._columns(), self.pools, sparse)
 
     def to_numpy(self) -> Floats:
         """A dense copy of all cells, with labels as their places."""
@@ -311,7 +312,10 @@ class Dataset:
         """The dictionary that liac-arff's `dump` takes."""
         from arfflin.data import exchange
 
-        return exchange.to_liac(self)
+        if self.is_weighted:
+            raise DataError("liac-arff's dictionary cannot hold the rows' weights", self.source)
+        document = exchange.to_liac(self._columns(), self.pools, self.source)
+        return {"relation": self.relation, **document}
 
     @staticmethod
     def from_pandas(
@@ -324,7 +328,8 @@ class Dataset:
         """Text, Boolean and Categorical columns become nominal. The last is the default class."""
         from arfflin.data import exchange
 
-        data = exchange.from_pandas(frame, weights, relation)
+        attributes, columns = zip(*exchange.from_pandas(frame), strict=True)
+        data = Dataset.from_columns(attributes, columns, relation=relation, weights=weights)
         return data if target is None else data.with_target(str(target))
 
     @staticmethod
@@ -338,14 +343,17 @@ class Dataset:
         """Numeric columns x1, x2, ... and the class y, which is nominal unless it is numbers."""
         from arfflin.data import exchange
 
-        return exchange.from_numpy(X, y, names, weights)
+        return Dataset.from_pandas(exchange.numpy_frame(X, y, names), weights=weights)
 
     @staticmethod
     def from_liac(document: Mapping[str, Any]) -> "Dataset":
         """From the dictionary that liac-arff's `load` gives."""
         from arfflin.data import exchange
 
-        return exchange.from_liac(document)
+        pairs, pools = exchange.from_liac(document)
+        attributes, columns = zip(*pairs, strict=True)
+        relation = document.get("relation", "data")
+        return Dataset.from_columns(attributes, columns, relation=relation, pools=pools)
 
 
 def _as_indices(rows: Integers | Mask) -> Integers:

@@ -1,52 +1,47 @@
-"""A Dataset to and from pandas, numpy and liac-arff's dictionary."""
+"""Attributes and their columns of floats, to and from pandas, numpy and liac-arff."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from arfflin.common.arrays import Floats
+from arfflin.common.arrays import Floats, integer_codes
 from arfflin.common.errors import DataError, quote
-from arfflin.data.attribute import Attribute, Kind
-from arfflin.data.dataset import Dataset
+from arfflin.data.attribute import Attribute, Kind, Pools, categories, decode
 
-DENSE_CELLS = 20_000_000
-"""Sparse data with more cells than this stays sparse in a DataFrame."""
-
-
-def to_pandas(data: Dataset) -> pd.DataFrame:
-    stay_sparse = data.is_sparse and len(data) * len(data.attributes) > DENSE_CELLS
-    columns = {name: _series(data, index, stay_sparse) for index, name in enumerate(data.names)}
-    return pd.DataFrame(columns, index=pd.RangeIndex(len(data)))
+Column = tuple[Attribute, Floats]
+"""An attribute and its values, of shape (rows,), coded as in a Dataset."""
 
 
-def _series(data: Dataset, index: int, stay_sparse: bool) -> Any:
-    attribute, column = data.attributes[index], data.column(index)
+def to_pandas(columns: Iterable[Column], pools: Pools, sparse: bool) -> pd.DataFrame:
+    """Return the columns as a DataFrame, whose numeric columns are sparse if `sparse` is true."""
+    return pd.DataFrame({a.name: _series(a, column, pools, sparse) for a, column in columns})
+
+
+def _series(attribute: Attribute, column: Floats, pools: Pools, sparse: bool) -> Any:
     if attribute.is_nominal:
-        codes = np.nan_to_num(column, nan=-1).astype(np.intp)
-        return pd.Categorical.from_codes(codes, categories=list(attribute.labels))
+        return pd.Categorical.from_codes(integer_codes(column), categories=list(attribute.labels))
     if attribute.kind is Kind.DATE:
         return pd.Series(column.astype("M8[ms]")).dt.tz_localize("UTC")
     if attribute.is_pooled:
-        return pd.Series(data.cells(index), dtype=object if attribute.children else "string")
-    return pd.arrays.SparseArray(column, fill_value=0.0) if stay_sparse else column
+        cells = decode(column, pools[attribute.name])
+        return pd.Series(cells, dtype=object if attribute.children else "string")
+    return pd.arrays.SparseArray(column, fill_value=0.0) if sparse else column
 
 
-def from_pandas(frame: pd.DataFrame, weights: ArrayLike | None, relation: str) -> Dataset:
+def from_pandas(frame: pd.DataFrame) -> list[Column]:
+    """Return each column of a DataFrame as an attribute and its values."""
     names = pd.Index([str(name) for name in frame.columns])
     if not len(names):
         raise DataError("the DataFrame has no columns")
     if names.has_duplicates:
         raise DataError(f"two columns are called {quote(names[names.duplicated()][0])}; rename one")
-    pairs = [_typed(name, frame.iloc[:, index]) for index, name in enumerate(names)]
-    attributes, columns = zip(*pairs, strict=True)
-    return Dataset.from_columns(attributes, columns, relation=relation, weights=weights)
+    return [_encode(name, frame.iloc[:, index]) for index, name in enumerate(names)]
 
 
-def _typed(name: str, series: pd.Series) -> tuple[Attribute, Floats]:
+def _encode(name: str, series: pd.Series) -> Column:
     if isinstance(series.dtype, pd.CategoricalDtype):
         return _nominal(name, series.cat.codes.to_numpy(), series.cat.categories)
     content = pd.api.types.infer_dtype(series)
@@ -61,14 +56,13 @@ def _typed(name: str, series: pd.Series) -> tuple[Attribute, Floats]:
     raise DataError(cause, attribute=name)
 
 
-def _nominal(name: str, codes: Any, labels: Any) -> tuple[Attribute, Floats]:
+def _nominal(name: str, codes: Any, labels: Any) -> Column:
     attribute = Attribute(name, Kind.NOMINAL, tuple(map(str, labels)))
     return attribute, np.where(codes < 0, np.nan, codes)
 
 
-def from_numpy(
-    X: ArrayLike, y: ArrayLike | None, names: Sequence[str] | None, weights: ArrayLike | None
-) -> Dataset:
+def numpy_frame(X: ArrayLike, y: ArrayLike | None, names: Sequence[str] | None) -> pd.DataFrame:
+    """Return `X`, of shape (rows, columns), and `y`, of shape (rows,), as one DataFrame."""
     try:
         frame = pd.DataFrame(np.asarray(X, dtype=float)).rename(columns=lambda at: f"x{at + 1}")
     except ValueError:
@@ -81,30 +75,29 @@ def from_numpy(
         if len(names) > frame.shape[1]:
             raise DataError(f"there are {len(names)} names for {frame.shape[1]} columns")
         frame.columns = [*names, *frame.columns[len(names) :]]
-    return from_pandas(frame, weights, "data")
+    return frame
 
 
-def to_liac(data: Dataset) -> dict[str, Any]:
-    if data.is_weighted:
-        raise DataError("liac-arff's dictionary cannot hold the rows' weights", data.source)
-    table = np.empty((len(data), len(data.attributes)), dtype=object)
-    types: list[Any] = []
-    for index, attribute in enumerate(data.attributes):
+def to_liac(columns: Iterable[Column], pools: Pools, source: str) -> dict[str, Any]:
+    """Return the "attributes" and "data" of liac-arff's dictionary. Errors name `source`."""
+    declarations: list[tuple[str, Any]] = []
+    cells = []
+    for attribute, column in columns:
         if attribute.children:
             cause = "liac-arff's dictionary cannot hold a relational attribute"
-            raise DataError(cause, data.source, attribute=attribute.name)
+            raise DataError(cause, source, attribute=attribute.name)
         if attribute.is_number:
-            column = data.column(index)
-            table[:, index] = np.where(np.isnan(column), np.array(None), column)
-            types.append("NUMERIC")
+            cells.append(np.where(np.isnan(column), np.array(None), column))
+            declarations.append((attribute.name, "NUMERIC"))
         else:
-            table[:, index] = data.cells(index)
-            types.append(list(attribute.labels) if attribute.is_nominal else "STRING")
-    attributes = list(zip(data.names, types, strict=True))
-    return {"relation": data.relation, "attributes": attributes, "data": table.tolist()}
+            cells.append(decode(column, categories(attribute, pools)))
+            declared = list(attribute.labels) if attribute.is_nominal else "STRING"
+            declarations.append((attribute.name, declared))
+    return {"attributes": declarations, "data": np.transpose(cells).tolist()}
 
 
-def from_liac(document: Mapping[str, Any]) -> Dataset:
+def from_liac(document: Mapping[str, Any]) -> tuple[list[Column], Pools]:
+    """Return the columns of liac-arff's dictionary, and the pools of its string columns."""
     names = [name for name, _ in document["attributes"]]
     frame = pd.DataFrame(list(document["data"]), columns=names, dtype=object)
     for name, declared in document["attributes"]:
@@ -114,12 +107,9 @@ def from_liac(document: Mapping[str, Any]) -> Dataset:
             frame[name] = pd.Categorical(frame[name], categories=declared)
         else:
             frame[name] = frame[name].astype("string" if declared.upper() == "STRING" else float)
-    data = from_pandas(frame, None, document.get("relation", "data"))
-    strings = [name for name in names if frame[name].dtype == "string"]
-    return replace(
-        data,
-        attributes=tuple(
-            Attribute(a.name, Kind.STRING) if a.name in strings else a for a in data.attributes
-        ),
-        pools={name: data.attributes[data.index(name)].labels for name in strings},
-    )
+    columns, pools = from_pandas(frame), {}
+    for index, (attribute, column) in enumerate(columns):
+        if frame.dtypes.iloc[index] == "string":
+            pools[attribute.name] = attribute.labels
+            columns[index] = Attribute(attribute.name, Kind.STRING), column
+    return columns, pools

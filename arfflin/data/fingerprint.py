@@ -7,15 +7,13 @@ and on a cluster. It tells data from data; it is no guard against forgery.
 
 import hashlib
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from arfflin.data.attribute import Attribute
-
-if TYPE_CHECKING:
-    from arfflin.data.dataset import Dataset
+from arfflin.common.arrays import Floats, integer_codes
+from arfflin.data.attribute import Attribute, Pools
 
 Sums = NDArray[np.uint64]
 
@@ -23,24 +21,39 @@ _ROWS_AT_ONCE = 32_768
 _HALF = np.uint64(32)
 
 
-def column_sums(data: "Dataset", first_row: int = 0) -> Sums:
-    """One for each attribute, and one for the weights."""
+class Columns(Protocol):
+    """The parts of a table that are hashed. `Dataset` has them, and describes each."""
+
+    @property
+    def attributes(self) -> Sequence[Attribute]: ...
+    @property
+    def values(self) -> Any: ...
+    @property
+    def weights(self) -> Floats: ...
+    @property
+    def pools(self) -> Pools: ...
+    def column(self, attribute: int) -> Floats: ...
+
+
+def column_sums(data: Columns, first_row: int = 0) -> Sums:
+    """Hash each column and then the weights, giving an array of shape (attributes + 1,).
+
+    `first_row` is the index of the first row of `data` in the whole table.
+    """
     sums = np.zeros(len(data.attributes) + 1, dtype=np.uint64)
-    multipliers = _multipliers(first_row, len(data))
-    if data.is_sparse:
+    multipliers = _multipliers(first_row, len(data.weights))
+    if is_sparse := not isinstance(data.values, np.ndarray):
         terms = np.r_[np.uint64(0), _folded(data.values.data) * multipliers[data.values.indices]]
         sums[:-1] = np.diff(terms.cumsum()[data.values.indptr])
-    for start in range(0, len(data), _ROWS_AT_ONCE):
+    for start in range(0, len(data.weights), _ROWS_AT_ONCE):
         rows = slice(start, start + _ROWS_AT_ONCE)
-        columns = [] if data.is_sparse else data.values[rows].T
+        columns = [] if is_sparse else data.values[rows].T
         found = [_folded(column) @ multipliers[rows] for column in [*columns, data.weights[rows]]]
         sums[-len(found) :] += np.array(found)
     for index, attribute in enumerate(data.attributes):
         if attribute.is_pooled:
             hashes = np.array([*map(_hash, data.pools[attribute.name]), 0], dtype=np.uint64)
-            sums[index] = (
-                hashes[np.nan_to_num(data.column(index), nan=-1).astype(int)] @ multipliers
-            )
+            sums[index] = hashes[integer_codes(data.column(index))] @ multipliers
     return sums
 
 
