@@ -322,12 +322,14 @@ class Dataset:
         frame: "pd.DataFrame",
         target: str | None = None,
         *,
-        weights: ArrayLike | None = None,
+        weights: ArrayLike | str | None = None,
         relation: str = "data",
     ) -> "Dataset":
         """Text, Boolean and Categorical columns become nominal. The last is the default class."""
         from arfflin.data import exchange
 
+        if isinstance(weights, str):
+            frame, weights = exchange.pop_weights(frame, weights)
         attributes, columns = zip(*exchange.from_pandas(frame), strict=True)
         data = Dataset.from_columns(attributes, columns, relation=relation, weights=weights)
         return data if target is None else data.with_target(str(target))

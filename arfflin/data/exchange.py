@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from arfflin.common.arrays import Floats, integer_codes
 from arfflin.common.errors import DataError, quote
-from arfflin.data.attribute import Attribute, Kind, Pools, categories, decode
+from arfflin.data.attribute import Attribute, Kind, Pools, categories, decode, find_column
 
 Column = tuple[Attribute, Floats]
 """An attribute and its values, of shape (rows,), coded as in a Dataset."""
@@ -31,6 +31,16 @@ def _series(attribute: Attribute, column: Floats, pools: Pools, sparse: bool) ->
     return pd.arrays.SparseArray(column, fill_value=0.0) if sparse else column
 
 
+def pop_weights(frame: pd.DataFrame, name: str) -> tuple[pd.DataFrame, Floats]:
+    """Return `frame` without the column `name`, and that column as weights of shape (rows,)."""
+    names = [str(column) for column in frame.columns]
+    index = names.index(name) if name in names else find_column(names, name)
+    attribute, weights = _encode(names[index], frame.iloc[:, index])
+    if attribute.kind is not Kind.NUMERIC:
+        raise DataError("row weights must be numbers; name another column", attribute=names[index])
+    return frame.iloc[:, np.arange(len(names)) != index], weights
+
+
 def from_pandas(frame: pd.DataFrame) -> list[Column]:
     """Return each column of a DataFrame as an attribute and its values."""
     names = pd.Index([str(name) for name in frame.columns])
@@ -42,6 +52,10 @@ def from_pandas(frame: pd.DataFrame) -> list[Column]:
 
 
 def _encode(name: str, series: pd.Series) -> Column:
+    if isinstance(series.dtype, pd.ArrowDtype):
+        series = _from_arrow(series)
+    if isinstance(series.dtype, pd.PeriodDtype):
+        series = series.dt.to_timestamp()
     if isinstance(series.dtype, pd.CategoricalDtype):
         return _nominal(name, series.cat.codes.to_numpy(), series.cat.categories)
     content = pd.api.types.infer_dtype(series)
@@ -50,10 +64,19 @@ def _encode(name: str, series: pd.Series) -> Column:
     if content in ("datetime64", "datetime", "date"):
         moments = pd.to_datetime(series, utc=True).dt.tz_localize(None).to_numpy("M8[ms]")
         return Attribute(name, Kind.DATE), np.where(np.isnat(moments), np.nan, moments.view("i8"))
+    if content in ("timedelta64", "timedelta"):
+        return Attribute(name), pd.to_timedelta(series).dt.total_seconds().to_numpy()
     if content in ("string", "boolean"):
         return _nominal(name, *pd.factorize(series))
     cause = f"its cells are {content}; make them all numbers, all dates or all text"
     raise DataError(cause, attribute=name)
+
+
+def _from_arrow(series: pd.Series) -> pd.Series:
+    """Return an Arrow-backed column in pandas' own dtype, such as Categorical for a dictionary."""
+    import pyarrow as pa
+
+    return pa.array(series).to_pandas()
 
 
 def _nominal(name: str, codes: Any, labels: Any) -> Column:

@@ -1,12 +1,13 @@
 """What evaluation needs of a table: a Dataset, a file in blocks, or pieces on a cluster."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Protocol, Self
 
 from arfflin.common.arrays import Integers
-from arfflin.common.errors import DataError
+from arfflin.common.errors import DataError, quote_list
 from arfflin.data.attribute import Attribute
 from arfflin.data.dataset import Dataset
+from arfflin.data.schema import match_texts
 
 
 class Rows(Protocol):
@@ -47,16 +48,32 @@ class Rows(Protocol):
         """
 
 
-def as_dataset(data: Any, target: int | str | None = None) -> Dataset:
-    """Return a Dataset as it is, and convert a DataFrame. `target` chooses another class."""
+def as_dataset(
+    data: Any, target: int | str | None = None, *, columns: Sequence[str] | None = None
+) -> Dataset:
+    """Return a Dataset as it is, and convert a pandas or polars DataFrame or an Arrow table.
+
+    With `columns`, only the frame's columns that match those names are converted, in the frame's
+    order; the others may hold anything. `target` chooses the class among those that are converted.
+    """
     if not isinstance(data, Dataset):
         frame = data.to_pandas() if hasattr(data, "to_pandas") else data  # From polars or Arrow.
         if not hasattr(frame, "columns"):
             kind = type(data).__name__
             remedy = "see arfflin.load and Dataset.from_numpy"
             raise DataError(f"the data must be a Dataset or a DataFrame, not {kind}; {remedy}")
-        data = Dataset.from_pandas(frame)
+        data = Dataset.from_pandas(frame if columns is None else _select(frame, columns))
     return data if target is None else data.with_target(target)
+
+
+def _select(frame: Any, wanted: Sequence[str]) -> Any:
+    names = [str(name) for name in frame.columns]
+    matched = {names[index] for index in match_texts(wanted, names) if index is not None}
+    if not matched:
+        raise DataError(
+            f"the data has none of the columns {quote_list(wanted)}; add or rename them"
+        )
+    return frame.loc[:, [name in matched for name in names]]
 
 
 def as_rows(data: Any, target: int | str | None = None) -> Rows:

@@ -11,6 +11,7 @@ from arfflin.data.attribute import Attribute, Kind, find_column, find_columns
 from arfflin.data.dataset import Dataset
 from arfflin.data.joining import collect
 from arfflin.data.retype import retyped, with_missing
+from arfflin.data.rows import as_dataset
 from arfflin.formats import exact
 from arfflin.formats.keys import numbered_names
 from arfflin.formats.options import ReadOptions
@@ -33,7 +34,7 @@ def load(
     path: PathLike,
     *,
     target: int | str | None = None,
-    like: Dataset | None = None,
+    like: Any = None,
     **options: Any,
 ) -> Dataset:
     """Read an ARFF, CSV, .xlsx or Parquet file; `-` is standard input.
@@ -41,9 +42,8 @@ def load(
     `target` is the class, by name or by place from 0. A table that is `like` a training set is
     parsed with its types. `options` are the reading flags of the command line, as keywords.
     """
-    return read(
-        path, ReadOptions.create(options), target, like.attributes if like is not None else None
-    )
+    attributes = None if like is None else as_dataset(like).attributes
+    return read(path, ReadOptions.create(options), target, attributes)
 
 
 def read(

@@ -16,6 +16,7 @@ from arfflin.common.paths import require_given
 from arfflin.data.attribute import Attribute, unique_name
 from arfflin.data.dataset import Dataset
 from arfflin.data.joining import concatenate
+from arfflin.data.rows import as_dataset
 from arfflin.formats.options import WriteOptions
 
 _BY_SUFFIX = {
@@ -27,14 +28,12 @@ _BY_SUFFIX = {
 }
 
 
-def save(data: Dataset, path: PathLike, **options: Any) -> None:
+def save(data: Any, path: PathLike, **options: Any) -> None:
     """Write ARFF, CSV, TSV or Parquet, as the name says; with .gz at its end, compressed.
 
     `options` are the flags of `arfflin convert`, as keywords.
     """
-    if not isinstance(data, Dataset):
-        raise DataError("save takes a Dataset; see Dataset.from_pandas")
-    convert(data, path, WriteOptions.create(options))
+    convert(as_dataset(data), path, WriteOptions.create(options))
 
 
 def convert(data: Dataset, path: PathLike, options: WriteOptions) -> None:

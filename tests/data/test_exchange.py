@@ -1,9 +1,15 @@
+import datetime as dt
+from decimal import Decimal
+
 import arff
 import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
 from support import ROOT, columns, contents, dataset
 
-from arfflin import DataError, Dataset
+from arfflin import DataError, Dataset, load, save
+from arfflin.data.rows import as_dataset
 
 
 def test_a_dataframe_keeps_label_order_dates_and_gaps():
@@ -41,3 +47,56 @@ def test_liac_arff_reads_what_we_read(name):
 def test_strings_survive_liacs_dictionary():
     document = {"relation": "r", "attributes": [("s", "STRING")], "data": [["a b"], [None]]}
     assert Dataset.from_liac(document).to_liac() == document
+
+
+def test_weights_may_be_a_column():
+    frame = pd.DataFrame({"x": [1, 2], "y": ["a", "b"], "w": [0.5, 3]})
+    data = Dataset.from_pandas(frame, weights="w")
+    assert (data.names, data.target.name, data.weights.tolist()) == (("x", "y"), "y", [0.5, 3])
+    with pytest.raises(DataError, match="must be numbers"):
+        Dataset.from_pandas(frame, weights="y")
+    with pytest.raises(DataError, match="no attribute 'mass'"):
+        Dataset.from_pandas(frame, weights="mass")
+
+
+@pytest.mark.parametrize(
+    ("value", "dtype", "expected"),
+    [
+        ("a", pa.dictionary(pa.int32(), pa.string()), "a"),
+        ("a", pa.dictionary(pa.uint32(), pa.large_string()), "a"),
+        ("a", pa.string_view(), "a"),
+        (True, pa.bool_(), "True"),
+        (3, pa.uint8(), 3),
+        (None, pa.null(), None),
+        (Decimal("1.5"), pa.decimal128(4, 1), 1.5),
+        (dt.date(1970, 1, 2), pa.date32(), 86_400_000),
+        (2, pa.timestamp("s", "Europe/Paris"), 2000),
+        (1500, pa.duration("ms"), 1.5),
+    ],
+)
+def test_arrow_types(value, dtype, expected):
+    table = pa.table({"x": pa.array([value, None], dtype)})
+    for frame in (table, table.to_pandas(types_mapper=pd.ArrowDtype), pl.from_arrow(table)):
+        assert columns(as_dataset(frame)) == {"x": [expected, None]}
+
+
+def test_periods_and_nullable_types():
+    frame = pd.DataFrame({"n": [1, None], "b": [True, None]}).convert_dtypes()
+    frame["p"] = pd.PeriodIndex(["1970-01-02", None], freq="D")
+    expected = {"n": [1, None], "b": ["True", None], "p": [86_400_000, None]}
+    assert columns(as_dataset(frame)) == expected
+
+
+def test_only_the_named_columns_are_converted():
+    frame = pd.DataFrame({"Size": [1, 2], "tags": [["a"], []]})
+    data = as_dataset(frame, columns=["size", "price"])
+    assert columns(data) == {"Size": [1, 2]}
+    assert as_dataset(data, columns=["price"]) is data
+    with pytest.raises(DataError, match="none of the columns 'price'"):
+        as_dataset(frame, columns=["price"])
+
+
+def test_a_dataframe_can_be_saved_and_give_a_file_its_types(tmp_path):
+    frame = pd.DataFrame({"x": [1.5, 2], "code": ["7", "8"]})
+    save(frame, tmp_path / "a.csv")
+    assert columns(load(tmp_path / "a.csv", like=frame)) == {"x": [1.5, 2], "code": ["7", "8"]}
