@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arfflin.common.errors import quote_list
-from arfflin.data.attribute import Attribute, Kind
+from arfflin.data.attribute import Attribute, Kind, decode
 from arfflin.data.dataset import Dataset
 from arfflin.data.rows import Rows
 
@@ -102,10 +102,7 @@ def _distinct_cells(indices: Sequence[int], block: Dataset) -> list[tuple[int, N
         known = column[~np.isnan(column)]
         distinct = np.unique(known)
         if block.attributes[index].kind is Kind.STRING:  # Each block may have its own pool.
-            pool = block.pools[block.names[index]]
-            distinct = np.array(
-                [pool[code] for code in distinct.astype(int).tolist()], dtype=object
-            )
+            distinct = decode(distinct, block.pools[block.names[index]])
         found.append((len(known), distinct))
     return found
 

@@ -23,11 +23,8 @@ def collect(parts: Iterable[Dataset], expected_rows: int) -> Dataset:
     is_plain = not (first.pools or first.is_sparse or first.origin.exact)
     if not is_plain or not len(first) or expected_rows * width < BLOCK_CELLS:
         return concatenate([first, *remaining])
-    values, weights, filled = (
-        np.empty((expected_rows, width), order="F"),
-        np.empty(expected_rows),
-        0,
-    )
+    values = np.empty((expected_rows, width), order="F")
+    weights, filled = np.empty(expected_rows), 0
     rest = []
     for part in itertools.chain([first], remaining):
         if part.is_sparse or part.origin.exact or filled + len(part) > expected_rows:

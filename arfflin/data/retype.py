@@ -8,7 +8,7 @@ import numpy as np
 from arfflin.common.arrays import Floats
 from arfflin.common.errors import DataError
 from arfflin.common.text import format_shortest
-from arfflin.data.attribute import Attribute, Kind
+from arfflin.data.attribute import Attribute, Kind, categories
 from arfflin.data.dataset import Dataset
 from arfflin.data.schema import as_numbers, recode, to_number
 
@@ -65,7 +65,7 @@ def with_missing(data: Dataset, marks: Sequence[str]) -> Dataset:
     numbers = [number for number in map(to_number, marks) if number is not None]
     changes = {}
     for index, attribute in enumerate(data.attributes):
-        texts = data.pools[attribute.name] if attribute.is_pooled else attribute.labels
+        texts = categories(attribute, data.pools)
         codes = [code for code, text in enumerate(texts) if text in marks]
         column = data.column(index)
         found = np.isin(column, numbers if attribute.kind is Kind.NUMERIC else codes)

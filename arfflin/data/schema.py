@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from arfflin.common.arrays import Floats
+from arfflin.common.arrays import Floats, integer_codes
 from arfflin.common.errors import (
     DataError,
     capture_notes,
@@ -18,7 +18,7 @@ from arfflin.common.errors import (
     quote_list,
 )
 from arfflin.common.text import format_shortest
-from arfflin.data.attribute import Attribute, Kind
+from arfflin.data.attribute import Attribute, Kind, categories
 from arfflin.data.dataset import Dataset
 from arfflin.data.transform import Transform
 
@@ -41,9 +41,9 @@ class Schema(Transform):
                 return replace(attribute, labels=(), is_identifier=True)
             return replace(attribute, is_identifier=None)
 
-        if all(attribute.is_identifier is None for attribute in data.attributes):
-            return cls(attributes=data.attributes, target_index=data.target_index)
-        attributes = tuple(map(described, data.attributes))
+        attributes = data.attributes
+        if any(attribute.is_identifier is not None for attribute in attributes):
+            attributes = tuple(map(described, attributes))
         return cls(attributes=attributes, target_index=data.target_index)
 
     @property
@@ -152,7 +152,7 @@ def _converted(
 ) -> Floats | None:
     """The column at `index` as `wanted` holds it, or None where it is right as it is."""
     given = data.attributes[index]
-    texts = data.pools[given.name] if given.is_pooled else given.labels
+    texts = categories(given, data.pools)
     has_texts = given.kind in (Kind.NOMINAL, Kind.STRING)
     if wanted.is_pooled:
         pools[wanted.name] = texts
@@ -190,7 +190,7 @@ def _require_same_scale(data: Dataset, index: int, wanted: Attribute) -> None:
 
 def recode(codes: Floats, table: Sequence[float | None]) -> Floats:
     """Look each code up in `table`. A missing code, or an entry of None, gives missing."""
-    return np.array([*table, None], dtype=float)[np.nan_to_num(codes, nan=-1).astype(np.intp)]
+    return np.array([*table, None], dtype=float)[integer_codes(codes)]
 
 
 def _as_labels(codes: Floats, texts: Sequence[str], wanted: Attribute, source: str) -> Floats:

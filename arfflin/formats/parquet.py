@@ -158,9 +158,8 @@ def _own_metadata(table: Any) -> _Metadata | None:
     except (KeyError, msgspec.DecodeError):
         return None
     names = [attribute.name for attribute in metadata.attributes]
-    is_current = table.column_names == names + [metadata.weights_column] * bool(
-        metadata.weights_column
-    )
+    extra = [metadata.weights_column] if metadata.weights_column else []
+    is_current = table.column_names == names + extra
     return metadata if is_current and metadata.target_index in (None, *range(len(names))) else None
 
 

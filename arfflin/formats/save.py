@@ -74,10 +74,8 @@ def write_parts(
     found = format_for(path, options, piped)
     can_hold = found in ("arff", "parquet") and not options.portable
     if is_weighted and (options.weights or not can_hold):
-        parts, is_weighted = (
-            (_without_weights(p, options, n == 0) for n, p in enumerate(parts)),
-            False,
-        )
+        parts = (_without_weights(part, options, n == 0) for n, part in enumerate(parts))
+        is_weighted = False
     with whole_file(path) as file, ExitStack() as stack:
         is_compressed = str(path).lower().endswith(".gz")
         if file.isatty() and (is_compressed or found == "parquet"):
@@ -94,10 +92,8 @@ def write_parts(
 
 def text_pieces(parts: Iterator[Dataset], found: str, options: WriteOptions) -> Iterator[bytes]:
     first, *second = itertools.islice(parts, 2)
-    sparse, every = (
-        options.sparse or (first.is_sparse and not options.dense),
-        itertools.chain([first], second, parts),
-    )
+    sparse = options.sparse or (first.is_sparse and not options.dense)
+    every = itertools.chain([first], second, parts)
     if options.portable:
         from arfflin.formats.arff.portable import portable_arff
 

@@ -3,7 +3,6 @@ from decimal import Decimal
 
 import arff
 import pandas as pd
-import polars as pl
 import pyarrow as pa
 import pytest
 from support import ROOT, columns, contents, dataset
@@ -76,8 +75,20 @@ def test_weights_may_be_a_column():
 )
 def test_arrow_types(value, dtype, expected):
     table = pa.table({"x": pa.array([value, None], dtype)})
-    for frame in (table, table.to_pandas(types_mapper=pd.ArrowDtype), pl.from_arrow(table)):
+    for frame in (table, table.to_pandas(types_mapper=pd.ArrowDtype)):
         assert columns(as_dataset(frame)) == {"x": [expected, None]}
+
+
+def test_a_polars_frame():
+    pl = pytest.importorskip("polars")
+    frame = pl.DataFrame(
+        {"e": ["S", None], "c": ["u", None], "d": [dt.date(1970, 1, 2), None]},
+        schema_overrides={"e": pl.Enum(["L", "S"]), "c": pl.Categorical},
+    )
+    for given in (frame, frame.to_pandas(use_pyarrow_extension_array=True)):
+        data = as_dataset(given)
+        assert data.attributes[0].labels == ("L", "S")
+        assert columns(data) == {"e": ["S", None], "c": ["u", None], "d": [86_400_000, None]}
 
 
 def test_periods_and_nullable_types():

@@ -6,6 +6,7 @@ reads it. Anything else, errors included, is left to `rows`.
 """
 
 import re
+from contextlib import suppress
 
 import numpy as np
 
@@ -27,10 +28,9 @@ class _Irregular(Exception):
 
 
 def read_bulk(data: bytes, reader: RowReader) -> Dataset | None:
-    try:
+    with suppress(_Irregular, BadCell):
         return _read(data, reader)
-    except (_Irregular, BadCell):
-        return None
+    return None
 
 
 def _read(data: bytes, reader: RowReader) -> Dataset:

@@ -70,11 +70,8 @@ class RowReader:
         try:
             values = self._values(lines.tokens[indices], columns, pools)
         except BadCell as bad:
-            line, name = (
-                lines.numbers[rows[bad.position]],
-                self.attributes[columns[bad.position]].name,
-            )
-            raise DataError(bad.cause, self.file, int(line), name) from None
+            name = self.attributes[columns[bad.position]].name
+            raise self._fault(lines, rows[bad.position], bad.cause, name) from None
         shape = len(weights), len(self.attributes)
         if is_sparse.any():
             from scipy import sparse

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from arfflin.common.errors import DataError, note, quote
 from arfflin.common.text import format_shortest
-from arfflin.data.attribute import Attribute, Kind
+from arfflin.data.attribute import Attribute, Kind, categories
 from arfflin.data.dataset import Dataset
 from arfflin.formats import spelling
 from arfflin.formats.arff.declarations import header_text
@@ -48,10 +48,8 @@ def _exact(data: Dataset, index: int) -> Attribute:
     # Weka takes six digits of S as so many milliseconds.
     attribute = replace(attribute, date_format=re.sub("S{4,}", "SSS", attribute.date_format or ""))
     column = data.column(index)
-    moments, pattern = (
-        np.unique(column[~np.isnan(column)]),
-        DatePattern(attribute.date_format or ""),
-    )
+    moments = np.unique(column[~np.isnan(column)])
+    pattern = DatePattern(attribute.date_format or "")
     if np.array_equal(pattern.parse(pattern.format(moments).tolist()), moments):
         return attribute
     note(f"the dates of {quote(attribute.name)} are written as ISO 8601, which holds them whole")
@@ -64,9 +62,7 @@ def _spellers(data: Dataset) -> list[spelling.Speller]:
             return spelling.numbers
         if attribute.kind is Kind.DATE:
             return spelling.dates(attribute.date_format or "", quoted)
-        texts: Sequence[Any] = (
-            data.pools[attribute.name] if attribute.is_pooled else attribute.labels
-        )
+        texts = categories(attribute, data.pools)
         return spelling.choices([quoted(rows_text(t) if attribute.children else t) for t in texts])
 
     return list(map(speller, data.attributes))

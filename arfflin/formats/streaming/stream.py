@@ -1,7 +1,7 @@
 """A dataset that stays in its file, and is worked on a piece at a time."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any, TypeVar
@@ -152,11 +152,11 @@ def stream(
 
 @contextmanager
 def open_executor(scheduler: str | None) -> Iterator[Executor]:
-    with ExitStack() as stack:
-        if scheduler is None:
-            yield LocalExecutor()
-        else:
-            yield ClusterExecutor(stack.enter_context(connected(scheduler)))
+    if scheduler is None:
+        yield LocalExecutor()
+    else:
+        with connected(scheduler) as client:
+            yield ClusterExecutor(client)
 
 
 def open_stream(
