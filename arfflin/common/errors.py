@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 
 log = logging.getLogger("arfflin")
-_withheld: ContextVar[list[str] | None] = ContextVar("withheld", default=None)
+_captured_notes: ContextVar[list[str] | None] = ContextVar("captured_notes", default=None)
 
 
 class ArfflinError(ValueError):
@@ -24,12 +24,12 @@ class DataError(ArfflinError):
         self.cause, self.file, self.line, self.attribute = cause, file, line, attribute
 
     def __str__(self) -> str:
-        index = [self.file] if self.file else []
+        location = [self.file] if self.file else []
         if self.line is not None:
-            index.append(f"line {self.line}")
+            location.append(f"line {self.line}")
         if self.attribute is not None:
-            index.append(f"attribute {quote(self.attribute)}")
-        return f"{', '.join(index)}: {self.cause}" if index else self.cause
+            location.append(f"attribute {quote(self.attribute)}")
+        return f"{', '.join(location)}: {self.cause}" if location else self.cause
 
 
 class UsageError(ArfflinError):
@@ -42,20 +42,20 @@ class PluginError(ArfflinError):
 
 def note(message: str) -> None:
     """Tell the user something on stderr, through the `arfflin` logger."""
-    if (withheld := _withheld.get()) is None:
+    if (captured := _captured_notes.get()) is None:
         log.warning(message)
     else:
-        withheld.append(message)
+        captured.append(message)
 
 
 @contextmanager
 def capture_notes() -> Iterator[list[str]]:
     """This thread's notes go to a list, for work that repeats itself or is on another machine."""
-    token = _withheld.set(withheld := list[str]())
+    token = _captured_notes.set(captured := list[str]())
     try:
-        yield withheld
+        yield captured
     finally:
-        _withheld.reset(token)
+        _captured_notes.reset(token)
 
 
 def quote(text: str, limit: int = 60) -> str:

@@ -18,7 +18,7 @@ from arfflin.common.text import escape_controls
 __all__ = ["PathLike", "whole_file", "write_pieces", "write_text"]
 
 _STOP_SIGNALS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
-_drafts: set[Path] = set()
+_temp_files: set[Path] = set()
 
 
 @contextmanager
@@ -36,7 +36,7 @@ def whole_file(path: PathLike) -> Iterator[BinaryIO]:
         return
     try:
         number = descriptor_of(path)
-        with _draft_of(Path(path)) if number is None else _open_descriptor(number) as file:
+        with _atomic_write(Path(path)) if number is None else _open_descriptor(number) as file:
             yield file
     except OSError as error:
         raise ArfflinError(f"cannot write {path}: {error.strerror or error}") from error
@@ -49,7 +49,7 @@ def _open_descriptor(number: int) -> BinaryIO:
 
 
 @contextmanager
-def _draft_of(given: Path) -> Iterator[BinaryIO]:
+def _atomic_write(given: Path) -> Iterator[BinaryIO]:
     if given.exists() and not given.is_file():  # A pipe or a device must not be replaced.
         with given.open("wb") as file:
             yield file
@@ -58,16 +58,16 @@ def _draft_of(given: Path) -> Iterator[BinaryIO]:
     path = Path(os.path.realpath(given))
     if path.is_symlink():
         raise OSError(errno.ELOOP, os.strerror(errno.ELOOP))
-    draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}.part")
-    with _removed_afterwards(draft):
-        with draft.open("xb") as file:
+    temp_file = path.with_name(f".{path.name}.{os.urandom(4).hex()}.part")
+    with _remove_on_exit(temp_file):
+        with temp_file.open("xb") as file:
             if path.exists():
-                shutil.copymode(path, draft)
+                shutil.copymode(path, temp_file)
             yield file
             # Otherwise a power cut could leave the new name on a file without its content.
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(path)
+        temp_file.replace(path)
     _sync_folder(path.parent)
 
 
@@ -81,27 +81,27 @@ def _sync_folder(folder: Path) -> None:
 
 
 @contextmanager
-def _removed_afterwards(draft: Path) -> Iterator[None]:
+def _remove_on_exit(temp_file: Path) -> Iterator[None]:
     """Remove `draft` at the end, even if that end is a signal that skips `finally` clauses."""
     is_main = threading.current_thread() is threading.main_thread()
     # A program that handles or ignores a signal itself keeps its own way.
     caught = [n for n in _STOP_SIGNALS if is_main and signal.getsignal(n) == signal.SIG_DFL]
-    _drafts.add(draft)
+    _temp_files.add(temp_file)
     for number in caught:
-        signal.signal(number, _remove_drafts_and_stop)
+        signal.signal(number, _clean_up_and_stop)
     try:
         yield
     finally:
-        draft.unlink(missing_ok=True)
-        _drafts.discard(draft)
+        temp_file.unlink(missing_ok=True)
+        _temp_files.discard(temp_file)
         for number in caught:
             signal.signal(number, signal.SIG_DFL)
 
 
-def _remove_drafts_and_stop(number: int, _frame: object) -> None:
-    for draft in list(_drafts):
+def _clean_up_and_stop(number: int, _frame: object) -> None:
+    for temp_file in list(_temp_files):
         with suppress(OSError):
-            draft.unlink()
+            temp_file.unlink()
     signal.signal(number, signal.SIG_DFL)
     signal.raise_signal(number)
 

@@ -32,10 +32,10 @@ def thread_map(work: Callable[[A], R], items: Iterable[A]) -> Iterator[R]:
 
     # The linear algebra library's own threads would only get in the way of ours.
     with threadpool_limits(1), ThreadPoolExecutor(threads) as pool:
-        waiting = deque(pool.submit(copy_context().run, work, first.pop(0)) for _ in range(2))
+        pending = deque(pool.submit(copy_context().run, work, first.pop(0)) for _ in range(2))
         for item in remaining:
-            waiting.append(pool.submit(copy_context().run, work, item))
-            if len(waiting) > threads + 1:
-                yield waiting.popleft().result()
-        while waiting:
-            yield waiting.popleft().result()
+            pending.append(pool.submit(copy_context().run, work, item))
+            if len(pending) > threads + 1:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()

@@ -17,7 +17,7 @@ _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 def format_number(value: float, decimals: int = 4, width: int = 0) -> str:
     """Round half up and drop trailing zeros; in a `width`, pad so that points line up."""
-    text = _rounded(float(value), decimals)
+    text = _round_half_up(float(value), decimals)
     whole, point, fraction = text.partition(".")
     whole_width = width - decimals - 1 if decimals else width
     if len(whole) > whole_width:
@@ -30,20 +30,22 @@ def format_numbers(values: Floats, decimals: int, width: int = 0) -> NDArray[Any
     with np.errstate(invalid="ignore", over="ignore"):
         scaled = np.abs(values) * 10.0 ** min(decimals, 18)
         # Near a tie, or with more digits than a float holds, only exact arithmetic will do.
-        is_easy = (scaled < 1e12) & (np.abs(scaled % 1 - 0.5) > 1e-3) & (decimals <= 18)
+        is_fast = (scaled < 1e12) & (np.abs(scaled % 1 - 0.5) > 1e-3) & (decimals <= 18)
     texts = np.empty(len(values), dtype=object)
-    texts[~is_easy] = [format_number(value, decimals, width) for value in values[~is_easy]]
-    if is_easy.any():
-        wholes, fractions = np.divmod(np.rint(scaled[is_easy]).astype(np.int64), 10**decimals)
-        whole = np.strings.add(np.where(np.signbit(values[is_easy]), "-", ""), wholes.astype(str))
+    texts[~is_fast] = [format_number(value, decimals, width) for value in values[~is_fast]]
+    if is_fast.any():
+        wholes, fractions = np.divmod(np.rint(scaled[is_fast]).astype(np.int64), 10**decimals)
+        whole = np.strings.add(np.where(np.signbit(values[is_fast]), "-", ""), wholes.astype(str))
         fraction = np.strings.add(".", np.strings.zfill(fractions.astype(str), decimals))
-        room = width - decimals - 1 if decimals else width
-        padded = np.strings.rjust(whole, max(room, 0)) + np.strings.rstrip(fraction, ".0")
-        texts[is_easy] = np.strings.ljust(padded, (np.strings.str_len(whole) <= room) * width)
+        whole_width = width - decimals - 1 if decimals else width
+        padded = np.strings.rjust(whole, max(whole_width, 0)) + np.strings.rstrip(fraction, ".0")
+        texts[is_fast] = np.strings.ljust(
+            padded, (np.strings.str_len(whole) <= whole_width) * width
+        )
     return texts
 
 
-def _rounded(value: float, decimals: int) -> str:
+def _round_half_up(value: float, decimals: int) -> str:
     if not math.isfinite(value):
         return full_precision(value)
     number = Decimal(repr(value))

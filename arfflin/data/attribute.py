@@ -81,9 +81,9 @@ def find_column(names: Sequence[str], wanted: str, source: str = "") -> int:
         return 0 if wanted == "first" else len(names) - 1
     if wanted in names:
         return names.index(wanted)
-    alike = [index for index, name in enumerate(names) if name.casefold() == wanted.casefold()]
-    if len(alike) == 1:
-        return alike[0]
+    matches = [index for index, name in enumerate(names) if name.casefold() == wanted.casefold()]
+    if len(matches) == 1:
+        return matches[0]
     remedy = f"give a number from 1 to {len(names)} or one of {quote_list(names)}"
     raise DataError(
         f"there is no attribute {quote(wanted)}{did_you_mean(wanted, names, remedy)}", source

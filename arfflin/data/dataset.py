@@ -204,8 +204,8 @@ class Dataset:
 
     def labelled(self) -> "Dataset":
         """The rows whose class is known."""
-        unknown = np.isnan(self.column(self.class_index))
-        return self.take(~unknown) if unknown.any() else self
+        missing = np.isnan(self.column(self.class_index))
+        return self.take(~missing) if missing.any() else self
 
     def blocks(self, cells: int = BLOCK_CELLS) -> Iterator[tuple[slice, "Dataset"]]:
         """Consecutive runs of rows, each small enough to work on densely."""
@@ -261,20 +261,20 @@ class Dataset:
             return self
         width = len(self.attributes)
         added = [pair for pairs in changes.values() for pair in pairs]
-        fresh = iter(range(width, width + len(added)))
-        new_indices = {index: [next(fresh) for _ in pairs] for index, pairs in changes.items()}
+        next_index = iter(range(width, width + len(added)))
+        new_indices = {index: [next(next_index) for _ in pairs] for index, pairs in changes.items()}
         groups = [new_indices.get(index, [index]) for index in range(width)]
         order = [index for group in groups for index in group]
-        everything = (*self.attributes, *(attribute for attribute, _ in added))
+        attributes = (*self.attributes, *(attribute for attribute, _ in added))
         target = self.target_index
         return replace(
             self,
-            attributes=tuple(everything[index] for index in order),
-            values=self._arranged([column for _, column in added], order),
+            attributes=tuple(attributes[index] for index in order),
+            values=self._stack_columns([column for _, column in added], order),
             target_index=sum(map(len, groups[:target])) if target is not None else None,
         )
 
-    def _arranged(self, added: list[Floats], order: list[int]) -> Any:
+    def _stack_columns(self, added: list[Floats], order: list[int]) -> Any:
         if self.is_sparse:
             from scipy import sparse
 

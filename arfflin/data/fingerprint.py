@@ -17,7 +17,7 @@ from arfflin.data.attribute import Attribute, Pools
 
 Sums = NDArray[np.uint64]
 
-_ROWS_AT_ONCE = 32_768
+_BLOCK_ROWS = 32_768
 _HALF = np.uint64(32)
 
 
@@ -43,12 +43,14 @@ def column_sums(data: Columns, first_row: int = 0) -> Sums:
     sums = np.zeros(len(data.attributes) + 1, dtype=np.uint64)
     multipliers = _multipliers(first_row, len(data.weights))
     if is_sparse := not isinstance(data.values, np.ndarray):
-        terms = np.r_[np.uint64(0), _folded(data.values.data) * multipliers[data.values.indices]]
+        terms = np.r_[np.uint64(0), _fold_bits(data.values.data) * multipliers[data.values.indices]]
         sums[:-1] = np.diff(terms.cumsum()[data.values.indptr])
-    for start in range(0, len(data.weights), _ROWS_AT_ONCE):
-        rows = slice(start, start + _ROWS_AT_ONCE)
+    for start in range(0, len(data.weights), _BLOCK_ROWS):
+        rows = slice(start, start + _BLOCK_ROWS)
         columns = [] if is_sparse else data.values[rows].T
-        found = [_folded(column) @ multipliers[rows] for column in [*columns, data.weights[rows]]]
+        found = [
+            _fold_bits(column) @ multipliers[rows] for column in [*columns, data.weights[rows]]
+        ]
         sums[-len(found) :] += np.array(found)
     for index, attribute in enumerate(data.attributes):
         if attribute.is_pooled:
@@ -65,7 +67,7 @@ def _multipliers(first_row: int, count: int) -> Sums:
     return mixed | np.uint64(1)
 
 
-def _folded(values: Any) -> Sums:
+def _fold_bits(values: Any) -> Sums:
     """A product keeps only low bits, so the high ones, the sign among them, are brought down."""
     bits = np.asarray(values, dtype=np.float64).view(np.uint64)
     return bits ^ (bits >> _HALF)

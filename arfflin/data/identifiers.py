@@ -41,20 +41,20 @@ def mark_identifiers(rows: R) -> R:
 
     That takes one pass over the rows, and none if there is no such predictor.
     """
-    header, indices = rows.header, _undecided(rows.header)
+    header, indices = rows.header, _candidate_indices(rows.header)
     if not indices:
         return rows
-    columns = zip(*rows.map_blocks(partial(_distinct_cells, indices), what="scanning"), strict=True)
-    verdicts = {
+    columns = zip(*rows.map_blocks(partial(_unique_values, indices), what="scanning"), strict=True)
+    decisions = {
         index: _is_identifier(header.attributes[index], len(rows), blocks)
         for index, blocks in zip(indices, columns, strict=True)
     }
-    return _marked(rows, verdicts)
+    return _mark(rows, decisions)
 
 
 def assume_identifiers(header: Dataset) -> Dataset:
     """Mark every predictor that could be an identifier, for checks made before rows are read."""
-    return _marked(header, dict.fromkeys(_undecided(header), True))
+    return _mark(header, dict.fromkeys(_candidate_indices(header), True))
 
 
 def identifier_note(names: Sequence[str]) -> str:
@@ -63,22 +63,24 @@ def identifier_note(names: Sequence[str]) -> str:
     return f"left out {quote_list(names)} as {kind} (--keep-identifiers keeps {them})"
 
 
-def _marked(rows: R, verdicts: dict[int, bool]) -> R:
+def _mark(rows: R, decisions: dict[int, bool]) -> R:
     attributes = list(rows.header.attributes)
-    for index, verdict in verdicts.items():
-        attributes[index] = replace(attributes[index], is_identifier=verdict)
+    for index, decision in decisions.items():
+        attributes[index] = replace(attributes[index], is_identifier=decision)
     return rows.with_attributes(tuple(attributes))
 
 
-def _undecided(data: Dataset) -> list[int]:
+def _candidate_indices(data: Dataset) -> list[int]:
     return [
         index
         for index, attribute in enumerate(data.attributes)
-        if attribute.is_identifier is None and index != data.target_index and _could_be(attribute)
+        if attribute.is_identifier is None
+        and index != data.target_index
+        and _is_candidate(attribute)
     ]
 
 
-def _could_be(attribute: Attribute) -> bool:
+def _is_candidate(attribute: Attribute) -> bool:
     if attribute.kind is not Kind.NUMERIC:
         return attribute.kind is Kind.STRING or len(attribute.labels) >= MIN_LABELS
     words = _words(attribute.name)
@@ -94,7 +96,7 @@ def _words(name: str) -> str:
     return " ".join(re.findall(r"[^\W_]+", spaced.lower()))
 
 
-def _distinct_cells(indices: Sequence[int], block: Dataset) -> list[tuple[int, NDArray[Any]]]:
+def _unique_values(indices: Sequence[int], block: Dataset) -> list[tuple[int, NDArray[Any]]]:
     """For each column, the number of its known cells and the distinct ones among them."""
     found = []
     for index in indices:

@@ -9,7 +9,7 @@ import numpy as np
 
 from arfflin.common.parallel import thread_map
 from arfflin.data.dataset import BLOCK_CELLS, Dataset
-from arfflin.data.origin import joined_origin
+from arfflin.data.origin import concatenate_origins
 
 
 def collect(parts: Iterable[Dataset], expected_rows: int) -> Dataset:
@@ -41,7 +41,7 @@ def concatenate(parts: list[Dataset]) -> Dataset:
         return parts.pop()
     first = replace(parts[0].take(np.arange(0)), pools={})
     weights = np.concatenate([part.weights for part in parts])
-    origin = joined_origin([part.origin for part in parts], list(map(len, parts)))
+    origin = concatenate_origins([part.origin for part in parts], list(map(len, parts)))
     pools = _merge_pools(parts)
     if any(part.is_sparse for part in parts):
         from scipy import sparse
@@ -51,11 +51,11 @@ def concatenate(parts: list[Dataset]) -> Dataset:
         values = np.empty((len(weights), len(first.attributes)), order="F")
         ends = np.cumsum(list(map(len, parts))).tolist()
 
-        def moved(number: int) -> None:
+        def copy_part(number: int) -> None:
             part, parts[number] = parts[number], first
             values[ends[number] - len(part) : ends[number]] = part.values
 
-        list((thread_map if values.size > BLOCK_CELLS else map)(moved, range(len(parts))))
+        list((thread_map if values.size > BLOCK_CELLS else map)(copy_part, range(len(parts))))
     return replace(first, values=values, weights=weights, pools=pools, origin=origin)
 
 

@@ -43,7 +43,7 @@ class Origin:
         )
 
 
-def joined_origin(origins: Sequence[Origin], sizes: Sequence[int]) -> Origin:
+def concatenate_origins(origins: Sequence[Origin], sizes: Sequence[int]) -> Origin:
     """Join the origins of consecutive runs of rows, which have the given sizes."""
     types = {name: array.type for origin in origins for name, array in origin.exact.items()}
     if not types:

@@ -60,13 +60,13 @@ def retyped(data: Dataset, indices: Sequence[int], kind: Kind) -> Dataset:
     return replace(data.with_columns(changes), pools=pools) if changes else data
 
 
-def with_missing(data: Dataset, marks: Sequence[str]) -> Dataset:
+def with_missing(data: Dataset, na_values: Sequence[str]) -> Dataset:
     """`data` with the cells that hold one of `marks`, as a number or as text, made missing."""
-    numbers = [number for number in map(to_number, marks) if number is not None]
+    numbers = [number for number in map(to_number, na_values) if number is not None]
     changes = {}
     for index, attribute in enumerate(data.attributes):
         texts = categories(attribute, data.pools)
-        codes = [code for code, text in enumerate(texts) if text in marks]
+        codes = [code for code, text in enumerate(texts) if text in na_values]
         column = data.column(index)
         found = np.isin(column, numbers if attribute.kind is Kind.NUMERIC else codes)
         if found.any():

@@ -36,14 +36,14 @@ class Schema(Transform):
         Other data need not have those, and their labels are not kept.
         """
 
-        def described(attribute: Attribute) -> Attribute:
+        def for_schema(attribute: Attribute) -> Attribute:
             if attribute.name in unused:
                 return replace(attribute, labels=(), is_identifier=True)
             return replace(attribute, is_identifier=None)
 
         attributes = data.attributes
         if any(attribute.is_identifier is not None for attribute in attributes):
-            attributes = tuple(map(described, attributes))
+            attributes = tuple(map(for_schema, attributes))
         return cls(attributes=attributes, target_index=data.target_index)
 
     @property
@@ -67,7 +67,7 @@ class Schema(Transform):
     def apply(self, data: Dataset, with_class: bool = True) -> Dataset:
         """`data` with exactly these attributes. A class that is absent, or not asked for and
         declared otherwise, becomes missing values. An identifier stays as `data` has it."""
-        if self._is_met_by(data):
+        if self._matches(data):
             same_target = data.target_index == self.target_index
             return data if same_target else data.with_target(self.target_index)
         indices = match_texts([attribute.name for attribute in self.attributes], data.names)
@@ -84,7 +84,7 @@ class Schema(Transform):
             elif wanted.is_identifier:
                 attributes[position] = replace(data.attributes[index], name=wanted.name)
                 pools[wanted.name] = data.pools.get(data.names[index], ())
-            elif (column := _converted(data, index, wanted, pools)) is not None:
+            elif (column := _convert_column(data, index, wanted, pools)) is not None:
                 changes[position] = [(wanted, column)]
         return replace(
             found.with_columns(changes),
@@ -93,7 +93,7 @@ class Schema(Transform):
             pools=pools,
         )
 
-    def _is_met_by(self, data: Dataset) -> bool:
+    def _matches(self, data: Dataset) -> bool:
         if data.attributes is self.attributes:
             return True
         return len(data.attributes) == len(self.attributes) and all(
@@ -120,20 +120,20 @@ class Schema(Transform):
             )
 
 
-def match_texts(wanted: Sequence[str], offered: Sequence[str]) -> list[int | None]:
+def match_texts(wanted: Sequence[str], available: Sequence[str]) -> list[int | None]:
     """The place in `offered` of each wanted name or label: exact, else up to case and padding."""
-    exact = {text: index for index, text in enumerate(offered)}
+    exact = {text: index for index, text in enumerate(available)}
     if all(text in exact for text in wanted):
         return [exact[text] for text in wanted]
-    loose = _unambiguous(offered, _folded)
-    return [exact.get(text, loose.get(_folded(text))) for text in wanted]
+    loose = _index_by_key(available, _normalize)
+    return [exact.get(text, loose.get(_normalize(text))) for text in wanted]
 
 
-def _folded(text: str) -> str:
+def _normalize(text: str) -> str:
     return unicodedata.normalize("NFC", text).strip().casefold()
 
 
-def _unambiguous(texts: Sequence[str], key: Callable[[str], Hashable]) -> dict[Any, int | None]:
+def _index_by_key(texts: Sequence[str], key: Callable[[str], Hashable]) -> dict[Any, int | None]:
     indices: dict[Any, int | None] = {}
     for index, text in enumerate(texts):
         indices[key(text)] = None if key(text) in indices else index
@@ -147,7 +147,7 @@ def to_number(text: str) -> float | None:
         return None
 
 
-def _converted(
+def _convert_column(
     data: Dataset, index: int, wanted: Attribute, pools: dict[str, Sequence[Any]]
 ) -> Floats | None:
     """The column at `index` as `wanted` holds it, or None where it is right as it is."""
@@ -194,27 +194,27 @@ def recode(codes: Floats, table: Sequence[float | None]) -> Floats:
 
 
 def _as_labels(codes: Floats, texts: Sequence[str], wanted: Attribute, source: str) -> Floats:
-    by_value = _unambiguous(wanted.labels, to_number) | {None: None}
+    by_value = _index_by_key(wanted.labels, to_number) | {None: None}
     table = [
         by_value.get(to_number(text)) if index is None else index
         for text, index in zip(texts, match_texts(texts, wanted.labels), strict=True)
     ]
     column = recode(codes, table)
-    lost = codes[np.isnan(column) & ~np.isnan(codes)].astype(int)
-    if len(lost):
-        unseen = list(dict.fromkeys(texts[code] for code in np.unique(lost)))
+    unmatched = codes[np.isnan(column) & ~np.isnan(codes)].astype(int)
+    if len(unmatched):
+        unseen = list(dict.fromkeys(texts[code] for code in np.unique(unmatched)))
         note(
             f"{source or 'the data'}: {quote(wanted.name)} has labels unseen in training "
-            f"({quote_list(unseen)}); they count as missing in {pluralize(len(lost), 'row')}"
+            f"({quote_list(unseen)}); they count as missing in {pluralize(len(unmatched), 'row')}"
         )
     return column
 
 
 def as_numbers(codes: Floats, texts: Sequence[str], wanted: Attribute, source: str) -> Floats:
     column = recode(codes, [to_number(text) for text in texts])
-    lost = np.isnan(column) & ~np.isnan(codes)
-    if lost.any():
-        row = int(lost.argmax())
+    unmatched = np.isnan(column) & ~np.isnan(codes)
+    if unmatched.any():
+        row = int(unmatched.argmax())
         cause = f"row {row + 1} holds {quote(texts[int(codes[row])])}, which is not a number"
         raise DataError(cause + "; correct the cell", source, attribute=wanted.name)
     return column
@@ -243,10 +243,10 @@ def require_known_classes(target: Attribute, test: Dataset) -> None:
     known = np.unique(given.column(0)[np.isnan(aligned) & ~np.isnan(given.column(0))])
     if len(known) and np.isnan(aligned).all():
         texts = given.pools.get(given.names[0]) or given.attributes[0].labels
-        spelt = [
+        labels = [
             texts[int(code)] if texts else format_shortest(code) for code in known[:9].tolist()
         ]
         cause = (
-            f"its labels are {quote_list(spelt)} here but {quote_list(target.labels)} in training"
+            f"its labels are {quote_list(labels)} here but {quote_list(target.labels)} in training"
         )
         raise DataError(f"{cause}; spell them alike", test.source, attribute=target.name)

@@ -60,7 +60,7 @@ class FillMissing(Transform):
     @classmethod
     def learn(cls, data: Dataset) -> "FillMissing":
         fills = {
-            attribute.name: _typical_value(attribute, data.column(index), data.weights)
+            attribute.name: _mean_or_mode(attribute, data.column(index), data.weights)
             for index, attribute in zip(data.predictor_places, data.predictors, strict=True)
             if attribute.is_number or attribute.labels
         }
@@ -77,7 +77,7 @@ class FillMissing(Transform):
         return data.with_columns(changes)
 
 
-def _typical_value(attribute: Attribute, column: Floats, weights: Floats) -> float:
+def _mean_or_mode(attribute: Attribute, column: Floats, weights: Floats) -> float:
     known = ~np.isnan(column)
     column, weights = column[known], weights[known]
     if not weights.any():

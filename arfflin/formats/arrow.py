@@ -15,7 +15,7 @@ Column = Any
 """A pyarrow ChunkedArray; pyarrow is imported only where it is used."""
 
 
-def _stored(array: Any, dtype: type) -> Any:
+def _buffer_view(array: Any, dtype: type) -> Any:
     return np.frombuffer(array.buffers()[1], dtype)[array.offset :][: len(array)]
 
 
@@ -26,7 +26,7 @@ def copy_floats(column: Any, into: Floats) -> None:
         if not len(array):
             continue
         part = into[start : start + len(array)]
-        part[:] = _stored(array, np.float64)
+        part[:] = _buffer_view(array, np.float64)
         if array.null_count:
             bits = np.unpackbits(np.frombuffer(array.buffers()[0], np.uint8), bitorder="little")
             part[np.flatnonzero(bits[array.offset :][: len(array)] == 0)] = np.nan
@@ -36,7 +36,9 @@ def copy_floats(column: Any, into: Floats) -> None:
 def distinct_texts(column: Any) -> tuple[list[str], Integers]:
     """The texts of a chunked dictionary column without nulls, and each row's place among them."""
     arrays = column.unify_dictionaries().chunks
-    codes = np.concatenate([_stored(array.indices, np.int32) for array in arrays if len(array)])
+    codes = np.concatenate(
+        [_buffer_view(array.indices, np.int32) for array in arrays if len(array)]
+    )
     return arrays[0].dictionary.to_pylist(), codes
 
 

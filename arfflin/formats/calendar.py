@@ -90,8 +90,8 @@ def to_milliseconds(fields: Mapping[str, Floats], count: int) -> Floats:
     start, end = _first_days(months), _first_days(months + span)
     valid &= (day >= 1) & (day <= end - start)
     minutes = field("hour") * 60 + field("minute") - field("zone")
-    moment = (start + day - 1) * DAY + (minutes * 60 + field("second")) * 1000
-    return np.where(valid, moment + field("millisecond"), np.nan)
+    timestamp = (start + day - 1) * DAY + (minutes * 60 + field("second")) * 1000
+    return np.where(valid, timestamp + field("millisecond"), np.nan)
 
 
 def _first_days(months: Any) -> Any:

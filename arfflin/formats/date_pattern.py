@@ -12,7 +12,7 @@ from arfflin.common.errors import DataError, quote
 from arfflin.formats import calendar
 
 MAX_PATTERN_LENGTH = 200
-_PIECE = re.compile(r"([A-Za-z])\1*|'(?:[^']|'')*'|[^A-Za-z']")
+_TOKEN = re.compile(r"([A-Za-z])\1*|'(?:[^']|'')*'|[^A-Za-z']")
 _FIELDS = {
     "y": "year", "M": "month", "L": "month", "d": "day", "D": "day_of_year", "H": "hour",
     "k": "hour", "K": "hour", "h": "hour", "m": "minute", "s": "second", "S": "millisecond",
@@ -20,7 +20,7 @@ _FIELDS = {
 }  # fmt: skip
 _WORDS = {"a": "[AP]M", "E": "[A-Z]{3,9}+", "G": "AD", **dict.fromkeys("zZX", calendar.ZONE)}
 _FIXED = {"G": "AD", "z": "UTC", "Z": "+0000", "X": "Z"}
-_READERS: dict[str, Callable[[str], float]] = {
+_PARSERS: dict[str, Callable[[str], float]] = {
     "month": calendar.month_number,
     "zone": calendar.zone_minutes,
     "afternoon": lambda text: text.upper() == "PM",
@@ -46,15 +46,15 @@ def repaired(pattern: str) -> str:
 class DatePattern:
     def __init__(self, pattern: str) -> None:
         self.pattern = pattern
-        self._pieces = [match[0] for match in _PIECE.finditer(pattern[:MAX_PATTERN_LENGTH])]
-        self._fields = [piece for piece in self._pieces if _is_field(piece)]
-        known = self._fields and all(piece[0] in _FIELDS for piece in self._fields)
-        if "".join(self._pieces) != pattern or not known or "\n" in pattern:
+        self._tokens = [match[0] for match in _TOKEN.finditer(pattern[:MAX_PATTERN_LENGTH])]
+        self._fields = [token for token in self._tokens if _is_field(token)]
+        known = self._fields and all(token[0] in _FIELDS for token in self._fields)
+        if "".join(self._tokens) != pattern or not known or "\n" in pattern:
             raise DataError(
                 f"{quote(pattern)} is not a date pattern; write one such as yyyy-MM-dd HH:mm:ss, "
                 f"from the letters {''.join(_FIELDS)}"
             )
-        parts = map(_expression, self._pieces, [*self._pieces[1:], " "])
+        parts = map(_token_regex, self._tokens, [*self._tokens[1:], " "])
         self._lines = re.compile(f"^(?: *({''.join(parts)}) *$|.*)", re.M | re.I | re.A)
 
     def parse(self, texts: Sequence[str]) -> Floats:
@@ -63,16 +63,16 @@ class DatePattern:
             return np.zeros(0)
         whole, *columns = calendar.groups_by_line(self._lines, texts)
         fields = {
-            _FIELDS[piece[0]]: calendar.each_distinct(_reader(piece), column)
-            for piece, column in zip(self._fields, columns, strict=True)
+            _FIELDS[token[0]]: calendar.each_distinct(_field_parser(token), column)
+            for token, column in zip(self._fields, columns, strict=True)
         }
         self._to_24_hours(fields)
-        moments = calendar.to_milliseconds(fields, len(texts))
-        return np.where(np.array(whole, dtype=object) == "", np.nan, moments)
+        timestamps = calendar.to_milliseconds(fields, len(texts))
+        return np.where(np.array(whole, dtype=object) == "", np.nan, timestamps)
 
     def _to_24_hours(self, fields: dict[str, Floats]) -> None:
         """Without AM or PM, hh runs to 23 here; Java would take 12:30 as just after midnight."""
-        letters, hours = {piece[0] for piece in self._fields}, fields.get("hour", np.zeros(1))
+        letters, hours = {token[0] for token in self._fields}, fields.get("hour", np.zeros(1))
         if "afternoon" in fields and letters & {"h", "K"}:
             fields["hour"] = np.where(hours <= 12, hours % 12 + 12 * fields["afternoon"], np.nan)
         elif "k" in letters:
@@ -81,53 +81,53 @@ class DatePattern:
     def format(self, milliseconds: Floats) -> Any:
         """An array of texts, in UTC."""
         fields = calendar.to_fields(milliseconds)
-        twelve_hours = "a" in {piece[0] for piece in self._fields}
-        parts = [_written(piece, fields, twelve_hours) for piece in self._pieces]
+        twelve_hours = "a" in {token[0] for token in self._fields}
+        parts = [_format_token(token, fields, twelve_hours) for token in self._tokens]
         return functools.reduce(np.strings.add, parts, np.full(len(milliseconds), ""))
 
 
-def _is_field(piece: str) -> bool:
-    return piece[0].isascii() and piece[0].isalpha()
+def _is_field(token: str) -> bool:
+    return token[0].isascii() and token[0].isalpha()
 
 
-def _literal(piece: str) -> str:
-    return (piece[1:-1].replace("''", "'") or "'") if piece[0] == "'" else piece
+def _literal(token: str) -> str:
+    return (token[1:-1].replace("''", "'") or "'") if token[0] == "'" else token
 
 
-def _is_digits(piece: str) -> bool:
-    is_month_name = piece[0] in "ML" and len(piece) > 2
-    return _is_field(piece) and piece[0] not in _WORDS and not is_month_name
+def _is_digits(token: str) -> bool:
+    is_month_name = token[0] in "ML" and len(token) > 2
+    return _is_field(token) and token[0] not in _WORDS and not is_month_name
 
 
-def _expression(piece: str, following: str) -> str:
-    if not _is_field(piece):
-        return " ++" if piece == " " != following else re.escape(_literal(piece))
-    if not _is_digits(piece):
-        return f"({_WORDS.get(piece[0], '[A-Z]{3,9}+')})"
-    return rf"(\d{{{len(piece)}}})" if _is_digits(following) else r"(\d{1,9}+)"
+def _token_regex(token: str, following: str) -> str:
+    if not _is_field(token):
+        return " ++" if token == " " != following else re.escape(_literal(token))
+    if not _is_digits(token):
+        return f"({_WORDS.get(token[0], '[A-Z]{3,9}+')})"
+    return rf"(\d{{{len(token)}}})" if _is_digits(following) else r"(\d{1,9}+)"
 
 
-def _reader(piece: str) -> Callable[[str], float]:
-    if piece in ("y", "yy"):
+def _field_parser(token: str) -> Callable[[str], float]:
+    if token in ("y", "yy"):
         return calendar.full_year
-    if piece.startswith("SSS"):
+    if token.startswith("SSS"):
         return calendar.fraction_as_milliseconds
-    return _READERS.get(_FIELDS[piece[0]], calendar.whole_number)
+    return _PARSERS.get(_FIELDS[token[0]], calendar.whole_number)
 
 
-def _written(piece: str, fields: dict[str, Any], twelve_hours: bool) -> Any:
-    letter, width = piece[0], len(piece)
-    if not _is_field(piece):
-        return _literal(piece)
+def _format_token(token: str, fields: dict[str, Any], twelve_hours: bool) -> Any:
+    letter, width = token[0], len(token)
+    if not _is_field(token):
+        return _literal(token)
     if letter in _FIXED:
         return _FIXED[letter]
     if letter == "a":
         return np.where(fields["hour"] < 12, "AM", "PM")
     numbers = fields[_FIELDS[letter]]
-    if not _is_digits(piece):
+    if not _is_digits(token):
         names = calendar.WEEKDAYS if letter == "E" else ("", *calendar.MONTHS)
         return np.array([name if width > 3 else name[:3] for name in names])[numbers]
-    if piece == "yy":
+    if token == "yy":
         numbers = numbers % 100
     elif letter in "hK" and twelve_hours:
         numbers = (numbers - 1) % 12 + 1 if letter == "h" else numbers % 12

@@ -16,9 +16,9 @@ from arfflin.data.attribute import Kind
 from arfflin.data.dataset import Dataset
 from arfflin.formats import arrow
 
-_FRAGILE = r"^[+-]?(?:0[0-9]+|[0-9]{16,})(?:\.[0-9]*)?$"
+_LOSSY_NUMBER = r"^[+-]?(?:0[0-9]+|[0-9]{16,})(?:\.[0-9]*)?$"
 _SIXTEEN_DIGITS = 1e15
-_WHOLE_TYPES = ("int64", "uint64")
+_INTEGER_TYPES = ("int64", "uint64")
 
 
 def may_be_fragile(text: bytes, columns: Iterable[Floats]) -> bool:
@@ -36,14 +36,14 @@ def may_be_fragile(text: bytes, columns: Iterable[Floats]) -> bool:
 
 def fragile_cells(texts: Sequence[str], codes: Integers | None = None) -> Any:
     """Return the cells `texts[codes]` with null for all but fragile numbers, or else None."""
-    return _fragile(arrow.from_texts(texts), codes)
+    return _lossy_cells(arrow.from_texts(texts), codes)
 
 
-def _fragile(texts: Any, codes: Integers | None = None) -> Any:
+def _lossy_cells(texts: Any, codes: Integers | None = None) -> Any:
     import pyarrow.compute as pc
 
     texts = pc.utf8_trim(texts, " \t'\"")
-    mask = pc.match_substring_regex(texts, _FRAGILE)
+    mask = pc.match_substring_regex(texts, _LOSSY_NUMBER)
     if not pc.any(mask).as_py():
         return None
     cells = pc.if_else(mask, texts, None)
@@ -54,7 +54,7 @@ def fragile_columns(text: bytes, is_number: Sequence[bool], parsing: Any) -> dic
     """Read delimited `text` again, and return the fragile cells of its numbers by column index."""
     table = arrow.read_delimited(text, [False] * len(is_number), parsing)
     found = {
-        index: _fragile(table.column(index).cast("string").combine_chunks())
+        index: _lossy_cells(table.column(index).cast("string").combine_chunks())
         for index in np.flatnonzero(is_number).tolist()
     }
     return {index: cells for index, cells in found.items() if cells is not None}
@@ -89,9 +89,12 @@ def with_exact_texts(data: Dataset, index: int, texts: Any) -> Any:
     return pc.coalesce(cells.cast("string"), texts)
 
 
-def spelt_columns(data: Dataset, spellers: Sequence[Callable[[Floats], Any]]) -> list[Any]:
+def spelt_columns(data: Dataset, formatters: Sequence[Callable[[Floats], Any]]) -> list[Any]:
     """Spell each column with its speller, apart from its exact cells."""
-    return [with_exact_texts(data, i, spell(data.column(i))) for i, spell in enumerate(spellers)]
+    return [
+        with_exact_texts(data, i, formatter(data.column(i)))
+        for i, formatter in enumerate(formatters)
+    ]
 
 
 def column_texts(data: Dataset, index: int) -> Any:
@@ -107,13 +110,13 @@ def exact_array(data: Dataset, index: int) -> Any:
     if cells is None or cells.null_count == np.isnan(data.column(index)).sum():
         return cells
     texts = column_texts(data, index)  # A filter has filled the missing cells.
-    return None if _fragile(texts) is None else texts.cast(_types_holding(texts)[0])
+    return None if _lossy_cells(texts) is None else texts.cast(_lossless_types(texts)[0])
 
 
-def _types_holding(texts: Any) -> list[str]:
+def _lossless_types(texts: Any) -> list[str]:
     """List the Arrow types that give `texts` back letter for letter, the best first."""
     found = []
-    for kind in _WHOLE_TYPES:
+    for kind in _INTEGER_TYPES:
         try:
             if texts.cast(kind).cast("string").equals(texts):
                 found.append(kind)
@@ -130,7 +133,7 @@ def untyped_names(data: Dataset) -> list[str]:
 
 def possible_types(names: Sequence[str], data: Dataset) -> dict[str, list[str]]:
     """List, for each named column, the Arrow types that hold all of its cells."""
-    return {name: _types_holding(column_texts(data, data.index(name))) for name in names}
+    return {name: _lossless_types(column_texts(data, data.index(name))) for name in names}
 
 
 def common_types(parts: Sequence[Mapping[str, list[str]]]) -> dict[str, str]:
@@ -152,7 +155,7 @@ def as_strings(data: Dataset, indices: Sequence[int]) -> Dataset:
     changes, pools = {}, dict(data.pools)
     for index in indices:
         cells = exact_cells(data, index)
-        if cells is not None and _fragile(cells.cast("string")) is not None:
+        if cells is not None and _lossy_cells(cells.cast("string")) is not None:
             attribute, texts = data.attributes[index], column_texts(data, index).dictionary_encode()
             pools[attribute.name] = texts.dictionary.to_pylist()
             codes = texts.indices.cast("float64").to_numpy(zero_copy_only=False)

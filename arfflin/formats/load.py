@@ -19,7 +19,7 @@ from arfflin.formats.source import Source, open_source
 
 _ARFF_START = re.compile(rb"(?im)^[ \t]*@(?:relation|attribute)[ \t'\"]")
 _BY_SIGNATURE = {b"PAR1": "parquet", b"PK\x03\x04": "xlsx"}
-_FOREIGN = {
+_UNSUPPORTED = {
     rb"\xd0\xcf\x11\xe0": "an old or encrypted Excel file; save it as .xlsx or CSV",
     rb"%PDF-": "a PDF document; save the table as CSV",
     rb"\xac\xed\x00\x05": "a Java object, such as a Weka model; give a data file",
@@ -53,24 +53,24 @@ def read(
     like: Sequence[Attribute] | None = None,
 ) -> Dataset:
     with open_source(path, options.encoding) as source:
-        data = parsed(source, options, like)
-    data = arranged(data, options, target)
+        data = parse(source, options, like)
+    data = apply_options(data, options, target)
     types = exact.possible_types(exact.untyped_names(data), data)
     return exact.with_types(data, exact.common_types([types]))
 
 
 def format_of(source: Source, options: ReadOptions) -> str:
-    found = options.input_format or _detected_format(source)
-    if found in ("arff", "parquet") and (options.skip_lines or options.header_line):
+    file_format = options.input_format or _detect_format(source)
+    if file_format in ("arff", "parquet") and (options.skip_lines or options.header_line):
         raise DataError("--skip-lines and --header-line are for CSV and workbooks", source.name)
-    return found
+    return file_format
 
 
-def _detected_format(source: Source) -> str:
+def _detect_format(source: Source) -> str:
     """By content first, since files are often misnamed."""
-    if found := _BY_SIGNATURE.get(source.head[:4]):
-        return found
-    for signature, what in _FOREIGN.items():
+    if file_format := _BY_SIGNATURE.get(source.head[:4]):
+        return file_format
+    for signature, what in _UNSUPPORTED.items():
         if re.match(signature, source.head):
             raise DataError(f"it is {what}", source.name)
     if source.suffix == ".arff":
@@ -79,20 +79,20 @@ def _detected_format(source: Source) -> str:
     return "arff" if b"@" in start and _ARFF_START.search(start) else "csv"
 
 
-def parsed(source: Source, options: ReadOptions, like: Sequence[Attribute] | None) -> Dataset:
-    found = format_of(source, options)
-    if found == "arff":
+def parse(source: Source, options: ReadOptions, like: Sequence[Attribute] | None) -> Dataset:
+    file_format = format_of(source, options)
+    if file_format == "arff":
         from arfflin.formats.arff.reader import arff_parts
 
         return collect(arff_parts(source, options.keeps_exact), source.expected_lines)
-    if found == "parquet":
+    if file_format == "parquet":
         from arfflin.formats.parquet import read_parquet
 
         return read_parquet(source, options)
     from arfflin.formats.table.reader import TableReader
 
     reader = TableReader(source.name, source.stem, options, like)
-    if found == "csv":
+    if file_format == "csv":
         return reader.dataset(reader.text_blocks(source))
     from arfflin.formats.table.workbook import sheet_grid
 
@@ -100,7 +100,7 @@ def parsed(source: Source, options: ReadOptions, like: Sequence[Attribute] | Non
     return reader.dataset(reader.last_blocks(reader.start(grid, ",")))
 
 
-def arranged(data: Dataset, options: ReadOptions, target: int | str | None) -> Dataset:
+def apply_options(data: Dataset, options: ReadOptions, target: int | str | None) -> Dataset:
     """With the types, the class and the columns that the user asked for."""
     first = len(data.origin.row_names)
     if options.missing:

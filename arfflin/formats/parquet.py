@@ -21,7 +21,7 @@ from arfflin.formats.arff.rows import RowReader
 from arfflin.formats.arff.writer import rows_text
 from arfflin.formats.keys import ROW_NAME
 from arfflin.formats.options import ReadOptions
-from arfflin.formats.parquet_size import require_modest_parquet
+from arfflin.formats.parquet_size import check_parquet_size
 from arfflin.formats.source import Source
 
 METADATA_KEY = b"arfflin"
@@ -40,17 +40,17 @@ def write_parquet(parts: Iterable[Dataset], file: BinaryIO, is_weighted: bool) -
     with ExitStack() as stack:
         writer = None
         for part in parts:
-            table = _table(part, is_weighted)
+            table = _to_table(part, is_weighted)
             writer = writer or stack.enter_context(pq.ParquetWriter(file, table.schema))
             writer.write_table(table, row_group_size=max(10_000, 2_000_000 // table.num_columns))
 
 
-def _table(data: Dataset, is_weighted: bool) -> Any:
+def _to_table(data: Dataset, is_weighted: bool) -> Any:
     if data.is_sparse and len(data) * len(data.attributes) > MAX_DENSE_CELLS:
         raise DataError(
             "Parquet has no sparse form, and this is too large; write ARFF", data.source
         )
-    columns = {name: _array(data, index) for index, name in enumerate(data.names)}
+    columns = {name: _to_array(data, index) for index, name in enumerate(data.names)}
     weights_column = unique_name("weight", set(data.names)) if is_weighted else None
     if weights_column:
         columns[weights_column] = pa.array(data.weights)
@@ -60,7 +60,7 @@ def _table(data: Dataset, is_weighted: bool) -> Any:
     return pa.table(columns, metadata={METADATA_KEY: msgspec.json.encode(metadata)})
 
 
-def _array(data: Dataset, index: int) -> Any:
+def _to_array(data: Dataset, index: int) -> Any:
     attribute, column = data.attributes[index], data.column(index)
     if attribute.kind is Kind.NUMERIC:
         cells = exact.exact_array(data, index)
@@ -77,7 +77,7 @@ def _array(data: Dataset, index: int) -> Any:
 
 
 @contextmanager
-def _damage_reported(file: str) -> Iterator[None]:
+def _parquet_errors(file: str) -> Iterator[None]:
     try:
         yield
     except MemoryError:  # Arrow's own is an ArrowException too, but says nothing of the file.
@@ -88,41 +88,41 @@ def _damage_reported(file: str) -> Iterator[None]:
 
 def read_parquet(source: Source, options: ReadOptions) -> Dataset:
     data = b"".join(source.blocks())
-    with _damage_reported(source.name):
+    with _parquet_errors(source.name):
         file = pa.BufferReader(data)
-        require_modest_parquet(file, len(data), source.name)
-        return table_dataset(_opened(file).read(), source.name, source.stem, options)
+        check_parquet_size(file, len(data), source.name)
+        return table_dataset(_open(file).read(), source.name, source.stem, options)
 
 
-def _opened(file: Any) -> Any:
+def _open(file: Any) -> Any:
     # In nanoseconds, which are the default, Spark's INT96 dates wrap round after the year 2262.
     return pq.ParquetFile(file, coerce_int96_timestamp_unit="ms")
 
 
 def count_row_groups(file: BinaryIO, size: int, name: str) -> int:
     """Count the row groups of a file of `size` bytes, if it keeps to the expansion limit."""
-    with _damage_reported(name):
-        require_modest_parquet(file, size, name)
-        return int(_opened(file).num_row_groups)
+    with _parquet_errors(name):
+        check_parquet_size(file, size, name)
+        return int(_open(file).num_row_groups)
 
 
 def read_row_group(
     file: BinaryIO, index: int, name: str, relation: str, options: ReadOptions
 ) -> Dataset:
-    with _damage_reported(name):
-        parquet = _opened(file)
+    with _parquet_errors(name):
+        parquet = _open(file)
         table = parquet.read_row_group(index) if parquet.num_row_groups else parquet.read()
         return table_dataset(table, name, relation, options)
 
 
 def table_dataset(table: Any, file: str, relation: str, options: ReadOptions) -> Dataset:
-    if (metadata := _own_metadata(table)) is None:
-        data = _foreign(table, file, relation, options.keeps_keys)
+    if (metadata := _read_metadata(table)) is None:
+        data = _infer_dataset(table, file, relation, options.keeps_keys)
         # The row names are known by their new names from here on.
         renamed = dict(zip(_stored_index(table), data.origin.row_names, strict=False))
         table = table.rename_columns([renamed.get(name, name) for name in table.column_names])
     else:
-        data = _own(table, metadata, file)
+        data = _from_metadata(table, metadata, file)
     return exact.with_exact(data, _exact_columns(table, data)) if options.keeps_exact else data
 
 
@@ -137,9 +137,9 @@ def _exact_columns(table: Any, data: Dataset) -> dict[str, Any]:
     }
 
 
-def _own(table: Any, metadata: _Metadata, file: str) -> Dataset:
+def _from_metadata(table: Any, metadata: _Metadata, file: str) -> Dataset:
     pools: dict[str, Any] = {}
-    columns = [_column(table[a.name], a, pools, file) for a in metadata.attributes]
+    columns = [_from_array(table[a.name], a, pools, file) for a in metadata.attributes]
     weights = table[metadata.weights_column].to_numpy() if metadata.weights_column else None
     data = Dataset.from_columns(
         metadata.attributes, columns, relation=metadata.relation, weights=weights, pools=pools
@@ -151,7 +151,7 @@ def _own(table: Any, metadata: _Metadata, file: str) -> Dataset:
     return replace(data, target_index=metadata.target_index, source=file)
 
 
-def _own_metadata(table: Any) -> _Metadata | None:
+def _read_metadata(table: Any) -> _Metadata | None:
     """Our description of the columns, unless another program has changed them since."""
     try:
         metadata = msgspec.json.decode((table.schema.metadata or {})[METADATA_KEY], type=_Metadata)
@@ -163,7 +163,7 @@ def _own_metadata(table: Any) -> _Metadata | None:
     return metadata if is_current and metadata.target_index in (None, *range(len(names))) else None
 
 
-def _column(column: Any, attribute: Attribute, pools: dict[str, Any], file: str) -> Any:
+def _from_array(column: Any, attribute: Attribute, pools: dict[str, Any], file: str) -> Any:
     if attribute.kind is Kind.DATE:
         column = column.cast(pa.timestamp("ms", "UTC")).cast("int64")
     elif not attribute.is_number:
@@ -182,7 +182,7 @@ def _column(column: Any, attribute: Attribute, pools: dict[str, Any], file: str)
     return column.cast("float64", safe=False).to_numpy()
 
 
-def _foreign(table: Any, file: str, relation: str, keeps_keys: bool) -> Dataset:
+def _infer_dataset(table: Any, file: str, relation: str, keeps_keys: bool) -> Dataset:
     frame, row_names = table.to_pandas(), list[str]()
     if keeps_keys:
         frame, row_names = _with_row_names(frame, table)

@@ -16,7 +16,7 @@ from arfflin.formats.source import FREE_EXPANSION_BYTES, require_modest_expansio
 CELL_BYTES = 8
 
 
-def require_modest_parquet(file: Any, stored: int, name: str) -> None:
+def check_parquet_size(file: Any, stored: int, name: str) -> None:
     """Refuse a seekable file of `stored` bytes whose pages, or decoded cells, pass the limit."""
     footer = pq.read_metadata(file)
     groups = [footer.row_group(index) for index in range(footer.num_row_groups)]

@@ -39,10 +39,10 @@ def save(data: Any, path: PathLike, **options: Any) -> None:
 def convert(data: Dataset, path: PathLike, options: WriteOptions) -> None:
     """Write a file that is to stand for `data`, and say what it does not keep."""
     write(data, path, options)
-    found = format_for(path, options)
-    if found != "parquet" and data.target_index not in (None, len(data.attributes) - 1):
+    file_format = format_for(path, options)
+    if file_format != "parquet" and data.target_index not in (None, len(data.attributes) - 1):
         note(f"{path} does not record that the class is {quote(data.target.name)}; give it with -c")
-    if found in ("csv", "tsv"):
+    if file_format in ("csv", "tsv"):
         from arfflin.formats.table.writer import note_losses
 
         note_losses(data)
@@ -51,12 +51,12 @@ def convert(data: Dataset, path: PathLike, options: WriteOptions) -> None:
 def format_for(path: PathLike, options: WriteOptions, piped: str = "arff") -> str:
     require_given(path)
     suffix = Path(str(path).lower().removesuffix(".gz")).suffix
-    found = options.output_format or (piped if path == "-" else _BY_SUFFIX.get(suffix))
-    if found is None:
+    file_format = options.output_format or (piped if path == "-" else _BY_SUFFIX.get(suffix))
+    if file_format is None:
         raise UsageError(f"end {path} in .arff, .csv, .tsv or .parquet, or name a format with --to")
-    if found != "arff" and (options.portable or options.sparse):
-        raise UsageError(f"--portable and --sparse are for ARFF, not {found}")
-    return found
+    if file_format != "arff" and (options.portable or options.sparse):
+        raise UsageError(f"--portable and --sparse are for ARFF, not {file_format}")
+    return file_format
 
 
 def write(data: Dataset, path: PathLike, options: WriteOptions, piped: str = "arff") -> None:
@@ -71,43 +71,45 @@ def write_parts(
     piped: str = "arff",
 ) -> None:
     """Write runs of rows as one file, without holding them all."""
-    found = format_for(path, options, piped)
-    can_hold = found in ("arff", "parquet") and not options.portable
+    file_format = format_for(path, options, piped)
+    can_hold = file_format in ("arff", "parquet") and not options.portable
     if is_weighted and (options.weights or not can_hold):
         parts = (_without_weights(part, options, n == 0) for n, part in enumerate(parts))
         is_weighted = False
     with whole_file(path) as file, ExitStack() as stack:
         is_compressed = str(path).lower().endswith(".gz")
-        if file.isatty() and (is_compressed or found == "parquet"):
+        if file.isatty() and (is_compressed or file_format == "parquet"):
             raise UsageError("a terminal cannot show Parquet or gzip; write to a file or a pipe")
         if is_compressed:
             file = cast(BinaryIO, stack.enter_context(gzip.GzipFile("", "wb", 6, file, mtime=0)))
-        if found == "parquet":
+        if file_format == "parquet":
             from arfflin.formats.parquet import write_parquet
 
             write_parquet(parts, file, is_weighted)
         else:
-            write_pieces(file, text_pieces(iter(parts), found, options))
+            write_pieces(file, text_pieces(iter(parts), file_format, options))
 
 
-def text_pieces(parts: Iterator[Dataset], found: str, options: WriteOptions) -> Iterator[bytes]:
+def text_pieces(
+    parts: Iterator[Dataset], file_format: str, options: WriteOptions
+) -> Iterator[bytes]:
     first, *second = itertools.islice(parts, 2)
     sparse = options.sparse or (first.is_sparse and not options.dense)
-    every = itertools.chain([first], second, parts)
+    all_parts = itertools.chain([first], second, parts)
     if options.portable:
         from arfflin.formats.arff.portable import portable_arff
 
-        yield portable_arff(concatenate(list(every)), sparse)
-    elif found == "arff":
+        yield portable_arff(concatenate(list(all_parts)), sparse)
+    elif file_format == "arff":
         from arfflin.formats.arff.writer import arff_pieces
 
-        yield from arff_pieces(every, sparse)
+        yield from arff_pieces(all_parts, sparse)
     else:
         from arfflin.formats.table.writer import csv_pieces
 
-        for part in every:
+        for part in all_parts:
             yield from csv_pieces(
-                part, "\t" if found == "tsv" else ",", part is first, is_whole=not second
+                part, "\t" if file_format == "tsv" else ",", part is first, is_whole=not second
             )
 
 

@@ -46,7 +46,7 @@ class Chunk:
             start, line = end, line + self.data.count(b"\n", start, end)
 
 
-class _Counted(io.RawIOBase):
+class _CountingReader(io.RawIOBase):
     """Counts the bytes read, which a pipe cannot tell."""
 
     def __init__(self, file: Any) -> None:
@@ -66,7 +66,7 @@ class Source:
 
     def __init__(self, file: Any, name: str, encoding: str | None) -> None:
         self.name, self.encoding = name, encoding
-        self._stored = _Counted(file)
+        self._stored = _CountingReader(file)
         buffered = io.BufferedReader(self._stored)
         self.is_compressed = buffered.peek(2)[:2] == b"\x1f\x8b"
         self._file = gzip.GzipFile(fileobj=buffered) if self.is_compressed else buffered
@@ -116,11 +116,11 @@ class Source:
             if not end:
                 rest += block
                 continue
-            data = _line_feeds(b"".join([rest, memoryview(block)[:end]]))
+            data = _normalize_newlines(b"".join([rest, memoryview(block)[:end]]))
             yield Chunk(data, line)
             rest, line = block[end:], line + count_lines(data)
         if rest:
-            yield Chunk(_line_feeds(rest + b"\n"), line)
+            yield Chunk(_normalize_newlines(rest + b"\n"), line)
 
     def whole_text(self) -> bytes:
         return b"".join(chunk.data for chunk in self.chunks())
@@ -128,7 +128,7 @@ class Source:
     def _utf8_blocks(self) -> Iterator[bytes]:
         blocks = self.blocks()
         for block in blocks:
-            if self.encoding or not _is_plain(block):
+            if self.encoding or not _is_ascii_text(block):
                 self.encoding = self.encoding or _detect_encoding(block, self.name)
                 decoder = codecs.getincrementaldecoder(self.encoding)()
                 yield decoder.decode(block).removeprefix("\ufeff").encode()
@@ -143,22 +143,22 @@ def count_lines(data: bytes) -> int:
     return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
 
 
-def _is_plain(data: bytes) -> bool:
+def _is_ascii_text(data: bytes) -> bool:
     return data.isascii() and b"\0" not in data
 
 
 def _detect_encoding(block: bytes, name: str) -> str:
     import chardet
 
-    telling = b"".join(line for line in block.splitlines(keepends=True) if not _is_plain(line))
-    found = chardet.detect(telling, encoding_era=chardet.EncodingEra.MODERN_WEB)["encoding"]
+    sample = b"".join(line for line in block.splitlines(keepends=True) if not _is_ascii_text(line))
+    found = chardet.detect(sample, encoding_era=chardet.EncodingEra.MODERN_WEB)["encoding"]
     encoding = "utf-8" if found in (None, "ascii") else str(found)
     if not encoding.lower().startswith("utf"):
         note(f"{name}: read as {encoding} text; if letters look wrong, give --encoding")
     return encoding
 
 
-def _line_feeds(data: bytes) -> bytes:
+def _normalize_newlines(data: bytes) -> bytes:
     return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
 
 

@@ -23,9 +23,9 @@ def numbers(values: Floats) -> Any:
     sizes = np.abs(values)
     if np.fmax.reduce(sizes, initial=0) < _FIRST_WITH_EXPONENT:
         return texts
-    is_whole = (sizes <= 2**53) & (sizes >= _FIRST_WITH_EXPONENT) & (values == np.floor(values))
-    wholes = arrow.from_numbers(np.where(is_whole, values, 0).astype(np.int64), ~is_whole)
-    texts = pc.coalesce(pc.cast(wholes, pa.string()), texts)
+    is_integer = (sizes <= 2**53) & (sizes >= _FIRST_WITH_EXPONENT) & (values == np.floor(values))
+    integers = arrow.from_numbers(np.where(is_integer, values, 0).astype(np.int64), ~is_integer)
+    texts = pc.coalesce(pc.cast(integers, pa.string()), texts)
     return pc.replace_substring(texts, "inf", "Infinity") if np.isinf(values).any() else texts
 
 
@@ -41,14 +41,14 @@ def constant(text: str) -> Any:
 
 
 def dates(pattern: str, quote: Callable[[str], str]) -> Speller:
-    def spell(moments: Floats) -> Any:
-        known = ~np.isnan(moments)
-        distinct, codes = np.unique(moments[known], return_inverse=True)
-        indices = np.full(len(moments), np.nan)
+    def format_dates(timestamps: Floats) -> Any:
+        known = ~np.isnan(timestamps)
+        distinct, codes = np.unique(timestamps[known], return_inverse=True)
+        indices = np.full(len(timestamps), np.nan)
         indices[known] = codes
         return choices(list(map(quote, DatePattern(pattern).format(distinct).tolist())))(indices)
 
-    return spell
+    return format_dates
 
 
 def joined(columns: Sequence[Any], separator: str, missing: str) -> Any:

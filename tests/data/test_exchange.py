@@ -11,7 +11,7 @@ from arfflin import DataError, Dataset, load, save
 from arfflin.data.rows import as_dataset
 
 
-def test_a_dataframe_keeps_label_order_dates_and_gaps():
+def test_a_dataframe_keeps_label_order_dates_and_missing_values():
     frame = pd.DataFrame(
         {
             "size": pd.Categorical(["S", None], categories=["L", "S"]),

@@ -69,8 +69,8 @@ def test_the_figures_are_those_without_the_columns(cli, spec):
     found = cli(f"run {spec} -t all.csv -d model.json --format json").json
     plain_spec = spec.replace("--string name", "")
     expected = cli(f"run {plain_spec} -t plain.csv --format json").json["evaluations"]
-    for name, figures in expected.items():
-        assert found["evaluations"][name]["rmse"] == pytest.approx(figures["rmse"], rel=1e-12)
+    for name, metrics in expected.items():
+        assert found["evaluations"][name]["rmse"] == pytest.approx(metrics["rmse"], rel=1e-12)
     assert sum("'id', 'name'" in note and "--as-weka" in note for note in found["notes"]) == 1
 
     frame().assign(id="A7", name="a stranger").to_csv("new.csv", index=False)
@@ -120,8 +120,8 @@ def test_with_nothing_left_the_model_is_zerors(cli, spec):
     frame()[["id", "name", "y"]].to_csv("keys.csv", index=False)
     found, expected = (cli(f"run {s} -t keys.csv --format json").json for s in (spec, "ZeroR"))
     assert found["model"]["text"] == expected["model"]["text"]
-    for name, figures in expected["evaluations"].items():
-        assert found["evaluations"][name] == pytest.approx(figures, rel=1e-12)
+    for name, metrics in expected["evaluations"].items():
+        assert found["evaluations"][name] == pytest.approx(metrics, rel=1e-12)
     assert any("'id', 'name'" in note for note in found["notes"])
 
 

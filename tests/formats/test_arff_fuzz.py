@@ -33,8 +33,8 @@ def bodies(draw):
     row = st.tuples(*map(st.sampled_from, GOOD)).map(lambda cells: separator.join(cells) + ending)
     text = "\n".join(draw(st.lists(row, min_size=1, max_size=4)))
     for _ in range(draw(st.integers(0, 2))):
-        place = draw(st.integers(0, len(text)))
-        text = text[:place] + draw(st.sampled_from(ODD)) + text[place + draw(st.integers(0, 2)) :]
+        index = draw(st.integers(0, len(text)))
+        text = text[:index] + draw(st.sampled_from(ODD)) + text[index + draw(st.integers(0, 2)) :]
     return text + "\n"
 
 
@@ -83,8 +83,8 @@ PIECES = [
 )
 def test_a_mangled_file_is_read_or_refused_in_one_line(edits):
     text = SAMPLE
-    for place, length, piece in edits:
-        text = text[:place] + piece + text[place + length :]
+    for index, length, piece in edits:
+        text = text[:index] + piece + text[index + length :]
     with contextlib.closing(io.BytesIO(text.encode())) as file:
         try:
             data = concatenate(list(arff_parts(Source(file, "f.arff", "utf-8"))))

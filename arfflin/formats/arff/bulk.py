@@ -34,7 +34,7 @@ def read_bulk(data: bytes, reader: RowReader) -> Dataset | None:
 
 
 def _read(data: bytes, reader: RowReader) -> Dataset:
-    data, separator, weighted = _regularised(data)
+    data, separator, weighted = _normalize(data)
     is_number = [attribute.kind is Kind.NUMERIC for attribute in reader.attributes]
     parsing = {"delimiter": separator, "quote_char": False}
     table = arrow.read_delimited(
@@ -64,7 +64,7 @@ def _read(data: bytes, reader: RowReader) -> Dataset:
     return exact.with_exact(rows, {rows.names[index]: found[index] for index in found})
 
 
-def _regularised(data: bytes) -> tuple[bytes, str, bool]:
+def _normalize(data: bytes) -> tuple[bytes, str, bool]:
     """The rows without comment lines, their separator, and whether each now ends in a weight."""
     if b"%" in data:
         data = _COMMENT_LINE.sub(b"", b"\n" + data)
@@ -81,27 +81,27 @@ def _regularised(data: bytes) -> tuple[bytes, str, bool]:
     return data, separator, weighted
 
 
-def _tokenized(texts: list[str], count: int) -> Tokens:
+def _tokenize(texts: list[str], count: int) -> Tokens:
     """A row of `count` tokens for each text, if each has that many and no comment."""
     found = ROW_TOKEN.findall("\n".join([*texts, ""]))
     if len(found) != (count + 1) * len(texts) or "" in found:
         raise _Irregular
     table = np.array(found, dtype=object).reshape(-1, count + 1)
-    glued = any("%" in token and not is_quoted(token) for token in found)
-    if glued or (table[:, -1] != "\n").any():
+    has_comment = any("%" in token and not is_quoted(token) for token in found)
+    if has_comment or (table[:, -1] != "\n").any():
         raise _Irregular
     return table[:, :-1]
 
 
 def _single_tokens(texts: list[str]) -> Tokens:
-    tokens = _tokenized(texts, 1)[:, 0]
+    tokens = _tokenize(texts, 1)[:, 0]
     if ((tokens == "{") | (tokens == "}")).any():
         raise _Irregular
     return tokens
 
 
 def _weights(texts: list[str]) -> np.ndarray:
-    table = _tokenized(texts, 3)
+    table = _tokenize(texts, 3)
     weights = cells.numbers(table[:, 1])
     if (table[:, ::2] != ["{", "}"]).any() or not (np.isfinite(weights) & (weights >= 0)).all():
         raise _Irregular

@@ -31,7 +31,7 @@ def numbers(tokens: Tokens) -> Floats:
     if "_" not in "".join(tokens.tolist()):  # Python would take 1_000.
         with suppress(ValueError):
             return np.where(tokens == "?", "nan", tokens).astype(float)
-    return by_distinct(tokens, _number)
+    return map_unique(tokens, _number)
 
 
 def _number(token: str) -> float:
@@ -47,7 +47,7 @@ def _is_missing(token: str) -> bool:
     return token == "?" or token.startswith("?%")
 
 
-def by_distinct(tokens: Tokens, read: Callable[[str], float]) -> Floats:
+def map_unique(tokens: Tokens, read: Callable[[str], float]) -> Floats:
     """Read each distinct token once, in order of appearance. A bare ? is missing."""
     raw = tokens.tolist()
     values = dict.fromkeys(raw, np.nan)
@@ -66,7 +66,7 @@ def pooled(tokens: Tokens, read: Callable[[str], Any], pool: list[Any]) -> Float
         pool.append(read(token))
         return len(pool) - 1
 
-    return by_distinct(tokens, index)
+    return map_unique(tokens, index)
 
 
 def string(token: str) -> str:
@@ -89,13 +89,13 @@ def column_reader(attribute: Attribute) -> Callable[[Tokens], Floats]:
         if text not in indices and token == KEEL_MISSING:
             return np.nan
         if text not in indices:
-            raise DataError(_undeclared(text, attribute.labels))
+            raise DataError(_unknown_label_message(text, attribute.labels))
         return indices[text]
 
-    return lambda tokens: by_distinct(tokens, label_index)
+    return lambda tokens: map_unique(tokens, label_index)
 
 
-def _undeclared(text: str, labels: Sequence[str]) -> str:
+def _unknown_label_message(text: str, labels: Sequence[str]) -> str:
     remedy = did_you_mean(
         text, labels[:2000], f"add it to the declared {quote_list(labels)}".rstrip()
     )
@@ -106,13 +106,13 @@ def _dates(tokens: Tokens, pattern: DatePattern) -> Floats:
     texts: list[str] = []
     indices = pooled(tokens, text_of, texts)
     known = ~np.isnan(indices)
-    moments = np.full(len(tokens), np.nan)
-    moments[known] = pattern.parse(texts)[indices[known].astype(np.intp)]
-    if (wrong := known & np.isnan(moments)).any():
+    timestamps = np.full(len(tokens), np.nan)
+    timestamps[known] = pattern.parse(texts)[indices[known].astype(np.intp)]
+    if (wrong := known & np.isnan(timestamps)).any():
         position = int(wrong.argmax())
         raise BadCell(
             f"{quote(text_of(tokens[position]))} is not a real date of the form "
             f"{quote(pattern.pattern)}; correct it or the pattern",
             position,
         )
-    return moments
+    return timestamps

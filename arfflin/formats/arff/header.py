@@ -41,7 +41,7 @@ class HeaderReader:
 
     def read(self) -> Header:
         try:
-            attributes = self._declarations(depth=0)
+            attributes = self._parse_declarations(depth=0)
         except DataError as error:
             if error.file:
                 raise
@@ -71,13 +71,13 @@ class HeaderReader:
             if tokens := [token for token in HEADER_TOKEN.findall(self._text) if token]:
                 return tokens
 
-    def _declarations(self, depth: int) -> tuple[Attribute, ...]:
+    def _parse_declarations(self, depth: int) -> tuple[Attribute, ...]:
         attributes: dict[str, Attribute] = {}
         closing = "@end" if depth else "@data"
         while (tokens := self._next_tokens()) and (keyword := tokens[0].lower()) != closing:
             self._attribute = None
             if keyword == "@attribute":
-                attribute = self._declared(tokens[1:], depth)
+                attribute = self._parse_attribute(tokens[1:], depth)
                 if attributes.setdefault(attribute.name, attribute) is not attribute:
                     raise DataError("two attributes have this name; rename one")
             elif keyword == "@relation" and not attributes and not depth:
@@ -85,7 +85,7 @@ class HeaderReader:
             elif keyword in ("@outputs", "@output"):
                 self._outputs = [text_of(token) for token in tokens[1:]]
             elif keyword not in ("@inputs", "@input"):
-                raise DataError(_unexpected(tokens[0], closing, bool(attributes)))
+                raise DataError(_unexpected_message(tokens[0], closing, bool(attributes)))
         self._attribute = None
         if not tokens:
             if not self._count:
@@ -97,7 +97,7 @@ class HeaderReader:
             raise DataError(f"no attribute is declared before {closing}; add @attribute lines")
         return tuple(attributes.values())
 
-    def _declared(self, tokens: list[str], depth: int) -> Attribute:
+    def _parse_attribute(self, tokens: list[str], depth: int) -> Attribute:
         self._count += 1
         if self._count > MAX_ATTRIBUTES:
             raise DataError(f"there are more attributes than the limit of {MAX_ATTRIBUTES:,}")
@@ -107,24 +107,24 @@ class HeaderReader:
         if len(tokens) == 1:
             raise DataError("it has no type; add numeric, string, date or {labels}")
         if tokens[1] == "{":
-            labels, rest = self._labels(tokens[2:])
-            return Attribute(name, Kind.NOMINAL, labels, weight=_weight(rest))
+            labels, rest = self._parse_labels(tokens[2:])
+            return Attribute(name, Kind.NOMINAL, labels, weight=_parse_weight(rest))
         kind, rest = text_of(tokens[1]).lower(), tokens[2:]
         if _NUMBER_TYPE.fullmatch(kind):
-            return Attribute(name, weight=_weight(rest, after_range=True))
+            return Attribute(name, weight=_parse_weight(rest, after_range=True))
         if kind == "string":
-            return Attribute(name, Kind.STRING, weight=_weight(rest))
+            return Attribute(name, Kind.STRING, weight=_parse_weight(rest))
         if kind == "date":
             return _date_attribute(name, rest)
         if kind != "relational":
-            raise DataError(_unknown_type(tokens))
+            raise DataError(_unknown_type_message(tokens))
         if depth == MAX_NESTING:
             raise DataError(f"relational attributes nest deeper than the limit of {MAX_NESTING}")
-        children = self._declarations(depth + 1)
+        children = self._parse_declarations(depth + 1)
         self._attribute = name
-        return Attribute(name, Kind.RELATIONAL, weight=_weight(rest), children=children)
+        return Attribute(name, Kind.RELATIONAL, weight=_parse_weight(rest), children=children)
 
-    def _labels(self, tokens: list[str]) -> tuple[tuple[str, ...], list[str]]:
+    def _parse_labels(self, tokens: list[str]) -> tuple[tuple[str, ...], list[str]]:
         """The labels of a list that may span lines, and the tokens after it."""
         opened, raw = self._line, list[str]()
         while "}" not in tokens:
@@ -156,10 +156,10 @@ def _date_attribute(name: str, rest: list[str]) -> Attribute:
     end = rest.index("{") if "{" in rest else len(rest)
     pattern = repaired(" ".join(map(text_of, rest[:end]))) or ISO_DATE_TIME
     DatePattern(pattern)
-    return Attribute(name, Kind.DATE, date_format=pattern, weight=_weight(rest[end:]))
+    return Attribute(name, Kind.DATE, date_format=pattern, weight=_parse_weight(rest[end:]))
 
 
-def _weight(tokens: list[str], after_range: bool = False) -> float:
+def _parse_weight(tokens: list[str], after_range: bool = False) -> float:
     """The weight that may end a declaration. After a number type, other text is a remark."""
     has_weight = tokens[-3::2] == ["{", "}"]
     if tokens[: -3 if has_weight else None] and not after_range:
@@ -173,14 +173,14 @@ def _weight(tokens: list[str], after_range: bool = False) -> float:
     return weight
 
 
-def _unknown_type(tokens: list[str]) -> str:
+def _unknown_type_message(tokens: list[str]) -> str:
     if any(token == "{" or token.lower() in _TYPES for token in tokens[2:]):
         return f"{quote(tokens[1])} is not a type; put a name that has spaces in quotes"
     remedy = did_you_mean(tokens[1], _TYPES, "use numeric, string, date, relational or {labels}")
     return f"{quote(tokens[1])} is not a type{remedy}"
 
 
-def _unexpected(token: str, closing: str, has_attributes: bool) -> str:
+def _unexpected_message(token: str, closing: str, has_attributes: bool) -> str:
     found = f"expected @attribute or {closing}, not {quote(token)}"
     if token.lower() in _KEYWORDS or closing == "@end":
         return f"{found}; is an {closing} line missing?"

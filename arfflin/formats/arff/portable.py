@@ -18,7 +18,7 @@ _UNPORTABLE = re.compile(r"""[\x00-\x1f\x85\u2028\u2029'"\\%]""")
 
 def portable_arff(data: Dataset, sparse: bool) -> bytes:
     """The file's bytes, once liac-arff has read them back as the same data."""
-    data = _portable(data)
+    data = _make_portable(data)
     written = b"".join(arff_pieces([data], sparse))
     try:
         document = arff.loads(written.decode(), return_type=arff.LOD if sparse else arff.DENSE)
@@ -28,11 +28,11 @@ def portable_arff(data: Dataset, sparse: bool) -> bytes:
             f"liac-arff cannot read the result ({detail}); simplify its labels, or drop --portable"
         )
         raise DataError(cause, data.source) from None
-    _compare(data, document, sparse)
+    _check_round_trip(data, document, sparse)
     return written
 
 
-def _portable(data: Dataset) -> Dataset:
+def _make_portable(data: Dataset) -> Dataset:
     taken: set[str] = set()
     attributes = []
     for attribute in data.attributes:
@@ -58,7 +58,7 @@ def _portable(data: Dataset) -> Dataset:
     )
 
 
-def _compare(data: Dataset, document: dict[str, Any], sparse: bool) -> None:
+def _check_round_trip(data: Dataset, document: dict[str, Any], sparse: bool) -> None:
     columns: list[Any] = [{} for _ in data.attributes] if sparse else []
     for number, row in enumerate(document["data"] if sparse else ()):
         for index, cell in row.items():

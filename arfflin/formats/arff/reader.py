@@ -23,20 +23,20 @@ def arff_parts(source: Source, keeps_exact: bool = False) -> Iterator[Dataset]:
     chunks = source.chunks()
     header_reader = HeaderReader(chunks, source.name, source.stem)
     reader = RowReader(header_reader.read(), source.name, keeps_exact)
-    every = itertools.chain([header_reader.rest], chunks)
-    for parts in thread_map(lambda chunk: list(chunk_parts(chunk, reader)), every):
+    all_chunks = itertools.chain([header_reader.rest], chunks)
+    for parts in thread_map(lambda chunk: list(chunk_parts(chunk, reader)), all_chunks):
         yield from parts
 
 
 def chunk_parts(chunk: Chunk, reader: RowReader) -> Iterator[Dataset]:
-    if (whole := _in_bulk(chunk, reader)) is not None:
+    if (whole := _try_bulk(chunk, reader)) is not None:
         yield whole
         return
     for piece in chunk.pieces(TOKENIZER_BYTES):
-        part = _in_bulk(piece, reader) if len(piece.data) < len(chunk.data) else None
+        part = _try_bulk(piece, reader) if len(piece.data) < len(chunk.data) else None
         yield reader.read(piece.data.decode(), piece.first_line) if part is None else part
 
 
-def _in_bulk(chunk: Chunk, reader: RowReader) -> Dataset | None:
-    worthwhile = max(BULK_BYTES, BULK_BYTES_PER_ATTRIBUTE * len(reader.attributes))
-    return read_bulk(chunk.data, reader) if len(chunk.data) >= worthwhile else None
+def _try_bulk(chunk: Chunk, reader: RowReader) -> Dataset | None:
+    min_bytes = max(BULK_BYTES, BULK_BYTES_PER_ATTRIBUTE * len(reader.attributes))
+    return read_bulk(chunk.data, reader) if len(chunk.data) >= min_bytes else None

@@ -71,7 +71,7 @@ class RowReader:
             values = self._values(lines.tokens[indices], columns, pools)
         except BadCell as bad:
             name = self.attributes[columns[bad.position]].name
-            raise self._fault(lines, rows[bad.position], bad.cause, name) from None
+            raise self._error(lines, rows[bad.position], bad.cause, name) from None
         shape = len(weights), len(self.attributes)
         if is_sparse.any():
             from scipy import sparse
@@ -89,10 +89,10 @@ class RowReader:
         """Keep the fragile numbers among `tokens`, which lie at `rows` and `columns`."""
         if (cells := exact.fragile_cells(tokens.tolist())) is None:
             return data
-        fragile, found = np.flatnonzero(cells.is_valid()), {}
-        for index in np.unique(columns[fragile]).tolist():
+        lossy, found = np.flatnonzero(cells.is_valid()), {}
+        for index in np.unique(columns[lossy]).tolist():
             if self.attributes[index].kind is Kind.NUMERIC:
-                members = fragile[columns[fragile] == index]
+                members = lossy[columns[lossy] == index]
                 positions = np.full(len(data), -1)
                 positions[rows[members]] = members
                 found[data.names[index]] = cells.take(from_numbers(positions, positions < 0))
@@ -143,18 +143,18 @@ class RowReader:
         groups = self._group_of[columns]
         order = np.argsort(groups, kind="stable")
         values = np.empty(len(tokens))
-        faults = []
+        errors = []
         for members in np.split(order, np.flatnonzero(np.diff(groups[order])) + 1):
             try:
                 if len(members):
                     values[members] = self.column(columns[members[0]], tokens[members], pools)
             except BadCell as bad:
-                faults.append(BadCell(bad.cause, members[bad.position]))
-        if faults:
-            raise min(faults, key=lambda fault: fault.position)
+                errors.append(BadCell(bad.cause, members[bad.position]))
+        if errors:
+            raise min(errors, key=lambda error: error.position)
         return values
 
-    def _fault(self, lines: _Lines, row: int, cause: str, name: str | None = None) -> DataError:
+    def _error(self, lines: _Lines, row: int, cause: str, name: str | None = None) -> DataError:
         return DataError(cause, self.file, int(lines.numbers[row]), name)
 
     def _take_weights(self, lines: _Lines) -> Floats:
@@ -169,7 +169,7 @@ class RowReader:
         if (wrong := ~(np.isfinite(weights) & (weights >= 0))).any():
             row = int(wrong.argmax())
             cause = f"the weight {quote(tokens[ends[row] - 2])} is not a number of at least 0"
-            raise self._fault(lines, row, f"{cause}; correct it")
+            raise self._error(lines, row, f"{cause}; correct it")
         ends[rows] -= 3
         return weights
 
@@ -182,7 +182,7 @@ class RowReader:
         braces = np.r_[0, np.cumsum((tokens == "{") | (tokens == "}"))]
         if (stray := braces[lines.ends] > braces[lines.starts]).any():
             cause = "a brace is unmatched or out of place; write {index value, ...}, or quote it"
-            raise self._fault(lines, int(stray.argmax()), cause)
+            raise self._error(lines, int(stray.argmax()), cause)
         return is_sparse
 
     def _check_lengths(self, lines: _Lines, is_sparse: Mask) -> None:
@@ -193,14 +193,14 @@ class RowReader:
         row = int(wrong.argmax())
         if is_sparse[row]:
             cause = "a sparse row needs pairs of index and value; quote text that has spaces"
-            raise self._fault(lines, row, cause)
+            raise self._error(lines, row, cause)
         tokens = lines.tokens[lines.starts[row] : lines.ends[row]]
         width = len(self.attributes)
         cause = f"the row has {pluralize(len(tokens), 'value')} for {pluralize(width, 'attribute')}"
-        name = self.attributes[self._first_misfit(tokens)].name
-        raise self._fault(lines, row, f"{cause}; {_length_remedy(tokens, width)}", name)
+        name = self.attributes[self._first_bad_column(tokens)].name
+        raise self._error(lines, row, f"{cause}; {_length_remedy(tokens, width)}", name)
 
-    def _first_misfit(self, tokens: Tokens) -> int:
+    def _first_bad_column(self, tokens: Tokens) -> int:
         """Where a row of the wrong length first stops making sense."""
         count = min(len(tokens), len(self.attributes))
         try:
@@ -217,12 +217,12 @@ class RowReader:
             indices = np.where(np.arange(len(tokens)) == bad.position, np.nan, 0)
         if (wrong := ~((indices >= 0) & (indices < width) & (indices == np.floor(indices)))).any():
             cause = f"the index {quote(tokens[wrong.argmax()])} is not from 0 to {width - 1}"
-            raise self._fault(lines, rows[wrong.argmax()], f"{cause}; indices count from 0")
+            raise self._error(lines, rows[wrong.argmax()], f"{cause}; indices count from 0")
         keys = np.sort(rows * width + indices.astype(np.intp), kind="stable")
         if len(repeated := keys[1:][keys[1:] == keys[:-1]]):
             row, index = divmod(int(repeated[0]), width)
             cause = f"the index {index} occurs twice in the row; remove one"
-            raise self._fault(lines, row, cause, self.attributes[index].name)
+            raise self._error(lines, row, cause, self.attributes[index].name)
         return indices.astype(np.intp)
 
 

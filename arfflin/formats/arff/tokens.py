@@ -22,7 +22,7 @@ _IS_CLOSED = re.compile(_CLOSED).fullmatch
 _ESCAPE = re.compile(r"\\(?:u([0-9A-Fa-f]{4})|([0-3][0-7]{2}|[0-7]{1,2})|(.))")
 _CONTROLS = {"n": "\n", "t": "\t", "r": "\r", "a": "\a", "b": "\b", "f": "\f", "v": "\v"}
 _NEEDS_QUOTES = re.compile(r"""[\x00-\x20,{}%'"\\\ufeff]|^\??$""")
-_WRITTEN = str.maketrans(
+_ESCAPES = str.maketrans(
     {chr(code): f"\\{code:03o}" for code in range(32)}
     | {"\n": "\\n", "\t": "\\t", "\r": "\\r"}
     | {character: "\\" + character for character in "\\'\"%"}
@@ -41,12 +41,12 @@ def text_of(token: str) -> str:
         raise DataError(f"the quote in {quote(token)} is never closed; close it on the same line")
     if "\\" not in token:
         return token[1:-1]
-    text = _ESCAPE.sub(_unescaped, token[1:-1])
+    text = _ESCAPE.sub(_unescape, token[1:-1])
     # Java spells a character beyond U+FFFF as two escapes.
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
-def _unescaped(match: re.Match[str]) -> str:
+def _unescape(match: re.Match[str]) -> str:
     if match[3] is not None:
         return _CONTROLS.get(match[3], match[3])
     return chr(int(match[1], 16) if match[1] else int(match[2], 8))
@@ -54,4 +54,4 @@ def _unescaped(match: re.Match[str]) -> str:
 
 def quoted(text: str) -> str:
     """`text` as one token, quoted where Weka would quote it."""
-    return f"'{text.translate(_WRITTEN)}'" if _NEEDS_QUOTES.search(text) else text
+    return f"'{text.translate(_ESCAPES)}'" if _NEEDS_QUOTES.search(text) else text

@@ -24,23 +24,23 @@ def arff_pieces(parts: Iterable[Dataset], sparse: bool) -> Iterator[bytes]:
     declared = None
     for data in parts:
         data = replace(data, attributes=declared or data.attributes)
-        exact = tuple(_exact(data, index) for index in range(len(data.attributes)))
+        exact = tuple(_with_lossless_pattern(data, index) for index in range(len(data.attributes)))
         if declared is None:
             yield header_text(data.relation, declared := exact).encode()
         elif exact != declared:
             raise DataError("later dates do not fit the pattern of the first; write CSV or Parquet")
-        spellers = _spellers(data := replace(data, attributes=declared))
+        formatters = _formatters(data := replace(data, attributes=declared))
         for block in (block for _, block in data.blocks() if len(block)):
-            rows = _sparse_rows(block, spellers) if sparse else _dense_rows(block, spellers)
+            rows = _sparse_rows(block, formatters) if sparse else _dense_rows(block, formatters)
             yield spelling.as_bytes(_with_weights(rows, block))
 
 
 def rows_text(data: Dataset) -> str:
     """The cell of a relational attribute, before it is quoted."""
-    return "\n".join(_with_weights(_dense_rows(data, _spellers(data)), data).to_pylist())
+    return "\n".join(_with_weights(_dense_rows(data, _formatters(data)), data).to_pylist())
 
 
-def _exact(data: Dataset, index: int) -> Attribute:
+def _with_lossless_pattern(data: Dataset, index: int) -> Attribute:
     """The attribute, with another date pattern if its own would lose part of a date."""
     attribute = data.attributes[index]
     if attribute.kind is not Kind.DATE:
@@ -48,16 +48,16 @@ def _exact(data: Dataset, index: int) -> Attribute:
     # Weka takes six digits of S as so many milliseconds.
     attribute = replace(attribute, date_format=re.sub("S{4,}", "SSS", attribute.date_format or ""))
     column = data.column(index)
-    moments = np.unique(column[~np.isnan(column)])
+    timestamps = np.unique(column[~np.isnan(column)])
     pattern = DatePattern(attribute.date_format or "")
-    if np.array_equal(pattern.parse(pattern.format(moments).tolist()), moments):
+    if np.array_equal(pattern.parse(pattern.format(timestamps).tolist()), timestamps):
         return attribute
     note(f"the dates of {quote(attribute.name)} are written as ISO 8601, which holds them whole")
-    return replace(attribute, date_format=iso_pattern(moments))
+    return replace(attribute, date_format=iso_pattern(timestamps))
 
 
-def _spellers(data: Dataset) -> list[spelling.Speller]:
-    def speller(attribute: Attribute) -> spelling.Speller:
+def _formatters(data: Dataset) -> list[spelling.Speller]:
+    def formatter(attribute: Attribute) -> spelling.Speller:
         if attribute.kind is Kind.NUMERIC:
             return spelling.numbers
         if attribute.kind is Kind.DATE:
@@ -65,21 +65,21 @@ def _spellers(data: Dataset) -> list[spelling.Speller]:
         texts = categories(attribute, data.pools)
         return spelling.choices([quoted(rows_text(t) if attribute.children else t) for t in texts])
 
-    return list(map(speller, data.attributes))
+    return list(map(formatter, data.attributes))
 
 
-def _dense_rows(data: Dataset, spellers: Sequence[spelling.Speller]) -> Any:
-    return spelling.joined(spelt_columns(data, spellers), ",", "?")
+def _dense_rows(data: Dataset, formatters: Sequence[spelling.Speller]) -> Any:
+    return spelling.joined(spelt_columns(data, formatters), ",", "?")
 
 
-def _sparse_rows(data: Dataset, spellers: Sequence[spelling.Speller]) -> Any:
+def _sparse_rows(data: Dataset, formatters: Sequence[spelling.Speller]) -> Any:
     from scipy import sparse
 
     matrix = sparse.csc_array(data.values)
-    plain = np.array([spell is spelling.numbers for spell in spellers])
+    plain = np.array([formatter is spelling.numbers for formatter in formatters])
     is_exact = np.array([name in data.origin.exact for name in data.names])
     plain &= ~is_exact
-    columns = np.repeat(np.arange(len(spellers)), np.diff(matrix.indptr))
+    columns = np.repeat(np.arange(len(formatters)), np.diff(matrix.indptr))
     stored = plain[columns] & (matrix.data != 0)
     entries = [(matrix.indices[stored], columns[stored], spelling.numbers(matrix.data[stored]))]
     for index in np.flatnonzero(~plain).tolist():
@@ -87,9 +87,9 @@ def _sparse_rows(data: Dataset, spellers: Sequence[spelling.Speller]) -> Any:
         # Weka misreads a string that is left out, so those are always written.
         rows = np.flatnonzero((values != 0) | data.attributes[index].is_pooled)
         if is_exact[index]:
-            cells = with_exact_texts(data, index, spellers[index](values)).take(rows)
+            cells = with_exact_texts(data, index, formatters[index](values)).take(rows)
         else:
-            cells = spellers[index](values[rows])
+            cells = formatters[index](values[rows])
         entries.append((rows, np.full(len(rows), index), cells))
     all_rows, all_columns, texts = zip(*entries, strict=True)
     rows, columns = np.concatenate(all_rows), np.concatenate(all_columns)

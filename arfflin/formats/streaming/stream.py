@@ -30,7 +30,7 @@ SAMPLED_PIECES, SAMPLED_ROWS = 8, 2000
 
 
 @dataclass(frozen=True)
-class _Arranged:
+class _ConfiguredPiece:
     """A piece with the user's columns, types and class, and the labels of the whole file."""
 
     piece: Piece
@@ -40,7 +40,7 @@ class _Arranged:
     exact_types: dict[str, str] = field(default_factory=dict)
 
     def read(self) -> Dataset:
-        data = load.arranged(self.piece.read(), self.options, self.target)
+        data = load.apply_options(self.piece.read(), self.options, self.target)
         return exact.with_types(self.schema.apply(data) if self.schema else data, self.exact_types)
 
 
@@ -102,7 +102,7 @@ class Stream:
         rows = np.sort(rows)
         groups = np.split(rows, rows.searchsorted([span.start for span in self.spans[1:]]))
         chosen = [
-            _Chosen(piece, group - span.start)
+            _Subset(piece, group - span.start)
             for piece, group, span in zip(self.pieces, groups, self.spans, strict=True)
             if len(group)
         ]
@@ -122,7 +122,7 @@ class Stream:
 
 
 @dataclass(frozen=True)
-class _Chosen:
+class _Subset:
     """Some of the rows of a piece."""
 
     piece: Piece
@@ -167,31 +167,31 @@ def open_stream(
     like: Sequence[Attribute] | None = None,
     check: EarlyCheck = lambda _: None,
 ) -> Stream:
-    def check_arranged(data: Dataset) -> None:
-        check(load.arranged(data.take(slice(0)), options, target))
+    def check_configured(data: Dataset) -> None:
+        check(load.apply_options(data.take(slice(0)), options, target))
 
     with open_source(path, options.encoding) as source:
-        pieces = _pieces(source, options, executor, like, check_arranged)
-    arranged = [_Arranged(piece, options, target) for piece in pieces]
-    scans = executor.run([partial(_scan_schema, piece) for piece in arranged], "scanning")
+        pieces = _split_source(source, options, executor, like, check_configured)
+    configured = [_ConfiguredPiece(piece, options, target) for piece in pieces]
+    scans = executor.run([partial(_scan_schema, piece) for piece in configured], "scanning")
     headers, classes, infinities = map(list, zip(*scans, strict=True))
-    header = _merged_header(headers, options)
+    header = _merge_headers(headers, options)
     check(header)
     kept = [number for number, part in enumerate(classes) if len(part)] or [0]
-    filled = [replace(arranged[number], schema=Schema.of(header)) for number in kept]
+    filled = [replace(configured[number], schema=Schema.of(header)) for number in kept]
     types = _exact_types(headers, filled, executor)
     return Stream(
         header,
         [replace(piece, exact_types=types) for piece in filled],
         [len(classes[number]) for number in kept],
-        _all_classes(header, classes),
+        _concatenate_classes(header, classes),
         executor,
         any(infinities),
     )
 
 
 def _exact_types(
-    headers: list[Dataset], pieces: list[_Arranged], executor: Executor
+    headers: list[Dataset], pieces: list[_ConfiguredPiece], executor: Executor
 ) -> dict[str, str]:
     """Find one type for each column that has exact cells in any piece, as Parquet needs."""
     names = sorted({name for header in headers for name in exact.untyped_names(header)})
@@ -201,24 +201,24 @@ def _exact_types(
     return exact.common_types([types for types, _ in executor.run(tasks, "scanning")])
 
 
-def _pieces(
+def _split_source(
     source: Source,
     options: ReadOptions,
     executor: Executor,
     like: Sequence[Attribute] | None,
     check: EarlyCheck,
 ) -> list[Piece]:
-    found, is_local = load.format_of(source, options), isinstance(executor, LocalExecutor)
-    if found == "arff":
+    file_format, is_local = load.format_of(source, options), isinstance(executor, LocalExecutor)
+    if file_format == "arff":
         return (
             cutting.spooled_arff(source, check, options.keeps_exact)
             if is_local
             else cutting.shared_arff(source, executor, check, options.keeps_exact)
         )
-    if found == "parquet":
+    if file_format == "parquet":
         return cutting.row_groups(source, options)
-    if found == "xlsx":
-        return [Held(load.parsed(source, options, like))]
+    if file_format == "xlsx":
+        return [Held(load.parse(source, options, like))]
     from arfflin.formats.streaming.tables import shared_table, spooled_table
     from arfflin.formats.table.reader import TableReader
 
@@ -226,7 +226,7 @@ def _pieces(
     return spooled_table(source, reader) if is_local else shared_table(source, reader, executor)
 
 
-def _scan_schema(piece: _Arranged) -> tuple[Dataset, Dataset, bool]:
+def _scan_schema(piece: _ConfiguredPiece) -> tuple[Dataset, Dataset, bool]:
     """Return a piece's attributes without rows, its class column, and whether it has infinities."""
     data = piece.read()
     empty = replace(data.take(np.arange(0)), pools=dict.fromkeys(data.pools, ()))
@@ -236,25 +236,25 @@ def _scan_schema(piece: _Arranged) -> tuple[Dataset, Dataset, bool]:
     return empty, classes, data.has_infinity
 
 
-def _merged_header(headers: list[Dataset], options: ReadOptions) -> Dataset:
+def _merge_headers(headers: list[Dataset], options: ReadOptions) -> Dataset:
     """Where labels come from the cells, as under --nominal, each piece has only its own."""
     distinct = list({id(header.attributes): header.attributes for header in headers}.values())
     attributes = []
     for versions in map(list, map(dict.fromkeys, zip(*distinct, strict=True))):
         labels = list(dict.fromkeys(label for version in versions for label in version.labels))
-        if options.nominal and all(_are_rising_numbers(version.labels) for version in versions):
+        if options.nominal and all(_are_sorted_numbers(version.labels) for version in versions):
             labels.sort(key=float)
         # A piece in which a column has no value at all takes it for numbers.
-        fullest = next((version for version in versions if version.labels), versions[0])
-        attributes.append(replace(fullest, labels=tuple(labels)))
+        with_labels = next((version for version in versions if version.labels), versions[0])
+        attributes.append(replace(with_labels, labels=tuple(labels)))
     return replace(headers[0], attributes=tuple(attributes))
 
 
-def _are_rising_numbers(labels: Sequence[str]) -> bool:
+def _are_sorted_numbers(labels: Sequence[str]) -> bool:
     return None not in map(to_number, labels) and list(labels) == sorted(labels, key=float)
 
 
-def _all_classes(header: Dataset, parts: list[Dataset]) -> Dataset:
+def _concatenate_classes(header: Dataset, parts: list[Dataset]) -> Dataset:
     empty = header.select([header.class_index])
     schema, values = Schema.of(empty), np.full((sum(map(len, parts)), 1), np.nan)
     if not header.target.is_pooled:
