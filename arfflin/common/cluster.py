@@ -14,6 +14,7 @@ CONNECT_SECONDS = 10
 
 @contextmanager
 def connected(address: str) -> Iterator[Any]:
+    """Yield a Dask client for the scheduler at `address`, and close it afterwards."""
     require_given(address, "the scheduler's address")
     try:
         import distributed
@@ -34,7 +35,7 @@ def connected(address: str) -> Iterator[Any]:
 
 
 def finished_futures(futures: Sequence[Any]) -> Iterator[tuple[Any, Any]]:
-    """Each future with its result, as they finish."""
+    """Yield each Dask future and its result, in the order in which they finish."""
     import distributed
 
     for future in distributed.as_completed(futures, loop=futures[0].client.loop):
@@ -42,6 +43,7 @@ def finished_futures(futures: Sequence[Any]) -> Iterator[tuple[Any, Any]]:
 
 
 def result_of(future: Any) -> Any:
+    """Wait for a Dask future and return its result. Any failure becomes an ArfflinError."""
     try:
         return future.result()
     except ArfflinError:

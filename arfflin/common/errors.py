@@ -50,7 +50,10 @@ def note(message: str) -> None:
 
 @contextmanager
 def capture_notes() -> Iterator[list[str]]:
-    """This thread's notes go to a list, for work that repeats itself or is on another machine."""
+    """Collect this thread's notes in the list that is yielded, and do not log them.
+
+    This is for work that repeats itself or runs on another machine.
+    """
     token = _captured_notes.set(captured := list[str]())
     try:
         yield captured
@@ -59,21 +62,23 @@ def capture_notes() -> Iterator[list[str]]:
 
 
 def quote(text: str, limit: int = 60) -> str:
-    """Users' text for a message: quoted, on one line and of bounded length."""
+    """Return a user's text for a message: quoted, on one line and cut after `limit` characters."""
     return repr(text if len(text) <= limit else text[:limit] + "...")
 
 
 def quote_list(texts: Sequence[str], limit: int = 8) -> str:
+    """Return the first `limit` texts, quoted and joined by commas, and a count of the rest."""
     rest = f" and {len(texts) - limit} more" if len(texts) > limit else ""
     return ", ".join(map(quote, texts[:limit])) + rest
 
 
 def pluralize(number: int, noun: str) -> str:
+    """Return a number and its noun, as in "1 row" or "1,200 rows"."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def did_you_mean(word: str, candidates: Iterable[str], otherwise: str = "") -> str:
-    """The end of a message about a mistyped `word`."""
+    """Return the end of a message: the candidate nearest to `word`, or else `otherwise`."""
     by_lower = {candidate.lower(): candidate for candidate in candidates}
     nearest = difflib.get_close_matches(word.lower(), by_lower, n=1, cutoff=0.7)
     if nearest:

@@ -107,12 +107,13 @@ def _clean_up_and_stop(number: int, _frame: object) -> None:
 
 
 def write_pieces(file: BinaryIO, pieces: Iterable[bytes]) -> None:
-    """Write runs of UTF-8 lines. Only on a terminal are control characters spelt out."""
+    """Write chunks of UTF-8 lines to `file`. Control characters are escaped on a terminal only."""
     if file.isatty():
         pieces = (escape_controls(piece.decode()).encode() for piece in pieces)
     file.writelines(pieces)
 
 
 def write_text(path: PathLike, text: str) -> None:
+    """Write `text` to `path` as UTF-8, whole or not at all."""
     with whole_file(path) as file:
         write_pieces(file, [text.encode()])

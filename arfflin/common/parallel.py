@@ -15,11 +15,12 @@ MAX_THREADS = 8
 
 
 def available_cores() -> int:
+    """Return the number of cores that this process may use."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def thread_map(work: Callable[[A], R], items: Iterable[A]) -> Iterator[R]:
-    """Like `map`, in order, with only a few items under way at once."""
+    """Yield `work(item)` for each item in order, with a few items in threads at a time."""
     remaining = iter(items)
     first = list(itertools.islice(remaining, 2))
     threads = 1 if os.environ.get("OMP_NUM_THREADS") == "1" else min(available_cores(), MAX_THREADS)

@@ -16,7 +16,7 @@ _MAX_LINKS = 40
 
 
 def require_given(value: PathLike | None, what: str = "the path") -> None:
-    """Refuse an empty path or address, which is most often a shell variable that was not set."""
+    """Raise a UsageError for an empty path or address, most often an unset shell variable."""
     if value is not None and not str(value).strip():
         raise UsageError(f"{what} is empty; give it a value")
 

@@ -16,7 +16,10 @@ _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 def format_number(value: float, decimals: int = 4, width: int = 0) -> str:
-    """Round half up and drop trailing zeros; in a `width`, pad so that points line up."""
+    """Return `value` rounded half up, without trailing zeros.
+
+    With a `width`, the text is padded so that decimal points line up.
+    """
     text = _round_half_up(float(value), decimals)
     whole, point, fraction = text.partition(".")
     whole_width = width - decimals - 1 if decimals else width
@@ -26,7 +29,7 @@ def format_number(value: float, decimals: int = 4, width: int = 0) -> str:
 
 
 def format_numbers(values: Floats, decimals: int, width: int = 0) -> NDArray[Any]:
-    """`format_number` for a whole column."""
+    """Apply `format_number` to `values`, of shape (rows,), and return an object array of texts."""
     with np.errstate(invalid="ignore", over="ignore"):
         scaled = np.abs(values) * 10.0 ** min(decimals, 18)
         # Near a tie, or with more digits than a float holds, only exact arithmetic will do.
@@ -56,7 +59,7 @@ def _round_half_up(value: float, decimals: int) -> str:
 
 
 def full_precision(value: float) -> str:
-    """The shortest text that reads back as `value`, spelt as Java does: 971.0, 1.0E-8."""
+    """Return the shortest text that reads back as `value`, in Java's style: 971.0, 1.0E-8."""
     value = float(value)
     if math.isnan(value):
         return "NaN"
@@ -69,22 +72,25 @@ def full_precision(value: float) -> str:
 
 
 def escape_controls(text: str) -> str:
-    """Spell out the control characters that a terminal would obey."""
+    """Return `text` with escapes for the control characters that a terminal would obey."""
     return _CONTROL.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
 
 
 def escape_json_controls(text: str) -> str:
-    """The same JSON, with those characters as escapes."""
+    """Return equivalent JSON in which terminal control characters are escaped."""
     return _CONTROL.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
 
 
 def format_shortest(value: float) -> str:
-    """The shortest text that reads back as `value`: 971, 1e-08."""
+    """Return the shortest text that reads back as `value`, such as 971 or 1e-08."""
     return repr(float(value)).removesuffix(".0")
 
 
 def format_table(rows: Sequence[Sequence[str]], left: Container[int] = (0,), gap: int = 2) -> str:
-    """A table whose columns are flush right, except those in `left`."""
+    """Return rows of texts as a table with `gap` spaces between its columns.
+
+    Columns are aligned right, except those whose indices are in `left`.
+    """
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return "\n".join(
         (" " * gap)
@@ -100,7 +106,7 @@ def format_table(rows: Sequence[Sequence[str]], left: Container[int] = (0,), gap
 def format_equation(
     response: str, coefficients: Mapping[str, float], intercept: float, decimals: int = 4
 ) -> str:
-    """A linear model in Weka's layout."""
+    """Return a linear model's equation in Weka's layout, from its coefficients by term name."""
     terms = [
         f"{format_number(value, decimals, 12)} * {name}" for name, value in coefficients.items()
     ]
@@ -110,17 +116,18 @@ def format_equation(
 
 
 def format_statistic(value: float, digits: int = 6) -> str:
-    """A statistic to so many significant digits, or the word for its absence."""
+    """Return `value` to `digits` significant digits, or "undefined" if it is not finite."""
     if not math.isfinite(value):
         return "undefined"
     return f"{value:.0f}" if 10**digits <= abs(value) < 1e12 else f"{value + 0.0:.{digits}g}"
 
 
 def format_p_value(p: float, equals: str = "") -> str:
+    """Return a p-value to three digits after the prefix `equals`, or "< 1e-15"."""
     return "< 1e-15" if p < 1e-15 else equals + format_statistic(p, 3)
 
 
 def shorten(text: str, width: int) -> str:
-    """Cut in the middle, since names that start alike often differ at their end."""
+    """Return `text` cut to `width` in the middle, since similar names often differ at the end."""
     end = width // 3
     return text if len(text) <= width else text[: width - end - 1] + "…" + text[len(text) - end :]

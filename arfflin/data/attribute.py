@@ -19,6 +19,8 @@ Pools = Mapping[str, Sequence[Any]]
 
 
 class Kind(StrEnum):
+    """The type of an attribute, as ARFF names it."""
+
     NUMERIC = "numeric"
     NOMINAL = "nominal"
     STRING = "string"
@@ -28,6 +30,8 @@ class Kind(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Attribute:
+    """The description of one column: its name, its type and, if it is nominal, its labels."""
+
     name: str
     kind: Kind = Kind.NUMERIC
     labels: tuple[str, ...] = ()
@@ -50,16 +54,17 @@ class Attribute:
 
     @property
     def is_number(self) -> bool:
-        """Dates count as numbers: milliseconds since 1970."""
+        """Whether the attribute is numeric or a date, which counts milliseconds since 1970."""
         return self.kind is Kind.NUMERIC or self.kind is Kind.DATE
 
     @property
     def is_nominal(self) -> bool:
+        """Whether each value is one of `labels`."""
         return self.kind is Kind.NOMINAL
 
     @property
     def is_pooled(self) -> bool:
-        """Whether the cells are objects, kept beside the matrix of numbers."""
+        """Whether the values are strings or nested tables, which are kept in `Dataset.pools`."""
         return self.kind is Kind.STRING or self.kind is Kind.RELATIONAL
 
 
@@ -74,7 +79,10 @@ def decode(codes: Floats, values: Sequence[Any]) -> NDArray[np.object_]:
 
 
 def find_column(names: Sequence[str], wanted: str, source: str = "") -> int:
-    """The place of a column given as a number from 1, `first`, `last` or a name."""
+    """Return the index in `names` of a column given by name, number from 1, `first` or `last`.
+
+    If there is none, raise a DataError that names the file `source`.
+    """
     if re.fullmatch("[0-9]{1,9}", wanted) and 1 <= int(wanted) <= len(names):
         return int(wanted) - 1
     if wanted in ("first", "last") and names:
@@ -91,7 +99,7 @@ def find_column(names: Sequence[str], wanted: str, source: str = "") -> int:
 
 
 def find_columns(names: Sequence[str], wanted: str, source: str = "") -> list[int]:
-    """The places that a list such as `1,3-last,price` names, in the order given."""
+    """Return the indices in `names` of a list such as `1,3-last,price`, in the order given."""
     if wanted in names and not wanted.isdigit():
         return [names.index(wanted)]
     indices: list[int] = []
@@ -103,7 +111,7 @@ def find_columns(names: Sequence[str], wanted: str, source: str = "") -> list[in
 
 
 def unique_name(name: str, taken: set[str]) -> str:
-    """`name`, numbered if it is in `taken` already. The result joins `taken`."""
+    """Return `name`, with a number appended if it is in `taken`, and add the result to `taken`."""
     candidate, number = name, 1
     while candidate in taken:
         number += 1

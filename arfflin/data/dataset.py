@@ -29,17 +29,20 @@ MAX_DENSE_FRAME_CELLS = 20_000_000
 class Dataset:
     """An immutable table of weighted rows.
 
-    Every cell is a float, and NaN is missing. A nominal cell is its label's place, a date is
-    milliseconds since 1970, and a string or nested table is a place in its attribute's pool.
+    Every cell is a float, and NaN is missing. A nominal cell is its label's index, a date is
+    milliseconds since 1970, and a string or nested table is an index into its attribute's pool.
     """
 
     relation: str
     attributes: tuple[Attribute, ...]
     values: Any
-    """Rows by attributes: a numpy array, or a scipy CSC array for sparse data."""
+    """The cells, of shape (rows, attributes): a numpy array, or a scipy CSC array if sparse."""
     weights: Floats
+    """The weight of each row, of shape (rows,)."""
     target_index: int | None
+    """The index of the class attribute, or None if there is no class."""
     pools: Mapping[str, Sequence[Any]] = field(default_factory=dict)
+    """The strings or nested tables that a column's cells index, by the column's name."""
     source: str = ""
     """The file that the rows came from, for messages."""
     origin: Origin = field(default_factory=Origin)
@@ -66,7 +69,11 @@ class Dataset:
         weights: ArrayLike | None = None,
         pools: Mapping[str, Sequence[Any]] | None = None,
     ) -> "Dataset":
-        """A dataset whose class is its last column."""
+        """Return a dataset whose class is its last column.
+
+        `columns` has one array of shape (rows,) for each attribute. `weights` has that shape too,
+        and is all ones by default.
+        """
         values = np.array(columns, dtype=float, ndmin=2).T
         weights = np.ones(len(values)) if weights is None else np.array(weights, dtype=float)
         if not np.all(np.isfinite(weights) & (weights >= 0)):
@@ -81,15 +88,17 @@ class Dataset:
 
     @property
     def is_sparse(self) -> bool:
+        """Whether `values` is a scipy sparse array."""
         return not isinstance(self.values, np.ndarray)
 
     @property
     def is_weighted(self) -> bool:
+        """Whether any row has a weight other than 1."""
         return bool((self.weights != 1).any())
 
     @cached_property
     def has_missing(self) -> Mask:
-        """For each attribute, whether a value of it is missing."""
+        """Whether each attribute has a missing value, of shape (attributes,)."""
         return np.asarray(
             np.isnan(
                 abs(self.values).sum(axis=0)
@@ -100,16 +109,18 @@ class Dataset:
 
     @cached_property
     def has_infinity(self) -> bool:
+        """Whether any cell is infinite."""
         if self.is_sparse:
             return bool(np.isinf(self.values.data).any())
         return any(list(self.map_blocks(lambda part: np.isinf(part.values).any())))
 
     @cached_property
     def names(self) -> tuple[str, ...]:
+        """The names of the attributes, in order."""
         return tuple(attribute.name for attribute in self.attributes)
 
     def index(self, attribute: int | str) -> int:
-        """The place of an attribute given by name, or by its place from 0."""
+        """Return the index of an attribute given by name or by index, which may be negative."""
         if not isinstance(attribute, str):
             return range(len(self.attributes))[attribute]
         if attribute in self.names:
@@ -123,12 +134,14 @@ class Dataset:
 
     @property
     def class_index(self) -> int:
+        """The index of the class attribute. A DataError is raised if there is no class."""
         if self.target_index is None:
             raise DataError("no attribute is set as the class; choose one with -c", self.source)
         return self.target_index
 
     @property
     def predictor_places(self) -> list[int]:
+        """The indices of all attributes but the class."""
         return [index for index in range(len(self.attributes)) if index != self.target_index]
 
     @property
@@ -138,7 +151,7 @@ class Dataset:
 
     @cached_property
     def X(self) -> Floats:
-        """Every column but the class."""
+        """Every column but the class, as a dense read-only array of shape (rows, predictors)."""
         if self.target_index == len(self.attributes) - 1 and not self.is_sparse:
             return self.values[:, :-1]
         if self.is_sparse and len(self) * len(self.attributes) > MAX_DENSE_CELLS:
@@ -148,11 +161,16 @@ class Dataset:
 
     @cached_property
     def y(self) -> NDArray[Any]:
-        """The class column: numbers, or label places as integers, with -1 for missing."""
+        """The class column, of shape (rows,).
+
+        A numeric class is floats, with NaN for missing. A nominal class is the integer indices of
+        its labels, with -1 for missing.
+        """
         column = self.column(self.class_index)
         return read_only(integer_codes(column) if self.target.is_nominal else column)
 
     def column(self, attribute: int | str) -> Floats:
+        """Return the floats of an attribute given by name or index, of shape (rows,)."""
         index = self.index(attribute)
         if not self.is_sparse:
             return self.values[:, index]
@@ -162,17 +180,20 @@ class Dataset:
         return column
 
     def matrix(self, indices: Sequence[int] | Integers) -> Floats:
-        """A dense copy of some columns."""
+        """Return a dense copy of the columns at `indices`, of shape (rows, len(indices))."""
         chosen = self.values[:, np.asarray(indices, dtype=np.intp)]
         return chosen.toarray(order="F") if self.is_sparse else chosen
 
     def cells(self, attribute: int | str) -> NDArray[np.object_]:
-        """A nominal, string or relational column as objects, with None for missing."""
+        """Return a nominal, string or relational column as objects, with None for missing.
+
+        The result has the shape (rows,).
+        """
         index = self.index(attribute)
         return decode(self.column(index), categories(self.attributes[index], self.pools))
 
     def take(self, rows: Integers | Mask | slice) -> "Dataset":
-        """The rows that places, a mask or a slice choose."""
+        """Return a dataset of the rows that indices, a Boolean mask or a slice select."""
         origin = self.origin.take(rows, len(self))
         if isinstance(rows, slice) or self.is_sparse:
             return replace(
@@ -193,7 +214,7 @@ class Dataset:
 
     def mask_target(self, rows: Integers | None = None) -> "Dataset":
         """Return the rows at the indices `rows`, or all rows, with every class value missing."""
-        if rows is not None and not self.is_sparse:  # One copy serves both ends.
+        if rows is not None and not self.is_sparse:  # One copy both selects and masks.
             values = self._copy_rows(rows)
             values[:, self.class_index] = np.nan
             return replace(self, values=values, weights=self.weights[rows], origin=Origin())
@@ -203,19 +224,19 @@ class Dataset:
         return data.with_columns({self.class_index: [(self.target, np.full(len(data), np.nan))]})
 
     def labelled(self) -> "Dataset":
-        """The rows whose class is known."""
+        """Return the rows whose class is not missing."""
         missing = np.isnan(self.column(self.class_index))
         return self.take(~missing) if missing.any() else self
 
     def blocks(self, cells: int = BLOCK_CELLS) -> Iterator[tuple[slice, "Dataset"]]:
-        """Consecutive runs of rows, each small enough to work on densely."""
+        """Yield consecutive blocks of about `cells` cells, each as its slice and its rows."""
         step = max(256, cells // len(self.attributes))
         for start in range(0, max(len(self), 1), step):
             rows = slice(start, start + step)
             yield rows, self if step >= len(self) else self.take(rows)
 
     def frozen(self) -> "Dataset":
-        """The same data with its arrays read-only again, which pickling undoes."""
+        """Return the same data with read-only arrays, since pickling makes them writable."""
         return replace(self)
 
     @property
@@ -243,7 +264,7 @@ class Dataset:
         )
 
     def select(self, indices: Sequence[int]) -> "Dataset":
-        """Some columns, in the order given. The class stays the class if it is among them."""
+        """Return the columns at `indices`, in that order. The class stays if it is among them."""
         target = indices.index(self.target_index) if self.target_index in indices else None
         return replace(
             self,
@@ -253,10 +274,15 @@ class Dataset:
         )
 
     def with_target(self, attribute: int | str | None) -> "Dataset":
+        """Return the same data with another class, given by name or index, or with none."""
         return replace(self, target_index=None if attribute is None else self.index(attribute))
 
     def with_columns(self, changes: Mapping[int, Sequence[tuple[Attribute, Floats]]]) -> "Dataset":
-        """Put any number of new columns in the place of each column in `changes`."""
+        """Return a dataset in which some columns are replaced.
+
+        `changes` maps a column's index to any number of pairs that replace it, each an attribute
+        and its values of shape (rows,).
+        """
         if not changes:
             return self
         width = len(self.attributes)
@@ -298,18 +324,18 @@ class Dataset:
         return ((attribute, self.column(index)) for index, attribute in enumerate(self.attributes))
 
     def to_pandas(self) -> "pd.DataFrame":
-        """A DataFrame, with nominal attributes as Categorical and dates as UTC datetimes."""
+        """Return a DataFrame, with nominal attributes as Categorical and dates as UTC datetimes."""
         from arfflin.data import exchange
 
         sparse = self.is_sparse and len(self) * len(self.attributes) > MAX_DENSE_FRAME_CELLS
         return exchange.to_pandas(self._columns(), self.pools, sparse)
 
     def to_numpy(self) -> Floats:
-        """A dense copy of all cells, with labels as their places."""
+        """Return a dense copy of shape (rows, attributes), with labels as their indices."""
         return self.matrix(range(len(self.attributes)))
 
     def to_liac(self) -> dict[str, Any]:
-        """The dictionary that liac-arff's `dump` takes."""
+        """Return the dictionary that liac-arff's `dump` takes."""
         from arfflin.data import exchange
 
         if self.is_weighted:
@@ -325,7 +351,11 @@ class Dataset:
         weights: ArrayLike | str | None = None,
         relation: str = "data",
     ) -> "Dataset":
-        """Text, Boolean and Categorical columns become nominal. The last is the default class."""
+        """Return a DataFrame as a dataset whose class is `target`, or else the last column.
+
+        Text, Boolean and Categorical columns become nominal, and durations become seconds.
+        `weights` is an array of shape (rows,), or the name of a column, which is then no attribute.
+        """
         from arfflin.data import exchange
 
         if isinstance(weights, str):
@@ -342,14 +372,18 @@ class Dataset:
         names: Sequence[str] | None = None,
         weights: ArrayLike | None = None,
     ) -> "Dataset":
-        """Numeric columns x1, x2, ... and the class y, which is nominal unless it is numbers."""
+        """Return a dataset of `X`, of shape (rows, columns), and the class `y`, of shape (rows,).
+
+        The columns are called x1, x2, ... and y unless `names` are given. The class is nominal
+        unless it holds numbers. `weights` has the shape (rows,).
+        """
         from arfflin.data import exchange
 
         return Dataset.from_pandas(exchange.numpy_frame(X, y, names), weights=weights)
 
     @staticmethod
     def from_liac(document: Mapping[str, Any]) -> "Dataset":
-        """From the dictionary that liac-arff's `load` gives."""
+        """Return a dataset of the dictionary that liac-arff's `load` gives."""
         from arfflin.data import exchange
 
         pairs, pools = exchange.from_liac(document)

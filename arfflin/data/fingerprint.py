@@ -1,8 +1,8 @@
-"""A hash of a dataset's contents that parts of it can contribute to apart.
+"""A hash of a dataset's contents that can be computed block by block.
 
-Each column is hashed as a sum of its cells' bits, each times a number that its row's place gives.
-Sums add up over parts in any way of cutting them, so the hash is the same in memory, in a stream
-and on a cluster. It tells data from data; it is no guard against forgery.
+Each column is hashed as the sum of its cells' bits, each times a multiplier that depends on the
+row's index. The sums of blocks add up however the rows are split, so the hash is the same in
+memory, in a stream and on a cluster. It tells datasets apart, but is no guard against forgery.
 """
 
 import hashlib
@@ -68,7 +68,7 @@ def _multipliers(first_row: int, count: int) -> Sums:
 
 
 def _fold_bits(values: Any) -> Sums:
-    """A product keeps only low bits, so the high ones, the sign among them, are brought down."""
+    """Mix each float's high bits into its low ones, since a product keeps only the low bits."""
     bits = np.asarray(values, dtype=np.float64).view(np.uint64)
     return bits ^ (bits >> _HALF)
 
@@ -79,4 +79,5 @@ def _hash(cell: Any) -> int:
 
 
 def digest(attributes: Sequence[Attribute], rows: int, sums: Sums) -> str:
+    """Return the hexadecimal hash of a table, from its attributes, row count and `column_sums`."""
     return hashlib.sha256(repr((tuple(attributes), rows, sums.tolist())).encode()).hexdigest()

@@ -58,7 +58,7 @@ def assume_identifiers(header: Dataset) -> Dataset:
 
 
 def identifier_note(names: Sequence[str]) -> str:
-    """The clause that tells the user which columns were left out."""
+    """Return the clause that tells the user that the columns `names` were left out."""
     kind, them = ("an identifier", "it") if len(names) == 1 else ("identifiers", "them")
     return f"left out {quote_list(names)} as {kind} (--keep-identifiers keeps {them})"
 
@@ -91,18 +91,18 @@ def _is_candidate(attribute: Attribute) -> bool:
 
 @lru_cache(maxsize=50_000)
 def _words(name: str) -> str:
-    """`PassengerId` and `passenger_ID` both give `passenger id`."""
+    """Split a name into lower-case words: `PassengerId` and `passenger_ID` give `passenger id`."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=ID)(?=[A-Z][a-z])", " ", name)
     return " ".join(re.findall(r"[^\W_]+", spaced.lower()))
 
 
 def _unique_values(indices: Sequence[int], block: Dataset) -> list[tuple[int, NDArray[Any]]]:
-    """For each column, the number of its known cells and the distinct ones among them."""
+    """Return, for each column, the count of its non-missing values and the unique ones."""
     found = []
     for index in indices:
         column = block.column(index)
         known = column[~np.isnan(column)]
-        distinct = np.unique(known)
+        distinct: NDArray[Any] = np.unique(known)
         if block.attributes[index].kind is Kind.STRING:  # Each block may have its own pool.
             distinct = decode(distinct, block.pools[block.names[index]])
         found.append((len(known), distinct))

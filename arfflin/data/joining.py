@@ -1,4 +1,4 @@
-"""Joining runs of rows into one dataset, without holding them twice."""
+"""Concatenating blocks of rows into one dataset, without holding them twice."""
 
 import itertools
 from collections.abc import Iterable
@@ -13,9 +13,9 @@ from arfflin.data.origin import concatenate_origins
 
 
 def collect(parts: Iterable[Dataset], expected_rows: int) -> Dataset:
-    """Copy parts into place as they arrive, so that each one's memory serves the next.
+    """Concatenate `parts` as they arrive, so that each one's memory can be reused for the next.
 
-    Room that was expected and not used is never touched, and so costs nothing.
+    Memory is allocated for `expected_rows`. What is not used is never touched, and costs nothing.
     """
     remaining = iter(parts)
     first = next(remaining)
@@ -36,7 +36,7 @@ def collect(parts: Iterable[Dataset], expected_rows: int) -> Dataset:
 
 
 def concatenate(parts: list[Dataset]) -> Dataset:
-    """The rows of `parts`, which it lets go of one by one so that they are not held twice."""
+    """Return the rows of all `parts` as one dataset. The list is consumed, to free its memory."""
     if len(parts) == 1:
         return parts.pop()
     first = replace(parts[0].take(np.arange(0)), pools={})

@@ -29,7 +29,7 @@ class Origin:
         return all(array is None or len(array) == count for array in arrays)
 
     def take(self, rows: Integers | Mask | slice, count: int) -> "Origin":
-        """Choose some of the `count` rows, by index, mask or slice."""
+        """Return the origin of some of the `count` rows, selected by indices, a mask or a slice."""
         if not self.exact and self.rows is None:
             return self
         if isinstance(rows, slice):
@@ -44,7 +44,7 @@ class Origin:
 
 
 def concatenate_origins(origins: Sequence[Origin], sizes: Sequence[int]) -> Origin:
-    """Join the origins of consecutive runs of rows, which have the given sizes."""
+    """Return the origin of consecutive blocks of rows, which have the given sizes."""
     types = {name: array.type for origin in origins for name, array in origin.exact.items()}
     if not types:
         return replace(origins[0], rows=None)

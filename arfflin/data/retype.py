@@ -16,8 +16,11 @@ from arfflin.data.schema import as_numbers, recode, to_number
 def distinct_texts(
     data: Dataset, index: int, spell: Callable[[float], str] = format_shortest
 ) -> tuple[tuple[str, ...], Floats]:
-    """A column's texts and each cell's place among them. Numbers are in rising order, and
-    strings in order of appearance."""
+    """Return a column's unique texts, and each row's index among them, of shape (rows,).
+
+    Numbers are sorted and formatted by `spell`. Strings are in order of appearance. A missing value
+    has the index NaN.
+    """
     attribute, column = data.attributes[index], data.column(index)
     if attribute.is_nominal:
         return attribute.labels, column
@@ -36,7 +39,7 @@ def distinct_texts(
 
 
 def retyped(data: Dataset, indices: Sequence[int], kind: Kind) -> Dataset:
-    """`data` with some columns made nominal, string or numeric."""
+    """Return `data` with the columns at `indices` converted to `kind`, which cannot be a date."""
     changes, pools = {}, dict(data.pools)
     for index in indices:
         old = data.attributes[index]
@@ -61,7 +64,7 @@ def retyped(data: Dataset, indices: Sequence[int], kind: Kind) -> Dataset:
 
 
 def with_missing(data: Dataset, na_values: Sequence[str]) -> Dataset:
-    """`data` with the cells that hold one of `marks`, as a number or as text, made missing."""
+    """Return `data` with every cell that equals one of `na_values`, as number or text, missing."""
     numbers = [number for number in map(to_number, na_values) if number is not None]
     changes = {}
     for index, attribute in enumerate(data.attributes):

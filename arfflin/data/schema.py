@@ -31,9 +31,10 @@ class Schema(Transform):
 
     @classmethod
     def of(cls, data: Dataset, unused: Container[str] = ()) -> "Schema":
-        """The schema of `data`. The columns named in `unused` are identifiers that no model reads.
+        """Return the schema of `data`.
 
-        Other data need not have those, and their labels are not kept.
+        The columns named in `unused` are identifiers that no model reads. Other data need not have
+        those, and their labels are not kept.
         """
 
         def for_schema(attribute: Attribute) -> Attribute:
@@ -53,11 +54,13 @@ class Schema(Transform):
 
     @property
     def target(self) -> Attribute:
+        """The class attribute."""
         assert self.target_index is not None
         return self.attributes[self.target_index]
 
     @property
     def predictors(self) -> tuple[Attribute, ...]:
+        """The attributes other than the class and the identifiers."""
         return tuple(
             attribute
             for index, attribute in enumerate(self.attributes)
@@ -65,8 +68,11 @@ class Schema(Transform):
         )
 
     def apply(self, data: Dataset, with_class: bool = True) -> Dataset:
-        """`data` with exactly these attributes. A class that is absent, or not asked for and
-        declared otherwise, becomes missing values. An identifier stays as `data` has it."""
+        """Return `data` with exactly these attributes, matching columns and labels by name.
+
+        The class becomes missing values if `data` lacks it, or if `with_class` is false and the
+        attributes differ. An identifier stays as `data` has it.
+        """
         if self._matches(data):
             same_target = data.target_index == self.target_index
             return data if same_target else data.with_target(self.target_index)
@@ -121,7 +127,10 @@ class Schema(Transform):
 
 
 def match_texts(wanted: Sequence[str], available: Sequence[str]) -> list[int | None]:
-    """The place in `offered` of each wanted name or label: exact, else up to case and padding."""
+    """Return the index in `available` of each wanted name or label, or None if it has no match.
+
+    An exact match comes first, and then a unique one that ignores case and surrounding spaces.
+    """
     exact = {text: index for index, text in enumerate(available)}
     if all(text in exact for text in wanted):
         return [exact[text] for text in wanted]
@@ -141,6 +150,7 @@ def _index_by_key(texts: Sequence[str], key: Callable[[str], Hashable]) -> dict[
 
 
 def to_number(text: str) -> float | None:
+    """Return `text` as a float, or None if it is not a number."""
     try:
         return float(text)
     except ValueError:
@@ -150,7 +160,7 @@ def to_number(text: str) -> float | None:
 def _convert_column(
     data: Dataset, index: int, wanted: Attribute, pools: dict[str, Sequence[Any]]
 ) -> Floats | None:
-    """The column at `index` as `wanted` holds it, or None where it is right as it is."""
+    """Return the column at `index` coded as `wanted`, or None if it needs no change."""
     given = data.attributes[index]
     texts = categories(given, data.pools)
     has_texts = given.kind in (Kind.NOMINAL, Kind.STRING)
@@ -179,7 +189,7 @@ def _convert_column(
 
 
 def _require_same_scale(data: Dataset, index: int, wanted: Attribute) -> None:
-    """A plain number is taken to be in the other file's unit, but 7% may be plain 7 or 0.07."""
+    """Refuse units that differ. No unit matches any but a percentage: 7% may be 7 or 0.07."""
     given = data.attributes[index]
     units = given.unit, wanted.unit
     if (all(units) or "%" in units or "‰" in units) and np.nan_to_num(data.column(index)).any():
@@ -189,7 +199,7 @@ def _require_same_scale(data: Dataset, index: int, wanted: Attribute) -> None:
 
 
 def recode(codes: Floats, table: Sequence[float | None]) -> Floats:
-    """Look each code up in `table`. A missing code, or an entry of None, gives missing."""
+    """Return `table[codes]`, of shape (rows,). A missing code, or an entry of None, gives NaN."""
     return np.array([*table, None], dtype=float)[integer_codes(codes)]
 
 
@@ -211,6 +221,7 @@ def _as_labels(codes: Floats, texts: Sequence[str], wanted: Attribute, source: s
 
 
 def as_numbers(codes: Floats, texts: Sequence[str], wanted: Attribute, source: str) -> Floats:
+    """Return `texts[codes]` as floats, of shape (rows,), or raise a DataError for other text."""
     column = recode(codes, [to_number(text) for text in texts])
     unmatched = np.isnan(column) & ~np.isnan(codes)
     if unmatched.any():
@@ -221,6 +232,7 @@ def as_numbers(codes: Floats, texts: Sequence[str], wanted: Attribute, source: s
 
 
 def require_class_column(schema: Schema, test: Dataset) -> None:
+    """Raise a DataError unless `test` has a column for the class of `schema`."""
     if match_texts([schema.target.name], test.names) == [None]:
         raise DataError(
             f"there is no class column {quote(schema.target.name)} to test against; "

@@ -11,7 +11,7 @@ from arfflin.data.dataset import Dataset
 
 
 class Transform(Record):
-    """What was learned from training rows, to be applied unchanged to any rows."""
+    """A change that was learned from training rows, and is applied alike to any rows."""
 
     def apply(self, data: Dataset) -> Dataset:
         """Return `data` with its columns changed, and the same rows. By default nothing changes."""
@@ -28,16 +28,18 @@ class Chain(Transform):
     steps: tuple[Transform, ...]
 
     def apply(self, data: Dataset) -> Dataset:
+        """Return `data` after each step's `apply`."""
         return apply_all(self.steps, data)
 
     def apply_to_training(self, data: Dataset) -> Dataset:
+        """Return `data` after each step's `apply_to_training`."""
         for step in self.steps:
             data = step.apply_to_training(data)
         return data
 
 
 def apply_all(steps: Iterable[Transform], data: Dataset) -> Dataset:
-    """Apply each of `steps` to what the one before it made of `data`."""
+    """Return `data` after applying each of `steps` in turn."""
     for step in steps:
         data = step.apply(data)
     return data
@@ -49,6 +51,7 @@ class Keep(Transform, stored_fields={"indices": "places"}):
     indices: tuple[int, ...]
 
     def apply(self, data: Dataset) -> Dataset:
+        """Return the columns of `data` at `indices`."""
         return data.select(self.indices)
 
 
@@ -59,6 +62,7 @@ class FillMissing(Transform):
 
     @classmethod
     def learn(cls, data: Dataset) -> "FillMissing":
+        """Return the transform that fills in the weighted mean or mode of each predictor."""
         fills = {
             attribute.name: _mean_or_mode(attribute, data.column(index), data.weights)
             for index, attribute in zip(data.predictor_places, data.predictors, strict=True)
@@ -67,6 +71,7 @@ class FillMissing(Transform):
         return cls(fills=fills)
 
     def apply(self, data: Dataset) -> Dataset:
+        """Return `data` with its missing values filled in from `fills`."""
         changes = {}
         for index, attribute in enumerate(data.attributes):
             column = data.column(index)
@@ -97,6 +102,7 @@ class Indicators(Transform):
     nominal: bool = False
 
     def apply(self, data: Dataset) -> Dataset:
+        """Return `data` with indicator columns in place of the attributes in `names`."""
         wanted, taken = set(self.names), set(data.names)
         changes = {
             index: self._columns(attribute, data.column(index), taken)

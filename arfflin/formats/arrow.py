@@ -20,7 +20,7 @@ def _buffer_view(array: Any, dtype: type) -> Any:
 
 
 def copy_floats(column: Any, into: Floats) -> None:
-    """Fill `into` from a chunked float64 column, with NaN for null."""
+    """Fill `into`, of shape (rows,), from a chunked float64 column, with NaN for null."""
     start = 0
     for array in column.chunks:
         if not len(array):
@@ -34,7 +34,10 @@ def copy_floats(column: Any, into: Floats) -> None:
 
 
 def distinct_texts(column: Any) -> tuple[list[str], Integers]:
-    """The texts of a chunked dictionary column without nulls, and each row's place among them."""
+    """Return a chunked dictionary column's texts, and their indices, of shape (rows,).
+
+    The column must have no nulls.
+    """
     arrays = column.unify_dictionaries().chunks
     codes = np.concatenate(
         [_buffer_view(array.indices, np.int32) for array in arrays if len(array)]
@@ -43,7 +46,11 @@ def distinct_texts(column: Any) -> tuple[list[str], Integers]:
 
 
 def read_delimited(data: bytes, is_number: list[bool], parsing: Any, **converting: Any) -> Any:
-    """A table of float64 and dictionary columns, or None if the text is not that regular."""
+    """Parse delimited text into an Arrow table, or return None if it is irregular or empty.
+
+    A column is float64 where `is_number` says so, and a dictionary of texts otherwise. `parsing`
+    and `converting` are the keywords of Arrow's ParseOptions and ConvertOptions.
+    """
     import pyarrow as pa
     from pyarrow import csv
 
@@ -67,6 +74,7 @@ def read_delimited(data: bytes, is_number: list[bool], parsing: Any, **convertin
 
 
 def from_numbers(values: NDArray[Any], is_missing: Mask | None = None) -> Any:
+    """Return `values`, of shape (rows,), as an Arrow array with null where `is_missing` is true."""
     import pyarrow as pa
 
     known = (
@@ -77,6 +85,7 @@ def from_numbers(values: NDArray[Any], is_missing: Mask | None = None) -> Any:
 
 
 def from_texts(texts: Sequence[str]) -> Any:
+    """Return `texts` as an Arrow string array."""
     import pyarrow as pa
 
     encoded = [text.encode() for text in texts]
@@ -87,7 +96,7 @@ def from_texts(texts: Sequence[str]) -> Any:
 
 
 def text_bytes(texts: Any) -> bytes:
-    """All of a string array's texts, one after another."""
+    """Return the concatenated UTF-8 bytes of an Arrow string array."""
     offsets = np.frombuffer(texts.buffers()[1], np.int32)[texts.offset :]
     return (
         bytes(memoryview(texts.buffers()[2])[offsets[0] : offsets[len(texts)]])

@@ -38,36 +38,44 @@ _RANGES = {
 
 
 def groups_by_line(expression: re.Pattern[str], texts: Sequence[str]) -> list[tuple[str, ...]]:
-    """One column for each group of an expression that matches every line exactly once."""
+    """Return, for each group of `expression`, what it captures in each of `texts`.
+
+    The expression must match every line exactly once.
+    """
     lines = "\n".join([text.replace("\n", "?") for text in texts])
     return list(zip(*expression.findall(lines), strict=True))
 
 
 def each_distinct(read: Callable[[str], float], texts: Sequence[str]) -> Floats:
+    """Return `read(text)` for each text, of shape (texts,), with one call for each unique text."""
     values = {text: read(text) for text in set(texts)}
     return np.fromiter(map(values.__getitem__, texts), float, len(texts))
 
 
 def whole_number(text: str) -> float:
+    """Return a text of digits as a float, and NaN for any other text."""
     return float(text) if text.isdecimal() else np.nan
 
 
 def month_number(text: str) -> float:
+    """Return the number from 1 of a month given by name, abbreviation or number, or else NaN."""
     return _MONTH_NUMBERS.get(text.lower(), np.nan)
 
 
 def full_year(text: str) -> float:
-    """As in Java, two digits mean the year from 80 before now to 20 after."""
+    """Return a year. As in Java, two digits mean one from 80 years ago to 20 years ahead."""
     earliest = time.gmtime().tm_year - 80
     year = whole_number(text)
     return earliest + (year - earliest) % 100 if len(text) == 2 else year
 
 
 def fraction_as_milliseconds(digits: str) -> float:
+    """Return the whole milliseconds in the digits that follow a second's decimal point."""
     return float(digits[:3].ljust(3, "0"))
 
 
 def zone_minutes(text: str) -> float:
+    """Return the offset from UTC in minutes of a zone such as CET or +01:00, or else NaN."""
     parts = re.fullmatch(r"([A-Za-z]*)(?:([+-])(\d\d?):?(\d\d)?)?", text)
     if not parts:
         return np.nan
@@ -77,7 +85,11 @@ def zone_minutes(text: str) -> float:
 
 
 def to_milliseconds(fields: Mapping[str, Floats], count: int) -> Floats:
-    """NaN where the fields name no real moment. An absent field is that of 1970-01-01 00:00."""
+    """Return milliseconds since 1970, of shape (count,), with NaN for an invalid date.
+
+    `fields` maps names such as "year" to arrays of shape (count,). An absent field is that of
+    1970-01-01 00:00.
+    """
 
     def field(name: str, default: int = 0) -> Floats:
         return fields.get(name, np.full(count, float(default)))
@@ -99,6 +111,7 @@ def _first_days(months: Any) -> Any:
 
 
 def to_fields(milliseconds: Floats) -> dict[str, Any]:
+    """Split milliseconds since 1970 into "year", "month" and so on, each of shape (rows,)."""
     days, within = np.divmod(milliseconds.astype(np.int64), DAY)
     months = days.view("M8[D]").astype("M8[M]").view(np.int64)
     return {

@@ -28,8 +28,10 @@ _PARSERS: dict[str, Callable[[str], float]] = {
 
 
 def repaired(pattern: str) -> str:
-    """The pattern that its author meant. Java reads YYYY-MM-DD as week-year and day of the year,
-    and yyyy-mm-dd as having minutes."""
+    """Return `pattern` with common mistakes of letter case corrected.
+
+    Java reads YYYY-MM-DD as week-year and day of the year, and yyyy-mm-dd as having minutes.
+    """
     unquoted = re.split(r"('[^']*')", pattern)
     has_month = any("M" in part or "mm" in part for part in unquoted[::2])
     for index in range(0, len(unquoted), 2):
@@ -44,6 +46,8 @@ def repaired(pattern: str) -> str:
 
 
 class DatePattern:
+    """A Java date pattern such as yyyy-MM-dd. An invalid one raises a DataError."""
+
     def __init__(self, pattern: str) -> None:
         self.pattern = pattern
         self._tokens = [match[0] for match in _TOKEN.finditer(pattern[:MAX_PATTERN_LENGTH])]
@@ -58,7 +62,7 @@ class DatePattern:
         self._lines = re.compile(f"^(?: *({''.join(parts)}) *$|.*)", re.M | re.I | re.A)
 
     def parse(self, texts: Sequence[str]) -> Floats:
-        """Milliseconds, or NaN for a text that is not such a date."""
+        """Return milliseconds since 1970, of shape (texts,), with NaN where a text does not fit."""
         if not len(texts):
             return np.zeros(0)
         whole, *columns = calendar.groups_by_line(self._lines, texts)
@@ -79,7 +83,7 @@ class DatePattern:
             fields["hour"] = np.where(hours == 24, 0, hours)
 
     def format(self, milliseconds: Floats) -> Any:
-        """An array of texts, in UTC."""
+        """Return `milliseconds` since 1970 as an array of texts in UTC, of shape (rows,)."""
         fields = calendar.to_fields(milliseconds)
         twelve_hours = "a" in {token[0] for token in self._fields}
         parts = [_format_token(token, fields, twelve_hours) for token in self._tokens]
@@ -139,7 +143,7 @@ def _format_token(token: str, fields: dict[str, Any], twelve_hours: bool) -> Any
 
 
 def iso_pattern(milliseconds: Floats) -> str:
-    """The shortest ISO 8601 pattern that holds all of these moments."""
+    """Return the shortest ISO 8601 pattern that loses nothing of these timestamps."""
     known = milliseconds[~np.isnan(milliseconds)]
     if not (known % calendar.DAY).any():
         return "yyyy-MM-dd"

@@ -1,7 +1,8 @@
-"""Numbers that a float would round or respell, such as 1234567890123456789 and 00501.
+"""Numbers whose text a float would not give back, such as 1234567890123456789 and 00501.
 
-Readers put them in `Dataset.origin.exact`. Writers use a column of them only while it still agrees
-with the floats, so a filter needs no knowledge of this. Arrow is imported only once one is found.
+Readers put such lossy numbers in `Dataset.origin.exact`. Writers use a column of them only while it
+still agrees with the floats, so a filter need not know of this. Arrow is imported only once one is
+found.
 """
 
 import re
@@ -22,7 +23,7 @@ _INTEGER_TYPES = ("int64", "uint64")
 
 
 def may_be_fragile(text: bytes, columns: Iterable[Floats]) -> bool:
-    """Tell cheaply whether lines of `text`, which gave `columns` of floats, need a closer look."""
+    """Tell cheaply whether `text`, which gave `columns` of floats, may hold lossy numbers."""
     if any(np.fmax.reduce(np.abs(column), initial=0) >= _SIXTEEN_DIGITS for column in columns):
         return True
     codes = np.frombuffer(b"\n\n" + text, np.uint8)
@@ -35,7 +36,10 @@ def may_be_fragile(text: bytes, columns: Iterable[Floats]) -> bool:
 
 
 def fragile_cells(texts: Sequence[str], codes: Integers | None = None) -> Any:
-    """Return the cells `texts[codes]` with null for all but fragile numbers, or else None."""
+    """Return `texts[codes]` as an Arrow array with null for all but the lossy numbers.
+
+    If there is no lossy number, return None.
+    """
     return _lossy_cells(arrow.from_texts(texts), codes)
 
 
@@ -51,7 +55,7 @@ def _lossy_cells(texts: Any, codes: Integers | None = None) -> Any:
 
 
 def fragile_columns(text: bytes, is_number: Sequence[bool], parsing: Any) -> dict[int, Any]:
-    """Read delimited `text` again, and return the fragile cells of its numbers by column index."""
+    """Read delimited `text` again, and return its lossy numbers as Arrow arrays by column index."""
     table = arrow.read_delimited(text, [False] * len(is_number), parsing)
     found = {
         index: _lossy_cells(table.column(index).cast("string").combine_chunks())
@@ -61,6 +65,7 @@ def fragile_columns(text: bytes, is_number: Sequence[bool], parsing: Any) -> dic
 
 
 def with_exact(data: Dataset, exact: Mapping[str, Any]) -> Dataset:
+    """Return `data` with `exact`, Arrow arrays of shape (rows,) by name, as its exact cells."""
     return replace(data, origin=replace(data.origin, exact=exact)) if exact else data
 
 
@@ -90,7 +95,7 @@ def with_exact_texts(data: Dataset, index: int, texts: Any) -> Any:
 
 
 def spelt_columns(data: Dataset, formatters: Sequence[Callable[[Floats], Any]]) -> list[Any]:
-    """Spell each column with its speller, apart from its exact cells."""
+    """Return each column as an Arrow array of texts: its exact cells, or else its formatter's."""
     return [
         with_exact_texts(data, i, formatter(data.column(i)))
         for i, formatter in enumerate(formatters)
@@ -98,7 +103,7 @@ def spelt_columns(data: Dataset, formatters: Sequence[Callable[[Floats], Any]]) 
 
 
 def column_texts(data: Dataset, index: int) -> Any:
-    """Spell a numeric column in full, as an Arrow array with null for missing."""
+    """Return a numeric column as an Arrow array of unrounded texts, with null for missing."""
     from arfflin.formats import spelling
 
     return with_exact_texts(data, index, spelling.numbers(data.column(index)))
@@ -151,7 +156,10 @@ def with_types(data: Dataset, types: Mapping[str, str]) -> Dataset:
 
 
 def as_strings(data: Dataset, indices: Sequence[int]) -> Dataset:
-    """Turn those of the given columns that have fragile cells into strings, so that none merge."""
+    """Return `data` with those columns at `indices` that have lossy numbers as strings.
+
+    As floats, different values could become equal.
+    """
     changes, pools = {}, dict(data.pools)
     for index in indices:
         cells = exact_cells(data, index)

@@ -17,7 +17,7 @@ def numbered_names(data: Dataset) -> tuple[str, ...]:
 
 
 def without_keys(data: Dataset) -> Dataset:
-    """Return what a learner may see of `data`. Each row remembers its index in `data`."""
+    """Return `data` without row names and ignored columns. `origin.rows` indexes `data`."""
     keys = {*data.origin.row_names, *data.origin.ignored}
     if keys:
         data = data.select([index for index, name in enumerate(data.names) if name not in keys])

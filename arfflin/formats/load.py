@@ -37,10 +37,11 @@ def load(
     like: Any = None,
     **options: Any,
 ) -> Dataset:
-    """Read an ARFF, CSV, .xlsx or Parquet file; `-` is standard input.
+    """Read an ARFF, CSV, .xlsx or Parquet file into a Dataset; `-` is standard input.
 
-    `target` is the class, by name or by place from 0. A table that is `like` a training set is
-    parsed with its types. `options` are the reading flags of the command line, as keywords.
+    `target` is the class, by name or by index from 0. `like` is a training set, as a Dataset or a
+    DataFrame, whose types a table is parsed with. `options` are the reading flags of the command
+    line, as keywords.
     """
     attributes = None if like is None else as_dataset(like).attributes
     return read(path, ReadOptions.create(options), target, attributes)
@@ -52,6 +53,7 @@ def read(
     target: int | str | None = None,
     like: Sequence[Attribute] | None = None,
 ) -> Dataset:
+    """Return a file as a Dataset, like `load`, but from parsed options and training attributes."""
     with open_source(path, options.encoding) as source:
         data = parse(source, options, like)
     data = apply_options(data, options, target)
@@ -60,6 +62,7 @@ def read(
 
 
 def format_of(source: Source, options: ReadOptions) -> str:
+    """Return "arff", "csv", "xlsx" or "parquet", as `options` say or else as `source` shows."""
     file_format = options.input_format or _detect_format(source)
     if file_format in ("arff", "parquet") and (options.skip_lines or options.header_line):
         raise DataError("--skip-lines and --header-line are for CSV and workbooks", source.name)
@@ -67,7 +70,7 @@ def format_of(source: Source, options: ReadOptions) -> str:
 
 
 def _detect_format(source: Source) -> str:
-    """By content first, since files are often misnamed."""
+    """Return the format by content first and by suffix second, since files are often misnamed."""
     if file_format := _BY_SIGNATURE.get(source.head[:4]):
         return file_format
     for signature, what in _UNSUPPORTED.items():
@@ -80,6 +83,7 @@ def _detect_format(source: Source) -> str:
 
 
 def parse(source: Source, options: ReadOptions, like: Sequence[Attribute] | None) -> Dataset:
+    """Return all the rows of `source`, parsing a table with the types of `like` if it is given."""
     file_format = format_of(source, options)
     if file_format == "arff":
         from arfflin.formats.arff.reader import arff_parts
@@ -101,7 +105,7 @@ def parse(source: Source, options: ReadOptions, like: Sequence[Attribute] | None
 
 
 def apply_options(data: Dataset, options: ReadOptions, target: int | str | None) -> Dataset:
-    """With the types, the class and the columns that the user asked for."""
+    """Return `data` with the missing values, types, class and columns that the user asked for."""
     first = len(data.origin.row_names)
     if options.missing:
         data = with_missing(data, options.missing)
@@ -133,7 +137,7 @@ def _indices(data: Dataset, lists: Sequence[str]) -> list[int]:
 
 
 def _with_ignored_keys(data: Dataset, ignored: set[int]) -> Dataset:
-    """Mark ignored columns as such. Only nested tables go, since they can be no key."""
+    """Record the ignored columns in the origin. Drop only nested tables, which cannot be keys."""
     origin = replace(data.origin, ignored=tuple(data.names[index] for index in sorted(ignored)))
     kept = [i for i, a in enumerate(data.attributes) if not (a.children and i in ignored)]
     return replace(data if len(kept) == len(data.attributes) else data.select(kept), origin=origin)
@@ -143,5 +147,5 @@ def _class_index(data: Dataset, target: int | str) -> int:
     if isinstance(target, str):
         return len(data.origin.row_names) + find_column(numbered_names(data), target, data.source)
     if not -len(data.names) <= target < len(data.names):
-        raise DataError(f"there is no attribute at place {target}", data.source)
+        raise DataError(f"there is no attribute at index {target}", data.source)
     return data.index(target)

@@ -61,6 +61,7 @@ class ReadOptions(Options):
         return _Predicting.create(self.option_values())
 
     def validate(self) -> None:
+        """Raise a UsageError for a value that is invalid, or for flags that contradict."""
         if self.encoding is not None:
             try:
                 "a".encode(self.encoding)
@@ -77,13 +78,16 @@ class ReadOptions(Options):
 
     @property
     def separator(self) -> str | None:
+        """The character that `delimiter` stands for, or None if it is to be detected."""
         return _NAMED_DELIMITERS.get(self.delimiter or "", self.delimiter)
 
     def forced_kinds(self) -> list[tuple[Kind, tuple[str, ...]]]:
+        """Return each kind with the lists of columns that the user wants read as that kind."""
         kinds = (Kind.NOMINAL, Kind.NUMERIC, Kind.STRING, Kind.DATE)
         return [(kind, getattr(self, kind.value)) for kind in kinds]
 
     def skipped_spans(self) -> list[tuple[int, int]]:
+        """Return the first and last line number of each range in `skip_lines`."""
         parts = [part.split("-", 1) for part in (self.skip_lines or "").split(",") if part]
         try:
             return [(int(part[0]), int(part[-1])) for part in parts]
@@ -93,8 +97,10 @@ class ReadOptions(Options):
             ) from None
 
     def for_second_file(self, flags: str = "") -> "ReadOptions":
-        """Without what counts lines or columns, since a test file may be laid out otherwise, but
-        with `flags` of its own."""
+        """Return the options for a test file, with the reading `flags` that are its own.
+
+        Options that refer to lines or columns are reset, since its layout may differ.
+        """
         own, rest = take_flags(options_of(ReadOptions), split_words(flags))
         if rest:
             raise UsageError(f"{rest[0]} is not one of the flags for reading a file")
@@ -127,5 +133,6 @@ class WriteOptions(Options):
     )
 
     def validate(self) -> None:
+        """Raise a UsageError for flags that contradict each other."""
         if self.sparse and self.dense:
             raise UsageError("--sparse and --dense contradict each other; choose one")

@@ -37,6 +37,7 @@ class _Metadata:
 
 
 def write_parquet(parts: Iterable[Dataset], file: BinaryIO, is_weighted: bool) -> None:
+    """Write blocks of rows to `file` as Parquet, with a column of weights if `is_weighted`."""
     with ExitStack() as stack:
         writer = None
         for part in parts:
@@ -87,6 +88,7 @@ def _parquet_errors(file: str) -> Iterator[None]:
 
 
 def read_parquet(source: Source, options: ReadOptions) -> Dataset:
+    """Return all the rows of a Parquet file as a Dataset."""
     data = b"".join(source.blocks())
     with _parquet_errors(source.name):
         file = pa.BufferReader(data)
@@ -109,6 +111,7 @@ def count_row_groups(file: BinaryIO, size: int, name: str) -> int:
 def read_row_group(
     file: BinaryIO, index: int, name: str, relation: str, options: ReadOptions
 ) -> Dataset:
+    """Return the row group at `index` as a Dataset. Errors call the file `name`."""
     with _parquet_errors(name):
         parquet = _open(file)
         table = parquet.read_row_group(index) if parquet.num_row_groups else parquet.read()
@@ -116,6 +119,7 @@ def read_row_group(
 
 
 def table_dataset(table: Any, file: str, relation: str, options: ReadOptions) -> Dataset:
+    """Return an Arrow table as a Dataset, with the types in its metadata or else inferred ones."""
     if (metadata := _read_metadata(table)) is None:
         data = _infer_dataset(table, file, relation, options.keeps_keys)
         # The row names are known by their new names from here on.
@@ -152,7 +156,7 @@ def _from_metadata(table: Any, metadata: _Metadata, file: str) -> Dataset:
 
 
 def _read_metadata(table: Any) -> _Metadata | None:
-    """Our description of the columns, unless another program has changed them since."""
+    """Return arfflin's metadata, or None if it is absent or no longer fits the columns."""
     try:
         metadata = msgspec.json.decode((table.schema.metadata or {})[METADATA_KEY], type=_Metadata)
     except (KeyError, msgspec.DecodeError):

@@ -29,15 +29,15 @@ _BY_SUFFIX = {
 
 
 def save(data: Any, path: PathLike, **options: Any) -> None:
-    """Write ARFF, CSV, TSV or Parquet, as the name says; with .gz at its end, compressed.
+    """Write a Dataset or a DataFrame as ARFF, CSV, TSV or Parquet, as the suffix of `path` says.
 
-    `options` are the flags of `arfflin convert`, as keywords.
+    A further .gz compresses it. `options` are the flags of `arfflin convert`, as keywords.
     """
     convert(as_dataset(data), path, WriteOptions.create(options))
 
 
 def convert(data: Dataset, path: PathLike, options: WriteOptions) -> None:
-    """Write a file that is to stand for `data`, and say what it does not keep."""
+    """Write `data` to `path`, with a note on anything that the format does not keep."""
     write(data, path, options)
     file_format = format_for(path, options)
     if file_format != "parquet" and data.target_index not in (None, len(data.attributes) - 1):
@@ -49,6 +49,7 @@ def convert(data: Dataset, path: PathLike, options: WriteOptions) -> None:
 
 
 def format_for(path: PathLike, options: WriteOptions, piped: str = "arff") -> str:
+    """Return the format to write: that of `options`, of the suffix, or `piped` for `-`."""
     require_given(path)
     suffix = Path(str(path).lower().removesuffix(".gz")).suffix
     file_format = options.output_format or (piped if path == "-" else _BY_SUFFIX.get(suffix))
@@ -60,6 +61,7 @@ def format_for(path: PathLike, options: WriteOptions, piped: str = "arff") -> st
 
 
 def write(data: Dataset, path: PathLike, options: WriteOptions, piped: str = "arff") -> None:
+    """Write `data` to `path`, whole or not at all. `piped` is the default format for `-`."""
     write_parts([data], data.is_weighted, path, options, piped)
 
 
@@ -70,7 +72,7 @@ def write_parts(
     options: WriteOptions,
     piped: str = "arff",
 ) -> None:
-    """Write runs of rows as one file, without holding them all."""
+    """Write blocks of rows as one file, like `write`, without holding them all in memory."""
     file_format = format_for(path, options, piped)
     can_hold = file_format in ("arff", "parquet") and not options.portable
     if is_weighted and (options.weights or not can_hold):
@@ -93,6 +95,7 @@ def write_parts(
 def text_pieces(
     parts: Iterator[Dataset], file_format: str, options: WriteOptions
 ) -> Iterator[bytes]:
+    """Yield the bytes of `parts` as one file in `file_format`: "arff", "csv" or "tsv"."""
     first, *second = itertools.islice(parts, 2)
     sparse = options.sparse or (first.is_sparse and not options.dense)
     all_parts = itertools.chain([first], second, parts)

@@ -1,4 +1,4 @@
-"""A file's bytes, handed on as UTF-8 in runs of whole lines."""
+"""Reading a file's bytes as UTF-8, in chunks of whole lines."""
 
 import codecs
 import functools
@@ -35,10 +35,12 @@ class Chunk:
     first_line: int
 
     def cut(self, position: int) -> tuple["Chunk", "Chunk"]:
+        """Return the chunks before and after a byte offset, which must start a line."""
         before, after = self.data[:position], self.data[position:]
         return Chunk(before, self.first_line), Chunk(after, self.first_line + count_lines(before))
 
     def pieces(self, size: int) -> Iterator["Chunk"]:
+        """Yield consecutive chunks of whole lines, of about `size` bytes each."""
         start, line = 0, self.first_line
         while start < len(self.data):
             end = self.data.find(b"\n", start + size) + 1 or len(self.data)
@@ -74,30 +76,34 @@ class Source:
 
     @property
     def suffix(self) -> str:
+        """The file's suffix in lower case, not counting .gz."""
         return Path(self.name.lower().removesuffix(".gz")).suffix
 
     @property
     def stem(self) -> str:
+        """The file's name without its folder, its suffix and .gz."""
         path = Path(self.name)
         return (Path(path.stem) if path.suffix.lower() == ".gz" else path).stem
 
     @functools.cached_property
     def size(self) -> int:
-        """In bytes, or 0 where that is not known before the end."""
+        """The size in bytes, or 0 for a pipe or a compressed file."""
         path = Path(self.name)
         return path.stat().st_size if not self.is_compressed and path.is_file() else 0
 
     @property
     def expected_chunks(self) -> int | None:
+        """About how many chunks there are, or None if the size is unknown."""
         return self.size // CHUNK_BYTES + 4 if self.size else None
 
     @property
     def expected_lines(self) -> int:
-        """A little more than there are if the rest is like the end of the head, or else 0."""
+        """A slight overestimate of the number of lines, from `head`, or 0 if there is none."""
         sample = self.head[HEAD_BYTES // 2 :]
         return int(1.1 * self.size * count_lines(sample) / len(sample)) if sample else 0
 
     def blocks(self) -> Iterator[bytes]:
+        """Yield the decompressed bytes in blocks, without decoding them."""
         block, total = self.head, 0
         while block:
             total += len(block)
@@ -106,6 +112,7 @@ class Source:
             block = self._file.read(CHUNK_BYTES)
 
     def chunks(self) -> Iterator[Chunk]:
+        """Yield the text as chunks of whole UTF-8 lines, with line feeds as their line ends."""
         rest, line = b"", 1
         for block in self._utf8_blocks():
             # A final CR may be half of a CRLF, so it waits for the next block.
@@ -123,6 +130,7 @@ class Source:
             yield Chunk(_normalize_newlines(rest + b"\n"), line)
 
     def whole_text(self) -> bytes:
+        """Return all of `chunks` as one string of bytes."""
         return b"".join(chunk.data for chunk in self.chunks())
 
     def _utf8_blocks(self) -> Iterator[bytes]:
@@ -139,7 +147,7 @@ class Source:
 
 
 def count_lines(data: bytes) -> int:
-    """Several times faster than `bytes.count`."""
+    """Return the number of line feeds in `data`, several times faster than `bytes.count`."""
     return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
 
 
@@ -163,6 +171,7 @@ def _normalize_newlines(data: bytes) -> bytes:
 
 
 def require_modest_expansion(expanded: int, stored: int, name: str) -> None:
+    """Raise a DataError if `stored` bytes expand to more bytes than the limit allows."""
     if expanded > max(FREE_EXPANSION_BYTES, MAX_EXPANSION * stored):
         cause = f"it expands to more than {MAX_EXPANSION} times its size, which is the limit"
         raise DataError(f"{cause}; if you trust it, unpack it and give the plain table", name)
@@ -183,6 +192,7 @@ def open_source(path: PathLike, encoding: str | None = None) -> Iterator[Source]
 
 @contextmanager
 def reading_errors(name: str, encoding: str | None) -> Iterator[None]:
+    """Turn errors of reading, decompressing and decoding the file `name` into DataErrors."""
     try:
         yield
     except (gzip.BadGzipFile, EOFError, zlib.error):
@@ -195,6 +205,7 @@ def reading_errors(name: str, encoding: str | None) -> Iterator[None]:
 
 
 def no_such_file(path: PathLike) -> DataError:
+    """Return the error for a missing file, which suggests a similar name in its folder."""
     folder = Path(path).parent
     neighbours = [entry.name for entry in folder.glob("*")] if folder.is_dir() else []
     remedy = did_you_mean(Path(path).name, neighbours, "check the path")

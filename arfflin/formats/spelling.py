@@ -12,13 +12,16 @@ from arfflin.formats import arrow
 from arfflin.formats.date_pattern import DatePattern
 
 Speller = Callable[[Floats], Any]
-"""From a column's numbers to its texts, with null for missing."""
+"""A formatter: it maps floats of shape (rows,) to an Arrow array of texts, with null for NaN."""
 _FIRST_WITH_EXPONENT = 1e10
 """Arrow would spell the id 12345678901 as 1.2345678901e+10."""
 
 
 def numbers(values: Floats) -> Any:
-    """The shortest texts that read back exactly, except that whole numbers are written out."""
+    """Return `values` as an Arrow array of the shortest texts that read back exactly.
+
+    Integers up to 2**53 are written without an exponent, and NaN becomes null.
+    """
     texts = pc.cast(arrow.from_numbers(values, np.isnan(values)), pa.string())
     sizes = np.abs(values)
     if np.fmax.reduce(sizes, initial=0) < _FIRST_WITH_EXPONENT:
@@ -30,6 +33,7 @@ def numbers(values: Floats) -> Any:
 
 
 def choices(texts: Sequence[str]) -> Speller:
+    """Return a formatter that maps each code to the text at that index in `texts`."""
     table = arrow.from_texts(texts)
     return lambda codes: table.take(
         arrow.from_numbers(np.nan_to_num(codes).astype(int), np.isnan(codes))
@@ -37,10 +41,13 @@ def choices(texts: Sequence[str]) -> Speller:
 
 
 def constant(text: str) -> Any:
+    """Return `text` as an Arrow scalar."""
     return arrow.from_texts([text])[0]
 
 
 def dates(pattern: str, quote: Callable[[str], str]) -> Speller:
+    """Return a formatter that writes timestamps in a Java `pattern`, and then applies `quote`."""
+
     def format_dates(timestamps: Floats) -> Any:
         known = ~np.isnan(timestamps)
         distinct, codes = np.unique(timestamps[known], return_inverse=True)
@@ -52,6 +59,7 @@ def dates(pattern: str, quote: Callable[[str], str]) -> Speller:
 
 
 def joined(columns: Sequence[Any], separator: str, missing: str) -> Any:
+    """Join Arrow arrays or constant texts row by row, writing `missing` for null."""
     return pc.binary_join_element_wise(
         *(constant(c) if isinstance(c, str) else c for c in [*columns, separator]),
         null_handling="replace",
@@ -60,4 +68,5 @@ def joined(columns: Sequence[Any], separator: str, missing: str) -> Any:
 
 
 def as_bytes(lines: Any) -> bytes:
+    """Return an Arrow array of lines as UTF-8, with a line feed after each."""
     return arrow.text_bytes(joined([lines, "\n"], "", ""))

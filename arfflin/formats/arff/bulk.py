@@ -28,6 +28,7 @@ class _Irregular(Exception):
 
 
 def read_bulk(data: bytes, reader: RowReader) -> Dataset | None:
+    """Return the rows in `data` as parsed by Arrow, or None if `reader` must tokenize them."""
     with suppress(_Irregular, BadCell):
         return _read(data, reader)
     return None
@@ -65,7 +66,7 @@ def _read(data: bytes, reader: RowReader) -> Dataset:
 
 
 def _normalize(data: bytes) -> tuple[bytes, str, bool]:
-    """The rows without comment lines, their separator, and whether each now ends in a weight."""
+    """Return the rows without comment lines, their separator, and whether they end in weights."""
     if b"%" in data:
         data = _COMMENT_LINE.sub(b"", b"\n" + data)
     first = _FIRST_ROW.search(data)
@@ -82,7 +83,7 @@ def _normalize(data: bytes) -> tuple[bytes, str, bool]:
 
 
 def _tokenize(texts: list[str], count: int) -> Tokens:
-    """A row of `count` tokens for each text, if each has that many and no comment."""
+    """Return tokens of shape (texts, count), if each text has that many and no comment."""
     found = ROW_TOKEN.findall("\n".join([*texts, ""]))
     if len(found) != (count + 1) * len(texts) or "" in found:
         raise _Irregular

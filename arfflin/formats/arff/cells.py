@@ -28,6 +28,7 @@ class BadCell(Exception):
 
 
 def numbers(tokens: Tokens) -> Floats:
+    """Return `tokens` as floats, of shape (tokens,), with NaN for ?, or raise BadCell."""
     if "_" not in "".join(tokens.tolist()):  # Python would take 1_000.
         with suppress(ValueError):
             return np.where(tokens == "?", "nan", tokens).astype(float)
@@ -48,7 +49,10 @@ def _is_missing(token: str) -> bool:
 
 
 def map_unique(tokens: Tokens, read: Callable[[str], float]) -> Floats:
-    """Read each distinct token once, in order of appearance. A bare ? is missing."""
+    """Return `read(token)` for each token, of shape (tokens,), with NaN for a bare ?.
+
+    Each unique token is read once, in order of appearance.
+    """
     raw = tokens.tolist()
     values = dict.fromkeys(raw, np.nan)
     for token in values:
@@ -60,7 +64,7 @@ def map_unique(tokens: Tokens, read: Callable[[str], float]) -> Floats:
 
 
 def pooled(tokens: Tokens, read: Callable[[str], Any], pool: list[Any]) -> Floats:
-    """Places in `pool`, which receives what `read` makes of each distinct token."""
+    """Append `read(token)` to `pool` for each unique token, and return each token's index in it."""
 
     def index(token: str) -> float:
         pool.append(read(token))
@@ -70,13 +74,14 @@ def pooled(tokens: Tokens, read: Callable[[str], Any], pool: list[Any]) -> Float
 
 
 def string(token: str) -> str:
+    """Return the text of a string attribute's token, and refuse an unquoted %."""
     if not is_quoted(token) and "%" in token:
         raise DataError(f"the % in {quote(token)} would start a comment; put the text in quotes")
     return text_of(token)
 
 
 def column_reader(attribute: Attribute) -> Callable[[Tokens], Floats]:
-    """For a numeric, nominal or date attribute."""
+    """Return the function from tokens to floats for a numeric, nominal or date attribute."""
     if attribute.kind is Kind.DATE:
         pattern = DatePattern(attribute.date_format or "")
         return lambda tokens: _dates(tokens, pattern)

@@ -8,6 +8,7 @@ from arfflin.formats.arff.tokens import quoted
 
 
 def header_text(relation: str, attributes: Sequence[Attribute]) -> str:
+    """Return the ARFF header that declares `attributes`, up to and including the @data line."""
     return "\n".join(
         [f"@relation {quoted(relation)}", "", *_declarations(attributes), "", "@data\n"]
     )

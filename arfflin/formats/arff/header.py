@@ -23,6 +23,8 @@ _DATA_KEYWORD = re.compile(r"(?i)[\x00-\x20,]*@data")
 
 @dataclass(frozen=True)
 class Header:
+    """What an ARFF file declares: its relation, its attributes and the index of its class."""
+
     relation: str
     attributes: tuple[Attribute, ...]
     target_index: int
@@ -40,6 +42,7 @@ class HeaderReader:
         self._count = 0
 
     def read(self) -> Header:
+        """Parse the declarations and return them, or raise a DataError that names the line."""
         try:
             attributes = self._parse_declarations(depth=0)
         except DataError as error:
@@ -54,11 +57,12 @@ class HeaderReader:
 
     @property
     def rest(self) -> Chunk:
+        """What follows `@data` in the last chunk that `read` took."""
         first_row = _DATA_KEYWORD.sub("", self._text, count=1)
         return Chunk(first_row.encode() + b"\n" + self._data[self._position :], self._line)
 
     def _next_tokens(self) -> list[str]:
-        """The tokens of the next line that has any, or none at the end of the file."""
+        """Return the tokens of the next line that has any, or none at the end of the file."""
         while True:
             if self._position == len(self._data):
                 chunk = next(self._chunks, None)
@@ -125,7 +129,7 @@ class HeaderReader:
         return Attribute(name, Kind.RELATIONAL, weight=_parse_weight(rest), children=children)
 
     def _parse_labels(self, tokens: list[str]) -> tuple[tuple[str, ...], list[str]]:
-        """The labels of a list that may span lines, and the tokens after it."""
+        """Return the labels of a list that may span lines, and the tokens after it."""
         opened, raw = self._line, list[str]()
         while "}" not in tokens:
             raw += tokens
@@ -160,7 +164,7 @@ def _date_attribute(name: str, rest: list[str]) -> Attribute:
 
 
 def _parse_weight(tokens: list[str], after_range: bool = False) -> float:
-    """The weight that may end a declaration. After a number type, other text is a remark."""
+    """Return the weight that may end a declaration. After a number type, other text is ignored."""
     has_weight = tokens[-3::2] == ["{", "}"]
     if tokens[: -3 if has_weight else None] and not after_range:
         raise DataError(f"{quote(tokens[0])} follows its type; remove it, or start it with %")

@@ -17,7 +17,7 @@ _UNPORTABLE = re.compile(r"""[\x00-\x1f\x85\u2028\u2029'"\\%]""")
 
 
 def portable_arff(data: Dataset, sparse: bool) -> bytes:
-    """The file's bytes, once liac-arff has read them back as the same data."""
+    """Return `data` as the bytes of an ARFF file, after checking that liac-arff reads it back."""
     data = _make_portable(data)
     written = b"".join(arff_pieces([data], sparse))
     try:

@@ -1,4 +1,4 @@
-"""An ARFF file, a run of rows at a time."""
+"""Reading an ARFF file in blocks of rows."""
 
 import itertools
 from collections.abc import Iterator
@@ -19,7 +19,7 @@ TOKENIZER_BYTES = 1 << 20
 
 
 def arff_parts(source: Source, keeps_exact: bool = False) -> Iterator[Dataset]:
-    """The file's rows in order. The first part may have none, and there always is one."""
+    """Yield the file's rows in order, in at least one block. The first block may be empty."""
     chunks = source.chunks()
     header_reader = HeaderReader(chunks, source.name, source.stem)
     reader = RowReader(header_reader.read(), source.name, keeps_exact)
@@ -29,6 +29,7 @@ def arff_parts(source: Source, keeps_exact: bool = False) -> Iterator[Dataset]:
 
 
 def chunk_parts(chunk: Chunk, reader: RowReader) -> Iterator[Dataset]:
+    """Yield the rows of `chunk` in blocks, through Arrow where it can and the tokenizer if not."""
     if (whole := _try_bulk(chunk, reader)) is not None:
         yield whole
         return

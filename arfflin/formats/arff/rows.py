@@ -37,7 +37,7 @@ class _Lines:
         return cls(tokens, starts[filled], ends[filled], first_line + filled)
 
     def spans(self, step: Integers) -> tuple[Integers, Integers, Integers]:
-        """For every `step`-th token: its line, its count within the line, and its place."""
+        """Return the row, the position within the row and the index of every `step`-th token."""
         counts = (self.ends - self.starts) // step
         rows = np.repeat(np.arange(len(counts)), counts)
         within = np.arange(len(rows)) - np.repeat(np.cumsum(counts) - counts, counts)
@@ -45,6 +45,8 @@ class _Lines:
 
 
 class RowReader:
+    """A parser for the dense and sparse rows that follow `header` in `file`."""
+
     def __init__(self, header: Header, file: str, keeps_exact: bool = False) -> None:
         self.keeps_exact = keeps_exact
         self.header, self.file, self.attributes = header, file, header.attributes
@@ -57,6 +59,7 @@ class RowReader:
         self._readers: dict[int, Callable[[Tokens], Floats]] = {}
 
     def read(self, text: str, first_line: int) -> Dataset:
+        """Return the rows in `text` as a Dataset. Errors count lines from `first_line`."""
         lines = _Lines.of(text, first_line)
         weights = self._take_weights(lines)
         is_sparse = self._take_braces(lines)
@@ -86,7 +89,7 @@ class RowReader:
     def _with_exact(
         self, data: Dataset, tokens: Tokens, rows: Integers, columns: Integers
     ) -> Dataset:
-        """Keep the fragile numbers among `tokens`, which lie at `rows` and `columns`."""
+        """Keep the text of the lossy numbers among `tokens`, which lie at `rows` and `columns`."""
         if (cells := exact.fragile_cells(tokens.tolist())) is None:
             return data
         lossy, found = np.flatnonzero(cells.is_valid()), {}
@@ -99,13 +102,17 @@ class RowReader:
         return exact.with_exact(data, found)
 
     def dataset(self, values: Any, weights: Floats, pools: dict[str, list[Any]]) -> Dataset:
+        """Return a Dataset of `values`, of shape (rows, attributes), under this header."""
         header = self.header
         return Dataset(
             header.relation, self.attributes, values, weights, header.target_index, pools, self.file
         )
 
     def new_pools(self) -> dict[str, list[Any]]:
-        """Each starts with what a sparse row means by leaving the cell out."""
+        """Return a pool for each string or relational attribute.
+
+        Each starts with the value that a sparse row means by leaving the cell out.
+        """
         return {
             attribute.name: [self._pool_item(attribute, "''")]
             for attribute in self.attributes
@@ -113,6 +120,7 @@ class RowReader:
         }
 
     def column(self, index: int, tokens: Tokens, pools: dict[str, list[Any]]) -> Floats:
+        """Return the floats, of shape (tokens,), of the attribute at `index`, adding to `pools`."""
         attribute, group = self.attributes[index], int(self._group_of[index])
         if attribute.is_pooled:
             pool = pools[attribute.name]
@@ -201,7 +209,7 @@ class RowReader:
         raise self._error(lines, row, f"{cause}; {_length_remedy(tokens, width)}", name)
 
     def _first_bad_column(self, tokens: Tokens) -> int:
-        """Where a row of the wrong length first stops making sense."""
+        """Return the index of the first attribute that a row of the wrong length does not fit."""
         count = min(len(tokens), len(self.attributes))
         try:
             self._values(tokens[:count], np.arange(count), self.new_pools())

@@ -30,11 +30,12 @@ _ESCAPES = str.maketrans(
 
 
 def is_quoted(token: str) -> bool:
+    """Tell whether a raw token starts with a quote."""
     return token[0] in "'\""
 
 
 def text_of(token: str) -> str:
-    """The text that a raw token stands for."""
+    """Return the text that a raw token stands for, without quotes, escapes or a comment."""
     if not is_quoted(token):
         return token.partition("%")[0]
     if not _IS_CLOSED(token):
@@ -53,5 +54,5 @@ def _unescape(match: re.Match[str]) -> str:
 
 
 def quoted(text: str) -> str:
-    """`text` as one token, quoted where Weka would quote it."""
+    """Return `text` as one token, quoted where Weka would quote it."""
     return f"'{text.translate(_ESCAPES)}'" if _NEEDS_QUOTES.search(text) else text

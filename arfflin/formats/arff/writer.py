@@ -21,6 +21,7 @@ from arfflin.formats.exact import spelt_columns, with_exact_texts
 
 
 def arff_pieces(parts: Iterable[Dataset], sparse: bool) -> Iterator[bytes]:
+    """Yield the bytes of an ARFF file of `parts`: the header, and then dense or sparse rows."""
     declared = None
     for data in parts:
         data = replace(data, attributes=declared or data.attributes)
@@ -36,12 +37,12 @@ def arff_pieces(parts: Iterable[Dataset], sparse: bool) -> Iterator[bytes]:
 
 
 def rows_text(data: Dataset) -> str:
-    """The cell of a relational attribute, before it is quoted."""
+    """Return the rows of a nested table as the text of a relational cell, before it is quoted."""
     return "\n".join(_with_weights(_dense_rows(data, _formatters(data)), data).to_pylist())
 
 
 def _with_lossless_pattern(data: Dataset, index: int) -> Attribute:
-    """The attribute, with another date pattern if its own would lose part of a date."""
+    """Return the attribute, with another date pattern if its own would lose part of a date."""
     attribute = data.attributes[index]
     if attribute.kind is not Kind.DATE:
         return attribute

@@ -26,10 +26,11 @@ from arfflin.formats.streaming.pieces import (
 )
 
 EarlyCheck = Callable[[Dataset], None]
-"""Sees the attributes as soon as they are known, so that a refusal need not wait for the rows."""
+"""A function that gets the attributes once they are known, to refuse them before rows are read."""
 
 
 def shared_file(source: Source) -> SharedFile:
+    """Return `source` as a file that workers can seek in, or raise a DataError if it is not one."""
     path = Path(source.name).resolve()
     is_cuttable = b"\n" in source.head and b"\0" not in source.head
     if (
@@ -43,13 +44,14 @@ def shared_file(source: Source) -> SharedFile:
 
 
 def numbered(ranges: list[LineRange], first_line: int, executor: Executor) -> list[LineRange]:
-    """With the number of each one's first line, for messages."""
+    """Return consecutive `ranges` with their first line numbers, counted from `first_line`."""
     counts = list(executor.run([lines.line_count for lines in ranges], "counting"))
     firsts = (first_line + np.cumsum([0, *counts])).tolist()
     return [replace(lines, first_line=first) for lines, first in zip(ranges, firsts, strict=False)]
 
 
 def spooled_arff(source: Source, check: EarlyCheck, keeps_exact: bool) -> list[Piece]:
+    """Parse an ARFF file once into a temporary file, and return a piece for each block."""
     spool, pieces = Spool(), list[Piece]()
     for part in progress(arff_parts(source, keeps_exact), "reading", source.expected_chunks):
         if not pieces:
@@ -61,6 +63,7 @@ def spooled_arff(source: Source, check: EarlyCheck, keeps_exact: bool) -> list[P
 def shared_arff(
     source: Source, executor: Executor, check: EarlyCheck, keeps_exact: bool
 ) -> list[Piece]:
+    """Return an ARFF file as ranges of lines, which workers parse for themselves."""
     reader = HeaderReader(source.chunks(), source.name, source.stem)
     header, rest, file = reader.read(), reader.rest, shared_file(source)
     check(RowReader(header, source.name).read("", 1))
@@ -71,6 +74,7 @@ def shared_arff(
 
 
 def row_groups(source: Source, options: ReadOptions) -> list[Piece]:
+    """Return a piece for each row group of a Parquet file, and at least one."""
     from arfflin.formats.parquet import count_row_groups
 
     file = shared_file(source)

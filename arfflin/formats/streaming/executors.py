@@ -12,18 +12,23 @@ R = TypeVar("R")
 
 
 class Executor(Protocol):
+    """Something that runs tasks, which are functions without arguments."""
+
     def run(self, tasks: Sequence[Callable[[], R]], what: str) -> Iterator[R]:
-        """Each task's result, in order. `what` names the work on a progress bar."""
+        """Yield each task's result, in order. `what` names the work on a progress bar."""
 
 
 class LocalExecutor:
+    """An executor that runs tasks in this machine's threads."""
+
     def run(self, tasks: Sequence[Callable[[], R]], what: str) -> Iterator[R]:
+        """Yield each task's result, in order; see `Executor`."""
         return iter(progress(thread_map(lambda task: task(), tasks), what, len(tasks)))
 
 
 @dataclass(frozen=True)
 class _Task:
-    """Dask would take a partial function apart, and look into its arguments."""
+    """A wrapper that keeps Dask from taking a partial function apart to inspect its arguments."""
 
     call: Callable[[], Any]
 
@@ -36,9 +41,12 @@ class _Task:
 
 @dataclass(frozen=True)
 class ClusterExecutor:
+    """An executor that runs tasks on the workers of a Dask client."""
+
     client: Any
 
     def run(self, tasks: Sequence[Callable[[], R]], what: str) -> Iterator[R]:
+        """Yield each task's result, in order; see `Executor`."""
         # A task holds only what to read, so Dask can do it again if its worker dies.
         futures = [self.client.submit(_Task(task), pure=False) for task in tasks][::-1]
         for _ in progress(range(len(tasks)), what):

@@ -1,4 +1,4 @@
-"""Runs of a file's rows. A piece is small, and says how to get its rows when they are needed."""
+"""Blocks of a file's rows. A piece is a small object that reads its rows when they are needed."""
 
 import io
 import itertools
@@ -22,7 +22,10 @@ MIN_RANGE_BYTES, MAX_RANGE_BYTES = 1 << 15, 16 << 20
 
 
 class Piece(Protocol):
-    def read(self) -> Any: ...
+    """A reference to one block of a file."""
+
+    def read(self) -> Any:
+        """Return the block: a Dataset, or text or cells that are still to be converted."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,7 @@ class Held:
     rows: Any
 
     def read(self) -> Any:
+        """Return the rows."""
         return self.rows
 
 
@@ -42,6 +46,7 @@ class Spool:
         self._file = tempfile.TemporaryFile()  # noqa: SIM115
 
     def put(self, rows: Any) -> "Spooled":
+        """Append `rows` to the file, and return the piece that reads them back."""
         start = self._file.tell()
         try:
             pickle.dump(rows, self._file, pickle.HIGHEST_PROTOCOL)
@@ -52,16 +57,20 @@ class Spool:
         return Spooled(self, start, self._file.tell() - start)
 
     def get(self, start: int, size: int) -> Any:
+        """Return the rows that were stored in `size` bytes at the offset `start`."""
         return pickle.loads(os.pread(self._file.fileno(), size, start))
 
 
 @dataclass(frozen=True)
 class Spooled:
+    """A block of rows that is stored in a Spool."""
+
     spool: Spool
     start: int
     size: int
 
     def read(self) -> Any:
+        """Return the rows from the spool."""
         return self.spool.get(self.start, self.size)
 
 
@@ -75,6 +84,7 @@ class SharedFile:
     encoding: str | None = None
 
     def open(self) -> io.BufferedReader:
+        """Return the file opened for reading, or raise a DataError if it is absent or resized."""
         try:
             if self.path.stat().st_size == self.size:
                 return self.path.open("rb")
@@ -84,13 +94,14 @@ class SharedFile:
         raise DataError(cause, self.name)
 
     def line_offset(self, line: int) -> int:
-        """Where a line near the top starts."""
+        """Return the byte offset of a line, counted from 1. It reads all earlier lines."""
         with self.open() as file:
             for _ in range(line - 1):
                 file.readline()
             return file.tell()
 
     def ranges(self, start: int, end: int) -> list["LineRange"]:
+        """Split the bytes from `start` to `end` into ranges of whole lines, and return those."""
         step = min(max((end - start) // 16, MIN_RANGE_BYTES), MAX_RANGE_BYTES)
         edges = [start]
         with self.open() as file:
@@ -103,6 +114,8 @@ class SharedFile:
 
 @dataclass(frozen=True)
 class LineRange:
+    """The whole lines between two byte offsets of a shared file."""
+
     file: SharedFile
     start: int
     end: int
@@ -114,9 +127,11 @@ class LineRange:
             return file.read(self.end - self.start)
 
     def line_count(self) -> int:
+        """Return the number of lines in the range."""
         return count_lines(self._bytes())
 
     def read(self) -> Chunk:
+        """Return the lines as a chunk of UTF-8."""
         # Pieces cannot each guess an encoding: where the top of the file did not tell, it is UTF-8.
         data, name = self._bytes(), self.file.name
         encoding = None if data.isascii() else self.file.encoding or "utf-8"
@@ -126,24 +141,30 @@ class LineRange:
 
 @dataclass(frozen=True)
 class ArffRange:
+    """Some lines of an ARFF file's rows, with the header that is needed to parse them."""
+
     lines: Piece
     header: Header
     file: str
     keeps_exact: bool
 
     def read(self) -> Dataset:
+        """Return the lines parsed as a Dataset."""
         reader = RowReader(self.header, self.file, self.keeps_exact)
         return concatenate(list(chunk_parts(self.lines.read(), reader)) or [reader.read("", 1)])
 
 
 @dataclass(frozen=True)
 class RowGroup:
+    """One row group of a shared Parquet file."""
+
     file: SharedFile
     relation: str
     index: int
     options: ReadOptions
 
     def read(self) -> Dataset:
+        """Return the row group as a Dataset."""
         from arfflin.formats.parquet import read_row_group
 
         with self.file.open() as file, capture_notes():

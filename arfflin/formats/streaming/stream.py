@@ -46,6 +46,8 @@ class _ConfiguredPiece:
 
 @dataclass(frozen=True, repr=False)
 class Stream:
+    """Rows that stay on disk as `pieces` of `sizes` rows each, and are read block by block."""
+
     header: Dataset
     """The attributes and the class, with no rows."""
     pieces: Sequence[Piece]
@@ -65,6 +67,7 @@ class Stream:
 
     @cached_property
     def spans(self) -> list[slice]:
+        """The slice of all rows that each piece holds."""
         ends = np.cumsum(self.sizes).tolist()
         return [slice(end - size, end) for end, size in zip(ends, self.sizes, strict=True)]
 
@@ -114,7 +117,7 @@ class Stream:
         return replace(self, header=self.header.with_attributes(attributes))
 
     def sample(self) -> Dataset:
-        """Runs of rows from all over the file, read here, for the notes that look at rows."""
+        """Return the first rows of several pieces from all over the file, in memory."""
         chosen = self.pieces[:: 1 + len(self.pieces) // SAMPLED_PIECES]
         parts = (piece.read() for piece in chosen)
         runs = [part.take(np.arange(min(len(part), SAMPLED_ROWS))) for part in parts]
@@ -145,13 +148,18 @@ def _apply(
 def stream(
     path: PathLike, *, scheduler: str | None = None, target: int | str | None = None, **options: Any
 ) -> Iterator[Stream]:
-    """A file for `evaluate` to work on in pieces, here or on a Dask cluster; see `load`."""
+    """Yield a file as a Stream, which `evaluate` works on without loading it whole.
+
+    `scheduler` is the address of a Dask cluster; without it, the work is done on this machine.
+    `target` and `options` are as in `load`.
+    """
     with open_executor(scheduler) as executor:
         yield open_stream(path, ReadOptions.create(options), executor, target)
 
 
 @contextmanager
 def open_executor(scheduler: str | None) -> Iterator[Executor]:
+    """Yield an executor for the Dask scheduler at an address, or a local one for None."""
     if scheduler is None:
         yield LocalExecutor()
     else:
@@ -167,6 +175,11 @@ def open_stream(
     like: Sequence[Attribute] | None = None,
     check: EarlyCheck = lambda _: None,
 ) -> Stream:
+    """Scan a file once and return it as a Stream; the arguments are as in `load.read`.
+
+    `check` gets a dataset without rows as soon as the attributes are known, and may raise.
+    """
+
     def check_configured(data: Dataset) -> None:
         check(load.apply_options(data.take(slice(0)), options, target))
 
@@ -237,7 +250,7 @@ def _scan_schema(piece: _ConfiguredPiece) -> tuple[Dataset, Dataset, bool]:
 
 
 def _merge_headers(headers: list[Dataset], options: ReadOptions) -> Dataset:
-    """Where labels come from the cells, as under --nominal, each piece has only its own."""
+    """Return one header with the labels of all pieces, which differ under --nominal."""
     distinct = list({id(header.attributes): header.attributes for header in headers}.values())
     attributes = []
     for versions in map(list, map(dict.fromkeys, zip(*distinct, strict=True))):
