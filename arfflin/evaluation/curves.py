@@ -1,4 +1,4 @@
-"""How one class fares as the threshold on its probability moves."""
+"""The ROC and precision-recall curves of one class."""
 
 from dataclasses import dataclass
 
@@ -10,7 +10,13 @@ from arfflin.linear.numerics import ratio
 
 @dataclass(frozen=True)
 class ThresholdCurve:
-    """At each distinct score, from the highest down, the weight of the rows that reach it."""
+    """The true and false positives of one class at each threshold on its score.
+
+    Attributes:
+        thresholds: The distinct scores in descending order, of shape (thresholds,).
+        true_positives: The weight of the positive rows that score at least each threshold.
+        false_positives: The same for the negative rows. Both have shape (thresholds,).
+    """
 
     thresholds: Floats
     true_positives: Floats
@@ -18,8 +24,9 @@ class ThresholdCurve:
 
     @classmethod
     def of(cls, scores: Floats, is_positive: Mask, weights: Floats) -> "ThresholdCurve":
+        """Return the curve of `scores`, `is_positive` and `weights`, each of shape (rows,)."""
         if (weights == 1).all():
-            return cls._of_counts(scores, is_positive)
+            return cls._unweighted(scores, is_positive)
         order = np.argsort(scores)[::-1]
         scores, is_positive, weights = scores[order], is_positive[order], weights[order]
         last_of_tie = np.append(scores[1:] != scores[:-1], True)[: len(scores)]
@@ -30,32 +37,35 @@ class ThresholdCurve:
         )
 
     @classmethod
-    def _of_counts(cls, scores: Floats, is_positive: Mask) -> "ThresholdCurve":
-        """Without weights the scores alone need sorting, which is many times faster."""
+    def _unweighted(cls, scores: Floats, is_positive: Mask) -> "ThresholdCurve":
+        """Return the curve for weights of 1, by `sort`, which is much faster than `argsort`."""
         ordered, positives = np.sort(scores), np.sort(scores[is_positive])
         firsts = np.flatnonzero(np.diff(ordered, prepend=-np.inf))
         thresholds = ordered[firsts]
-        at_each = np.bincount(thresholds.searchsorted(positives), minlength=len(thresholds))
-        true_positives = np.cumsum(at_each[::-1], dtype=float)
+        counts = np.bincount(thresholds.searchsorted(positives), minlength=len(thresholds))
+        true_positives = np.cumsum(counts[::-1], dtype=float)
         return cls(thresholds[::-1], true_positives, len(scores) - firsts[::-1] - true_positives)
 
     @property
     def positives(self) -> float:
+        """The total weight of the positive rows."""
         return float(self.true_positives.max(initial=0))
 
     @property
     def negatives(self) -> float:
+        """The total weight of the negative rows."""
         return float(self.false_positives.max(initial=0))
 
     @property
     def roc_area(self) -> float:
-        """Ties count as half."""
+        """The area under the ROC curve, in which ties count as half."""
         mean_rates = self.true_positives - np.diff(self.true_positives, prepend=0) / 2
         area = mean_rates @ np.diff(self.false_positives, prepend=0)
         return float(ratio(area, self.positives * self.negatives))
 
     @property
     def prc_area(self) -> float:
+        """The area under the precision-recall curve, computed as average precision."""
         gains = np.diff(self.true_positives, prepend=0)
         precision = ratio(self.true_positives, self.true_positives + self.false_positives)
         return float(ratio(gains @ np.nan_to_num(precision), self.positives))

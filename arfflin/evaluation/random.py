@@ -15,22 +15,24 @@ _OFFSETS = (np.cumsum(_SCALES) - _SCALES + np.uint64(1)) * np.uint64(INCREMENT)
 
 
 class JavaRandom:
-    """The sequence of `java.util.Random`."""
+    """A generator that gives the same numbers as `java.util.Random` for the same seed."""
 
     def __init__(self, seed: int) -> None:
         self._state = (int(seed) ^ MULTIPLIER) & MASK
 
     def _next_states(self, count: int) -> NDArray[np.int64]:
+        """Return the next `count` states, at most `BATCH`, without advancing the generator."""
         states = _SCALES[:count] * np.uint64(self._state) + _OFFSETS[:count]
         return states.view(np.int64) & MASK
 
     def uniform(self) -> float:
+        """Return the next number in [0, 1), as `nextDouble` does."""
         high, low = self._next_states(2).tolist()
         self._state = low
         return (((high >> 22) << 27) + (low >> 21)) / (1 << 53)
 
     def below(self, bounds: Integers) -> NDArray[np.int32]:
-        """One draw below each bound in turn."""
+        """Return `nextInt(bound)` for each of `bounds` in turn, in an array of the same shape."""
         draws = np.empty(len(bounds), dtype=np.int32)
         done = 0
         while done < len(bounds):
@@ -49,17 +51,17 @@ class JavaRandom:
         return draws
 
     def shuffle(self, count: int) -> NDArray[np.int32]:
-        """The order left by swapping each place, from the last down, with a draw up to it."""
+        """Return the permutation, of shape (count,), that Weka's Fisher-Yates shuffle gives."""
         partners = np.zeros(count, dtype=np.int32)
         partners[:0:-1] = self.below(np.arange(count, 1, -1, dtype=np.int32))
         return _replay_swaps(partners)
 
 
 def _replay_swaps(partners: NDArray[np.int32]) -> NDArray[np.int32]:
-    """The result of swapping each place j with `partners[j]`, for j from the last down.
+    """Return the permutation made by swapping each index j with `partners[j]`, from the last down.
 
-    Place j ends with what its partner held at that moment. That is the partner's own item, unless
-    an earlier swap, with a place above j, had put that place's item there.
+    Index j ends with what its partner held at that moment. That is the partner's own item, unless
+    an earlier swap, with an index above j, had put that index's item there.
     """
     count = len(partners)
     keys = partners.astype(np.int64) << 32
@@ -83,7 +85,10 @@ def _replay_swaps(partners: NDArray[np.int32]) -> NDArray[np.int32]:
 
 
 def follow_to_end(links: NDArray[np.int32]) -> NDArray[np.int32]:
-    """Where each chain of `links` ends, by doubling the stride. `links` is overwritten."""
+    """Overwrite each of `links` (n,) with the index at which its chain ends, and return them.
+
+    `links[i]` is the index that follows i, and a chain ends at an index that links to itself.
+    """
     moving = np.flatnonzero(links[links] != links)
     while len(moving):
         further = links[links[moving]]

@@ -1,4 +1,4 @@
-"""A child process that does jobs, so that a learner can crash or hang and take nothing with it.
+"""A child process that runs jobs, so that a learner that crashes or hangs fails only its job.
 
 A process pool would not do: it cannot stop one task at a time limit, a crash fails all its tasks,
 and a Dask worker may not start one.
@@ -30,7 +30,14 @@ _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM
 
 
 class Child:
-    """The parent's end. The process is started when needed, and again after it has died."""
+    """The parent's handle on a child process, which starts on demand and again after a crash.
+
+    With `is_remote`, the plugins' files are written to a temporary folder for the child to import.
+
+    Attributes:
+        plugins: The code of the plugins that the child needs.
+        time_limit: The seconds that one job may take, or None for no limit.
+    """
 
     def __init__(
         self, plugins: PluginCode, time_limit: float | None, is_remote: bool = False
@@ -51,6 +58,7 @@ class Child:
                 (root / name).write_bytes(content)
 
     def start(self) -> subprocess.Popen[bytes]:
+        """Return the child process, starting it if it is not running."""
         if self._is_closed:
             raise ArfflinError("the experiment was stopped")
         if self._process is None:
@@ -75,15 +83,19 @@ class Child:
     def do(
         self, identity: str, data: Dataset, protocol: Protocol, run: int, learner: bytes
     ) -> Outcome:
-        """`learner` is pickled, since only the child can import a plugin's class."""
-        process, is_late = self.start(), threading.Event()
+        """Evaluate `learner` on one run of `data` in the child, and return the outcome.
+
+        `learner` is pickled, since only the child can import a plugin's class. `identity` names the
+        dataset, which is sent only when it changes. A crash or a timeout gives a failed outcome.
+        """
+        process, timed_out = self.start(), threading.Event()
         assert process.stdin and process.stdout
 
-        def end_late() -> None:
-            is_late.set()
+        def on_timeout() -> None:
+            timed_out.set()
             process.kill()
 
-        timer = threading.Timer(self.time_limit or 0, end_late)
+        timer = threading.Timer(self.time_limit or 0, on_timeout)
         try:
             _send(
                 process.stdin, (None if identity == self._dataset else data, protocol, run, learner)
@@ -94,16 +106,15 @@ class Child:
                 timer.start()
             outcome: Outcome = pickle.load(process.stdout)
         except (EOFError, OSError, pickle.UnpicklingError):
-            outcome = Outcome(
-                [], _cause_of_death(process.wait(), is_late.is_set(), self.time_limit)
-            )
-            is_late.set()
+            outcome = Outcome([], _exit_reason(process.wait(), timed_out.is_set(), self.time_limit))
+            timed_out.set()
         timer.cancel()
-        if is_late.is_set():
+        if timed_out.is_set():
             self._end_process()
-        return replace(outcome, failure=self._with_own_paths(outcome.failure))
+        return replace(outcome, failure=self._with_original_paths(outcome.failure))
 
-    def _with_own_paths(self, message: str) -> str:
+    def _with_original_paths(self, message: str) -> str:
+        """Return `message` with the plugins' temporary folders replaced by the user's own."""
         for package, folder in self._folders.items():
             message = message.replace(folder, self.plugins.folders[package])
         return message
@@ -115,7 +126,7 @@ class Child:
                 process.kill()
 
     def close(self) -> None:
-        """May be called from another thread, while a job is under way."""
+        """Kill the child for good. Another thread may call this while a job is running."""
         self._is_closed = True
         if process := self._process:
             process.kill()
@@ -124,8 +135,9 @@ class Child:
             self._copies.cleanup()
 
 
-def _cause_of_death(status: int, is_late: bool, limit: float | None) -> str:
-    if is_late:
+def _exit_reason(status: int, timed_out: bool, limit: float | None) -> str:
+    """Return the failure message for a child that ended with the exit `status`."""
+    if timed_out:
         return f"it passed the time limit of {limit:g} s"
     how = signal.strsignal(-status) if status < 0 else f"exit status {status}"
     return f"it crashed its worker ({how})"
@@ -137,7 +149,10 @@ def _send(pipe: IO[bytes], message: Any) -> None:
 
 
 def serve() -> None:
-    """The child's end. The pipes carry only what its own parent sends."""
+    """Run in the child: read jobs from stdin and write outcomes to stdout, until killed.
+
+    The pipes carry only what the child's own parent sends, so unpickling it is safe.
+    """
     requests_pipe, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # What a learner prints goes to stderr,
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)  # and it finds nothing to read.
@@ -154,15 +169,15 @@ def serve() -> None:
             with plugin_errors("the worker cannot load the learner", passing=()):
                 learner = pickle.loads(pickled)
                 learner.target_kinds()  # Imports what it needs.
-            problem = None
+            failure = None
         except ArfflinError as error:
-            problem = Outcome([], str(error))
+            failure = Outcome([], str(error))
         _send(replies, "ready")
-        _send(replies, problem or worker.do(data, protocol, run, learner))
+        _send(replies, failure or worker.do(data, protocol, run, learner))
 
 
 def _listen(pipe: IO[bytes], requests: "queue.SimpleQueue[Any]") -> None:
-    """When the parent is gone, even by a kill, the pipe closes and the child ends too."""
+    """Queue the requests from `pipe`, and exit when it closes, as it does if the parent dies."""
     try:
         while True:
             requests.put(pickle.load(pipe))

@@ -1,4 +1,4 @@
-"""Doing jobs on a Dask cluster whose workers share no disk with this machine."""
+"""Running jobs on a Dask cluster whose workers share no disk with the client."""
 
 import itertools
 import pickle
@@ -22,7 +22,10 @@ _thread = threading.local()
 
 @dataclass(frozen=True)
 class _Batch:
-    """Dask would look into a plain list or dict for tasks of its own."""
+    """The arguments of `Child` and `Child.do` for several learners on one run of one dataset.
+
+    It is a class because Dask would search a plain list or dict for tasks.
+    """
 
     plugins: PluginCode
     time_limit: float | None
@@ -32,8 +35,11 @@ class _Batch:
     learners: list[bytes]
 
 
-def _do(data: Dataset, batch: _Batch) -> list[Outcome]:
-    """On a worker. Each of its threads keeps a child, and the child keeps the dataset."""
+def _run_batch(data: Dataset, batch: _Batch) -> list[Outcome]:
+    """Return the outcome of each learner of `batch`, computed on a Dask worker.
+
+    Each thread of the worker keeps a child process, and the child keeps the dataset.
+    """
     child: Child | None = getattr(_thread, "child", None)
     if child is None or (child.plugins, child.time_limit) != (batch.plugins, batch.time_limit):
         if child:
@@ -46,6 +52,10 @@ def _do(data: Dataset, batch: _Batch) -> list[Outcome]:
 
 
 def run_on_cluster(jobs: list[Job], address: str, time_limit: float | None) -> Finished:
+    """Run `jobs` on the scheduler at `address`, and yield each with its outcome as it ends.
+
+    `time_limit` is in seconds for each job.
+    """
     plugins = plugin_code({job.spec.identity: job.spec.learner for job in jobs}.values())
     with connected(address) as client:
         submitted: dict[Any, list[Job]] = {}
@@ -60,6 +70,6 @@ def run_on_cluster(jobs: list[Job], address: str, time_limit: float | None) -> F
                 work = _Batch(
                     plugins, time_limit, identity, batch[0].protocol, batch[0].run, learners
                 )
-                submitted[client.submit(_do, data, work, pure=False)] = batch
+                submitted[client.submit(_run_batch, data, work, pure=False)] = batch
         for future, outcomes in finished_futures(list(submitted)):
             yield from zip(submitted.pop(future), outcomes, strict=True)

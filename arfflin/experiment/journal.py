@@ -34,6 +34,12 @@ _ENTRY = """
 
 
 class Journal:
+    """The outcomes of finished jobs, and the checksums of the results files that were written.
+
+    `open_journal` makes one. `results` is the path of the results file, if there is one, and
+    `owner` names the experiment.
+    """
+
     def __init__(self, database: sqlite3.Connection, results: Path | None, owner: str) -> None:
         self._database, self._results, self._owner = database, results, owner
 
@@ -41,16 +47,16 @@ class Journal:
         """Return what was recorded for a job, if anything. A damaged entry is an error."""
         if self._database.execute(_ENTRY, [job.key]).fetchone() is None:
             return None
-        if (entry := self._verified(job)) is None:
-            raise ArfflinError(_damaged(self._results and journal_path(self._results)))
+        if (entry := self._verified_entry(job)) is None:
+            raise ArfflinError(_damaged_message(self._results and journal_path(self._results)))
         return Outcome(json.loads(entry[0]), entry[1].decode())
 
     def is_done(self, job: Job) -> bool:
-        """A job that failed is tried again, since the cause may have passed."""
-        entry = self._verified(job)
+        """Return whether `job` has succeeded. A failed job runs again, as the cause may be gone."""
+        entry = self._verified_entry(job)
         return entry is not None and not entry[1]
 
-    def _verified(self, job: Job) -> tuple[bytes, bytes] | None:
+    def _verified_entry(self, job: Job) -> tuple[bytes, bytes] | None:
         """Return a job's rows and failure, unless their checksum is absent or does not match."""
         if (found := self._database.execute(_ENTRY, [job.key]).fetchone()) is None:
             return None
@@ -61,6 +67,7 @@ class Journal:
         return rows, failure
 
     def record(self, job: Job, outcome: Outcome) -> None:
+        """Store the `outcome` of `job` with its checksum, in one transaction."""
         rows, failure = json.dumps(outcome.rows), outcome.failure
         entry = job.key, str(job), rows, failure
         checksum = job.key, _checksum(job, rows.encode(), failure.encode())
@@ -70,7 +77,7 @@ class Journal:
             self._database.execute("INSERT OR REPLACE INTO checksums VALUES (?, ?)", checksum)
 
     def require_own_results(self) -> None:
-        """An existing results file must be, byte for byte, one that this experiment wrote."""
+        """Raise an error if the results file exists and is not one that this experiment wrote."""
         if self._results is None or not self._results.exists():
             return
         query = "SELECT owner FROM written WHERE sha256 = ?"
@@ -80,15 +87,19 @@ class Journal:
             raise foreign_results(self._results, owners[0] if owners else None)
 
     def require_related(self, jobs: list[Job]) -> None:
-        """Calls from Python have no file to be told apart by, but their jobs' names will do."""
+        """Raise an error if the results file exists and the journal knows none of `jobs`.
+
+        Calls from Python have no settings file to identify them, so their jobs' names do that.
+        """
         known = {name for (name,) in self._database.execute("SELECT job FROM jobs")}
         if self._results and self._results.exists() and known.isdisjoint(map(str, jobs)):
             raise foreign_results(self._results, "other learners or datasets")
 
     def write_results(self, content: bytes) -> None:
+        """Replace the results file with `content`, and record its checksum."""
         assert self._results is not None
         self.require_own_results()
-        # Noted first, and durably: a kill between the two steps must not leave the file a stranger.
+        # The checksum is synced first, so that the file is recognised even after a kill.
         self._database.execute("PRAGMA synchronous = FULL")
         values = _digest(content), self._owner
         self._database.execute("INSERT OR IGNORE INTO written VALUES (?, ?)", values)
@@ -104,11 +115,12 @@ def _checksum(job: Job, rows: bytes, failure: bytes) -> str:
     return _digest(b"\0".join([job.key.encode(), rows, failure]))
 
 
-def _damaged(path: Path | None) -> str:
+def _damaged_message(path: Path | None) -> str:
     return f"{path} is damaged; move it and the results away, to run everything again"
 
 
 def foreign_results(results: Path, owner: str | None) -> ArfflinError:
+    """Return the error for a `results` file that `owner`, or someone unknown, wrote."""
     fault = (
         f"holds the results of {owner}"
         if owner
@@ -119,7 +131,10 @@ def foreign_results(results: Path, owner: str | None) -> ArfflinError:
 
 @contextmanager
 def open_journal(results: Path | None, owner: str) -> Iterator[Journal]:
-    """The journal, locked for as long as this process lives. Without `results`, in memory."""
+    """Yield the journal of `results` for the experiment `owner`, locked against other processes.
+
+    Without `results` the journal is in memory. An SQLite error becomes an `ArfflinError`.
+    """
     path = journal_path(results) if results else None
     if results and path and results.exists() and not path.exists():
         raise foreign_results(results, None)
@@ -130,16 +145,18 @@ def open_journal(results: Path | None, owner: str) -> Iterator[Journal]:
             sqlite3.connect(path or ":memory:", timeout=0, isolation_level=None)
         ) as database:
             database.execute("PRAGMA locking_mode = EXCLUSIVE")
-            _require_own(database, path)
+            _require_journal_format(database, path)
             database.executescript(_SCHEMA)
             journal = Journal(database, results, owner)
             journal.require_own_results()
             yield journal
     except sqlite3.Error as error:
-        raise ArfflinError(_explained(error, path)) from None
+        raise ArfflinError(_error_message(error, path)) from None
 
 
-def _require_own(database: sqlite3.Connection, path: Path | None) -> None:
+def _require_journal_format(database: sqlite3.Connection, path: Path | None) -> None:
+    """Raise an error if `database` belongs to another program or to a newer arfflin."""
+
     def number(query: str) -> int:
         return int(database.execute(query).fetchone()[0])
 
@@ -152,10 +169,11 @@ def _require_own(database: sqlite3.Connection, path: Path | None) -> None:
         raise ArfflinError(f"{path} is from a newer arfflin; upgrade arfflin")
 
 
-def _explained(error: sqlite3.Error, path: Path | None) -> str:
+def _error_message(error: sqlite3.Error, path: Path | None) -> str:
+    """Return the message, with a remedy, for an SQLite error on the journal at `path`."""
     name = getattr(error, "sqlite_errorname", "")
     if name.startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
         return f"another run of this experiment is using {path}; wait for it to end"
     if name.startswith(("SQLITE_NOTADB", "SQLITE_CORRUPT", "SQLITE_ERROR")):
-        return _damaged(path)
+        return _damaged_message(path)
     return f"cannot write {path}: {error}; once there is room, the same command resumes"

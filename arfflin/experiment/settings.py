@@ -12,12 +12,27 @@ from arfflin.common.errors import ArfflinError, DataError, UsageError, did_you_m
 from arfflin.common.files import PathLike
 from arfflin.formats.source import open_source
 
-_Some = Annotated[list[Any], msgspec.Meta(min_length=1)]
+_NonEmptyList = Annotated[list[Any], msgspec.Meta(min_length=1)]
 
 
 class Settings(msgspec.Struct, frozen=True):
-    datasets: _Some
-    learners: _Some
+    """The validated keys of an experiment.
+
+    Attributes:
+        datasets, learners: What to compare. Every learner runs on every dataset.
+        plugins: The plugins to load first.
+        runs: How often the resampling is repeated, or None for the default.
+        folds: The number of cross-validation folds.
+        split: The percentage of rows to train on, in place of cross-validation.
+        preserve_order: Whether that split keeps the order of the rows.
+        results: The path of the results file.
+        time_limit: The seconds that one job may take.
+        timings: Whether the results include times.
+        as_weka: Whether to give Weka's answers even where the default differs.
+    """
+
+    datasets: _NonEmptyList
+    learners: _NonEmptyList
     plugins: list[str] = []
     runs: Annotated[int, msgspec.Meta(ge=1, le=100_000)] | None = None
     folds: Annotated[int, msgspec.Meta(ge=2)] | None = None
@@ -30,6 +45,7 @@ class Settings(msgspec.Struct, frozen=True):
 
     @classmethod
     def checked(cls, values: Mapping[str, Any], file: str) -> "Settings":
+        """Return the settings in `values`, or raise an error that names `file` and the key."""
         known = cls.__struct_fields__
         for key in values.keys() - set(known):
             remedy = did_you_mean(key, known, f"the keys are {', '.join(known)}")
@@ -51,10 +67,12 @@ class Settings(msgspec.Struct, frozen=True):
 
     @property
     def run_numbers(self) -> range:
+        """The numbers of the runs, from 1. There are ten by default, or one with `preserve_order`."""
         return range(1, 1 + (self.runs or (1 if self.preserve_order else 10)))
 
 
 def read_toml(path: PathLike) -> dict[str, Any]:
+    """Return the keys and values of the TOML file at `path`. Bad syntax raises a `DataError`."""
     with open_source(path) as source:
         text = source.whole_text().decode()
     try:
@@ -65,12 +83,13 @@ def read_toml(path: PathLike) -> dict[str, Any]:
 
 
 def default_results(path: PathLike) -> str:
+    """Return the default name of the results file for the settings file at `path`."""
     return f"{Path(path).stem}-results.csv"
 
 
 @contextmanager
 def at_key(file: str, key: str) -> Iterator[None]:
-    """Make an error name the key that it comes from."""
+    """Prefix any `ArfflinError` raised in the block with the `file` and `key` that it concerns."""
     try:
         yield
     except ArfflinError as error:

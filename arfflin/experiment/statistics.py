@@ -11,6 +11,14 @@ from arfflin.linear.numerics import binary_unit
 
 @dataclass(frozen=True)
 class Difference:
+    """The result of a paired test of two learners.
+
+    Attributes:
+        mean: The mean difference of their scores.
+        lower, upper: The ends of its confidence interval.
+        p: The two-sided p-value of the test that it is 0.
+    """
+
     mean: float
     lower: float
     upper: float
@@ -26,7 +34,10 @@ def mean_and_deviation(values: Floats) -> tuple[float, float]:
 
 
 def corrected_t_test(differences: Floats, test_share: float, level: float) -> Difference:
-    """Nadeau and Bengio's resampled t-test. `test_share` is test rows over training rows."""
+    """Return Nadeau and Bengio's corrected resampled t-test of `differences` (folds,).
+
+    `test_share` is the ratio of test rows to training rows. `level` is the significance level.
+    """
     from scipy import special
 
     count, unit = len(differences), binary_unit(differences)
@@ -42,6 +53,7 @@ def corrected_t_test(differences: Floats, test_share: float, level: float) -> Di
 
 
 def holm(p_values: Floats) -> Floats:
+    """Return Holm's adjustment of `p_values`, of the same shape (tests,)."""
     order = np.argsort(p_values)
     adjusted = np.empty(len(order))
     adjusted[order] = np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1))
@@ -49,14 +61,17 @@ def holm(p_values: Floats) -> Floats:
 
 
 def ranks(scores: Floats) -> Floats:
-    """In each row, 1 for the largest. Scores that are equal but for rounding share their ranks."""
+    """Return the ranks within each row of `scores` (datasets, learners), 1 for the largest.
+
+    Scores that are equal but for rounding get their average rank.
+    """
     differences = scores[:, None, :] - scores[:, :, None]
     is_tie = np.abs(differences) <= 1e-9 * np.abs(scores).max(axis=1)[:, None, None]
     return np.asarray(((differences > 0) & ~is_tie).sum(axis=2) + (is_tie.sum(axis=2) + 1) / 2)
 
 
 def friedman(ranked: Floats) -> tuple[float, float]:
-    """The chi-squared statistic, corrected for ties, and its p."""
+    """Return Friedman's tie-corrected chi-squared and p-value for ranks (datasets, learners)."""
     from scipy import special
 
     datasets, learners = ranked.shape
@@ -68,14 +83,17 @@ def friedman(ranked: Floats) -> tuple[float, float]:
 
 
 def critical_difference(learners: int, datasets: int, level: float) -> float:
-    """Nemenyi's: the least gap between two average ranks that is significant."""
+    """Return Nemenyi's least difference of two average ranks that is significant at `level`."""
     return _range_quantile(learners, 1 - level) * math.sqrt(
         learners * (learners + 1) / (12 * datasets)
     )
 
 
 def _range_quantile(count: int, probability: float) -> float:
-    """Of the range of so many standard normal numbers. scipy.stats is too slow to import."""
+    """Return a quantile of the range of `count` standard normal variables, by bisection.
+
+    scipy.stats has this distribution, but is too slow to import.
+    """
     from scipy import special
 
     lowest, step = np.linspace(-9, 9, 1801, retstep=True)

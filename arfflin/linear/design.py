@@ -1,4 +1,4 @@
-"""The columns of a linear model, worked out from a summary without touching a row."""
+"""The design matrix of a linear model, computed from a summary without reading any row."""
 
 import functools
 import itertools
@@ -15,21 +15,30 @@ from arfflin.linear.label_order import order_by_mean
 from arfflin.linear.numerics import column_norms, variance_divisor
 from arfflin.linear.summary import Summary, powers
 
-NARROW = 100
+MAX_CACHED_WIDTH = 100
 
 
 class Term(Record):
-    """One column of a linear model: a power of a number, or whether a label is in a set."""
+    """One column of a linear model: a power of a number, or an indicator of a set of labels.
+
+    Attributes:
+        name: The name under which the coefficient is printed.
+        attribute: The index of the attribute that the term is computed from.
+        mean: The training mean, which also replaces a missing value.
+        deviation: The training standard deviation.
+        power: The exponent of a numeric attribute.
+        labels: The indices of the labels for which the term is 1, or None for a number.
+    """
 
     name: str
     attribute: int
     mean: float
-    """The training mean, which also stands in for a missing value."""
     deviation: float
     power: int = 1
     labels: tuple[int, ...] | None = None
 
     def values(self, data: Dataset) -> Floats:
+        """Return the term's value in each row of `data`, of shape (rows,), with none missing."""
         column = data.column(self.attribute)
         if self.labels is None and self.power == 1 and not data.has_missing[self.attribute]:
             return column
@@ -45,6 +54,7 @@ class Term(Record):
 
 
 def term_matrix(terms: Sequence[Term], data: Dataset) -> Floats:
+    """Return the values of `terms` in the rows of `data`, of shape (rows, terms)."""
     matrix = np.empty((len(data), len(terms)), order="F")
     for index, term in enumerate(terms):
         matrix[:, index] = term.values(data)
@@ -53,7 +63,15 @@ def term_matrix(terms: Sequence[Term], data: Dataset) -> Floats:
 
 @dataclass(frozen=True)
 class _Column:
-    """A term as a combination of the expanded columns in `span`, less its mean."""
+    """A centred term or response, as a linear combination of a summary's expanded columns.
+
+    `name`, `attribute`, `mean`, `power` and `labels` are as in `Term`.
+
+    Attributes:
+        is_constant: Whether the column has one value in all training rows.
+        span: The expanded columns that it is made from.
+        combination: Their coefficients, of shape (labels,), or 1 for a number.
+    """
 
     name: str
     attribute: int
@@ -67,10 +85,19 @@ class _Column:
 
 @dataclass(frozen=True)
 class Design:
-    """A least-squares problem with as few rows as columns, and the same answers as the real one.
+    """A small least-squares problem that has the same solution as that of all the rows.
 
-    The first row holds all that the columns share with the column of ones, so the other rows
-    are the centred problem.
+    It has k rows, as many as the summary's R factor. The first holds each column's projection on
+    the column of ones, so the other rows are the centred problem.
+
+    Attributes:
+        summary: The summary that it was computed from.
+        terms: One `Term` for each column of `matrix`.
+        is_constant: Whether each term is constant, of shape (terms,).
+        matrix: The centred terms, of shape (k, terms).
+        response: The centred response, of shape (k,).
+        response_mean: The weighted mean of the response.
+        response_is_constant: Whether the response has one value in all rows.
     """
 
     summary: Summary
@@ -86,16 +113,22 @@ class Design:
     def of(
         cls, summary: Summary, *, ordered_labels: bool = False, has_intercept: bool = True
     ) -> "Design":
-        """Labels get one column each after the first, or Weka's cumulative `ordered_labels`.
+        """Return the design of the rows that `summary` describes.
 
-        Without an intercept to stand for it, one attribute's first label needs a column too.
+        Each label after the first gets an indicator, as with R's treatment contrasts.
+        `ordered_labels` gives Weka's cumulative indicators instead. Without an intercept, the first
+        label of the first nominal attribute gets a column too.
         """
-        build = _remembered if summary.layout.width <= NARROW else cls._built
+        build = _build_cached if summary.layout.width <= MAX_CACHED_WIDTH else cls._build
         return build(summary, ordered_labels, has_intercept)
 
     @classmethod
-    def _built(cls, summary: Summary, ordered_labels: bool, has_intercept: bool) -> "Design":
-        columns = [*_predictors(summary, ordered_labels, has_intercept), _response(summary)]
+    def _build(cls, summary: Summary, ordered_labels: bool, has_intercept: bool) -> "Design":
+        """Compute the design that `of` returns, without the cache."""
+        columns = [
+            *_predictor_columns(summary, ordered_labels, has_intercept),
+            _response_column(summary),
+        ]
         mapped = _combine(summary.factor, columns)
         deviations = column_norms(mapped[1:]) / np.sqrt(variance_divisor(summary.weight))
         taken: set[str] = set()
@@ -119,17 +152,21 @@ class Design:
 
     @property
     def means(self) -> Floats:
+        """The training mean of each term, of shape (terms,)."""
         return np.array([term.mean for term in self.terms])
 
     @property
     def deviations(self) -> Floats:
+        """The training standard deviation of each term, of shape (terms,)."""
         return np.array([term.deviation for term in self.terms])
 
     @property
     def ones(self) -> Floats:
+        """The intercept's column in the same basis as `matrix`, of shape (k,)."""
         return self.summary.factor[:, 0]
 
     def has_missing(self, term: Term) -> bool:
+        """Return whether the attribute of `term` is missing in any training row with weight."""
         summary = self.summary
         known = summary.known_weight[summary.layout.spans[term.attribute]]
         return bool(
@@ -137,20 +174,23 @@ class Design:
         )
 
     def unweighted(self) -> tuple[Floats, Floats]:
-        """A matrix and response whose residuals are the unweighted ones of a centred fit."""
-        plain = self.summary.plain_factor
-        if plain is None:
+        """Return a matrix (n, terms) and a response (n,) for the unweighted squared error.
+
+        Under any slopes, their residuals have the same norm as the unweighted training residuals.
+        """
+        factor = self.summary.plain_factor
+        if factor is None:
             return self.matrix[1:], self.response[1:]
-        return self.project(plain)
+        return self.project(factor)
 
     def project(self, expanded: Floats) -> tuple[Floats, Floats]:
-        """The centred terms (n, terms) and response (n,) of rows in the summary's columns."""
+        """Return the centred terms (n, terms) and response (n,) of n rows of expanded columns."""
         mapped = _combine(expanded, self._columns)
         return mapped[:, :-1], mapped[:, -1]
 
 
 def _combine(expanded: Floats, columns: Sequence[_Column]) -> Floats:
-    """Rows in a summary's columns as rows of `columns`, in which a constant one is 0."""
+    """Map rows of expanded columns to shape (rows, columns). A constant column becomes 0."""
     body, mapped = expanded[:, 1:], np.zeros((len(expanded), len(columns)))
     varying = {index: column for index, column in enumerate(columns) if not column.is_constant}
     numbers = [index for index, column in varying.items() if column.labels is None]
@@ -163,17 +203,20 @@ def _combine(expanded: Floats, columns: Sequence[_Column]) -> Floats:
 
 
 # The learners of a grid ask for the same designs, one for each fold, again and again.
-_remembered = functools.lru_cache(maxsize=32)(Design._built)
+_build_cached = functools.lru_cache(maxsize=32)(Design._build)
 
 
-def _predictors(summary: Summary, ordered_labels: bool, has_intercept: bool) -> Iterator[_Column]:
+def _predictor_columns(
+    summary: Summary, ordered_labels: bool, has_intercept: bool
+) -> Iterator[_Column]:
+    """Yield the column of each term, in the order of the attributes."""
     layout = summary.layout
     indicators_before = np.concatenate([[0], np.cumsum(layout.is_indicator)])
     for index, (attribute, span) in enumerate(zip(layout.attributes, layout.spans, strict=True)):
         if index == layout.target_index or attribute.is_identifier:
             continue
         if not attribute.is_nominal:
-            yield from (_power(summary, index, power + 1) for power in range(layout.degree))
+            yield from (_power_column(summary, index, power + 1) for power in range(layout.degree))
             continue
         count = len(attribute.labels)
         groups = [[label] for label in range(int(has_intercept), count)]
@@ -182,17 +225,19 @@ def _predictors(summary: Summary, ordered_labels: bool, has_intercept: bool) -> 
             sums = summary.label_sums[indicators_before[span.start] :][:count, summary.label]
             order = order_by_mean(sums, summary.known_weight[span])
             groups = [order[start:] for start in range(1, count)]
-        yield from (_label_set(summary, index, group) for group in groups)
+        yield from (_indicator_column(summary, index, group) for group in groups)
 
 
-def _response(summary: Summary) -> _Column:
+def _response_column(summary: Summary) -> _Column:
+    """Return the column of the target, or of the indicator of the summary's class label."""
     index = summary.layout.target_index
     if summary.layout.target.is_nominal:
-        return _label_set(summary, index, [summary.label])
-    return _power(summary, index, 1)
+        return _indicator_column(summary, index, [summary.label])
+    return _power_column(summary, index, 1)
 
 
-def _power(summary: Summary, index: int, power: int) -> _Column:
+def _power_column(summary: Summary, index: int, power: int) -> _Column:
+    """Return the column of one power of the numeric attribute at `index`."""
     column = summary.layout.spans[index].start + power - 1
     name = summary.layout.attributes[index].name + (f"^{power}" if power > 1 else "")
     is_constant = summary.minimum[column] >= summary.maximum[column]
@@ -200,7 +245,8 @@ def _power(summary: Summary, index: int, power: int) -> _Column:
     return _Column(name, index, float(summary.mean[column]), is_constant, span, 1.0, power)
 
 
-def _label_set(summary: Summary, index: int, labels: list[int]) -> _Column:
+def _indicator_column(summary: Summary, index: int, labels: list[int]) -> _Column:
+    """Return the column that is 1 where the attribute at `index` has one of `labels`."""
     attribute, span = summary.layout.attributes[index], summary.layout.spans[index]
     member = np.zeros(len(attribute.labels), dtype=bool)
     member[labels] = True

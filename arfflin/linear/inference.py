@@ -1,4 +1,4 @@
-"""What a linear fit knows of its own uncertainty. An undefined figure is NaN."""
+"""The covariance and goodness of fit of a linear model. An undefined statistic is NaN."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -10,86 +10,105 @@ from arfflin.common.records import Record
 from arfflin.linear.numerics import binary_unit, column_norms
 
 PERFECT_FIT = 1e-12
-"""Residuals below this share of the response are rounding noise."""
+"""Residuals below this fraction of the response are rounding noise."""
 
 
 class Inference(
     Record, stored_fields={"cov_factor": "spread", "robust_cov_factor": "robust_spread"}
 ):
+    """What standard errors, tests and intervals need to know of a linear fit.
+
+    The parameters are the centred intercept, which is the fitted value at `centre`, and then the
+    slopes. X is the matrix [1, terms - centre], and W holds the weights.
+
+    Attributes:
+        rows: The number of rows that have a target and a weight above 0.
+        weight: The sum of their weights.
+        rank: The number of estimated parameters, including the intercept.
+        has_intercept: Whether an intercept was estimated.
+        centre: The values subtracted from the terms, of shape (terms,).
+        cov_factor: A matrix T of shape (1 + terms, k) such that T·Tᵀ inverts XᵀWX, plus any ridge.
+            Its columns beyond `rank` span the null space of X.
+        residual_norm: The root of the weighted residual sum of squares.
+        total_norm: The root of the total sum of squares, about 0 if there is no intercept.
+        noise_norm: The residual norm that the rounding of the data alone could cause.
+        caveats: The reasons why tests that assume ordinary least squares are approximate.
+        robust_cov_factor: A factor of the HC3 covariance, with 1 + terms rows, or None.
+    """
+
     rows: int
-    """Those that have a class and a weight above 0."""
     weight: float
     rank: int
-    """How many parameters were estimated, the intercept among them."""
     has_intercept: bool
     centre: Floats
     cov_factor: Floats
-    """T such that T·Tᵀ inverts XᵀWX (plus any ridge), where X is [1, terms - centre]."""
     residual_norm: float
     total_norm: float
-    """The response's length about its mean, or about 0 without an intercept."""
     noise_norm: float = 0.0
-    """The residuals that the mere rounding of the data could cause."""
     caveats: tuple[str, ...] = ()
-    """Why tests that assume a plain least-squares fit are only approximate for this one."""
     robust_cov_factor: Floats | None = None
-    """A root of the HC3 covariance of the same parameters, where that was asked for."""
 
     @property
     def residual_df(self) -> int:
+        """The residual degrees of freedom."""
         return max(self.rows - self.rank, 0)
 
     @property
     def model_df(self) -> int:
+        """The model's degrees of freedom, which do not count the intercept."""
         return self.rank - self.has_intercept
 
     @property
     def is_perfect(self) -> bool:
+        """Whether the residuals are no larger than rounding noise."""
         return self.residual_norm <= max(PERFECT_FIT * self.total_norm, self.noise_norm)
 
     @property
     def is_estimable(self) -> Mask:
-        """Whether the data decides each coefficient, and last the intercept.
+        """Whether each slope, and last the intercept, is estimable, of shape (terms + 1,).
 
-        It does not decide those of columns that follow from one another. The columns of
-        `cov_factor` beyond `rank` are the directions that it leaves open.
+        The coefficients of linearly dependent columns are not.
         """
         rows = _per_coefficient(self.cov_factor, self.centre)
         return ~(column_norms(rows[:, self.rank :].T) > 0.01 * column_norms(rows[:, : self.rank].T))
 
     @property
     def dependent_columns(self) -> list[int]:
-        """The indices of the terms that follow from the terms before them."""
-        lengths = column_norms(self.cov_factor[1:, : self.rank].T)
-        directions, found = self.cov_factor[1:, self.rank :] / lengths[:, None], []
-        while directions.shape[1]:
+        """The indices of the terms that are linear combinations of the terms before them."""
+        norms = column_norms(self.cov_factor[1:, : self.rank].T)
+        null_space, dependent = self.cov_factor[1:, self.rank :] / norms[:, None], []
+        while null_space.shape[1]:
             index = int(
-                np.flatnonzero(column_norms(directions.T) > 1e-6 * np.abs(directions).max())[-1]
+                np.flatnonzero(column_norms(null_space.T) > 1e-6 * np.abs(null_space).max())[-1]
             )
-            pivot = int(np.abs(directions[index]).argmax())
-            shares = directions[index] / directions[index, pivot]
-            directions = np.delete(directions - np.outer(directions[:, pivot], shares), pivot, 1)
-            found.append(index)
-        return sorted(found)
+            pivot = int(np.abs(null_space[index]).argmax())
+            ratios = null_space[index] / null_space[index, pivot]
+            null_space = np.delete(null_space - np.outer(null_space[:, pivot], ratios), pivot, 1)
+            dependent.append(index)
+        return sorted(dependent)
 
     @property
     def residual_deviation(self) -> float:
+        """The residual standard error, which R calls sigma."""
         if not self.residual_df:
             return np.nan
         return 0.0 if self.is_perfect else self.residual_norm / self.residual_df**0.5
 
     @property
     def r2(self) -> float:
+        """The coefficient of determination, R²."""
         return 1 - (self.residual_norm / self.total_norm) ** 2 if self.total_norm else np.nan
 
     @property
     def adjusted_r2(self) -> float:
+        """R², adjusted for the number of parameters."""
         if not self.residual_df:
             return np.nan
         return 1 - (1 - self.r2) * (self.rows - self.has_intercept) / self.residual_df
 
     @property
     def f_statistic(self) -> float:
+        """The F statistic of the test that every slope is 0."""
         if self.is_perfect or not (self.residual_df and self.model_df):
             return np.nan
         explained = (self.total_norm / self.residual_norm) ** 2 - 1
@@ -97,7 +116,7 @@ class Inference(
 
     @property
     def why_undefined(self) -> str:
-        """Why there are no standard errors, if there are none."""
+        """The reason why there are no standard errors, or "" if there are some."""
         if not self.residual_df:
             return "there are no more rows than parameters, so no residual degrees of freedom"
         if self.is_perfect:
@@ -108,7 +127,7 @@ class Inference(
 
     @property
     def error_cov_factor(self) -> Floats:
-        """A root of the covariance of [the height at the centre, the slopes]."""
+        """A factor T of the parameters' covariance T·Tᵀ, of shape (1 + terms, k)."""
         if self.why_undefined:
             return self.cov_factor * np.nan
         if self.robust_cov_factor is not None:
@@ -117,29 +136,38 @@ class Inference(
 
     @property
     def standard_errors(self) -> Floats:
-        """For each coefficient, and last for the intercept."""
+        """The standard error of each slope, and last of the intercept, of shape (terms + 1,)."""
         errors = column_norms(_per_coefficient(self.error_cov_factor, self.centre).T)
         return np.where(self.is_estimable, errors, np.nan)
 
     def _centred(self, terms: Floats) -> Floats:
+        """Return X, of shape (rows, 1 + terms), for `terms` of shape (rows, terms)."""
         return np.column_stack([np.ones(len(terms)), terms - self.centre])
 
     def whitened(self, terms: Floats, weights: Floats) -> Floats:
-        """Rows of the design in a basis where its columns are orthonormal."""
+        """Return weighted rows, of shape (rows, rank), in the basis that makes X orthonormal.
+
+        `terms` has shape (rows, terms) and `weights` has shape (rows,).
+        """
         return self._centred(terms) @ self.cov_factor[:, : self.rank] * np.sqrt(weights)[:, None]
 
     def mean_errors(self, terms: Floats) -> Floats:
-        """The standard error of the fitted value at each row of `terms`."""
+        """Return the standard errors (rows,) of the fitted values at `terms` (rows, terms)."""
         unit = binary_unit(np.nan_to_num(self.error_cov_factor))
         return unit * np.linalg.norm(self._centred(terms) @ (self.error_cov_factor / unit), axis=1)
 
     def hc3_factor(self, terms: Floats, weights: Floats, residuals: Floats) -> Any:
-        """What some rows add to the robust covariance. It is NaN if one has the leverage 1."""
+        """Return the R factor, of shape (k, rank), of a block's part of the HC3 covariance.
+
+        `terms` has shape (rows, terms), and `weights` and `residuals` have shape (rows,). The
+        result is NaN if any row has a leverage of 1.
+        """
         basis = self.whitened(terms, weights)
         scaled = basis * (residuals * np.sqrt(weights) / unexplained_share(basis))[:, None]
         return scaled[:1] * np.nan if np.isnan(scaled).any() else np.linalg.qr(scaled, mode="r")
 
     def with_hc3(self, factors: Iterable[Floats]) -> "Inference":
+        """Return a copy with the HC3 covariance, given the `hc3_factor` of every block of rows."""
         stacked = np.vstack(list(factors))
         if np.isnan(stacked).any():
             return self.changed(robust_cov_factor=self.cov_factor * np.nan)
@@ -149,12 +177,15 @@ class Inference(
         )
 
 
-def _per_coefficient(root: Floats, centre: Floats) -> Floats:
-    """The rows of a covariance's root for each slope, and last for the intercept."""
-    return np.vstack([root[1:], np.r_[1, -centre] @ root])
+def _per_coefficient(factor: Floats, centre: Floats) -> Floats:
+    """Convert a covariance factor (1 + terms, k) to the slopes and then the plain intercept."""
+    return np.vstack([factor[1:], np.r_[1, -centre] @ factor])
 
 
 def unexplained_share(whitened: Floats) -> Floats:
-    """1 minus each row's leverage, or NaN for a row that the model must fit exactly."""
-    share = 1 - np.einsum("ij,ij->i", whitened, whitened)
-    return np.where(share > 1e-10, share, np.nan)
+    """Return 1 minus the leverage, of shape (rows,), for `whitened` of shape (rows, rank).
+
+    It is NaN for a row whose leverage is 1.
+    """
+    complement = 1 - np.einsum("ij,ij->i", whitened, whitened)
+    return np.where(complement > 1e-10, complement, np.nan)

@@ -6,14 +6,18 @@ from arfflin.common.arrays import Floats
 
 
 def order_by_mean(sums: Floats, weights: Floats) -> list[int]:
-    """Label places by rising mean target. A label without rows takes the overall mean."""
+    """Return the indices of the labels, in ascending order of their mean target.
+
+    `sums` of the target and `weights` have shape (labels,). A label without rows takes the overall
+    mean.
+    """
     overall = sums.sum() / weights.sum() if weights.any() else 0.0
     means = np.divide(sums, weights, out=np.full(len(sums), overall), where=weights > 0)
     return _quicksort(_ranks(means))
 
 
 def _ranks(means: Floats) -> list[int]:
-    """Dense ranks, equal where means differ only by the order in which rows were added."""
+    """Return the dense rank of each mean. Means that differ only by rounding are tied."""
     order = np.argsort(means)
     ascending = means[order]
     rises = np.diff(ascending, prepend=ascending[:1]) > 1e-14 * np.abs(ascending)
@@ -23,7 +27,10 @@ def _ranks(means: Floats) -> list[int]:
 
 
 def _quicksort(keys: list[int]) -> list[int]:
-    """An unstable median-of-three sort. Where it leaves ties decides the model's columns."""
+    """Return the indices that sort `keys`, which are sorted in place too.
+
+    This median-of-three quicksort is not stable, and its order of ties decides the model's columns.
+    """
     order = list(range(len(keys)))
 
     def swap(a: int, b: int) -> None:
@@ -55,7 +62,7 @@ def _quicksort(keys: list[int]) -> list[int]:
 
 
 def _advance(keys: list[int], left: int, right: int, pivot: int) -> tuple[int, int]:
-    """Move both cursors inward to the next items that are not strictly on their own side."""
+    """Move both indices inward, to the next keys that are not strictly on their side of `pivot`."""
     left, right = left + 1, right - 1
     while keys[left] < pivot:
         left += 1

@@ -1,4 +1,4 @@
-"""The textbook estimator, solved by QR."""
+"""Ordinary least squares and ridge regression, solved by QR decomposition."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -17,8 +17,16 @@ It allows for numbers saved with 15 digits, and is far below what NIST's Filip p
 
 @dataclass(frozen=True)
 class Solution:
+    """The result of fitting a `Design`.
+
+    Attributes:
+        columns: The indices of the design's terms that have a coefficient, of shape (kept,).
+        coefficients: The slopes of those terms, of shape (kept,).
+        intercept: The fitted value where every term is 0.
+        inference: The covariance and goodness of fit.
+    """
+
     columns: Integers
-    """The places, among the design's terms, of those that have a coefficient."""
     coefficients: Floats
     intercept: float
     inference: Inference
@@ -26,7 +34,13 @@ class Solution:
 
 @dataclass(frozen=True)
 class Penalty:
-    """What the estimator asks besides small residuals."""
+    """The settings of a least-squares fit.
+
+    Attributes:
+        ridge: The weight of the sum of squared coefficients in the loss.
+        intercept: Whether to fit an intercept.
+        penalize_intercept: Whether the ridge shrinks the intercept too.
+    """
 
     ridge: float = 0.0
     intercept: bool = True
@@ -34,87 +48,98 @@ class Penalty:
 
 
 def solve(design: Design, penalty: Penalty) -> Solution:
-    """Minimise Σw·residual² + ridge·Σβ², without the columns that depend on earlier ones."""
+    """Return the solution that minimises Σw·residual² + ridge·Σβ² for `design`.
+
+    Columns that depend linearly on earlier ones are left out.
+    """
     centre = design.means * penalty.intercept
-    level = design.response_mean * penalty.intercept
+    response_centre = design.response_mean * penalty.intercept
     matrix = np.column_stack([design.ones, design.matrix])
     uncentred = matrix + np.outer(design.ones, np.r_[0, design.means])
-    response = design.response + design.ones * (design.response_mean - level)
+    response = design.response + design.ones * (design.response_mean - response_centre)
     data_rows = len(matrix)
 
     if not penalty.intercept:
         matrix = uncentred * np.r_[0, np.ones(len(centre))]  # A column of zeros is never kept.
     if penalty.ridge:
-        extra, wanted = _penalty_rows(penalty, centre, level)
-        matrix, response = np.vstack([matrix, extra]), np.r_[response, wanted]
+        penalty_rows, penalty_response = _penalty_rows(penalty, centre, response_centre)
+        matrix, response = np.vstack([matrix, penalty_rows]), np.r_[response, penalty_response]
 
     kept = _independent_columns(matrix, column_norms(uncentred))
-    orthogonal, triangle = np.linalg.qr(matrix[:, kept])
-    solved = np.linalg.solve(triangle, orthogonal.T @ response)
-    residuals = (response - matrix[:, kept] @ solved)[:data_rows]
+    q, r = np.linalg.qr(matrix[:, kept])
+    parameters = np.linalg.solve(r, q.T @ response)
+    residuals = (response - matrix[:, kept] @ parameters)[:data_rows]
 
-    cov_factor = np.linalg.inv(triangle)
+    cov_factor = np.linalg.inv(r)
     if not penalty.intercept:
-        kept, solved = np.r_[0, kept], np.r_[0, solved]
-        cov_factor = np.vstack([np.zeros(len(triangle)), cov_factor])
+        kept, parameters = np.r_[0, kept], np.r_[0, parameters]
+        cov_factor = np.vstack([np.zeros(len(r)), cov_factor])
     columns = kept[1:] - 1
     inference = Inference(
         rows=design.summary.weighted_rows,
         weight=design.summary.weight,
-        rank=len(triangle),
+        rank=len(r),
         has_intercept=penalty.intercept,
         centre=centre[columns],
         cov_factor=cov_factor,
         residual_norm=float(column_norms(residuals)),
         total_norm=float(column_norms(response[penalty.intercept : data_rows])),
     )
-    intercept = level + solved[0] - centre[columns] @ solved[1:]
-    return Solution(columns, solved[1:], float(intercept), inference)
+    intercept = response_centre + parameters[0] - centre[columns] @ parameters[1:]
+    return Solution(columns, parameters[1:], float(intercept), inference)
 
 
-def _penalty_rows(penalty: Penalty, centre: Floats, level: float) -> tuple[Floats, Floats]:
-    """Extra rows whose squared residuals are the ridge penalty."""
-    rows, wanted = np.eye(len(centre) + 1), np.zeros(len(centre) + 1)
-    if penalty.penalize_intercept:  # The first unknown is the height at the centre, not at 0.
-        rows[0, 1:], wanted[0] = -centre, -level
+def _penalty_rows(
+    penalty: Penalty, centre: Floats, response_centre: float
+) -> tuple[Floats, Floats]:
+    """Return rows (p, p) and their response (p,) whose squared residuals are the ridge penalty.
+
+    p counts the intercept and the terms.
+    """
+    rows, response = np.eye(len(centre) + 1), np.zeros(len(centre) + 1)
+    if penalty.penalize_intercept:  # The first parameter is the centred intercept.
+        rows[0, 1:], response[0] = -centre, -response_centre
     else:
         rows[0, 0] = 0
-    return rows * np.sqrt(penalty.ridge), wanted * np.sqrt(penalty.ridge)
+    return rows * np.sqrt(penalty.ridge), response * np.sqrt(penalty.ridge)
 
 
 def _independent_columns(matrix: Floats, magnitudes: Floats) -> Integers:
-    """Walk the columns in order, keeping those that add a direction. `magnitudes` are their
-    lengths before centring, which is what rounding errors in the data are relative to."""
-    filled = np.flatnonzero(matrix.any(axis=0))
-    if _are_clearly_independent(matrix[:, filled], magnitudes[filled]):
-        return filled
-    room = min(matrix.shape)
-    basis = np.zeros((room, len(matrix)))
-    recipes = np.zeros((room, room))  # Row i makes basis vector i from the kept columns.
+    """Return the indices of the columns of `matrix` that do not depend on earlier ones.
+
+    It uses Gram-Schmidt orthogonalisation. `magnitudes`, of shape (columns,), are the norms before
+    centring, to which the rounding errors in the data are relative.
+    """
+    nonzero = np.flatnonzero(matrix.any(axis=0))
+    if _are_clearly_independent(matrix[:, nonzero], magnitudes[nonzero]):
+        return nonzero
+    max_rank = min(matrix.shape)
+    basis = np.zeros((max_rank, len(matrix)))
+    r_inverse = np.zeros((max_rank, max_rank))  # Row i makes basis vector i from the kept columns.
     kept: list[int] = []
     for index, column in enumerate(matrix.T):
-        found = len(kept)
-        if found == room:
+        rank = len(kept)
+        if rank == max_rank:
             break
-        shares = basis[:found] @ column
-        rest = column - shares @ basis[:found]
-        rest -= (basis[:found] @ rest) @ basis[:found]
-        combination = shares @ recipes[:found, :found]
+        projection = basis[:rank] @ column
+        residual = column - projection @ basis[:rank]
+        residual -= (basis[:rank] @ residual) @ basis[:rank]
+        combination = projection @ r_inverse[:rank, :rank]
         noise = magnitudes[index] + np.abs(combination) @ magnitudes[kept]
-        length = column_norms(rest)
-        if length > INPUT_PRECISION * noise:
-            basis[found] = rest / length
-            recipes[found, :found], recipes[found, found] = -combination / length, 1 / length
+        norm = column_norms(residual)
+        if norm > INPUT_PRECISION * noise:
+            basis[rank] = residual / norm
+            r_inverse[rank, :rank], r_inverse[rank, rank] = -combination / norm, 1 / norm
             kept.append(index)
     return np.array(kept, dtype=np.intp)
 
 
 def _are_clearly_independent(matrix: Floats, magnitudes: Floats) -> bool:
-    """The same test for all columns at once, with room to spare. It is the usual case."""
-    triangle: Any = np.linalg.qr(matrix, mode="r")
-    if (
-        len(triangle) < len(magnitudes)
-        or (np.abs(triangle.diagonal()) <= INPUT_PRECISION * magnitudes).any()
-    ):
+    """Return whether all columns pass the test of `_independent_columns` by a wide margin.
+
+    That is the usual case, and one QR decomposition settles it.
+    """
+    r: Any = np.linalg.qr(matrix, mode="r")
+    if len(r) < len(magnitudes) or (np.abs(r.diagonal()) <= INPUT_PRECISION * magnitudes).any():
         return False
-    return bool((magnitudes @ np.abs(np.linalg.inv(triangle)) < 0.01 / INPUT_PRECISION).all())
+    return bool((magnitudes @ np.abs(np.linalg.inv(r)) < 0.01 / INPUT_PRECISION).all())

@@ -9,13 +9,13 @@ from arfflin.common.arrays import Floats, Integers
 
 
 def ratio(numerator: Any, denominator: Any) -> Any:
-    """Division in which 0/0 is quietly NaN, the mark of an undefined figure."""
+    """Divide element by element, where 0/0 gives NaN without a warning."""
     with np.errstate(divide="ignore", invalid="ignore"):
         return np.divide(numerator, denominator)
 
 
 def column_norms(matrix: Floats) -> Floats:
-    """The length of each column, without overflow in the squares."""
+    """Return the Euclidean norms (columns,) of `matrix` (rows, columns), without overflow."""
     return np.hypot.reduce(matrix, axis=0, initial=0.0)
 
 
@@ -37,28 +37,34 @@ def root_mean_square(values: Floats, weights: Floats) -> float:
 
 
 def ordered_sum(values: Floats) -> float:
-    """The sum taken left to right, as Weka takes it, for figures printed at full precision."""
+    """Return the sum of a vector from left to right, which matches Weka's to the last digit."""
     return float(np.cumsum(values)[-1]) if len(values) else 0.0
 
 
 def stable_argmin(values: Floats, tolerance: float = 1e-9) -> int:
-    """The first place that holds the minimum, where rounding noise does not break a tie."""
+    """Return the first index at which a vector is within a relative `tolerance` of its minimum."""
     smallest = values.min()
     return int(np.argmax(values <= smallest + tolerance * abs(smallest)))
 
 
 def bincount_from(start: float, indices: Integers, weights: Floats, count: int) -> Floats:
-    """Like `bincount`, with each sum begun at `start`. Weka adds in that order, which decides
-    which chances are exactly tied."""
+    """Return the sums of `weights` by index, of shape (count,), each begun at `start`.
+
+    `indices` and `weights` have shape (rows,). Weka adds in this order, which decides which
+    probabilities are exactly tied.
+    """
     terms = np.r_[np.full(count, start), weights]
     return np.asarray(np.bincount(np.r_[np.arange(count), indices], terms), dtype=float)
 
 
 def variance_divisor(weight: float) -> float:
-    """W - 1, as in Weka, unless weights that sum to 1 or less would make that meaningless."""
+    """Return the total `weight` minus 1, as in Weka, or `weight` itself if it is at most 1."""
     return weight - 1 if weight > 1 + 1e-9 else weight
 
 
 def weighted_deviation(centred: Floats, weights: Floats) -> Any:
-    """Of each column."""
+    """Return the weighted standard deviation of a centred vector, or of each centred column.
+
+    `centred` has shape (rows,) or (rows, columns), and `weights` has shape (rows,).
+    """
     return column_norms((centred.T * np.sqrt(weights)).T) / np.sqrt(variance_divisor(weights.sum()))

@@ -1,7 +1,7 @@
-"""Winning back the digits that an ill-conditioned least-squares problem loses in floats.
+"""Iterative refinement, which restores the digits that an ill-conditioned fit loses.
 
-The QR solution is corrected against the normal equations a few times, with the powers, the
-residuals and Xᵀr in double-double arithmetic, and the factor that is at hand as the solver.
+The QR solution is corrected against the normal equations a few times. The powers, the residuals and
+Xᵀr are computed in double-double arithmetic, and the fit's covariance factor is the solver.
 """
 
 import math
@@ -22,39 +22,49 @@ ILL_CONDITIONED = 1e3
 CHEAP_CELLS = 100_000
 """Up to this size a pass costs next to nothing, so the loss of even two digits calls for one."""
 MAX_STEPS = 10
-CELLS_AT_ONCE = 30_000
+BLOCK_CELLS = 30_000
 
 
-def _lengths(terms: Sequence[Term]) -> Floats:
-    """The typical size of each column, the ones first."""
+def _column_scales(terms: Sequence[Term]) -> Floats:
+    """Return the typical magnitude of the ones and of each term, of shape (1 + terms,)."""
     return np.array([1, *(math.hypot(term.mean, term.deviation) for term in terms)])
 
 
 def needs_refinement(terms: Sequence[Term], parameters: Floats, inference: Inference) -> bool:
-    """`parameters` are the intercept and then the slopes."""
-    lengths = _lengths(terms)
+    """Return whether a fit may have lost enough digits to be worth more passes over the rows.
+
+    `parameters`, of shape (1 + terms,), are the intercept and then the slopes.
+    """
+    scales = _column_scales(terms)
     # Plain columns are centred exactly, so their offsets do no harm. Powers are rounded first.
     sizes = [
-        length if t.power > 1 else t.deviation for t, length in zip(terms, lengths[1:], strict=True)
+        scale if term.power > 1 else term.deviation
+        for term, scale in zip(terms, scales[1:], strict=True)
     ]
     amplification = (column_norms(inference.cov_factor[1:].T) * sizes).max(
         initial=0
     ) * inference.weight**0.5
-    if amplification > ILL_CONDITIONED or inference.rows * len(lengths) > CHEAP_CELLS:
+    if amplification > ILL_CONDITIONED or inference.rows * len(scales) > CHEAP_CELLS:
         return bool(amplification > ILL_CONDITIONED)
-    shares = (np.abs(parameters) * lengths)[not inference.has_intercept :]
-    return bool(max(amplification, 1) * shares.sum() > 100 * shares.min(initial=np.inf))
+    contributions = (np.abs(parameters) * scales)[not inference.has_intercept :]
+    return bool(
+        max(amplification, 1) * contributions.sum() > 100 * contributions.min(initial=np.inf)
+    )
 
 
 def refined(
     terms: Sequence[Term], parameters: Floats, inference: Inference, map_blocks: MapBlocks
 ) -> tuple[Floats, Inference]:
-    """Better parameters and residuals, or the same ones if the steps do not converge."""
-    current, lengths = Pair(parameters), _lengths(terms)
-    floor = 1e-13 * (np.abs(parameters) * lengths).max() / lengths
+    """Return more accurate `parameters` (1 + terms,), and `inference` with their residual norm.
+
+    `map_blocks` applies a function to each block of training rows. If the steps do not converge,
+    the arguments are returned unchanged.
+    """
+    current, scales = Pair(parameters), _column_scales(terms)
+    floor = 1e-13 * (np.abs(parameters) * scales).max() / scales
     with np.errstate(all="ignore"):
         for _ in range(MAX_STEPS):
-            gradient, squares = _gradient(terms, current, map_blocks)
+            gradient, rss = _gradient(terms, current, map_blocks)
             centred = gradient - Pair(np.r_[0, inference.centre]) * gradient[0]
             step = inference.cov_factor @ (centred.high @ inference.cov_factor)
             current = current + Pair(step)
@@ -66,33 +76,34 @@ def refined(
                 exact = np.where(np.abs(current.high) < 1e-2 * floor, 0.0, current.high)
                 if binary_unit(np.array([inference.total_norm])) != 1:
                     return exact, inference  # The squares may have left the range of a double.
-                return exact, inference.changed(residual_norm=math.sqrt(squares))
+                return exact, inference.changed(residual_norm=math.sqrt(rss))
     return parameters, inference
 
 
 def _gradient(terms: Sequence[Term], parameters: Pair, map_blocks: MapBlocks) -> tuple[Pair, float]:
-    """XᵀWr, and the weighted sum of squared residuals."""
-    gradients, squares = zip(
-        *map_blocks(partial(_part_of_gradient, terms, parameters)), strict=True
+    """Return XᵀWr, of shape (1 + terms,), and the weighted residual sum of squares."""
+    gradients, block_rss = zip(
+        *map_blocks(partial(_block_gradient, terms, parameters)), strict=True
     )
-    return reduce(operator.add, gradients), sum(squares)
+    return reduce(operator.add, gradients), sum(block_rss)
 
 
-def _part_of_gradient(terms: Sequence[Term], parameters: Pair, data: Dataset) -> tuple[Pair, float]:
-    total, squares = Pair(np.zeros(len(terms) + 1)), 0.0
-    for _, block in data.labelled().blocks(CELLS_AT_ONCE):
+def _block_gradient(terms: Sequence[Term], parameters: Pair, data: Dataset) -> tuple[Pair, float]:
+    """Return what the rows of `data` add to the two results of `_gradient`."""
+    total, rss = Pair(np.zeros(len(terms) + 1)), 0.0
+    for _, block in data.labelled().blocks(BLOCK_CELLS):
         with np.errstate(all="ignore"):
-            columns = _columns(terms, block)
+            columns = _exact_columns(terms, block)
             residuals = Pair(block.y) - (columns * parameters[:, None]).sum()
             weighted = residuals * Pair(block.weights)
             products = columns * weighted
             total = total + Pair(products.high.T, products.low.T).sum()
-            squares += float(weighted.high @ residuals.high)
-    return total, squares
+            rss += float(weighted.high @ residuals.high)
+    return total, rss
 
 
-def _columns(terms: Sequence[Term], data: Dataset) -> Pair:
-    """One row for the ones, and one for each term."""
+def _exact_columns(terms: Sequence[Term], data: Dataset) -> Pair:
+    """Return the ones and the terms in double-double precision, of shape (1 + terms, rows)."""
     high, low = np.ones((len(terms) + 1, len(data))), np.zeros((len(terms) + 1, len(data)))
     for index, term in enumerate(terms, 1):
         high[index] = term.values(data)

@@ -7,35 +7,46 @@ import numpy as np
 from arfflin.common.arrays import Floats, Mask
 
 NULL_TOLERANCE = 1e-11
-"""Singular values below this share of the largest are rounding noise."""
+"""Singular values below this fraction of the largest are rounding noise."""
 
 NULL_RIDGE = 1e-8
-"""Without a ridge, directions that the data leaves open still need a finite spread."""
+"""Without a ridge, directions in the null space still need a finite variance."""
 
 
 @dataclass(frozen=True)
 class RidgeFit:
+    """A ridge regression on p standardised columns, some of which may have been dropped.
+
+    Attributes:
+        coefficients: The slopes, of shape (p,), which are 0 for dropped columns.
+        cov_factor: T, of shape (p, p), such that T·Tᵀ inverts XᵀX + ridge·I on the kept columns.
+        kept: Whether each column is still in the model, of shape (p,).
+        rank: The rank of the matrix of all p columns.
+        plain_cov_factor: T for all columns and without the ridge, as standard errors need it.
+    """
+
     coefficients: Floats
     cov_factor: Floats
-    """T such that T·Tᵀ is the inverse of XᵀX + ridge·I, over the columns still kept."""
     kept: Mask
     rank: int
     plain_cov_factor: Floats
-    """The same for all the columns and without the ridge, as standard errors need it."""
 
     @classmethod
     def solve(cls, matrix: Floats, response: Floats, ridge: float) -> "RidgeFit":
-        """Solve by SVD, so that equal columns get equal coefficients rather than noise."""
+        """Return the fit of `response` (rows,) on `matrix` (rows, p) under the penalty `ridge`.
+
+        It uses the SVD, so that equal columns get equal coefficients rather than noise.
+        """
         width = matrix.shape[1]
-        left, found, right = np.linalg.svd(matrix, full_matrices=len(matrix) < width)
-        rank = int(np.sum(found > NULL_TOLERANCE * found.max(initial=0)))
-        lengths = np.full(width, np.sqrt(max(ridge, NULL_RIDGE)))
-        lengths[:rank] = np.sqrt(found[:rank] ** 2 + ridge)
-        cov_factor = right.T / lengths
-        shares = found[:rank] / lengths[:rank] * (response @ left[:, :rank])
-        plain_cov_factor = right.T / np.r_[found[:rank], lengths[rank:]]
+        u, singular, vt = np.linalg.svd(matrix, full_matrices=len(matrix) < width)
+        rank = int(np.sum(singular > NULL_TOLERANCE * singular.max(initial=0)))
+        scales = np.full(width, np.sqrt(max(ridge, NULL_RIDGE)))
+        scales[:rank] = np.sqrt(singular[:rank] ** 2 + ridge)
+        cov_factor = vt.T / scales
+        projection = singular[:rank] / scales[:rank] * (response @ u[:, :rank])
+        plain_cov_factor = vt.T / np.r_[singular[:rank], scales[rank:]]
         return cls(
-            cov_factor[:, :rank] @ shares,
+            cov_factor[:, :rank] @ projection,
             cov_factor,
             np.ones(width, dtype=bool),
             rank,
@@ -43,17 +54,17 @@ class RidgeFit:
         )
 
     def without(self, column: int) -> "RidgeFit":
-        """The fit with one more coefficient held at 0, by a projection in O(p²)."""
+        """Return the fit with the coefficient of `column` held at 0, by a projection in O(p²)."""
         row = self.cov_factor[column]
-        response = self.cov_factor @ row / (row @ row)
-        coefficients = self.coefficients - response * self.coefficients[column]
-        cov_factor = self.cov_factor - np.outer(response, row)
+        direction = self.cov_factor @ row / (row @ row)
+        coefficients = self.coefficients - direction * self.coefficients[column]
+        cov_factor = self.cov_factor - np.outer(direction, row)
         kept = self.kept.copy()
         coefficients[column], cov_factor[column], kept[column] = 0, 0, False
         return RidgeFit(coefficients, cov_factor, kept, self.rank, self.plain_cov_factor)
 
     def coefficients_without_each(self) -> Floats:
-        """One column of coefficients for each kept column, as if that one were dropped."""
+        """Return the coefficients after dropping each kept column in turn, of shape (p, kept)."""
         inverse = self.cov_factor @ self.cov_factor[self.kept].T
         steps = self.coefficients[self.kept] / inverse[self.kept].diagonal()
         return self.coefficients[:, None] - inverse * steps

@@ -1,4 +1,4 @@
-"""Weka's choice of columns: no constants, no collinear ones, then the Akaike criterion."""
+"""Weka's variable selection, which drops constant and collinear columns and then uses AIC."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -20,10 +20,16 @@ HARMFUL_RATIO, HARMFUL_P = 1.1, 0.001
 """Dropping those columns clearly hurts if it raises the estimated error on new rows by this factor,
 and an F test gives a p-value below this one."""
 ERROR_FLOOR = 1e-26
-"""Errors below this share of the total are a perfect fit, and equal."""
+"""Errors below this fraction of the total are a perfect fit, and equal."""
 
 
 class Method(IntEnum):
+    """How backward elimination picks a column, numbered as in Weka.
+
+    `M5` tries the smallest standardised coefficient, `GREEDY` tries the column whose removal adds
+    the least error, and `NONE` keeps all columns.
+    """
+
     M5 = 0
     NONE = 1
     GREEDY = 2
@@ -31,12 +37,21 @@ class Method(IntEnum):
 
 @dataclass(frozen=True)
 class Selection:
+    """A fit after variable selection.
+
+    Attributes:
+        solution: The fit of the columns that were kept.
+        collinear: The indices of the design's terms that were dropped as collinear.
+        unhelpful: The indices of those that were dropped by AIC.
+    """
+
     solution: Solution
     collinear: Integers
     unhelpful: Integers
 
 
 def select(design: Design, ridge: float, method: Method, drop_collinear: bool) -> Selection:
+    """Choose columns of `design` by `method`, and return their ridge fit and the dropped ones."""
     varying = np.flatnonzero(~design.is_constant)
     if design.response_is_constant:
         # A class that is 0 throughout fits with no error at all, so Weka finds nothing to drop.
@@ -46,7 +61,7 @@ def select(design: Design, ridge: float, method: Method, drop_collinear: bool) -
     independent = _without_collinear(fit) if drop_collinear else fit
     chosen = independent
     if method is not Method.NONE:
-        chosen = _by_akaike(design, varying, independent, method)
+        chosen = _eliminate_by_aic(design, varying, independent, method)
     return Selection(
         solve_ridge(design, varying[chosen.kept], ridge, fit if chosen is fit else None),
         collinear=varying[~independent.kept],
@@ -55,6 +70,7 @@ def select(design: Design, ridge: float, method: Method, drop_collinear: bool) -
 
 
 def _response_scale(design: Design) -> float:
+    """Return the standard deviation of the response, or 1 if that is 0."""
     return (
         float(column_norms(design.response[1:]) / np.sqrt(variance_divisor(design.summary.weight)))
         or 1.0
@@ -62,6 +78,7 @@ def _response_scale(design: Design) -> float:
 
 
 def _standardised_fit(design: Design, columns: Integers, ridge: float) -> RidgeFit:
+    """Return the ridge fit of the standardised response on the standardised `columns`."""
     matrix = design.matrix[1:, columns] / design.deviations[columns]
     return RidgeFit.solve(matrix, design.response[1:] / _response_scale(design), ridge)
 
@@ -69,7 +86,10 @@ def _standardised_fit(design: Design, columns: Integers, ridge: float) -> RidgeF
 def solve_ridge(
     design: Design, columns: Integers, ridge: float, fit: RidgeFit | None = None
 ) -> Solution:
-    """Weka's fit of `columns`, in their own units. `fit` saves solving again."""
+    """Return Weka's ridge fit of the terms at the indices `columns`, in their own units.
+
+    `fit` is their standardised fit, if the caller already has it.
+    """
     fit = fit or _standardised_fit(design, columns, ridge)
     deviations, means = design.deviations[columns], design.means[columns]
     coefficients = fit.coefficients * _response_scale(design) / deviations + 0.0  # Not -0.
@@ -92,12 +112,14 @@ def solve_ridge(
 
 
 def _without_collinear(fit: RidgeFit) -> RidgeFit:
+    """Drop the column with the largest coefficient until none exceeds `COLLINEAR_LIMIT`."""
     while np.abs(fit.coefficients).max(initial=0) > COLLINEAR_LIMIT:
         fit = fit.without(stable_argmin(-np.abs(fit.coefficients)))
     return fit
 
 
-def _by_akaike(design: Design, columns: Integers, fit: RidgeFit, method: Method) -> RidgeFit:
+def _eliminate_by_aic(design: Design, columns: Integers, fit: RidgeFit, method: Method) -> RidgeFit:
+    """Drop one column after another from `fit`, as long as Weka's AIC improves."""
     errors = _error_function(design, columns)
     full_error = errors(fit.coefficients[:, None])[0]
     df = design.summary.rows - fit.kept.sum() - 1
@@ -117,7 +139,10 @@ def _by_akaike(design: Design, columns: Integers, fit: RidgeFit, method: Method)
 
 
 def _error_function(design: Design, columns: Integers) -> Callable[[Floats], Floats]:
-    """The unweighted squared error of each column of standardised coefficients."""
+    """Return a function from standardised coefficients (columns, fits) to errors (fits,).
+
+    Each error is the unweighted residual sum of squares.
+    """
     matrix, response = design.unweighted()
     matrix = matrix[:, columns] / design.deviations[columns]
     response = response / _response_scale(design)
@@ -130,9 +155,10 @@ def _error_function(design: Design, columns: Integers) -> Callable[[Floats], Flo
 
 
 def clearly_hurts(design: Design, selection: Selection, ridge: float) -> bool:
-    """Whether the model without the collinear columns is clearly worse than that of all columns.
+    """Return whether dropping the collinear columns made the model clearly worse.
 
-    The error on new rows is estimated by generalised cross-validation.
+    The model of `selection` is compared with that of all columns, by generalised cross-validation
+    and by an F test.
     """
     if not len(selection.collinear):
         return False

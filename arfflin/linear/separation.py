@@ -1,4 +1,4 @@
-"""Logistic regression on separable classes: telling it, and choosing a ridge for it."""
+"""Detecting separation in logistic regression, and choosing a ridge that remedies it."""
 
 from dataclasses import replace
 
@@ -13,10 +13,10 @@ HELD_OUT_EVERY = 4
 
 
 def separated_share(problem: Softmax, coefficients: Floats) -> float:
-    """The largest share of two classes' rows that the fit tells apart with unbounded certainty.
+    """Return the largest fraction of two classes' rows that the fit separates perfectly.
 
-    `coefficients`, of shape (classes - 1, columns), are the optimum under next to no ridge. The
-    share is 1 where two classes are separated completely, small where a rare label is pure, and 0
+    `coefficients`, of shape (classes - 1, columns), are the optimum under a negligible ridge. The
+    fraction is 1 under complete separation, small where a rare label has one class only, and 0
     where the likelihood has a finite maximum.
     """
     sizes = np.bincount(problem.classes, problem.weights, problem.class_count)
@@ -24,23 +24,26 @@ def separated_share(problem: Softmax, coefficients: Floats) -> float:
         return 0.0
     unbounded = _unbounded_margins(problem, coefficients)
     weights = [np.bincount(problem.classes, problem.weights * c, len(sizes)) for c in unbounded.T]
-    apart, present = np.array(weights), np.ix_(sizes > 0, sizes > 0)
-    return float(((apart + apart.T)[present] / np.add.outer(sizes, sizes)[present]).max())
+    separated, present = np.array(weights), np.ix_(sizes > 0, sizes > 0)
+    return float(((separated + separated.T)[present] / np.add.outer(sizes, sizes)[present]).max())
 
 
 def _unbounded_margins(problem: Softmax, coefficients: Floats) -> Mask:
-    """Whether each row's lead over each other class would grow without end: (rows, classes).
+    """Return whether each row's margin over each class diverges, of shape (rows, classes).
 
-    Such a lead follows a nudge toward larger slopes with next to no resistance from the data.
+    Such a margin grows under a tiny push toward larger slopes, since the likelihood is flat there.
     """
-    if coefficients.size > MAX_NEWTON_PARAMETERS:  # Without a Hessian, a huge lead must do.
+    if (
+        coefficients.size > MAX_NEWTON_PARAMETERS
+    ):  # Without a Hessian, a huge margin is the only sign.
         return _margins(problem, coefficients) > np.log(1e7)
-    nudge = 2e-8 * problem.weights.mean() * coefficients * (np.arange(problem.shape[1]) > 0)
-    moved = problem.solve_damped(problem.hessian(coefficients.ravel()), nudge.ravel())
-    return _margins(problem, moved.reshape(problem.shape)) > 0.01
+    perturbation = 2e-8 * problem.weights.mean() * coefficients * (np.arange(problem.shape[1]) > 0)
+    step = problem.solve_damped(problem.hessian(coefficients.ravel()), perturbation.ravel())
+    return _margins(problem, step.reshape(problem.shape)) > 0.01
 
 
 def _margins(problem: Softmax, coefficients: Floats) -> Floats:
+    """Return the score of each row's own class minus that of each class, as (rows, classes)."""
     scores = np.column_stack([problem.design @ coefficients.T, np.zeros(len(problem.design))])
     return np.take_along_axis(scores, problem.classes[:, None], axis=1) - scores
 
@@ -58,32 +61,38 @@ def choose_ridge(problem: Softmax, unit_penalties: Floats) -> tuple[float, Float
     path: list[tuple[float, Floats]] = []
     for ridge in (float(f"{relative * scale:.1g}") for relative in RIDGES):
         fitted = replace(fitted, penalties=ridge * unit_penalties)
-        path.append((ridge, solved := fitted.solve(start=path[-1][1] if path else None)))
+        path.append((ridge, coefficients := fitted.solve(start=path[-1][1] if path else None)))
         if is_large:
-            losses.append(_log_loss(problem, problem.design @ solved.T, fitted.weights == 0))
+            losses.append(_log_loss(problem, problem.design @ coefficients.T, fitted.weights == 0))
         else:
-            losses.append(_log_loss(problem, _left_out_scores(fitted, solved), np.True_))
+            losses.append(_log_loss(problem, _left_out_scores(fitted, coefficients), np.True_))
         if np.argmin(losses) < len(losses) - 2:
             break
-    ridge, solved = path[int(np.argmin(losses))]
-    return ridge, replace(problem, penalties=ridge * unit_penalties).solve(start=solved)
+    ridge, coefficients = path[int(np.argmin(losses))]
+    return ridge, replace(problem, penalties=ridge * unit_penalties).solve(start=coefficients)
 
 
 def _without_held_out(problem: Softmax) -> Softmax:
-    """The problem in which every fourth row of each class has no weight."""
+    """Return the problem in which every fourth row of each class has a weight of 0."""
     rank = np.argsort(np.argsort(problem.classes, kind="stable"))
     return replace(problem, weights=problem.weights * (rank % HELD_OUT_EVERY > 0))
 
 
 def _log_loss(problem: Softmax, scores: Floats, rows: Mask | np.bool_) -> float:
-    """A class's only row is not counted, since no model can predict it once it is left out."""
+    """Return the weighted log-loss of `scores` (rows, classes - 1) over the mask `rows`.
+
+    A class's only row is not counted, since no model can predict it once it is left out.
+    """
     logs = np.take_along_axis(log_probabilities(scores), problem.classes[:, None], axis=1)[:, 0]
     counted = rows & (np.bincount(problem.classes)[problem.classes] > 1)
     return float(np.nan_to_num(-problem.weights[counted] @ logs[counted], nan=np.inf))
 
 
 def _left_out_scores(problem: Softmax, coefficients: Floats) -> Floats:
-    """Each row's scores after one Newton step that takes that row out: (rows, classes - 1)."""
+    """Return approximate leave-one-out scores, of shape (rows, classes - 1).
+
+    Each row's scores are those after one Newton step on the problem without that row.
+    """
     (count, width), design = problem.shape, problem.design
     inverse = problem.solve_damped(problem.hessian(coefficients.ravel()), np.eye(count * width))
     blocks = inverse.reshape(count, width, count * width)

@@ -1,4 +1,4 @@
-"""Tests and intervals of a linear fit's coefficients. An undefined figure is NaN."""
+"""Tests and intervals of a linear fit's coefficients. An undefined statistic is NaN."""
 
 from dataclasses import asdict, dataclass
 from typing import Any
@@ -10,11 +10,20 @@ from arfflin.common.errors import UsageError
 from arfflin.linear.inference import Inference
 from arfflin.linear.numerics import column_norms, ratio
 
-TIED = "some columns follow from others, so their coefficients cannot be told apart"
+NOT_ESTIMABLE = "some columns follow from others, so their coefficients cannot be told apart"
 
 
 @dataclass(frozen=True)
 class Estimate:
+    """One row of a coefficient table.
+
+    Attributes:
+        estimate: The coefficient.
+        standard_error: Its standard error.
+        t, p: The statistic and two-sided p-value of the test that it is 0.
+        lower, upper: The ends of its confidence interval.
+    """
+
     estimate: float
     standard_error: float
     t: float
@@ -25,6 +34,21 @@ class Estimate:
 
 @dataclass(frozen=True)
 class Significance:
+    """A coefficient table with the overall statistics, like R's `summary.lm`.
+
+    Attributes:
+        coefficients: The estimate of each slope, by the name of its term.
+        intercept: The estimate of the intercept, or None if the model has none.
+        confidence: The level of the intervals, such as 0.95.
+        robust: Whether the standard errors are HC3.
+        residual_deviation: The residual standard error.
+        residual_df, model_df: The degrees of freedom of the residuals and of the slopes.
+        r2, adjusted_r2: R², plain and adjusted for the number of parameters.
+        f, f_p: The statistic and p-value of the test that every slope is 0.
+        caveats: The reasons why the errors, p-values and intervals are only approximate.
+        undefined_because: The reason why some statistics are NaN, or "".
+    """
+
     coefficients: dict[str, Estimate]
     intercept: Estimate | None
     confidence: float
@@ -37,11 +61,11 @@ class Significance:
     f: float
     f_p: float
     caveats: tuple[str, ...]
-    """Why the errors, p-values and intervals are only approximate, if they are."""
     undefined_because: str
 
     @property
     def exact(self) -> bool:
+        """Whether the tests are exact under independent normal errors of equal variance."""
         return not self.caveats and not self.robust
 
     def as_dict(self) -> dict[str, Any]:
@@ -53,6 +77,7 @@ class Significance:
 
 
 def critical_t(confidence: float, df: int) -> float:
+    """Return the quantile of Student's t with `df` degrees of freedom for a two-sided interval."""
     from scipy import special
 
     if not 0 < confidence < 1:
@@ -65,6 +90,10 @@ def critical_t(confidence: float, df: int) -> float:
 def significance(
     coefficients: dict[str, float], intercept: float, inference: Inference, confidence: float
 ) -> Significance:
+    """Return the coefficient table of a fit, with intervals at the level `confidence`.
+
+    `coefficients` holds the slopes by name, in the order of the terms of `inference`.
+    """
     from scipy import special
 
     df, errors = inference.residual_df, inference.standard_errors
@@ -82,7 +111,7 @@ def significance(
     f = (
         inference.f_statistic
         if inference.robust_cov_factor is None
-        else _wald(estimates[:-1], inference)
+        else _wald_f(estimates[:-1], inference)
     )
     return Significance(
         coefficients=dict(zip(coefficients, rows, strict=True)),
@@ -97,15 +126,16 @@ def significance(
         f=f,
         f_p=float(special.fdtrc(inference.model_df, df, max(f, 0.0))),
         caveats=inference.caveats,
-        undefined_because=inference.why_undefined or ("" if inference.is_estimable.all() else TIED),
+        undefined_because=inference.why_undefined
+        or ("" if inference.is_estimable.all() else NOT_ESTIMABLE),
     )
 
 
-def _wald(slopes: Floats, inference: Inference) -> float:
-    """The F of the test that every slope is 0, from the robust covariance."""
-    root = inference.error_cov_factor[1:]
-    if not len(slopes) or not np.isfinite(root).all():
+def _wald_f(slopes: Floats, inference: Inference) -> float:
+    """Return the Wald F of the test that all `slopes` are 0, from the robust covariance."""
+    factor = inference.error_cov_factor[1:]
+    if not len(slopes) or not np.isfinite(factor).all():
         return np.nan
-    scale = column_norms(root.T)
-    whitened = np.linalg.lstsq(root / scale[:, None], slopes / scale)[0]
+    scale = column_norms(factor.T)
+    whitened = np.linalg.lstsq(factor / scale[:, None], slopes / scale)[0]
     return float(whitened @ whitened) / inference.model_df

@@ -9,24 +9,25 @@ from arfflin.linear.significance import Significance
 
 
 def significance_text(tests: Significance) -> str:
+    """Return the coefficient table, the overall statistics and any remarks as text."""
     mark = "*" if tests.caveats else ""
     level = f"{100 * tests.confidence:g}%"
     error = "HC3 error" if tests.robust else "Std. error"
     rows = [["", "Estimate", error, "t", f"p{mark}", f"{level} from", "to"]]
     intercept = [("(intercept)", tests.intercept)] if tests.intercept else []
-    for name, found in [*tests.coefficients.items(), *intercept]:
+    for name, row in [*tests.coefficients.items(), *intercept]:
         cells = [
-            format_statistic(found.estimate),
-            format_statistic(found.standard_error),
-            format_statistic(found.t, 4),
+            format_statistic(row.estimate),
+            format_statistic(row.standard_error),
+            format_statistic(row.t, 4),
         ]
         rows.append(
             [
                 name,
                 *cells,
-                format_p_value(found.p),
-                format_statistic(found.lower),
-                format_statistic(found.upper),
+                format_p_value(row.p),
+                format_statistic(row.lower),
+                format_statistic(row.upper),
             ]
         )
     df = f"{tests.model_df} and {tests.residual_df} degrees of freedom"
@@ -47,11 +48,12 @@ def significance_text(tests: Significance) -> str:
 
 
 def remarks(tests: Significance) -> list[str]:
-    found = []
+    """Return sentences that say why the tests are undefined or approximate, if they are."""
+    sentences = []
     if tests.undefined_because:
         which = "Some" if math.isfinite(tests.f) else "The"
-        found.append(f"{which} tests are undefined because {tests.undefined_because}.")
+        sentences.append(f"{which} tests are undefined because {tests.undefined_because}.")
     if tests.caveats:
         reasons = "; ".join(tests.caveats)
-        found.append(f"* Errors, p-values and intervals are approximate, not exact: {reasons}.")
-    return found
+        sentences.append(f"* Errors, p-values and intervals are approximate, not exact: {reasons}.")
+    return sentences

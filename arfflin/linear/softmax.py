@@ -13,7 +13,7 @@ MAX_NEWTON_PARAMETERS = 1500
 
 
 def log_probabilities(scores: Floats) -> Floats:
-    """From rows by all classes but the last."""
+    """Return the log softmax, of shape (rows, classes), of `scores` (rows, classes - 1)."""
     full = np.column_stack([scores, np.zeros(len(scores))])
     full -= full.max(axis=1, keepdims=True)
     return full - np.log(np.exp(full).sum(axis=1, keepdims=True))
@@ -21,21 +21,31 @@ def log_probabilities(scores: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class Softmax:
-    """Minimises the weighted negative log-likelihood plus Σ penalty·β²."""
+    """The problem of minimising the weighted negative log-likelihood plus Σ penalty·β².
+
+    Methods that take `flat` expect the raveled coefficients, of shape (parameters,).
+
+    Attributes:
+        design: The design matrix, of shape (rows, columns), whose first column is ones.
+        classes: The index of each row's class, of shape (rows,).
+        class_count: The number of classes.
+        weights: The weight of each row, of shape (rows,).
+        penalties: The ridge of each column, of shape (columns,).
+    """
 
     design: Floats
-    """The ones first."""
     classes: Integers
     class_count: int
     weights: Floats
     penalties: Floats
-    """One for each column of the design."""
 
     @property
     def shape(self) -> tuple[int, int]:
+        """The shape of the coefficients, which is (classes - 1, columns)."""
         return self.class_count - 1, self.design.shape[1]
 
     def loss_and_gradient(self, flat: Floats) -> tuple[float, Floats]:
+        """Return the penalised loss at `flat` and its gradient, of shape (parameters,)."""
         parameters, rows = flat.reshape(self.shape), np.arange(len(self.classes))
         logs = log_probabilities(self.design @ parameters.T)
         errors = np.exp(logs)
@@ -45,6 +55,7 @@ class Softmax:
         return float(loss), gradient.ravel()
 
     def hessian(self, flat: Floats) -> Floats:
+        """Return the Hessian of the loss at `flat`, of shape (parameters, parameters)."""
         count, width = self.shape
         probabilities = np.exp(log_probabilities(self.design @ flat.reshape(self.shape).T))
         blocks = np.empty((count, width, count, width))
@@ -54,7 +65,7 @@ class Softmax:
         return blocks.reshape(count * width, -1) + np.diag(np.tile(2 * self.penalties, count))
 
     def solve(self, max_steps: int | None = None, start: Floats | None = None) -> Floats:
-        """The coefficients, of shape (classes - 1, columns), found from `start` or from 0."""
+        """Return the best coefficients (classes - 1, columns), searching from `start` or 0."""
         flat: Floats = (np.zeros(self.shape) if start is None else start).ravel()
         if len(flat) > MAX_NEWTON_PARAMETERS:
             from scipy.optimize import minimize
@@ -68,26 +79,31 @@ class Softmax:
         return flat.reshape(self.shape)
 
     def _newton(self, flat: Floats, max_steps: int) -> Floats:
+        """Return the coefficients after Newton steps from `flat`, with a backtracking search."""
         loss, gradient = self.loss_and_gradient(flat)
         for _ in range(max_steps):
             step = self.solve_damped(self.hessian(flat), gradient)
-            promise = float(gradient @ step)
-            if promise <= 1e-13 * (loss + 1e-3 * self.weights.mean()):
-                return flat - step if promise > 0 else flat
-            for length in 0.5 ** np.arange(40):
-                new_loss, new_gradient = self.loss_and_gradient(flat - length * step)
-                if new_loss < loss - 1e-4 * length * promise:
+            decrement = float(gradient @ step)
+            if decrement <= 1e-13 * (loss + 1e-3 * self.weights.mean()):
+                return flat - step if decrement > 0 else flat
+            for step_size in 0.5 ** np.arange(40):
+                new_loss, new_gradient = self.loss_and_gradient(flat - step_size * step)
+                if new_loss < loss - 1e-4 * step_size * decrement:
                     break
             else:
                 break
-            flat, loss, gradient = flat - length * step, new_loss, new_gradient
+            flat, loss, gradient = flat - step_size * step, new_loss, new_gradient
         return flat
 
     def solve_damped(self, hessian: Floats, vector: Floats) -> Floats:
-        """A trace of damping, so that directions which the data leaves open stay put."""
+        """Solve `hessian`·x = `vector` for x, which has the shape of `vector`.
+
+        Slight damping keeps x near 0 in the directions where the Hessian is singular.
+        """
         damping = 1e-13 * hessian.diagonal() + 1e-18 * self.weights.sum()
         return np.linalg.solve(hessian + np.diag(damping), vector)
 
     def is_optimum(self, parameters: Floats) -> bool:
+        """Return whether the gradient vanishes at `parameters` (classes - 1, columns)."""
         gradient = self.loss_and_gradient(parameters.ravel())[1]
         return bool(np.abs(gradient).max(initial=0) < 1e-7 * self.weights.sum())

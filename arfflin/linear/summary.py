@@ -27,7 +27,14 @@ WELL_CONDITIONED = 300
 
 @dataclass(frozen=True)
 class Layout:
-    """Where each attribute stands among the expanded columns, not counting the leading 1."""
+    """The positions of the attributes among the expanded columns, not counting the leading 1.
+
+    Attributes:
+        attributes: The dataset's attributes, including the target.
+        target_index: The index of the target among them.
+        degree: The highest power to which numeric predictors are expanded.
+        spans: The slice of expanded columns of each attribute.
+    """
 
     attributes: tuple[Attribute, ...]
     target_index: int
@@ -36,30 +43,35 @@ class Layout:
 
     @classmethod
     def of(cls, data: Dataset, degree: int = 1) -> "Layout":
+        """Return the layout of `data` with powers up to `degree`. Too many columns are an error."""
         widths = [
             _width(attribute, 1 if index == data.target_index else degree)
             for index, attribute in enumerate(data.attributes)
         ]
         if sum(widths) > MAX_WIDTH:
-            raise _too_wide(data, widths)
+            raise _too_wide_error(data, widths)
         ends = np.cumsum(widths).tolist()
         spans = tuple(slice(end - width, end) for end, width in zip(ends, widths, strict=True))
         return cls(data.attributes, data.class_index, degree, spans)
 
     @property
     def width(self) -> int:
+        """The number of expanded columns."""
         return self.spans[-1].stop
 
     @property
     def target(self) -> Attribute:
+        """The target attribute."""
         return self.attributes[self.target_index]
 
     @property
     def target_span(self) -> slice:
+        """The slice of the target's expanded columns."""
         return self.spans[self.target_index]
 
     @functools.cached_property
     def is_indicator(self) -> Mask:
+        """Whether each expanded column is the indicator of a label, of shape (width,)."""
         widths = [span.stop - span.start for span in self.spans]
         return np.repeat([attribute.is_nominal for attribute in self.attributes], widths)
 
@@ -70,7 +82,7 @@ class Layout:
         return is_single and not self.is_indicator.any()
 
     def expand(self, data: Dataset) -> Floats:
-        """The rows behind a column of ones, with missing numbers still NaN."""
+        """Return ones and the expanded columns, as (rows, 1 + width). Missing numbers stay NaN."""
         rows = np.empty((len(data), 1 + self.width), order="F")
         rows[:, 0] = 1
         body = rows[:, 1:]
@@ -88,13 +100,17 @@ class Layout:
 
 
 def _width(attribute: Attribute, degree: int) -> int:
+    """Return the number of expanded columns of `attribute`."""
     if attribute.is_identifier:
         return 0
     return len(attribute.labels) if attribute.is_nominal else degree
 
 
 def powers(column: Floats, degree: int, name: str) -> NDArray[Any]:
-    """Rows of `column`, its square, and so on up to `degree`."""
+    """Return the powers 1 to `degree` of `column` (rows,), of shape (degree, rows).
+
+    An overflow raises a `DataError` that names the attribute `name`.
+    """
     try:
         with np.errstate(over="raise"):
             return np.cumprod(np.broadcast_to(column, (degree, len(column))), axis=0)
@@ -103,7 +119,8 @@ def powers(column: Floats, degree: int, name: str) -> NDArray[Any]:
         raise DataError(cause, attribute=name) from None
 
 
-def _too_wide(data: Dataset, widths: list[int]) -> DataError:
+def _too_wide_error(data: Dataset, widths: list[int]) -> DataError:
+    """Return the error for too many columns, which names the attribute most to blame, if any."""
     widest = data.attributes[int(np.argmax(widths))]
     if len(widest.labels) > sum(widths) / 4:
         remedy = (
@@ -121,33 +138,47 @@ def _too_wide(data: Dataset, widths: list[int]) -> DataError:
 
 @dataclass(frozen=True, eq=False)
 class Summary:
-    """Rows with a known class, summarised. The vectors have one entry an expanded column."""
+    """The sufficient statistics, for a linear model, of the rows that have a known target.
+
+    Below, `width` is the number of expanded columns, and c is 1 + width + len(flagged).
+
+    Attributes:
+        layout: The positions of the attributes among the expanded columns.
+        rows: The number of rows.
+        weighted_rows: The number of rows whose weight is above 0.
+        weight: The sum of the weights.
+        factor: The R factor of the weighted rows, of shape (k, c) with k ≤ c. Numbers are centred
+            on `mean`, and are 0 where missing.
+        plain_factor: The R factor of the same rows without weights, or None if all weights are 1.
+        few_rows: The weighted rows themselves, of shape (weighted_rows, c), or None if there are
+            more than `width` of them.
+        flagged: The indices of the expanded columns that have missing values. The last columns of
+            the factor are their missing indicators, in this order.
+        known_weight: The weight of the rows that have each number or label, of shape (width,).
+        mean: The weighted mean of each number, and 0 for an indicator, of shape (width,).
+        minimum, maximum: The range of each expanded column, of shape (width,).
+        label_sums: The weighted sum of each target column over the rows of each label, of shape
+            (indicators, target columns).
+        label: The index of the class label whose indicator is the response.
+    """
 
     layout: Layout
     rows: int
     weighted_rows: int
-    """Those whose weight is above 0."""
     weight: float
     factor: Floats
-    """R of the weighted rows. Numbers are less their `mean`, and 0 where missing."""
     plain_factor: Floats | None
-    """R of the same rows without weights, if any weight is not 1."""
     few_rows: Floats | None
-    """The weighted rows that `factor` was made from, if there are no more of them than columns."""
     flagged: tuple[int, ...]
-    """The expanded columns whose missing flags end the factor, in order."""
     known_weight: Floats
-    """The weight of the rows that have the number, or the label."""
     mean: Floats
     minimum: Floats
     maximum: Floats
     label_sums: Floats
-    """For each indicator, the weighted sum of each class column over its rows."""
     label: int = 0
-    """Which class column is the response."""
 
     def for_label(self, label: int) -> "Summary":
-        """The same rows, with the indicator of one class label as the response."""
+        """Return the same summary with the indicator of the class `label` as the response."""
         return replace(self, label=label)
 
     def __add__(self, other: "Summary") -> "Summary":
@@ -155,12 +186,13 @@ class Summary:
 
 
 def summarise(data: Dataset, layout: Layout) -> Summary:
-    """The summary of the rows of `data` whose class is known."""
+    """Return the summary, in the columns of `layout`, of the rows of `data` with a known target."""
     blocks = (_summarise_block(block.labelled(), layout) for _, block in data.blocks())
     return functools.reduce(operator.add, blocks)
 
 
 def _summarise_block(data: Dataset, layout: Layout) -> Summary:
+    """Return the summary of one block of rows, all of which have a known target."""
     weights, weighted = data.weights, data.is_weighted
     rows = layout.expand(data)
     body, indicators = rows[:, 1:], layout.is_indicator
@@ -189,9 +221,9 @@ def _summarise_block(data: Dataset, layout: Layout) -> Summary:
         rows=len(data),
         weighted_rows=int(np.count_nonzero(weights)),
         weight=float(weights.sum()),
-        factor=_factor(scaled),
+        factor=_r_factor(scaled),
         few_rows=scaled[weights > 0] if np.count_nonzero(weights) <= layout.width else None,
-        plain_factor=_factor(rows) if weighted else None,
+        plain_factor=_r_factor(rows) if weighted else None,
         flagged=tuple(flagged.tolist()),
         known_weight=known_weight,
         mean=mean,
@@ -202,34 +234,35 @@ def _summarise_block(data: Dataset, layout: Layout) -> Summary:
 
 
 def _mean(sums: Floats, weight: Floats, minimum: Floats, maximum: Floats) -> Floats:
-    """Means that are exact for constant columns, and 0 where nothing is known."""
+    """Return the column means, which are exact if constant and 0 if all values are missing."""
     mean = np.divide(sums, weight, out=np.zeros_like(sums), where=weight > 0)
     return np.where(minimum == maximum, minimum, mean)
 
 
-def _factor(rows: Floats) -> Any:
-    if len(rows) > max(TALL, 4 * rows.shape[1]) and (factor := _by_cholesky(rows)) is not None:
+def _r_factor(rows: Floats) -> Any:
+    """Return the R factor of `rows` (n, c), of shape (min(n, c), c)."""
+    if len(rows) > max(TALL, 4 * rows.shape[1]) and (factor := _r_by_cholesky(rows)) is not None:
         return factor
     return np.linalg.qr(rows, mode="r") if len(rows) else rows
 
 
-def _by_cholesky(rows: Floats) -> Floats | None:
-    """The same factor several times sooner, from the products of the columns. That squares the
-    condition number, so it is used only where even the square is small."""
+def _r_by_cholesky(rows: Floats) -> Floats | None:
+    """Return the R factor of `rows` from their Gram matrix, or None if that would lose digits.
+
+    It is several times faster than QR, but it squares the condition number.
+    """
     with np.errstate(all="ignore"):
-        products = rows.T @ rows
-        lengths = np.sqrt(products.diagonal())
-    if not ((lengths > 1e-100) & (lengths < 1e100)).all():
+        gram = rows.T @ rows
+        norms = np.sqrt(gram.diagonal())
+    if not ((norms > 1e-100) & (norms < 1e100)).all():
         return None
-    cosines = products / np.outer(lengths, lengths)
+    cosines = gram / np.outer(norms, norms)
     smallest, *_, largest = np.linalg.eigvalsh(cosines)
-    return (
-        np.linalg.cholesky(cosines).T * lengths if smallest * WELL_CONDITIONED > largest else None
-    )
+    return np.linalg.cholesky(cosines).T * norms if smallest * WELL_CONDITIONED > largest else None
 
 
 def merge(parts: Sequence[Summary]) -> Summary:
-    """The summary of all the rows of `parts`."""
+    """Return the summary of all the rows of `parts`, which have the same layout."""
     layout = parts[0].layout
     known_weight = _total(part.known_weight for part in parts)
     minimum = np.min([part.minimum for part in parts], axis=0)
@@ -251,9 +284,9 @@ def merge(parts: Sequence[Summary]) -> Summary:
         rows=sum(part.rows for part in parts),
         weighted_rows=weighted_rows,
         weight=sum(part.weight for part in parts),
-        factor=_factor(stacked(part.factor for part in parts)),
+        factor=_r_factor(stacked(part.factor for part in parts)),
         few_rows=stacked(few_rows) if weighted_rows <= layout.width else None,
-        plain_factor=_factor(stacked(plain)) if weighted else None,
+        plain_factor=_r_factor(stacked(plain)) if weighted else None,
         flagged=flagged,
         known_weight=known_weight,
         mean=mean,
@@ -268,29 +301,32 @@ def _total(arrays: Iterable[Floats]) -> Floats:
 
 
 def _recentred(part: Summary, factor: Floats, mean: Floats, flagged: tuple[int, ...]) -> Floats:
-    """`factor` as if its known numbers were less `mean`, and it had all of the flags."""
+    """Return a `factor` of `part` centred on `mean`, with the missing indicators of `flagged`."""
     flags_start = 1 + part.layout.width
     shift = part.mean - mean
-    moved = np.zeros((len(factor), flags_start + len(flagged)))
-    moved[:, 0] = factor[:, 0]
+    recentred = np.zeros((len(factor), flags_start + len(flagged)))
+    recentred[:, 0] = factor[:, 0]
     known = np.repeat(factor[:, :1], part.layout.width, axis=1)
     if part.flagged:
         flags = factor[:, flags_start:]
         own = np.array(part.flagged)
         known[:, own] -= flags
-        moved[:, flags_start + np.searchsorted(flagged, own)] = flags
-    moved[:, 1:flags_start] = factor[:, 1:flags_start] + known * shift
-    return moved
+        recentred[:, flags_start + np.searchsorted(flagged, own)] = flags
+    recentred[:, 1:flags_start] = factor[:, 1:flags_start] + known * shift
+    return recentred
 
 
 def all_but_each(parts: Sequence[Summary]) -> Iterable[Summary]:
-    """For each part in turn the merger of all the others, from three merges a part."""
-    later = [parts[-1]]
+    """Yield, for each of two or more parts in turn, the merged summary of all the others.
+
+    Prefix and suffix sums make that three merges a part.
+    """
+    suffixes = [parts[-1]]
     for part in reversed(parts[1:-1]):
-        later.append(part + later[-1])
-    yield later.pop()
-    earlier = parts[0]
+        suffixes.append(part + suffixes[-1])
+    yield suffixes.pop()
+    prefix = parts[0]
     for part in parts[1:-1]:
-        yield earlier + later.pop()
-        earlier = earlier + part
-    yield earlier
+        yield prefix + suffixes.pop()
+        prefix = prefix + part
+    yield prefix

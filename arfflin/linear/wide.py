@@ -19,7 +19,7 @@ RELATIVE_RIDGES = np.logspace(3, -6, 37)
 
 
 def is_wide(summary: Summary, has_intercept: bool = True) -> bool:
-    """Whether a linear model of these rows would have more coefficients than there are rows.
+    """Return whether a linear model of the summary would have more coefficients than rows.
 
     Constant attributes do not count. Labels without a row do, as each fold has other such labels,
     unless the columns that really vary are fewer than half of the rows.
@@ -41,13 +41,19 @@ def is_wide(summary: Summary, has_intercept: bool = True) -> bool:
 
 @dataclass(frozen=True)
 class _Kernel:
-    """The eigendecomposition of XXᵀ, in the directions that the intercept leaves free."""
+    """The eigendecomposition of XXᵀ, in the k directions orthogonal to the intercept.
+
+    Attributes:
+        values: The eigenvalues, of shape (k,).
+        vectors: The eigenvectors, of shape (rows, k).
+    """
 
     values: Floats
     vectors: Floats
 
     @classmethod
     def of(cls, matrix: Floats, ones: Floats | None) -> "_Kernel":
+        """Decompose `matrix` (rows, columns), given the intercept's column (rows,) or None."""
         gram = matrix @ matrix.T
         if ones is not None:  # This makes the intercept's direction the last eigenvector.
             gram += np.outer(ones, ones) * (2 * gram.trace() / (ones @ ones))
@@ -56,11 +62,14 @@ class _Kernel:
         return cls(np.maximum(values[kept], 0), vectors[:, kept])
 
     def dual(self, responses: Floats, ridge: float) -> Floats:
-        """(XXᵀ + ridge·I)⁻¹Y, of shape (rows, responses). The residuals are `ridge` times it."""
+        """Return (XXᵀ + ridge·I)⁻¹Y, of the shape (rows, responses) of `responses`.
+
+        The residuals are `ridge` times the result.
+        """
         return self.vectors / (self.values + ridge) @ (self.vectors.T @ responses)
 
     def best_ridge(self, responses: Floats) -> float:
-        """The ridge with the least leave-one-out error, rounded so that it prints exactly."""
+        """Return the ridge with the least leave-one-out error, rounded to print exactly."""
         ridges = [float(f"{ridge:.2g}") for ridge in RELATIVE_RIDGES * self.values.mean()]
         responses, squares = responses / (np.abs(responses).max() or 1), self.vectors**2
         errors = [
@@ -91,8 +100,8 @@ def solve_wide(designs: Sequence[Design], has_intercept: bool) -> tuple[float, l
     ridge = kernel.best_ridge(responses)
     dual = kernel.dual(responses, ridge)
     centre, solutions = first.means[columns] * has_intercept, []
-    for design, weights, response in zip(designs, dual.T, responses.T, strict=True):
-        slopes = weights @ matrix / scales[columns]
+    for design, dual_coef, response in zip(designs, dual.T, responses.T, strict=True):
+        slopes = dual_coef @ matrix / scales[columns]
         inference = Inference(
             rows=len(rows),
             weight=first.summary.weight,
@@ -100,7 +109,7 @@ def solve_wide(designs: Sequence[Design], has_intercept: bool) -> tuple[float, l
             has_intercept=has_intercept,
             centre=centre,
             cov_factor=np.full((len(columns) + 1, 1), np.nan),  # No row is left to estimate errors.
-            residual_norm=float(column_norms(ridge * weights)),
+            residual_norm=float(column_norms(ridge * dual_coef)),
             total_norm=float(column_norms(response)),
         )
         intercept = design.response_mean * has_intercept - centre @ slopes

@@ -15,6 +15,7 @@ _WIDTHS = (9, 9, 11, 9, 11, 9, 10, 10)
 
 
 def per_class_table(metrics: ClassificationMetrics) -> str:
+    """Return the text table of each class's metrics and their weighted averages."""
     columns = list(metrics.per_class.values())
     averages = map(metrics.weighted_average, columns)
     return "\n".join(
@@ -41,6 +42,7 @@ def _three_decimals(value: float) -> str:
 
 
 def confusion_matrix(metrics: ClassificationMetrics) -> str:
+    """Return the confusion matrix as text, with a row for each actual class."""
     matrix, size = metrics.confusion_matrix, len(metrics.labels)
     fractional = bool((matrix - np.rint(matrix) >= 0.01).any())
     digits = math.log(max(matrix.max(), 1e-3)) / math.log(10) + 3 * fractional
@@ -59,6 +61,6 @@ def confusion_matrix(metrics: ClassificationMetrics) -> str:
 
 
 def _letters(index: int) -> str:
-    """a to z, then aa, ab and so on."""
+    """Return the short name of the class at `index`: a to z, then aa, ab and so on."""
     before, last = divmod(index, 26)
     return (_letters(before - 1) if before else "") + chr(ord("a") + last)

@@ -20,6 +20,7 @@ _TYPES = {
 
 
 def describe(data: Dataset) -> dict[str, Any]:
+    """Return the name, size and target of `data`, and a dict of statistics for each attribute."""
     weight = float(data.weights.sum())
     return {
         "relation": data.relation,
@@ -33,11 +34,12 @@ def describe(data: Dataset) -> dict[str, Any]:
 
 
 def _describe_column(data: Dataset, index: int, total_weight: float) -> dict[str, Any]:
+    """Return the counts of the attribute at `index`, with its label counts or its range."""
     attribute = data.attributes[index]
-    cells, weights, more_zeros = _known_cells(data, index, total_weight)
+    cells, weights, omitted_zeros = _known_values(data, index, total_weight)
     values, counts = np.unique(cells, return_counts=True)
-    counts[values == 0] += more_zeros
-    facts: dict[str, Any] = {
+    counts[values == 0] += omitted_zeros
+    statistics: dict[str, Any] = {
         "name": attribute.name,
         "kind": attribute.kind,
         "missing": len(data) - int(counts.sum()),
@@ -45,21 +47,23 @@ def _describe_column(data: Dataset, index: int, total_weight: float) -> dict[str
         "distinct": len(counts),
     }
     if attribute.is_nominal:
-        tally = np.zeros(len(attribute.labels), dtype=int)
-        tally[values.astype(np.intp)] = counts
-        facts["labels"] = dict(zip(attribute.labels, tally.tolist(), strict=True))
+        label_counts = np.zeros(len(attribute.labels), dtype=int)
+        label_counts[values.astype(np.intp)] = counts
+        statistics["labels"] = dict(zip(attribute.labels, label_counts.tolist(), strict=True))
     elif attribute.kind is Kind.DATE and len(values):
-        ends = np.array([values.min(), values.max()])
-        facts["minimum"], facts["maximum"] = DatePattern(iso_pattern(ends)).format(ends).tolist()
+        extremes = np.array([values.min(), values.max()])
+        statistics["minimum"], statistics["maximum"] = (
+            DatePattern(iso_pattern(extremes)).format(extremes).tolist()
+        )
     elif attribute.is_number and len(values):
-        facts |= _spread(cells, weights)
-    return facts
+        statistics |= _numeric_summary(cells, weights)
+    return statistics
 
 
-def _known_cells(data: Dataset, index: int, total_weight: float) -> tuple[Floats, Floats, int]:
-    """The cells, their weights, and how many zeros are left out.
+def _known_values(data: Dataset, index: int, total_weight: float) -> tuple[Floats, Floats, int]:
+    """Return a column's non-missing values (n,), their weights (n,) and the zeros left out.
 
-    In sparse data one cell has the weight of all zeros, so that a column costs what it stores.
+    In sparse data one value has the weight of all zeros, so that the cost follows the stored cells.
     """
     weights, zeros = data.weights, 0
     if data.attributes[index].kind is Kind.STRING:
@@ -75,7 +79,8 @@ def _known_cells(data: Dataset, index: int, total_weight: float) -> tuple[Floats
     return column[known], weights[known], max(zeros - 1, 0)
 
 
-def _spread(values: Floats, weights: Floats) -> dict[str, float]:
+def _numeric_summary(values: Floats, weights: Floats) -> dict[str, float]:
+    """Return the range, weighted mean and weighted standard deviation of `values` (n,)."""
     total, unit = weights.sum(), binary_unit(values)
     with np.errstate(all="ignore"):
         mean = values @ weights / total
@@ -83,21 +88,26 @@ def _spread(values: Floats, weights: Floats) -> dict[str, float]:
     return {"minimum": values.min(), "maximum": values.max(), "mean": mean, "deviation": deviation}
 
 
-def info_text(facts: dict[str, Any]) -> str:
-    rows = facts["rows"]
-    lines = [f"Relation Name:  {facts['relation']}", f"Num Instances:  {rows}"]
-    if facts["weight"] != rows:
-        lines.append(f"Sum of Weights: {facts['weight']:.10g}")
-    lines += [f"Num Attributes: {len(facts['attributes'])}", f"Class:          {facts['class']}"]
+def info_text(description: dict[str, Any]) -> str:
+    """Return the result of `describe` as text."""
+    rows = description["rows"]
+    lines = [f"Relation Name:  {description['relation']}", f"Num Instances:  {rows}"]
+    if description["weight"] != rows:
+        lines.append(f"Sum of Weights: {description['weight']:.10g}")
+    lines += [
+        f"Num Attributes: {len(description['attributes'])}",
+        f"Class:          {description['class']}",
+    ]
     table = [["", "Name", "Type", "Missing", "Unique", "Dist", "Values"]]
-    for number, column in enumerate(facts["attributes"], 1):
+    for number, column in enumerate(description["attributes"], 1):
         shares = [f"{n} / {n / max(rows, 1):4.0%}" for n in (column["missing"], column["unique"])]
         start = [str(number), column["name"], _TYPES[column["kind"]]]
-        table.append([*start, *shares, str(column["distinct"]), _values(column)])
+        table.append([*start, *shares, str(column["distinct"]), _values_text(column)])
     return "\n".join(lines) + "\n\n" + format_table(table, left=(1, 2, 6)) + "\n"
 
 
-def _values(column: dict[str, Any]) -> str:
+def _values_text(column: dict[str, Any]) -> str:
+    """Return the label counts or the range of one described attribute, as a table cell."""
     if "labels" in column:
         counts = [f"{label} ({count})" for label, count in column["labels"].items()]
         more = len(counts) - LABELS_SHOWN

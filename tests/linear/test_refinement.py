@@ -18,10 +18,10 @@ def exact_polynomial(x, y, weights, degree):
     rows = [[Fraction(value) ** power for power in range(degree + 1)] for value in x]
     X, w = np.array(rows), np.array(list(map(Fraction, weights)))
     system = np.column_stack([X.T * w @ X, X.T * w @ np.array(list(map(Fraction, y)))])
-    for place in range(degree + 1):
-        system[place] = system[place] / system[place, place]
-        for other in set(range(degree + 1)) - {place}:
-            system[other] = system[other] - system[place] * system[other, place]
+    for pivot in range(degree + 1):
+        system[pivot] = system[pivot] / system[pivot, pivot]
+        for other in set(range(degree + 1)) - {pivot}:
+            system[other] = system[other] - system[pivot] * system[other, pivot]
     return system[:, -1].astype(float)
 
 

@@ -13,7 +13,7 @@ from arfflin.report.analysis.plain import plain_text
 from arfflin.report.analysis.sheet import Sheet
 from arfflin.report.as_json import json_text
 
-_BY_SHEET = {"text": plain_text, "markdown": markdown, "latex": latex}
+_TEXT_RENDERERS = {"text": plain_text, "markdown": markdown, "latex": latex}
 
 
 def rendered(
@@ -24,9 +24,14 @@ def rendered(
     decimals: int | None = None,
     whole_page: bool = True,
 ) -> str:
+    """Return `analysis` in a `format`: text, markdown, latex, html, csv or json.
+
+    `deviations` adds standard deviations to the means, and `decimals` fixes their precision.
+    Without `whole_page`, HTML is a fragment for a notebook.
+    """
     sheets = [Sheet(analysis, table, deviations, decimals) for table in analysis.tables]
-    if format in _BY_SHEET:
-        return "\n\n".join(map(_BY_SHEET[format], sheets))
+    if format in _TEXT_RENDERERS:
+        return "\n\n".join(map(_TEXT_RENDERERS[format], sheets))
     if format == "html":
         from arfflin.report.html.analysis_page import analysis_page
 
@@ -34,7 +39,7 @@ def rendered(
     rows = list(analysis.rows())
     if format == "csv":
         return "".join(
-            ",".join(map(_cell, row)) + "\n" for row in [rows[0], *(r.values() for r in rows)]
+            ",".join(map(_csv_value, row)) + "\n" for row in [rows[0], *(r.values() for r in rows)]
         )
     if format == "json":
         rankings = [
@@ -46,7 +51,8 @@ def rendered(
     raise UsageError(f"there is no format {format!r}; use text, csv, markdown, latex, json or html")
 
 
-def _cell(value: Any) -> str:
+def _csv_value(value: Any) -> str:
+    """Return a text or a number as a CSV cell, which is empty for NaN."""
     return (
         csv_cell(value)
         if isinstance(value, str)

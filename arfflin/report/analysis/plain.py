@@ -11,6 +11,7 @@ MAX_LEARNER_COLUMNS = 6
 
 
 def plain_text(sheet: Sheet) -> str:
+    """Return the sheet as plain text with its means, differences and ranks."""
     table = sheet.table
     head = [
         f"Analysing:  {sheet.title}",
@@ -21,7 +22,7 @@ def plain_text(sheet: Sheet) -> str:
     key = ["Key:", *(sheet.numbered(n) for n in sheet.analysis.learners if n in table.learners)]
     legend = "\n".join([_wrapped(sheet.legend()), *sheet.remarks_on_missing])
     if len(table.learners) > max(MAX_LEARNER_COLUMNS, len(table.datasets)):
-        parts = ["\n".join(head), _turned_matrix(sheet), legend]
+        parts = ["\n".join(head), _transposed_matrix(sheet), legend]
     else:
         parts = ["\n".join(head), _matrix(sheet), legend, "\n".join(key)]
     if differences := sheet.differences:
@@ -37,11 +38,12 @@ def _wrapped(text: str) -> str:
 
 
 def _matrix(sheet: Sheet) -> str:
+    """Return the table of means, with a row for each dataset and a column for each learner."""
     table = sheet.table
     name_width = max(NAME_WIDTH, *(len(name) + 1 for name in table.datasets))
-    starts = [f"{name:<{name_width}}{f'({sheet.count(name)})':>5}" for name in table.datasets]
-    room = (LINE_WIDTH - name_width - 7) // len(table.learners) - 1
-    columns = [["Dataset", *starts, "(v/ /*)"]]
+    row_names = [f"{name:<{name_width}}{f'({sheet.count(name)})':>5}" for name in table.datasets]
+    max_width = (LINE_WIDTH - name_width - 7) // len(table.learners) - 1
+    columns = [["Dataset", *row_names, "(v/ /*)"]]
     for index, learner in enumerate(table.learners):
         cells = [
             f"  {sheet.mean(d, learner)}" + f" {sheet.mark(d, learner):1}" * (index > 0)
@@ -49,7 +51,7 @@ def _matrix(sheet: Sheet) -> str:
         ]
         footer = sheet.tally(learner) if index else "(v/ /*)"
         width = max(9, len(footer), *map(len, cells))
-        heading = shorten(sheet.numbered(learner), max(width, room))
+        heading = shorten(sheet.numbered(learner), max(width, max_width))
         width = max(width, len(heading))
         bar = " |" * (index == 0)
         columns.append([cell.rjust(width) + bar for cell in (heading, *cells, footer)])
@@ -59,8 +61,8 @@ def _matrix(sheet: Sheet) -> str:
     return "\n".join([heading, rule, *rows, rule, footer])
 
 
-def _turned_matrix(sheet: Sheet) -> str:
-    """A row for each learner, where there are too many for their names to head columns."""
+def _transposed_matrix(sheet: Sheet) -> str:
+    """Return the table of means with a row for each learner, for when there are many learners."""
     datasets, base = sheet.table.datasets, sheet.table.learners[0]
     rows = [
         [

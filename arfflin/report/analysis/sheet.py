@@ -13,6 +13,15 @@ MARKS = {BETTER: "v", WORSE: "*"}
 
 @dataclass(frozen=True)
 class Sheet:
+    """The formatted cells and captions of one table of an analysis.
+
+    Attributes:
+        analysis: The whole analysis, which numbers the learners and holds the options.
+        table: The table to format, whose first learner is the baseline.
+        deviations: Whether each mean is followed by its standard deviation.
+        given_decimals: The number of decimals, or None to choose it from the means.
+    """
+
     analysis: Analysis
     table: Table
     deviations: bool = False
@@ -20,7 +29,7 @@ class Sheet:
 
     @cached_property
     def decimals(self) -> int:
-        """Weka's two, or more where that would leave a dataset's largest mean under two digits."""
+        """The number of decimals: two, or enough to show two digits of each row's largest mean."""
         if self.given_decimals is not None:
             return self.given_decimals
         cells = self.table.cells.items()
@@ -33,25 +42,32 @@ class Sheet:
 
     @property
     def title(self) -> str:
+        """The name of the metric, and which direction is better."""
         direction = "higher" if self.table.is_larger_better else "lower"
         return f"{self.table.metric} ({direction} is better)"
 
     def number(self, learner: str) -> str:
+        """Return the number of `learner` in parentheses, such as "(2)"."""
         return f"({self.analysis.learners.index(learner) + 1})"
 
     def numbered(self, learner: str) -> str:
+        """Return the name of `learner` after its number, such as "(2) ZeroR"."""
         return f"{self.number(learner)} {learner}"
 
     def count(self, dataset: str) -> int:
+        """Return the largest number of results that any learner has on `dataset`."""
         return max(cell.count for (name, _), cell in self.table.cells.items() if name == dataset)
 
     def mean(self, dataset: str, learner: str) -> str:
+        """Return the formatted mean of `learner` on `dataset`, or "" if it has no result."""
         if (cell := self.table.cells.get((dataset, learner))) is None:
             return ""
-        spread = f"({self._fixed(cell.deviation)})" if self.deviations and cell.count > 1 else ""
-        return self._fixed(cell.mean) + spread
+        deviation = (
+            f"({self._format_fixed(cell.deviation)})" if self.deviations and cell.count > 1 else ""
+        )
+        return self._format_fixed(cell.mean) + deviation
 
-    def _fixed(self, value: float) -> str:
+    def _format_fixed(self, value: float) -> str:
         return (
             f"{round(value, self.decimals) + 0.0:.{self.decimals}f}"
             if math.isfinite(value)
@@ -59,29 +75,34 @@ class Sheet:
         )
 
     def verdict(self, dataset: str, learner: str) -> str:
+        """Return how `learner` compares with the baseline on `dataset`, or "" if unknown."""
         cell = self.table.cells.get((dataset, learner))
         return cell.verdict if cell else ""
 
     def mark(self, dataset: str, learner: str) -> str:
+        """Return "v" if `learner` is significantly better on `dataset`, "*" if worse, or ""."""
         return MARKS.get(self.verdict(dataset, learner), "")
 
     def tally(self, learner: str) -> str:
+        """Return on how many datasets `learner` is better, the same and worse, as "(2/1/0)"."""
         return "({}/{}/{})".format(*self.table.tally(learner))
 
     @property
     def test_name(self) -> str:
+        """The name of the significance test, with its level and any correction."""
         options = self.analysis.options
         correction = ", with Holm's correction" * options.holm
         return f"corrected resampled t-test at {options.significance:g}, two-tailed{correction}"
 
     def legend(self, better: str = "v", worse: str = "*") -> str:
+        """Return the sentence that explains the marks `better` and `worse`."""
         base = self.number(self.table.learners[0])
         marks = f"{better} significantly better than {base}, {worse} significantly worse"
         return f"{marks}: {self.test_name}."
 
     @property
     def remarks_on_missing(self) -> list[str]:
-        """The cells that rest on fewer results than their row, as after failures."""
+        """A sentence for each cell that has fewer results than its row, as after failures."""
         return [
             f"{self.number(learner)} has only {pluralize(cell.count, 'result')} on {dataset}."
             for (dataset, learner), cell in self.table.cells.items()
@@ -90,25 +111,26 @@ class Sheet:
 
     @cached_property
     def differences(self) -> list[list[str]]:
-        """With a heading row; empty where nothing was compared."""
+        """A header and a row for each difference from the baseline, or [] if there is none."""
         options = self.analysis.options
         level = f"{100 * (1 - options.significance):g}%"
         rows = [
             [
                 dataset,
                 self.numbered(learner),
-                *map(self._fixed, (found.mean, found.lower, found.upper)),
-                *map(format_p_value, [found.p, *[cell.adjusted_p] * options.holm]),
+                *map(self._format_fixed, (difference.mean, difference.lower, difference.upper)),
+                *map(format_p_value, [difference.p, *[cell.adjusted_p] * options.holm]),
                 cell.verdict * (cell.verdict in MARKS),
             ]
             for (dataset, learner), cell in self.table.cells.items()
-            if (found := cell.difference)
+            if (difference := cell.difference)
         ]
         heading = ["Dataset", "Learner", "Difference", f"{level} from", "to", "p"]
         return [[*heading, *["Holm's p"] * options.holm, ""], *rows] if rows else []
 
     @property
     def ranks(self) -> list[list[str]]:
+        """A header and each learner's average rank, best first, or [] if there is no ranking."""
         if (ranking := self.table.ranking) is None:
             return []
         ordered = sorted(ranking.average_ranks.items(), key=lambda item: item[1])
@@ -116,6 +138,7 @@ class Sheet:
 
     @property
     def friedman(self) -> str:
+        """The result of the Friedman test and Nemenyi's critical difference, as sentences."""
         ranking = self.table.ranking
         if ranking is None or math.isnan(ranking.p):
             return "The Friedman test needs two datasets on which the learners differ."

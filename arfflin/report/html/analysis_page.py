@@ -16,6 +16,7 @@ _COLOURS = {BETTER: BLUE, WORSE: ORANGE}
 
 
 def analysis_page(sheets: list[Sheet], whole_page: bool) -> str:
+    """Return the HTML of `sheets` with their plots, as a fragment unless `whole_page`."""
     sections = [(sheet, list(_pictures(sheet, number))) for number, sheet in enumerate(sheets)]
     return rendered(
         "analysis.html", whole_page=whole_page, title="Comparison of learners", sections=sections
@@ -23,6 +24,7 @@ def analysis_page(sheets: list[Sheet], whole_page: bool) -> str:
 
 
 def _pictures(sheet: Sheet, number: int) -> Iterator[Picture]:
+    """Yield the plots of a sheet. `number` keeps their names distinct from other sheets'."""
     table = sheet.table
     if table.ranking:
         caption = (
@@ -30,7 +32,7 @@ def _pictures(sheet: Sheet, number: int) -> Iterator[Picture]:
             "than the critical difference (CD), so these datasets do not tell them apart."
         )
         size = 10.1, 1.5 + 0.14 * len(table.learners)
-        draw = partial(_critical_difference, sheet, table.ranking)
+        draw = partial(_draw_critical_difference, sheet, table.ranking)
         yield Picture(
             f"critical-difference-{number}", "Critical-difference diagram", caption, draw, size
         )
@@ -38,11 +40,12 @@ def _pictures(sheet: Sheet, number: int) -> Iterator[Picture]:
         caption = "Means, with the interval of each difference from the base."
         size = 4.9, 1.1 + 0.27 * len(table.learners)
         yield Picture(
-            f"means-{number}-{index}", dataset, caption, partial(_means, sheet, dataset), size
+            f"means-{number}-{index}", dataset, caption, partial(_draw_means, sheet, dataset), size
         )
 
 
-def _means(sheet: Sheet, dataset: str, axes: Axes) -> None:
+def _draw_means(sheet: Sheet, dataset: str, axes: Axes) -> None:
+    """Plot each learner's mean on `dataset`, with the interval of its difference from the base."""
     table = sheet.table
     for index, learner in enumerate(table.learners):
         if (cell := table.cells.get((dataset, learner))) is None:
@@ -50,8 +53,10 @@ def _means(sheet: Sheet, dataset: str, axes: Axes) -> None:
         colour = _COLOURS.get(cell.verdict, GREY if index else INK)
         if index == 0:
             axes.axvline(cell.mean, color=INK, linewidth=0.8, linestyle="--")
-        elif found := cell.difference:
-            ends = [cell.mean + end - found.mean for end in (found.lower, found.upper)]
+        elif difference := cell.difference:
+            ends = [
+                cell.mean + end - difference.mean for end in (difference.lower, difference.upper)
+            ]
             axes.plot(ends, [index, index], color=colour, linewidth=2)
         axes.plot(cell.mean, index, "o", color=colour, markersize=5.5)
     axes.set_yticks(
@@ -62,13 +67,17 @@ def _means(sheet: Sheet, dataset: str, axes: Axes) -> None:
     )
 
 
-def cliques(ranks: list[float], gap: float) -> list[tuple[int, int]]:
-    """The longest runs of rising `ranks` whose ends are less than `gap` apart."""
-    ends = (np.searchsorted(ranks, np.add(ranks, gap)) - 1).tolist()
+def cliques(ranks: list[float], distance: float) -> list[tuple[int, int]]:
+    """Return the first and last index of each maximal run of `ranks` narrower than `distance`.
+
+    `ranks` are in ascending order, and runs of one are left out.
+    """
+    ends = (np.searchsorted(ranks, np.add(ranks, distance)) - 1).tolist()
     return [(i, end) for i, end in enumerate(ends) if end > i and (i == 0 or end > ends[i - 1])]
 
 
-def _critical_difference(sheet: Sheet, ranking: Ranking, axes: Axes) -> None:
+def _draw_critical_difference(sheet: Sheet, ranking: Ranking, axes: Axes) -> None:
+    """Draw Demšar's critical-difference diagram of the learners' average ranks."""
     ordered = sorted(ranking.average_ranks.items(), key=lambda item: item[1])
     count, ranks = len(ordered), [rank for _, rank in ordered]
     groups = cliques(ranks, ranking.critical_difference)
@@ -89,12 +98,20 @@ def _critical_difference(sheet: Sheet, ranking: Ranking, axes: Axes) -> None:
     for index, (first, last) in enumerate(groups):
         ends = [ranks[first] - margin / 5, ranks[last] + margin / 5]
         axes.plot(ends, [0.45 + 0.4 * index] * 2, color=BLUE, linewidth=3.5)
-    reach = min(ranking.critical_difference, count - 1)
+    bar_length = min(ranking.critical_difference, count - 1)
     axes.plot(
-        [1, 1 + reach], [-1.5, -1.5], "|-" if reach < count - 1 else "-", color=BLUE, linewidth=1.5
+        [1, 1 + bar_length],
+        [-1.5, -1.5],
+        "|-" if bar_length < count - 1 else "-",
+        color=BLUE,
+        linewidth=1.5,
     )
     axes.text(
-        1 + reach / 2, -1.65, f"CD = {ranking.critical_difference:.2f}", ha="center", va="bottom"
+        1 + bar_length / 2,
+        -1.65,
+        f"CD = {ranking.critical_difference:.2f}",
+        ha="center",
+        va="bottom",
     )
     axes.set(
         xlim=(1 - 0.8 * (count - 1), count + 0.8 * (count - 1)),

@@ -1,4 +1,4 @@
-"""What all pictures share: one style, users' text as typed, and a bounded number of points."""
+"""The style and helpers that all plots share."""
 
 import io
 import re
@@ -54,6 +54,15 @@ _STYLE: Any = {
 
 @dataclass(frozen=True)
 class Picture:
+    """A plot that is drawn on demand.
+
+    Attributes:
+        name: An identifier that is unique within a page.
+        title, caption: The text above and below the plot.
+        draw: The function that draws on matplotlib axes.
+        size: The width and height in inches.
+    """
+
     name: str
     title: str
     caption: str
@@ -61,27 +70,31 @@ class Picture:
     size: tuple[float, float] = (4.9, 3.7)
 
     def svg(self) -> str:
+        """Return the plot as an `<svg>` element to embed in a page."""
         metadata = dict.fromkeys(("Creator", "Date", "Format", "Type"))
-        text = self._rendered("svg", metadata=metadata).decode()
+        text = self._render("svg", metadata=metadata).decode()
         return re.sub(r"<style.*?</style>", "", text[text.index("<svg") :], count=1, flags=re.S)
 
     def png(self) -> bytes:
-        return self._rendered("png")
+        """Return the plot, with its title, as the content of a PNG file."""
+        return self._render("png")
 
-    def _rendered(self, kind: str, **saving: Any) -> bytes:
-        with _styled(self.name):
+    def _render(self, format: str, **savefig_options: Any) -> bytes:
+        with _style_context(self.name):
             figure = Figure(self.size, layout="constrained")
             self.draw(figure.subplots())
-            if kind == "png":
+            if format == "png":
                 figure.suptitle(self.title, fontweight="bold")
-            figure.savefig(file := io.BytesIO(), format=kind, dpi=150, **saving)
+            figure.savefig(file := io.BytesIO(), format=format, dpi=150, **savefig_options)
         return file.getvalue()
 
 
 @contextmanager
-def _styled(name: str) -> Iterator[None]:
-    """A user's own matplotlib settings, such as LaTeX for all text, do not apply. Warnings about
-    glyphs do not either, since the browser supplies the fonts."""
+def _style_context(name: str) -> Iterator[None]:
+    """Apply the package's style in place of the user's matplotlib settings, such as LaTeX text.
+
+    Warnings about missing glyphs are silenced, since the browser supplies the fonts.
+    """
     with matplotlib.rc_context(), warnings.catch_warnings(action="ignore"):
         matplotlib.rcdefaults()
         matplotlib.rcParams.update(_STYLE | {"svg.hashsalt": name})
@@ -89,36 +102,47 @@ def _styled(name: str) -> Iterator[None]:
 
 
 def label(text: str, limit: int = 36) -> str:
+    """Return `text` on one line of at most `limit` characters, with control characters escaped."""
     return shorten(escape_controls(" ".join(text.split())), limit)
 
 
 def sample(*columns: Floats) -> Integers:
-    """The rows to draw: all that are known, or a seeded sample with each column's extremes."""
+    """Return the indices of the rows to draw, given `columns` of shape (rows,).
+
+    These are the rows that are finite in all columns. Beyond `MAX_POINTS`, they are a seeded sample
+    together with each column's extremes.
+    """
     known = np.flatnonzero(np.isfinite(columns).all(axis=0))
     if len(known) <= MAX_POINTS:
         return known
-    ends = [np.argpartition(c[known], [10, -10])[np.r_[:10, -10:0]] for c in columns]
+    extremes = [np.argpartition(c[known], [10, -10])[np.r_[:10, -10:0]] for c in columns]
     chosen = np.random.default_rng(1).choice(len(known), MAX_POINTS, replace=False)
-    return known[np.unique(np.concatenate([chosen, *ends]))]
+    return known[np.unique(np.concatenate([chosen, *extremes]))]
 
 
 def sample_remark(rows: int) -> str:
+    """Return a sentence for the caption if only a sample of so many `rows` is drawn, or ""."""
     return f" Of {rows:,} rows, {MAX_POINTS:,} and the extremes are drawn." * (rows > MAX_POINTS)
 
 
 def points(axes: Axes, x: Any, y: Any, colour: Any = BLUE, **style: Any) -> Any:
-    is_crowd = len(x) > MAX_VECTOR_POINTS
-    look = {"s": 7, "alpha": 0.35} if is_crowd else {"s": 34 if len(x) < 40 else 18, "alpha": 0.75}
+    """Draw and return a scatter plot of `x` and `y` (points,), with smaller dots if many."""
+    is_dense = len(x) > MAX_VECTOR_POINTS
+    defaults = (
+        {"s": 7, "alpha": 0.35} if is_dense else {"s": 34 if len(x) < 40 else 18, "alpha": 0.75}
+    )
     return axes.scatter(
-        x, y, color=colour, linewidths=0, rasterized=is_crowd, zorder=3, **look | style
+        x, y, color=colour, linewidths=0, rasterized=is_dense, zorder=3, **defaults | style
     )
 
 
 def on_axis(attribute: Attribute, values: Floats) -> Any:
+    """Return `values` of `attribute` as matplotlib takes them, with dates as `datetime64`."""
     return values.astype("M8[ms]") if attribute.kind is Kind.DATE else values
 
 
 def name_axis(axis: Any, attribute: Attribute) -> None:
+    """Label `axis` with the name of `attribute`, and set ticks for its dates or labels."""
     axis.set_label_text(label(attribute.name, 50))
     if attribute.kind is Kind.DATE:
         locator = dates.AutoDateLocator(minticks=2, maxticks=6)  # type: ignore[no-untyped-call]
@@ -129,7 +153,10 @@ def name_axis(axis: Any, attribute: Attribute) -> None:
 
 
 def span(attribute: Attribute, column: Floats, count: int) -> Floats:
-    """Evenly spaced values a little beyond those of `column`, or each label's place."""
+    """Return `count` evenly spaced values a little beyond the range of `column`.
+
+    For a nominal attribute it returns the index of each label.
+    """
     if attribute.is_nominal:
         return np.arange(len(attribute.labels), dtype=float)
     low, high = np.nanmin(column), np.nanmax(column)

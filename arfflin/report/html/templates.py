@@ -21,6 +21,6 @@ def _environment() -> jinja2.Environment:
 
 
 def rendered(template: str, *, whole_page: bool, **values: Any) -> str:
-    """A page, or without `whole_page` only its content, for a notebook."""
+    """Return the HTML of `template` filled with `values`, as a fragment unless `whole_page`."""
     page = _environment().get_template(template)
     return escape_controls(page.render(whole_page=whole_page, version=__version__, **values))

@@ -35,6 +35,7 @@ def plain_fields(family: str, estimator: Any, record: MakeRecord) -> Fields:
 
 
 def _trees(estimators: Any, record: MakeRecord, rate: float = 1.0) -> Any:
+    """Return one `Trees` record of all the estimators' nodes, with values scaled by `rate`."""
     trees = [estimator.tree_ for estimator in estimators]
 
     def joined(name: str) -> Any:
@@ -55,11 +56,13 @@ def _trees(estimators: Any, record: MakeRecord, rate: float = 1.0) -> Any:
 
 
 def _forest(estimator: Any, record: MakeRecord) -> Any:
+    """Return the `Forest` record of a random forest or of a single decision tree."""
     trees = _trees(getattr(estimator, "estimators_", [estimator]), record)
     return record("Forest", {"trees": trees})
 
 
 def _boosted_trees(estimator: Any, record: MakeRecord) -> Any:
+    """Return the `BoostedTrees` record of a gradient boosting estimator."""
     rounds = [tree for row in estimator.estimators_ for tree in row]
     trees = _trees(rounds, record, estimator.learning_rate)
     return record("BoostedTrees", {"trees": trees, "initial": _initial_scores(estimator.init_)})
@@ -79,11 +82,13 @@ def _initial_scores(initial: Any) -> Floats:
 
 
 def _perceptron(estimator: Any, record: MakeRecord) -> Any:
+    """Return the `Perceptron` record of a multi-layer perceptron."""
     fields = {"weights": tuple(estimator.coefs_), "biases": tuple(estimator.intercepts_)}
     return record("Perceptron", fields)
 
 
 def _support_vectors(estimator: Any, record: MakeRecord) -> Any:
+    """Return the `SupportVectors` record of a support vector classifier or regressor."""
     classes = len(getattr(estimator, "classes_", ()))
     sign = -1 if classes == 2 else 1  # scikit-learn reverses libsvm's signs for two classes.
     fields = {

@@ -36,11 +36,14 @@ def read_estimator(text: str) -> Any:
 
 
 class _Reader:
+    """A reader of the nodes of one skops `archive`, which caches its `arrays` by file name."""
+
     def __init__(self, archive: zipfile.ZipFile) -> None:
         self.archive = archive
         self.arrays: dict[str, Any] = {}
 
     def value(self, node: dict[str, Any]) -> Any:
+        """Return the data in a node of the archive's schema, or None if it is not data."""
         content = node.get("content", {})
         match node["__loader__"]:
             case "JsonNode":
