@@ -67,7 +67,7 @@ class Settings(msgspec.Struct, frozen=True):
 
     @property
     def run_numbers(self) -> range:
-        """The numbers of the runs, from 1. There are ten by default, or one with `preserve_order`."""
+        """The run numbers, from 1. There are ten by default, or one with `preserve_order`."""
         return range(1, 1 + (self.runs or (1 if self.preserve_order else 10)))
 
 

@@ -12,7 +12,7 @@ from arfflin.common.records import Record
 from arfflin.data.attribute import unique_name
 from arfflin.data.dataset import Dataset
 from arfflin.linear.label_order import order_by_mean
-from arfflin.linear.numerics import column_norms, variance_divisor
+from arfflin.linear.numerics import deviation_of_scaled
 from arfflin.linear.summary import Summary, powers
 
 MAX_CACHED_WIDTH = 100
@@ -125,12 +125,11 @@ class Design:
     @classmethod
     def _build(cls, summary: Summary, ordered_labels: bool, has_intercept: bool) -> "Design":
         """Compute the design that `of` returns, without the cache."""
-        columns = [
-            *_predictor_columns(summary, ordered_labels, has_intercept),
-            _response_column(summary),
-        ]
+        predictors = list(_predictor_columns(summary, ordered_labels, has_intercept))
+        response = _response_column(summary)
+        columns = (*predictors, response)
         mapped = _combine(summary.factor, columns)
-        deviations = column_norms(mapped[1:]) / np.sqrt(variance_divisor(summary.weight))
+        deviations = deviation_of_scaled(mapped[1:], summary.weight)
         taken: set[str] = set()
         terms = tuple(
             Term(
@@ -141,13 +140,12 @@ class Design:
                 power=column.power,
                 labels=column.labels,
             )
-            for column, deviation in zip(columns[:-1], deviations.tolist(), strict=False)
+            for column, deviation in zip(predictors, deviations.tolist(), strict=False)
         )
-        is_constant = np.array([column.is_constant for column in columns[:-1]], dtype=bool)
-        response = columns[-1]
+        is_constant = np.array([column.is_constant for column in predictors], dtype=bool)
         return cls(
             summary, terms, is_constant, mapped[:, :-1], mapped[:, -1], response.mean,
-            response.is_constant, tuple(columns),
+            response.is_constant, columns,
         )  # fmt: skip
 
     @property

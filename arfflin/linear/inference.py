@@ -171,10 +171,8 @@ class Inference(
         stacked = np.vstack(list(factors))
         if np.isnan(stacked).any():
             return self.changed(robust_cov_factor=self.cov_factor * np.nan)
-        return self.changed(
-            robust_cov_factor=self.cov_factor[:, : self.rank]
-            @ np.transpose(np.linalg.qr(stacked, mode="r"))
-        )
+        r = np.linalg.qr(stacked, mode="r")
+        return self.changed(robust_cov_factor=self.cov_factor[:, : self.rank] @ np.transpose(r))
 
 
 def _per_coefficient(factor: Floats, centre: Floats) -> Floats:

@@ -57,9 +57,14 @@ def bincount_from(start: float, indices: Integers, weights: Floats, count: int) 
     return np.asarray(np.bincount(np.r_[np.arange(count), indices], terms), dtype=float)
 
 
-def variance_divisor(weight: float) -> float:
-    """Return the total `weight` minus 1, as in Weka, or `weight` itself if it is at most 1."""
-    return weight - 1 if weight > 1 + 1e-9 else weight
+def deviation_of_scaled(scaled: Floats, weight: float) -> Any:
+    """Return the standard deviation of a vector, or of each column of a matrix.
+
+    The rows of `scaled` are centred and multiplied by the roots of their weights, whose sum is
+    `weight`. The variance is divided by `weight` - 1, as in Weka, or by `weight` if that is at
+    most 1.
+    """
+    return column_norms(scaled) / np.sqrt(weight - 1 if weight > 1 + 1e-9 else weight)
 
 
 def weighted_deviation(centred: Floats, weights: Floats) -> Any:
@@ -67,4 +72,4 @@ def weighted_deviation(centred: Floats, weights: Floats) -> Any:
 
     `centred` has shape (rows,) or (rows, columns), and `weights` has shape (rows,).
     """
-    return column_norms((centred.T * np.sqrt(weights)).T) / np.sqrt(variance_divisor(weights.sum()))
+    return deviation_of_scaled((centred.T * np.sqrt(weights)).T, weights.sum())

@@ -41,9 +41,8 @@ def needs_refinement(terms: Sequence[Term], parameters: Floats, inference: Infer
         scale if term.power > 1 else term.deviation
         for term, scale in zip(terms, scales[1:], strict=True)
     ]
-    amplification = (column_norms(inference.cov_factor[1:].T) * sizes).max(
-        initial=0
-    ) * inference.weight**0.5
+    relative_errors = column_norms(inference.cov_factor[1:].T) * sizes
+    amplification = relative_errors.max(initial=0) * inference.weight**0.5
     if amplification > ILL_CONDITIONED or inference.rows * len(scales) > CHEAP_CELLS:
         return bool(amplification > ILL_CONDITIONED)
     contributions = (np.abs(parameters) * scales)[not inference.has_intercept :]

@@ -10,7 +10,7 @@ from arfflin.common.arrays import Floats, Integers
 from arfflin.linear.design import Design
 from arfflin.linear.inference import Inference
 from arfflin.linear.least_squares import Solution
-from arfflin.linear.numerics import column_norms, stable_argmin, variance_divisor
+from arfflin.linear.numerics import column_norms, deviation_of_scaled, stable_argmin
 from arfflin.linear.ridge import RidgeFit
 
 COLLINEAR_LIMIT = 1.5
@@ -71,10 +71,7 @@ def select(design: Design, ridge: float, method: Method, drop_collinear: bool) -
 
 def _response_scale(design: Design) -> float:
     """Return the standard deviation of the response, or 1 if that is 0."""
-    return (
-        float(column_norms(design.response[1:]) / np.sqrt(variance_divisor(design.summary.weight)))
-        or 1.0
-    )
+    return float(deviation_of_scaled(design.response[1:], design.summary.weight)) or 1.0
 
 
 def _standardised_fit(design: Design, columns: Integers, ridge: float) -> RidgeFit:

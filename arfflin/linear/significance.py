@@ -108,16 +108,13 @@ def significance(
         estimates + margins,
     )
     *rows, last = (Estimate(*row) for row in np.transpose(columns).tolist())
-    f = (
-        inference.f_statistic
-        if inference.robust_cov_factor is None
-        else _wald_f(estimates[:-1], inference)
-    )
+    robust = inference.robust_cov_factor is not None
+    f = _wald_f(estimates[:-1], inference) if robust else inference.f_statistic
     return Significance(
         coefficients=dict(zip(coefficients, rows, strict=True)),
         intercept=last if inference.has_intercept else None,
         confidence=confidence,
-        robust=inference.robust_cov_factor is not None,
+        robust=robust,
         residual_deviation=inference.residual_deviation,
         residual_df=df,
         model_df=inference.model_df,

@@ -5,7 +5,7 @@ import textwrap
 
 from arfflin.common.errors import pluralize
 from arfflin.common.text import format_p_value, format_statistic, format_table
-from arfflin.linear.significance import Significance
+from arfflin.linear.significance import Estimate, Significance
 
 
 def significance_text(tests: Significance) -> str:
@@ -15,21 +15,7 @@ def significance_text(tests: Significance) -> str:
     error = "HC3 error" if tests.robust else "Std. error"
     rows = [["", "Estimate", error, "t", f"p{mark}", f"{level} from", "to"]]
     intercept = [("(intercept)", tests.intercept)] if tests.intercept else []
-    for name, row in [*tests.coefficients.items(), *intercept]:
-        cells = [
-            format_statistic(row.estimate),
-            format_statistic(row.standard_error),
-            format_statistic(row.t, 4),
-        ]
-        rows.append(
-            [
-                name,
-                *cells,
-                format_p_value(row.p),
-                format_statistic(row.lower),
-                format_statistic(row.upper),
-            ]
-        )
+    rows += [[name, *_cells(row)] for name, row in [*tests.coefficients.items(), *intercept]]
     df = f"{tests.model_df} and {tests.residual_df} degrees of freedom"
     f_test = (
         f" on {df}, p{mark} {format_p_value(tests.f_p, '= ')}" if math.isfinite(tests.f) else ""
@@ -45,6 +31,17 @@ def significance_text(tests: Significance) -> str:
         f"F                   {format_statistic(tests.f)}{f_test}",
     ]
     return "\n".join([*lines, *("\n" + textwrap.fill(text, 88) for text in remarks(tests))])
+
+
+def _cells(row: Estimate) -> list[str]:
+    return [
+        format_statistic(row.estimate),
+        format_statistic(row.standard_error),
+        format_statistic(row.t, 4),
+        format_p_value(row.p),
+        format_statistic(row.lower),
+        format_statistic(row.upper),
+    ]
 
 
 def remarks(tests: Significance) -> list[str]:

@@ -115,7 +115,7 @@ def powers(column: Floats, degree: int, name: str) -> NDArray[Any]:
         with np.errstate(over="raise"):
             return np.cumprod(np.broadcast_to(column, (degree, len(column))), axis=0)
     except FloatingPointError:
-        cause = f"its power {degree} is too large for a number; rescale it or lower --degree"
+        cause = f"its power {degree} is too large for a number; rescale it or lower the degree"
         raise DataError(cause, attribute=name) from None
 
 
@@ -216,13 +216,14 @@ def _summarise_block(data: Dataset, layout: Layout) -> Summary:
         np.copyto(body, 0.0, where=missing)
         rows = np.concatenate([rows.T, missing[:, flagged].T]).T
     scaled = rows * np.sqrt(weights)[:, None] if weighted else rows
+    weighted_rows = int(np.count_nonzero(weights))
     return Summary(
         layout=layout,
         rows=len(data),
-        weighted_rows=int(np.count_nonzero(weights)),
+        weighted_rows=weighted_rows,
         weight=float(weights.sum()),
         factor=_r_factor(scaled),
-        few_rows=scaled[weights > 0] if np.count_nonzero(weights) <= layout.width else None,
+        few_rows=scaled[weights > 0] if weighted_rows <= layout.width else None,
         plain_factor=_r_factor(rows) if weighted else None,
         flagged=tuple(flagged.tolist()),
         known_weight=known_weight,

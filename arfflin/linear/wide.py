@@ -9,7 +9,7 @@ from arfflin.common.arrays import Floats
 from arfflin.linear.design import Design
 from arfflin.linear.inference import Inference
 from arfflin.linear.least_squares import Solution
-from arfflin.linear.numerics import column_norms, variance_divisor
+from arfflin.linear.numerics import column_norms, deviation_of_scaled
 from arfflin.linear.summary import Summary
 
 MIN_ROWS = 3
@@ -93,7 +93,7 @@ def solve_wide(designs: Sequence[Design], has_intercept: bool) -> tuple[float, l
     if not has_intercept:
         matrix = matrix + np.outer(ones, first.means)
         responses = responses + np.outer(ones, [design.response_mean for design in designs])
-    scales = column_norms(matrix) / np.sqrt(variance_divisor(first.summary.weight))
+    scales = deviation_of_scaled(matrix, first.summary.weight)
     columns = np.flatnonzero(scales)
     matrix = matrix[:, columns] / scales[columns]
     kernel = _Kernel.of(matrix, ones if has_intercept else None)

@@ -45,15 +45,13 @@ def confusion_matrix(metrics: ClassificationMetrics) -> str:
     """Return the confusion matrix as text, with a row for each actual class."""
     matrix, size = metrics.confusion_matrix, len(metrics.labels)
     fractional = bool((matrix - np.rint(matrix) >= 0.01).any())
-    digits = math.log(max(matrix.max(), 1e-3)) / math.log(10) + 3 * fractional
+    padding = 3 if fractional else 0
+    digits = math.log(max(matrix.max(), 1e-3)) / math.log(10) + padding
     width = 1 + max(int(digits), int(math.log(size) / math.log(26)))
     names = [_letters(index) for index in range(size)]
-    if fractional:
-        heading = "".join(f" {name.rjust(width - 3)}   " for name in names)
-    else:
-        heading = "".join(f" {name.rjust(width)}" for name in names)
+    heading = "".join(f" {name.rjust(width - padding)}{' ' * padding}" for name in names)
     rows = [
-        "".join(" " + format_number(cell, 2 * fractional, width) for cell in row)
+        "".join(" " + format_number(cell, 2 if fractional else 0, width) for cell in row)
         + f" | {name.rjust(width)} = {label}"
         for row, name, label in zip(matrix.tolist(), names, metrics.labels, strict=True)
     ]

@@ -53,10 +53,6 @@ def rendered(
 
 def _csv_value(value: Any) -> str:
     """Return a text or a number as a CSV cell, which is empty for NaN."""
-    return (
-        csv_cell(value)
-        if isinstance(value, str)
-        else ""
-        if math.isnan(value)
-        else format_shortest(value)
-    )
+    if isinstance(value, str):
+        return csv_cell(value)
+    return "" if math.isnan(value) else format_shortest(value)

@@ -1,7 +1,6 @@
 """An analysis as Markdown or LaTeX tables, with the names of learners and datasets escaped."""
 
 import re
-from collections.abc import Callable
 
 from arfflin.common.text import escape_controls
 from arfflin.experiment.analysis import BETTER, WORSE
@@ -31,45 +30,35 @@ def _escape_latex(text: str) -> str:
     return re.sub("-(?=-)", "-{}", _one_line(text).translate(_LATEX))
 
 
-def _rows(
-    sheet: Sheet, cell: Callable[[str, str], str], escape: Callable[[str], str]
-) -> list[list[str]]:
-    """Return the header, a row for each dataset and the tally, with a column for each learner.
+def _tally_row(sheet: Sheet) -> list[str]:
+    """Return the row that counts each learner's wins, ties and losses against the baseline."""
+    return ["Better/same/worse", "", *(sheet.tally(n)[1:-1] for n in sheet.table.learners[1:])]
 
-    `cell` formats the result of a dataset and a learner, and `escape` escapes a dataset's name.
-    """
-    base, *others = sheet.table.learners
-    return [
-        ["Dataset", *map(sheet.number, [base, *others])],
-        *([escape(d), *(cell(d, name) for name in [base, *others])] for d in sheet.table.datasets),
-        ["Better/same/worse", "", *(sheet.tally(name)[1:-1] for name in others)],
-    ]
+
+def _markdown_table(rows: list[list[str]], names: int = 1) -> str:
+    """Return a header and rows as an escaped table, whose first `names` columns align left."""
+    header, *body = (list(map(_escape_markdown, row)) for row in rows)
+    rule = ["---"] * names + ["---:"] * (len(header) - names)
+    return "\n".join(f"| {' | '.join(row)} |" for row in [header, rule, *body])
 
 
 def markdown(sheet: Sheet) -> str:
     """Return the sheet as a Markdown section with its means, differences and ranks."""
 
-    def cell(dataset: str, learner: str) -> str:
-        return _escape_markdown(f"{sheet.mean(dataset, learner)} {sheet.mark(dataset, learner)}")
-
-    def table(rows: list[list[str]], names: int = 1) -> str:
-        rule = ["---"] * names + ["---:"] * (len(rows[0]) - names)
-        return "\n".join(f"| {' | '.join(row)} |" for row in [rows[0], rule, *rows[1:]])
-
-    def escaped(rows: list[list[str]]) -> list[list[str]]:
-        return [list(map(_escape_markdown, row)) for row in rows]
-
-    main = _rows(sheet, cell, _escape_markdown)
-    main[0][1:] = [_escape_markdown(sheet.numbered(name)) for name in sheet.table.learners]
+    learners = sheet.table.learners
+    body = [
+        [dataset, *(f"{sheet.mean(dataset, n)} {sheet.mark(dataset, n)}" for n in learners)]
+        for dataset in sheet.table.datasets
+    ]
     parts = [
         f"## {_escape_markdown(sheet.title)}",
-        table(main),
+        _markdown_table([["Dataset", *map(sheet.numbered, learners)], *body, _tally_row(sheet)]),
         _escape_markdown(" ".join([sheet.legend(), *sheet.remarks_on_missing])),
     ]
     if sheet.differences:
-        parts.append(table(escaped(sheet.differences), names=2))
+        parts.append(_markdown_table(sheet.differences, names=2))
     if sheet.ranks:
-        parts += [table(escaped(sheet.ranks)), _escape_markdown(sheet.friedman)]
+        parts += [_markdown_table(sheet.ranks), _escape_markdown(sheet.friedman)]
     return "\n\n".join(parts) + "\n"
 
 
@@ -85,16 +74,16 @@ def latex(sheet: Sheet) -> str:
         return mean + (rf"\rlap{{\,{mark}}}" if mark else "")
 
     table = sheet.table
-    heading, *body, tally = _rows(sheet, cell, _escape_latex)
-    footer, remarks = (
-        [tally],
-        [sheet.legend(*_LATEX_MARKS.values()), *map(_escape_latex, sheet.remarks_on_missing)],
-    )
+    heading = ["Dataset", *map(sheet.number, table.learners)]
+    body = [[_escape_latex(d), *(cell(d, n) for n in table.learners)] for d in table.datasets]
+    footer = [_tally_row(sheet)]
+    remarks = [sheet.legend(*_LATEX_MARKS.values()), *map(_escape_latex, sheet.remarks_on_missing)]
     if table.ranking:
         footer.append(
             ["Average rank", *(f"{table.ranking.average_ranks[n]:.2f}" for n in table.learners)]
         )
-        remarks += [_escape_latex(sheet.friedman)] * (table.ranking.datasets > 1)
+        if table.ranking.datasets > 1:
+            remarks.append(_escape_latex(sheet.friedman))
     key = "; ".join(_escape_latex(sheet.numbered(name)) for name in table.learners)
     blocks = [
         "\n".join(" & ".join(row) + r" \\" for row in rows) for rows in ([heading], body, footer)

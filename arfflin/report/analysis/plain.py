@@ -43,19 +43,18 @@ def _matrix(sheet: Sheet) -> str:
     name_width = max(NAME_WIDTH, *(len(name) + 1 for name in table.datasets))
     row_names = [f"{name:<{name_width}}{f'({sheet.count(name)})':>5}" for name in table.datasets]
     max_width = (LINE_WIDTH - name_width - 7) // len(table.learners) - 1
-    columns = [["Dataset", *row_names, "(v/ /*)"]]
+    columns = [["Dataset", *row_names, ""]]
     for index, learner in enumerate(table.learners):
         cells = [
-            f"  {sheet.mean(d, learner)}" + f" {sheet.mark(d, learner):1}" * (index > 0)
+            f"  {sheet.mean(d, learner)}" + (f" {sheet.mark(d, learner):1}" if index else "")
             for d in table.datasets
         ]
         footer = sheet.tally(learner) if index else "(v/ /*)"
         width = max(9, len(footer), *map(len, cells))
         heading = shorten(sheet.numbered(learner), max(width, max_width))
         width = max(width, len(heading))
-        bar = " |" * (index == 0)
+        bar = "" if index else " |"
         columns.append([cell.rjust(width) + bar for cell in (heading, *cells, footer)])
-    columns[0][-1] = ""
     heading, *rows, footer = format_table(list(zip(*columns, strict=True)), gap=1).split("\n")
     rule = "-" * max(len(heading), len(footer))
     return "\n".join([heading, rule, *rows, rule, footer])

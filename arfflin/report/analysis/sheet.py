@@ -68,11 +68,9 @@ class Sheet:
         return self._format_fixed(cell.mean) + deviation
 
     def _format_fixed(self, value: float) -> str:
-        return (
-            f"{round(value, self.decimals) + 0.0:.{self.decimals}f}"
-            if math.isfinite(value)
-            else "undefined"
-        )
+        if not math.isfinite(value):
+            return "undefined"
+        return f"{round(value, self.decimals) + 0.0:.{self.decimals}f}"
 
     def verdict(self, dataset: str, learner: str) -> str:
         """Return how `learner` compares with the baseline on `dataset`, or "" if unknown."""
@@ -87,18 +85,13 @@ class Sheet:
         """Return on how many datasets `learner` is better, the same and worse, as "(2/1/0)"."""
         return "({}/{}/{})".format(*self.table.tally(learner))
 
-    @property
-    def test_name(self) -> str:
-        """The name of the significance test, with its level and any correction."""
-        options = self.analysis.options
-        correction = ", with Holm's correction" * options.holm
-        return f"corrected resampled t-test at {options.significance:g}, two-tailed{correction}"
-
     def legend(self, better: str = "v", worse: str = "*") -> str:
         """Return the sentence that explains the marks `better` and `worse`."""
         base = self.number(self.table.learners[0])
         marks = f"{better} significantly better than {base}, {worse} significantly worse"
-        return f"{marks}: {self.test_name}."
+        test = f"corrected resampled t-test at {self.analysis.options.significance:g}, two-tailed"
+        correction = ", with Holm's correction" if self.analysis.options.holm else ""
+        return f"{marks}: {test}{correction}."
 
     @property
     def remarks_on_missing(self) -> list[str]:
@@ -119,14 +112,15 @@ class Sheet:
                 dataset,
                 self.numbered(learner),
                 *map(self._format_fixed, (difference.mean, difference.lower, difference.upper)),
-                *map(format_p_value, [difference.p, *[cell.adjusted_p] * options.holm]),
-                cell.verdict * (cell.verdict in MARKS),
+                format_p_value(difference.p),
+                *([format_p_value(cell.adjusted_p)] if options.holm else []),
+                cell.verdict if cell.verdict in MARKS else "",
             ]
             for (dataset, learner), cell in self.table.cells.items()
             if (difference := cell.difference)
         ]
         heading = ["Dataset", "Learner", "Difference", f"{level} from", "to", "p"]
-        return [[*heading, *["Holm's p"] * options.holm, ""], *rows] if rows else []
+        return [[*heading, *(["Holm's p"] if options.holm else []), ""], *rows] if rows else []
 
     @property
     def ranks(self) -> list[list[str]]:
@@ -146,6 +140,5 @@ class Sheet:
         return (
             f"Friedman test over {ranking.datasets} datasets: chi-squared {statistic}, "
             f"p {format_p_value(ranking.p, '= ')}. Average ranks differ significantly when "
-            f"they are "
-            f"{ranking.critical_difference:.2f} apart (Nemenyi)."
+            f"they are {ranking.critical_difference:.2f} apart (Nemenyi)."
         )

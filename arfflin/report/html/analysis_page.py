@@ -88,10 +88,8 @@ def _draw_critical_difference(sheet: Sheet, ranking: Ranking, axes: Axes) -> Non
         axes.text(tick, -0.3, str(tick), ha="center", va="bottom")
     for index, (name, rank) in enumerate(ordered):
         is_left = index < count / 2
-        depth, edge = (
-            top + (index if is_left else count - 1 - index),
-            1 - margin if is_left else count + margin,
-        )
+        depth = top + (index if is_left else count - 1 - index)
+        edge = 1 - margin if is_left else count + margin
         axes.plot([rank, rank, edge], [0, depth, depth], color=GREY, linewidth=1)
         text = f"\u00a0{label(sheet.numbered(name), 38)}: {rank:.2f}\u00a0"
         axes.text(edge, depth, text, ha="right" if is_left else "left", va="center")

@@ -122,7 +122,8 @@ def sample(*columns: Floats) -> Integers:
 
 def sample_remark(rows: int) -> str:
     """Return a sentence for the caption if only a sample of so many `rows` is drawn, or ""."""
-    return f" Of {rows:,} rows, {MAX_POINTS:,} and the extremes are drawn." * (rows > MAX_POINTS)
+    remark = f" Of {rows:,} rows, {MAX_POINTS:,} and the extremes are drawn."
+    return remark if rows > MAX_POINTS else ""
 
 
 def points(axes: Axes, x: Any, y: Any, colour: Any = BLUE, **style: Any) -> Any:
