@@ -12,7 +12,7 @@ _EXPORTS = {
     "api.evaluate": ("evaluate",),
     "authoring.checks": ("check_learner",),
     "common.arrays": ("Floats", "Integers", "Mask", "require_array"),
-    "common.departures": ("AS_WEKA", "record_departure"),
+    "common.departures": ("AS_WEKA_HINT", "record_departure"),
     "common.errors": (
         "ArfflinError",
         "DataError",
@@ -25,7 +25,7 @@ _EXPORTS = {
         "quote",
         "quote_list",
     ),
-    "common.flags": ("value_text",),
+    "common.flags": ("format_option",),
     "common.options": ("Option", "option", "options_of"),
     "common.records": ("Record",),
     "common.text": (
@@ -60,7 +60,7 @@ _EXPORTS = {
     "core.view": ("LinearView",),
     "data.attribute": ("Attribute", "Kind", "find_columns", "unique_name"),
     "data.dataset": ("Dataset", "MapBlocks"),
-    "data.retype": ("distinct_texts",),
+    "data.retype": ("factorize",),
     "data.rows": ("Rows",),
     "data.schema": ("recode",),
     "data.transform": ("FillMissing", "Indicators", "Keep", "Transform"),
@@ -92,7 +92,7 @@ if TYPE_CHECKING:
     from arfflin.common.arrays import Integers as Integers
     from arfflin.common.arrays import Mask as Mask
     from arfflin.common.arrays import require_array as require_array
-    from arfflin.common.departures import AS_WEKA as AS_WEKA
+    from arfflin.common.departures import AS_WEKA_HINT as AS_WEKA_HINT
     from arfflin.common.departures import record_departure as record_departure
     from arfflin.common.errors import ArfflinError as ArfflinError
     from arfflin.common.errors import DataError as DataError
@@ -104,7 +104,7 @@ if TYPE_CHECKING:
     from arfflin.common.errors import pluralize as pluralize
     from arfflin.common.errors import quote as quote
     from arfflin.common.errors import quote_list as quote_list
-    from arfflin.common.flags import value_text as value_text
+    from arfflin.common.flags import format_option as format_option
     from arfflin.common.options import Option as Option
     from arfflin.common.options import option as option
     from arfflin.common.options import options_of as options_of
@@ -149,7 +149,7 @@ if TYPE_CHECKING:
     from arfflin.data.attribute import unique_name as unique_name
     from arfflin.data.dataset import Dataset as Dataset
     from arfflin.data.dataset import MapBlocks as MapBlocks
-    from arfflin.data.retype import distinct_texts as distinct_texts
+    from arfflin.data.retype import factorize as factorize
     from arfflin.data.rows import Rows as Rows
     from arfflin.data.schema import recode as recode
     from arfflin.data.transform import FillMissing as FillMissing

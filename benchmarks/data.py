@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from arfflin.common.files import whole_file
+from arfflin.common.files import atomic_write
 
 ROWS_AT_ONCE = 100_000
 SOILS = ("heavy clay", "light sand", "dark loam", "wet peat")
@@ -28,7 +28,7 @@ class Table:
     def path(self, folder: Path) -> Path:
         path = folder / f"{self.rows}-{self.name}"
         if not path.exists():
-            with whole_file(path) as file:
+            with atomic_write(path) as file:
                 file.writelines(piece.encode() for piece in self._pieces())
         return path
 

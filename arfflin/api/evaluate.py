@@ -7,7 +7,7 @@ from typing import Any, cast
 import numpy as np
 
 from arfflin.common.arrays import Floats
-from arfflin.common.departures import AS_WEKA, collect_departures
+from arfflin.common.departures import AS_WEKA_HINT, collect_departures
 from arfflin.common.errors import UsageError
 from arfflin.core.learner import Learner, check_rows, fit_model, screen_identifiers
 from arfflin.core.measure import Measure, require_measurable
@@ -143,7 +143,9 @@ def _test_model(model: Model, rows: Rows, asked: Sequence[Measure]) -> Result:
         evaluation = _tested(model, rows, None, asked)
     if model.schema.identifiers and not learner.is_baseline:
         reasons.add(identifier_note(model.schema.identifiers))
-    notes = advice.departure_notes(reasons) + [note for note in model.notes() if AS_WEKA in note]
+    notes = advice.departure_notes(reasons) + [
+        note for note in model.notes() if AS_WEKA_HINT in note
+    ]
     return _scored(learner, model, evaluation.data, {"test": evaluation}, None, notes)
 
 

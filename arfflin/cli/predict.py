@@ -6,7 +6,7 @@ from arfflin.common.errors import capture_notes, note
 from arfflin.common.options import Options, option
 from arfflin.core.loading import load_model
 from arfflin.evaluation.predict import predicted_blocks
-from arfflin.formats.keys import without_keys
+from arfflin.formats.keys import drop_keys
 from arfflin.formats.options import ReadOptions, WriteOptions
 from arfflin.formats.save import format_for, write_parts
 
@@ -40,7 +40,7 @@ def command(given: list[str]) -> None:
         reading = words.options(ReadOptions).for_predicting()
         data = inputs.open(options.test, reading, like=model.schema.predictors)
         if reading.ignore:  # An ignored column is written out, but is no input to the model.
-            model.schema.apply(without_keys(data.header.take(slice(0))), with_class=False)
+            model.schema.apply(drop_keys(data.header.take(slice(0))), with_class=False)
         parts = predicted_blocks(model, data, options.interval)
         is_weighted = data.classes.is_weighted
         if is_table and is_weighted and writing.weights is None:

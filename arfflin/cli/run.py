@@ -6,7 +6,7 @@ from arfflin.cli.listing import component_help
 from arfflin.cli.run_modes import Run, evaluated_learner, tested_model
 from arfflin.cli.run_options import OutputOptions, TestOptions
 from arfflin.common.errors import note
-from arfflin.common.files import whole_file, write_pieces
+from arfflin.common.files import atomic_write, write_pieces
 from arfflin.core.component import split_shared
 from arfflin.core.learner import Learner
 from arfflin.evaluation.result import Result
@@ -82,7 +82,7 @@ def _write_files(result: Result, output: OutputOptions) -> None:
 
 def _list_predictions(run: Run, listing: predictions.Listing, quietly: bool) -> None:
     if listing.file:
-        with whole_file(listing.file) as file:
+        with atomic_write(listing.file) as file:
             write_pieces(file, map(str.encode, listing.pieces(run.result, run.columns)))
     if not (quietly or (listing.file and listing.suppress)):
         show(predictions.heading(list(run.result.evaluations)[-1]))

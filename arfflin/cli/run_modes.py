@@ -19,7 +19,7 @@ from arfflin.core.training import require_training
 from arfflin.data.dataset import Dataset
 from arfflin.data.identifiers import assume_identifiers
 from arfflin.evaluation.result import Result
-from arfflin.formats.keys import numbered_names, without_keys
+from arfflin.formats.keys import drop_keys, numbered_names
 from arfflin.formats.options import ReadOptions
 
 
@@ -36,7 +36,7 @@ def _reading(words: Words) -> ReadOptions:
 
 
 def _for_learner(file: Any, reading: ReadOptions) -> Any:
-    return without_keys(file) if reading.keeps_keys else file
+    return drop_keys(file) if reading.keeps_keys else file
 
 
 def _run(words: Words, result: Result, numbered: Sequence[str], tested: Any) -> Run:

@@ -13,7 +13,7 @@ CONNECT_SECONDS = 10
 
 
 @contextmanager
-def connected(address: str) -> Iterator[Any]:
+def dask_client(address: str) -> Iterator[Any]:
     """Yield a Dask client for the scheduler at `address`, and close it afterwards."""
     require_given(address, "the scheduler's address")
     try:

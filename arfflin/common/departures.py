@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
-AS_WEKA = "--as-weka turns this off"
+AS_WEKA_HINT = "--as-weka turns this off"
 """The end of every note about such a default."""
 
 _reasons: ContextVar[set[str] | None] = ContextVar("departures", default=None)

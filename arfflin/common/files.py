@@ -22,7 +22,7 @@ _temp_files: set[Path] = set()
 
 
 @contextmanager
-def whole_file(path: PathLike) -> Iterator[BinaryIO]:
+def atomic_write(path: PathLike) -> Iterator[BinaryIO]:
     """Open a file that takes its name only once it is complete.
 
     `-` is standard output. That, and any other open descriptor such as /dev/stderr, is written
@@ -115,5 +115,5 @@ def write_pieces(file: BinaryIO, pieces: Iterable[bytes]) -> None:
 
 def write_text(path: PathLike, text: str) -> None:
     """Write `text` to `path` as UTF-8, whole or not at all."""
-    with whole_file(path) as file:
+    with atomic_write(path) as file:
         write_pieces(file, [text.encode()])

@@ -54,7 +54,7 @@ def _store(values: dict[str, Any], spec: Option, flag: str, value: str) -> None:
         raise UsageError(f"{flag} is given twice, as {values[spec.name]!r} and {value!r}")
 
 
-def value_text(value: Any) -> str:
+def format_option(value: Any) -> str:
     if isinstance(value, float):
         return full_precision(value)
     return re.sub(r"\n *", " ", str(getattr(value, "value", value)))
@@ -75,7 +75,7 @@ def _flag_help(spec: Option, hidden: Container[str]) -> str:
             text += " Required."
         elif spec.default not in (None, (), ""):
             default = spec.default if spec.repeats else [spec.default]
-            text += f" Default: {' '.join(map(value_text, default))}."
+            text += f" Default: {' '.join(map(format_option, default))}."
     indent = " " * 6
     return f"  {usage}\n" + textwrap.fill(
         text, 88, initial_indent=indent, subsequent_indent=indent, break_on_hyphens=False

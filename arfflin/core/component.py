@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import Any, ClassVar, Self, TypeVar
 
 from arfflin.common.errors import PluginError, UsageError, did_you_mean
-from arfflin.common.flags import split_words, take_flags, value_text
+from arfflin.common.flags import format_option, split_words, take_flags
 from arfflin.common.options import Option, Options, option, options_of, own_fields
 from arfflin.common.plugin_errors import plugin_errors
 from arfflin.core.weka_flags import HARMLESS_FLAGS, UNSUPPORTED_FLAGS
@@ -195,7 +195,10 @@ def flags_of(component: Component, defaults: bool = False, omit: Collection[str]
             tail = [flag, type(value).__name__, *(["--", *passed_on] if passed_on else [])]
         else:
             for item in value if spec.repeats else [value]:
-                words += [flag, _command_line(item, inherited) if spec.nests else value_text(item)]
+                words += [
+                    flag,
+                    _command_line(item, inherited) if spec.nests else format_option(item),
+                ]
     return words + tail
 
 

@@ -56,7 +56,7 @@ class LinearView:
     def _intervals(self, data: Dataset, level: float) -> dict[str, Floats]:
         inference, fitted = self.inference, self.predict(data)
         assert inference is not None
-        of_mean = inference.mean_errors(term_matrix(self.terms, data))
+        of_mean = inference.fitted_standard_errors(term_matrix(self.terms, data))
         weights = data.weights if data.is_weighted else inference.weight / inference.rows
         of_row = np.hypot(of_mean, ratio(inference.residual_deviation, np.sqrt(weights)))
         # A filled value adds an error that these formulas know nothing of.

@@ -13,7 +13,7 @@ from arfflin.data.dataset import Dataset
 from arfflin.data.schema import as_numbers, recode, to_number
 
 
-def distinct_texts(
+def factorize(
     data: Dataset, index: int, spell: Callable[[float], str] = format_shortest
 ) -> tuple[tuple[str, ...], Floats]:
     """Return a column's unique texts, and each row's index among them, of shape (rows,).
@@ -38,7 +38,7 @@ def distinct_texts(
     return labels, recode(codes * 1.0, [indices[text] for text in texts])
 
 
-def retyped(data: Dataset, indices: Sequence[int], kind: Kind) -> Dataset:
+def with_kind(data: Dataset, indices: Sequence[int], kind: Kind) -> Dataset:
     """Return `data` with the columns at `indices` converted to `kind`, which cannot be a date."""
     changes, pools = {}, dict(data.pools)
     for index in indices:
@@ -52,7 +52,7 @@ def retyped(data: Dataset, indices: Sequence[int], kind: Kind) -> Dataset:
         if kind is Kind.NUMERIC and old.is_number:
             changes[index] = [(new, data.column(index))]
             continue
-        texts, column = distinct_texts(data, index)
+        texts, column = factorize(data, index)
         if kind is Kind.NUMERIC:
             column = as_numbers(column, texts, new, data.source)
         elif kind is Kind.STRING:

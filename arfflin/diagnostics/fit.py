@@ -10,7 +10,7 @@ from arfflin.core.model import Model
 from arfflin.core.view import LinearView
 from arfflin.data.dataset import Dataset
 from arfflin.linear.design import Design, term_matrix
-from arfflin.linear.inference import Inference, unexplained_share
+from arfflin.linear.inference import Inference, one_minus_leverage
 from arfflin.linear.numerics import column_norms, ratio
 from arfflin.linear.selection import solve_ridge
 from arfflin.linear.summary import Layout, summarise
@@ -65,7 +65,7 @@ class Fit:
     @cached_property
     def _unexplained(self) -> Floats:
         inference = self.inference
-        return unexplained_share(inference.whitened(self.terms, self.weights)[:, : inference.rank])
+        return one_minus_leverage(inference.whitened(self.terms, self.weights)[:, : inference.rank])
 
     @cached_property
     def leverage(self) -> Floats:

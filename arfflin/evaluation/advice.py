@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 
 from arfflin.common.arrays import Floats
-from arfflin.common.departures import AS_WEKA
+from arfflin.common.departures import AS_WEKA_HINT
 from arfflin.common.errors import quote
 from arfflin.common.plugin_errors import plugin_errors
 from arfflin.core.learner import Learner
@@ -50,7 +50,7 @@ def departure_notes(
 ) -> list[str]:
     """A note for each departure from Weka's answer that the notes in `told` do not cover."""
     untold = [reason for reason in sorted(reasons) if not any(reason in note for note in told)]
-    return [f"{prefix}{reason}; {AS_WEKA}" for reason in untold]
+    return [f"{prefix}{reason}; {AS_WEKA_HINT}" for reason in untold]
 
 
 def identifier_notes(data: Dataset) -> list[str]:

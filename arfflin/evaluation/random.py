@@ -76,7 +76,7 @@ def _replay_swaps(partners: NDArray[np.int32]) -> NDArray[np.int32]:
     held = np.arange(count, dtype=np.int32)
     latest = np.r_[True, ~same_target][:count]
     held[targets[latest]] = indices[latest]
-    held = follow_to_end(held)
+    held = find_roots(held)
 
     order = np.empty(count, dtype=np.int32)
     targets[:-1][same_target] = held[indices[1:][same_target]]
@@ -84,7 +84,7 @@ def _replay_swaps(partners: NDArray[np.int32]) -> NDArray[np.int32]:
     return order
 
 
-def follow_to_end(links: NDArray[np.int32]) -> NDArray[np.int32]:
+def find_roots(links: NDArray[np.int32]) -> NDArray[np.int32]:
     """Overwrite each of `links` (n,) with the index at which its chain ends, and return them.
 
     `links[i]` is the index that follows i, and a chain ends at an index that links to itself.

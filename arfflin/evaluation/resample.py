@@ -28,7 +28,7 @@ from arfflin.core.resampling import Splits
 from arfflin.data.dataset import Dataset
 from arfflin.data.rows import Rows, as_rows
 from arfflin.evaluation.baselines import baseline, fold_baselines
-from arfflin.linear.summary import Layout, Summary, all_but_each, merge, summarise
+from arfflin.linear.summary import Layout, Summary, leave_one_out_summaries, merge, summarise
 
 SUMMARY_BYTES = 2_000_000_000
 THREADED_WIDTH = 100
@@ -116,7 +116,7 @@ class Resampler:
         layout = offer.layout(rows)
         if self._summaries is None or self._summaries[0].degree != layout.degree:
             parts = _summarise_groups(rows, layout, self.splits) if self._pay(layout) else []
-            trains = list(all_but_each(parts)) if parts and self._reuse else []
+            trains = list(leave_one_out_summaries(parts)) if parts and self._reuse else []
             self._summaries = layout, parts, trains
         return self._summaries[1:]
 
@@ -138,7 +138,7 @@ class Resampler:
         rows, fit = self.rows, partial(fit_model, learner, is_final=False)
         if not parts:
             return (fit(rows.take(train)) for train in self.splits.trains())
-        summaries = itertools.islice(trains or all_but_each(parts), len(self.splits))
+        summaries = itertools.islice(trains or leave_one_out_summaries(parts), len(self.splits))
         each = thread_map if parts[0].layout.width > THREADED_WIDTH else map
         return each(partial(fit, rows), summaries)
 

@@ -14,7 +14,7 @@ from arfflin.common.options import option
 from arfflin.core.register import register
 from arfflin.core.resampling import Resampling, Splits
 from arfflin.data.rows import Rows
-from arfflin.evaluation.random import JavaRandom, follow_to_end
+from arfflin.evaluation.random import JavaRandom, find_roots
 
 
 @register
@@ -63,7 +63,7 @@ def _grouped_by_class(classes: Integers) -> NDArray[np.int32]:
         sources = np.arange(size, dtype=np.int32)
         inside = members < size
         sources[members[inside]] = np.flatnonzero(inside)
-        displaced = rest[follow_to_end(sources)[~inside]]
+        displaced = rest[find_roots(sources)[~inside]]
         rest[:size] = rest[members]
         rest[members[~inside]] = displaced
         rest = rest[size:]

@@ -8,7 +8,7 @@ from typing import Any
 
 import cloudpickle
 
-from arfflin.common.cluster import connected, finished_futures
+from arfflin.common.cluster import dask_client, finished_futures
 from arfflin.data.dataset import Dataset
 from arfflin.experiment.child import Child
 from arfflin.experiment.code import PluginCode, plugin_code
@@ -57,7 +57,7 @@ def run_on_cluster(jobs: list[Job], address: str, time_limit: float | None) -> F
     `time_limit` is in seconds for each job.
     """
     plugins = plugin_code({job.spec.identity: job.spec.learner for job in jobs}.values())
-    with connected(address) as client:
+    with dask_client(address) as client:
         submitted: dict[Any, list[Job]] = {}
         for identity, group in itertools.groupby(batches(jobs), lambda b: b[0].dataset.identity):
             same_data = list(group)

@@ -8,7 +8,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from arfflin.common.errors import ArfflinError, note
-from arfflin.common.files import whole_file
+from arfflin.common.files import atomic_write
 from arfflin.common.paths import JOURNAL_ID, require_writable
 from arfflin.experiment.plan import Job, journal_path
 from arfflin.experiment.worker import Outcome
@@ -84,7 +84,7 @@ class Journal:
         found = self._database.execute(query, [_digest(self._results.read_bytes())])
         owners = [owner for (owner,) in found]
         if self._owner not in owners:
-            raise foreign_results(self._results, owners[0] if owners else None)
+            raise foreign_results_error(self._results, owners[0] if owners else None)
 
     def require_related(self, jobs: list[Job]) -> None:
         """Raise an error if the results file exists and the journal knows none of `jobs`.
@@ -93,7 +93,7 @@ class Journal:
         """
         known = {name for (name,) in self._database.execute("SELECT job FROM jobs")}
         if self._results and self._results.exists() and known.isdisjoint(map(str, jobs)):
-            raise foreign_results(self._results, "other learners or datasets")
+            raise foreign_results_error(self._results, "other learners or datasets")
 
     def write_results(self, content: bytes) -> None:
         """Replace the results file with `content`, and record its checksum."""
@@ -103,7 +103,7 @@ class Journal:
         self._database.execute("PRAGMA synchronous = FULL")
         values = _digest(content), self._owner
         self._database.execute("INSERT OR IGNORE INTO written VALUES (?, ?)", values)
-        with whole_file(self._results) as file:
+        with atomic_write(self._results) as file:
             file.write(content)
 
 
@@ -119,7 +119,7 @@ def _damaged_message(path: Path | None) -> str:
     return f"{path} is damaged; move it and the results away, to run everything again"
 
 
-def foreign_results(results: Path, owner: str | None) -> ArfflinError:
+def foreign_results_error(results: Path, owner: str | None) -> ArfflinError:
     """Return the error for a `results` file that `owner`, or someone unknown, wrote."""
     fault = (
         f"holds the results of {owner}"
@@ -137,7 +137,7 @@ def open_journal(results: Path | None, owner: str) -> Iterator[Journal]:
     """
     path = journal_path(results) if results else None
     if results and path and results.exists() and not path.exists():
-        raise foreign_results(results, None)
+        raise foreign_results_error(results, None)
     for file in filter(None, (results, path)):
         require_writable(file)
     try:

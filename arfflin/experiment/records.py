@@ -13,7 +13,7 @@ from arfflin.common.errors import DataError, capture_notes, note, quote_list
 from arfflin.common.files import PathLike
 from arfflin.data.attribute import Attribute, Kind, unique_name
 from arfflin.data.dataset import Dataset
-from arfflin.data.retype import distinct_texts, retyped
+from arfflin.data.retype import factorize, with_kind
 from arfflin.experiment.columns import all_metrics
 from arfflin.experiment.results import NAME_COLUMN
 from arfflin.formats.load import format_of, read
@@ -60,7 +60,7 @@ class Records:
     def numbers(self, name: str) -> Floats:
         if name not in self.table.names:
             return np.full(len(self.table), np.nan)
-        column = retyped(self.table.select([self.table.index(name)]), [0], Kind.NUMERIC).column(0)
+        column = with_kind(self.table.select([self.table.index(name)]), [0], Kind.NUMERIC).column(0)
         return np.where(np.isfinite(column), column, np.nan)
 
 
@@ -96,7 +96,7 @@ def _wekas_csv(data: bytes, file: str) -> Dataset:
 def _texts(table: Dataset, name: str) -> list[str]:
     if name not in table.names:
         return [""] * len(table)
-    labels, codes = distinct_texts(table, table.index(name))
+    labels, codes = factorize(table, table.index(name))
     return np.array([*labels, ""], dtype=object)[np.nan_to_num(codes, nan=-1).astype(int)].tolist()
 
 

@@ -9,7 +9,7 @@ from arfflin import (
     Filter,
     Kind,
     Transform,
-    distinct_texts,
+    factorize,
     format_number,
     note,
     pluralize,
@@ -52,8 +52,8 @@ class Relabel(Transform):
 def _texts(data: Dataset, index: int) -> tuple[tuple[str, ...], np.ndarray]:
     if pattern := data.attributes[index].date_format:
         dates = DatePattern(pattern)
-        return distinct_texts(data, index, lambda moment: str(dates.format(np.array([moment]))[0]))
-    return distinct_texts(data, index, lambda number: format_number(number, 6))
+        return factorize(data, index, lambda moment: str(dates.format(np.array([moment]))[0]))
+    return factorize(data, index, lambda number: format_number(number, 6))
 
 
 @register

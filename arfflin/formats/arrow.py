@@ -33,7 +33,7 @@ def copy_floats(column: Any, into: Floats) -> None:
         start += len(array)
 
 
-def distinct_texts(column: Any) -> tuple[list[str], Integers]:
+def factorize(column: Any) -> tuple[list[str], Integers]:
     """Return a chunked dictionary column's texts, and their indices, of shape (rows,).
 
     The column must have no nulls.

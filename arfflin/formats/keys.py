@@ -16,7 +16,7 @@ def numbered_names(data: Dataset) -> tuple[str, ...]:
     return data.names[len(data.origin.row_names) :]
 
 
-def without_keys(data: Dataset) -> Dataset:
+def drop_keys(data: Dataset) -> Dataset:
     """Return `data` without row names and ignored columns. `origin.rows` indexes `data`."""
     keys = {*data.origin.row_names, *data.origin.ignored}
     if keys:

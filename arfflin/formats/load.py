@@ -10,7 +10,7 @@ from arfflin.common.files import PathLike
 from arfflin.data.attribute import Attribute, Kind, find_column, find_columns
 from arfflin.data.dataset import Dataset
 from arfflin.data.joining import collect
-from arfflin.data.retype import retyped, with_missing
+from arfflin.data.retype import with_kind, with_missing
 from arfflin.data.rows import as_dataset
 from arfflin.formats import exact
 from arfflin.formats.keys import numbered_names
@@ -114,7 +114,7 @@ def apply_options(data: Dataset, options: ReadOptions, target: int | str | None)
         if kind is Kind.STRING or (kind is Kind.NOMINAL and not options.keeps_keys):
             data = exact.as_strings(data, _indices(data, lists))
         if lists:
-            data = retyped(data, _indices(data, lists), kind)
+            data = with_kind(data, _indices(data, lists), kind)
     ignored = set(_indices(data, options.ignore))
     kept = [index for index in range(first, len(data.attributes)) if index not in ignored]
     if not kept:

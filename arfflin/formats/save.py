@@ -11,7 +11,7 @@ from typing import Any, BinaryIO, cast
 import numpy as np
 
 from arfflin.common.errors import DataError, UsageError, note, quote
-from arfflin.common.files import PathLike, whole_file, write_pieces
+from arfflin.common.files import PathLike, atomic_write, write_pieces
 from arfflin.common.paths import require_given
 from arfflin.data.attribute import Attribute, unique_name
 from arfflin.data.dataset import Dataset
@@ -78,7 +78,7 @@ def write_parts(
     if is_weighted and (options.weights or not can_hold):
         parts = (_without_weights(part, options, n == 0) for n, part in enumerate(parts))
         is_weighted = False
-    with whole_file(path) as file, ExitStack() as stack:
+    with atomic_write(path) as file, ExitStack() as stack:
         is_compressed = str(path).lower().endswith(".gz")
         if file.isatty() and (is_compressed or file_format == "parquet"):
             raise UsageError("a terminal cannot show Parquet or gzip; write to a file or a pipe")

@@ -176,7 +176,7 @@ class Design:
 
         Under any slopes, their residuals have the same norm as the unweighted training residuals.
         """
-        factor = self.summary.plain_factor
+        factor = self.summary.unweighted_factor
         if factor is None:
             return self.matrix[1:], self.response[1:]
         return self.project(factor)

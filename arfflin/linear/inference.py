@@ -151,7 +151,7 @@ class Inference(
         """
         return self._centred(terms) @ self.cov_factor[:, : self.rank] * np.sqrt(weights)[:, None]
 
-    def mean_errors(self, terms: Floats) -> Floats:
+    def fitted_standard_errors(self, terms: Floats) -> Floats:
         """Return the standard errors (rows,) of the fitted values at `terms` (rows, terms)."""
         unit = binary_unit(np.nan_to_num(self.error_cov_factor))
         return unit * np.linalg.norm(self._centred(terms) @ (self.error_cov_factor / unit), axis=1)
@@ -163,7 +163,7 @@ class Inference(
         result is NaN if any row has a leverage of 1.
         """
         basis = self.whitened(terms, weights)
-        scaled = basis * (residuals * np.sqrt(weights) / unexplained_share(basis))[:, None]
+        scaled = basis * (residuals * np.sqrt(weights) / one_minus_leverage(basis))[:, None]
         return scaled[:1] * np.nan if np.isnan(scaled).any() else np.linalg.qr(scaled, mode="r")
 
     def with_hc3(self, factors: Iterable[Floats]) -> "Inference":
@@ -180,7 +180,7 @@ def _per_coefficient(factor: Floats, centre: Floats) -> Floats:
     return np.vstack([factor[1:], np.r_[1, -centre] @ factor])
 
 
-def unexplained_share(whitened: Floats) -> Floats:
+def one_minus_leverage(whitened: Floats) -> Floats:
     """Return 1 minus the leverage, of shape (rows,), for `whitened` of shape (rows, rank).
 
     It is NaN for a row whose leverage is 1.

@@ -151,7 +151,7 @@ def _error_function(design: Design, columns: Integers) -> Callable[[Floats], Flo
     return errors
 
 
-def clearly_hurts(design: Design, selection: Selection, ridge: float) -> bool:
+def dropping_collinear_hurts(design: Design, selection: Selection, ridge: float) -> bool:
     """Return whether dropping the collinear columns made the model clearly worse.
 
     The model of `selection` is compared with that of all columns, by generalised cross-validation

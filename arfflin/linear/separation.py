@@ -12,7 +12,7 @@ RIDGES = (10, 3, 1, 0.3, 0.1, 0.03, 0.01, 0.003, 0.001, 0.0003, 0.0001)
 HELD_OUT_EVERY = 4
 
 
-def separated_share(problem: Softmax, coefficients: Floats) -> float:
+def separated_fraction(problem: Softmax, coefficients: Floats) -> float:
     """Return the largest fraction of two classes' rows that the fit separates perfectly.
 
     `coefficients`, of shape (classes - 1, columns), are the optimum under a negligible ridge. The

@@ -167,7 +167,7 @@ class Summary:
     weighted_rows: int
     weight: float
     factor: Floats
-    plain_factor: Floats | None
+    unweighted_factor: Floats | None
     few_rows: Floats | None
     flagged: tuple[int, ...]
     known_weight: Floats
@@ -224,7 +224,7 @@ def _summarise_block(data: Dataset, layout: Layout) -> Summary:
         weight=float(weights.sum()),
         factor=_r_factor(scaled),
         few_rows=scaled[weights > 0] if weighted_rows <= layout.width else None,
-        plain_factor=_r_factor(rows) if weighted else None,
+        unweighted_factor=_r_factor(rows) if weighted else None,
         flagged=tuple(flagged.tolist()),
         known_weight=known_weight,
         mean=mean,
@@ -276,8 +276,10 @@ def merge(parts: Sequence[Summary]) -> Summary:
         pairs = zip(parts, factors, strict=True)
         return np.vstack([_recentred(*pair, mean, flagged) for pair in pairs])
 
-    plain = [part.factor if part.plain_factor is None else part.plain_factor for part in parts]
-    weighted = any(part.plain_factor is not None for part in parts)
+    plain = [
+        part.factor if part.unweighted_factor is None else part.unweighted_factor for part in parts
+    ]
+    weighted = any(part.unweighted_factor is not None for part in parts)
     weighted_rows = sum(part.weighted_rows for part in parts)
     few_rows = [part.few_rows for part in parts if part.few_rows is not None]
     return Summary(
@@ -287,7 +289,7 @@ def merge(parts: Sequence[Summary]) -> Summary:
         weight=sum(part.weight for part in parts),
         factor=_r_factor(stacked(part.factor for part in parts)),
         few_rows=stacked(few_rows) if weighted_rows <= layout.width else None,
-        plain_factor=_r_factor(stacked(plain)) if weighted else None,
+        unweighted_factor=_r_factor(stacked(plain)) if weighted else None,
         flagged=flagged,
         known_weight=known_weight,
         mean=mean,
@@ -317,7 +319,7 @@ def _recentred(part: Summary, factor: Floats, mean: Floats, flagged: tuple[int, 
     return recentred
 
 
-def all_but_each(parts: Sequence[Summary]) -> Iterable[Summary]:
+def leave_one_out_summaries(parts: Sequence[Summary]) -> Iterable[Summary]:
     """Yield, for each of two or more parts in turn, the merged summary of all the others.
 
     Prefix and suffix sums make that three merges a part.

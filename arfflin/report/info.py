@@ -8,7 +8,7 @@ from arfflin.common.arrays import Floats
 from arfflin.common.text import format_table
 from arfflin.data.attribute import Kind
 from arfflin.data.dataset import Dataset
-from arfflin.data.retype import distinct_texts
+from arfflin.data.retype import factorize
 from arfflin.formats.date_pattern import DatePattern, iso_pattern
 from arfflin.linear.numerics import binary_unit
 
@@ -67,7 +67,7 @@ def _known_values(data: Dataset, index: int, total_weight: float) -> tuple[Float
     """
     weights, zeros = data.weights, 0
     if data.attributes[index].kind is Kind.STRING:
-        column = distinct_texts(data, index)[1]
+        column = factorize(data, index)[1]
     elif data.is_sparse:
         stored = slice(*data.values.indptr[index : index + 2])
         column, weights = data.values.data[stored], weights[data.values.indices[stored]]

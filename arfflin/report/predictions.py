@@ -20,7 +20,7 @@ from arfflin.evaluation.result import Result
 from arfflin.formats.arff.tokens import quoted
 from arfflin.formats.date_pattern import DatePattern
 from arfflin.formats.exact import column_texts, exact_cells
-from arfflin.formats.table.formulas import csv_cell, defused
+from arfflin.formats.table.formulas import csv_cell, escape_formula
 
 _HEADINGS = {
     "training": "on training data",
@@ -190,7 +190,7 @@ class Csv(Listing):
         return "\t" if self.use_tab else ","
 
     def text(self, text: str) -> str:
-        return csv_cell(text) if self._would_split(text) else quoted(defused(text))
+        return csv_cell(text) if self._would_split(text) else quoted(escape_formula(text))
 
     def label(self, number: int, label: str, is_predicted: bool) -> str:
         if self._would_split(label):

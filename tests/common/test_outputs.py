@@ -91,8 +91,8 @@ def test_the_content_is_synced_before_it_takes_its_name(tmp_path, monkeypatch):
 def test_sigterm_leaves_the_old_file_and_no_draft(tmp_path):
     (path := tmp_path / "out").write_text("old")
     program = (
-        "import signal, sys; from arfflin.common.files import whole_file\n"
-        "with whole_file(sys.argv[1]): signal.raise_signal(signal.SIGTERM)"
+        "import signal, sys; from arfflin.common.files import atomic_write\n"
+        "with atomic_write(sys.argv[1]): signal.raise_signal(signal.SIGTERM)"
     )
     done = subprocess.run([sys.executable, "-c", program, path], check=False)
     assert done.returncode == -signal.SIGTERM

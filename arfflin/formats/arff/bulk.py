@@ -52,11 +52,11 @@ def _read(data: bytes, reader: RowReader) -> Dataset:
             if np.count_nonzero(np.isnan(values[:, index])) != column.null_count:
                 raise _Irregular
         else:
-            texts, codes = arrow.distinct_texts(column)
+            texts, codes = arrow.factorize(column)
             values[:, index] = reader.column(index, _single_tokens(texts), pools)[codes]
     weights = np.ones(table.num_rows)
     if weighted:
-        texts, codes = arrow.distinct_texts(table.columns[-1])
+        texts, codes = arrow.factorize(table.columns[-1])
         weights = _weights(texts)[codes]
     rows = reader.dataset(values, weights, pools)
     if not (reader.keeps_exact and exact.may_be_fragile(data, values.T)):

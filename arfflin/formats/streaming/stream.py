@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from arfflin.common.arrays import Integers
-from arfflin.common.cluster import connected
+from arfflin.common.cluster import dask_client
 from arfflin.common.files import PathLike
 from arfflin.data import fingerprint
 from arfflin.data.attribute import Attribute
@@ -163,7 +163,7 @@ def open_executor(scheduler: str | None) -> Iterator[Executor]:
     if scheduler is None:
         yield LocalExecutor()
     else:
-        with connected(scheduler) as client:
+        with dask_client(scheduler) as client:
             yield ClusterExecutor(client)
 
 

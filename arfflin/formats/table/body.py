@@ -158,7 +158,7 @@ def _floats(column: arrow.Column) -> Floats | None:
 
 
 def _texts(column: arrow.Column, unquote: bool) -> Texts | None:
-    distinct, codes = arrow.distinct_texts(column)
+    distinct, codes = arrow.factorize(column)
     texts = strings(distinct)
     if unquote:
         is_quoted = texts.str.match(' *"')

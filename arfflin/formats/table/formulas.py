@@ -7,16 +7,16 @@ _NEEDS_QUOTES = re.compile(r'[",;|\t\r\n]|^[\s#%]|\s$')
 _NUMBER = re.compile(r"[+-](?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?")
 
 
-def defused(text: str) -> str:
+def escape_formula(text: str) -> str:
     """With the leading apostrophe by which spreadsheets know text, if it needs one."""
     return "'" + text if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
 
 
 def restored(text: str) -> str:
-    """The inverse of `defused`."""
-    return text[1:] if text.startswith("'") and defused(text[1:]) == text else text
+    """The inverse of `escape_formula`."""
+    return text[1:] if text.startswith("'") and escape_formula(text[1:]) == text else text
 
 
 def csv_cell(text: str) -> str:
-    text = defused(text)
+    text = escape_formula(text)
     return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text

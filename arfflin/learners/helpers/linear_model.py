@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 
 from arfflin import (
-    AS_WEKA,
+    AS_WEKA_HINT,
     Dataset,
     Floats,
     LinearView,
@@ -110,7 +110,7 @@ class LinearModel(Model):
         return f"Ridge on standardised columns, chosen by leave-one-out: {self.chosen_ridge:g}"
 
     def notes(self) -> list[str]:
-        wide = [] if self.chosen_ridge is None else [f"{WIDE}; -R sets one, and {AS_WEKA}"]
+        wide = [] if self.chosen_ridge is None else [f"{WIDE}; -R sets one, and {AS_WEKA_HINT}"]
         return [*wide, *self.dropped_notes(), *self.rounding_notes()]
 
     def dropped_notes(self) -> list[str]:

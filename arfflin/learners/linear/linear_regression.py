@@ -3,7 +3,7 @@
 from typing import Any
 
 from arfflin import (
-    AS_WEKA,
+    AS_WEKA_HINT,
     SummaryFit,
     SummaryLearner,
     format_number,
@@ -23,7 +23,7 @@ from arfflin.learners.helpers.linear_model import (
 )
 from arfflin.linear.design import Design
 from arfflin.linear.numerics import ratio
-from arfflin.linear.selection import Method, Selection, clearly_hurts, select
+from arfflin.linear.selection import Method, Selection, dropping_collinear_hurts, select
 from arfflin.linear.summary import Summary
 from arfflin.linear.wide import is_wide
 
@@ -40,7 +40,7 @@ class LinearRegressionModel(LinearModel):
     """Whether Weka's rule for collinear columns was set aside."""
 
     def notes(self) -> list[str]:
-        kept = [f"{KEPT_COLLINEAR}; {AS_WEKA}"] if self.kept_collinear else []
+        kept = [f"{KEPT_COLLINEAR}; {AS_WEKA_HINT}"] if self.kept_collinear else []
         return [*kept, *super().notes()]
 
     def __str__(self) -> str:
@@ -126,7 +126,7 @@ class LinearRegression(SummaryLearner):
         """The fields of the model of the columns that selection keeps."""
         method, ridge = Method(self.selection), WEKA_RIDGE if self.ridge is None else self.ridge
         chosen = select(design, ridge, method, drop_collinear=not self.keep_collinear)
-        if kept_collinear := not self.as_weka and clearly_hurts(design, chosen, ridge):
+        if kept_collinear := not self.as_weka and dropping_collinear_hurts(design, chosen, ridge):
             record_departure(KEPT_COLLINEAR)
             chosen = select(design, ridge, method, drop_collinear=False)
         unhelpful = UNHELPFUL.format("greedy" if method is Method.GREEDY else "M5")

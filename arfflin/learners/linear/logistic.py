@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from arfflin import (
-    AS_WEKA,
+    AS_WEKA_HINT,
     Dataset,
     Indicators,
     Learner,
@@ -20,7 +20,7 @@ from arfflin import (
 )
 from arfflin.learners.helpers.wald_tests import WaldTests, wald_tests
 from arfflin.linear.numerics import weighted_deviation
-from arfflin.linear.separation import choose_ridge, separated_share
+from arfflin.linear.separation import choose_ridge, separated_fraction
 from arfflin.linear.softmax import Softmax, log_probabilities
 
 MOSTLY_DISTINCT = 0.99
@@ -65,7 +65,7 @@ class LogisticModel(Model, stored_fields={"centred_intercepts": "heights"}):
         if self.is_cut_short:
             notes.append("-M stopped the fit before it reached the optimum")
         if self.is_ridge_chosen:
-            notes.append(f"{SEPARABLE}; -R sets one, and {AS_WEKA}")
+            notes.append(f"{SEPARABLE}; -R sets one, and {AS_WEKA_HINT}")
         if self.is_separable:
             notes.append(
                 "some rows can be separated perfectly, so some coefficients are unbounded and "
@@ -154,7 +154,7 @@ class Logistic(Learner):
         ridge, unit_penalties = WEKA_RIDGE if self.ridge is None else self.ridge, problem.penalties
         problem = replace(problem, penalties=ridge * unit_penalties)
         solved = problem.solve(None if self.max_iterations < 0 else self.max_iterations)
-        share = separated_share(problem, solved)
+        share = separated_fraction(problem, solved)
         if is_ridge_chosen := share >= SEPARATED_SHARE and self.ridge is None and not self.as_weka:
             record_departure(SEPARABLE)
             ridge, solved = choose_ridge(problem, unit_penalties)

@@ -22,13 +22,13 @@ from arfflin import (
     UsageError,
     apply_measure,
     check_attributes,
+    format_option,
     format_shortest,
     full_precision,
     option,
     options_of,
     register,
     require_measurable,
-    value_text,
     weka_text,
     with_option_at,
 )
@@ -75,7 +75,7 @@ class Sweep:
 
     def could_go_beyond(self, value: Any) -> bool:
         """Whether `value` ends the range, and is no natural limit such as 0 or one neighbour."""
-        is_limit = value_text(value) in ("0", "0.0", "1")
+        is_limit = format_option(value) in ("0", "0.0", "1")
         return len(self.values) > 2 and value in (self.values[0], self.values[-1]) and not is_limit
 
 
@@ -171,7 +171,7 @@ class CVParameterSelection(MetaLearner):
                 for sweep, v in zip(sweeps, best, strict=True)
             },
             edges=tuple(
-                f"-{sweep.name} {value_text(value)}"
+                f"-{sweep.name} {format_option(value)}"
                 for sweep, value in zip(sweeps, best, strict=True)
                 if sweep.could_go_beyond(value)
             ),

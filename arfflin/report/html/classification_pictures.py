@@ -105,14 +105,18 @@ def _regions(model: Model, data: Dataset, axes: Axes) -> None:
         attributes, columns = (*attributes, data.target), [*columns, data.column(data.class_index)]
         grids.append(drawing.span(data.target, columns[1], 0))
         chosen = np.repeat(chosen, len(classes), axis=0)
-    edges = [drawing.on_axis(a, _edges(grid)) for a, grid in zip(attributes, grids, strict=True)]
+    edges = [
+        drawing.axis_values(a, _edges(grid)) for a, grid in zip(attributes, grids, strict=True)
+    ]
     axes.pcolormesh(*edges, tints[chosen], rasterized=True)
     axes.grid(False)
     rows = sample(*columns, data.column(data.class_index))
-    x, y = (drawing.on_axis(a, column[rows]) for a, column in zip(attributes, columns, strict=True))
+    x, y = (
+        drawing.axis_values(a, column[rows]) for a, column in zip(attributes, columns, strict=True)
+    )
     points(axes, x, y, [_colour(index) for index in data.y[rows]], alpha=0.9)
-    drawing.name_axis(axes.xaxis, attributes[0])
-    drawing.name_axis(axes.yaxis, attributes[1])
+    drawing.label_axis(axes.xaxis, attributes[0])
+    drawing.label_axis(axes.yaxis, attributes[1])
     names = [label(text, 18) for text in classes[: len(PALETTE)]]
     keys = [axes.plot([], [], "o", color=_colour(index))[0] for index in range(len(names))]
     axes.legend(keys, names, loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3)

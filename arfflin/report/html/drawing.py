@@ -137,12 +137,12 @@ def points(axes: Axes, x: Any, y: Any, colour: Any = BLUE, **style: Any) -> Any:
     )
 
 
-def on_axis(attribute: Attribute, values: Floats) -> Any:
+def axis_values(attribute: Attribute, values: Floats) -> Any:
     """Return `values` of `attribute` as matplotlib takes them, with dates as `datetime64`."""
     return values.astype("M8[ms]") if attribute.kind is Kind.DATE else values
 
 
-def name_axis(axis: Any, attribute: Attribute) -> None:
+def label_axis(axis: Any, attribute: Attribute) -> None:
     """Label `axis` with the name of `attribute`, and set ticks for its dates or labels."""
     axis.set_label_text(label(attribute.name, 50))
     if attribute.kind is Kind.DATE:

@@ -85,7 +85,7 @@ def grid_rows(data: Dataset, columns: list[Floats]) -> Dataset:
 def _line(result: Result, data: Dataset, has_band: bool, axes: Axes) -> None:
     [attribute], x = data.predictors, data.column(data.predictor_places[0])
     grid = drawing.span(attribute, x, 200)
-    new, across = grid_rows(data, [grid]), drawing.on_axis(attribute, grid)
+    new, across = grid_rows(data, [grid]), drawing.axis_values(attribute, grid)
     fitted, ends = result.model.predict(new), result.model.intervals(new) if has_band else {}
     for kind, alpha in (("prediction", 0.1), ("confidence", 0.22)) if ends else ():
         low, high = ends[f"{kind}_lower"], ends[f"{kind}_upper"]
@@ -98,8 +98,8 @@ def _line(result: Result, data: Dataset, has_band: bool, axes: Axes) -> None:
     else:
         axes.plot(across, fitted, color=ORANGE, linewidth=1.8, zorder=4)
     rows, axes.use_sticky_edges = sample(x, np.where(data.weights > 0, data.y, np.nan)), False
-    points(axes, drawing.on_axis(attribute, x[rows]), data.y[rows])
-    drawing.name_axis(axes.xaxis, attribute)
+    points(axes, drawing.axis_values(attribute, x[rows]), data.y[rows])
+    drawing.label_axis(axes.xaxis, attribute)
     axes.set_ylabel(label(data.target.name, 50))
 
 

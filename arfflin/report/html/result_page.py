@@ -5,7 +5,7 @@ from functools import cached_property
 from pathlib import Path
 
 from arfflin.common.errors import ArfflinError, pluralize
-from arfflin.common.files import PathLike, whole_file, write_text
+from arfflin.common.files import PathLike, atomic_write, write_text
 from arfflin.common.paths import require_given
 from arfflin.common.text import format_p_value, format_statistic
 from arfflin.diagnostics.diagnose import Diagnostics
@@ -107,7 +107,7 @@ class ResultPage:
         except OSError as error:
             raise ArfflinError(f"cannot make the folder {folder}: {error.strerror}") from None
         for picture in self.pictures:
-            with whole_file(Path(folder, f"{picture.name}.png")) as file:
+            with atomic_write(Path(folder, f"{picture.name}.png")) as file:
                 file.write(picture.png())
 
 
