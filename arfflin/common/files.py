@@ -15,7 +15,7 @@ from arfflin.common.errors import ArfflinError
 from arfflin.common.paths import PathLike, descriptor_of, require_given, require_replaceable
 from arfflin.common.text import escape_controls
 
-__all__ = ["PathLike", "whole_file", "write_pieces", "write_text"]
+__all__ = ["PathLike", "atomic_write", "write_pieces", "write_text"]
 
 _STOP_SIGNALS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
 _temp_files: set[Path] = set()

@@ -114,7 +114,8 @@ def _brief(value: Any) -> str:
 
 
 def _as_input(schema: Schema, data: Any) -> Dataset:
-    return as_dataset(data)
+    """A DataFrame may have further columns of any type, since those are never converted."""
+    return as_dataset(data, columns=[attribute.name for attribute in schema.attributes])
 
 
 def _wrap_predict(predict: Callable[[Any, Dataset], Any]) -> Any:

@@ -83,13 +83,17 @@ def _candidate_indices(data: Dataset) -> list[int]:
 def _is_candidate(attribute: Attribute) -> bool:
     if attribute.kind is not Kind.NUMERIC:
         return attribute.kind is Kind.STRING or len(attribute.labels) >= MIN_LABELS
-    words = _words(attribute.name)
+    return _is_named_like_one(attribute.name)
+
+
+@lru_cache(maxsize=50_000)
+def _is_named_like_one(name: str) -> bool:
+    words = _words(name)
     return bool(_IDENTIFIER.fullmatch(words) or _SERIAL.fullmatch(words)) and not _TIME.search(
         words
     )
 
 
-@lru_cache(maxsize=50_000)
 def _words(name: str) -> str:
     """Split a name into lower-case words: `PassengerId` and `passenger_ID` give `passenger id`."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=ID)(?=[A-Z][a-z])", " ", name)
