@@ -1,85 +1,27 @@
 """All the diagnostics of a linear regression, each with its reading in plain words."""
 
-from dataclasses import asdict, dataclass
+import textwrap
+from dataclasses import asdict, astuple
 from typing import Any
 
-import numpy as np
-
 from arfflin.common.errors import UsageError
+from arfflin.common.text import format_statistic, format_table
 from arfflin.core.model import Model
 from arfflin.core.training import require_training
 from arfflin.data.dataset import Dataset
 from arfflin.data.identifiers import identifier_note
 from arfflin.data.rows import as_dataset
-from arfflin.diagnostics import readings, statistics
 from arfflin.diagnostics.fit import Fit
-from arfflin.diagnostics.statistics import Test
+from arfflin.diagnostics.readings import Reading, interpret
+from arfflin.diagnostics.summary import DiagnosticSummary
 from arfflin.evaluation.result import Result
-from arfflin.linear.numerics import root_mean_square
-from arfflin.linear.significance import Significance, significance
-
-ROWS_LISTED = 5
+from arfflin.linear.significance_text import significance_text
 
 
-@dataclass(frozen=True)
-class Influence:
-    row: int
-    """Its number among the rows of data, from 1."""
-    leverage: float
-    studentised_residual: float
-    cooks_distance: float
-
-
-@dataclass(frozen=True)
-class Diagnostics:
-    fit: Fit
-    """Has `leverage`, `studentised` and `cooks_distance` for every row."""
-    inference: Significance
-    vif: dict[str, float]
-    condition_number: float
-    scaled_condition_number: float
-    jarque_bera: Test
-    skewness: float
-    kurtosis: float
-    breusch_pagan: Test
-    durbin_watson: float
-    influential: tuple[Influence, ...]
-    """The rows with the largest Cook's distances, among those that have one."""
-    leverage_one_rows: tuple[int, ...]
-    """The numbers of the rows of leverage 1, which have no Cook's distance."""
-    leave_one_out_rmse: float
-
-    @classmethod
-    def of(cls, fit: Fit) -> "Diagnostics":
-        residuals = fit.scaled_residuals
-        normality, skewness, kurtosis = statistics.jarque_bera(residuals)
-        raw, scaled = statistics.condition_numbers(fit)
-        inflation = statistics.variance_inflation(fit).tolist()
-        return cls(
-            fit=fit,
-            inference=significance(
-                fit.view.coefficients, fit.view.intercept, fit.inference, fit.view.confidence
-            ),
-            vif=dict(zip(fit.view.coefficients, inflation, strict=True)),
-            condition_number=raw,
-            scaled_condition_number=scaled,
-            jarque_bera=normality,
-            skewness=skewness,
-            kurtosis=kurtosis,
-            breusch_pagan=statistics.breusch_pagan(fit) if fit.has_errors else Test(),
-            durbin_watson=statistics.durbin_watson(residuals),
-            influential=_most_influential(fit),
-            leverage_one_rows=tuple(fit.rows[fit.has_leverage_one].tolist()),
-            leave_one_out_rmse=root_mean_square(fit.left_out_residuals, fit.weights),
-        )
-
+class Diagnostics(DiagnosticSummary):
     @property
-    def leave_one_out_mse(self) -> float:
-        return self.leave_one_out_rmse * self.leave_one_out_rmse
-
-    @property
-    def readings(self) -> list[readings.Reading]:
-        return readings.of(self)
+    def readings(self) -> list[Reading]:
+        return interpret(self)
 
     def as_dict(self) -> dict[str, Any]:
         shape = {"skewness": self.skewness, "kurtosis": self.kurtosis}
@@ -101,22 +43,26 @@ class Diagnostics:
             "readings": {reading.name: reading.words for reading in self.readings},
         }
 
-    def __str__(self) -> str:
-        from arfflin.report.diagnostics import diagnostics_text
-
-        return diagnostics_text(self)
+    def influence_table(self) -> list[list[str]]:
+        rows = [
+            [str(row), *(format_statistic(value, 4) for value in values)]
+            for row, *values in map(astuple, self.influential)
+        ]
+        return [["Row", "Leverage", "Studentised residual", "Cook's distance"], *rows]
 
     def __repr__(self) -> str:
-        return str(self)
-
-
-def _most_influential(fit: Fit) -> tuple[Influence, ...]:
-    if not fit.has_errors:
-        return ()
-    defined = np.flatnonzero(~np.isnan(fit.cooks_distance))
-    order = defined[np.argsort(-fit.cooks_distance[defined], kind="stable")[:ROWS_LISTED]]
-    columns = fit.rows, fit.leverage, fit.studentised, fit.cooks_distance
-    return tuple(map(Influence, *(column[order].tolist() for column in columns)))
+        parts = ["=== Diagnostics ==="]
+        if not self.fit.view.shows_significance:
+            parts.append(significance_text(self.inference))
+        for reading in self.readings:
+            words = textwrap.fill(reading.words, 88, initial_indent="  ", subsequent_indent="  ")
+            parts.append(f"{reading.name}: {reading.value}\n{words}")
+        if self.vif:
+            rows = [[name, format_statistic(factor, 4)] for name, factor in self.vif.items()]
+            parts.append(format_table([["Variance inflation", "VIF"], *rows]))
+        if self.influential:
+            parts.append("Most influential rows\n" + format_table(self.influence_table(), left=()))
+        return "\n\n".join(parts) + "\n"
 
 
 def diagnose(fitted: Result | Model, data: Dataset | None = None) -> Diagnostics:

@@ -2,17 +2,14 @@
 
 import math
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from arfflin.common.errors import pluralize, quote_list
 from arfflin.common.text import format_p_value, format_statistic
 from arfflin.diagnostics.statistics import Test
+from arfflin.diagnostics.summary import DiagnosticSummary
 from arfflin.linear.numerics import root_mean_square
-
-if TYPE_CHECKING:
-    from arfflin.diagnostics.diagnose import Diagnostics
 
 LEVEL = 0.05
 HIGH_VIF = 5
@@ -30,7 +27,7 @@ class Reading:
     is_worrying: bool = False
 
 
-def of(found: "Diagnostics") -> list[Reading]:
+def interpret(found: DiagnosticSummary) -> list[Reading]:
     readers = [_vif, _condition, _normality, _spread, _order, _influence]
     if found.leverage_one_rows:
         readers.append(_leverage_one)
@@ -43,12 +40,12 @@ def _test_text(test: Test) -> str:
     )
 
 
-def _undefined(name: str, found: "Diagnostics", otherwise: str) -> Reading:
+def _undefined(name: str, found: DiagnosticSummary, otherwise: str) -> Reading:
     reason = otherwise if found.fit.has_errors else found.fit.inference.why_undefined
     return Reading(name, "undefined", f"It is undefined because {reason}.")
 
 
-def _vif(found: "Diagnostics") -> Reading:
+def _vif(found: DiagnosticSummary) -> Reading:
     name = "Largest VIF"
     if not found.vif:
         return Reading(name, "undefined", "The model has no attributes.")
@@ -59,7 +56,7 @@ def _vif(found: "Diagnostics") -> Reading:
     return Reading(name, value, "No term is close to a combination of the others.")
 
 
-def _condition(found: "Diagnostics") -> Reading:
+def _condition(found: DiagnosticSummary) -> Reading:
     scaled = found.scaled_condition_number
     value = format_statistic(found.condition_number, 4)
     value += f" (columns scaled: {format_statistic(scaled, 4)})"
@@ -74,11 +71,11 @@ def _condition(found: "Diagnostics") -> Reading:
     return Reading("Condition number", value, words, True)
 
 
-def _weak(found: "Diagnostics") -> str:
+def _weak(found: DiagnosticSummary) -> str:
     return " With so few rows the test could miss much." * (len(found.fit.rows) < FEW_ROWS)
 
 
-def _normality(found: "Diagnostics") -> Reading:
+def _normality(found: DiagnosticSummary) -> Reading:
     name, test = "Jarque-Bera", found.jarque_bera
     if math.isnan(test.p):
         return _undefined(name, found, "the residuals are all equal")
@@ -91,7 +88,7 @@ def _normality(found: "Diagnostics") -> Reading:
     return Reading(name, _test_text(test), words, True)
 
 
-def _spread(found: "Diagnostics") -> Reading:
+def _spread(found: DiagnosticSummary) -> Reading:
     name, test = "Breusch-Pagan", found.breusch_pagan
     if math.isnan(test.p):
         return _undefined(name, found, "no term varies, or the residuals are all of one size")
@@ -104,7 +101,7 @@ def _spread(found: "Diagnostics") -> Reading:
     return Reading(name, _test_text(test), words + remedy, True)
 
 
-def _order(found: "Diagnostics") -> Reading:
+def _order(found: DiagnosticSummary) -> Reading:
     name, statistic = "Durbin-Watson", found.durbin_watson
     if math.isnan(statistic):
         return _undefined(name, found, "there are no residuals")
@@ -119,7 +116,7 @@ def _order(found: "Diagnostics") -> Reading:
     return Reading(name, format_statistic(statistic, 4), words, True)
 
 
-def _influence(found: "Diagnostics") -> Reading:
+def _influence(found: DiagnosticSummary) -> Reading:
     name = "Largest Cook's distance"
     if not found.influential:
         return _undefined(name, found, "the model has no coefficient that a row could move")
@@ -132,7 +129,7 @@ def _influence(found: "Diagnostics") -> Reading:
     return Reading(name, value, "No single row moves the fit much.")
 
 
-def _leverage_one(found: "Diagnostics") -> Reading:
+def _leverage_one(found: DiagnosticSummary) -> Reading:
     rows = found.leverage_one_rows
     named = ", ".join(map(str, rows[:ROWS_NAMED]))
     if len(rows) > ROWS_NAMED:
@@ -145,7 +142,7 @@ def _leverage_one(found: "Diagnostics") -> Reading:
     return Reading("Rows of leverage 1", str(len(rows)), words, True)
 
 
-def _leave_one_out(found: "Diagnostics") -> Reading:
+def _leave_one_out(found: DiagnosticSummary) -> Reading:
     name, error, fit = "Leave-one-out RMSE", found.leave_one_out_rmse, found.fit
     if math.isnan(error):
         words = "It is undefined because a row decides a coefficient all alone."

@@ -13,7 +13,6 @@ from arfflin.diagnostics.fit import Fit
 from arfflin.evaluation.classification import ClassificationMetrics
 from arfflin.evaluation.result import Result
 from arfflin.linear.significance_text import remarks
-from arfflin.report.diagnostics import influence_table
 from arfflin.report.html.classification_pictures import classification_pictures
 from arfflin.report.html.drawing import Picture
 from arfflin.report.html.regression_pictures import regression_pictures
@@ -91,7 +90,7 @@ class ResultPage:
             diagnostics=found,
             coefficients=_coefficient_table(found) if found else None,
             remarks=remarks(found.inference) if found else [],
-            influence=influence_table(found) if found and found.influential else None,
+            influence=found.influence_table() if found and found.influential else None,
             format_statistic=format_statistic,
             format_p_value=format_p_value,
             report=text,

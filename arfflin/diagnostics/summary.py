@@ -1,0 +1,80 @@
+"""The record of all diagnostic statistics of one linear regression."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from arfflin.diagnostics import statistics
+from arfflin.diagnostics.fit import Fit
+from arfflin.diagnostics.statistics import Test
+from arfflin.linear.numerics import root_mean_square
+from arfflin.linear.significance import Significance, significance
+
+ROWS_LISTED = 5
+
+
+@dataclass(frozen=True)
+class Influence:
+    row: int
+    """Its number among the rows of data, from 1."""
+    leverage: float
+    studentised_residual: float
+    cooks_distance: float
+
+
+@dataclass(frozen=True)
+class DiagnosticSummary:
+    fit: Fit
+    """Has `leverage`, `studentised` and `cooks_distance` for every row."""
+    inference: Significance
+    vif: dict[str, float]
+    condition_number: float
+    scaled_condition_number: float
+    jarque_bera: Test
+    skewness: float
+    kurtosis: float
+    breusch_pagan: Test
+    durbin_watson: float
+    influential: tuple[Influence, ...]
+    """The rows with the largest Cook's distances, among those that have one."""
+    leverage_one_rows: tuple[int, ...]
+    """The numbers of the rows of leverage 1, which have no Cook's distance."""
+    leave_one_out_rmse: float
+
+    @classmethod
+    def of(cls, fit: Fit) -> Self:
+        residuals = fit.scaled_residuals
+        normality, skewness, kurtosis = statistics.jarque_bera(residuals)
+        raw, scaled = statistics.condition_numbers(fit)
+        inflation = statistics.variance_inflation(fit).tolist()
+        return cls(
+            fit=fit,
+            inference=significance(
+                fit.view.coefficients, fit.view.intercept, fit.inference, fit.view.confidence
+            ),
+            vif=dict(zip(fit.view.coefficients, inflation, strict=True)),
+            condition_number=raw,
+            scaled_condition_number=scaled,
+            jarque_bera=normality,
+            skewness=skewness,
+            kurtosis=kurtosis,
+            breusch_pagan=statistics.breusch_pagan(fit) if fit.has_errors else Test(),
+            durbin_watson=statistics.durbin_watson(residuals),
+            influential=_most_influential(fit),
+            leverage_one_rows=tuple(fit.rows[fit.has_leverage_one].tolist()),
+            leave_one_out_rmse=root_mean_square(fit.left_out_residuals, fit.weights),
+        )
+
+    @property
+    def leave_one_out_mse(self) -> float:
+        return self.leave_one_out_rmse * self.leave_one_out_rmse
+
+
+def _most_influential(fit: Fit) -> tuple[Influence, ...]:
+    if not fit.has_errors:
+        return ()
+    defined = np.flatnonzero(~np.isnan(fit.cooks_distance))
+    order = defined[np.argsort(-fit.cooks_distance[defined], kind="stable")[:ROWS_LISTED]]
+    columns = fit.rows, fit.leverage, fit.studentised, fit.cooks_distance
+    return tuple(map(Influence, *(column[order].tolist() for column in columns)))
