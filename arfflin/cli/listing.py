@@ -9,17 +9,24 @@ from arfflin.common.flags import flags_help
 from arfflin.common.options import options_of
 from arfflin.common.text import format_table
 from arfflin.core.component import Component
+from arfflin.core.filter import Filter
 from arfflin.core.learner import Learner
 from arfflin.core.measure import Measure
+from arfflin.core.resampling import Resampling
+
+KINDS: dict[str, type[Component]] = {
+    "learners": Learner,
+    "filters": Filter,
+    "measures": Measure,
+    "resamplings": Resampling,
+}
 
 
-def list_or_describe(kind: type[Component], given: list[str], about: str | None) -> None:
-    words, usage = (
-        Words(given, PluginOptions),
-        f"arfflin {kind.registry.noun}s [NAME] [--plugin PATH]",
-    )
+def command(given: list[str], name: str) -> None:
+    kind, words = KINDS[name], Words(given, PluginOptions)
+    usage = f"arfflin {name} [NAME] [--plugin PATH]"
     if words.wants_help:
-        words.show_help(usage, about)
+        words.show_help(usage, f"List the {name}, or show one's options.")
         return
     with plugins_in_use(words):
         names = words.arguments(usage, 0, 1)

@@ -27,7 +27,9 @@ COMMANDS = {
     "info": "Summarise a data file.",
     "convert": "Convert between ARFF, CSV and Parquet.",
 }
-"""Each is the function `command` of the module of that name, imported only when it is run."""
+"""Each is the function `command` of a module, which is imported only when it is run."""
+LISTINGS = ("learners", "filters", "measures", "resamplings")
+"""These share the module `listing`. Every other command has a module of its own name."""
 
 
 class _WholeWords(click.Command):
@@ -63,7 +65,10 @@ class _Commands(click.Group):
             )
 
         def run(words: list[str]) -> None:
-            _imported(f"arfflin.cli.{cmd_name}").command(words)
+            if cmd_name in LISTINGS:
+                _imported("arfflin.cli.listing").command(words, cmd_name)
+            else:
+                _imported(f"arfflin.cli.{cmd_name}").command(words)
 
         return _WholeWords(cmd_name, callback=run, help=COMMANDS[cmd_name])
 
