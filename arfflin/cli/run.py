@@ -11,9 +11,9 @@ from arfflin.core.component import split_shared
 from arfflin.core.learner import Learner
 from arfflin.evaluation.result import Result
 from arfflin.formats.options import ReadOptions
-from arfflin.report import predictions
 from arfflin.report.as_json import json_text, result_document
-from arfflin.report.text import report
+from arfflin.report.predictions import Listing
+from arfflin.report.text import TESTED, report
 
 USAGE = "arfflin run LEARNER -t TRAIN [-T TEST] [OPTIONS] [-- OPTIONS OF THE LEARNER AFTER -W]"
 OPTIONS = (TestOptions, OutputOptions, SizeOptions, PluginOptions, ReadOptions)
@@ -80,12 +80,12 @@ def _write_files(result: Result, output: OutputOptions) -> None:
             page.write_plots(output.plots)
 
 
-def _list_predictions(run: Run, listing: predictions.Listing, quietly: bool) -> None:
+def _list_predictions(run: Run, listing: Listing, quietly: bool) -> None:
     if listing.file:
         with atomic_write(listing.file) as file:
             write_pieces(file, map(str.encode, listing.pieces(run.result, run.columns)))
     if not (quietly or (listing.file and listing.suppress)):
-        show(predictions.heading(list(run.result.evaluations)[-1]))
+        show(f"\n\n=== Predictions {TESTED[list(run.result.evaluations)[-1]]} ===\n\n")
         for piece in listing.pieces(run.result, run.columns):
             show(piece)
         show("\n")

@@ -22,12 +22,6 @@ from arfflin.formats.date_pattern import DatePattern
 from arfflin.formats.exact import column_texts, exact_cells
 from arfflin.formats.table.formulas import csv_cell, escape_formula
 
-_HEADINGS = {
-    "training": "on training data",
-    "test": "on test data",
-    "split": "on test split",
-    "cross_validation": "under cross-validation",
-}
 ROWS_AT_ONCE = 50_000
 _INNER_FORMULA = re.compile(r"[,;]\s*[=@+-]")
 """A formula that a spreadsheet would find if it split the text at another separator."""
@@ -136,10 +130,6 @@ class Listing(Options):
         else:
             texts = _numbers(table.max(axis=1), self.decimals)
         return np.where(chosen < 0, "?", texts).tolist()
-
-
-def heading(evaluation_name: str) -> str:
-    return f"\n\n=== Predictions {_HEADINGS[evaluation_name]} ===\n\n"
 
 
 def _numbers(values: Floats, decimals: int, width: int = 0) -> list[str]:

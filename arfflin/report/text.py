@@ -5,17 +5,17 @@ from dataclasses import dataclass
 
 from arfflin.common.text import format_number
 from arfflin.core.component import SHARED_SWITCHES, flags_of, weka_join
-from arfflin.evaluation.classification import ClassificationMetrics
 from arfflin.evaluation.result import Evaluation, Result
 from arfflin.report.class_tables import confusion_matrix, per_class_table
 from arfflin.report.summary import summary
 
-_SECTIONS = {
-    "training": ("test model on training data", "Error on training data"),
-    "test": ("test model on test data", "Error on test data"),
-    "split": ("test model on test split", "Error on test split"),
-    "cross_validation": ("perform cross-validation", "Cross-validation"),
+TESTED = {
+    "training": "on training data",
+    "test": "on test data",
+    "split": "on test split",
+    "cross_validation": "under cross-validation",
 }
+"""How the report, the lists of predictions and the page refer to each evaluation."""
 
 
 @dataclass(frozen=True)
@@ -45,21 +45,15 @@ def report(
     return "".join(f"\n{part}\n" for part in parts) + "\n"
 
 
-def section_title(name: str, evaluation: Evaluation) -> str:
-    is_stratified = evaluation.resampling and evaluation.resampling.is_stratified
-    if name == "cross_validation" and is_stratified and evaluation.data.target.is_nominal:
-        return "Stratified cross-validation"
-    return _SECTIONS[name][1]
-
-
 def _section(name: str, evaluation: Evaluation, contents: Contents) -> list[str]:
-    metrics, title = evaluation.metrics, f"=== {section_title(name, evaluation)} ==="
-    parts = [
-        _time_taken(_SECTIONS[name][0], evaluation.seconds),
-        f"\n{title}" if name == "cross_validation" else title,
-        summary(evaluation, contents.entropy),
-    ]
-    if isinstance(metrics, ClassificationMetrics):
+    metrics, is_nominal = evaluation.metrics, evaluation.data.target.is_nominal
+    action, title = f"test model {TESTED[name]}", f"=== Error {TESTED[name]} ==="
+    if name == "cross_validation":
+        is_stratified = is_nominal and evaluation.resampling and evaluation.resampling.is_stratified
+        scheme = "Stratified cross-validation" if is_stratified else "Cross-validation"
+        action, title = "perform cross-validation", f"\n=== {scheme} ==="
+    parts = [_time_taken(action, evaluation.seconds), title, summary(evaluation, contents.entropy)]
+    if is_nominal:
         if contents.per_class:
             parts += ["\n=== Detailed Accuracy By Class ===", per_class_table(metrics)]
         parts += ["\n=== Confusion Matrix ===", confusion_matrix(metrics)]

@@ -6,7 +6,6 @@ from arfflin.common.errors import UsageError, did_you_mean, quote, quote_list
 from arfflin.common.files import PathLike
 from arfflin.data.attribute import Attribute
 from arfflin.data.dataset import Dataset
-from arfflin.evaluation.classification import ClassificationMetrics
 from arfflin.evaluation.curves import ThresholdCurve
 from arfflin.evaluation.result import Result
 from arfflin.formats.options import WriteOptions
@@ -16,7 +15,7 @@ from arfflin.linear.numerics import ratio
 
 def write_thresholds(result: Result, path: PathLike, label: str | None = None) -> None:
     metrics = result.main.metrics
-    if not isinstance(metrics, ClassificationMetrics) or not metrics.instances:
+    if not result.main.data.target.is_nominal or not metrics.instances:
         raise UsageError("-threshold-file needs test rows with a nominal class")
     if label is not None and label not in metrics.labels:
         remedy = did_you_mean(label, metrics.labels, f"it has {quote_list(metrics.labels)}")

@@ -70,3 +70,14 @@ def test_a_notebook_gets_the_content_without_the_page_around_it():
     fragment = arfflin.evaluate("LeastSquares", dataset("cpu.arff"))._repr_html_()
     assert "<svg" in fragment
     assert "<body" not in fragment
+
+
+def test_a_measure_that_was_asked_for_is_a_headline_once(cli, write, workdir):
+    write("d.csv", "x,y\n1,1\n2,2\n3,6\n")
+    line = "run ZeroR -t d.csv -no-cv --measure mse --measure mae --html page.html"
+    assert cli(line).status == 0
+    page = (workdir / "page.html").read_text("utf-8")
+    headlines = re.findall("<dd>(.*?)</dd><dt>(.*?)</dt>", page)
+    # ZeroR predicts 3, so the errors are 2, 1 and 3.
+    assert headlines[-1] == (f"{14 / 3:.4g}", "Mean squared error")
+    assert [title for _, title in headlines].count("Mean absolute error") == 1

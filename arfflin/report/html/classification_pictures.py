@@ -16,17 +16,15 @@ from arfflin.evaluation.classification import ClassificationMetrics
 from arfflin.evaluation.result import Result
 from arfflin.report.html import drawing
 from arfflin.report.html.drawing import GREY, INK, PALETTE, Picture, label, points, sample
-from arfflin.report.html.regression_pictures import drawable_predictors, grid_rows
+from arfflin.report.html.regression_pictures import drawable_predictors
 
 MAX_WRITTEN_CLASSES = 14
 CURVE_POINTS = 400
 GRID_SIDE = 260
 
 
-def classification_pictures(
-    result: Result, metrics: ClassificationMetrics, tested: str
-) -> Iterator[Picture]:
-    data = result.data
+def classification_pictures(result: Result, tested: str) -> Iterator[Picture]:
+    data, metrics = result.data, result.main.metrics
     if drawable_predictors(data):
         caption = (
             "The background is the class that the model predicts, and the points are the rows."
@@ -99,7 +97,9 @@ def _regions(model: Model, data: Dataset, axes: Axes) -> None:
     columns = [data.column(index) for index in data.predictor_places]
     grids = [drawing.span(a, c, GRID_SIDE) for a, c in zip(attributes, columns, strict=True)]
     mesh = [plane.ravel() for plane in np.meshgrid(*grids)]
-    chosen = predicted_classes(model.predict(grid_rows(data, mesh))).reshape(-1, len(grids[0]))
+    chosen = predicted_classes(model.predict(Dataset.from_columns(attributes, mesh))).reshape(
+        -1, len(grids[0])
+    )
     tints = 0.8 + 0.2 * np.array([*map(to_rgb, map(_colour, range(len(classes)))), (1, 1, 1)])
     if len(attributes) == 1:  # The classes themselves make the second axis.
         attributes, columns = (*attributes, data.target), [*columns, data.column(data.class_index)]

@@ -77,15 +77,10 @@ def drawable_predictors(data: Dataset) -> int:
     return len(indices) * is_fit
 
 
-def grid_rows(data: Dataset, columns: list[Floats]) -> Dataset:
-    """Rows to predict, with these values of the predictors."""
-    return Dataset.from_columns(data.predictors, columns)
-
-
 def _line(result: Result, data: Dataset, has_band: bool, axes: Axes) -> None:
     [attribute], x = data.predictors, data.column(data.predictor_places[0])
     grid = drawing.span(attribute, x, 200)
-    new, across = grid_rows(data, [grid]), drawing.axis_values(attribute, grid)
+    new, across = Dataset.from_columns([attribute], [grid]), drawing.axis_values(attribute, grid)
     fitted, ends = result.model.predict(new), result.model.intervals(new) if has_band else {}
     for kind, alpha in (("prediction", 0.1), ("confidence", 0.22)) if ends else ():
         low, high = ends[f"{kind}_lower"], ends[f"{kind}_upper"]

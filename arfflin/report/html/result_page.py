@@ -8,25 +8,22 @@ from arfflin.common.errors import ArfflinError, pluralize
 from arfflin.common.files import PathLike, atomic_write, write_text
 from arfflin.common.paths import require_given
 from arfflin.common.text import format_p_value, format_statistic
+from arfflin.core.measure import Measure
 from arfflin.diagnostics.diagnose import Diagnostics
 from arfflin.diagnostics.fit import Fit
-from arfflin.evaluation.classification import ClassificationMetrics
-from arfflin.evaluation.result import Result
+from arfflin.evaluation.measures import BUILT_IN
+from arfflin.evaluation.result import Evaluation, Result
 from arfflin.linear.significance_text import remarks
 from arfflin.report.html.classification_pictures import classification_pictures
 from arfflin.report.html.drawing import Picture
 from arfflin.report.html.regression_pictures import regression_pictures
 from arfflin.report.html.templates import rendered
-from arfflin.report.text import Contents, report
+from arfflin.report.text import TESTED, Contents, report
 
 MAX_REPORT_CHARACTERS = 300_000
 MAX_TABLE_ROWS = 300
-_TESTED = {
-    "training": "on the training data",
-    "test": "on the test data",
-    "split": "on the test split",
-    "cross_validation": "under cross-validation",
-}
+REGRESSION_HEADLINES = ("r2", "rmse", "mae", "correlation")
+CLASSIFICATION_HEADLINES = ("accuracy", "kappa", "weighted_roc_area")
 
 
 @dataclass(frozen=True)
@@ -42,32 +39,13 @@ class ResultPage:
 
     @property
     def _tested(self) -> str:
-        return _TESTED[list(self.result.evaluations)[-1]]
+        return TESTED[list(self.result.evaluations)[-1]]
 
     @cached_property
     def pictures(self) -> list[Picture]:
-        metrics = self.result.main.metrics
-        if isinstance(metrics, ClassificationMetrics):
-            return list(classification_pictures(self.result, metrics, self._tested))
+        if self.result.data.target.is_nominal:
+            return list(classification_pictures(self.result, self._tested))
         return list(regression_pictures(self.result, self._diagnostics, self._tested))
-
-    def _headlines(self) -> dict[str, str]:
-        metrics = self.result.main.metrics
-        if isinstance(metrics, ClassificationMetrics):
-            area = metrics.weighted_average(metrics.per_class["roc_area"])
-            baseline = {"ZeroR's accuracy": f"{metrics.baseline_accuracy:.1%}"}
-            return {
-                "Accuracy": f"{metrics.accuracy:.1%}",
-                **(baseline if self.result.has_baseline else {}),
-                "Kappa": format_statistic(metrics.kappa, 3),
-                "ROC area": format_statistic(area, 3),
-            }
-        figures = self.result.main.as_dict()
-        names = {"r2": "R²", "rmse": "Root mean squared error", "mae": "Mean absolute error"}
-        return {
-            title: format_statistic(figures[key], 4)
-            for key, title in (names | {"correlation": "Correlation"}).items()
-        }
 
     def html(self, whole_page: bool = True) -> str:
         result, found = self.result, self._diagnostics
@@ -84,7 +62,7 @@ class ResultPage:
             predictors=pluralize(len(result.data.predictors), "predictor"),
             target=result.data.target.name,
             tested=self._tested,
-            headlines=self._headlines(),
+            headlines=_headlines(result.main),
             notes=[note[:1].upper() + note[1:1000] for note in result.notes[:30]],
             pictures=self.pictures,
             diagnostics=found,
@@ -108,6 +86,25 @@ class ResultPage:
         for picture in self.pictures:
             with atomic_write(Path(folder, f"{picture.name}.png")) as file:
                 file.write(picture.png())
+
+
+def _headlines(evaluation: Evaluation) -> list[tuple[str, str]]:
+    """Return the title and value of the usual measures, and of those that were asked for."""
+    is_nominal = evaluation.data.target.is_nominal
+    names, digits = (CLASSIFICATION_HEADLINES, 3) if is_nominal else (REGRESSION_HEADLINES, 4)
+    lines = [_headline(BUILT_IN[name], evaluation.score(name), digits) for name in names]
+    if is_nominal and evaluation.has_baseline:
+        lines.insert(1, ("ZeroR's percent correct", f"{evaluation.baseline_accuracy:.1%}"))
+    return lines + [
+        _headline(measure, evaluation.scores[str(measure)], digits)
+        for measure in evaluation.asked
+        if str(measure) not in names
+    ]
+
+
+def _headline(measure: Measure, value: float, digits: int) -> tuple[str, str]:
+    title = measure.title or measure.column.replace("_", " ") or str(measure)
+    return title, f"{value:.1%}" if measure.is_fraction else format_statistic(value, digits)
 
 
 def _coefficient_table(found: Diagnostics) -> list[list[str]]:
