@@ -69,14 +69,14 @@ def command(given: list[str]) -> None:
         format_for(path, writing)
     with plugins_in_use(words):
         shared, named = split_shared(words.rest)
-        recipe = Filter.from_spec([*named, *shared])
-        options = _with_weka_defaults(options) if recipe.as_weka else options
+        filter_ = Filter.from_spec([*named, *shared])
+        options = _with_weka_defaults(options) if filter_.as_weka else options
         inputs = [_first_input(options, reading)]
         if options.second_input:
             inputs.append(
                 read(options.second_input, reading.for_second_file(), like=inputs[0].attributes)
             )
-        fitted = recipe.fit(inputs[0])
+        fitted = filter_.fit(inputs[0])
         filtered = [fitted.apply_to_training(inputs[0]), *map(fitted.apply, inputs[1:])]
         results = [_rounded(data, options.decimal_places) for data in filtered]
     if inputs[0].target_index is not None and results[0].target_index is None:
@@ -102,6 +102,8 @@ def _first_input(options: FilterOptions, reading: ReadOptions) -> Dataset:
 def _rounded(data: Dataset, decimals: int | None) -> Dataset:
     if decimals is None:
         return data
-    numeric = {p: a for p, a in enumerate(data.attributes) if a.kind is Kind.NUMERIC}
-    rounded = {p: format_numbers(data.column(p), decimals).astype(float) for p in numeric}
-    return data.with_columns({p: [(a, rounded[p])] for p, a in numeric.items()})
+    numeric = {index: a for index, a in enumerate(data.attributes) if a.kind is Kind.NUMERIC}
+    rounded = {
+        index: format_numbers(data.column(index), decimals).astype(float) for index in numeric
+    }
+    return data.with_columns({index: [(a, rounded[index])] for index, a in numeric.items()})

@@ -32,7 +32,7 @@ LISTINGS = ("learners", "filters", "measures", "resamplings")
 """These share the module `listing`. Every other command has a module of its own name."""
 
 
-class _WholeWords(click.Command):
+class _UnparsedCommand(click.Command):
     """Hands its words on untouched: click would eat `--` and split `-additional-stats`."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
@@ -40,7 +40,7 @@ class _WholeWords(click.Command):
         return []
 
 
-def _imported(module: str) -> ModuleType:
+def _import_command(module: str) -> ModuleType:
     """Start-up is most of a small run, so nothing may compete with it."""
     # OpenBLAS's idle threads would spin on the other cores for a tenth of a second after each use.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
@@ -66,11 +66,11 @@ class _Commands(click.Group):
 
         def run(words: list[str]) -> None:
             if cmd_name in LISTINGS:
-                _imported("arfflin.cli.listing").command(words, cmd_name)
+                _import_command("arfflin.cli.listing").command(words, cmd_name)
             else:
-                _imported(f"arfflin.cli.{cmd_name}").command(words)
+                _import_command(f"arfflin.cli.{cmd_name}").command(words)
 
-        return _WholeWords(cmd_name, callback=run, help=COMMANDS[cmd_name])
+        return _UnparsedCommand(cmd_name, callback=run, help=COMMANDS[cmd_name])
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "-help", "--help"]})
@@ -82,7 +82,7 @@ def cli() -> None:
     """
 
 
-class _Notes(logging.Handler):
+class _NoteHandler(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         print(f"note: {_one_line(record.getMessage())}", file=sys.stderr)
 
@@ -101,7 +101,7 @@ def _fail(message: str, status: int) -> NoReturn:
 
 
 def main(words: list[str] | None = None) -> None:
-    log.handlers, log.propagate = [_Notes()], False
+    log.handlers, log.propagate = [_NoteHandler()], False
     try:
         cli.main(words, "arfflin", standalone_mode=False)
     except click.exceptions.NoArgsIsHelpError as error:

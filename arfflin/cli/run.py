@@ -3,7 +3,7 @@
 from arfflin.cli.console import PluginOptions, Words, plugins_in_use, refuse_overwriting, show
 from arfflin.cli.inputs import SizeOptions
 from arfflin.cli.listing import component_help
-from arfflin.cli.run_modes import Run, evaluated_learner, tested_model
+from arfflin.cli.run_modes import Run, evaluate_learner, evaluate_saved_model
 from arfflin.cli.run_options import OutputOptions, TestOptions
 from arfflin.common.errors import note
 from arfflin.common.files import atomic_write, write_pieces
@@ -38,7 +38,7 @@ def command(given: list[str]) -> None:
         outputs, [testing.train, testing.test, testing.load, *words.options(PluginOptions).plugin]
     )
     with plugins_in_use(words):
-        run = tested_model(words) if testing.load else evaluated_learner(words)
+        run = evaluate_saved_model(words) if testing.load else evaluate_learner(words)
         result = run.result
         text = _report(result, output, flags=split_shared(words.rest)[1][1:])
         _write_files(result, output)
@@ -52,17 +52,17 @@ def command(given: list[str]) -> None:
 
 
 def _report(result: Result, output: OutputOptions, flags: list[str]) -> str:
-    diagnosis = None
+    diagnostics = None
     if output.diagnostics:
         from arfflin.diagnostics.diagnose import diagnose
 
-        diagnosis = diagnose(result)
+        diagnostics = diagnose(result)
     if output.format == "json":
         document = result_document(result, with_predictions=output.listing is not None)
-        return json_text(document | ({"diagnostics": diagnosis.as_dict()} if diagnosis else {}))
+        return json_text(document | ({"diagnostics": diagnostics.as_dict()} if diagnostics else {}))
     if output.listing:
         return ""
-    return report(result, output.contents, flags) + (f"{diagnosis}\n" if diagnosis else "")
+    return report(result, output.contents, flags) + (f"{diagnostics}\n" if diagnostics else "")
 
 
 def _write_files(result: Result, output: OutputOptions) -> None:

@@ -30,7 +30,7 @@ class Run:
     """The columns that `-p` names, if any, with a row for each prediction."""
 
 
-def _reading(words: Words) -> ReadOptions:
+def _read_options(words: Words) -> ReadOptions:
     reading = words.options(ReadOptions)
     return reading.for_predicting() if words.options(OutputOptions).listed_columns else reading
 
@@ -44,11 +44,11 @@ def _run(words: Words, result: Result, numbered: Sequence[str], tested: Any) -> 
     return Run(result, listed_columns(wanted, numbered, tested, result) if wanted else None)
 
 
-def evaluated_learner(words: Words) -> Run:
+def evaluate_learner(words: Words) -> Run:
     learner, testing, reading = (
         _learner(words.rest),
         words.options(TestOptions),
-        _reading(words),
+        _read_options(words),
     )
     if testing.train is None:
         raise UsageError("there is no training file; give one with -t")
@@ -105,7 +105,7 @@ def _test_set(inputs: Inputs, testing: TestOptions, reading: ReadOptions, train:
         raise DataError(cause, error.file, error.line, error.attribute) from None
 
 
-def tested_model(words: Words) -> Run:
+def evaluate_saved_model(words: Words) -> Run:
     from arfflin.core.loading import load_model
 
     testing, (shared, named) = words.options(TestOptions), split_shared(words.rest)
@@ -123,7 +123,7 @@ def tested_model(words: Words) -> Run:
     with inputs_for(
         [testing.test], words.options(SizeOptions), words.options(OutputOptions).needs_rows
     ) as inputs:
-        reading = _reading(words)
+        reading = _read_options(words)
         file = inputs.open(testing.test, reading, like=model.schema.attributes)
         result = evaluate(model, _for_learner(file, reading), measures=testing.measure)
     return _run(words, result, [attribute.name for attribute in model.schema.attributes], file)

@@ -59,7 +59,7 @@ class OutputOptions(Options):
     per_class: bool = option(
         "-do-not-output-per-class-statistics", "Leave out the per-class table.", default=True
     )
-    entropy: bool = option("-k", "Add information-theoretic figures.", default=False)
+    entropy: bool = option("-k", "Add information-theoretic measures.", default=False)
     predictions: str | None = option(
         "-p",
         "Print predictions instead, with these attributes (0 for none).",

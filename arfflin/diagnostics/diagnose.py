@@ -24,13 +24,13 @@ class Diagnostics(DiagnosticSummary):
         return interpret(self)
 
     def as_dict(self) -> dict[str, Any]:
-        shape = {"skewness": self.skewness, "kurtosis": self.kurtosis}
+        moments = {"skewness": self.skewness, "kurtosis": self.kurtosis}
         return {
             "inference": self.inference.as_dict(),
             "vif": self.vif,
             "condition_number": self.condition_number,
             "scaled_condition_number": self.scaled_condition_number,
-            "jarque_bera": asdict(self.jarque_bera) | shape,
+            "jarque_bera": asdict(self.jarque_bera) | moments,
             "breusch_pagan": asdict(self.breusch_pagan),
             "durbin_watson": self.durbin_watson,
             "influential": list(map(asdict, self.influential)),
@@ -40,7 +40,7 @@ class Diagnostics(DiagnosticSummary):
                 "rmse": self.leave_one_out_rmse,
                 "exact": not self.inference.caveats,
             },
-            "readings": {reading.name: reading.words for reading in self.readings},
+            "readings": {reading.name: reading.explanation for reading in self.readings},
         }
 
     def influence_table(self) -> list[list[str]]:
@@ -55,8 +55,10 @@ class Diagnostics(DiagnosticSummary):
         if not self.fit.view.shows_significance:
             parts.append(significance_text(self.inference))
         for reading in self.readings:
-            words = textwrap.fill(reading.words, 88, initial_indent="  ", subsequent_indent="  ")
-            parts.append(f"{reading.name}: {reading.value}\n{words}")
+            explanation = textwrap.fill(
+                reading.explanation, 88, initial_indent="  ", subsequent_indent="  "
+            )
+            parts.append(f"{reading.name}: {reading.value}\n{explanation}")
         if self.vif:
             rows = [[name, format_statistic(factor, 4)] for name, factor in self.vif.items()]
             parts.append(format_table([["Variance inflation", "VIF"], *rows]))

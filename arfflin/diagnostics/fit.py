@@ -37,9 +37,9 @@ class Fit:
         if (view := model.view(data)) is None:
             return None
         prepared = view.data
-        counts = ~np.isnan(prepared.y) & (prepared.weights > 0)
+        is_counted = ~np.isnan(prepared.y) & (prepared.weights > 0)
         rows = np.flatnonzero(
-            counts if view.fills_missing else counts & ~view.is_incomplete(prepared)
+            is_counted if view.fills_missing else is_counted & ~view.is_incomplete(prepared)
         )
         used = prepared if len(rows) == len(prepared) else prepared.take(rows)
         view = view if view.inference else _with_inference(view, used)
@@ -63,27 +63,27 @@ class Fit:
         return self.residuals * np.sqrt(self.weights) / deviation
 
     @cached_property
-    def _unexplained(self) -> Floats:
+    def _one_minus_leverage(self) -> Floats:
         inference = self.inference
         return one_minus_leverage(inference.whitened(self.terms, self.weights)[:, : inference.rank])
 
     @cached_property
     def leverage(self) -> Floats:
-        return np.nan_to_num(1 - self._unexplained, nan=1)
+        return np.nan_to_num(1 - self._one_minus_leverage, nan=1)
 
     @cached_property
     def has_leverage_one(self) -> Mask:
         """The rows that the fit must pass through, since each alone decides a coefficient."""
-        return np.isnan(self._unexplained)
+        return np.isnan(self._one_minus_leverage)
 
     @cached_property
     def left_out_residuals(self) -> Floats:
         """What each row's residual would be, had the model been fitted without that row."""
-        return self.residuals / self._unexplained
+        return self.residuals / self._one_minus_leverage
 
     @cached_property
     def standardised(self) -> Floats:
-        return self.scaled_residuals / np.sqrt(self._unexplained)
+        return self.scaled_residuals / np.sqrt(self._one_minus_leverage)
 
     @cached_property
     def studentised(self) -> Floats:
@@ -94,15 +94,15 @@ class Fit:
 
     @cached_property
     def cooks_distance(self) -> Floats:
-        spread = ratio(self.leverage, (1 - self.leverage) * self.inference.rank)
-        return self.standardised**2 * spread
+        leverage_factor = ratio(self.leverage, (1 - self.leverage) * self.inference.rank)
+        return self.standardised**2 * leverage_factor
 
 
 def _was_fitted_on(inference: Inference, data: Dataset, residuals: Floats) -> bool:
     """A learner that wraps another may have given it other rows, weights or targets."""
     norm = column_norms(residuals * np.sqrt(data.weights))
-    slack = 1e-4 * inference.total_norm + 1e-9 * column_norms(data.y * np.sqrt(data.weights))
-    return bool(inference.rows == len(data) and abs(norm - inference.residual_norm) <= slack)
+    tolerance = 1e-4 * inference.total_norm + 1e-9 * column_norms(data.y * np.sqrt(data.weights))
+    return bool(inference.rows == len(data) and abs(norm - inference.residual_norm) <= tolerance)
 
 
 def _with_inference(view: LinearView, data: Dataset) -> LinearView:

@@ -23,15 +23,22 @@ ROWS_NAMED = 10
 class Reading:
     name: str
     value: str
-    words: str
+    explanation: str
     is_worrying: bool = False
 
 
-def interpret(found: DiagnosticSummary) -> list[Reading]:
-    readers = [_vif, _condition, _normality, _spread, _order, _influence]
-    if found.leverage_one_rows:
-        readers.append(_leverage_one)
-    return [read(found) for read in (*readers, _leave_one_out)]
+def interpret(summary: DiagnosticSummary) -> list[Reading]:
+    interpreters = [
+        _vif,
+        _conditioning,
+        _normality,
+        _heteroscedasticity,
+        _autocorrelation,
+        _influence,
+    ]
+    if summary.leverage_one_rows:
+        interpreters.append(_leverage_one)
+    return [read(summary) for read in (*interpreters, _leave_one_out)]
 
 
 def _test_text(test: Test) -> str:
@@ -40,124 +47,138 @@ def _test_text(test: Test) -> str:
     )
 
 
-def _undefined(name: str, found: DiagnosticSummary, otherwise: str) -> Reading:
-    reason = otherwise if found.fit.has_errors else found.fit.inference.why_undefined
+def _undefined(name: str, summary: DiagnosticSummary, otherwise: str) -> Reading:
+    reason = otherwise if summary.fit.has_errors else summary.fit.inference.why_undefined
     return Reading(name, "undefined", f"It is undefined because {reason}.")
 
 
-def _vif(found: DiagnosticSummary) -> Reading:
+def _vif(summary: DiagnosticSummary) -> Reading:
     name = "Largest VIF"
-    if not found.vif:
+    if not summary.vif:
         return Reading(name, "undefined", "The model has no attributes.")
-    value = format_statistic(float(np.max(list(found.vif.values()))), 4)
-    if high := [term for term, factor in found.vif.items() if not factor <= HIGH_VIF]:
-        words = f"Other terms largely explain {quote_list(high)}, so the coefficients are unsure."
-        return Reading(name, value, words + " Predictions need not suffer.", True)
+    value = format_statistic(float(np.max(list(summary.vif.values()))), 4)
+    if high := [term for term, factor in summary.vif.items() if not factor <= HIGH_VIF]:
+        explanation = (
+            f"Other terms largely explain {quote_list(high)}, so the coefficients are unsure."
+        )
+        return Reading(name, value, explanation + " Predictions need not suffer.", True)
     return Reading(name, value, "No term is close to a combination of the others.")
 
 
-def _condition(found: DiagnosticSummary) -> Reading:
-    scaled = found.scaled_condition_number
-    value = format_statistic(found.condition_number, 4)
+def _conditioning(summary: DiagnosticSummary) -> Reading:
+    scaled = summary.scaled_condition_number
+    value = format_statistic(summary.condition_number, 4)
     value += f" (columns scaled: {format_statistic(scaled, 4)})"
-    if scaled <= HIGH_CONDITION or not found.vif:
+    if scaled <= HIGH_CONDITION or not summary.vif:
         return Reading(
             "Condition number", value, "Small changes in the data move the coefficients little."
         )
-    words = (
+    explanation = (
         "Some terms nearly follow from the others or from the intercept, so small changes in the "
         "data can move the coefficients a lot."
     )
-    return Reading("Condition number", value, words, True)
+    return Reading("Condition number", value, explanation, True)
 
 
-def _weak(found: DiagnosticSummary) -> str:
-    return " With so few rows the test could miss much." * (len(found.fit.rows) < FEW_ROWS)
+def _low_power_remark(summary: DiagnosticSummary) -> str:
+    return " With so few rows the test could miss much." if len(summary.fit.rows) < FEW_ROWS else ""
 
 
-def _normality(found: DiagnosticSummary) -> Reading:
-    name, test = "Jarque-Bera", found.jarque_bera
+def _normality(summary: DiagnosticSummary) -> Reading:
+    name, test = "Jarque-Bera", summary.jarque_bera
     if math.isnan(test.p):
-        return _undefined(name, found, "the residuals are all equal")
+        return _undefined(name, summary, "the residuals are all equal")
     if test.p >= LEVEL:
-        return Reading(name, _test_text(test), "The residuals could well be normal." + _weak(found))
-    words = (
-        f"The residuals are not normal (skewness {found.skewness:.2f} and kurtosis "
-        f"{found.kurtosis:.2f}, against 0 and 3), so prediction intervals are doubtful."
+        return Reading(
+            name,
+            _test_text(test),
+            "The residuals could well be normal." + _low_power_remark(summary),
+        )
+    explanation = (
+        f"The residuals are not normal (skewness {summary.skewness:.2f} and kurtosis "
+        f"{summary.kurtosis:.2f}, against 0 and 3), so prediction intervals are doubtful."
     )
-    return Reading(name, _test_text(test), words, True)
+    return Reading(name, _test_text(test), explanation, True)
 
 
-def _spread(found: DiagnosticSummary) -> Reading:
-    name, test = "Breusch-Pagan", found.breusch_pagan
+def _heteroscedasticity(summary: DiagnosticSummary) -> Reading:
+    name, test = "Breusch-Pagan", summary.breusch_pagan
     if math.isnan(test.p):
-        return _undefined(name, found, "no term varies, or the residuals are all of one size")
+        return _undefined(name, summary, "no term varies, or the residuals are all of one size")
     if test.p >= LEVEL:
-        return Reading(name, _test_text(test), "The residuals' spread looks even." + _weak(found))
+        return Reading(
+            name, _test_text(test), "The residuals' spread looks even." + _low_power_remark(summary)
+        )
     remedy = (
-        "The HC3 errors allow for that." if found.inference.robust else "--robust allows for that."
+        "The HC3 errors allow for that."
+        if summary.inference.robust
+        else "--robust allows for that."
     )
-    words = "The residuals' spread changes with the attributes, which misleads the usual errors. "
-    return Reading(name, _test_text(test), words + remedy, True)
+    explanation = (
+        "The residuals' spread changes with the attributes, which misleads the usual errors. "
+    )
+    return Reading(name, _test_text(test), explanation + remedy, True)
 
 
-def _order(found: DiagnosticSummary) -> Reading:
-    name, statistic = "Durbin-Watson", found.durbin_watson
+def _autocorrelation(summary: DiagnosticSummary) -> Reading:
+    name, statistic = "Durbin-Watson", summary.durbin_watson
     if math.isnan(statistic):
-        return _undefined(name, found, "there are no residuals")
+        return _undefined(name, summary, "there are no residuals")
     # For independent residuals it is near 2, with a deviation of about 2/√n.
-    if abs(statistic - 2) <= max(4 / math.sqrt(len(found.fit.rows)), 0.1):
-        words = "Neighbouring rows' residuals look unrelated." + _weak(found)
-        return Reading(name, format_statistic(statistic, 4), words)
-    words = (
+    if abs(statistic - 2) <= max(4 / math.sqrt(len(summary.fit.rows)), 0.1):
+        explanation = "Neighbouring rows' residuals look unrelated." + _low_power_remark(summary)
+        return Reading(name, format_statistic(statistic, 4), explanation)
+    explanation = (
         f"Neighbouring rows' residuals {'are alike' if statistic < 2 else 'alternate'}. If the "
         "rows are in order of time, the errors are wrong; if sorted, a term may be missing."
     )
-    return Reading(name, format_statistic(statistic, 4), words, True)
+    return Reading(name, format_statistic(statistic, 4), explanation, True)
 
 
-def _influence(found: DiagnosticSummary) -> Reading:
+def _influence(summary: DiagnosticSummary) -> Reading:
     name = "Largest Cook's distance"
-    if not found.influential:
-        return _undefined(name, found, "the model has no coefficient that a row could move")
-    value = format_statistic(found.influential[0].cooks_distance, 4)
-    if rows := [str(row.row) for row in found.influential if not row.cooks_distance <= HIGH_COOK]:
+    if not summary.influential:
+        return _undefined(name, summary, "the model has no coefficient that a row could move")
+    value = format_statistic(summary.influential[0].cooks_distance, 4)
+    if rows := [str(row.row) for row in summary.influential if not row.cooks_distance <= HIGH_COOK]:
         subject = f"Row {rows[0]} moves" if len(rows) == 1 else f"Rows {', '.join(rows)} each move"
         return Reading(name, value, f"{subject} the fit markedly; check the data there.", True)
-    if found.leverage_one_rows:
+    if summary.leverage_one_rows:
         return Reading(name, value, "No row of leverage below 1 moves the fit much.")
     return Reading(name, value, "No single row moves the fit much.")
 
 
-def _leverage_one(found: DiagnosticSummary) -> Reading:
-    rows = found.leverage_one_rows
+def _leverage_one(summary: DiagnosticSummary) -> Reading:
+    rows = summary.leverage_one_rows
     named = ", ".join(map(str, rows[:ROWS_NAMED]))
     if len(rows) > ROWS_NAMED:
         named += f" and {len(rows) - ROWS_NAMED} more"
     subject = f"Row {named} decides" if len(rows) == 1 else f"Rows {named} each decide"
-    words = (
+    explanation = (
         f"{subject} a coefficient alone, as the only row with some label does. The fit passes "
         "through such a row, so it has no Cook's distance."
     )
-    return Reading("Rows of leverage 1", str(len(rows)), words, True)
+    return Reading("Rows of leverage 1", str(len(rows)), explanation, True)
 
 
-def _leave_one_out(found: DiagnosticSummary) -> Reading:
-    name, error, fit = "Leave-one-out RMSE", found.leave_one_out_rmse, found.fit
+def _leave_one_out(summary: DiagnosticSummary) -> Reading:
+    name, error, fit = "Leave-one-out RMSE", summary.leave_one_out_rmse, summary.fit
     if math.isnan(error):
-        words = "It is undefined because a row decides a coefficient all alone."
+        explanation = "It is undefined because a row decides a coefficient all alone."
         others = ~fit.has_leverage_one
         if fit.has_errors and others.any():
             error = root_mean_square(fit.left_out_residuals[others], fit.weights[others])
             rest = pluralize(int(others.sum()), "other row")
-            words += f" Over the {rest} it is {format_statistic(error)}."
-        return Reading(name, "undefined", words)
+            explanation += f" Over the {rest} it is {format_statistic(error)}."
+        return Reading(name, "undefined", explanation)
     if not fit.has_errors:
         return Reading(name, "0", "Each row follows exactly from the others.")
     training = root_mean_square(fit.residuals, fit.weights)
-    words = (
+    explanation = (
         f"Expect this error on new rows: {error / training:.2f} times that on the training rows."
     )
-    if found.inference.caveats:
-        words += " It takes the model's terms as given, so cross-validation is the fairer figure."
-    return Reading(name, format_statistic(error), words, error > 1.25 * training)
+    if summary.inference.caveats:
+        explanation += (
+            " It takes the model's terms as given, so cross-validation is the fairer estimate."
+        )
+    return Reading(name, format_statistic(error), explanation, error > 1.25 * training)

@@ -18,7 +18,7 @@ class Test:
     p: float = np.nan
 
 
-def _factor(columns: Floats, weights: Floats) -> Floats:
+def _qr_factor(columns: Floats, weights: Floats) -> Floats:
     """Return R of the QR factorisation of the weighted columns."""
     return np.asarray(np.linalg.qr(columns * np.sqrt(weights)[:, None], mode="r"))
 
@@ -33,38 +33,38 @@ def variance_inflation(fit: Fit) -> Floats:
     if not fit.terms.shape[1]:
         return np.zeros(0)
     if inference.has_intercept or len(members := _terms_of_constant(fit)) < 2:
-        return _inflation(_factor(fit.terms - inference.centre, fit.weights))
+        return _inflation(_qr_factor(fit.terms - inference.centre, fit.weights))
     centred = fit.terms - np.average(fit.terms, axis=0, weights=fit.weights)
-    factor, (first, second) = _factor(centred, fit.weights), members[:2]
+    factor, (first, second) = _qr_factor(centred, fit.weights), members[:2]
     # The same model with an intercept has the first member as its reference, and no term for it.
-    # That member's own figure comes from making the second the reference.
+    # That member's own VIF comes from making the second the reference.
     own = _inflation(np.delete(factor, second, axis=1))[first]
     return np.insert(_inflation(np.delete(factor, first, axis=1)), first, own)
 
 
 def _terms_of_constant(fit: Fit) -> Integers:
     """Return the indices of the terms that combine to a constant, or none if no terms do."""
-    factor = _factor(np.column_stack([fit.terms, np.ones(len(fit.terms))]), fit.weights)
+    factor = _qr_factor(np.column_stack([fit.terms, np.ones(len(fit.terms))]), fit.weights)
     factor = factor / column_norms(factor)
     terms, constant = factor[:, :-1], factor[:, -1]
-    shares = np.linalg.lstsq(terms, constant, rcond=SINGULAR)[0]
-    is_exact = column_norms(constant - terms @ shares) < 1e-10
-    return np.flatnonzero(is_exact & (np.abs(shares) > 1e-6))
+    coefficients = np.linalg.lstsq(terms, constant, rcond=SINGULAR)[0]
+    is_exact = column_norms(constant - terms @ coefficients) < 1e-10
+    return np.flatnonzero(is_exact & (np.abs(coefficients) > 1e-6))
 
 
 def _inflation(factor: Floats) -> Floats:
     """Return each column's inflation, which is NaN for one that follows exactly from others."""
-    _, lengths, directions = np.linalg.svd(factor / column_norms(factor))
-    lengths = np.r_[lengths, np.zeros(len(directions) - len(lengths))]
-    is_null = lengths < SINGULAR
-    inflation = np.square(directions[~is_null] / lengths[~is_null, None]).sum(axis=0)
-    return np.where(column_norms(directions[is_null]) > 1e-6, np.nan, inflation)
+    _, singular_values, vt = np.linalg.svd(factor / column_norms(factor))
+    singular_values = np.r_[singular_values, np.zeros(len(vt) - len(singular_values))]
+    is_null = singular_values < SINGULAR
+    inflation = np.square(vt[~is_null] / singular_values[~is_null, None]).sum(axis=0)
+    return np.where(column_norms(vt[is_null]) > 1e-6, np.nan, inflation)
 
 
 def condition_numbers(fit: Fit) -> tuple[float, float]:
     """Of the design as it is, and with its columns scaled to one length."""
     ones = [np.ones(len(fit.terms))] if fit.inference.has_intercept else []
-    factor = _factor(np.column_stack([*ones, fit.terms]), fit.weights)
+    factor = _qr_factor(np.column_stack([*ones, fit.terms]), fit.weights)
     if not factor.size or len(factor) < factor.shape[1]:
         return np.nan, np.nan
     scaled = float(np.linalg.cond(factor / column_norms(factor)))
@@ -86,13 +86,13 @@ def jarque_bera(residuals: Floats) -> tuple[Test, float, float]:
 def breusch_pagan(fit: Fit) -> Test:
     """Koenker's form, which needs no normal residuals: n·R² of their squares on the terms."""
     squares = np.square(fit.scaled_residuals)
-    spread, terms = squares - squares.mean(), fit.terms - fit.terms.mean(axis=0)
+    centred, terms = squares - squares.mean(), fit.terms - fit.terms.mean(axis=0)
     terms = terms[:, np.ptp(fit.terms, axis=0) > 0]
-    if not terms.shape[1] or column_norms(spread) <= 1e-12 * column_norms(squares):
+    if not terms.shape[1] or column_norms(centred) <= 1e-12 * column_norms(squares):
         return Test()
     terms /= column_norms(terms)
-    slopes, _, rank, _ = np.linalg.lstsq(terms, spread, rcond=SINGULAR)
-    statistic = len(squares) * float(column_norms(terms @ slopes) / column_norms(spread)) ** 2
+    slopes, _, rank, _ = np.linalg.lstsq(terms, centred, rcond=SINGULAR)
+    statistic = len(squares) * float(column_norms(terms @ slopes) / column_norms(centred)) ** 2
     return Test(statistic, float(special.chdtrc(rank, statistic)))
 
 

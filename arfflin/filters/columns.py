@@ -23,41 +23,43 @@ def named_indices(data: Dataset, columns: str, invert: bool = False) -> list[int
     return [index for index in range(len(data.attributes)) if (index in indices) != invert]
 
 
-def singly_named(data: Dataset, recipe: Filter) -> list[int]:
+def explicit_indices(data: Dataset, filter_: Filter) -> list[int]:
     """The indices of the columns that the filter's -R names one by one, and not in a range."""
-    values = recipe.option_values()
+    values = filter_.option_values()
     columns = values.get("columns", "")
-    if values.get("invert") or recipe.as_weka:
+    if values.get("invert") or filter_.as_weka:
         return []
     parts = [columns] if columns in data.names else columns.split(",")
     found = [find_columns(data.names, part, data.source) for part in parts if part != ALL]
     return [indices[0] for indices in found if len(indices) == 1]
 
 
-def refuse_named(data: Dataset, index: int, recipe: Filter, fault: str) -> DataError:
+def named_column_error(data: Dataset, index: int, filter_: Filter, fault: str) -> DataError:
     """The error for a column that -R names, and that the filter would leave as it is."""
-    cause = f"{type(recipe).__name__} cannot change it, as it {fault}"
+    cause = f"{type(filter_).__name__} cannot change it, as it {fault}"
     return DataError(cause, data.source, attribute=data.names[index])
 
 
-def chosen_predictors(data: Dataset, recipe: Filter, nominal: bool = False) -> list[int]:
+def select_predictors(data: Dataset, filter_: Filter, nominal: bool = False) -> list[int]:
     """The indices of the numeric, or else the nominal, predictors that the filter's -R covers.
 
     A range passes over identifiers, the class and columns of other kinds. A column that is named
     by itself is taken, or refused with the reason.
     """
-    values, named = recipe.option_values(), singly_named(data, recipe)
+    values, named = filter_.option_values(), explicit_indices(data, filter_)
     covered = named_indices(data, values.get("columns", ALL), values.get("invert", False))
     chosen = []
     for index in covered:
         attribute = data.attributes[index]
         is_wanted = attribute.is_nominal if nominal else attribute.is_number
         if index in named and index == data.target_index:
-            raise refuse_named(data, index, recipe, "is the class; give -c none, or another class")
+            raise named_column_error(
+                data, index, filter_, "is the class; give -c none, or another class"
+            )
         if index in named and not is_wanted:
             remedy = "give --nominal" if nominal else "put NominalToBinary first"
             fault = f"is {attribute.kind}; {remedy}, or leave it out of -R"
-            raise refuse_named(data, index, recipe, fault)
+            raise named_column_error(data, index, filter_, fault)
         if (
             is_wanted
             and index != data.target_index
@@ -69,7 +71,7 @@ def chosen_predictors(data: Dataset, recipe: Filter, nominal: bool = False) -> l
     return chosen
 
 
-def known_cells(data: Dataset, index: int) -> tuple[Floats, Floats]:
+def non_missing(data: Dataset, index: int) -> tuple[Floats, Floats]:
     """A column's values that are not missing, and their rows' weights."""
     column = data.column(index)
     known = ~np.isnan(column)

@@ -17,10 +17,10 @@ from arfflin import (
 )
 from arfflin.filters.columns import (
     WEKA_PACKAGE,
-    chosen_predictors,
     columns_option,
     invert_option,
-    known_cells,
+    non_missing,
+    select_predictors,
 )
 
 
@@ -57,8 +57,8 @@ class Discretize(Filter):
     )
 
     def fit(self, data: Dataset) -> Bins:
-        indices = chosen_predictors(data, self)
-        cuts = {index: self._cuts(*known_cells(data, index)) for index in indices}
+        indices = select_predictors(data, self)
+        cuts = {index: self._cuts(*non_missing(data, index)) for index in indices}
         labels = {index: self._labels(cuts[index]) for index in indices}
         for index, names in labels.items():
             if len(set(names)) < len(names):
@@ -90,7 +90,7 @@ class Discretize(Filter):
 
 
 def _equal_frequency_cuts(
-    values: np.ndarray, weights: np.ndarray, bins: int, first_share: float
+    values: np.ndarray, weights: np.ndarray, bins: int, first_bin_weight: float
 ) -> np.ndarray:
     """Each cut is the gap between values that comes nearest to a fair share of what is left."""
     distinct, codes = np.unique(values, return_inverse=True)
@@ -100,7 +100,7 @@ def _equal_frequency_cuts(
         first, taken = (cuts[-1] + 1, below[cuts[-1]]) if cuts else (0, 0.0)
         if first == len(distinct) - 1:
             break
-        wanted = taken + (below[-1] - taken) / remaining if cuts else first_share
+        wanted = taken + (below[-1] - taken) / remaining if cuts else first_bin_weight
         cut = int(np.clip(below.searchsorted(wanted), first, len(distinct) - 2))
         cuts.append(
             cut - 1 if cut > first and wanted - below[cut - 1] < below[cut] - wanted else cut

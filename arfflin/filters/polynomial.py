@@ -7,7 +7,12 @@ from dataclasses import replace
 import numpy as np
 
 from arfflin import Attribute, DataError, Dataset, Filter, Transform, option, register, unique_name
-from arfflin.filters.columns import chosen_predictors, columns_option, refuse_named, singly_named
+from arfflin.filters.columns import (
+    columns_option,
+    explicit_indices,
+    named_column_error,
+    select_predictors,
+)
 
 MAX_PRODUCTS = 8000
 
@@ -50,7 +55,7 @@ class Polynomial(Filter):
     columns: str = columns_option()
 
     def fit(self, data: Dataset) -> Products:
-        indices = chosen_predictors(data, self)
+        indices = select_predictors(data, self)
         choose = (
             itertools.combinations
             if self.interactions_only
@@ -63,8 +68,10 @@ class Polynomial(Filter):
                 f"there would be over {MAX_PRODUCTS:,} products; lower -D, or narrow -R",
                 data.source,
             )
-        if not products and self.degree > 1 and (named := singly_named(data, self)):
-            raise refuse_named(data, named[0], self, "has no other column to be multiplied by")
+        if not products and self.degree > 1 and (named := explicit_indices(data, self)):
+            raise named_column_error(
+                data, named[0], self, "has no other column to be multiplied by"
+            )
         taken = set(data.names)
         factors = {unique_name(_name(data, product), taken): product for product in products}
         return Products(factors=factors, after=max(indices, default=0))
@@ -72,4 +79,6 @@ class Polynomial(Filter):
 
 def _name(data: Dataset, product: tuple[int, ...]) -> str:
     powers = Counter(product).items()
-    return "*".join(data.names[index] + f"^{power}" * (power > 1) for index, power in powers)
+    return "*".join(
+        data.names[index] + (f"^{power}" if power > 1 else "") for index, power in powers
+    )

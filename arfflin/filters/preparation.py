@@ -3,20 +3,20 @@
 from arfflin import Dataset, FillMissing, Filter, Indicators, option, register, require_room
 from arfflin.filters.columns import (
     WEKA_PACKAGE,
-    chosen_predictors,
     columns_option,
     invert_option,
+    select_predictors,
 )
 
 
 @register
 class ReplaceMissingValues(Filter):
-    """Fills each gap with its column's mean, or its most common label."""
+    """Fills each missing value with its column's mean, or its most common label."""
 
     weka_name = WEKA_PACKAGE + "ReplaceMissingValues"
 
     def fit(self, data: Dataset) -> FillMissing:
-        chosen_predictors(data, self)  # An infinite value leaves no mean.
+        select_predictors(data, self)  # An infinite value leaves no mean.
         return FillMissing.learn(data)
 
 
@@ -32,7 +32,7 @@ class NominalToBinary(Filter):
     invert: bool = invert_option()
 
     def fit(self, data: Dataset) -> Indicators:
-        indices = chosen_predictors(data, self, nominal=True)
+        indices = select_predictors(data, self, nominal=True)
         require_room(data, [data.attributes[index] for index in indices])
         names = tuple(data.names[index] for index in indices)
         return Indicators(names=names, expand_binary=self.expand_binary, nominal=self.as_labels)

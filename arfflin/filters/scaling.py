@@ -3,7 +3,7 @@
 import numpy as np
 
 from arfflin import Attribute, Dataset, Filter, Record, Transform, option, register
-from arfflin.filters.columns import WEKA_PACKAGE, chosen_predictors, known_cells
+from arfflin.filters.columns import WEKA_PACKAGE, non_missing, select_predictors
 from arfflin.linear.numerics import weighted_deviation
 
 
@@ -39,7 +39,10 @@ class Normalize(Filter):
 
     def fit(self, data: Dataset) -> Rescale:
         return Rescale(
-            scales={p: self._scale(known_cells(data, p)[0]) for p in chosen_predictors(data, self)}
+            scales={
+                index: self._scale(non_missing(data, index)[0])
+                for index in select_predictors(data, self)
+            }
         )
 
     def _scale(self, values: np.ndarray) -> Scale:
@@ -57,11 +60,14 @@ class Standardize(Filter):
 
     def fit(self, data: Dataset) -> Rescale:
         return Rescale(
-            scales={p: _standard(*known_cells(data, p)) for p in chosen_predictors(data, self)}
+            scales={
+                index: _standard_scale(*non_missing(data, index))
+                for index in select_predictors(data, self)
+            }
         )
 
 
-def _standard(values: np.ndarray, weights: np.ndarray) -> Scale:
+def _standard_scale(values: np.ndarray, weights: np.ndarray) -> Scale:
     values, weights, total = values[weights > 0], weights[weights > 0], weights.sum()
     if not len(values) or not np.ptp(values):
         return Scale(origin=float(values[0]) if len(values) else 0.0)

@@ -4,11 +4,11 @@ import numpy as np
 
 from arfflin import Attribute, Dataset, Filter, Transform, option, register, unique_name
 from arfflin.filters.columns import (
-    chosen_predictors,
     columns_option,
-    known_cells,
-    refuse_named,
-    singly_named,
+    explicit_indices,
+    named_column_error,
+    non_missing,
+    select_predictors,
 )
 
 
@@ -44,11 +44,11 @@ class Splines(Filter):
 
     def fit(self, data: Dataset) -> SplineBasis:
         knots = {}
-        for index in chosen_predictors(data, self):
-            values, _ = known_cells(data, index)
+        for index in select_predictors(data, self):
+            values, _ = non_missing(data, index)
             if len(np.unique(values)) >= self.knots + self.degree - 1:
                 knots[index] = np.unique(np.quantile(values, np.linspace(0, 1, self.knots)))
-            elif index in singly_named(data, self):
+            elif index in explicit_indices(data, self):
                 fault = f"has only {len(np.unique(values))} distinct values; lower -K or -D"
-                raise refuse_named(data, index, self, fault)
+                raise named_column_error(data, index, self, fault)
         return SplineBasis(knots=knots, degree=self.degree)

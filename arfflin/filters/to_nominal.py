@@ -20,10 +20,10 @@ from arfflin import (
 from arfflin.filters.columns import (
     WEKA_PACKAGE,
     columns_option,
+    explicit_indices,
     invert_option,
+    named_column_error,
     named_indices,
-    refuse_named,
-    singly_named,
 )
 
 
@@ -34,12 +34,12 @@ class Relabel(Transform):
 
     @classmethod
     def learn(cls, data: Dataset, indices: list[int]) -> "Relabel":
-        return cls(labels={index: _texts(data, index)[0] for index in indices})
+        return cls(labels={index: _factorize_as_text(data, index)[0] for index in indices})
 
     def apply(self, data: Dataset) -> Dataset:
         changes = {}
         for index, labels in self.labels.items():
-            (texts, codes), old = _texts(data, index), data.attributes[index]
+            (texts, codes), old = _factorize_as_text(data, index), data.attributes[index]
             indices = {label: position for position, label in enumerate(labels)}
             new = Attribute(old.name, Kind.NOMINAL, labels, weight=old.weight)
             column = recode(codes, list(map(indices.get, texts)))
@@ -49,7 +49,7 @@ class Relabel(Transform):
         return data.with_columns(changes)
 
 
-def _texts(data: Dataset, index: int) -> tuple[tuple[str, ...], np.ndarray]:
+def _factorize_as_text(data: Dataset, index: int) -> tuple[tuple[str, ...], np.ndarray]:
     if pattern := data.attributes[index].date_format:
         dates = DatePattern(pattern)
         return factorize(data, index, lambda moment: str(dates.format(np.array([moment]))[0]))
@@ -66,10 +66,10 @@ class NumericToNominal(Filter):
     invert: bool = invert_option()
 
     def fit(self, data: Dataset) -> Relabel:
-        named = singly_named(data, self)
+        named = explicit_indices(data, self)
         for index in named:
             if data.attributes[index].is_pooled:
-                raise refuse_named(data, index, self, "is no number; use StringToNominal")
+                raise named_column_error(data, index, self, "is no number; use StringToNominal")
         covered = {i: data.attributes[i] for i in named_indices(data, self.columns, self.invert)}
         chosen = [
             i for i, a in covered.items() if a.is_number and (i in named or not a.is_identifier)
@@ -87,8 +87,10 @@ class StringToNominal(Filter):
     columns: str = columns_option("last")
 
     def fit(self, data: Dataset) -> Relabel:
-        for index in singly_named(data, self) if self.columns != "last" else ():
+        for index in explicit_indices(data, self) if self.columns != "last" else ():
             if data.attributes[index].is_number:
-                raise refuse_named(data, index, self, "is no text; use NumericToNominal")
+                raise named_column_error(data, index, self, "is no text; use NumericToNominal")
         indices = named_indices(data, self.columns)
-        return Relabel.learn(data, [p for p in indices if data.attributes[p].kind is Kind.STRING])
+        return Relabel.learn(
+            data, [index for index in indices if data.attributes[index].kind is Kind.STRING]
+        )

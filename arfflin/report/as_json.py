@@ -48,9 +48,9 @@ def _predictions(evaluation: Evaluation) -> dict[str, Any]:
 
 
 def json_text(document: Any) -> str:
-    encoded = msgspec.json.encode(document, enc_hook=_plain)
+    encoded = msgspec.json.encode(document, enc_hook=_to_builtin)
     return escape_json_controls(msgspec.json.format(encoded, indent=2).decode()) + "\n"
 
 
-def _plain(value: Any) -> Any:
+def _to_builtin(value: Any) -> Any:
     return value.tolist() if isinstance(value, np.ndarray | np.generic) else str(value)

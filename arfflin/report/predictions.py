@@ -65,14 +65,16 @@ class Listing(Options):
         numbers = np.arange(len(order)) - np.searchsorted(folds, folds) + 1
         for start in range(0, len(order), ROWS_AT_ONCE):
             rows = order[start : start + ROWS_AT_ONCE]
-            extras = [] if columns is None else self._columns(columns.take(rows), modelled)
-            counts = numbers[start : start + ROWS_AT_ONCE].astype(str).tolist()
-            yield "\n".join(self.lines(counts, predictions.take(rows), extras)) + "\n"
+            extra_columns = [] if columns is None else self._columns(columns.take(rows), modelled)
+            row_numbers = numbers[start : start + ROWS_AT_ONCE].astype(str).tolist()
+            yield "\n".join(self.lines(row_numbers, predictions.take(rows), extra_columns)) + "\n"
 
     def header(self, target: Attribute, names: list[str]) -> str:
         raise NotImplementedError
 
-    def lines(self, counts: list[str], rows: Predictions, extras: list[list[str]]) -> Iterator[str]:
+    def lines(
+        self, row_numbers: list[str], rows: Predictions, extra_columns: list[list[str]]
+    ) -> Iterator[str]:
         raise NotImplementedError
 
     def text(self, text: str) -> str:
@@ -101,35 +103,37 @@ class Listing(Options):
             cells = np.where(np.isnan(column), np.array(None), texts)
         else:
             cells = data.cells(index)
-        spelt = {cell: "?" if cell is None else self.text(str(cell)) for cell in set(cells)}
-        return list(map(spelt.__getitem__, cells))
+        formatted = {cell: "?" if cell is None else self.text(str(cell)) for cell in set(cells)}
+        return list(map(formatted.__getitem__, cells))
 
-    def _figures(self, rows: Predictions, width: int) -> list[list[str]]:
+    def _numeric_columns(self, rows: Predictions, width: int) -> list[list[str]]:
         columns = (rows.actual, rows.predicted, rows.predicted - rows.actual)
         return [_numbers(column, self.decimals, width) for column in columns]
 
-    def _classes(self, rows: Predictions, width: int, separator: str) -> list[list[str]]:
+    def _nominal_columns(self, rows: Predictions, width: int, separator: str) -> list[list[str]]:
         """The actual and predicted labels, the mark of a mistake, and the probabilities."""
-        labels, chosen = rows.target.labels, predicted_classes(rows.predicted)
+        labels, predicted = rows.target.labels, predicted_classes(rows.predicted)
         actual = np.nan_to_num(rows.actual, nan=-1).astype(np.intp)
-        wrong = (chosen != actual) & (chosen >= 0) & (actual >= 0)
+        wrong = (predicted != actual) & (predicted >= 0) & (actual >= 0)
         return [
-            _numbered(labels, actual, partial(self.label, is_predicted=False), "1:?", width),
-            _numbered(labels, chosen, partial(self.label, is_predicted=True), "?", width),
+            _numbered_labels(labels, actual, partial(self.label, is_predicted=False), "1:?", width),
+            _numbered_labels(labels, predicted, partial(self.label, is_predicted=True), "?", width),
             np.where(wrong, *self.mistake_marks).tolist(),
-            self._probabilities(rows.predicted, chosen, separator),
+            self._probabilities(rows.predicted, predicted, separator),
         ]
 
-    def _probabilities(self, table: Floats, chosen: Integers, separator: str) -> list[str]:
+    def _probabilities(self, table: Floats, predicted: Integers, separator: str) -> list[str]:
         if self.distribution:
             columns = [
-                np.strings.add(np.where(chosen == index, "*", ""), _numbers(column, self.decimals))
+                np.strings.add(
+                    np.where(predicted == index, "*", ""), _numbers(column, self.decimals)
+                )
                 for index, column in enumerate(table.T)
             ]
             texts = list(map(separator.join, zip(*columns, strict=True)))
         else:
             texts = _numbers(table.max(axis=1), self.decimals)
-        return np.where(chosen < 0, "?", texts).tolist()
+        return np.where(predicted < 0, "?", texts).tolist()
 
 
 def _numbers(values: Floats, decimals: int, width: int = 0) -> list[str]:
@@ -137,15 +141,15 @@ def _numbers(values: Floats, decimals: int, width: int = 0) -> list[str]:
     return np.where(np.isnan(values), "?".rjust(width), texts).tolist()
 
 
-def _numbered(
+def _numbered_labels(
     labels: Sequence[str],
     indices: Integers,
-    spell: Callable[[int, str], str],
-    absent: str,
+    format_label: Callable[[int, str], str],
+    missing_text: str,
     width: int,
 ) -> list[str]:
-    texts = [spell(number, label) for number, label in enumerate(labels, 1)]
-    return np.array([text.rjust(width) for text in [*texts, absent]], dtype=object)[
+    texts = [format_label(number, label) for number, label in enumerate(labels, 1)]
+    return np.array([text.rjust(width) for text in [*texts, missing_text]], dtype=object)[
         indices
     ].tolist()
 
@@ -157,17 +161,23 @@ class PlainText(Listing):
         last = "     error"
         if target.is_nominal:
             last = "error distribution" if self.distribution else "error prediction"
-        extras = f" ({','.join(names)})" if names else ""
-        return f"    inst#     actual  predicted {last}{extras}"
+        extra_columns = f" ({','.join(names)})" if names else ""
+        return f"    inst#     actual  predicted {last}{extra_columns}"
 
-    def lines(self, counts: list[str], rows: Predictions, extras: list[list[str]]) -> Iterator[str]:
+    def lines(
+        self, row_numbers: list[str], rows: Predictions, extra_columns: list[list[str]]
+    ) -> Iterator[str]:
         width = 7 + self.decimals
         nominal = rows.target.is_nominal
-        columns = self._classes(rows, width, ",") if nominal else self._figures(rows, width)
+        columns = (
+            self._nominal_columns(rows, width, ",")
+            if nominal
+            else self._numeric_columns(rows, width)
+        )
         pattern = "{:>9}" + " {}" * len(columns) + " "
-        if extras:
-            pattern += "(" + ",".join(["{}"] * len(extras)) + ")"
-        return map(pattern.format, counts, *columns, *extras)
+        if extra_columns:
+            pattern += "(" + ",".join(["{}"] * len(extra_columns)) + ")"
+        return map(pattern.format, row_numbers, *columns, *extra_columns)
 
 
 class Csv(Listing):
@@ -200,7 +210,13 @@ class Csv(Listing):
             cells.append("prediction")
         return self.separator.join([*cells, *map(self.text, names)])
 
-    def lines(self, counts: list[str], rows: Predictions, extras: list[list[str]]) -> Iterator[str]:
+    def lines(
+        self, row_numbers: list[str], rows: Predictions, extra_columns: list[list[str]]
+    ) -> Iterator[str]:
         nominal = rows.target.is_nominal
-        columns = self._classes(rows, 0, self.separator) if nominal else self._figures(rows, 0)
-        return map(self.separator.join, zip(counts, *columns, *extras, strict=True))
+        columns = (
+            self._nominal_columns(rows, 0, self.separator)
+            if nominal
+            else self._numeric_columns(rows, 0)
+        )
+        return map(self.separator.join, zip(row_numbers, *columns, *extra_columns, strict=True))

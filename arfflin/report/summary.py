@@ -5,7 +5,7 @@ from arfflin.core.measure import Measure
 from arfflin.evaluation.measures import BUILT_IN
 from arfflin.evaluation.result import Evaluation
 
-_SHARES = {"correct": "accuracy", "incorrect": "error_rate", "unclassified": "unclassified_rate"}
+_RATES = {"correct": "accuracy", "incorrect": "error_rate", "unclassified": "unclassified_rate"}
 """The measures whose lines end with another one, as a percentage."""
 _BITS = ("kb_information", "prior_entropy", "scheme_entropy", "entropy_gain")
 
@@ -35,8 +35,8 @@ def _names(evaluation: Evaluation, entropy: bool) -> list[str]:
 
 def _built_in_line(evaluation: Evaluation, name: str) -> str:
     line = _line(BUILT_IN[name], evaluation.score(name))
-    if name in _SHARES:
-        return f"{line}     {_number(100 * evaluation.score(_SHARES[name]))} %"
+    if name in _RATES:
+        return f"{line}     {_number(100 * evaluation.score(_RATES[name]))} %"
     if name in _BITS:
         return f"{line} bits{_number(evaluation.score(f'mean_{name}'))} bits/instance"
     return line

@@ -28,8 +28,10 @@ def threshold_table(curve: ThresholdCurve) -> Dataset:
     """By rising threshold, ending just above the highest score, where nothing is positive."""
     tp, fp = np.r_[curve.true_positives[::-1], 0], np.r_[curve.false_positives[::-1], 0]
     fn, tn = curve.positives - tp, curve.negatives - fp
-    share = (tp + fp) / (curve.positives + curve.negatives)
-    by_chance = share * curve.positives  # Weka gives no lift where this is less than one row.
+    sample_fraction = (tp + fp) / (curve.positives + curve.negatives)
+    expected_positives = (
+        sample_fraction * curve.positives
+    )  # Weka gives no lift where this is less than one row.
     precision, recall = ratio(tp, tp + fp), ratio(tp, tp + fn)
     columns = {
         "True Positives": tp,
@@ -42,8 +44,8 @@ def threshold_table(curve: ThresholdCurve) -> Dataset:
         "Recall": recall,
         "Fallout": ratio(fp, fp + tp),
         "FMeasure": np.where(np.isnan(precision + recall), np.nan, ratio(2 * tp, 2 * tp + fp + fn)),
-        "Sample Size": share,
-        "Lift": ratio(tp, np.where(by_chance < 1, np.nan, by_chance)),
+        "Sample Size": sample_fraction,
+        "Lift": ratio(tp, np.where(expected_positives < 1, np.nan, expected_positives)),
         "Threshold": np.r_[curve.thresholds[::-1], curve.thresholds[0] + 1e-5],
     }
     attributes = list(map(Attribute, columns))

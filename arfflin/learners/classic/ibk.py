@@ -53,7 +53,10 @@ class NeighbourModel(Model):
     def _predict_rows(self, queries: np.ndarray) -> np.ndarray:
         search = Search(self.scaled(self.rows), self.is_nominal)
         return np.concatenate(
-            [self.vote(found) for _, found in search.neighbours(self.scaled(queries), self.k)]
+            [
+                self.vote(neighbours)
+                for _, neighbours in search.neighbours(self.scaled(queries), self.k)
+            ]
         )
 
     def _widened(self, queries: np.ndarray) -> Iterator[tuple[slice, "NeighbourModel"]]:
@@ -69,24 +72,28 @@ class NeighbourModel(Model):
             ranges = _ranges(lows[start + 1], highs[start + 1], self.is_nominal)
             yield slice(start, stop), self.changed(**ranges) if widens[start] else self
 
-    def vote(self, found: Neighbours) -> np.ndarray:
-        distances = np.sqrt(found.squares / max(self.rows.shape[1], 1))
-        nearness = {
+    def vote(self, neighbours: Neighbours) -> np.ndarray:
+        distances = np.sqrt(neighbours.squared_distances / max(self.rows.shape[1], 1))
+        kernel = {
             "": 1.0,
             "inverse-distance-weighted": 1 / (distances + 0.001),
             # A row far outside the training ranges would otherwise get negative votes.
             "similarity-weighted": np.maximum(1 - distances, 1e-12),
         }
         votes, targets = (
-            self.weights[found.rows] * nearness[self.weighting],
-            self.targets[found.rows],
+            self.weights[neighbours.rows] * kernel[self.weighting],
+            self.targets[neighbours.rows],
         )
         if not self.class_count:
-            return np.bincount(found.queries, votes * targets) / np.bincount(found.queries, votes)
-        start, cells = 1 / len(self.rows), found.queries * self.class_count + targets
-        tally = bincount_from(start, cells, votes, found.count * self.class_count)
-        totals = bincount_from(self.class_count / len(self.rows), found.queries, votes, found.count)
-        return np.asarray(tally.reshape(found.count, -1) / totals[:, None])
+            return np.bincount(neighbours.queries, votes * targets) / np.bincount(
+                neighbours.queries, votes
+            )
+        start, cells = 1 / len(self.rows), neighbours.queries * self.class_count + targets
+        class_votes = bincount_from(start, cells, votes, neighbours.count * self.class_count)
+        totals = bincount_from(
+            self.class_count / len(self.rows), neighbours.queries, votes, neighbours.count
+        )
+        return np.asarray(class_votes.reshape(neighbours.count, -1) / totals[:, None])
 
     def details(self) -> dict[str, int]:
         return {"k": self.k, "rows": len(self.rows)}
@@ -148,8 +155,11 @@ class IBk(Learner):
         dates = [index for index, a in enumerate(data.predictors) if a.date_format]
         model = NeighbourModel(
             k=self.k,
-            weighting="inverse-distance-weighted" * self.inverse
-            + "similarity-weighted" * self.similarity,
+            weighting="inverse-distance-weighted"
+            if self.inverse
+            else "similarity-weighted"
+            if self.similarity
+            else "",
             window=self.window,
             is_nominal=is_nominal,
             **_ranges(np.fmin.reduce(data.X), np.fmax.reduce(data.X), is_nominal),
@@ -165,15 +175,15 @@ class IBk(Learner):
     def _best_k(self, model: NeighbourModel) -> int:
         scaled, errors = model.scaled(model.rows), np.zeros(min(self.k, len(model.rows) - 1))
         unit = binary_unit(model.targets)
-        for rows, found in Search(scaled, model.is_nominal).neighbours(
+        for rows, neighbours in Search(scaled, model.is_nominal).neighbours(
             scaled, self.k, leave_out=True
         ):
             for k in range(len(errors)):
-                predicted, actual = model.vote(found.nearest(k + 1)), model.targets[rows]
-                misses = (
+                predicted, actual = model.vote(neighbours.nearest(k + 1)), model.targets[rows]
+                losses = (
                     predicted.argmax(axis=1) != actual
                     if model.class_count
                     else np.abs(predicted - actual) / unit
                 )
-                errors[k] += np.sum(misses ** (1 + self.squared_error))
+                errors[k] += np.sum(losses ** (1 + self.squared_error))
         return stable_argmin(errors) + 1

@@ -25,7 +25,7 @@ class Likelihood(Record):
 
     attribute: Attribute
 
-    def of(self, column: np.ndarray) -> np.ndarray:
+    def probabilities(self, column: np.ndarray) -> np.ndarray:
         """Rows by classes, for known values."""
         raise NotImplementedError
 
@@ -36,12 +36,12 @@ class Likelihood(Record):
         return max(len(cell) for row in self.table().values() for cell in row)
 
 
-class Counts(Likelihood):
+class Categorical(Likelihood, stored_as="Counts"):
     counts: np.ndarray
     """Labels by classes, each one more than was seen."""
     totals: np.ndarray
 
-    def of(self, column: np.ndarray) -> np.ndarray:
+    def probabilities(self, column: np.ndarray) -> np.ndarray:
         return np.asarray((self.counts / self.totals)[column.astype(np.intp)])
 
     def table(self) -> dict[str, list[str]]:
@@ -55,13 +55,13 @@ class Counts(Likelihood):
         }
 
 
-class Bell(Likelihood):
+class Gaussian(Likelihood, stored_as="Bell"):
     precision: float
     means: np.ndarray
     deviations: np.ndarray
     weights: np.ndarray
 
-    def of(self, column: np.ndarray) -> np.ndarray:
+    def probabilities(self, column: np.ndarray) -> np.ndarray:
         from scipy.special import ndtr
 
         offsets, half = _rounded(column, self.precision)[:, None] - self.means, self.precision / 2
@@ -101,7 +101,7 @@ class BayesModel(Model):
             column = data.column(index)
             known = ~np.isnan(column)
             products[known] *= np.maximum(
-                likelihood.of(column[known]) ** likelihood.attribute.weight, FLOOR
+                likelihood.probabilities(column[known]) ** likelihood.attribute.weight, FLOOR
             )
             products[products.max(axis=1) < FLOOR] /= FLOOR
         return np.asarray(products / products.sum(axis=1, keepdims=True))
@@ -167,7 +167,7 @@ def _likelihood(data: Dataset, index: int) -> Likelihood:
     if attribute.is_nominal:
         size, cells = len(attribute.labels), values.astype(np.intp) * count + classes
         counts = bincount_from(1, cells, weights, size * count).reshape(size, count)
-        return Counts(
+        return Categorical(
             attribute=attribute, counts=counts, totals=bincount_from(size, classes, weights, count)
         )
     steps = np.diff(np.unique(values))
@@ -182,6 +182,6 @@ def _likelihood(data: Dataset, index: int) -> Likelihood:
     means = averages(values)
     deviations = np.sqrt(averages(np.square((values - means[classes]) / precision)))
     deviations = np.maximum(deviations * precision, precision / 6)
-    return Bell(
+    return Gaussian(
         attribute=attribute, precision=precision, means=means, deviations=deviations, weights=totals
     )

@@ -17,14 +17,16 @@ from arfflin import (
 )
 
 
-class RuleModel(Model, stored_fields={"index": "place"}):
+class RuleModel(
+    Model, stored_fields={"index": "place", "classes": "choices", "missing_class": "when_missing"}
+):
     labels: tuple[str, ...]
     attribute: Attribute
     index: int
     cuts: np.ndarray
-    choices: np.ndarray
+    classes: np.ndarray
     """The class for each label of the attribute, or for each interval between the cuts."""
-    when_missing: int | None
+    missing_class: int | None
     correct: int
     rows: int
 
@@ -36,21 +38,21 @@ class RuleModel(Model, stored_fields={"index": "place"}):
             if self.attribute.is_nominal
             else self.cuts.searchsorted(known, "right")
         )
-        return np.where(np.isnan(column), self.when_missing or 0, self.choices[branches])
+        return np.where(np.isnan(column), self.missing_class or 0, self.classes[branches])
 
     def details(self) -> dict[str, Any]:
         return {
             "attribute": self.attribute.name,
             "cuts": self.cuts,
-            "classes": [self.labels[c] for c in self.choices],
+            "classes": [self.labels[c] for c in self.classes],
         }
 
     def __str__(self) -> str:
         cuts = list(map(full_precision, self.cuts))
         intervals = [*(f"< {cut}" for cut in cuts), f">= {cuts[-1]}" if cuts else "not ?"]
-        rules = list(zip(self.attribute.labels or intervals, self.choices, strict=True))
-        rules += [("?", self.when_missing)] * (self.when_missing is not None)
-        lines = "".join(f"\t{condition}\t-> {self.labels[choice]}\n" for condition, choice in rules)
+        rules = list(zip(self.attribute.labels or intervals, self.classes, strict=True))
+        rules += [] if self.missing_class is None else [("?", self.missing_class)]
+        lines = "".join(f"\t{condition}\t-> {self.labels[label]}\n" for condition, label in rules)
         return f"{self.attribute.name}:\n{lines}({self.correct}/{self.rows} instances correct)\n"
 
 
@@ -73,9 +75,9 @@ class OneR(Learner):
 
     def fit(self, data: Dataset) -> Model:
         indices = [
-            p
-            for p in data.predictor_places
-            if data.attributes[p].labels or data.attributes[p].is_number
+            index
+            for index in data.predictor_places
+            if data.attributes[index].labels or data.attributes[index].is_number
         ]
         rules = (self._rule(data, index) for index in indices)
         return max(rules, key=lambda rule: rule.correct) if indices else fit_constant(data)
@@ -109,8 +111,8 @@ class OneR(Learner):
             attribute=attribute,
             index=index,
             cuts=cuts,
-            choices=counts.argmax(axis=1),
-            when_missing=int(missing.argmax()) if missing.any() else None,
+            classes=counts.argmax(axis=1),
+            missing_class=int(missing.argmax()) if missing.any() else None,
             correct=int(counts.max(axis=1).sum() + missing.max()),
             rows=len(data),
         )
@@ -127,13 +129,13 @@ def _interval_starts(counts: np.ndarray, size: int) -> np.ndarray:
 
 def _interval_end(counts: np.ndarray, majorities: np.ndarray, start: int, size: int) -> int:
     """It ends once its majority is large enough, and the next value's majority is another."""
-    reach = 32
+    window = 32
     while True:
-        running = counts[start : min(start + reach, len(counts) - 1)].cumsum(axis=0)
+        running = counts[start : min(start + window, len(counts) - 1)].cumsum(axis=0)
         following = majorities[start + 1 : start + 1 + len(running)]
         ends = (running.max(axis=1) >= size) & (running.argmax(axis=1) != following)
         if ends.any():
             return start + 1 + int(ends.argmax())
-        if len(running) < reach:
+        if len(running) < window:
             return len(counts)
-        reach *= 8
+        window *= 8

@@ -86,9 +86,9 @@ class LinearModel(Model):
         return self.inference.hc3_factor(term_matrix(self.terms, rows), rows.weights, residuals)
 
     def details(self) -> dict[str, Any]:
-        return self.tested_details() if self.shows_significance else self.equation_details()
+        return self.inference_details() if self.shows_significance else self.equation_details()
 
-    def tested_details(self) -> dict[str, Any]:
+    def inference_details(self) -> dict[str, Any]:
         return self.equation_details() | {"inference": self.significance().as_dict()}
 
     def equation_details(self) -> dict[str, Any]:
@@ -117,14 +117,17 @@ class LinearModel(Model):
         names: dict[str, list[str]] = {}
         for name, reason in self.dropped.items():
             names.setdefault(reason, []).append(name)
-        return [f"dropped {_in_brief(group)}: {why}" for why, group in names.items()]
+        return [f"dropped {_abbreviate_names(group)}: {why}" for why, group in names.items()]
 
     def rounding_notes(self) -> list[str]:
-        shares = np.abs(self.slopes) * [term.deviation for term in self.terms]
+        contributions = np.abs(self.slopes) * [term.deviation for term in self.terms]
         hidden = {
             term.name: slope
-            for term, slope, share in zip(self.terms, self.slopes, shares, strict=True)
-            if share > NEGLIGIBLE * shares.max() and not float(format_number(slope, self.decimals))
+            for term, slope, contribution in zip(
+                self.terms, self.slopes, contributions, strict=True
+            )
+            if contribution > NEGLIGIBLE * contributions.max()
+            and not float(format_number(slope, self.decimals))
         }
         if not hidden:
             return []
@@ -147,7 +150,7 @@ class LinearModel(Model):
         )
 
 
-def _in_brief(names: list[str]) -> str:
+def _abbreviate_names(names: list[str]) -> str:
     """The first few names, with many or long columns of one nominal attribute as a count."""
     by_attribute: dict[str, list[str]] = {}
     for name in names:
@@ -183,16 +186,16 @@ def wide_fields(designs: Sequence[Design], has_intercept: bool = True) -> list[d
     record_departure(WIDE)
     ridge, solutions = solve_wide(designs, has_intercept)
     left_out = set(range(len(designs[0].terms))) - set(solutions[0].columns.tolist())
-    shared = {"dropped": constants(designs[0], sorted(left_out)), "chosen_ridge": ridge}
+    shared = {"dropped": dropped_constants(designs[0], sorted(left_out)), "chosen_ridge": ridge}
     pairs = zip(designs, solutions, strict=True)
     return [solution_fields(design, solution, [SHRUNK]) | shared for design, solution in pairs]
 
 
-def reasons(design: Design, indices: Iterable[int], reason: str) -> dict[str, str]:
+def dropped_terms(design: Design, indices: Iterable[int], reason: str) -> dict[str, str]:
     return {design.terms[index].name: reason for index in indices}
 
 
-def constants(design: Design, indices: Iterable[int]) -> dict[str, str]:
+def dropped_constants(design: Design, indices: Iterable[int]) -> dict[str, str]:
     """The constant terms among `indices`, and the attributes that have too few labels for one."""
     layout = design.summary.layout
     single = [
@@ -201,4 +204,4 @@ def constants(design: Design, indices: Iterable[int]) -> dict[str, str]:
         if attribute.is_nominal and len(attribute.labels) < 2 and index != layout.target_index
     ]
     constant = [index for index in indices if design.is_constant[index]]
-    return reasons(design, constant, CONSTANT) | dict.fromkeys(single, CONSTANT)
+    return dropped_terms(design, constant, CONSTANT) | dict.fromkeys(single, CONSTANT)

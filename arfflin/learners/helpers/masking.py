@@ -6,13 +6,13 @@ from arfflin import Dataset, Floats, Integers, quote_list
 from arfflin.learners.helpers.indicator_model import IndicatorModel
 from arfflin.linear.numerics import ratio
 
-HARDLY_FOUND, WELL_FOUND = 1 / 3, 0.6
+LOW_RECALL, HIGH_RECALL = 1 / 3, 0.6
 SAMPLE_ROWS = 20_000
 MAX_CLASSES = 300
 
 
 def masking_notes(
-    model: IndicatorModel, data: Dataset, confusion_matrix: Floats, cure: str
+    model: IndicatorModel, data: Dataset, confusion_matrix: Floats, remedy: str
 ) -> list[str]:
     """Return a note if some classes are masked in the training rows `data`.
 
@@ -20,19 +20,21 @@ def masking_notes(
     set it apart: that is, when discriminant analysis on them finds it well.
     """
     recall = ratio(confusion_matrix.diagonal(), confusion_matrix.sum(axis=1))
-    is_hidden = recall < HARDLY_FOUND
+    is_hidden = recall < LOW_RECALL
     if not (2 < len(recall) <= MAX_CLASSES and is_hidden.any()):
         return []
     sample = data.take(slice(None, None, 1 + len(data) // SAMPLE_ROWS)).labelled()
-    found = _discriminant_recall(model.fitted_indicators(sample), sample.y, len(recall))
-    masked = np.flatnonzero(is_hidden & (found > WELL_FOUND)).tolist()
+    discriminant_recall = _discriminant_recall(
+        model.fitted_indicators(sample), sample.y, len(recall)
+    )
+    masked = np.flatnonzero(is_hidden & (discriminant_recall > HIGH_RECALL)).tolist()
     if not masked:
         return []
     names = quote_list([model.labels[index] for index in masked])
     subject = f"the class {names} is" if len(masked) == 1 else f"the classes {names} are"
     return [
         f"{subject} masked: the right indicator is the largest in {recall[masked].mean():.0%} "
-        f"of those rows, though they stand apart from the others; {cure} can cure that"
+        f"of those rows, though they stand apart from the others; {remedy} can cure that"
     ]
 
 
@@ -48,5 +50,5 @@ def _discriminant_recall(values: Floats, classes: Integers, count: int) -> Float
     ).T
     with np.errstate(divide="ignore"):
         offsets = np.log(sizes) - (weighted * (means - centre)).sum(axis=1) / 2
-    chosen = ((values - centre) @ weighted.T + offsets).argmax(axis=1)
-    return np.where(sizes > 1, ratio(np.bincount(classes, chosen == classes, count), sizes), 0)
+    predicted = ((values - centre) @ weighted.T + offsets).argmax(axis=1)
+    return np.where(sizes > 1, ratio(np.bincount(classes, predicted == classes, count), sizes), 0)

@@ -18,7 +18,7 @@ class Neighbours:
 
     queries: Integers
     rows: Integers
-    squares: Floats
+    squared_distances: Floats
     count: int
     """How many queries there are."""
 
@@ -26,9 +26,12 @@ class Neighbours:
         """The first k of each query, and all that are tied with the k-th."""
         starts = np.searchsorted(self.queries, np.arange(self.count + 1))
         kept = (
-            self.squares <= self.squares[np.minimum(starts[:-1] + k, starts[1:]) - 1][self.queries]
+            self.squared_distances
+            <= self.squared_distances[np.minimum(starts[:-1] + k, starts[1:]) - 1][self.queries]
         )
-        return Neighbours(self.queries[kept], self.rows[kept], self.squares[kept], self.count)
+        return Neighbours(
+            self.queries[kept], self.rows[kept], self.squared_distances[kept], self.count
+        )
 
 
 @dataclass(frozen=True)
@@ -53,12 +56,12 @@ class Search:
         step = max(1, PAIRS_AT_ONCE // len(self.training))
         for start in range(0, len(queries), step):
             part = queries[start : start + step]
-            rough = self._rough_squares(part)
+            approximate = self._approximate_distances(part)
             if leave_out:
-                rough[np.arange(len(part)), start + np.arange(len(part))] = np.inf
+                approximate[np.arange(len(part)), start + np.arange(len(part))] = np.inf
             yield (
                 slice(start, start + step),
-                self._exact(part, rough, min(k, len(self.training) - leave_out)),
+                self._exact(part, approximate, min(k, len(self.training) - leave_out)),
             )
 
     def _expanded(self, rows: Floats, as_query: bool) -> Floats:
@@ -69,45 +72,55 @@ class Search:
             np.nan_to_num(numbers),
             np.where(missing, 1, np.maximum(numbers, 1 - numbers) ** 2),
         )
-        ones, some = np.ones((len(rows), 1)), self._has_missing
-        own = np.square(known).sum(axis=1, keepdims=True)
+        ones, has_missing = np.ones((len(rows), 1)), self._has_missing
+        squared_norms = np.square(known).sum(axis=1, keepdims=True)
         if as_query:
             return np.hstack(
                 [
                     -2 * known,
-                    own,
+                    squared_norms,
                     ones,
-                    (from_missing - known**2)[:, some] - missing[:, some],
+                    (from_missing - known**2)[:, has_missing] - missing[:, has_missing],
                     missing,
                 ]
             )
-        return np.hstack([known, ones, own, missing[:, some], from_missing - known**2])
+        return np.hstack(
+            [known, ones, squared_norms, missing[:, has_missing], from_missing - known**2]
+        )
 
-    def _rough_squares(self, queries: Floats) -> Floats:
+    def _approximate_distances(self, queries: Floats) -> Floats:
         """By one matrix product, which is fast but not exact enough to settle ties."""
         expanded = self._expanded(queries, as_query=True)
         used = expanded.shape[1] - (0 if np.isnan(queries).any() else int((~self.is_nominal).sum()))
-        squares = expanded[:, :used] @ self._features[:used]
+        squared_distances = expanded[:, :used] @ self._features[:used]
         for index in np.flatnonzero(self.is_nominal):
-            squares += queries[:, index, None] != self.training[:, index]
-        return squares
+            squared_distances += queries[:, index, None] != self.training[:, index]
+        return squared_distances
 
-    def _exact(self, queries: Floats, rough: Floats, k: int) -> Neighbours:
+    def _exact(self, queries: Floats, approximate: Floats, k: int) -> Neighbours:
         """The k-th distance among a sample bounds the true one, and leaves few pairs to check."""
         sample = (
-            rough if k == 1 else rough[:, :: max(1, rough.shape[1] // max(SAMPLED_ROWS, 2 * k + 2))]
+            approximate
+            if k == 1
+            else approximate[:, :: max(1, approximate.shape[1] // max(SAMPLED_ROWS, 2 * k + 2))]
         )
-        bounds = rough.min(axis=1) if k == 1 else np.partition(sample, k - 1, axis=1)[:, k - 1]
-        slack = 1e-11 * (
+        bounds = (
+            approximate.min(axis=1) if k == 1 else np.partition(sample, k - 1, axis=1)[:, k - 1]
+        )
+        tolerance = 1e-11 * (
             queries.shape[1] + np.nansum(np.square(queries[:, ~self.is_nominal]), axis=1)
         )
-        which, rows = np.divmod(np.flatnonzero(rough <= (bounds + slack)[:, None]), rough.shape[1])
-        squares = np.zeros(len(rows))
+        query_indices, rows = np.divmod(
+            np.flatnonzero(approximate <= (bounds + tolerance)[:, None]), approximate.shape[1]
+        )
+        squared_distances = np.zeros(len(rows))
         for index, is_nominal in enumerate(self.is_nominal):
-            a, b = queries[which, index], self.training[rows, index]
-            squares += a != b if is_nominal else _difference(a, b) ** 2
-        order = np.lexsort((squares, which))
-        return Neighbours(which[order], rows[order], squares[order], len(queries)).nearest(k)
+            a, b = queries[query_indices, index], self.training[rows, index]
+            squared_distances += a != b if is_nominal else _difference(a, b) ** 2
+        order = np.lexsort((squared_distances, query_indices))
+        return Neighbours(
+            query_indices[order], rows[order], squared_distances[order], len(queries)
+        ).nearest(k)
 
 
 def _difference(a: Floats, b: Floats) -> Floats:

@@ -51,7 +51,7 @@ class WaldTests(Record):
 
 def wald_tests(
     problem: Softmax,
-    solved: np.ndarray,
+    coefficients: np.ndarray,
     centre: np.ndarray,
     scale: np.ndarray,
     data: Dataset,
@@ -60,20 +60,22 @@ def wald_tests(
     is_separable: bool,
 ) -> WaldTests:
     """`data` has the attributes before they became the indicators in `names`."""
-    to_own_units = np.diag(np.r_[1, 1 / scale])
-    to_own_units[0, 1:] = -centre / scale
-    contrasts = {name: row @ to_own_units for name, row in _contrasts(data, names).items()}
+    unstandardise = np.diag(np.r_[1, 1 / scale])
+    unstandardise[0, 1:] = -centre / scale
+    contrasts = {name: row @ unstandardise for name, row in _contrasts(data, names).items()}
     rows = np.array(list(contrasts.values()))
-    errors = np.full((len(solved), len(rows)), np.nan)
-    if not is_separable and solved.size:
-        covariance = np.linalg.pinv(problem.hessian(solved.ravel()), rcond=1e-13, hermitian=True)
-        blocks = covariance.reshape(*solved.shape, *solved.shape)
+    errors = np.full((len(coefficients), len(rows)), np.nan)
+    if not is_separable and coefficients.size:
+        covariance = np.linalg.pinv(
+            problem.hessian(coefficients.ravel()), rcond=1e-13, hermitian=True
+        )
+        blocks = covariance.reshape(*coefficients.shape, *coefficients.shape)
         errors = np.sqrt(np.einsum("ti,cicj,tj->ct", rows, blocks, rows, optimize=True))
         errors[(errors == 0) | ~_is_estimable(rows, problem.design)] = np.nan
     return WaldTests(
         labels=data.target.labels,
         names=tuple(contrasts),
-        estimates=solved @ rows.T,
+        estimates=coefficients @ rows.T,
         errors=errors,
         remark=_remark(ridge, is_separable),
     )
@@ -81,32 +83,32 @@ def wald_tests(
 
 def _contrasts(data: Dataset, names: tuple[str, ...]) -> dict[str, np.ndarray]:
     """With a column for every label, only differences between labels can be estimated."""
-    unit, start = np.eye(len(names) + 1), 1
-    intercept, contrasts = unit[0].copy(), {}
+    identity, start = np.eye(len(names) + 1), 1
+    intercept, contrasts = identity[0].copy(), {}
     for attribute in data.predictors:
         count = len(attribute.labels)
         if count <= 2:
-            contrasts[names[start - 1]] = unit[start]
+            contrasts[names[start - 1]] = identity[start]
         else:
-            intercept += unit[start]
+            intercept += identity[start]
             for index in range(start + 1, start + count):
                 contrasts[f"{names[index - 1]} (from {attribute.labels[0]})"] = (
-                    unit[index] - unit[start]
+                    identity[index] - identity[start]
                 )
         start += count if count > 2 else 1
     return contrasts | {"(intercept)": intercept}
 
 
 def _is_estimable(rows: np.ndarray, design: np.ndarray) -> np.ndarray:
-    lengths, directions = np.linalg.eigh(design.T @ design)
-    open_directions = directions[:, lengths < 1e-12 * lengths.max()]
+    eigenvalues, eigenvectors = np.linalg.eigh(design.T @ design)
+    null_space = eigenvectors[:, eigenvalues < 1e-12 * eigenvalues.max()]
     return np.asarray(
-        np.linalg.norm(rows @ open_directions, axis=1) < 1e-6 * np.linalg.norm(rows, axis=1)
+        np.linalg.norm(rows @ null_space, axis=1) < 1e-6 * np.linalg.norm(rows, axis=1)
     )
 
 
 def _remark(ridge: float, is_separable: bool) -> str:
     if is_separable:
         return "The errors are undefined because some rows can be separated perfectly."
-    shrunk = ", and the ridge shrinks the estimates toward 0" * (ridge > 1e-8)
+    shrunk = ", and the ridge shrinks the estimates toward 0" if ridge > 1e-8 else ""
     return f"These are large-sample (Wald) tests, so p is approximate{shrunk}."

@@ -9,8 +9,8 @@ from arfflin.learners.helpers.linear_model import (
     ROBUST_HELP,
     SHRUNK,
     LinearModel,
-    constants,
-    reasons,
+    dropped_constants,
+    dropped_terms,
     solution_fields,
     wide_fields,
 )
@@ -79,7 +79,8 @@ class LeastSquaresOptions(SummaryLearner):
         left_out = sorted(set(range(len(design.terms))) - set(solution.columns.tolist()))
         return LeastSquaresModel(
             **solution_fields(design, solution, [SHRUNK] if self.ridge else []),
-            dropped=reasons(design, left_out, DEPENDENT) | constants(design, left_out),
+            dropped=dropped_terms(design, left_out, DEPENDENT)
+            | dropped_constants(design, left_out),
             decimals=self.decimals,
         )
 

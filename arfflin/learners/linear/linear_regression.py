@@ -16,8 +16,8 @@ from arfflin.learners.helpers.linear_model import (
     SELECTED,
     SHRUNK,
     LinearModel,
-    constants,
-    reasons,
+    dropped_constants,
+    dropped_terms,
     solution_fields,
     wide_fields,
 )
@@ -52,7 +52,7 @@ class LinearRegressionModel(LinearModel):
         return self.with_table(text)
 
     def details(self) -> dict[str, Any]:
-        return self.tested_details() if self.additional_stats else super().details()
+        return self.inference_details() if self.additional_stats else super().details()
 
 
 def regression_analysis(model: LinearModel, estimate_decimals: int, decimals: int) -> str:
@@ -62,8 +62,10 @@ def regression_analysis(model: LinearModel, estimate_decimals: int, decimals: in
     estimates, errors = [*model.slopes, model.intercept], inference.standard_errors
     width = max(11, 3 + max(map(len, model.coefficients), default=0))
     rows = [
-        name.ljust(width) + "   ".join(map(_figure, figures, digits, [12] * 3))
-        for name, *figures in zip(names, estimates, errors, ratio(estimates, errors), strict=True)
+        name.ljust(width) + "   ".join(map(_format_defined, statistics, digits, [12] * 3))
+        for name, *statistics in zip(
+            names, estimates, errors, ratio(estimates, errors), strict=True
+        )
     ]
     return "\n".join(
         [
@@ -71,14 +73,14 @@ def regression_analysis(model: LinearModel, estimate_decimals: int, decimals: in
             "Variable".ljust(width) + "  Coefficient     SE of Coef        t-Stat",
             *rows,
             f"\nDegrees of freedom = {inference.residual_df}",
-            f"R^2 value = {_figure(inference.r2, decimals)}",
-            f"Adjusted R^2 = {_figure(inference.adjusted_r2, 5)}",
-            f"F-statistic = {_figure(inference.f_statistic, decimals)}\n",
+            f"R^2 value = {_format_defined(inference.r2, decimals)}",
+            f"Adjusted R^2 = {_format_defined(inference.adjusted_r2, 5)}",
+            f"F-statistic = {_format_defined(inference.f_statistic, decimals)}\n",
         ]
     )
 
 
-def _figure(value: float, decimals: int, width: int = 0) -> str:
+def _format_defined(value: float, decimals: int, width: int = 0) -> str:
     is_defined = abs(value) < float("inf")
     return format_number(value, decimals, width) if is_defined else "undefined".rjust(width)
 
@@ -133,9 +135,9 @@ class LinearRegression(SummaryLearner):
         if design.response_is_constant:
             unhelpful = NOTHING_TO_EXPLAIN
         dropped = (
-            constants(design, range(len(design.terms)))
-            | reasons(design, chosen.collinear, COLLINEAR)
-            | reasons(design, chosen.unhelpful, unhelpful)
+            dropped_constants(design, range(len(design.terms)))
+            | dropped_terms(design, chosen.collinear, COLLINEAR)
+            | dropped_terms(design, chosen.unhelpful, unhelpful)
         )
         fields = solution_fields(design, chosen.solution, self._caveats(design, chosen))
         return fields | {"dropped": dropped, "kept_collinear": kept_collinear}

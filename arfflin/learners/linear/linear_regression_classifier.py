@@ -30,16 +30,16 @@ class LinearClassifierModel(IndicatorModel):
 
     def training_notes(self, data: Dataset, evaluation: Any) -> list[str]:
         has_powers = any(term.power > 1 for term in self.regressions[0].terms)
-        cure = "discriminant analysis" if has_powers else "--degree 2 or discriminant analysis"
-        return masking_notes(self, data, evaluation.confusion_matrix, cure)
+        remedy = "discriminant analysis" if has_powers else "--degree 2 or discriminant analysis"
+        return masking_notes(self, data, evaluation.confusion_matrix, remedy)
 
     def boundary(self) -> dict[str, float] | None:
         """With two classes and one numeric term, the value at which the prediction changes."""
         second = self.regressions[-1]
         if len(self.labels) != 2 or len(second.terms) != 1 or not second.slopes[0]:
             return None
-        term, index = second.terms[0], (0.5 - second.intercept) / second.slopes[0]
-        return {term.name: float(index)} if term.labels is None else None
+        term, threshold = second.terms[0], (0.5 - second.intercept) / second.slopes[0]
+        return {term.name: float(threshold)} if term.labels is None else None
 
     def details(self) -> dict[str, Any]:
         each = [regression.equation_details() for regression in self.regressions]
@@ -58,7 +58,7 @@ class LinearClassifierModel(IndicatorModel):
             parts.append(self.regressions[0].ridge_text())
         return "\n\n".join(["Linear Regression Classifier", *parts])
 
-    def _spelt(self, value: float, name: str) -> str:
+    def _format_value(self, value: float, name: str) -> str:
         if name not in self.dates or not abs(value) < 1e14:
             return format_statistic(value, 8)
         return str(np.datetime64(round(value / 1000), "s"))
@@ -73,8 +73,8 @@ class LinearClassifierModel(IndicatorModel):
         ]
         left = " + ".join([*terms, format_statistic(model.intercept)]).replace("+ -", "- ")
         lines = [f"Decision boundary: {left} = 0.5"]
-        for name, index in (self.boundary() or {}).items():
-            lines.append(f"that is, {name} = {self._spelt(index, name)}")
+        for name, threshold in (self.boundary() or {}).items():
+            lines.append(f"that is, {name} = {self._format_value(threshold, name)}")
             above, below = (above, below) if model.slopes[0] > 0 else (below, above)
         return "\n".join([*lines, f"Above it the class is {above}, and below it {below}."])
 

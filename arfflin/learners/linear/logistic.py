@@ -25,12 +25,14 @@ from arfflin.linear.softmax import Softmax, log_probabilities
 
 MOSTLY_DISTINCT = 0.99
 WEKA_RIDGE = 1e-8
-SEPARATED_SHARE = 0.25
-"""Two classes count as separable if this share of their rows is. A rare, pure label is not."""
+SEPARATED_FRACTION = 0.25
+"""Two classes count as separable if this fraction of their rows is. A rare, pure label is not."""
 SEPARABLE = "some classes are separable, so a ridge was chosen from the training rows"
 
 
-class LogisticModel(Model, stored_fields={"centred_intercepts": "heights"}):
+class LogisticModel(
+    Model, stored_fields={"centred_intercepts": "heights", "stopped_early": "is_cut_short"}
+):
     labels: tuple[str, ...]
     kept: tuple[int, ...]
     indicators: Indicators
@@ -44,7 +46,7 @@ class LogisticModel(Model, stored_fields={"centred_intercepts": "heights"}):
     decimals: int
     dropped: tuple[str, ...]
     is_separable: bool
-    is_cut_short: bool
+    stopped_early: bool
     tests: WaldTests | None = None
     is_ridge_chosen: bool = False
 
@@ -59,10 +61,9 @@ class LogisticModel(Model, stored_fields={"centred_intercepts": "heights"}):
         return np.asarray(self.centred_intercepts - self.slopes @ self.centre)
 
     def notes(self) -> list[str]:
-        notes = [
-            f"dropped {quote_list(self.dropped)}: constant, or with a new label in each row"
-        ] * bool(self.dropped)
-        if self.is_cut_short:
+        reason = "constant, or with a new label in each row"
+        notes = [f"dropped {quote_list(self.dropped)}: {reason}"] if self.dropped else []
+        if self.stopped_early:
             notes.append("-M stopped the fit before it reached the optimum")
         if self.is_ridge_chosen:
             notes.append(f"{SEPARABLE}; -R sets one, and {AS_WEKA_HINT}")
@@ -153,31 +154,39 @@ class Logistic(Learner):
         problem, centre, scale = self._problem(prepared)
         ridge, unit_penalties = WEKA_RIDGE if self.ridge is None else self.ridge, problem.penalties
         problem = replace(problem, penalties=ridge * unit_penalties)
-        solved = problem.solve(None if self.max_iterations < 0 else self.max_iterations)
-        share = separated_fraction(problem, solved)
-        if is_ridge_chosen := share >= SEPARATED_SHARE and self.ridge is None and not self.as_weka:
+        coefficients = problem.solve(None if self.max_iterations < 0 else self.max_iterations)
+        fraction = separated_fraction(problem, coefficients)
+        if (
+            is_ridge_chosen := fraction >= SEPARATED_FRACTION
+            and self.ridge is None
+            and not self.as_weka
+        ):
             record_departure(SEPARABLE)
-            ridge, solved = choose_ridge(problem, unit_penalties)
+            ridge, coefficients = choose_ridge(problem, unit_penalties)
             problem = replace(problem, penalties=ridge * unit_penalties)
-        is_separable = share > 0 and not is_ridge_chosen
+        is_separable = fraction > 0 and not is_ridge_chosen
         names = tuple(attribute.name for attribute in prepared.predictors)
         tests = None
         if self.standard_errors:
-            tests = wald_tests(problem, solved, centre, scale, kept, names, ridge, is_separable)
+            tests = wald_tests(
+                problem, coefficients, centre, scale, kept, names, ridge, is_separable
+            )
         return LogisticModel(
             labels=data.target.labels,
             kept=(*useful, data.class_index),
             indicators=indicators,
             names=names,
             centre=centre,
-            slopes=solved[:, 1:] / scale,
-            centred_intercepts=solved[:, 0].copy(),
+            slopes=coefficients[:, 1:] / scale,
+            centred_intercepts=coefficients[:, 0].copy(),
             ridge=ridge,
             is_ridge_chosen=is_ridge_chosen,
             decimals=self.decimals,
-            dropped=tuple(data.names[p] for p in sorted(set(data.predictor_places) - set(useful))),
+            dropped=tuple(
+                data.names[index] for index in sorted(set(data.predictor_places) - set(useful))
+            ),
             is_separable=is_separable,
-            is_cut_short=self.max_iterations >= 0 and not problem.is_optimum(solved),
+            stopped_early=self.max_iterations >= 0 and not problem.is_optimum(coefficients),
             tests=tests,
         )
 

@@ -93,16 +93,16 @@ class SimpleLinearRegression(Learner):
         missing = np.isnan(data.matrix(chosen)).any(axis=1) & (data.weights > 0)
         known = data.select([*chosen, data.class_index]).take(~missing)
         design = Design.of(summarise(known, Layout.of(known)))
-        caveats = [SELECTED] * (len(errors) > 1)
+        caveats = [SELECTED] if len(errors) > 1 else []
         fields = solution_fields(design, solve(design, Penalty()), caveats)
         fields["terms"] = tuple(term.changed(attribute=chosen[0]) for term in fields["terms"])
         rest = data.take(missing) if missing.any() else data
-        typical = float(np.average(rest.y, weights=rest.weights))
+        mean = float(np.average(rest.y, weights=rest.weights))
         model = LineModel(
             **fields,
             dropped={},
             decimals=2 if self.decimals is None else self.decimals,
-            when_missing=0.0 if self.as_weka and not missing.any() else typical,
+            when_missing=0.0 if self.as_weka and not missing.any() else mean,
             additional_stats=self.additional_stats,
         )
         return model.with_robust_errors(data.take(~missing).map_blocks) if self.robust else model
@@ -110,8 +110,8 @@ class SimpleLinearRegression(Learner):
 
 def _squared_error(data: Dataset, index: int, target: np.ndarray) -> float:
     """Of the line on the rows that have the attribute, plus that of the others' own mean."""
-    column, counts = data.column(index), data.weights > 0
-    known, missing = ~np.isnan(column) & counts, np.isnan(column) & counts
+    column, has_weight = data.column(index), data.weights > 0
+    known, missing = ~np.isnan(column) & has_weight, np.isnan(column) & has_weight
     if not known.any() or not np.ptp(column[known]):
         return np.inf
     x, y = (_centred(values[known], data.weights[known]) for values in (column, target))

@@ -39,8 +39,8 @@ class ViaRegressionModel(IndicatorModel):
     def training_notes(self, data: Dataset, evaluation: Any) -> list[str]:
         if not all(isinstance(regression, LinearModel) for regression in self.regressions):
             return []
-        cure = "Logistic, or LinearRegressionClassifier --degree 2,"
-        return masking_notes(self, data, evaluation.confusion_matrix, cure)
+        remedy = "Logistic, or LinearRegressionClassifier --degree 2,"
+        return masking_notes(self, data, evaluation.confusion_matrix, remedy)
 
     def __str__(self) -> str:
         parts = [
@@ -57,8 +57,8 @@ def _with_indicator(data: Dataset, label: int) -> Dataset:
     return data.with_columns({data.class_index: [(numeric, indicator)]})
 
 
-def _on_indicator(work: Callable[[Dataset], Any], label: int, data: Dataset) -> Any:
-    return work(_with_indicator(data, label))
+def _on_indicator(function: Callable[[Dataset], Any], label: int, data: Dataset) -> Any:
+    return function(_with_indicator(data, label))
 
 
 def _fit_each(fit: Callable[[Summary], Model], summary: Summary) -> ViaRegressionModel:
@@ -71,7 +71,9 @@ def _refine_each(
     refine: Callable[[Model, MapBlocks], Model], model: ViaRegressionModel, map_blocks: MapBlocks
 ) -> ViaRegressionModel:
     def refined(label: int, regression: Model) -> Model:
-        return refine(regression, lambda work: map_blocks(partial(_on_indicator, work, label)))
+        return refine(
+            regression, lambda function: map_blocks(partial(_on_indicator, function, label))
+        )
 
     return model.changed(regressions=tuple(starmap(refined, enumerate(model.regressions))))
 
@@ -100,10 +102,10 @@ class ClassificationViaRegression(MetaLearner):
         check_attributes(self.base, _with_indicator(data, 0))
 
     def summary_fit(self) -> SummaryFit | None:
-        if (offer := summary_fit_of(self.base)) is None:
+        if (base_fit := summary_fit_of(self.base)) is None:
             return None
-        refine = offer.refine and partial(_refine_each, offer.refine)
-        return replace(offer, fit=partial(_fit_each, offer.fit), refine=refine)
+        refine = base_fit.refine and partial(_refine_each, base_fit.refine)
+        return replace(base_fit, fit=partial(_fit_each, base_fit.fit), refine=refine)
 
     def fit(self, data: Dataset) -> ViaRegressionModel:
         labels = data.target.labels

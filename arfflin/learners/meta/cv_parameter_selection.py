@@ -38,7 +38,7 @@ _FORMS = '-P takes "R 1 10 5" (from, to, steps), "R 0.01 100 5 log" or "R 0.1,1,
 
 
 @dataclass(frozen=True)
-class Sweep:
+class ParameterGrid:
     """The values to try for one option."""
 
     name: str
@@ -47,9 +47,9 @@ class Sweep:
     description: str
 
     @classmethod
-    def parse(cls, text: str, base: Learner, attributes: int, rows: int) -> "Sweep":
+    def parse(cls, text: str, base: Learner, attributes: int, rows: int) -> "ParameterGrid":
         name, *rest = text.split() or [""]
-        spec = _option_called(name, base)
+        spec = _find_option(name, base)
         path = spec.name if spec else name
         if len(rest) == 1:
             return cls(name, path, rest[0].split(","), f"'-{name}' took the values {rest[0]}")
@@ -73,13 +73,13 @@ class Sweep:
             name, path, list(dict.fromkeys(exact)), f"'-{name}' ranged {ends} with {steps}.0 steps"
         )
 
-    def could_go_beyond(self, value: Any) -> bool:
+    def is_at_edge(self, value: Any) -> bool:
         """Whether `value` ends the range, and is no natural limit such as 0 or one neighbour."""
         is_limit = format_option(value) in ("0", "0.0", "1")
         return len(self.values) > 2 and value in (self.values[0], self.values[-1]) and not is_limit
 
 
-def _option_called(name: str, base: Learner) -> Option | None:
+def _find_option(name: str, base: Learner) -> Option | None:
     """By its flag or its keyword. None leaves the name to the learner, as for `base.ridge`."""
     for spec in options_of(type(base)):
         if name == spec.name or {f"-{name}", f"--{name}", name} & set(spec.flags):
@@ -138,14 +138,14 @@ class CVParameterSelection(MetaLearner):
     base: Learner = option("-W", "the learner to tune.", metavar="LEARNER")
 
     def validate(self) -> None:
-        sweeps = self._sweeps(attributes=1, rows=1)
-        if len({sweep.path for sweep in sweeps}) < len(sweeps):
+        grids = self._grids(attributes=1, rows=1)
+        if len({grid.path for grid in grids}) < len(grids):
             raise UsageError("two -P name the same option; join their values in one list")
-        for sweep in sweeps:
-            with_option_at(self.base, sweep.path, sweep.values[0])
+        for grid in grids:
+            with_option_at(self.base, grid.path, grid.values[0])
 
-    def _sweeps(self, attributes: int, rows: int) -> list[Sweep]:
-        return [Sweep.parse(text, self.base, attributes, rows) for text in self.parameters]
+    def _grids(self, attributes: int, rows: int) -> list[ParameterGrid]:
+        return [ParameterGrid.parse(text, self.base, attributes, rows) for text in self.parameters]
 
     def require(self, data: Dataset) -> None:
         check_attributes(self.base, data)
@@ -155,25 +155,26 @@ class CVParameterSelection(MetaLearner):
     def fit(self, data: Dataset) -> TunedModel:
         rows = data.labelled()
         folds = min(self.inner_folds, len(rows))
-        sweeps = self._sweeps(len(data.attributes), len(rows) - -(-len(rows) // folds))
-        points = list(itertools.product(*(sweep.values for sweep in sweeps)))
+        grids = self._grids(len(data.attributes), len(rows) - -(-len(rows) // folds))
+        points = list(itertools.product(*(grid.values for grid in grids)))
         best = points[0]
         if folds > 1:
             splits = CrossValidation(folds=folds).split(rows, self.inner_seed)
             resampler = Resampler(rows, splits, reuse=True)
-            losses = [self._loss(resampler.predict(self._with(sweeps, point))) for point in points]
+            losses = [
+                self._loss(resampler.predict(self._learner_at(grids, point))) for point in points
+            ]
             best = points[stable_argmin(np.nan_to_num(losses, nan=np.inf), tolerance=1e-12)]
-        tuned = self._with(sweeps, best)
+        tuned = self._learner_at(grids, best)
         return TunedModel(
-            heading=self._heading(sweeps, best, tuned),
+            heading=self._heading(grids, best, tuned),
             chosen={
-                sweep.path: getattr(tuned, sweep.path, v)
-                for sweep, v in zip(sweeps, best, strict=True)
+                grid.path: getattr(tuned, grid.path, v) for grid, v in zip(grids, best, strict=True)
             },
             edges=tuple(
-                f"-{sweep.name} {format_option(value)}"
-                for sweep, value in zip(sweeps, best, strict=True)
-                if sweep.could_go_beyond(value)
+                f"-{grid.name} {format_option(value)}"
+                for grid, value in zip(grids, best, strict=True)
+                if grid.is_at_edge(value)
             ),
             model=tuned.fit(rows),
         )
@@ -185,21 +186,21 @@ class CVParameterSelection(MetaLearner):
         value = apply_measure(measure, predictions)
         return -value if measure.higher_is_better else value
 
-    def _with(self, sweeps: list[Sweep], point: tuple[Any, ...]) -> Learner:
+    def _learner_at(self, grids: list[ParameterGrid], point: tuple[Any, ...]) -> Learner:
         learner = self.base
-        for sweep, value in zip(sweeps, point, strict=True):
-            learner = with_option_at(learner, sweep.path, value)
+        for grid, value in zip(grids, point, strict=True):
+            learner = with_option_at(learner, grid.path, value)
         return learner
 
-    def _heading(self, sweeps: list[Sweep], best: tuple[Any, ...], tuned: Learner) -> str:
+    def _heading(self, grids: list[ParameterGrid], best: tuple[Any, ...], tuned: Learner) -> str:
         """As in Weka, the tuned options come first."""
         name, _, options = weka_text(tuned).partition(" ")
         chosen = []
-        for sweep, value in zip(sweeps, best, strict=True):
+        for grid, value in zip(grids, best, strict=True):
             chosen.append(
-                f"-{sweep.name} {format_shortest(value) if isinstance(value, float) else value}"
+                f"-{grid.name} {format_shortest(value) if isinstance(value, float) else value}"
             )
-            spec = _option_called(sweep.name, tuned)
+            spec = _find_option(grid.name, tuned)
             options = (
                 re.sub(rf"(?<!\S){spec.flags[0]} \S+ ?", "", options, count=1) if spec else options
             )
@@ -208,7 +209,7 @@ class CVParameterSelection(MetaLearner):
             [
                 "Cross-validated Parameter selection.",
                 f"Classifier: {name}",
-                *(f"Cross-validation Parameter: {sweep.description}" for sweep in sweeps),
+                *(f"Cross-validation Parameter: {grid.description}" for grid in grids),
                 f"Classifier Options: {options}",
             ]
         )

@@ -12,18 +12,18 @@ TIE = 1e-12
 """Losses that differ by less than this share of the loss without a split are equal."""
 
 
-class StumpModel(Model, stored_fields={"index": "place"}):
+class StumpModel(Model, stored_fields={"index": "place", "split_value": "point"}):
     labels: tuple[str, ...]
     attribute: Attribute
     index: int
-    point: float
+    split_value: float
     """The threshold, or the place of the label."""
     branches: np.ndarray
     """The prediction where the test holds, where it fails, and where the value is missing."""
 
     def predict(self, data: Dataset) -> np.ndarray:
         return np.asarray(
-            self.branches[_branch(data.column(self.index), self.attribute, self.point)]
+            self.branches[_branch(data.column(self.index), self.attribute, self.split_value)]
         )
 
     def details(self) -> dict[str, Any]:
@@ -34,9 +34,9 @@ class StumpModel(Model, stored_fields={"index": "place"}):
 
     def _tests(self) -> list[str]:
         if self.attribute.is_nominal:
-            signs, value = ("=", "!="), self.attribute.labels[int(self.point)]
+            signs, value = ("=", "!="), self.attribute.labels[int(self.split_value)]
         else:
-            signs, value = ("<=", ">"), full_precision(self.point)
+            signs, value = ("<=", ">"), full_precision(self.split_value)
         return [
             f"{self.attribute.name} {end}"
             for end in (*(f"{s} {value}" for s in signs), "is missing")
@@ -59,9 +59,9 @@ class StumpModel(Model, stored_fields={"index": "place"}):
         return "\n".join(lines) + "\n"
 
 
-def _branch(column: np.ndarray, attribute: Attribute, point: float) -> np.ndarray:
+def _branch(column: np.ndarray, attribute: Attribute, split_value: float) -> np.ndarray:
     return np.where(
-        np.isnan(column), 2, column != point if attribute.is_nominal else column > point
+        np.isnan(column), 2, column != split_value if attribute.is_nominal else column > split_value
     )
 
 
@@ -89,13 +89,13 @@ class _Sums:
     def loss(self, sums: np.ndarray) -> np.ndarray:
         """Weighted entropy, or the squared error less a constant."""
         if self.is_nominal:
-            return np.asarray(_times_log(sums.sum(axis=-1)) - _times_log(sums).sum(axis=-1))
+            return np.asarray(_xlogx(sums.sum(axis=-1)) - _xlogx(sums).sum(axis=-1))
         return np.asarray(
             -np.square(sums[..., 1]) / np.where(sums[..., 0] > 0, sums[..., 0], np.inf)
         )
 
 
-def _times_log(values: np.ndarray) -> np.ndarray:
+def _xlogx(values: np.ndarray) -> np.ndarray:
     return np.asarray(values * np.log(np.where(values > 0, values, 1)))
 
 
@@ -109,24 +109,23 @@ class DecisionStump(Learner):
 
     def fit(self, data: Dataset) -> Model:
         sums = _Sums.of(data)
-        scale = sums.scale
-        least, best = np.inf, None
+        best_loss, best = np.inf, None
         for index in data.predictor_places:
-            points, losses = _splits(data, index, sums)
-            if len(losses) and losses.min() < least - TIE * scale:
-                least, best = (
+            split_values, losses = _splits(data, index, sums)
+            if len(losses) and losses.min() < best_loss - TIE * sums.scale:
+                best_loss, best = (
                     losses.min(),
-                    (index, points[np.argmax(losses <= losses.min() + TIE * scale)]),
+                    (index, split_values[np.argmax(losses <= losses.min() + TIE * sums.scale)]),
                 )
         if best is None:
             return fit_constant(data)
-        index, point = best
-        branches = _branch(data.column(index), data.attributes[index], point)
+        index, split_value = best
+        branches = _branch(data.column(index), data.attributes[index], split_value)
         return StumpModel(
             labels=data.target.labels,
             attribute=data.attributes[index],
             index=index,
-            point=float(point),
+            split_value=float(split_value),
             branches=np.array([_prediction(data, branches == branch) for branch in range(3)]),
         )
 
@@ -135,17 +134,17 @@ def _splits(data: Dataset, index: int, sums: _Sums) -> tuple[np.ndarray, np.ndar
     """Each label or midpoint that the attribute can be split at, and the loss there."""
     column, attribute = data.column(index), data.attributes[index]
     if attribute.is_nominal:
-        points: np.ndarray = np.arange(len(attribute.labels))
+        split_values: np.ndarray = np.arange(len(attribute.labels))
         groups = sums.by_group(
-            np.nan_to_num(column, nan=len(points)).astype(np.intp), len(points) + 1
+            np.nan_to_num(column, nan=len(split_values)).astype(np.intp), len(split_values) + 1
         )
         first, second = groups[:-1], groups[:-1].sum(axis=0) - groups[:-1]
     else:
         values, codes = np.unique(column, return_inverse=True)  # A NaN comes last.
         values = values[~np.isnan(values)]
-        points, groups = (values[:-1] + values[1:]) / 2, sums.by_group(codes, len(values) + 1)
+        split_values, groups = (values[:-1] + values[1:]) / 2, sums.by_group(codes, len(values) + 1)
         first, second = groups[:-2].cumsum(axis=0), groups[-2:0:-1].cumsum(axis=0)[::-1]
-    return points, sums.loss(first) + sums.loss(second) + sums.loss(groups[-1])
+    return split_values, sums.loss(first) + sums.loss(second) + sums.loss(groups[-1])
 
 
 def _prediction(data: Dataset, rows: np.ndarray) -> Any:

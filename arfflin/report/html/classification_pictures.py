@@ -25,12 +25,13 @@ GRID_SIDE = 260
 
 def classification_pictures(result: Result, tested: str) -> Iterator[Picture]:
     data, metrics = result.data, result.main.metrics
+    has_many_classes = len(metrics.labels) > len(PALETTE)
     if drawable_predictors(data):
         caption = (
             "The background is the class that the model predicts, and the points are the rows."
         )
         caption += drawing.sample_remark(len(data))
-        caption += " Colours repeat after ten classes." * (len(metrics.labels) > len(PALETTE))
+        caption += " Colours repeat after ten classes." if has_many_classes else ""
         yield Picture(
             "decision-regions", "Decision regions", caption, partial(_regions, result.model, data)
         )
@@ -38,7 +39,7 @@ def classification_pictures(result: Result, tested: str) -> Iterator[Picture]:
     yield Picture("confusion-matrix", "Confusion matrix", caption, partial(_confusion, metrics))
     if np.isfinite(metrics.per_class["roc_area"]).any():
         caption = f"Each class against the rest, {tested}. Guessing follows the diagonal."
-        caption += f" These are the {len(PALETTE)} first." * (len(metrics.labels) > len(PALETTE))
+        caption += f" These are the {len(PALETTE)} first." if has_many_classes else ""
         yield Picture("roc-curves", "ROC curves", caption, partial(_roc, metrics))
 
 
@@ -48,8 +49,10 @@ def _colour(index: int) -> str:
 
 def _confusion(metrics: ClassificationMetrics, axes: Axes) -> None:
     matrix, count = metrics.confusion_matrix, len(metrics.labels)
-    shares = matrix / np.maximum(matrix.sum(axis=1, keepdims=True), 1e-300)
-    axes.imshow(shares, cmap="Blues", vmin=0, vmax=1.15, aspect="auto", interpolation="nearest")
+    row_fractions = matrix / np.maximum(matrix.sum(axis=1, keepdims=True), 1e-300)
+    axes.imshow(
+        row_fractions, cmap="Blues", vmin=0, vmax=1.15, aspect="auto", interpolation="nearest"
+    )
     axes.grid(False)
     axes.spines[:].set_visible(False)
     axes.set(xlabel="Predicted", ylabel="Actual")
@@ -57,12 +60,12 @@ def _confusion(metrics: ClassificationMetrics, axes: Axes) -> None:
         axes.set(xlabel="Predicted class, from 0", ylabel="Actual class, from 0")
         return
     names = [label(text, 18) for text in metrics.labels]
-    slant: Any = {"rotation": 40, "ha": "right"} if max(map(len, names)) * count > 45 else {}
-    axes.set_xticks(range(count), names, **slant)
+    rotation: Any = {"rotation": 40, "ha": "right"} if max(map(len, names)) * count > 45 else {}
+    axes.set_xticks(range(count), names, **rotation)
     axes.set_yticks(range(count), names)
     axes.tick_params(length=0)
     for (row, column), cell in np.ndenumerate(matrix):
-        colour, size = "white" if shares[row, column] > 0.6 else INK, min(11, 60 / count)
+        colour, size = "white" if row_fractions[row, column] > 0.6 else INK, min(11, 60 / count)
         axes.text(
             column,
             row,
@@ -97,18 +100,18 @@ def _regions(model: Model, data: Dataset, axes: Axes) -> None:
     columns = [data.column(index) for index in data.predictor_places]
     grids = [drawing.span(a, c, GRID_SIDE) for a, c in zip(attributes, columns, strict=True)]
     mesh = [plane.ravel() for plane in np.meshgrid(*grids)]
-    chosen = predicted_classes(model.predict(Dataset.from_columns(attributes, mesh))).reshape(
+    predicted = predicted_classes(model.predict(Dataset.from_columns(attributes, mesh))).reshape(
         -1, len(grids[0])
     )
     tints = 0.8 + 0.2 * np.array([*map(to_rgb, map(_colour, range(len(classes)))), (1, 1, 1)])
     if len(attributes) == 1:  # The classes themselves make the second axis.
         attributes, columns = (*attributes, data.target), [*columns, data.column(data.class_index)]
         grids.append(drawing.span(data.target, columns[1], 0))
-        chosen = np.repeat(chosen, len(classes), axis=0)
+        predicted = np.repeat(predicted, len(classes), axis=0)
     edges = [
         drawing.axis_values(a, _edges(grid)) for a, grid in zip(attributes, grids, strict=True)
     ]
-    axes.pcolormesh(*edges, tints[chosen], rasterized=True)
+    axes.pcolormesh(*edges, tints[predicted], rasterized=True)
     axes.grid(False)
     rows = sample(*columns, data.column(data.class_index))
     x, y = (
@@ -118,8 +121,8 @@ def _regions(model: Model, data: Dataset, axes: Axes) -> None:
     drawing.label_axis(axes.xaxis, attributes[0])
     drawing.label_axis(axes.yaxis, attributes[1])
     names = [label(text, 18) for text in classes[: len(PALETTE)]]
-    keys = [axes.plot([], [], "o", color=_colour(index))[0] for index in range(len(names))]
-    axes.legend(keys, names, loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3)
+    handles = [axes.plot([], [], "o", color=_colour(index))[0] for index in range(len(names))]
+    axes.legend(handles, names, loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3)
 
 
 def _edges(centres: Any) -> Any:

@@ -19,10 +19,10 @@ MAX_COEFFICIENTS = 25
 
 
 def regression_pictures(
-    result: Result, found: Diagnostics | None, tested: str
+    result: Result, diagnostics: Diagnostics | None, tested: str
 ) -> Iterator[Picture]:
     first = next(iter(result.evaluations.values()))
-    data, seen = first.data, first.predictions
+    data, predictions = first.data, first.predictions
     remark = drawing.sample_remark(len(data))
     if drawable_predictors(data) == 1:
         view = result.model.view(data.take(slice(0)))
@@ -30,7 +30,8 @@ def regression_pictures(
         caption = "The model against the data."
         caption += (
             " The dark band is the 95% interval of the mean, the light one that of a new row."
-            * has_band
+            if has_band
+            else ""
         )
         yield Picture(
             "fitted-line", "Fitted line", caption + remark, partial(_line, result, data, has_band)
@@ -42,56 +43,56 @@ def regression_pictures(
         + drawing.sample_remark(len(result.main.data)),
         partial(_against_actual, result.main.predictions),
     )
-    residuals = (seen.actual - seen.predicted) * np.sqrt(
-        np.where(seen.weights > 0, seen.weights, np.nan)
+    residuals = (predictions.actual - predictions.predicted) * np.sqrt(
+        np.where(predictions.weights > 0, predictions.weights, np.nan)
     )
-    if found and not found.fit.has_errors:
+    if diagnostics and not diagnostics.fit.has_errors:
         residuals = residuals * 0
     yield Picture(
         "residuals-against-fitted",
         "Residuals against fitted",
         "Look for an even band around 0. A curve means a missing term; a funnel, uneven spread."
         + remark,
-        partial(_residuals, seen.predicted, residuals, data.is_weighted),
+        partial(_residuals, predictions.predicted, residuals, data.is_weighted),
     )
-    spread = found.fit.standardised if found else residuals
-    if len(np.unique(spread[np.isfinite(spread)][:1000])) > 1:
+    qq_residuals = diagnostics.fit.standardised if diagnostics else residuals
+    if len(np.unique(qq_residuals[np.isfinite(qq_residuals)][:1000])) > 1:
         caption = "Normal residuals follow the line. Ends that bend away from it mean heavy tails."
-        yield Picture("q-q", "Normal Q–Q plot", caption, partial(_quantiles, spread))
-    if found and found.influential:
+        yield Picture("q-q", "Normal Q–Q plot", caption, partial(_quantiles, qq_residuals))
+    if diagnostics and diagnostics.influential:
         caption = "Rows far right and far from 0 weigh most. Any dashes mark Cook's distance 0.5."
-        yield Picture("influence", "Influence", caption + remark, partial(_influence, found))
-    if found and found.vif:
-        yield _coefficients_picture(found, is_wide=drawable_predictors(data) != 1)
+        yield Picture("influence", "Influence", caption + remark, partial(_influence, diagnostics))
+    if diagnostics and diagnostics.vif:
+        yield _coefficients_picture(diagnostics, is_wide=drawable_predictors(data) != 1)
 
 
 def drawable_predictors(data: Dataset) -> int:
     """How many predictors there are, if there are one or two and each can be an axis; else 0."""
     indices = data.predictor_places
-    is_fit = len(indices) <= 2 and all(
-        not data.attributes[p].is_pooled
-        and len(data.attributes[p].labels) <= 20
-        and not np.isnan(data.column(p)).all()
-        for p in indices
+    is_drawable = len(indices) <= 2 and all(
+        not data.attributes[index].is_pooled
+        and len(data.attributes[index].labels) <= 20
+        and not np.isnan(data.column(index)).all()
+        for index in indices
     )
-    return len(indices) * is_fit
+    return len(indices) if is_drawable else 0
 
 
 def _line(result: Result, data: Dataset, has_band: bool, axes: Axes) -> None:
     [attribute], x = data.predictors, data.column(data.predictor_places[0])
     grid = drawing.span(attribute, x, 200)
-    new, across = Dataset.from_columns([attribute], [grid]), drawing.axis_values(attribute, grid)
-    fitted, ends = result.model.predict(new), result.model.intervals(new) if has_band else {}
-    for kind, alpha in (("prediction", 0.1), ("confidence", 0.22)) if ends else ():
-        low, high = ends[f"{kind}_lower"], ends[f"{kind}_upper"]
+    new, grid_x = Dataset.from_columns([attribute], [grid]), drawing.axis_values(attribute, grid)
+    fitted, bounds = result.model.predict(new), result.model.intervals(new) if has_band else {}
+    for kind, alpha in (("prediction", 0.1), ("confidence", 0.22)) if bounds else ():
+        low, high = bounds[f"{kind}_lower"], bounds[f"{kind}_upper"]
         if attribute.is_nominal:
-            axes.bar(across, high - low, 0.4, low, color=ORANGE, alpha=alpha)
+            axes.bar(grid_x, high - low, 0.4, low, color=ORANGE, alpha=alpha)
         else:
-            axes.fill_between(across, low, high, color=ORANGE, alpha=alpha, linewidth=0)
+            axes.fill_between(grid_x, low, high, color=ORANGE, alpha=alpha, linewidth=0)
     if attribute.is_nominal:
         axes.hlines(fitted, grid - 0.2, grid + 0.2, color=ORANGE, linewidth=2, zorder=4)
     else:
-        axes.plot(across, fitted, color=ORANGE, linewidth=1.8, zorder=4)
+        axes.plot(grid_x, fitted, color=ORANGE, linewidth=1.8, zorder=4)
     rows, axes.use_sticky_edges = sample(x, np.where(data.weights > 0, data.y, np.nan)), False
     points(axes, drawing.axis_values(attribute, x[rows]), data.y[rows])
     drawing.label_axis(axes.xaxis, attribute)
@@ -104,8 +105,8 @@ def _against_actual(predictions: Predictions, axes: Axes) -> None:
     actual, predicted = predictions.actual[rows], predictions.predicted[rows]
     points(axes, actual, predicted)
     if len(rows):
-        ends = [min(actual.min(), predicted.min()), max(actual.max(), predicted.max())]
-        axes.plot(ends, ends, color=GREY, linewidth=1)
+        bounds = [min(actual.min(), predicted.min()), max(actual.max(), predicted.max())]
+        axes.plot(bounds, bounds, color=GREY, linewidth=1)
     axes.set(xlabel=f"Actual {name}", ylabel=f"Predicted {name}")
 
 
@@ -130,17 +131,17 @@ def _quantiles(residuals: Floats, axes: Axes) -> None:
     axes.set(xlabel="Normal quantile", ylabel="Residual quantile")
 
 
-def _influence(found: Diagnostics, axes: Axes) -> None:
-    fit = found.fit
+def _influence(diagnostics: Diagnostics, axes: Axes) -> None:
+    fit = diagnostics.fit
     rows = sample(fit.leverage, fit.standardised, fit.cooks_distance)
     points(axes, fit.leverage[rows], fit.standardised[rows])
-    for row in found.influential[:3]:
+    for row in diagnostics.influential[:3]:
         index = int(np.searchsorted(fit.rows, row.row))
         if np.isfinite(row.cooks_distance):
-            spot = fit.leverage[index], fit.standardised[index]
-            points(axes, [spot[0]], [spot[1]], ORANGE, alpha=1, s=26)
+            point = fit.leverage[index], fit.standardised[index]
+            points(axes, [point[0]], [point[1]], ORANGE, alpha=1, s=26)
             axes.annotate(
-                f"row {row.row}", spot, (-4, 4), textcoords="offset points", ha="right", size=8.5
+                f"row {row.row}", point, (-4, 4), textcoords="offset points", ha="right", size=8.5
             )
     axes.axhline(0, color=GREY, linewidth=1)
     axes.margins(0.08)
@@ -151,11 +152,11 @@ def _influence(found: Diagnostics, axes: Axes) -> None:
     axes.set(xlabel="Leverage", ylabel="Standardised residual")
 
 
-def _coefficients_picture(found: Diagnostics, is_wide: bool) -> Picture:
-    estimates, terms = found.inference.coefficients.values(), found.fit.view.terms
+def _coefficients_picture(diagnostics: Diagnostics, is_wide: bool) -> Picture:
+    estimates, terms = diagnostics.inference.coefficients.values(), diagnostics.fit.view.terms
     table = np.array([(e.estimate, e.lower, e.upper) for e in estimates])
-    centred = found.fit.terms - [term.mean for term in terms]
-    table *= np.sqrt(np.average(centred**2, axis=0, weights=found.fit.weights))[:, None]
+    centred = diagnostics.fit.terms - [term.mean for term in terms]
+    table *= np.sqrt(np.average(centred**2, axis=0, weights=diagnostics.fit.weights))[:, None]
     shown = np.sort(np.argsort(-np.abs(table[:, 0]), kind="stable")[:MAX_COEFFICIENTS])
 
     def draw(axes: Axes) -> None:
@@ -168,8 +169,10 @@ def _coefficients_picture(found: Diagnostics, is_wide: bool) -> Picture:
             ylim=(len(shown) - 0.5, -0.5), xlabel="Change in the class per deviation of the term"
         )
 
-    kind = "approximate " * bool(found.inference.caveats) + f"{found.inference.confidence:.0%}"
+    kind = (
+        "approximate " if diagnostics.inference.caveats else ""
+    ) + f"{diagnostics.inference.confidence:.0%}"
     caption = f"Each on one scale, with its {kind} interval. One that crosses 0 may have no effect."
-    caption += f" These are the {len(shown)} largest." * (len(shown) < len(terms))
+    caption += f" These are the {len(shown)} largest." if len(shown) < len(terms) else ""
     size = (10.1, 1.4 + 0.2 * len(shown)) if is_wide else (4.9, 3.7)
     return Picture("coefficients", "Coefficients with intervals", caption, draw, size)

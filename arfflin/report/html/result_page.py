@@ -48,7 +48,7 @@ class ResultPage:
         return list(regression_pictures(self.result, self._diagnostics, self._tested))
 
     def html(self, whole_page: bool = True) -> str:
-        result, found = self.result, self._diagnostics
+        result, diagnostics = self.result, self._diagnostics
         text = report(result, self.contents).strip()
         if len(text) > MAX_REPORT_CHARACTERS:
             half = MAX_REPORT_CHARACTERS // 2
@@ -65,10 +65,12 @@ class ResultPage:
             headlines=_headlines(result.main),
             notes=[note[:1].upper() + note[1:1000] for note in result.notes[:30]],
             pictures=self.pictures,
-            diagnostics=found,
-            coefficients=_coefficient_table(found) if found else None,
-            remarks=remarks(found.inference) if found else [],
-            influence=found.influence_table() if found and found.influential else None,
+            diagnostics=diagnostics,
+            coefficients=_coefficient_table(diagnostics) if diagnostics else None,
+            remarks=remarks(diagnostics.inference) if diagnostics else [],
+            influence=diagnostics.influence_table()
+            if diagnostics and diagnostics.influential
+            else None,
             format_statistic=format_statistic,
             format_p_value=format_p_value,
             report=text,
@@ -107,9 +109,9 @@ def _headline(measure: Measure, value: float, digits: int) -> tuple[str, str]:
     return title, f"{value:.1%}" if measure.is_fraction else format_statistic(value, digits)
 
 
-def _coefficient_table(found: Diagnostics) -> list[list[str]]:
-    tests = found.inference
-    level, mark = f"{tests.confidence:.0%}", "*" * bool(tests.caveats)
+def _coefficient_table(diagnostics: Diagnostics) -> list[list[str]]:
+    tests = diagnostics.inference
+    level, mark = f"{tests.confidence:.0%}", "*" if tests.caveats else ""
     error = "HC3 error" if tests.robust else "Standard error"
     rows = [["Term", "Estimate", error, "t", f"p{mark}", f"{level} from", "to", "VIF"]]
     intercept = [("(intercept)", tests.intercept)] if tests.intercept else []
@@ -120,7 +122,7 @@ def _coefficient_table(found: Diagnostics) -> list[list[str]]:
             format_statistic(e.t, 3),
             format_p_value(e.p),
         ]
-        vif = format_statistic(found.vif[name], 3) if e is not tests.intercept else ""
+        vif = format_statistic(diagnostics.vif[name], 3) if e is not tests.intercept else ""
         rows.append(
             [name[:200], *cells, format_statistic(e.lower, 4), format_statistic(e.upper, 4), vif]
         )
