@@ -1,4 +1,4 @@
-"""What the commands share: reading their words, and printing."""
+"""What the commands share: parsing their arguments, and printing."""
 
 import os
 import sys
@@ -34,7 +34,12 @@ class PluginOptions(Options):
 
 
 class Words:
-    """A command's words. Each set of options is taken from them in turn."""
+    """A command's arguments, parsed against the given classes of options.
+
+    Attributes:
+        wants_help: Whether a help flag was given.
+        rest: The arguments that belong to none of those classes.
+    """
 
     def __init__(self, words: Sequence[str], *kinds: type[Options]) -> None:
         self._kinds = kinds
@@ -44,11 +49,12 @@ class Words:
         self.rest = [word for word in rest if word not in HELP_FLAGS]
 
     def options(self, kind: type[T]) -> T:
+        """Return an instance of `kind` with the values that were given for its flags."""
         names = {spec.name for spec in options_of(kind)}
         return kind.create({name: v for name, v in self._values.items() if name in names})
 
     def arguments(self, usage: str, least: int, most: int) -> list[str]:
-        """The words that are not flags, for a command that takes no further flags."""
+        """Return the `least` to `most` positional arguments, and refuse any unknown flag."""
         for word in self.rest:
             if word.startswith("-") and word != "-":
                 flags = [flag for spec in self._specs for flag in spec.flags]
@@ -62,6 +68,7 @@ class Words:
         return self.rest
 
     def show_help(self, usage: str, about: str | None, before: str = "") -> None:
+        """Print the `usage` line, the text `about` the command, and the help for each option."""
         sections = [f"Usage: {usage}", about or "", before]
         sections += [f"{k.__doc__}\n{flags_help(options_of(k))}" for k in self._kinds]
         show("\n\n".join(filter(None, sections)) + "\n")
@@ -69,8 +76,11 @@ class Words:
 
 @contextmanager
 def plugins_in_use(words: Words) -> Iterator[None]:
-    """What a plugin prints goes to stderr, where it cannot spoil a result. One that is broken
-    is reported, unless that ended the command already."""
+    """Load the plugins that `words` name, and send what they print to stderr.
+
+    There it cannot spoil a result. A broken plugin is reported afterwards, unless it ended the
+    command already.
+    """
     from arfflin.registry.sources import sources, use_plugins
 
     with redirect_stdout(sys.stderr):

@@ -9,6 +9,7 @@ USAGE = "arfflin convert IN OUT [OPTIONS]"
 
 
 def command(given: list[str]) -> None:
+    """Run `arfflin convert` with the `given` arguments."""
     words = Words(given, WriteOptions, ReadOptions)
     if words.wants_help:
         words.show_help(USAGE, __doc__)

@@ -47,6 +47,7 @@ OPTIONS = (FilterOptions, PluginOptions, WriteOptions, ReadOptions)
 
 
 def command(given: list[str]) -> None:
+    """Run `arfflin filter` with the `given` arguments."""
     words = Words(given, *OPTIONS)
     if words.wants_help or not words.rest:
         with plugins_in_use(words):
@@ -88,7 +89,7 @@ def command(given: list[str]) -> None:
 
 
 def _with_weka_defaults(options: FilterOptions) -> FilterOptions:
-    """Weka's filters have no class unless -c gives one, and round to six decimals."""
+    """Return `options` with Weka's defaults: no class without -c, and six decimals."""
     decimals = 6 if options.decimal_places is None else options.decimal_places
     return options.with_options(target=options.target or "none", decimal_places=decimals)
 

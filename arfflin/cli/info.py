@@ -19,6 +19,7 @@ class InfoOptions(Options):
 
 
 def command(given: list[str]) -> None:
+    """Run `arfflin info` with the `given` arguments."""
     words = Words(given, InfoOptions, ReadOptions)
     if words.wants_help:
         words.show_help(USAGE, __doc__)

@@ -38,6 +38,8 @@ class SizeOptions(Options):
 
 @dataclass(frozen=True)
 class Inputs:
+    """Opens a command's files: as streams on `executor`, or in memory if that is None."""
+
     executor: "Executor | None"
 
     def open(
@@ -48,6 +50,13 @@ class Inputs:
         like: Sequence[Attribute] | None = None,
         check: Callable[[Dataset], None] = lambda _: None,
     ) -> Rows:
+        """Return the rows of the file `path`, read with `options`.
+
+        Parameters:
+            target: The class, by name or number.
+            like: The attributes that the columns should match, such as the training data's.
+            check: A function that may refuse a stream's header before any row is read.
+        """
         if self.executor is None:
             return read(path, options, target, like)
         from arfflin.formats.streaming.stream import open_stream
@@ -59,7 +68,10 @@ class Inputs:
 def inputs_for(
     paths: Sequence[str | None], options: SizeOptions, obstacle: str = ""
 ) -> Iterator[Inputs]:
-    """`obstacle` names what needs all the rows in memory, if anything does."""
+    """Yield an `Inputs` that streams if `options` ask for it or one of `paths` is large.
+
+    `obstacle` names what needs all the rows in memory, if anything does.
+    """
     sizes = {path: _size(path) for path in paths if path}
     is_asked, largest = options.stream or options.scheduler, max(sizes, key=sizes.__getitem__)
     if obstacle and is_asked:

@@ -1,4 +1,4 @@
-"""Lists of learners and filters, and the help for one of them."""
+"""Lists of learners, filters, measures and resamplings, and the help for one of them."""
 
 import inspect
 from collections.abc import Set
@@ -23,6 +23,7 @@ KINDS: dict[str, type[Component]] = {
 
 
 def command(given: list[str], name: str) -> None:
+    """Run the listing command `name`, such as "learners", with the `given` arguments."""
     kind, words = KINDS[name], Words(given, PluginOptions)
     usage = f"arfflin {name} [NAME] [--plugin PATH]"
     if words.wants_help:
@@ -35,6 +36,7 @@ def command(given: list[str], name: str) -> None:
 
 
 def listing(kind: type[Component]) -> str:
+    """Return a text table with a row for each registered component of this `kind`."""
     components, problems = kind.registry.everything()
     for problem in problems:
         note(problem)
@@ -64,6 +66,7 @@ def _joined(words: Set[str]) -> str:
 
 
 def component_help(component: type[Component]) -> str:
+    """Return the description, capabilities and options of `component` as text."""
     lines = [f"{component.__name__}: {inspect.cleandoc(component.__doc__ or '')}", ""]
     lines += [f"{name}: {fact}" for name, fact in _facts(component).items()]
     if specs := options_of(component):

@@ -33,7 +33,7 @@ LISTINGS = ("learners", "filters", "measures", "resamplings")
 
 
 class _UnparsedCommand(click.Command):
-    """Hands its words on untouched: click would eat `--` and split `-additional-stats`."""
+    """A command whose arguments click leaves alone, as it would drop `--` and split flags."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         ctx.params["words"] = args
@@ -41,7 +41,7 @@ class _UnparsedCommand(click.Command):
 
 
 def _import_command(module: str) -> ModuleType:
-    """Start-up is most of a small run, so nothing may compete with it."""
+    """Import `module` with garbage collection paused, since start-up is most of a small run."""
     # OpenBLAS's idle threads would spin on the other cores for a tenth of a second after each use.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
     gc.disable()
@@ -101,6 +101,7 @@ def _fail(message: str, status: int) -> NoReturn:
 
 
 def main(words: list[str] | None = None) -> None:
+    """Run the command line `words`, by default `sys.argv`, and exit non-zero on an error."""
     log.handlers, log.propagate = [_NoteHandler()], False
     try:
         cli.main(words, "arfflin", standalone_mode=False)

@@ -27,6 +27,7 @@ class PredictOptions(Options):
 
 
 def command(given: list[str]) -> None:
+    """Run `arfflin predict` with the `given` arguments."""
     words = Words(given, PredictOptions, SizeOptions, PluginOptions, WriteOptions, ReadOptions)
     if words.wants_help:
         words.show_help(USAGE, __doc__)

@@ -20,6 +20,7 @@ OPTIONS = (TestOptions, OutputOptions, SizeOptions, PluginOptions, ReadOptions)
 
 
 def command(given: list[str]) -> None:
+    """Run `arfflin run` with the `given` arguments."""
     words = Words(given, *OPTIONS)
     if words.wants_help:
         with plugins_in_use(words):

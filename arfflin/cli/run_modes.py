@@ -25,9 +25,15 @@ from arfflin.formats.options import ReadOptions
 
 @dataclass(frozen=True)
 class Run:
+    """The outcome of `arfflin run`.
+
+    Attributes:
+        result: The model and its evaluations.
+        columns: The columns that `-p` names, if any, with a row for each prediction.
+    """
+
     result: Result
     columns: Dataset | None
-    """The columns that `-p` names, if any, with a row for each prediction."""
 
 
 def _read_options(words: Words) -> ReadOptions:
@@ -45,6 +51,7 @@ def _run(words: Words, result: Result, numbered: Sequence[str], tested: Any) -> 
 
 
 def evaluate_learner(words: Words) -> Run:
+    """Fit and test the learner that `words` name, and return the outcome."""
     learner, testing, reading = (
         _learner(words.rest),
         words.options(TestOptions),
@@ -89,7 +96,7 @@ def _learner(given: list[str]) -> Learner:
 
 
 def _check(learner: Learner, header: Dataset) -> None:
-    """What can be refused before any row is read, too wide a design above all."""
+    """Refuse what can be refused before any row is read, above all too wide a design."""
     check_attributes(learner, assume_identifiers(header))
 
 
@@ -106,6 +113,7 @@ def _test_set(inputs: Inputs, testing: TestOptions, reading: ReadOptions, train:
 
 
 def evaluate_saved_model(words: Words) -> Run:
+    """Test the model file of `-l` on the rows of `-T`, and return the outcome."""
     from arfflin.core.loading import load_model
 
     testing, (shared, named) = words.options(TestOptions), split_shared(words.rest)

@@ -100,7 +100,7 @@ class OutputOptions(Options):
 
     @property
     def needs_rows(self) -> str:
-        """The flag, if any, that shows more of the rows than their classes."""
+        """The first given flag that needs all the rows in memory, or "" if there is none."""
         flags = {
             "--diagnostics": self.diagnostics,
             "--html": self.html,
@@ -117,10 +117,12 @@ class OutputOptions(Options):
 
     @property
     def contents(self) -> Contents:
+        """The parts of the report to print."""
         return Contents(self.model, self.training_stats, self.per_class, self.entropy)
 
     @property
     def listing(self) -> Listing | None:
+        """The list of predictions that `-p` or `-classifications` asks for, or None."""
         if self.predictions is not None:
             return PlainText(attributes=self.predictions, distribution=self.distribution)
         return None if self.classifications is None else Listing.parse(self.classifications)

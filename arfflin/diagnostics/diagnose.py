@@ -19,11 +19,15 @@ from arfflin.linear.significance_text import significance_text
 
 
 class Diagnostics(DiagnosticSummary):
+    """The diagnostic statistics with their interpretation. It prints as a report."""
+
     @property
     def readings(self) -> list[Reading]:
+        """The interpretation of each statistic, in the order of the report."""
         return interpret(self)
 
     def as_dict(self) -> dict[str, Any]:
+        """Return the statistics and their interpretations, under their keys in JSON."""
         moments = {"skewness": self.skewness, "kurtosis": self.kurtosis}
         return {
             "inference": self.inference.as_dict(),
@@ -44,6 +48,7 @@ class Diagnostics(DiagnosticSummary):
         }
 
     def influence_table(self) -> list[list[str]]:
+        """Return the cells of the table of influential rows, with the headings first."""
         rows = [
             [str(row), *(format_statistic(value, 4) for value in values)]
             for row, *values in map(astuple, self.influential)
@@ -68,7 +73,12 @@ class Diagnostics(DiagnosticSummary):
 
 
 def diagnose(fitted: Result | Model, data: Dataset | None = None) -> Diagnostics:
-    """The diagnostics of a result's model, or of a model with the data that it was fitted on."""
+    """Return the diagnostics of a linear regression, or raise `UsageError` for another model.
+
+    Parameters:
+        fitted: A result of `evaluate`, or a fitted model.
+        data: With a model, the Dataset or DataFrame that it was fitted on.
+    """
     model, data = (fitted.model, fitted.data) if isinstance(fitted, Result) else (fitted, data)
     training, data = require_training(model), None if data is None else as_dataset(data)
     if (

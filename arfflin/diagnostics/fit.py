@@ -20,12 +20,20 @@ NOT_LEAST_SQUARES = "the coefficients were not fitted by least squares"
 
 @dataclass(frozen=True)
 class Fit:
-    """Vectors have one entry for each row that has a class and a weight."""
+    """A linear regression on those of its training rows that have a class and a weight.
+
+    Attributes:
+        view: The model as a linear equation.
+        inference: The covariance of its coefficients, and its sums of squares.
+        rows: The rows' numbers in the data, from 1, of shape (rows,).
+        terms: The design matrix without the intercept, of shape (rows, terms).
+        weights, fitted, residuals: The rows' weights, fitted values and residuals, of shape
+            (rows,).
+    """
 
     view: LinearView
     inference: Inference
     rows: Integers
-    """The rows' numbers in the data, from 1."""
     terms: Floats
     weights: Floats
     fitted: Floats
@@ -33,7 +41,7 @@ class Fit:
 
     @classmethod
     def of(cls, model: Model, data: Dataset) -> "Fit | None":
-        """None for a model that is no linear regression on these very rows."""
+        """Return the fit of `model` on `data`, or None if it is no regression on these rows."""
         if (view := model.view(data)) is None:
             return None
         prepared = view.data
@@ -58,7 +66,10 @@ class Fit:
 
     @cached_property
     def scaled_residuals(self) -> Floats:
-        """Weighted, and in residual deviations, so that their powers cannot overflow."""
+        """The weighted residuals over their standard error, of shape (rows,).
+
+        The scaling keeps their powers from overflowing.
+        """
         deviation = self.inference.residual_deviation if self.has_errors else np.nan
         return self.residuals * np.sqrt(self.weights) / deviation
 
@@ -69,44 +80,50 @@ class Fit:
 
     @cached_property
     def leverage(self) -> Floats:
+        """The diagonal of the hat matrix, of shape (rows,)."""
         return np.nan_to_num(1 - self._one_minus_leverage, nan=1)
 
     @cached_property
     def has_leverage_one(self) -> Mask:
-        """The rows that the fit must pass through, since each alone decides a coefficient."""
+        """Whether each row alone decides a coefficient, as a mask of shape (rows,)."""
         return np.isnan(self._one_minus_leverage)
 
     @cached_property
     def left_out_residuals(self) -> Floats:
-        """What each row's residual would be, had the model been fitted without that row."""
+        """Each row's residual under the model fitted without it, of shape (rows,)."""
         return self.residuals / self._one_minus_leverage
 
     @cached_property
     def standardised(self) -> Floats:
+        """The internally studentised residuals, like R's `rstandard`, of shape (rows,)."""
         return self.scaled_residuals / np.sqrt(self._one_minus_leverage)
 
     @cached_property
     def studentised(self) -> Floats:
-        """Residuals in deviations that were estimated without the row itself."""
+        """The externally studentised residuals, like R's `rstudent`, of shape (rows,)."""
         df = self.inference.residual_df
         rest = np.maximum(df - self.standardised**2, 0)
         return self.standardised * np.sqrt(ratio(df - 1 if df > 1 else np.nan, rest))
 
     @cached_property
     def cooks_distance(self) -> Floats:
+        """Cook's distances, of shape (rows,). They are NaN where the leverage is 1."""
         leverage_factor = ratio(self.leverage, (1 - self.leverage) * self.inference.rank)
         return self.standardised**2 * leverage_factor
 
 
 def _was_fitted_on(inference: Inference, data: Dataset, residuals: Floats) -> bool:
-    """A learner that wraps another may have given it other rows, weights or targets."""
+    """Tell whether `inference` describes a fit on `data` that left these `residuals`.
+
+    A learner that wraps another may have given it other rows, weights or targets.
+    """
     norm = column_norms(residuals * np.sqrt(data.weights))
     tolerance = 1e-4 * inference.total_norm + 1e-9 * column_norms(data.y * np.sqrt(data.weights))
     return bool(inference.rows == len(data) and abs(norm - inference.residual_norm) <= tolerance)
 
 
 def _with_inference(view: LinearView, data: Dataset) -> LinearView:
-    """Give an equation on all predictors the uncertainty that least squares on them would have."""
+    """Return `view` with the covariance that least squares on its terms would have."""
     design = Design.of(summarise(data, Layout.of(data)))
     columns = np.flatnonzero((view.slopes != 0) & ~design.is_constant)
     residual_norm = float(column_norms((data.y - view.predict(data)) * np.sqrt(data.weights)))

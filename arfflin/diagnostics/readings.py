@@ -21,6 +21,15 @@ ROWS_NAMED = 10
 
 @dataclass(frozen=True)
 class Reading:
+    """The interpretation of one diagnostic.
+
+    Attributes:
+        name: The name of the statistic.
+        value: Its value, as text.
+        explanation: What that value means for this model.
+        is_worrying: Whether it casts doubt on an assumption.
+    """
+
     name: str
     value: str
     explanation: str
@@ -28,6 +37,7 @@ class Reading:
 
 
 def interpret(summary: DiagnosticSummary) -> list[Reading]:
+    """Return a reading of each statistic in `summary`, in the order of the report."""
     interpreters = [
         _vif,
         _conditioning,

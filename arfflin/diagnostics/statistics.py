@@ -1,4 +1,4 @@
-"""The statistics behind the diagnostics. An undefined figure is NaN."""
+"""The statistics behind the diagnostics. An undefined one is NaN."""
 
 from dataclasses import dataclass
 
@@ -14,6 +14,8 @@ SINGULAR = 1e-13
 
 @dataclass(frozen=True)
 class Test:
+    """A test's statistic and its p-value, which are both NaN if the test is undefined."""
+
     statistic: float = np.nan
     p: float = np.nan
 
@@ -62,7 +64,7 @@ def _inflation(factor: Floats) -> Floats:
 
 
 def condition_numbers(fit: Fit) -> tuple[float, float]:
-    """Of the design as it is, and with its columns scaled to one length."""
+    """Return the design matrix's condition number, as it is and with unit-length columns."""
     ones = [np.ones(len(fit.terms))] if fit.inference.has_intercept else []
     factor = _qr_factor(np.column_stack([*ones, fit.terms]), fit.weights)
     if not factor.size or len(factor) < factor.shape[1]:
@@ -72,7 +74,7 @@ def condition_numbers(fit: Fit) -> tuple[float, float]:
 
 
 def jarque_bera(residuals: Floats) -> tuple[Test, float, float]:
-    """The test, the skewness and the kurtosis."""
+    """Return the normality test, the skewness and the kurtosis of `residuals` (rows,)."""
     scaled = ratio(residuals - residuals.mean(), residuals.std())
     squares = scaled * scaled
     skewness, kurtosis = (
@@ -84,7 +86,10 @@ def jarque_bera(residuals: Floats) -> tuple[Test, float, float]:
 
 
 def breusch_pagan(fit: Fit) -> Test:
-    """Koenker's form, which needs no normal residuals: n·R² of their squares on the terms."""
+    """Return the test that the residuals of `fit` have constant variance.
+
+    This is Koenker's form, which needs no normal residuals: n·R² of their squares on the terms.
+    """
     squares = np.square(fit.scaled_residuals)
     centred, terms = squares - squares.mean(), fit.terms - fit.terms.mean(axis=0)
     terms = terms[:, np.ptp(fit.terms, axis=0) > 0]
@@ -97,4 +102,5 @@ def breusch_pagan(fit: Fit) -> Test:
 
 
 def durbin_watson(residuals: Floats) -> float:
+    """Return the Durbin-Watson statistic of `residuals`, of shape (rows,)."""
     return float(ratio(column_norms(np.diff(residuals)), column_norms(residuals))) ** 2

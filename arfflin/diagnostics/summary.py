@@ -16,8 +16,16 @@ ROWS_LISTED = 5
 
 @dataclass(frozen=True)
 class Influence:
+    """The influence statistics of one row.
+
+    Attributes:
+        row: The row's number in the data, from 1.
+        leverage: Its diagonal element of the hat matrix.
+        studentised_residual: Its externally studentised residual.
+        cooks_distance: Its Cook's distance.
+    """
+
     row: int
-    """Its number among the rows of data, from 1."""
     leverage: float
     studentised_residual: float
     cooks_distance: float
@@ -25,8 +33,24 @@ class Influence:
 
 @dataclass(frozen=True)
 class DiagnosticSummary:
+    """The diagnostic statistics of a linear regression. An undefined one is NaN.
+
+    Attributes:
+        fit: The regression, with `leverage`, `studentised` and `cooks_distance` of shape (rows,).
+        inference: The coefficient table and the F test.
+        vif: The variance inflation factor of each term, by name.
+        condition_number: The condition number of the design matrix.
+        scaled_condition_number: The same, with the columns scaled to unit length.
+        jarque_bera: The test that the residuals are normal.
+        skewness, kurtosis: The moments of the residuals that this test uses.
+        breusch_pagan: The test that the residuals have constant variance.
+        durbin_watson: The statistic for first-order autocorrelation of the residuals.
+        influential: The rows with the largest Cook's distances, among those that have one.
+        leverage_one_rows: The numbers of the rows of leverage 1, which have no Cook's distance.
+        leave_one_out_rmse: The root mean square of the leave-one-out residuals.
+    """
+
     fit: Fit
-    """Has `leverage`, `studentised` and `cooks_distance` for every row."""
     inference: Significance
     vif: dict[str, float]
     condition_number: float
@@ -37,13 +61,12 @@ class DiagnosticSummary:
     breusch_pagan: Test
     durbin_watson: float
     influential: tuple[Influence, ...]
-    """The rows with the largest Cook's distances, among those that have one."""
     leverage_one_rows: tuple[int, ...]
-    """The numbers of the rows of leverage 1, which have no Cook's distance."""
     leave_one_out_rmse: float
 
     @classmethod
     def of(cls, fit: Fit) -> Self:
+        """Compute and return all the statistics of `fit`."""
         residuals = fit.scaled_residuals
         normality, skewness, kurtosis = statistics.jarque_bera(residuals)
         raw, scaled = statistics.condition_numbers(fit)
@@ -68,6 +91,7 @@ class DiagnosticSummary:
 
     @property
     def leave_one_out_mse(self) -> float:
+        """The weighted mean square of the leave-one-out residuals."""
         return self.leave_one_out_rmse * self.leave_one_out_rmse
 
 

@@ -1,1 +1,1 @@
-"""One module a filter, registered as an outsider's would be."""
+"""The built-in filters, which are registered in the same way as plugins."""

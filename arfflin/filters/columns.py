@@ -9,22 +9,25 @@ ALL = "first-last"
 
 
 def columns_option(default: str = ALL) -> str:
+    """Return the option `-R`, which selects columns, with this `default`."""
     return option(
         "-R", "The columns: names, numbers or ranges.", default=default, metavar="COLUMNS"
     )
 
 
 def invert_option() -> bool:
+    """Return the option `-V`, which inverts the selection of `-R`."""
     return option("-V", "Take the columns that -R does not name.", default=False)
 
 
 def named_indices(data: Dataset, columns: str, invert: bool = False) -> list[int]:
+    """Return the sorted indices that `columns` selects in `data`, or the others if `invert`."""
     indices = set(find_columns(data.names, columns, data.source))
     return [index for index in range(len(data.attributes)) if (index in indices) != invert]
 
 
 def explicit_indices(data: Dataset, filter_: Filter) -> list[int]:
-    """The indices of the columns that the filter's -R names one by one, and not in a range."""
+    """Return the indices of the columns that the filter's -R names singly, not in a range."""
     values = filter_.option_values()
     columns = values.get("columns", "")
     if values.get("invert") or filter_.as_weka:
@@ -35,16 +38,16 @@ def explicit_indices(data: Dataset, filter_: Filter) -> list[int]:
 
 
 def named_column_error(data: Dataset, index: int, filter_: Filter, fault: str) -> DataError:
-    """The error for a column that -R names, and that the filter would leave as it is."""
+    """Return the error for a column that -R names but the filter cannot change."""
     cause = f"{type(filter_).__name__} cannot change it, as it {fault}"
     return DataError(cause, data.source, attribute=data.names[index])
 
 
 def select_predictors(data: Dataset, filter_: Filter, nominal: bool = False) -> list[int]:
-    """The indices of the numeric, or else the nominal, predictors that the filter's -R covers.
+    """Return the indices of the numeric, or else `nominal`, predictors that -R covers.
 
-    A range passes over identifiers, the class and columns of other kinds. A column that is named
-    by itself is taken, or refused with the reason.
+    A range skips identifiers, the class and columns of other kinds. A column that is named by
+    itself is taken, or refused with the reason.
     """
     values, named = filter_.option_values(), explicit_indices(data, filter_)
     covered = named_indices(data, values.get("columns", ALL), values.get("invert", False))
@@ -72,7 +75,7 @@ def select_predictors(data: Dataset, filter_: Filter, nominal: bool = False) -> 
 
 
 def non_missing(data: Dataset, index: int) -> tuple[Floats, Floats]:
-    """A column's values that are not missing, and their rows' weights."""
+    """Return the non-missing values of column `index` and their weights, each of shape (n,)."""
     column = data.column(index)
     known = ~np.isnan(column)
     return column[known], data.weights[known]

@@ -25,10 +25,18 @@ from arfflin.filters.columns import (
 
 
 class Bins(Transform):
+    """A transform that replaces numbers by the labels of their intervals.
+
+    Attributes:
+        cuts: By column index, the sorted cut points, of shape (bins - 1,).
+        labels: By column index, the label of each bin.
+    """
+
     cuts: dict[int, np.ndarray]
     labels: dict[int, tuple[str, ...]]
 
     def apply(self, data: Dataset) -> Dataset:
+        """Return `data` with the binned columns nominal. Missing values stay missing."""
         changes = {}
         for index, cuts in self.cuts.items():
             old, column = data.attributes[index], data.column(index)
@@ -57,6 +65,7 @@ class Discretize(Filter):
     )
 
     def fit(self, data: Dataset) -> Bins:
+        """Return the bins of each selected numeric column of `data`."""
         indices = select_predictors(data, self)
         cuts = {index: self._cuts(*non_missing(data, index)) for index in indices}
         labels = {index: self._labels(cuts[index]) for index in indices}
@@ -77,7 +86,7 @@ class Discretize(Filter):
         return _equal_frequency_cuts(values, weights, bins, self.bin_weight)
 
     def _labels(self, cuts: np.ndarray) -> tuple[str, ...]:
-        """Weka's, whose quotes are part of the label."""
+        """Return Weka's label for each bin. The quotes are part of the label."""
         if not len(cuts):
             return ("'All'",)
         if self.bin_numbers:
@@ -92,7 +101,10 @@ class Discretize(Filter):
 def _equal_frequency_cuts(
     values: np.ndarray, weights: np.ndarray, bins: int, first_bin_weight: float
 ) -> np.ndarray:
-    """Each cut is the gap between values that comes nearest to a fair share of what is left."""
+    """Return at most `bins` - 1 cut points for `values` and `weights` of shape (n,).
+
+    Each is the midpoint that comes nearest to an equal part of the remaining weight.
+    """
     distinct, codes = np.unique(values, return_inverse=True)
     below = np.cumsum(np.bincount(codes, weights))
     cuts: list[int] = []

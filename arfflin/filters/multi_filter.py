@@ -15,4 +15,5 @@ class MultiFilter(Filter):
     )
 
     def fit(self, data: Dataset) -> Transform:
+        """Fit each filter on the output of the one before, and return them as one transform."""
         return fit_filters(self.filters, data)[0]

@@ -18,11 +18,18 @@ MAX_PRODUCTS = 8000
 
 
 class Products(Transform):
+    """A transform that adds products of columns.
+
+    Attributes:
+        factors: By the name of each new column, the indices of its factors.
+        after: The index of the column that the new ones follow.
+    """
+
     factors: dict[str, tuple[int, ...]]
-    """By the name of each new column, the places of its factors."""
     after: int
 
     def apply(self, data: Dataset) -> Dataset:
+        """Return `data` with the products inserted."""
         try:
             with np.errstate(over="raise"):
                 added = [
@@ -55,6 +62,7 @@ class Polynomial(Filter):
     columns: str = columns_option()
 
     def fit(self, data: Dataset) -> Products:
+        """Return the transform that adds the products of the selected columns of `data`."""
         indices = select_predictors(data, self)
         choose = (
             itertools.combinations

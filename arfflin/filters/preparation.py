@@ -16,6 +16,7 @@ class ReplaceMissingValues(Filter):
     weka_name = WEKA_PACKAGE + "ReplaceMissingValues"
 
     def fit(self, data: Dataset) -> FillMissing:
+        """Return the transform that imputes the means and modes of `data`."""
         select_predictors(data, self)  # An infinite value leaves no mean.
         return FillMissing.learn(data)
 
@@ -32,6 +33,7 @@ class NominalToBinary(Filter):
     invert: bool = invert_option()
 
     def fit(self, data: Dataset) -> Indicators:
+        """Return the transform that one-hot encodes the selected columns of `data`."""
         indices = select_predictors(data, self, nominal=True)
         require_room(data, [data.attributes[index] for index in indices])
         names = tuple(data.names[index] for index in indices)

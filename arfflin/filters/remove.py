@@ -14,6 +14,7 @@ class Remove(Filter):
     columns: str | None = option("-R", "Names, numbers or ranges.", default=None, metavar="COLUMNS")
 
     def fit(self, data: Dataset) -> Keep:
+        """Return the transform that keeps the remaining columns of `data`."""
         columns = self.columns or ""
         kept = (
             find_columns(data.names, columns, data.source)

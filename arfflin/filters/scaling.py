@@ -8,7 +8,7 @@ from arfflin.linear.numerics import weighted_deviation
 
 
 class Scale(Record):
-    """x becomes (x - origin) / unit * factor + shift."""
+    """An affine map, under which x becomes (x - origin) / unit * factor + shift."""
 
     origin: float = 0.0
     unit: float = 1.0
@@ -17,9 +17,12 @@ class Scale(Record):
 
 
 class Rescale(Transform):
+    """A transform that applies `scales`, an affine map for each column index."""
+
     scales: dict[int, Scale]
 
     def apply(self, data: Dataset) -> Dataset:
+        """Return `data` with the columns rescaled."""
         changes = {}
         for index, scale in self.scales.items():
             old = data.attributes[index]
@@ -38,6 +41,7 @@ class Normalize(Filter):
     translation: float = option("-T", "Its lower end.", default=0.0)
 
     def fit(self, data: Dataset) -> Rescale:
+        """Return the transform that rescales each numeric predictor by its range in `data`."""
         return Rescale(
             scales={
                 index: self._scale(non_missing(data, index)[0])
@@ -59,6 +63,7 @@ class Standardize(Filter):
     weka_name = WEKA_PACKAGE + "Standardize"
 
     def fit(self, data: Dataset) -> Rescale:
+        """Return the transform that standardises each numeric predictor of `data`."""
         return Rescale(
             scales={
                 index: _standard_scale(*non_missing(data, index))

@@ -13,10 +13,18 @@ from arfflin.filters.columns import (
 
 
 class SplineBasis(Transform):
+    """A transform that replaces columns by their B-spline basis.
+
+    Attributes:
+        knots: By column index, the sorted knots with both ends, of shape (knots,).
+        degree: The degree of the polynomial pieces.
+    """
+
     knots: dict[int, np.ndarray]
     degree: int
 
     def apply(self, data: Dataset) -> Dataset:
+        """Return `data` with each such column replaced by knots + degree - 2 columns."""
         from scipy.interpolate import BSpline
 
         changes, taken = {}, set(data.names)
@@ -43,6 +51,7 @@ class Splines(Filter):
     columns: str = columns_option()
 
     def fit(self, data: Dataset) -> SplineBasis:
+        """Return the basis whose knots are quantiles of the selected columns of `data`."""
         knots = {}
         for index in select_predictors(data, self):
             values, _ = non_missing(data, index)

@@ -28,15 +28,20 @@ from arfflin.filters.columns import (
 
 
 class Relabel(Transform):
-    """A value that training did not have becomes missing."""
+    """A transform that makes columns nominal, given their `labels` by column index.
+
+    A value that the training data did not have becomes missing.
+    """
 
     labels: dict[int, tuple[str, ...]]
 
     @classmethod
     def learn(cls, data: Dataset, indices: list[int]) -> "Relabel":
+        """Return the transform whose labels are the distinct values of these columns."""
         return cls(labels={index: _factorize_as_text(data, index)[0] for index in indices})
 
     def apply(self, data: Dataset) -> Dataset:
+        """Return `data` with the columns nominal, and note any unseen values."""
         changes = {}
         for index, labels in self.labels.items():
             (texts, codes), old = _factorize_as_text(data, index), data.attributes[index]
@@ -66,6 +71,7 @@ class NumericToNominal(Filter):
     invert: bool = invert_option()
 
     def fit(self, data: Dataset) -> Relabel:
+        """Return the transform that makes the selected numeric columns of `data` nominal."""
         named = explicit_indices(data, self)
         for index in named:
             if data.attributes[index].is_pooled:
@@ -87,6 +93,7 @@ class StringToNominal(Filter):
     columns: str = columns_option("last")
 
     def fit(self, data: Dataset) -> Relabel:
+        """Return the transform that makes the selected string columns of `data` nominal."""
         for index in explicit_indices(data, self) if self.columns != "last" else ():
             if data.attributes[index].is_number:
                 raise named_column_error(data, index, self, "is no text; use NumericToNominal")

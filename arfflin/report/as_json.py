@@ -1,4 +1,4 @@
-"""A result as strict JSON, at full precision. An undefined figure is null."""
+"""A result as strict JSON, at full precision. An undefined value is null."""
 
 from typing import Any
 
@@ -14,6 +14,7 @@ from arfflin.evaluation.result import Evaluation, Result
 
 
 def result_document(result: Result, with_predictions: bool = False) -> dict[str, Any]:
+    """Return `result` as a dict for `json_text`, with each row's prediction if asked."""
     target, provenance = result.model.schema.target, require_training(result.model).provenance
     document = {
         "arfflin": __version__,
@@ -34,7 +35,7 @@ def result_document(result: Result, with_predictions: bool = False) -> dict[str,
 
 
 def _predictions(evaluation: Evaluation) -> dict[str, Any]:
-    """Columns in the order of the scored rows."""
+    """Return the columns of the predictions by name, in the order of the scored rows."""
     predictions = evaluation.predictions
     columns: dict[str, Any] = {"actual": predictions.actual, "predicted": predictions.predicted}
     if predictions.target.is_nominal:
@@ -48,6 +49,7 @@ def _predictions(evaluation: Evaluation) -> dict[str, Any]:
 
 
 def json_text(document: Any) -> str:
+    """Return `document`, which may hold numpy arrays, as indented JSON."""
     encoded = msgspec.json.encode(document, enc_hook=_to_builtin)
     return escape_json_controls(msgspec.json.format(encoded, indent=2).decode()) + "\n"
 

@@ -42,7 +42,7 @@ class Listing(Options):
 
     @staticmethod
     def parse(spec: str) -> "Listing | None":
-        """From the value of `-classifications`. Weka's Null output is None."""
+        """Return the listing that a value of `-classifications` names, or None for Null."""
         name, *words = split_words(spec) or [""]
         kinds = {"plaintext": PlainText, "csv": Csv, "null": None}
         if (short := name.rpartition(".")[2].lower()) not in kinds:
@@ -70,22 +70,25 @@ class Listing(Options):
             yield "\n".join(self.lines(row_numbers, predictions.take(rows), extra_columns)) + "\n"
 
     def header(self, target: Attribute, names: list[str]) -> str:
+        """Return the line of headings, for the class `target` and the extra columns `names`."""
         raise NotImplementedError
 
     def lines(
         self, row_numbers: list[str], rows: Predictions, extra_columns: list[list[str]]
     ) -> Iterator[str]:
+        """Yield a line for each of `rows`, with its number and its cells of the extra columns."""
         raise NotImplementedError
 
     def text(self, text: str) -> str:
+        """Return a name or a value as a cell, quoted where necessary."""
         return quoted(text)
 
     def label(self, number: int, label: str, is_predicted: bool) -> str:
-        """Spell a class label after its number. Weka's plain list quotes only the actual one."""
+        """Return a class label after its number. Weka's plain list quotes only the actual one."""
         return f"{number}:{label if is_predicted else quoted(label)}"
 
     def _columns(self, data: Dataset, modelled: Container[int | None]) -> list[list[str]]:
-        """Spell each column. Only a model's own inputs are rounded, to six decimals as in Weka."""
+        """Return each column's cells. The model's inputs are rounded to six decimals, as in Weka."""
         return [
             column_texts(data, index).fill_null("?").to_pylist()
             if attribute.kind is Kind.NUMERIC
@@ -107,11 +110,12 @@ class Listing(Options):
         return list(map(formatted.__getitem__, cells))
 
     def _numeric_columns(self, rows: Predictions, width: int) -> list[list[str]]:
+        """Return three columns of cells: the actual values, predicted values and errors."""
         columns = (rows.actual, rows.predicted, rows.predicted - rows.actual)
         return [_numbers(column, self.decimals, width) for column in columns]
 
     def _nominal_columns(self, rows: Predictions, width: int, separator: str) -> list[list[str]]:
-        """The actual and predicted labels, the mark of a mistake, and the probabilities."""
+        """Return four columns of cells: actual, predicted, error mark and probabilities."""
         labels, predicted = rows.target.labels, predicted_classes(rows.predicted)
         actual = np.nan_to_num(rows.actual, nan=-1).astype(np.intp)
         wrong = (predicted != actual) & (predicted >= 0) & (actual >= 0)
@@ -155,6 +159,8 @@ def _numbered_labels(
 
 
 class PlainText(Listing):
+    """Weka's list of predictions in aligned columns."""
+
     mistake_marks = ("  +  ", "     ")
 
     def header(self, target: Attribute, names: list[str]) -> str:
@@ -181,12 +187,15 @@ class PlainText(Listing):
 
 
 class Csv(Listing):
+    """Weka's list of predictions with cells separated by commas or tabs."""
+
     use_tab: bool = option("-use-tab", "Separate cells by tabs.", default=False)
 
     mistake_marks = ("+", "")
 
     @property
     def separator(self) -> str:
+        """The character between cells."""
         return "\t" if self.use_tab else ","
 
     def text(self, text: str) -> str:

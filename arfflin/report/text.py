@@ -20,7 +20,14 @@ TESTED = {
 
 @dataclass(frozen=True)
 class Contents:
-    """Which parts of a report to print."""
+    """The parts of a report to print.
+
+    Attributes:
+        model: Whether to print the model.
+        training: Whether to print the error on the training data.
+        per_class: Whether to print the table of each class's metrics.
+        entropy: Whether to print the information-theoretic measures.
+    """
 
     model: bool = True
     training: bool = True
@@ -31,7 +38,12 @@ class Contents:
 def report(
     result: Result, contents: Contents = Contents(), flags: Sequence[str] | None = None
 ) -> str:
-    """Weka's report, blank lines included. `flags` are the learner's, as the user gave them."""
+    """Return Weka's report of `result`, with its blank lines.
+
+    Parameters:
+        contents: The parts to print.
+        flags: The learner's flags as the user gave them. By default they come from its options.
+    """
     parts = []
     if contents.model:
         flags = flags_of(result.learner, omit=SHARED_SWITCHES) if flags is None else flags

@@ -14,6 +14,7 @@ from arfflin.linear.numerics import ratio
 
 
 def write_thresholds(result: Result, path: PathLike, label: str | None = None) -> None:
+    """Write the threshold curve of the class `label`, by default the first, to `path`."""
     metrics = result.main.metrics
     if not result.main.data.target.is_nominal or not metrics.instances:
         raise UsageError("-threshold-file needs test rows with a nominal class")
@@ -25,7 +26,10 @@ def write_thresholds(result: Result, path: PathLike, label: str | None = None) -
 
 
 def threshold_table(curve: ThresholdCurve) -> Dataset:
-    """By rising threshold, ending just above the highest score, where nothing is positive."""
+    """Return the counts and rates of `curve`, with a row for each threshold.
+
+    The thresholds rise, and end just above the highest score, where nothing is positive.
+    """
     tp, fp = np.r_[curve.true_positives[::-1], 0], np.r_[curve.false_positives[::-1], 0]
     fn, tn = curve.positives - tp, curve.negatives - fp
     sample_fraction = (tp + fp) / (curve.positives + curve.negatives)

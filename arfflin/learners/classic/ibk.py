@@ -21,28 +21,44 @@ FIXED_RANGES = "IBk keeps its training ranges, which Weka widens for each test r
 
 
 class NeighbourModel(Model):
+    """The training rows, and how their nearest ones vote.
+
+    Attributes:
+        k: The number of neighbours.
+        weighting: Weka's name for the weighting by distance, or "" for equal votes.
+        window: The most training rows that were kept, or 0 for all.
+        is_nominal: Whether each predictor is nominal, of shape (predictors,).
+        lowest: Each predictor's minimum, of shape (predictors,).
+        widths: Each predictor's range, of shape (predictors,). It is infinite for a constant one,
+            which then scales to 0.
+        rows: The unscaled training rows, of shape (rows, predictors).
+        targets, weights: Their classes and weights, of shape (rows,).
+        class_count: The number of class labels, or 0 for a numeric class.
+        as_weka: Whether test rows widen the ranges, as in Weka.
+        ignored: The columns that play no part in the distance, such as dates in Weka.
+    """
+
     k: int
     weighting: str
     window: int
     is_nominal: np.ndarray
     lowest: np.ndarray
     widths: np.ndarray
-    """Infinite for a constant attribute, which then scales to 0."""
     rows: np.ndarray
     targets: np.ndarray
     weights: np.ndarray
     class_count: int
     as_weka: bool = False
-    """Whether test rows widen the ranges, as in Weka."""
     ignored: tuple[int, ...] = ()
-    """The columns that play no part in the distance, as dates do in Weka."""
 
     def scaled(self, values: np.ndarray) -> np.ndarray:
+        """Return `values`, of shape (rows, predictors), scaled to the training ranges."""
         scaled = np.asarray((values - self.lowest) / self.widths)
         scaled[:, self.ignored] = 0
         return scaled
 
     def predict(self, data: Dataset) -> np.ndarray:
+        """Return means of shape (rows,), or probabilities of shape (rows, classes)."""
         runs = list(self._widened(data.X))
         if self.as_weka:
             return np.concatenate([model._predict_rows(data.X[rows]) for rows, model in runs])
@@ -60,7 +76,7 @@ class NeighbourModel(Model):
         )
 
     def _widened(self, queries: np.ndarray) -> Iterator[tuple[slice, "NeighbourModel"]]:
-        """Runs of test rows, each with the model whose ranges cover all test rows so far."""
+        """Yield slices of `queries`, each with a model whose ranges cover all rows so far."""
         lows, highs = (
             end.accumulate(np.vstack([end.reduce(self.rows), queries]))
             for end in (np.fmin, np.fmax)
@@ -73,6 +89,7 @@ class NeighbourModel(Model):
             yield slice(start, stop), self.changed(**ranges) if widens[start] else self
 
     def vote(self, neighbours: Neighbours) -> np.ndarray:
+        """Return the neighbours' mean (queries,), or their probabilities (queries, classes)."""
         distances = np.sqrt(neighbours.squared_distances / max(self.rows.shape[1], 1))
         kernel = {
             "": 1.0,
@@ -96,6 +113,7 @@ class NeighbourModel(Model):
         return np.asarray(class_votes.reshape(neighbours.count, -1) / totals[:, None])
 
     def details(self) -> dict[str, int]:
+        """Return k and the number of training rows for JSON."""
         return {"k": self.k, "rows": len(self.rows)}
 
     def __str__(self) -> str:
@@ -110,7 +128,7 @@ class NeighbourModel(Model):
 
 
 def _ranges(low: np.ndarray, high: np.ndarray, is_nominal: np.ndarray) -> dict[str, Any]:
-    """The fields that scale each number to its range, and leave labels as they are."""
+    """Return the fields that scale each number to its range, and leave labels as they are."""
     lowest = np.nan_to_num(low)
     widths = np.nan_to_num(high) - lowest
     return {
@@ -150,6 +168,7 @@ class IBk(Learner):
             )
 
     def fit(self, data: Dataset) -> NeighbourModel:
+        """Return a model that stores the rows of `data`, with k chosen if -X is given."""
         data = data.take(data.weights > 0).take(slice(-self.window or None, None))
         is_nominal = np.array([attribute.is_nominal for attribute in data.predictors], dtype=bool)
         dates = [index for index, a in enumerate(data.predictors) if a.date_format]

@@ -21,24 +21,32 @@ DEFAULT_PRECISION = 0.01
 
 
 class Likelihood(Record):
-    """One attribute's distribution in each class."""
+    """The distribution of one `attribute` within each class."""
 
     attribute: Attribute
 
     def probabilities(self, column: np.ndarray) -> np.ndarray:
-        """Rows by classes, for known values."""
+        """Return each class's likelihood, of shape (rows, classes), for non-missing values (rows,)."""
         raise NotImplementedError
 
     def table(self) -> dict[str, list[str]]:
+        """Return the rows of the model's text by name, each with a cell for each class."""
         raise NotImplementedError
 
     def cell_width(self) -> int:
+        """Return the width that the cells of `table` need."""
         return max(len(cell) for row in self.table().values() for cell in row)
 
 
 class Categorical(Likelihood, stored_as="Counts"):
+    """The Laplace-smoothed distribution of a nominal attribute.
+
+    Attributes:
+        counts: One more than the weight of each label in each class, of shape (labels, classes).
+        totals: The sums of the counts, of shape (classes,).
+    """
+
     counts: np.ndarray
-    """Labels by classes, each one more than was seen."""
     totals: np.ndarray
 
     def probabilities(self, column: np.ndarray) -> np.ndarray:
@@ -56,6 +64,14 @@ class Categorical(Likelihood, stored_as="Counts"):
 
 
 class Gaussian(Likelihood, stored_as="Bell"):
+    """The normal distribution of a numeric attribute.
+
+    Attributes:
+        precision: The step that values are rounded to.
+        means, deviations: The mean and standard deviation in each class, of shape (classes,).
+        weights: The weight of each class's non-missing values, of shape (classes,).
+    """
+
     precision: float
     means: np.ndarray
     deviations: np.ndarray
@@ -80,7 +96,7 @@ class Gaussian(Likelihood, stored_as="Bell"):
         return {name: [format_number(value, 4) for value in row] for name, row in rows.items()}
 
     def cell_width(self) -> int:
-        """As in Weka: room for the means with four decimals, and none for a sign."""
+        """Return Weka's width, which has room for four decimals but none for a sign."""
         sizes = np.abs(self.means)
         digits = np.where((sizes > 0) & (sizes <= 0.1), 1, np.log10(np.maximum(sizes, 1)))
         return max(int(digits.max()) + 6, *map(len, self.table()["weight sum"]))
@@ -91,11 +107,20 @@ def _rounded(values: np.ndarray, precision: float) -> np.ndarray:
 
 
 class BayesModel(Model):
+    """A naive Bayes classifier.
+
+    Attributes:
+        labels: The class labels.
+        priors: The Laplace-smoothed class probabilities, of shape (classes,).
+        likelihoods: The distribution of each predictor.
+    """
+
     labels: tuple[str, ...]
     priors: np.ndarray
     likelihoods: tuple[Likelihood, ...]
 
     def predict(self, data: Dataset) -> np.ndarray:
+        """Return the posterior probabilities for `data`, of shape (rows, classes)."""
         products = np.tile(self.priors, (len(data), 1))
         for likelihood, index in zip(self.likelihoods, data.predictor_places, strict=True):
             column = data.column(index)
@@ -107,6 +132,7 @@ class BayesModel(Model):
         return np.asarray(products / products.sum(axis=1, keepdims=True))
 
     def details(self) -> dict[str, Any]:
+        """Return the prior of each class for JSON."""
         return {"priors": dict(zip(self.labels, self.priors.tolist(), strict=True))}
 
     def __str__(self) -> str:
@@ -150,6 +176,7 @@ class NaiveBayes(Learner):
     }
 
     def fit(self, data: Dataset) -> BayesModel:
+        """Return the priors and each predictor's distribution, estimated from `data`."""
         sizes = 1 + np.bincount(data.y, data.weights, len(data.target.labels))
         likelihoods = tuple(_likelihood(data, index) for index in data.predictor_places)
         return BayesModel(

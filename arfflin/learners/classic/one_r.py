@@ -20,17 +20,28 @@ from arfflin import (
 class RuleModel(
     Model, stored_fields={"index": "place", "classes": "choices", "missing_class": "when_missing"}
 ):
+    """A rule that predicts the class from one attribute.
+
+    Attributes:
+        labels: The class labels.
+        attribute, index: That attribute, and its column index.
+        cuts: The sorted cut points of a numeric attribute, of shape (intervals - 1,).
+        classes: The class index for each label or interval, of shape (branches,).
+        missing_class: The class index for a missing value, or None if training had none.
+        correct, rows: How many training rows the rule gets right, and how many there were.
+    """
+
     labels: tuple[str, ...]
     attribute: Attribute
     index: int
     cuts: np.ndarray
     classes: np.ndarray
-    """The class for each label of the attribute, or for each interval between the cuts."""
     missing_class: int | None
     correct: int
     rows: int
 
     def predict(self, data: Dataset) -> np.ndarray:
+        """Return the index of the predicted class for each row, of shape (rows,)."""
         column = data.column(self.index)
         known = np.nan_to_num(column)
         branches = (
@@ -41,6 +52,7 @@ class RuleModel(
         return np.where(np.isnan(column), self.missing_class or 0, self.classes[branches])
 
     def details(self) -> dict[str, Any]:
+        """Return the attribute, its cut points and each branch's class for JSON."""
         return {
             "attribute": self.attribute.name,
             "cuts": self.cuts,
@@ -69,11 +81,13 @@ class OneR(Learner):
     )
 
     def require(self, data: Dataset) -> None:
+        """Refuse `data` if its rows have weights."""
         if data.is_weighted:
             cause = "OneR cannot use row weights; try DecisionStump, or convert with --weights drop"
             raise DataError(cause, data.source)
 
     def fit(self, data: Dataset) -> Model:
+        """Return the best rule for `data`, or a constant model if no attribute gives one."""
         indices = [
             index
             for index in data.predictor_places
@@ -119,7 +133,10 @@ class OneR(Learner):
 
 
 def _interval_starts(counts: np.ndarray, size: int) -> np.ndarray:
-    """`counts` are distinct values by classes. Neighbouring intervals of one class are joined."""
+    """Return each interval's first index into `counts`, of shape (distinct values, classes).
+
+    Neighbouring intervals with the same majority class are joined.
+    """
     majorities, starts = counts.argmax(axis=1), [0]
     while (end := _interval_end(counts, majorities, starts[-1], size)) < len(counts):
         starts.append(end)
@@ -128,7 +145,10 @@ def _interval_starts(counts: np.ndarray, size: int) -> np.ndarray:
 
 
 def _interval_end(counts: np.ndarray, majorities: np.ndarray, start: int, size: int) -> int:
-    """It ends once its majority is large enough, and the next value's majority is another."""
+    """Return the index after the interval that begins at `start`.
+
+    It ends once its majority class has `size` rows, and the next value has another majority.
+    """
     window = 32
     while True:
         running = counts[start : min(start + window, len(counts) - 1)].cumsum(axis=0)

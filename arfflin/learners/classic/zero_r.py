@@ -13,4 +13,5 @@ class ZeroR(Learner):
     handles = {"nominal", "missing", "string", "weights", "attribute weights"}
 
     def fit(self, data: Dataset) -> Model:
+        """Return the model that predicts the mean or the class frequencies of `data`."""
         return fit_constant(data)

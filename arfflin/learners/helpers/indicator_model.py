@@ -11,19 +11,28 @@ NOISE = 1e-12
 
 
 class IndicatorModel(Model):
+    """A classifier that regresses the 0/1 indicator of each class.
+
+    Attributes:
+        labels: The class labels.
+        regressions: For each label, the model of its indicator.
+    """
+
     labels: tuple[str, ...]
     regressions: tuple[Model, ...]
-    """For each label, a model of its 0/1 indicator."""
 
     def fitted_indicators(self, prepared: Dataset) -> Floats:
-        """Rows by labels, with ties for the largest made exact so that the first label wins."""
+        """Return each regression's predictions for `prepared`, of shape (rows, classes).
+
+        Near ties for the largest value are made exact, so that the first label wins.
+        """
         values = np.array([regression.predict(prepared) for regression in self.regressions])
         largest = values.max(axis=0)
         np.copyto(values, largest, where=values >= largest - NOISE)
         return values.T
 
     def notes(self) -> list[str]:
-        """A note that holds for every class is given once."""
+        """Return the regressions' notes. One that holds for every class is given once."""
         each = [regression.notes() for regression in self.regressions]
         common = [note for note in each[0] if all(note in notes for notes in each)]
         return common + [
@@ -34,12 +43,16 @@ class IndicatorModel(Model):
         ]
 
     def details(self) -> dict[str, Any]:
+        """Return each regression's details for JSON, by label."""
         pairs = zip(self.labels, self.regressions, strict=True)
         return {"classes": {label: regression.details() for label, regression in pairs}}
 
 
 def clipped_and_normalised(values: Floats) -> Floats:
-    """Probabilities from fitted indicators. A row with none above 0 stays all zeros."""
+    """Return probabilities from fitted indicators, both of shape (rows, classes).
+
+    A row with no value above 0 stays all zeros.
+    """
     clipped = np.where(values > NOISE, np.minimum(values, 1), 0)
     totals = clipped.sum(axis=1, keepdims=True)
     return np.divide(clipped, totals, out=clipped, where=totals > 0)

@@ -37,23 +37,37 @@ NEGLIGIBLE = 1e-9
 
 
 class LinearModel(Model):
+    """A linear regression.
+
+    Attributes:
+        target: The name of the class.
+        terms: The columns of the design matrix that are in the model.
+        slopes: Their coefficients, of shape (terms,).
+        intercept: The constant term.
+        inference: The covariance of the coefficients, and the sums of squares.
+        dropped: By name, why each term that is not in the model was left out.
+        decimals: The number of decimals in the model's text.
+        confidence: The level of the coefficients' intervals.
+        chosen_ridge: The ridge on standardised columns, if it was chosen from the data.
+    """
+
     target: str
     terms: tuple[Term, ...]
     slopes: Floats
     intercept: float
     inference: Inference
     dropped: dict[str, str]
-    """Why each term that is not in the model was left out."""
     decimals: int = 4
     confidence: float = 0.95
     chosen_ridge: float | None = None
-    """The ridge on standardised columns, where it was chosen from the data."""
 
     @property
     def coefficients(self) -> dict[str, float]:
+        """The slopes, by the names of their terms."""
         return dict(zip((term.name for term in self.terms), self.slopes.tolist(), strict=True))
 
     def view(self, data: Dataset) -> LinearView:
+        """Return the equation together with the prepared rows `data`."""
         return LinearView(
             data,
             self.terms,
@@ -65,19 +79,21 @@ class LinearModel(Model):
         )
 
     def predict(self, data: Dataset) -> Floats:
+        """Return the fitted values for `data`, of shape (rows,)."""
         return self.view(data).predict(data)
 
     def significance(self, confidence: float | None = None) -> Significance:
-        """The coefficient table and the F test."""
+        """Return the coefficient table and the F test, with intervals at level `confidence`."""
         level = self.confidence if confidence is None else confidence
         return significance(self.coefficients, self.intercept, self.inference, level)
 
     @property
     def shows_significance(self) -> bool:
-        """Whether the model's text and JSON have that table."""
+        """Whether the model's text and JSON include the coefficient table."""
         return self.inference.robust_cov_factor is not None
 
     def with_robust_errors(self, map_blocks: MapBlocks) -> Self:
+        """Return a copy with HC3 errors, from one pass of `map_blocks` over the training rows."""
         return self.changed(inference=self.inference.with_hc3(map_blocks(self._hc3_factor)))
 
     def _hc3_factor(self, data: Dataset) -> Floats:
@@ -86,12 +102,15 @@ class LinearModel(Model):
         return self.inference.hc3_factor(term_matrix(self.terms, rows), rows.weights, residuals)
 
     def details(self) -> dict[str, Any]:
+        """Return the equation for JSON, with the coefficient table if that is shown."""
         return self.inference_details() if self.shows_significance else self.equation_details()
 
     def inference_details(self) -> dict[str, Any]:
+        """Return the equation and the coefficient table for JSON."""
         return self.equation_details() | {"inference": self.significance().as_dict()}
 
     def equation_details(self) -> dict[str, Any]:
+        """Return the coefficients, the dropped terms and any chosen ridge for JSON."""
         return {
             "coefficients": self.coefficients,
             "intercept": self.intercept,
@@ -100,26 +119,30 @@ class LinearModel(Model):
         }
 
     def with_table(self, text: str) -> str:
-        """`text`, and then the chosen ridge, or the coefficient table if it is to be shown."""
+        """Return `text` followed by any chosen ridge, or by the coefficient table if shown."""
         if self.chosen_ridge is not None:
             return f"{text}\n\n{self.ridge_text()}"
         table = [significance_text(self.significance())] if self.shows_significance else []
         return "\n\n".join([text, *table])
 
     def ridge_text(self) -> str:
+        """Return the line that reports the chosen ridge."""
         return f"Ridge on standardised columns, chosen by leave-one-out: {self.chosen_ridge:g}"
 
     def notes(self) -> list[str]:
+        """Return notes on a chosen ridge, dropped terms and coefficients that print as 0."""
         wide = [] if self.chosen_ridge is None else [f"{WIDE}; -R sets one, and {AS_WEKA_HINT}"]
         return [*wide, *self.dropped_notes(), *self.rounding_notes()]
 
     def dropped_notes(self) -> list[str]:
+        """Return one note for each reason why terms were dropped."""
         names: dict[str, list[str]] = {}
         for name, reason in self.dropped.items():
             names.setdefault(reason, []).append(name)
         return [f"dropped {_abbreviate_names(group)}: {why}" for why, group in names.items()]
 
     def rounding_notes(self) -> list[str]:
+        """Return a note if a coefficient that matters is printed as 0."""
         contributions = np.abs(self.slopes) * [term.deviation for term in self.terms]
         hidden = {
             term.name: slope
@@ -141,17 +164,18 @@ class LinearModel(Model):
         ]
 
     def complement(self) -> Self:
-        """The model of 1 minus the response."""
+        """Return the model of 1 minus the response."""
         return self.changed(slopes=-self.slopes, intercept=1 - self.intercept)
 
     def equation(self, response: str = "") -> str:
+        """Return the equation as text, with `response` or else the class on its left."""
         return format_equation(
             response or self.target, self.coefficients, self.intercept, self.decimals
         )
 
 
 def _abbreviate_names(names: list[str]) -> str:
-    """The first few names, with many or long columns of one nominal attribute as a count."""
+    """Return the first few `names`, with a count for an attribute that has many columns."""
     by_attribute: dict[str, list[str]] = {}
     for name in names:
         by_attribute.setdefault(name.partition("=")[0], []).append(name)
@@ -167,7 +191,10 @@ def _abbreviate_names(names: list[str]) -> str:
 
 
 def solution_fields(design: Design, solution: Solution, caveats: Sequence[str]) -> dict[str, Any]:
-    """The fields of a `LinearModel` that follow from solving a design."""
+    """Return the fields of a `LinearModel` that follow from the `solution` of `design`.
+
+    `caveats` are the reasons why its tests are only approximate.
+    """
     terms = tuple(design.terms[index] for index in solution.columns)
     filled = [FILLED] if any(map(design.has_missing, terms)) else []
     offsets = np.abs(solution.coefficients) @ np.abs(design.means[solution.columns])
@@ -182,7 +209,7 @@ def solution_fields(design: Design, solution: Solution, caveats: Sequence[str]) 
 
 
 def wide_fields(designs: Sequence[Design], has_intercept: bool = True) -> list[dict[str, Any]]:
-    """The fields of a `LinearModel` for each design, under one ridge chosen by leave-one-out."""
+    """Return a `LinearModel`'s fields for each design, under one ridge from leave-one-out."""
     record_departure(WIDE)
     ridge, solutions = solve_wide(designs, has_intercept)
     left_out = set(range(len(designs[0].terms))) - set(solutions[0].columns.tolist())
@@ -192,11 +219,15 @@ def wide_fields(designs: Sequence[Design], has_intercept: bool = True) -> list[d
 
 
 def dropped_terms(design: Design, indices: Iterable[int], reason: str) -> dict[str, str]:
+    """Return a dict from the name of each term of `design` at `indices` to `reason`."""
     return {design.terms[index].name: reason for index in indices}
 
 
 def dropped_constants(design: Design, indices: Iterable[int]) -> dict[str, str]:
-    """The constant terms among `indices`, and the attributes that have too few labels for one."""
+    """Return the reason for dropping each constant term among `indices`, by name.
+
+    Nominal attributes with too few labels to give a term are included.
+    """
     layout = design.summary.layout
     single = [
         attribute.name

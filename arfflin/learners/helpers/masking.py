@@ -39,7 +39,10 @@ def masking_notes(
 
 
 def _discriminant_recall(values: Floats, classes: Integers, count: int) -> Floats:
-    """For each class, the share of its rows that are nearest to its own mean."""
+    """Return the recall of linear discriminant analysis, of shape (count,).
+
+    `values` has shape (rows, count), and `classes` has shape (rows,).
+    """
     sizes = np.bincount(classes, minlength=count)
     sums = np.column_stack([np.bincount(classes, column, count) for column in values.T])
     centre = values.mean(axis=0)

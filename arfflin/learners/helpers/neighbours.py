@@ -14,16 +14,22 @@ SAMPLED_ROWS = 4000
 
 @dataclass(frozen=True)
 class Neighbours:
-    """Pairs of a query row and a training row, by query and then by distance."""
+    """Pairs of a query row and a training row, sorted by query and then by distance.
+
+    Attributes:
+        queries: The index of each pair's query row, of shape (pairs,).
+        rows: The index of each pair's training row, of shape (pairs,).
+        squared_distances: The squared distance between the two, of shape (pairs,).
+        count: The number of queries.
+    """
 
     queries: Integers
     rows: Integers
     squared_distances: Floats
     count: int
-    """How many queries there are."""
 
     def nearest(self, k: int) -> "Neighbours":
-        """The first k of each query, and all that are tied with the k-th."""
+        """Return the first `k` pairs of each query, and all that are tied with the k-th."""
         starts = np.searchsorted(self.queries, np.arange(self.count + 1))
         kept = (
             self.squared_distances
@@ -36,7 +42,13 @@ class Neighbours:
 
 @dataclass(frozen=True)
 class Search:
-    """Numbers are scaled to the training range already, and labels are their places."""
+    """A brute-force search for nearest neighbours.
+
+    Attributes:
+        training: The training rows, of shape (rows, predictors). Numbers are scaled to the training
+            range already, and labels are given by their indices.
+        is_nominal: Whether each predictor is nominal, of shape (predictors,).
+    """
 
     training: Floats
     is_nominal: Mask
@@ -52,7 +64,10 @@ class Search:
     def neighbours(
         self, queries: Floats, k: int, leave_out: bool = False
     ) -> Iterator[tuple[slice, Neighbours]]:
-        """With `leave_out`, the queries are the training rows, and none is its own neighbour."""
+        """Yield slices of `queries` (rows, predictors), each with its `k` nearest neighbours.
+
+        With `leave_out`, the queries are the training rows, and none is its own neighbour.
+        """
         step = max(1, PAIRS_AT_ONCE // len(self.training))
         for start in range(0, len(queries), step):
             part = queries[start : start + step]
@@ -65,7 +80,10 @@ class Search:
             )
 
     def _expanded(self, rows: Floats, as_query: bool) -> Floats:
-        """Columns whose products, query by training, sum to the numbers' squared distance."""
+        """Return features whose dot product, query with training row, is the squared distance.
+
+        Only the numeric predictors enter it.
+        """
         numbers = rows[:, ~self.is_nominal]
         missing = np.isnan(numbers)
         known, from_missing = (
@@ -89,7 +107,10 @@ class Search:
         )
 
     def _approximate_distances(self, queries: Floats) -> Floats:
-        """By one matrix product, which is fast but not exact enough to settle ties."""
+        """Return approximate squared distances, of shape (queries, training rows).
+
+        One matrix product gives them, which is fast but not exact enough to settle ties.
+        """
         expanded = self._expanded(queries, as_query=True)
         used = expanded.shape[1] - (0 if np.isnan(queries).any() else int((~self.is_nominal).sum()))
         squared_distances = expanded[:, :used] @ self._features[:used]
@@ -98,7 +119,11 @@ class Search:
         return squared_distances
 
     def _exact(self, queries: Floats, approximate: Floats, k: int) -> Neighbours:
-        """The k-th distance among a sample bounds the true one, and leaves few pairs to check."""
+        """Return the `k` nearest neighbours by exact distances.
+
+        The k-th approximate distance in a sample bounds the true one, and leaves few pairs to
+        check.
+        """
         sample = (
             approximate
             if k == 1
@@ -124,6 +149,6 @@ class Search:
 
 
 def _difference(a: Floats, b: Floats) -> Floats:
-    """A missing number is taken to be as far away as the range allows."""
+    """Return `a` - `b`, where a missing number is as far away as the range allows."""
     known = np.fmax(a, b)
     return np.where(np.isnan(a - b), np.nan_to_num(np.maximum(known, 1 - known), nan=1), a - b)

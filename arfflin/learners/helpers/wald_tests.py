@@ -10,14 +10,24 @@ from arfflin.linear.softmax import Softmax
 
 
 class WaldTests(Record):
+    """The Wald tests of a logistic regression's coefficients.
+
+    Attributes:
+        labels: The class labels. The last is the reference.
+        names: The names of the contrasts that are tested.
+        estimates: Their estimates, of shape (classes - 1, names).
+        errors: Their standard errors, of the same shape, with NaN where undefined.
+        remark: A sentence on how far the tests can be trusted.
+    """
+
     labels: tuple[str, ...]
     names: tuple[str, ...]
     estimates: np.ndarray
-    """All classes but the last, by `names`."""
     errors: np.ndarray
     remark: str
 
     def as_dict(self) -> dict[str, Any]:
+        """Return each class's estimates, standard errors, z and p for JSON."""
         classes = {}
         for label, estimates, errors in zip(self.labels, self.estimates, self.errors, strict=False):
             classes[label] = {
@@ -59,7 +69,17 @@ def wald_tests(
     ridge: float,
     is_separable: bool,
 ) -> WaldTests:
-    """`data` has the attributes before they became the indicators in `names`."""
+    """Return the Wald tests of a fitted logistic regression, in the attributes' own units.
+
+    Parameters:
+        problem: The penalised likelihood on standardised columns.
+        coefficients: Its solution, intercepts first, of shape (classes - 1, 1 + columns).
+        centre, scale: What standardised the columns, each of shape (columns,).
+        data: The training rows before nominal attributes were one-hot encoded.
+        names: The names of the columns after that encoding.
+        ridge: The penalty, which the remark mentions if it matters.
+        is_separable: Whether some rows are perfectly separated, so that errors are undefined.
+    """
     unstandardise = np.diag(np.r_[1, 1 / scale])
     unstandardise[0, 1:] = -centre / scale
     contrasts = {name: row @ unstandardise for name, row in _contrasts(data, names).items()}
@@ -82,7 +102,10 @@ def wald_tests(
 
 
 def _contrasts(data: Dataset, names: tuple[str, ...]) -> dict[str, np.ndarray]:
-    """With a column for every label, only differences between labels can be estimated."""
+    """Return the contrasts to test by name, each of shape (1 + columns,).
+
+    With a column for every label, only differences between labels can be estimated.
+    """
     identity, start = np.eye(len(names) + 1), 1
     intercept, contrasts = identity[0].copy(), {}
     for attribute in data.predictors:

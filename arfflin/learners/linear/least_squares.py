@@ -24,11 +24,14 @@ DEPENDENT = "it follows from the columns before it, so the data cannot tell them
 
 
 class LeastSquaresModel(LinearModel):
+    """A linear model whose text has the coefficient table, unless a ridge was chosen."""
+
     @property
     def shows_significance(self) -> bool:
         return self.chosen_ridge is None
 
     def refined(self, map_blocks: MapBlocks) -> "LeastSquaresModel":
+        """Return the model after iterative refinement over the training rows, if it needs any."""
         parameters = np.r_[self.intercept, self.slopes]
         if not refinement.needs_refinement(self.terms, parameters, self.inference):
             return self
@@ -40,7 +43,7 @@ class LeastSquaresModel(LinearModel):
 
 
 class LeastSquaresOptions(SummaryLearner):
-    """What the regression and the classifier built on it have in common."""
+    """The options and the fitting that the regression and the classifier share."""
 
     ridge: float | None = option(
         "-R",
@@ -64,6 +67,7 @@ class LeastSquaresOptions(SummaryLearner):
             raise UsageError("--no-intercept leaves no intercept for --penalize-intercept")
 
     def summary_fit(self) -> SummaryFit:
+        """Return the fit from a summary that holds powers up to `degree`."""
         return SummaryFit(self.fit_summary, self.degree)
 
     def regressions(self, summaries: Sequence[Summary]) -> list[LeastSquaresModel]:
@@ -101,9 +105,11 @@ class LeastSquares(LeastSquaresOptions):
     )
 
     def fit_summary(self, summary: Summary) -> LeastSquaresModel:
+        """Return the least-squares model of the rows that `summary` describes."""
         return self.regressions([summary])[0].changed(confidence=self.confidence)
 
     def summary_fit(self) -> SummaryFit:
+        """Return the fit from a summary, followed by refinement and any HC3 errors."""
         return SummaryFit(self.fit_summary, self.degree, self._refine)
 
     def _refine(self, model: LeastSquaresModel, map_blocks: MapBlocks) -> LeastSquaresModel:

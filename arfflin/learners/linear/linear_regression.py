@@ -35,11 +35,18 @@ NOTHING_TO_EXPLAIN = "the class is constant in the training rows, so there is no
 
 
 class LinearRegressionModel(LinearModel):
+    """A linear model that prints as in Weka. It adds these to the fields of `LinearModel`.
+
+    Attributes:
+        additional_stats: Whether its text has the table of `-additional-stats`.
+        kept_collinear: Whether Weka's rule for dropping collinear columns was set aside.
+    """
+
     additional_stats: bool = False
     kept_collinear: bool = False
-    """Whether Weka's rule for collinear columns was set aside."""
 
     def notes(self) -> list[str]:
+        """Return a linear model's notes, after one on collinear attributes that were kept."""
         kept = [f"{KEPT_COLLINEAR}; {AS_WEKA_HINT}"] if self.kept_collinear else []
         return [*kept, *super().notes()]
 
@@ -52,11 +59,15 @@ class LinearRegressionModel(LinearModel):
         return self.with_table(text)
 
     def details(self) -> dict[str, Any]:
+        """Return the equation for JSON, with the coefficient table if it was asked for."""
         return self.inference_details() if self.additional_stats else super().details()
 
 
 def regression_analysis(model: LinearModel, estimate_decimals: int, decimals: int) -> str:
-    """The text of Weka's `-additional-stats`."""
+    """Return the text of Weka's `-additional-stats` for `model`.
+
+    The coefficients get `estimate_decimals` decimals, and the other statistics get `decimals`.
+    """
     inference, digits = model.inference, (estimate_decimals, decimals, decimals)
     names = [*model.coefficients, "const"]
     estimates, errors = [*model.slopes, model.intercept], inference.standard_errors
@@ -113,6 +124,7 @@ class LinearRegression(SummaryLearner):
     )
 
     def fit_summary(self, summary: Summary) -> LinearRegressionModel:
+        """Return the model of the rows that `summary` describes, after attribute selection."""
         style: dict[str, Any] = {
             "decimals": self.decimals,
             "additional_stats": self.additional_stats,
@@ -125,7 +137,7 @@ class LinearRegression(SummaryLearner):
         )
 
     def _selected(self, design: Design) -> dict[str, Any]:
-        """The fields of the model of the columns that selection keeps."""
+        """Return the fields of the model of the columns that selection keeps."""
         method, ridge = Method(self.selection), WEKA_RIDGE if self.ridge is None else self.ridge
         chosen = select(design, ridge, method, drop_collinear=not self.keep_collinear)
         if kept_collinear := not self.as_weka and dropping_collinear_hurts(design, chosen, ridge):
@@ -153,5 +165,6 @@ class LinearRegression(SummaryLearner):
         return [caveat for caveat, holds in applies.items() if holds]
 
     def summary_fit(self) -> SummaryFit:
+        """Return the fit from a summary, followed by HC3 errors under --robust."""
         refine = LinearModel.with_robust_errors if self.robust else None
         return SummaryFit(self.fit_summary, refine=refine)

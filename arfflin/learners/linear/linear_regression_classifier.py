@@ -13,11 +13,19 @@ from arfflin.linear.summary import Summary
 
 
 class LinearClassifierModel(IndicatorModel):
+    """A classifier that predicts the class with the largest fitted indicator.
+
+    Attributes:
+        labels: The class labels.
+        regressions: For each label, the linear model of its indicator.
+        dates: The names of the date attributes, on which a boundary prints as a date.
+    """
+
     regressions: tuple[LinearModel, ...]
     dates: tuple[str, ...] = ()
-    """The attributes that are dates."""
 
     def predict(self, data: Dataset) -> Floats:
+        """Return the clipped and normalised indicators, of shape (rows, classes)."""
         values = self.fitted_indicators(data)
         probabilities = clipped_and_normalised(values)
         # The largest value wins before clipping, so where clipping made a tie, or left nothing,
@@ -29,12 +37,16 @@ class LinearClassifierModel(IndicatorModel):
         return probabilities
 
     def training_notes(self, data: Dataset, evaluation: Any) -> list[str]:
+        """Return a note if a class is masked in the training rows `data`."""
         has_powers = any(term.power > 1 for term in self.regressions[0].terms)
         remedy = "discriminant analysis" if has_powers else "--degree 2 or discriminant analysis"
         return masking_notes(self, data, evaluation.confusion_matrix, remedy)
 
     def boundary(self) -> dict[str, float] | None:
-        """With two classes and one numeric term, the value at which the prediction changes."""
+        """Return the value at which the prediction changes, by the name of the term.
+
+        It returns None unless there are two classes and one numeric term.
+        """
         second = self.regressions[-1]
         if len(self.labels) != 2 or len(second.terms) != 1 or not second.slopes[0]:
             return None
@@ -42,6 +54,7 @@ class LinearClassifierModel(IndicatorModel):
         return {term.name: float(threshold)} if term.labels is None else None
 
     def details(self) -> dict[str, Any]:
+        """Return each class's equation for JSON, and the boundary if there are two classes."""
         each = [regression.equation_details() for regression in self.regressions]
         classes = {"classes": dict(zip(self.labels, each, strict=True))}
         return each[1] | {"boundary": self.boundary()} | classes if len(each) == 2 else classes
@@ -86,6 +99,7 @@ class LinearRegressionClassifier(LeastSquaresOptions):
     targets = {"nominal"}
 
     def fit_summary(self, summary: Summary) -> LinearClassifierModel:
+        """Return the classifier of the rows that `summary` describes."""
         labels = summary.layout.target.labels
         if len(labels) == 2:
             [second] = self.regressions([summary.for_label(1)])

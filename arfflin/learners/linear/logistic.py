@@ -33,15 +33,32 @@ SEPARABLE = "some classes are separable, so a ridge was chosen from the training
 class LogisticModel(
     Model, stored_fields={"centred_intercepts": "heights", "stopped_early": "is_cut_short"}
 ):
+    """A multinomial logistic regression, with the last class as the reference.
+
+    Attributes:
+        labels: The class labels.
+        kept: The indices of the predictors that are used, and then that of the class.
+        indicators: The one-hot encoding of the nominal predictors.
+        names: The names of the columns after that encoding.
+        centre: The columns' training means, of shape (columns,).
+        slopes: The coefficients, of shape (classes - 1, columns).
+        centred_intercepts: The log odds at `centre`, of shape (classes - 1,).
+        ridge: The penalty on squared coefficients.
+        decimals: The number of decimals in the model's text.
+        dropped: The names of the predictors that were left out.
+        is_separable: Whether perfect separation leaves some coefficients unbounded.
+        stopped_early: Whether -M stopped the fit before it converged.
+        tests: The Wald tests, if they were asked for.
+        is_ridge_chosen: Whether the ridge was chosen from the data.
+    """
+
     labels: tuple[str, ...]
     kept: tuple[int, ...]
     indicators: Indicators
     names: tuple[str, ...]
     centre: np.ndarray
     slopes: np.ndarray
-    """All classes but the last, by columns."""
     centred_intercepts: np.ndarray
-    """The scores at the centre."""
     ridge: float
     decimals: int
     dropped: tuple[str, ...]
@@ -51,6 +68,7 @@ class LogisticModel(
     is_ridge_chosen: bool = False
 
     def predict(self, data: Dataset) -> np.ndarray:
+        """Return the class probabilities for `data`, of shape (rows, classes)."""
         columns = self.indicators.apply(data.select(self.kept)).X
         return np.exp(
             log_probabilities((columns - self.centre) @ self.slopes.T + self.centred_intercepts)
@@ -58,9 +76,11 @@ class LogisticModel(
 
     @property
     def intercepts(self) -> np.ndarray:
+        """The log odds where every column is 0, of shape (classes - 1,)."""
         return np.asarray(self.centred_intercepts - self.slopes @ self.centre)
 
     def notes(self) -> list[str]:
+        """Return notes on dropped attributes, convergence and separable classes."""
         reason = "constant, or with a new label in each row"
         notes = [f"dropped {quote_list(self.dropped)}: {reason}"] if self.dropped else []
         if self.stopped_early:
@@ -75,6 +95,7 @@ class LogisticModel(
         return notes
 
     def details(self) -> dict[str, Any]:
+        """Return each class's coefficients for JSON, with any chosen ridge and tests."""
         classes = {
             label: {
                 "coefficients": dict(zip(self.names, slopes, strict=True)),
@@ -147,6 +168,7 @@ class Logistic(Learner):
     )
 
     def fit(self, data: Dataset) -> LogisticModel:
+        """Return the model that maximises the penalised likelihood of `data`."""
         useful = [index for index in data.predictor_places if _is_useful(data, index)]
         kept = data.select([*useful, data.class_index])
         indicators = Indicators(names=tuple(a.name for a in kept.predictors if a.is_nominal))
@@ -191,7 +213,7 @@ class Logistic(Learner):
         )
 
     def _problem(self, data: Dataset) -> tuple[Softmax, np.ndarray, np.ndarray]:
-        """The problem under a ridge of 1, and the centre and scale of each column.
+        """Return the likelihood under a ridge of 1, and the centre and scale (columns,).
 
         It is solved on standardised columns even under -S, which only changes the penalty.
         """

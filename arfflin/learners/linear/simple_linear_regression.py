@@ -29,10 +29,18 @@ from arfflin.linear.summary import Layout, summarise
 
 
 class LineModel(LinearModel):
+    """A linear model of at most one term. It adds these to the fields of `LinearModel`.
+
+    Attributes:
+        when_missing: The prediction for a row that lacks the attribute.
+        additional_stats: Whether its text has the table of `-additional-stats`.
+    """
+
     when_missing: float
     additional_stats: bool = False
 
     def predict(self, data: Dataset) -> np.ndarray:
+        """Return the fitted values for `data`, of shape (rows,)."""
         if not self.terms:
             return np.full(len(data), self.intercept)
         column = data.column(self.terms[0].attribute)
@@ -41,6 +49,7 @@ class LineModel(LinearModel):
         )
 
     def view(self, data: Dataset) -> LinearView:
+        """Return the equation on `data`, which does not cover rows that lack the attribute."""
         return replace(super().view(data), fills_missing=False)
 
     def __str__(self) -> str:
@@ -78,6 +87,7 @@ class SimpleLinearRegression(Learner):
     )
 
     def require(self, data: Dataset) -> None:
+        """Refuse `data` if it has a nominal predictor."""
         if nominal := [attribute.name for attribute in data.predictors if attribute.is_nominal]:
             remedy = (
                 f"give --ignore {quote(nominal[0])}, or put it behind the filter NominalToBinary"
@@ -86,6 +96,7 @@ class SimpleLinearRegression(Learner):
             raise DataError(cause, data.source, attribute=nominal[0])
 
     def fit(self, data: Dataset) -> LineModel:
+        """Return the line on the attribute of `data` that leaves the least squared error."""
         y = data.y / binary_unit(data.y)  # The errors are only compared, so any unit will do.
         errors = np.array([_squared_error(data, index, y) for index in data.predictor_places])
         usable = np.isfinite(errors).any()
@@ -109,7 +120,10 @@ class SimpleLinearRegression(Learner):
 
 
 def _squared_error(data: Dataset, index: int, target: np.ndarray) -> float:
-    """Of the line on the rows that have the attribute, plus that of the others' own mean."""
+    """Return the residual sum of squares of `target` (rows,) on the column `index`.
+
+    The rows that lack a value are predicted by their own mean.
+    """
     column, has_weight = data.column(index), data.weights > 0
     known, missing = ~np.isnan(column) & has_weight, np.isnan(column) & has_weight
     if not known.any() or not np.ptp(column[known]):

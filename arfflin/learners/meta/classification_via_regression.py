@@ -30,13 +30,17 @@ from arfflin.linear.summary import Summary
 
 
 class ViaRegressionModel(IndicatorModel):
+    """An indicator model whose regressions may come from any learner."""
+
     def predict(self, data: Dataset) -> Floats:
+        """Return the clipped and normalised indicators, of shape (rows, classes)."""
         numeric = (Attribute(a.name) if a is data.target else a for a in data.attributes)
         return clipped_and_normalised(
             self.fitted_indicators(replace(data, attributes=tuple(numeric)))
         )
 
     def training_notes(self, data: Dataset, evaluation: Any) -> list[str]:
+        """Return a note if linear regressions mask a class in the training rows `data`."""
         if not all(isinstance(regression, LinearModel) for regression in self.regressions):
             return []
         remedy = "Logistic, or LinearRegressionClassifier --degree 2,"
@@ -51,7 +55,7 @@ class ViaRegressionModel(IndicatorModel):
 
 
 def _with_indicator(data: Dataset, label: int) -> Dataset:
-    """`data` with a numeric class that is 1 for one label."""
+    """Return `data` with a numeric class that is 1 for `label` and 0 for the others."""
     numeric, codes = Attribute(data.target.name), data.column(data.class_index)
     indicator = np.where(np.isnan(codes), np.nan, codes == label)
     return data.with_columns({data.class_index: [(numeric, indicator)]})
@@ -99,15 +103,18 @@ class ClassificationViaRegression(MetaLearner):
             )
 
     def require(self, data: Dataset) -> None:
+        """Refuse `data` if the base learner cannot take its attributes."""
         check_attributes(self.base, _with_indicator(data, 0))
 
     def summary_fit(self) -> SummaryFit | None:
+        """Return the base learner's fit from summaries, applied to each class, or None."""
         if (base_fit := summary_fit_of(self.base)) is None:
             return None
         refine = base_fit.refine and partial(_refine_each, base_fit.refine)
         return replace(base_fit, fit=partial(_fit_each, base_fit.fit), refine=refine)
 
     def fit(self, data: Dataset) -> ViaRegressionModel:
+        """Return a model with one regression on `data` for each class."""
         labels = data.target.labels
         models = (self.base.fit(_with_indicator(data, index)) for index in range(len(labels)))
         return ViaRegressionModel(labels=labels, regressions=tuple(models))

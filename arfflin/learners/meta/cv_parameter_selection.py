@@ -39,7 +39,14 @@ _FORMS = '-P takes "R 1 10 5" (from, to, steps), "R 0.01 100 5 log" or "R 0.1,1,
 
 @dataclass(frozen=True)
 class ParameterGrid:
-    """The values to try for one option."""
+    """The values to try for one option.
+
+    Attributes:
+        name: The option as the user named it.
+        path: Its keyword, with dots for an option of a nested learner.
+        values: The values to try.
+        description: Weka's words for them in the model's text.
+    """
 
     name: str
     path: str
@@ -48,6 +55,10 @@ class ParameterGrid:
 
     @classmethod
     def parse(cls, text: str, base: Learner, attributes: int, rows: int) -> "ParameterGrid":
+        """Return the grid that `text`, a value of -P, describes for the learner `base`.
+
+        `attributes` and `rows` are the numbers that the upper limits A and I stand for.
+        """
         name, *rest = text.split() or [""]
         spec = _find_option(name, base)
         path = spec.name if spec else name
@@ -74,13 +85,13 @@ class ParameterGrid:
         )
 
     def is_at_edge(self, value: Any) -> bool:
-        """Whether `value` ends the range, and is no natural limit such as 0 or one neighbour."""
+        """Tell whether `value` ends the range and is no natural limit, such as 0 or 1."""
         is_limit = format_option(value) in ("0", "0.0", "1")
         return len(self.values) > 2 and value in (self.values[0], self.values[-1]) and not is_limit
 
 
 def _find_option(name: str, base: Learner) -> Option | None:
-    """By its flag or its keyword. None leaves the name to the learner, as for `base.ridge`."""
+    """Return the option of `base` with this flag or keyword, or None, as for `base.ridge`."""
     for spec in options_of(type(base)):
         if name == spec.name or {f"-{name}", f"--{name}", name} & set(spec.flags):
             return spec
@@ -88,18 +99,30 @@ def _find_option(name: str, base: Learner) -> Option | None:
 
 
 class TunedModel(Model):
+    """A model that was refitted on all rows with the best options.
+
+    Attributes:
+        heading: Weka's description of the search.
+        chosen: The best value of each tuned option, by keyword.
+        edges: The chosen flags whose values end their range.
+        model: The refitted model.
+    """
+
     heading: str
     chosen: dict[str, Any]
     edges: tuple[str, ...]
     model: Model
 
     def predict(self, data: Dataset) -> np.ndarray:
+        """Return the refitted model's predictions, of shape (rows,) or (rows, classes)."""
         return self.model.predict(data)
 
     def view(self, data: Dataset) -> LinearView | None:
+        """Return the refitted model's view of `data`, if it has one."""
         return self.model.view(data)
 
     def notes(self) -> list[str]:
+        """Return a note for each value that ends its range, and the refitted model's notes."""
         edges = [
             f"{edge} is at the end of its range, so a value beyond may be better"
             for edge in self.edges
@@ -107,6 +130,7 @@ class TunedModel(Model):
         return [*edges, *self.model.notes()]
 
     def details(self) -> dict[str, Any]:
+        """Return the refitted model's details and the chosen options for JSON."""
         return self.model.details() | {"chosen": self.chosen}
 
     def __str__(self) -> str:
@@ -148,11 +172,13 @@ class CVParameterSelection(MetaLearner):
         return [ParameterGrid.parse(text, self.base, attributes, rows) for text in self.parameters]
 
     def require(self, data: Dataset) -> None:
+        """Refuse `data` if the base learner or the measure cannot take it."""
         check_attributes(self.base, data)
         if self.measure:
             require_measurable(self.measure, data.target)
 
     def fit(self, data: Dataset) -> TunedModel:
+        """Cross-validate every combination on `data`, and return the best one, refitted."""
         rows = data.labelled()
         folds = min(self.inner_folds, len(rows))
         grids = self._grids(len(data.attributes), len(rows) - -(-len(rows) // folds))
@@ -193,7 +219,7 @@ class CVParameterSelection(MetaLearner):
         return learner
 
     def _heading(self, grids: list[ParameterGrid], best: tuple[Any, ...], tuned: Learner) -> str:
-        """As in Weka, the tuned options come first."""
+        """Return Weka's description of the search, in which the tuned options come first."""
         name, _, options = weka_text(tuned).partition(" ")
         chosen = []
         for grid, value in zip(grids, best, strict=True):

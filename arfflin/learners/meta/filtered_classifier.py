@@ -23,15 +23,26 @@ from arfflin import (
 
 
 class FilteredModel(Model):
+    """A pipeline of fitted filters and a model.
+
+    Attributes:
+        description: Weka's line that names the learner and the filters.
+        relation: The name of the filtered data.
+        filters: The fitted filters, as one transform.
+        model: The model of the filtered data.
+    """
+
     description: str
     relation: str
     filters: Transform
     model: Model
 
     def predict(self, data: Dataset) -> np.ndarray:
+        """Return the predictions for filtered `data`, of shape (rows,) or (rows, classes)."""
         return self.model.predict(self._filtered(data))
 
     def view(self, data: Dataset) -> LinearView | None:
+        """Return the inner model's view of the filtered `data`, if it has one."""
         return self.model.view(self._filtered(data))
 
     def _filtered(self, data: Dataset) -> Dataset:
@@ -39,9 +50,11 @@ class FilteredModel(Model):
             return self.filters.apply(data)
 
     def notes(self) -> list[str]:
+        """Return the inner model's notes."""
         return self.model.notes()
 
     def details(self) -> dict[str, Any]:
+        """Return the inner model's details for JSON."""
         return self.model.details()
 
     def __str__(self) -> str:
@@ -72,6 +85,7 @@ class FilteredClassifier(MetaLearner):
     )
 
     def fit(self, data: Dataset) -> FilteredModel:
+        """Fit the filters on `data` and the learner on their output, and return both."""
         filters, filtered = fit_filters(self.filters, data)
         # A filter that chooses training rows is judged by what it does to the others.
         if not (_has_same_class(filtered, data) or _has_same_class(filters.apply(data), data)):

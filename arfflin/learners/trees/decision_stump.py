@@ -13,20 +13,30 @@ TIE = 1e-12
 
 
 class StumpModel(Model, stored_fields={"index": "place", "split_value": "point"}):
+    """A tree with one split.
+
+    Attributes:
+        labels: The class labels, which are empty for a numeric class.
+        attribute, index: The attribute that is tested, and its column index.
+        split_value: The threshold, or the index of the label.
+        branches: The predictions where the test holds, where it fails and where the value is
+            missing, of shape (3,) or (3, classes).
+    """
+
     labels: tuple[str, ...]
     attribute: Attribute
     index: int
     split_value: float
-    """The threshold, or the place of the label."""
     branches: np.ndarray
-    """The prediction where the test holds, where it fails, and where the value is missing."""
 
     def predict(self, data: Dataset) -> np.ndarray:
+        """Return means of shape (rows,), or probabilities of shape (rows, classes)."""
         return np.asarray(
             self.branches[_branch(data.column(self.index), self.attribute, self.split_value)]
         )
 
     def details(self) -> dict[str, Any]:
+        """Return the attribute and each branch's prediction for JSON."""
         return {
             "attribute": self.attribute.name,
             "branches": dict(zip(self._tests(), self.branches, strict=True)),
@@ -67,12 +77,18 @@ def _branch(column: np.ndarray, attribute: Attribute, split_value: float) -> np.
 
 @dataclass(frozen=True)
 class _Sums:
-    """What each row adds to its branch: its weight under its class, or else w and w·y."""
+    """The sufficient statistics that each row adds to its branch.
+
+    Attributes:
+        rows: The row's weight under its class, of shape (rows, classes), or else w and w·y, of
+            shape (rows, 2).
+        is_nominal: Whether the class is nominal.
+        scale: Roughly the loss without a split.
+    """
 
     rows: np.ndarray
     is_nominal: bool
     scale: float
-    """About the size of the loss without a split."""
 
     @classmethod
     def of(cls, data: Dataset) -> "_Sums":
@@ -87,7 +103,7 @@ class _Sums:
         return np.column_stack([np.bincount(groups, column, count) for column in self.rows.T])
 
     def loss(self, sums: np.ndarray) -> np.ndarray:
-        """Weighted entropy, or the squared error less a constant."""
+        """Return the weighted entropy of `sums`, or their squared error less a constant."""
         if self.is_nominal:
             return np.asarray(_xlogx(sums.sum(axis=-1)) - _xlogx(sums).sum(axis=-1))
         return np.asarray(
@@ -108,6 +124,7 @@ class DecisionStump(Learner):
     handles = {"nominal", "missing", "weights"}
 
     def fit(self, data: Dataset) -> Model:
+        """Return the split of `data` with the least loss, or a constant model if none exists."""
         sums = _Sums.of(data)
         best_loss, best = np.inf, None
         for index in data.predictor_places:
@@ -131,7 +148,7 @@ class DecisionStump(Learner):
 
 
 def _splits(data: Dataset, index: int, sums: _Sums) -> tuple[np.ndarray, np.ndarray]:
-    """Each label or midpoint that the attribute can be split at, and the loss there."""
+    """Return the labels or midpoints to split at and their losses, each of shape (splits,)."""
     column, attribute = data.column(index), data.attributes[index]
     if attribute.is_nominal:
         split_values: np.ndarray = np.arange(len(attribute.labels))
@@ -148,7 +165,7 @@ def _splits(data: Dataset, index: int, sums: _Sums) -> tuple[np.ndarray, np.ndar
 
 
 def _prediction(data: Dataset, rows: np.ndarray) -> Any:
-    """A branch without rows predicts from all of them."""
+    """Return the prediction of the branch with the mask `rows`, or of all rows if it is empty."""
     weights = data.weights * rows if data.weights @ rows > 0 else data.weights
     if data.target.is_nominal:
         return np.bincount(data.y, weights, len(data.target.labels)) / weights.sum()

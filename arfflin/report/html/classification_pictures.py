@@ -24,6 +24,7 @@ GRID_SIDE = 260
 
 
 def classification_pictures(result: Result, tested: str) -> Iterator[Picture]:
+    """Yield the plots of `result`. `tested` tells the captions which rows were predicted."""
     data, metrics = result.data, result.main.metrics
     has_many_classes = len(metrics.labels) > len(PALETTE)
     if drawable_predictors(data):

@@ -21,6 +21,10 @@ MAX_COEFFICIENTS = 25
 def regression_pictures(
     result: Result, diagnostics: Diagnostics | None, tested: str
 ) -> Iterator[Picture]:
+    """Yield the plots of `result`, with those of its `diagnostics` if it has any.
+
+    `tested` tells the captions which rows were predicted.
+    """
     first = next(iter(result.evaluations.values()))
     data, predictions = first.data, first.predictions
     remark = drawing.sample_remark(len(data))
@@ -67,7 +71,7 @@ def regression_pictures(
 
 
 def drawable_predictors(data: Dataset) -> int:
-    """How many predictors there are, if there are one or two and each can be an axis; else 0."""
+    """Return the number of predictors if it is 1 or 2 and each can be an axis, or else 0."""
     indices = data.predictor_places
     is_drawable = len(indices) <= 2 and all(
         not data.attributes[index].is_pooled

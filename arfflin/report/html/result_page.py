@@ -28,6 +28,8 @@ CLASSIFICATION_HEADLINES = ("accuracy", "kappa", "weighted_roc_area")
 
 @dataclass(frozen=True)
 class ResultPage:
+    """The page of a `result`, whose text report has the parts in `contents`."""
+
     result: Result
     contents: Contents = Contents()  # noqa: RUF009
 
@@ -43,11 +45,13 @@ class ResultPage:
 
     @cached_property
     def pictures(self) -> list[Picture]:
+        """The plots that suit the kind of class and the model."""
         if self.result.data.target.is_nominal:
             return list(classification_pictures(self.result, self._tested))
         return list(regression_pictures(self.result, self._diagnostics, self._tested))
 
     def html(self, whole_page: bool = True) -> str:
+        """Return the page's HTML, or only a fragment for a notebook unless `whole_page`."""
         result, diagnostics = self.result, self._diagnostics
         text = report(result, self.contents).strip()
         if len(text) > MAX_REPORT_CHARACTERS:
@@ -77,9 +81,11 @@ class ResultPage:
         )
 
     def write(self, path: PathLike) -> None:
+        """Write the page to the file `path`."""
         write_text(path, self.html())
 
     def write_plots(self, folder: PathLike) -> None:
+        """Write each plot as a PNG file in `folder`, which is created if necessary."""
         require_given(folder)
         try:
             Path(folder).mkdir(parents=True, exist_ok=True)
@@ -130,14 +136,15 @@ def _coefficient_table(diagnostics: Diagnostics) -> list[list[str]]:
 
 
 def write_html(result: Result, path: PathLike) -> None:
-    """Write one self-contained page with the report and its pictures."""
+    """Write the report and pictures of `result` to `path`, as one self-contained page."""
     ResultPage(result).write(path)
 
 
 def write_plots(result: Result, folder: PathLike) -> None:
-    """Write the same pictures as PNG files."""
+    """Write the pictures of `result` as PNG files in `folder`."""
     ResultPage(result).write_plots(folder)
 
 
 def result_fragment(result: Result) -> str:
+    """Return the page of `result` as an HTML fragment, for a notebook."""
     return ResultPage(result).html(whole_page=False)
