@@ -67,9 +67,9 @@ class Words:
             require_given(word, "a path")
         return self.rest
 
-    def show_help(self, usage: str, about: str | None, before: str = "") -> None:
+    def show_help(self, usage: str, about: str | None) -> None:
         """Print the `usage` line, the text `about` the command, and the help for each option."""
-        sections = [f"Usage: {usage}", about or "", before]
+        sections = [f"Usage: {usage}", about or ""]
         sections += [f"{k.__doc__}\n{flags_help(options_of(k))}" for k in self._kinds]
         show("\n\n".join(filter(None, sections)) + "\n")
 

@@ -88,7 +88,7 @@ class Listing(Options):
         return f"{number}:{label if is_predicted else quoted(label)}"
 
     def _columns(self, data: Dataset, modelled: Container[int | None]) -> list[list[str]]:
-        """Return each column's cells. The model's inputs are rounded to six decimals, as in Weka."""
+        """Return each column's cells, with the model's inputs at Weka's six decimals."""
         return [
             column_texts(data, index).fill_null("?").to_pylist()
             if attribute.kind is Kind.NUMERIC

@@ -26,7 +26,7 @@ class Likelihood(Record):
     attribute: Attribute
 
     def probabilities(self, column: np.ndarray) -> np.ndarray:
-        """Return each class's likelihood, of shape (rows, classes), for non-missing values (rows,)."""
+        """Return the likelihoods, of shape (rows, classes), of non-missing values (rows,)."""
         raise NotImplementedError
 
     def table(self) -> dict[str, list[str]]:
