@@ -37,6 +37,7 @@ class FilterOptions(Options):
     )
 
     def validate(self) -> None:
+        """Refuse an incomplete batch mode, and two inputs or outputs on one pipe."""
         if len({self.batch, self.second_input is not None, self.second_output is not None}) > 1:
             raise UsageError("batch mode needs all three of -b, -r FILE and -s FILE")
         if self.input == self.second_input == "-" or self.output == self.second_output == "-":

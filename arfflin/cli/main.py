@@ -36,6 +36,7 @@ class _UnparsedCommand(click.Command):
     """A command whose arguments click leaves alone, as it would drop `--` and split flags."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """Store `args` unparsed, and return no leftover arguments."""
         ctx.params["words"] = args
         return []
 
@@ -54,9 +55,11 @@ def _import_command(module: str) -> ModuleType:
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
+        """Return the commands' names, in the order of the help."""
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
+        """Return the command `cmd_name`, or raise `UsageError` with a suggestion."""
         if cmd_name not in COMMANDS:
             is_learner = cmd_name.rpartition(".")[2][:1].isupper()
             remedy = f"try `arfflin run {cmd_name}`" if is_learner else "see `arfflin --help`"
@@ -84,6 +87,7 @@ def cli() -> None:
 
 class _NoteHandler(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
+        """Print `record` on stderr as a note of one line."""
         print(f"note: {_one_line(record.getMessage())}", file=sys.stderr)
 
 

@@ -42,6 +42,7 @@ class TestOptions(Options):
     load: str | None = option("-l", "Test this saved model on -T.", default=None, metavar="FILE")
 
     def validate(self) -> None:
+        """Refuse training flags together with -l, and a model file of "-"."""
         if self.load and (
             self.test is None or self.train or self.split or self.folds or self.resampling
         ):
@@ -85,6 +86,7 @@ class OutputOptions(Options):
     )
 
     def validate(self) -> None:
+        """Refuse output flags that contradict each other or lack their partner."""
         if "-" in (self.html, self.threshold_file):
             raise UsageError("the report goes to standard output; give the name of a file, not -")
         if self.threshold_label is not None and self.threshold_file is None:

@@ -164,6 +164,7 @@ class PlainText(Listing):
     mistake_marks = ("  +  ", "     ")
 
     def header(self, target: Attribute, names: list[str]) -> str:
+        """Return the aligned headings, with the extra columns' `names` in parentheses."""
         last = "     error"
         if target.is_nominal:
             last = "error distribution" if self.distribution else "error prediction"
@@ -173,6 +174,7 @@ class PlainText(Listing):
     def lines(
         self, row_numbers: list[str], rows: Predictions, extra_columns: list[list[str]]
     ) -> Iterator[str]:
+        """Yield an aligned line for each of `rows`, with its extra cells in parentheses."""
         width = 7 + self.decimals
         nominal = rows.target.is_nominal
         columns = (
@@ -199,9 +201,11 @@ class Csv(Listing):
         return "\t" if self.use_tab else ","
 
     def text(self, text: str) -> str:
+        """Return `text` as one cell that a spreadsheet will not take for a formula."""
         return csv_cell(text) if self._would_split(text) else quoted(escape_formula(text))
 
     def label(self, number: int, label: str, is_predicted: bool) -> str:
+        """Return a class label after its number, as one cell."""
         if self._would_split(label):
             return csv_cell(f"{number}:{label}")
         return f"{number}:{quoted(label)}"
@@ -212,6 +216,7 @@ class Csv(Listing):
         return self.separator in written or bool(_INNER_FORMULA.search(written))
 
     def header(self, target: Attribute, names: list[str]) -> str:
+        """Return the separated headings, followed by the extra columns' `names`."""
         cells = ["inst#", "actual", "predicted", "error"]
         if target.is_nominal and self.distribution:
             cells += ["distribution", *[""] * (len(target.labels) - 1)]
@@ -222,6 +227,7 @@ class Csv(Listing):
     def lines(
         self, row_numbers: list[str], rows: Predictions, extra_columns: list[list[str]]
     ) -> Iterator[str]:
+        """Yield a line of separated cells for each of `rows`."""
         nominal = rows.target.is_nominal
         columns = (
             self._nominal_columns(rows, 0, self.separator)

@@ -160,6 +160,7 @@ class IBk(Learner):
     )
 
     def validate(self) -> None:
+        """Refuse two weightings at once, and any distance but the Euclidean."""
         if self.inverse and self.similarity:
             raise UsageError("-I and -F are two ways to weigh votes; choose one")
         if not _EXACT_SEARCH.match(self.search) or _OTHER_DISTANCE.search(self.search):

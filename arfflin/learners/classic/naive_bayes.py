@@ -50,9 +50,11 @@ class Categorical(Likelihood, stored_as="Counts"):
     totals: np.ndarray
 
     def probabilities(self, column: np.ndarray) -> np.ndarray:
+        """Return each label's smoothed frequency in each class, of shape (rows, classes)."""
         return np.asarray((self.counts / self.totals)[column.astype(np.intp)])
 
     def table(self) -> dict[str, list[str]]:
+        """Return the counts of each label, and their totals, as cells."""
         rows = zip(
             [*self.attribute.labels, "[total]"],
             [*self.counts, self.totals],
@@ -78,6 +80,7 @@ class Gaussian(Likelihood, stored_as="Bell"):
     weights: np.ndarray
 
     def probabilities(self, column: np.ndarray) -> np.ndarray:
+        """Return the normal mass of each value's rounding interval, of shape (rows, classes)."""
         from scipy.special import ndtr
 
         offsets, half = _rounded(column, self.precision)[:, None] - self.means, self.precision / 2
@@ -86,6 +89,7 @@ class Gaussian(Likelihood, stored_as="Bell"):
         )
 
     def table(self) -> dict[str, list[str]]:
+        """Return the means, deviations, weights and precision as cells."""
         precisions = np.full(len(self.means), self.precision)
         rows = {
             "mean": self.means,

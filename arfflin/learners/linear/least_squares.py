@@ -28,6 +28,7 @@ class LeastSquaresModel(LinearModel):
 
     @property
     def shows_significance(self) -> bool:
+        """Whether to show the coefficient table, which a chosen ridge rules out."""
         return self.chosen_ridge is None
 
     def refined(self, map_blocks: MapBlocks) -> "LeastSquaresModel":
@@ -63,6 +64,7 @@ class LeastSquaresOptions(SummaryLearner):
     )
 
     def validate(self) -> None:
+        """Refuse a penalty on an intercept that is not there."""
         if self.penalize_intercept and not self.intercept:
             raise UsageError("--no-intercept leaves no intercept for --penalize-intercept")
 

@@ -97,6 +97,7 @@ class ClassificationViaRegression(MetaLearner):
     )
 
     def validate(self) -> None:
+        """Refuse a base learner that cannot predict numbers."""
         if "numeric" not in self.base.targets:
             raise UsageError(
                 f"{type(self.base).__name__} cannot predict numbers; try -W LinearRegression"

@@ -162,6 +162,7 @@ class CVParameterSelection(MetaLearner):
     base: Learner = option("-W", "the learner to tune.", metavar="LEARNER")
 
     def validate(self) -> None:
+        """Refuse a grid that is malformed or repeated, or that the base learner cannot take."""
         grids = self._grids(attributes=1, rows=1)
         if len({grid.path for grid in grids}) < len(grids):
             raise UsageError("two -P name the same option; join their values in one list")

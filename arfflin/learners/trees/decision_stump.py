@@ -92,6 +92,7 @@ class _Sums:
 
     @classmethod
     def of(cls, data: Dataset) -> "_Sums":
+        """Return the statistics of the rows of `data`."""
         weights, total = data.weights, data.weights.sum()
         if data.target.is_nominal:
             return cls(np.eye(len(data.target.labels))[data.y] * weights[:, None], True, total)
@@ -100,6 +101,7 @@ class _Sums:
         return cls(np.column_stack([weights, weights * centred]), False, total * np.var(y))
 
     def by_group(self, groups: np.ndarray, count: int) -> np.ndarray:
+        """Return the sums within `groups` (rows,), of shape (count, statistics)."""
         return np.column_stack([np.bincount(groups, column, count) for column in self.rows.T])
 
     def loss(self, sums: np.ndarray) -> np.ndarray:
