@@ -11,7 +11,7 @@ from arfflin.common.version import __version__ as __version__
 _EXPORTS = {
     "api.evaluate": ("evaluate",),
     "authoring.checks": ("check_learner",),
-    "common.arrays": ("Floats", "Integers", "Mask", "require_array"),
+    "common.arrays": ("Floats", "Integers", "Mask"),
     "common.departures": ("AS_WEKA_HINT", "record_departure"),
     "common.errors": (
         "ArfflinError",
@@ -65,7 +65,7 @@ _EXPORTS = {
     "data.schema": ("recode",),
     "data.transform": ("FillMissing", "Indicators", "Keep", "Transform"),
     "diagnostics.diagnose": ("diagnose",),
-    "estimators.base": ("DescribedModel", "ScikitLearner", "require_extra"),
+    "estimators.base": ("ScikitLearner",),
     "evaluation.predict": ("with_predictions",),
     "evaluation.resample": ("Resampler", "resample"),
     "evaluation.resamplings": ("CrossValidation",),
@@ -81,7 +81,6 @@ _EXPORTS = {
     "linear.summary": ("Summary",),
     "registry.sources": ("use_plugins",),
     "report.html.result_page": ("write_html", "write_plots"),
-    "storage.migrations.scikit_arrays": ("plain_fields",),
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names}
 
@@ -91,7 +90,6 @@ if TYPE_CHECKING:
     from arfflin.common.arrays import Floats as Floats
     from arfflin.common.arrays import Integers as Integers
     from arfflin.common.arrays import Mask as Mask
-    from arfflin.common.arrays import require_array as require_array
     from arfflin.common.departures import AS_WEKA_HINT as AS_WEKA_HINT
     from arfflin.common.departures import record_departure as record_departure
     from arfflin.common.errors import ArfflinError as ArfflinError
@@ -157,9 +155,7 @@ if TYPE_CHECKING:
     from arfflin.data.transform import Keep as Keep
     from arfflin.data.transform import Transform as Transform
     from arfflin.diagnostics.diagnose import diagnose as diagnose
-    from arfflin.estimators.base import DescribedModel as DescribedModel
     from arfflin.estimators.base import ScikitLearner as ScikitLearner
-    from arfflin.estimators.base import require_extra as require_extra
     from arfflin.evaluation.predict import with_predictions as with_predictions
     from arfflin.evaluation.resample import Resampler as Resampler
     from arfflin.evaluation.resample import resample as resample
@@ -178,7 +174,6 @@ if TYPE_CHECKING:
     from arfflin.registry.sources import use_plugins as use_plugins
     from arfflin.report.html.result_page import write_html as write_html
     from arfflin.report.html.result_page import write_plots as write_plots
-    from arfflin.storage.migrations.scikit_arrays import plain_fields as plain_fields
 else:
     __all__ = sorted(_HOMES.keys() - {"filter"})  # A star import must not hide the built-in.
 

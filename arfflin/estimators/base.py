@@ -13,31 +13,8 @@ from arfflin.core.learner import Learner
 from arfflin.core.model import Model
 from arfflin.data.dataset import Dataset
 from arfflin.estimators import storage
-
-
-def require_extra() -> None:
-    if not all(map(importlib.util.find_spec, ("sklearn", "skops"))):
-        raise UsageError(
-            'this learner needs scikit-learn and skops: pip install "arfflin[sklearn]"'
-        )
-
-
-class DescribedModel(Model):
-    """What is kept of every fit by scikit-learn, however the model predicts."""
-
-    description: str
-    classes: tuple[int, ...]
-    """The indices of the labels that had training rows."""
-    warnings: tuple[str, ...] = ()
-
-    def notes(self) -> list[str]:
-        return [f"scikit-learn warns: {warning}" for warning in self.warnings]
-
-    def details(self) -> dict[str, Any]:
-        return {"estimator": self.description}
-
-    def __str__(self) -> str:
-        return f"scikit-learn model\n\n{self.description}"
+from arfflin.estimators.described_model import DescribedModel
+from arfflin.estimators.family_model import FamilyModel
 
 
 class ScikitModel(DescribedModel):
@@ -58,12 +35,16 @@ class ScikitModel(DescribedModel):
             return self.estimator.predict(data.X)
         return probabilities
 
+    def as_arrays(self, family: str) -> FamilyModel:
+        """Return this model as plain arrays, given the name of the built-in family that it is."""
+        return FamilyModel.of(family, **fields_of(self))
+
     def to_stored(self) -> dict[str, Any]:
         return fields_of(self) | {"estimator": storage.packed(self.estimator)}
 
     @classmethod
     def from_stored(cls, fields: dict[str, Any]) -> Self:
-        require_extra()
+        ScikitLearner.require_extra()
         return cls(**fields | {"estimator": storage.unpacked(fields["estimator"])})
 
 
@@ -71,6 +52,13 @@ class ScikitLearner(Learner):
     """Write `build`, and the fitting, weights, seeding and saving are done for you."""
 
     targets = {"numeric", "nominal"}
+
+    @staticmethod
+    def require_extra() -> None:
+        """Raise `UsageError`, with the remedy, unless scikit-learn and skops are installed."""
+        if not all(map(importlib.util.find_spec, ("sklearn", "skops"))):
+            remedy = 'pip install "arfflin[sklearn]"'
+            raise UsageError(f"this learner needs scikit-learn and skops: {remedy}")
 
     def build(self, nominal: bool) -> Any:
         """A new estimator, for a nominal class or for a numeric one."""
@@ -84,7 +72,7 @@ class ScikitLearner(Learner):
         return repr(estimator)
 
     def require(self, data: Dataset) -> None:
-        require_extra()
+        self.require_extra()
         if len(data.attributes) < 2:
             raise DataError("scikit-learn needs an attribute besides the class", data.source)
 
@@ -94,9 +82,9 @@ class ScikitLearner(Learner):
         return _weights_keyword(self.build(self.target_kinds()[0] == "nominal")) is not None
 
     def fit(self, data: Dataset) -> Model:
-        return self._fit_estimator(self.build(data.target.is_nominal), data)
+        return self.fit_estimator(self.build(data.target.is_nominal), data)
 
-    def _fit_estimator(self, estimator: Any, data: Dataset) -> ScikitModel:
+    def fit_estimator(self, estimator: Any, data: Dataset) -> ScikitModel:
         data = data.take(data.weights > 0) if data.is_weighted else data
         estimator = _seeded(estimator)
         classes = tuple(np.unique(data.y).tolist()) if data.target.is_nominal else ()

@@ -14,7 +14,6 @@ from arfflin import (
     option,
     quote,
     register,
-    require_extra,
 )
 
 _NAME = re.compile(r"(sklearn\.[a-z][a-z_]*)\.([A-Z]\w*)")
@@ -38,7 +37,7 @@ class Sklearn(ScikitLearner):
     )
 
     def build(self, nominal: bool) -> Any:
-        require_extra()
+        self.require_extra()
         from sklearn.base import clone
 
         is_name = isinstance(self.estimator, str)

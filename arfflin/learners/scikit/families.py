@@ -5,7 +5,6 @@ import sys
 from typing import Any, Literal
 
 from arfflin import Dataset, Model, ScikitLearner, option, register
-from arfflin.learners.scikit.family_model import FamilyModel
 from arfflin.linear.numerics import binary_unit
 
 
@@ -48,23 +47,18 @@ class _Family(ScikitLearner):
     def fit(self, data: Dataset) -> Model:
         estimator = self.build(data.target.is_nominal)
         if type(self).__module__ != __name__:  # A plugin's subclass may build any estimator.
-            return self._fit_estimator(estimator, data)
+            return self.fit_estimator(estimator, data)
         unit = _target_unit(data)
         if unit != 1:
             data = data.with_columns({data.class_index: [(data.target, data.y / unit)]})
-        fitted = self._fit_estimator(self._in_unit(estimator, unit), data)
-        description = fitted.description
-        if unit != 1:
-            description = f"Fitted to the class divided by {unit!r}.\n\n{description}"
-        model = FamilyModel.of(
-            type(self).__name__,
-            fitted.estimator,
-            description=description,
-            classes=fitted.classes,
-            warnings=fitted.warnings,
-        )
+        fitted = self.fit_estimator(self._in_unit(estimator, unit), data)
+        model = fitted.as_arrays(type(self).__name__)
+        if unit == 1:
+            return model
         return model.changed(
-            target_mean=model.target_mean * unit, target_scale=model.target_scale * unit
+            description=f"Fitted to the class divided by {unit!r}.\n\n{model.description}",
+            target_mean=model.target_mean * unit,
+            target_scale=model.target_scale * unit,
         )
 
     def _in_unit(self, estimator: Any, unit: float) -> Any:

@@ -4,8 +4,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from arfflin import Floats, Integers, Record, require_array
-from arfflin.learners.scikit.trees import Trees
+from arfflin.common.arrays import Floats, Integers, require_array
+from arfflin.common.records import Record
+from arfflin.estimators.trees import Trees
 
 _BLOCK_ROWS = 2**13
 _BLOCK_CELLS = 2**18

@@ -5,9 +5,14 @@ from typing import Any, Self
 
 import numpy as np
 
-from arfflin import DataError, Dataset, DescribedModel, Floats, Record, plain_fields, require_array
-from arfflin.learners.scikit import predictors
-from arfflin.learners.scikit.trees import Trees
+from arfflin.common.arrays import Floats, require_array
+from arfflin.common.errors import DataError
+from arfflin.common.records import Record
+from arfflin.data.dataset import Dataset
+from arfflin.estimators import predictors
+from arfflin.estimators.described_model import DescribedModel
+from arfflin.estimators.trees import Trees
+from arfflin.storage.migrations.scikit_arrays import plain_fields
 
 _PREDICTORS = tuple(predictors.Predictor.__subclasses__())
 _RECORDS: dict[str, type[Record]] = {"Trees": Trees} | {kind.__name__: kind for kind in _PREDICTORS}

@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from arfflin import Floats, Integers, Record, require_array
+from arfflin.common.arrays import Floats, Integers, require_array
+from arfflin.common.records import Record
 
 LEAF = -1
 _BATCH_SIZE = 2**14
