@@ -1,38 +1,29 @@
 """A learner or filter as plain values, for JSON reports, model files and journals."""
 
-from collections.abc import Mapping
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 
-from arfflin.common.options import options_of
 from arfflin.core.component import Component
-
-C = TypeVar("C", bound=Component)
-
-
-def to_document(component: Component) -> dict[str, Any]:
-    """Return the name and the options of `component`, nested ones included."""
-    options = {name: _plain(value) for name, value in component.option_values().items()}
-    return {"name": type(component).__name__, "options": options}
+from arfflin.registry.lookup import is_built_in
 
 
-def from_document(kind: type[C], document: Mapping[str, Any]) -> C:
-    """Build the component that `to_document` described. `kind` is its base class."""
-    found: type[C] = kind.registry.find(document["name"])
-    values = dict(document["options"])
-    for spec in options_of(found):
-        if spec.nests and (value := values.get(spec.name)) is not None:
-            items = [from_document(spec.item_type, v) for v in (value if spec.repeats else [value])]
-            values[spec.name] = items if spec.repeats else items[0]
-    return found.create(values)
+def to_document(component: Component, with_origin: bool = False) -> dict[str, Any]:
+    """Return the name and the options of `component`, nested ones included.
+
+    With `with_origin`, each also says whether it is built in, which tells namesakes apart.
+    """
+    kind, values = type(component), component.option_values()
+    origin = {"built_in": is_built_in(kind.__module__)} if with_origin else {}
+    options = {name: _plain(value, with_origin) for name, value in values.items()}
+    return {"name": kind.__name__, **origin, "options": options}
 
 
-def _plain(value: Any) -> Any:
+def _plain(value: Any, with_origin: bool) -> Any:
     if isinstance(value, tuple):
-        return list(map(_plain, value))
+        return [_plain(item, with_origin) for item in value]
     if isinstance(value, Component):
-        return to_document(value)
+        return to_document(value, with_origin)
     return msgspec.to_builtins(value, enc_hook=_describe)
 
 

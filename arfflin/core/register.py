@@ -41,7 +41,7 @@ def learner(spec: Any, /, **options: Any) -> Learner:
 
 
 def filter(spec: Any, /, **options: Any) -> Filter:
-    """Return a filter by name, likewise. Its `fit(data)` gives a transform with `apply(data)`."""
+    """Return a filter by name, with Weka's flags in the name or options as keywords."""
     return _configured(Filter, spec, options)
 
 

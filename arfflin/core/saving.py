@@ -21,7 +21,7 @@ def save_model(model: Record, path: PathLike) -> None:
 def _document(model: Record) -> dict[str, Any]:
     training = require_training(model)
     return {
-        "learner": to_document(training.learner),
+        "learner": to_document(training.learner, with_origin=True),
         "data": msgspec.to_builtins(training.provenance),
         "schema": {
             "attributes": list(map(stored_attribute, training.schema.attributes)),
@@ -34,5 +34,5 @@ def _document(model: Record) -> dict[str, Any]:
 
 def _special(value: Any) -> dict[str, Any] | None:
     if isinstance(value, Component) and value.registry.noun in ("learner", "filter"):
-        return {f"${value.registry.noun}": to_document(value)}
+        return {f"${value.registry.noun}": to_document(value, with_origin=True)}
     return {"$model": _document(value)} if training_of(value) else None

@@ -1,4 +1,4 @@
-"""Finding learners and filters by name, wherever they come from."""
+"""Finding learners, filters, measures and resamplings by name, wherever they come from."""
 
 import functools
 import sys
@@ -6,20 +6,19 @@ from collections.abc import Collection, Mapping, Sequence
 from importlib import metadata
 from typing import Generic, TypeVar
 
-from arfflin.common.errors import PluginError, UsageError, did_you_mean
+from arfflin.common.errors import PluginError, UsageError, did_you_mean, note
 from arfflin.common.options import Options, options_of
 from arfflin.common.plugin_errors import plugin_errors
 from arfflin.registry.sources import own_name, sources
 
 C = TypeVar("C", bound=Options)
 
-
 WHOLE_MODULE = "__all__"
 """The name of an entry point whose module registers several classes."""
 
 
 class Registry(Generic[C]):
-    """Classes by name. An installed one is imported only when it is asked for."""
+    """The classes of one kind, by name. An outside plugin takes precedence over a built-in."""
 
     def __init__(
         self,
@@ -36,18 +35,19 @@ class Registry(Generic[C]):
         """
         self.noun, self.command, self.reserved_flags = noun, command, reserved_flags
         self._substitutes, self._prefixes = substitutes, prefixes
+        self._built_in: dict[str, type[C]] = {}
         self._registered: dict[str, type[C]] = {}
+        self._noted: set[type[C]] = set()
 
     @functools.cached_property
-    def _installed(self) -> dict[str, list[metadata.EntryPoint]]:
-        installed: dict[str, list[metadata.EntryPoint]] = {}
-        for point in _entry_points().select(group=f"arfflin.{self.noun}s"):
-            if point.name != WHOLE_MODULE:
-                installed.setdefault(point.name, []).append(point)
-        return installed
+    def _installed(self) -> metadata.EntryPoints:
+        return _entry_points().select(group=f"arfflin.{self.noun}s")
+
+    def _points(self, name: str, built_in: bool) -> list[metadata.EntryPoint]:
+        return [p for p in self._installed if p.name == name and is_built_in(p.module) == built_in]
 
     def _load_modules(self) -> None:
-        for point in _entry_points().select(group=f"arfflin.{self.noun}s", name=WHOLE_MODULE):
+        for point in self._installed.select(name=WHOLE_MODULE):
             with plugin_errors(f"{_package_of(point)} cannot be loaded", passing=()):
                 point.load()
 
@@ -57,148 +57,159 @@ class Registry(Generic[C]):
         return [*next(found, ()), *words]
 
     def names(self) -> list[str]:
+        """Return the sorted names of the classes that are built in, installed or registered."""
         self._load_modules()
-        return sorted({*self._installed, *self._registered}, key=str.lower)
+        names = {*self._installed.names, *self._built_in, *self._registered}
+        return sorted(names - {WHOLE_MODULE}, key=str.lower)
 
     def add(self, component: type[C]) -> None:
+        """Register a class under its name, unless another outside plugin has that name."""
         name, module = component.__name__, component.__module__
         self._check_flags(component)
-        earlier = self._registered.get(name)
+        if is_built_in(module):
+            self._built_in[name] = component
+            return
+        points, earlier = self._points(name, built_in=False), self._registered.get(name)
+        rivals = [_package_of(point) for point in points if not _provides(point, module)]
         # A notebook may run a cell again, and a package's file may also be given by its path.
-        if earlier and not _is_same_code(earlier, component):
-            raise self._clash(name, self.origin(earlier), _file_of(component))
-        points = self._installed.get(name, [])
-        if points and not any(_covers(point, module) for point in points):
-            raise self._clash(name, _package_of(points[0]), _file_of(component))
+        if earlier and earlier.__module__ != module and _file_of(earlier) != _file_of(component):
+            rivals.append(self.origin(earlier))
+        if rivals:
+            origins = f"one from {rivals[0]} and one from {self.origin(component)}"
+            raise PluginError(f"two {self.noun}s are called {name}: {origins}; rename one")
         self._registered[name] = component
 
     def _check_flags(self, component: type[C]) -> None:
-        seen: set[str] = set()
+        owners = dict.fromkeys(self.reserved_flags, f"`arfflin {self.command}`")
         for spec in options_of(component):
             # A field may be called `seed`, say, if it has a flag of its own to be reached by.
             for flag in spec.declared_flags or spec.flags:
-                if flag in self.reserved_flags or flag in seen or not flag.startswith("-"):
-                    owner = "another option" if flag in seen else f"`arfflin {self.command}`"
-                    fault = f"belongs to {owner}" if flag.startswith("-") else "lacks its dash"
+                if flag in owners or not flag.startswith("-"):
+                    fault = f"belongs to {owners[flag]}" if flag in owners else "lacks its dash"
                     raise PluginError(
                         f"{component.__name__}.{spec.name} cannot have the flag {flag}, "
                         f"which {fault}; choose another"
                     )
-                seen.add(flag)
-
-    def _clash(self, name: str, first: str, second: str) -> PluginError:
-        return PluginError(
-            f"two {self.noun}s are called {name}: one from {first} and one from {second}; "
-            "rename one"
-        )
+                owners[flag] = "another option"
 
     def origin(self, component: type[C]) -> str:
-        points = self._installed.get(component.__name__, [])
-        top = component.__module__.partition(".")[0]
-        own = [point for point in points if point.module.partition(".")[0] == top]
-        return _package_of(own[0]) if own else _file_of(component)
+        """Return where a class comes from: arfflin itself, a package, a file or a script."""
+        if is_built_in(component.__module__):
+            return "arfflin (built in)"
+        for point in self._points(component.__name__, built_in=False):
+            if point.module.partition(".")[0] == component.__module__.partition(".")[0]:
+                return _package_of(point)
+        return _file_of(component)
 
     def find(self, wanted: str) -> type[C]:
-        """The class called `wanted`, which may be Weka's full name for it."""
-        name = wanted.rpartition(".")[2]
-        found = self._find(name)
+        """Return the class called `wanted`. Weka's full name, or `arfflin.NAME`, is a built-in."""
+        prefix, _, name = wanted.rpartition(".")
+        own = self._load(name, built_in=True) if prefix else None
+        if own and (prefix == "arfflin" or _has_weka_name(own, wanted)):
+            return own
+        found = self._outside(name) or self._load(name, built_in=True) or self._unlisted(name)
         if found is None:
             raise self._absence(wanted, name)
-        weka_name = getattr(found, "weka_name", "")
-        if name != wanted and not f".{weka_name}".endswith("." + wanted.lstrip(".")):
-            match = (
-                f"is {weka_name}"
-                if weka_name
-                else f"is another implementation, which plain {name} runs"
-            )
-            raise UsageError(f"arfflin lacks {wanted}; its own {name} {match}")
+        if name != wanted and not _has_weka_name(found, wanted):
+            match = getattr(found, "weka_name", "")
+            match = match or f"another implementation, which plain {name} runs"
+            raise UsageError(f"arfflin lacks {wanted}; its own {name} is {match}")
+        self._note_precedence(found)
         return found
 
-    def _find(self, name: str) -> type[C] | None:
-        self._load_modules()
-        files, points = sources.declaring(name), self._installed.get(name, [])
-        others = [p for p in points if not any(_covers(p, file.module) for file in files)]
-        origins = [*map(_package_of, others), *(str(file.path) for file in files)]
-        if len(origins) > 1:
-            raise self._clash(name, *origins[:2])
-        for file in files:
-            file.load()
-            if file.problem:
-                raise file.problem
-        if name not in self._registered and points:
-            return self._load(points[0])
-        if name not in self._registered:  # A file may register names that its text does not show.
-            for file in sources.files():
-                if not file.names:
-                    file.load()
+    def find_stored(self, name: str, built_in: bool) -> type[C]:
+        """Return the built-in or the outside class that saved a model, and never its namesake."""
+        found = self._load(name, True) if built_in else self._outside(name) or self._unlisted(name)
+        if found is None and name in self.names():
+            raise UsageError(f"its {self.noun} {name} is not the one that is available here")
+        return found or self.find(name)
+
+    def _note_precedence(self, found: type[C]) -> None:
+        name = found.__name__
+        has_namesake = name in self._built_in or self._points(name, built_in=True)
+        if has_namesake and not is_built_in(found.__module__) and found not in self._noted:
+            self._noted.add(found)
+            note(
+                f"{name} from {self.origin(found)} takes precedence over the built-in "
+                f"{self.noun}, which is still arfflin.{name}"
+            )
+
+    def _outside(self, name: str) -> type[C] | None:
+        """Return the outside plugin of this name, after importing any file that declares it."""
+        for file in sources.files():
+            if name in file.names:
+                file.load()
+                if file.problem:
+                    raise file.problem
+        return self._load(name, built_in=False)
+
+    def _unlisted(self, name: str) -> type[C] | None:
+        """Return a class from the files whose text shows no names, which may yet register some."""
+        for file in sources.files():
+            if not file.names:
+                file.load()
         return self._registered.get(name)
 
+    def _load(self, name: str, built_in: bool) -> type[C] | None:
+        """Return a built-in or an outside class, after importing its entry point if need be."""
+        self._load_modules()
+        classes = self._built_in if built_in else self._registered
+        for point in [] if name in classes else self._points(name, built_in):
+            with plugin_errors(f"{name} from {_package_of(point)} cannot be loaded", passing=()):
+                if isinstance(loaded := point.load(), type):
+                    self.add(loaded)
+            if name not in classes:
+                raise PluginError(
+                    f"the entry point {name} of {_package_of(point)} leads to no {self.noun} "
+                    "of that name; name it after its class"
+                )
+        return classes.get(name)
+
     def _absence(self, wanted: str, name: str) -> UsageError:
-        if name in self._substitutes:
-            return UsageError(
-                f"arfflin lacks Weka's {name}; the nearest is {self._substitutes[name]}"
-            )
+        if nearest := self._substitutes.get(name):
+            return UsageError(f"arfflin lacks Weka's {name}; the nearest is {nearest}")
         known = [*self.names(), *(name for file in sources.files() for name in file.names)]
         remedy = did_you_mean(name, set(known) - {name}, f"`arfflin {self.noun}s` lists them")
         if problems := sources.problems():
             remedy = f", perhaps because {problems[0]}"
         return UsageError(f"there is no {self.noun} {wanted!r}{remedy}")
 
-    def _load(self, point: metadata.EntryPoint) -> type[C]:
-        with plugin_errors(f"{point.name} from {_package_of(point)} cannot be loaded", passing=()):
-            loaded = point.load()
-            if point.name not in self._registered and isinstance(loaded, type):
-                self.add(loaded)
-        if point.name not in self._registered:
-            raise PluginError(
-                f"the entry point {point.name} of {_package_of(point)} leads to no {self.noun} "
-                "of that name; name it after its class"
-            )
-        return self._registered[point.name]
-
     def defined_in(self, modules: Collection[str]) -> list[type[C]]:
-        return [
-            component
-            for component in self._registered.values()
-            if any(f"{component.__module__}.".startswith(f"{module}.") for module in modules)
-        ]
+        """Return the outside classes that these modules, or modules inside them, registered."""
+        prefixes = tuple(f"{module}." for module in modules)
+        return [c for c in self._registered.values() if f"{c.__module__}.".startswith(prefixes)]
 
     def everything(self) -> tuple[list[type[C]], list[str]]:
-        """All that can be loaded, and what is wrong with installed ones that cannot."""
+        """Return the class that each name stands for, and the faults of those that do not load."""
         for file in sources.files():
             file.load()
         found, problems = [], []
         for name in self.names():
             try:
-                found.append(self._registered.get(name) or self._installed_one(name))
+                found.append(self._load(name, built_in=False) or self.find_stored(name, True))
             except PluginError as error:
                 problems.append(str(error))
         return found, problems
-
-    def _installed_one(self, name: str) -> type[C]:
-        points = self._installed[name]
-        if len(points) > 1:
-            raise self._clash(name, *map(_package_of, points[:2]))
-        return self._load(points[0])
 
 
 _entry_points = functools.cache(metadata.entry_points)
 
 
-def _covers(point: metadata.EntryPoint, module: str) -> bool:
+def is_built_in(module: str) -> bool:
+    """Tell whether the module of this name is part of arfflin."""
+    return module.startswith("arfflin.")
+
+
+def _has_weka_name(component: type, wanted: str) -> bool:
+    return f".{getattr(component, 'weka_name', '')}".endswith("." + wanted.lstrip("."))
+
+
+def _provides(point: metadata.EntryPoint, module: str) -> bool:
     return own_name(module) == own_name(point.module)
 
 
-def _is_same_code(first: type, second: type) -> bool:
-    return first.__module__ == second.__module__ or _file_of(first) == _file_of(second)
-
-
 def _package_of(point: metadata.EntryPoint) -> str:
-    if point.dist is None:
-        return point.value
-    if point.dist.name == "arfflin":
-        return "arfflin (built in)"
-    return f"package {point.dist.name} {point.dist.version}"
+    return f"package {point.dist.name} {point.dist.version}" if point.dist else point.value
 
 
 def _file_of(component: type) -> str:

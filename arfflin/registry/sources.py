@@ -6,7 +6,7 @@ import importlib.util
 import os
 import sys
 import tomllib
-from contextlib import suppress
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from importlib.machinery import ModuleSpec, SourceFileLoader
 from pathlib import Path
@@ -31,19 +31,22 @@ class _UncachedLoader(SourceFileLoader):
 
 @dataclass
 class PluginFile:
+    """A Python file that may register plugins, and what went wrong with it, if anything."""
+
     path: Path
-    names: frozenset[str]
+    stamp: tuple[int, int]
+    """The time of its last change, and its size."""
+    names: frozenset[str] = frozenset()
     """The classes that its text shows it to register."""
     problem: PluginError | None = None
     is_tried: bool = False
 
     @classmethod
     def scan(cls, path: Path) -> "PluginFile":
-        try:
-            with plugin_errors(f"the plugin {path.name} cannot be loaded", passing=()):
-                return cls(path, _registered_names(ast.parse(path.read_bytes(), str(path))))
-        except PluginError as error:
-            return cls(path, frozenset(), error, is_tried=True)
+        """Read which names the file at `path` registers, without running it."""
+        file = cls(path, _stamp(path))
+        file._attempt(file._read_names)
+        return file
 
     @property
     def _home(self) -> Path:
@@ -51,20 +54,26 @@ class PluginFile:
 
     @property
     def module(self) -> str:
+        """The name under which the file is imported."""
         home = self._home
         folder = hashlib.sha256(os.fsencode(home.parent)).hexdigest()[:8]
         return f"{_PARENT}{folder}.{home.stem.replace('.', '_')}"
 
     def load(self) -> None:
-        """Import it, once. A failure is kept in `problem`."""
-        if self.is_tried:
-            return
-        self.is_tried = True
+        """Import the file, once. A failure is kept in `problem`."""
+        if not (self.is_tried or self.problem):
+            self.is_tried = True
+            self._attempt(self._execute)
+
+    def _attempt(self, step: Callable[[], None]) -> None:
         try:
             with plugin_errors(f"the plugin {self.path.name} cannot be loaded", passing=()):
-                self._execute()
+                step()
         except PluginError as error:
             self.problem = error
+
+    def _read_names(self) -> None:
+        self.names = _registered_names(ast.parse(self.path.read_bytes(), str(self.path)))
 
     def _execute(self) -> None:
         mount(self.module.partition(".")[0], self._home.parent)
@@ -84,11 +93,12 @@ def mount(package: str, folder: Path) -> None:
 
 
 def is_from_file(module: str) -> bool:
+    """Tell whether a module is a plugin file that was given by its path."""
     return module.startswith(_PARENT)
 
 
 def own_name(module: str) -> str:
-    """The top-level name that a module has, or would have if its file were installed."""
+    """Return the top-level name that a module has, or would have if it were installed."""
     parts = module.split(".")
     return parts[1] if is_from_file(module) else parts[0]
 
@@ -107,28 +117,26 @@ def _registered_names(tree: ast.Module) -> frozenset[str]:
 
 
 class Sources:
+    """All the plugin files that this process has been pointed to."""
+
     def __init__(self) -> None:
         self._files: dict[Path, PluginFile] = {}
-        self._stamps: dict[Path, tuple[int, int]] = {}
         self._environment = ""
 
     def add(self, path: PathLike) -> list[PluginFile]:
-        """Take note of a file, of the files in a folder, or of a package's project.
+        """Take note of a file, a package's project, or a folder of either, and return the files.
 
         A file that was edited since is imported afresh.
         """
         require_given(path)
         files = _plugin_files(Path(path).expanduser())
         for file in files:
-            status = file.stat()
-            if (
-                self._stamps.get(file) != (stamp := (status.st_mtime_ns, status.st_size))
-                or file not in self._files
-            ):
-                self._files[file], self._stamps[file] = PluginFile.scan(file), stamp
+            if file not in self._files or self._files[file].stamp != _stamp(file):
+                self._files[file] = PluginFile.scan(file)
         return [self._files[file] for file in files]
 
     def files(self) -> list[PluginFile]:
+        """Return the known files, including those that the environment variable lists."""
         if (listed := os.environ.get(ENVIRONMENT_VARIABLE, "")) != self._environment:
             self._environment = listed
             for path in filter(None, listed.split(os.pathsep)):
@@ -138,10 +146,8 @@ class Sources:
                     note(f"{ENVIRONMENT_VARIABLE}: {error}")
         return list(self._files.values())
 
-    def declaring(self, name: str) -> list[PluginFile]:
-        return [file for file in self.files() if name in file.names]
-
     def problems(self) -> list[str]:
+        """Return one message for each file that could not be loaded."""
         return [str(file.problem) for file in self._files.values() if file.problem]
 
 
@@ -150,23 +156,24 @@ def _plugin_files(path: Path) -> list[Path]:
         return [path.resolve()]
     if not path.is_dir():
         raise UsageError(f"there is no plugin file or folder {path}")
-    loose = [file for file in sorted(path.glob("*.py")) if not file.name.startswith(("_", "test_"))]
-    package = [file for file in [path / "__init__.py"] if file.is_file() and not loose]
-    return [file.resolve() for file in _project_files(path) or loose or package]
+    loose = _visible(path.glob("*.py"))
+    inner = [file for folder in _visible(path.glob("*/")) for file in _project_files(folder)]
+    files = _project_files(path) or [*(loose or path.glob("__init__.py")), *inner]
+    return [file.resolve() for file in files]
+
+
+def _visible(paths: Iterable[Path]) -> list[Path]:
+    return sorted(path for path in paths if not path.name.startswith(("_", ".", "test_")))
 
 
 def _project_files(folder: Path) -> list[Path]:
-    """The modules that a pyproject.toml offers as plugins."""
-    groups = {}
-    with suppress(OSError, ValueError, KeyError):
-        groups = tomllib.loads((folder / "pyproject.toml").read_text("utf-8"))["project"][
-            "entry-points"
-        ]
-    targets = [
-        t
-        for group in ("learners", "filters", "measures", "resamplings")
-        for t in groups.get(f"arfflin.{group}", {}).values()
-    ]
+    """Return the files of the modules that the folder's pyproject.toml offers as plugins."""
+    try:
+        project = tomllib.loads((folder / "pyproject.toml").read_text("utf-8"))["project"]
+        groups = [v for k, v in project["entry-points"].items() if k.startswith("arfflin.")]
+    except (OSError, ValueError, KeyError):
+        return []
+    targets = [target for group in groups for target in group.values()]
     stems = dict.fromkeys(target.partition(":")[0].replace(".", "/") for target in targets)
     candidates = [
         root / f"{stem}{ending}"
@@ -177,11 +184,16 @@ def _project_files(folder: Path) -> list[Path]:
     return [file for file in candidates if file.is_file()]
 
 
+def _stamp(file: Path) -> tuple[int, int]:
+    status = file.stat()
+    return status.st_mtime_ns, status.st_size
+
+
 sources = Sources()
 
 
 def use_plugins(*paths: PathLike) -> None:
-    """Make the learners in these files or folders known, as `--plugin` does.
+    """Make the plugins in these files or folders known, as `--plugin` does.
 
     A file that is named is imported now. One in a folder is imported when it is needed.
     """

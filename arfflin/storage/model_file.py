@@ -36,13 +36,13 @@ def write_model_file(path: PathLike, content: Callable[[], Document]) -> None:
 
 
 def _checksum(document: dict[str, Any]) -> str:
-    """Of the values, so that an editor's or git's change of layout does no harm."""
+    """Hash the values alone, so that an editor's or git's change of layout does no harm."""
     values = {key: value for key, value in document.items() if key not in ("checksum", "arfflin")}
     return hashlib.sha256(json.dumps(values).encode()).hexdigest()
 
 
 def _readable(value: Any, indent: str = "") -> str:
-    """JSON in which a list of numbers, or anything short, stays on one line."""
+    """Return JSON in which a list of numbers, or anything short, stays on one line."""
     compact = msgspec.json.format(msgspec.json.encode(value), indent=0).decode()
     inner = indent + "  "
     if isinstance(value, dict) and len(compact) > 100:

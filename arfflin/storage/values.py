@@ -27,6 +27,7 @@ Special = Callable[[Any], dict[str, Any] | None]
 
 
 def stored_attribute(attribute: Attribute) -> dict[str, Any]:
+    """Return an attribute as JSON values, without the fields that have their default."""
     defaults = msgspec.to_builtins(Attribute(""))
     fields = msgspec.to_builtins(attribute).items()
     return {k: v for k, v in fields if k in ("name", "kind") or v != defaults[k]}
@@ -129,6 +130,7 @@ class Reader:
         }
 
     def value(self, item: Any) -> Any:
+        """Return the value whose stored form is `item`."""
         if isinstance(item, list):
             return tuple(map(self.value, item))
         if not isinstance(item, dict):
@@ -152,7 +154,7 @@ class Reader:
         return np.asarray(flat.reshape(parts["shape"]), order=parts["order"])[()]
 
     def _own(self, name: str, candidates: list[type[Record]]) -> type[Record]:
-        """Of several classes with one name, the one that the learner's own code refers to."""
+        """Return, of several classes with one name, the one that the learner's code refers to."""
         if len({kind.__module__ for kind in candidates}) == 1:
             return candidates[0]
         for reach in (self.modules, _imported_by(self.modules)):

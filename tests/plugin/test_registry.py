@@ -60,13 +60,9 @@ def test_a_broken_plugin_is_located_and_disables_nothing(cli, write, fault, told
 def test_a_clash_names_both_origins(cli, write):
     write("mine/first.py", QUANTILE)
     write("mine/second.py", QUANTILE)
-    write("zero.py", QUANTILE.replace("Quantile", "ZeroR"))
     message = cli(f"{RUN} --plugin mine").error
     assert "first.py" in message
     assert "second.py" in message
-    message = cli("run ZeroR --plugin zero.py -t datasets/cpu.arff").error
-    assert "built in" in message
-    assert "zero.py" in message
 
 
 @pytest.mark.parametrize(
