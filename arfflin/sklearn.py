@@ -1,5 +1,6 @@
 """arfflin's learners as scikit-learn estimators."""
 
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -10,6 +11,9 @@ from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d,
 from arfflin.core.learner import Learner
 from arfflin.data.attribute import Attribute, Kind, unique_name
 from arfflin.data.dataset import Dataset
+from arfflin.estimators.coefficients import class_coefficients, regression_coefficients
+
+MAX_REPEATED_CELLS = 10_000_000
 
 
 class _Wrapper:
@@ -18,6 +22,7 @@ class _Wrapper:
     learner: Any
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """Return `learner`, and with `deep` each of its options too."""
         try:
             options = Learner.from_spec(self.learner).option_values() if deep else {}
         except ValueError:  # scikit-learn wants a wrong parameter reported by fit, not before.
@@ -25,6 +30,7 @@ class _Wrapper:
         return {"learner": self.learner} | {f"learner__{k}": v for k, v in options.items()}
 
     def set_params(self, **parameters: Any) -> Self:
+        """Change the learner or its options, and return self."""
         self.learner = parameters.pop("learner", self.learner)
         current = self.get_params()
         changes = {
@@ -55,13 +61,40 @@ class _Wrapper:
         names = getattr(self, "feature_names_in_", [f"x{n + 1}" for n in range(X.shape[1])])
         return Dataset.from_columns(list(map(Attribute, names)), X.T)
 
-    def _fit(self, predictors: Dataset, labels: tuple[str, ...], y: Any, weights: Any) -> Self:
+    def _fit(
+        self, predictors: Dataset, labels: tuple[str, ...], y: Any, sample_weight: Any, weights: Any
+    ) -> Self:
         name = unique_name("class", set(predictors.names))
         target = Attribute(name, Kind.NOMINAL if labels else Kind.NUMERIC, labels)
         columns = [*predictors.values.T, y]
         data = Dataset.from_columns([*predictors.attributes, target], columns, weights=weights)
+        if sample_weight is not None:
+            if weights is not None:
+                raise ValueError("give sample_weight or weights, but not both")
+            data = _weighted(data, sample_weight)
         self.model_ = Learner.from_spec(self.learner).fit(data)
+        coefficients = class_coefficients if labels else regression_coefficients
+        self._coefficients = coefficients(self.model_, data)
         return self
+
+    @property
+    def coef_(self) -> Any:
+        """The slopes of a linear model, of shape (features,) or (classes, features).
+
+        Two classes have one row. A column that the model dropped has the slope 0.
+        """
+        return self._linear()[0]
+
+    @property
+    def intercept_(self) -> Any:
+        """The intercept of a linear model: a number, or one for each row of `coef_`."""
+        return self._linear()[1]
+
+    def _linear(self) -> Any:
+        check_is_fitted(self)
+        if self._coefficients is None:
+            raise AttributeError(f"the model of {self.learner} is not linear in the input columns")
+        return self._coefficients
 
     def _predictions(self, X: Any) -> Any:
         check_is_fitted(self)
@@ -72,8 +105,18 @@ class _Wrapper:
         return self.model_.predict(self._numbers(X))
 
 
+def _weighted(data: Dataset, sample_weight: Any) -> Dataset:
+    """Return `data` with scikit-learn's weights, by which a whole number repeats its row."""
+    weights = check_array(sample_weight, ensure_2d=False, dtype=float, input_name="sample_weight")
+    if weights.shape != (len(data),) or weights.min() < 0 or not weights.any():
+        raise ValueError("sample_weight needs one weight a row, none negative and not all zero")
+    if (weights % 1).any() or weights.sum() * len(data.attributes) > MAX_REPEATED_CELLS:
+        return replace(data, weights=weights.copy())
+    return data.take(np.repeat(np.arange(len(data)), weights.astype(int)))
+
+
 def _has_labels(X: Any) -> bool:
-    """Whether `X` is a DataFrame with columns that are not numbers, which stay nominal."""
+    """Tell whether `X` is a DataFrame with columns that are not numbers, which stay nominal."""
     return hasattr(X, "iloc") and X.ndim == 2 and any(t.kind not in "biuf" for t in X.dtypes)
 
 
@@ -83,12 +126,16 @@ class ArfflinRegressor(_Wrapper, RegressorMixin, BaseEstimator):  # type: ignore
     def __init__(self, learner: Any = "LinearRegression") -> None:
         self.learner = learner
 
-    def fit(self, X: Any, y: Any, weights: Any = None) -> Self:
-        """`weights` are Weka's row weights. Unlike `sample_weight`, they are not repeats."""
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, *, weights: Any = None) -> Self:
+        """Fit to `X`, of shape (rows, features), and `y`, of shape (rows,), and return self.
+
+        Whole numbers in `sample_weight` repeat their rows. `weights` are Weka's, and never do.
+        """
         predictors, y = self._validated(X, y)
-        return self._fit(predictors, (), np.asarray(y, dtype=float), weights)
+        return self._fit(predictors, (), np.asarray(y, dtype=float), sample_weight, weights)
 
     def predict(self, X: Any) -> Any:
+        """Return the predictions for `X`, of shape (rows,)."""
         return self._predictions(X)
 
 
@@ -98,18 +145,23 @@ class ArfflinClassifier(_Wrapper, ClassifierMixin, BaseEstimator):  # type: igno
     def __init__(self, learner: Any = "LinearRegressionClassifier") -> None:
         self.learner = learner
 
-    def fit(self, X: Any, y: Any, weights: Any = None) -> Self:
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, *, weights: Any = None) -> Self:
+        """Fit to `X`, of shape (rows, features), and `y`, of shape (rows,), and return self.
+
+        Whole numbers in `sample_weight` repeat their rows. `weights` are Weka's, and never do.
+        """
         predictors, y = self._validated(X, y)
         check_classification_targets(y)
         self.classes_, codes = np.unique(y, return_inverse=True)
-        return self._fit(predictors, tuple(map(str, self.classes_)), codes, weights)
+        return self._fit(predictors, tuple(map(str, self.classes_)), codes, sample_weight, weights)
 
     def predict_proba(self, X: Any) -> Any:
-        """A row that the model leaves unclassified gets equal probabilities."""
+        """Return probabilities of shape (rows, classes), equal for an unclassified row."""
         probabilities = self._predictions(X)
         probabilities[~probabilities.any(axis=1)] = 1 / len(self.classes_)
         return probabilities
 
     def predict(self, X: Any) -> Any:
+        """Return the likeliest class of each row of `X`, of shape (rows,)."""
         chosen = self.predict_proba(X).argmax(axis=1)
         return self.classes_[chosen]

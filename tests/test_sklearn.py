@@ -3,7 +3,12 @@ import base64
 import numpy as np
 import pytest
 import skops.io
-from sklearn.ensemble import HistGradientBoostingRegressor, RandomForestRegressor
+from sklearn.ensemble import (
+    AdaBoostClassifier,
+    HistGradientBoostingRegressor,
+    RandomForestRegressor,
+)
+from sklearn.feature_selection import RFE, SelectKBest, f_regression
 from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
 from sklearn.model_selection import FixedThresholdClassifier, GridSearchCV
 from sklearn.neighbors import KNeighborsRegressor
@@ -87,7 +92,13 @@ def test_mistakes(cli, learner, told):
 
 @pytest.mark.parametrize(
     "estimator",
-    [RandomForestRegressor(5), HistGradientBoostingRegressor(max_iter=3), KNeighborsRegressor()],
+    [
+        RandomForestRegressor(5),
+        HistGradientBoostingRegressor(max_iter=3),
+        KNeighborsRegressor(),
+        make_pipeline(SelectKBest(f_regression, k=2), Ridge()),
+        GridSearchCV(Ridge(), {"alpha": [1, 2]}),
+    ],
 )
 def test_saving(tmp_path, estimator):
     data = dataset("cpu.arff")
@@ -124,3 +135,77 @@ def test_an_estimators_own_threshold_decides():
     assert arfflin.evaluate(estimator, data, cross_validate=False).accuracy == pytest.approx(
         expected
     )
+
+
+def test_numpy_values_and_tuning_reach_an_estimators_parameters(cli):
+    data = dataset("cpu.arff")
+    model = arfflin.learner("sklearn.linear_model.Ridge", alpha=np.float64(2)).fit(data)
+    assert model.estimator.alpha == 2
+    line = "run CVParameterSelection -P 'alpha 1e15,0.1' -W sklearn.linear_model.Ridge"
+    chosen = cli(f"{line} -t datasets/cpu.arff -no-cv --format json").json["model"]["chosen"]
+    assert float(chosen["alpha"]) == 0.1
+
+
+def test_a_search_gets_the_weights():
+    data = random_data(1, weighted=True).select([0, 1, 2, 4])
+    result = arfflin.evaluate(GridSearchCV(Ridge(), {"alpha": [3]}), data, cross_validate=False)
+    assert result.rmse == pytest.approx(arfflin.evaluate(Ridge(3), data, test=data).rmse)
+    assert result.notes == []
+
+
+@pytest.mark.parametrize("keyword", ["sample_weight", "weights"])
+@pytest.mark.parametrize("step", [1, 0.3])
+@pytest.mark.parametrize(
+    "learner", ["LeastSquares", "FilteredClassifier -F Standardize -W LeastSquares"]
+)
+def test_weights_and_coefficients_are_scikit_learns(learner, step, keyword):
+    data = dataset("cpu.arff")
+    weights = step * (np.arange(len(data)) % 4)
+    ours = ArfflinRegressor(learner).fit(data.X, data.y, **{keyword: weights})
+    theirs = LinearRegression().fit(data.X, data.y, sample_weight=weights)
+    assert ours.coef_ == pytest.approx(theirs.coef_, rel=1e-5)
+    assert ours.intercept_ == pytest.approx(theirs.intercept_, rel=1e-5)
+
+
+def test_a_dropped_column_has_the_slope_0():
+    data = dataset("cpu.arff")
+    fitted = ArfflinRegressor().fit(data.X, data.y)
+    assert np.flatnonzero(fitted.coef_ == 0).tolist() == [data.index("CHMIN")]
+    assert data.X @ fitted.coef_ + fitted.intercept_ == pytest.approx(fitted.predict(data.X))
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_a_classifiers_coefficients(classes):
+    random = np.random.default_rng(0)
+    X, y = random.normal(size=(200, 4)), random.integers(classes, size=200)
+    logistic = LogisticRegression(C=1e12, tol=1e-10).fit(X, y)
+    ours = ArfflinClassifier("Logistic").fit(X, y)
+    assert ours.coef_ == pytest.approx(logistic.coef_, abs=1e-5)
+    assert ours.intercept_ == pytest.approx(logistic.intercept_, abs=1e-5)
+    assert ArfflinClassifier().fit(X, y).coef_.shape == logistic.coef_.shape
+
+
+@pytest.mark.parametrize(
+    "estimator",
+    [
+        ArfflinRegressor("IBk"),
+        ArfflinRegressor("FilteredClassifier -F Polynomial -W LeastSquares"),
+        ArfflinClassifier("NaiveBayes"),
+        ArfflinClassifier("FilteredClassifier -F Standardize -W Logistic"),
+    ],
+)
+def test_other_models_have_no_coefficients(estimator):
+    data = dataset("iris.arff")
+    assert not hasattr(estimator.fit(data.X, data.y), "coef_")
+    assert not hasattr(estimator, "intercept_")
+
+
+def test_rfe_and_adaboost():
+    cpu, iris = dataset("cpu.arff"), dataset("iris.arff")
+    ours, theirs = (
+        RFE(estimator).fit(cpu.X, cpu.y).ranking_.tolist()
+        for estimator in (ArfflinRegressor("LeastSquares"), LinearRegression())
+    )
+    assert ours == theirs
+    boosted = AdaBoostClassifier(ArfflinClassifier("DecisionStump"), n_estimators=20)
+    assert boosted.fit(iris.X, iris.y).score(iris.X, iris.y) > 0.9  # One stump gets two thirds.

@@ -18,10 +18,13 @@ from arfflin.estimators.family_model import FamilyModel
 
 
 class ScikitModel(DescribedModel):
+    """A model that predicts with a fitted scikit-learn estimator."""
+
     estimator: Any
     """None where the training rows have only one class, which most estimators refuse."""
 
     def predict(self, data: Dataset) -> Floats:
+        """Return numbers or label indices of shape (rows,), or probabilities (rows, labels)."""
         if not data.target.is_nominal:
             return np.ravel(self.estimator.predict(data.X))
         probabilities = np.zeros((len(data), len(data.target.labels)))
@@ -40,10 +43,12 @@ class ScikitModel(DescribedModel):
         return FamilyModel.of(family, **fields_of(self))
 
     def to_stored(self) -> dict[str, Any]:
+        """Return the fields, with the estimator packed by skops."""
         return fields_of(self) | {"estimator": storage.packed(self.estimator)}
 
     @classmethod
     def from_stored(cls, fields: dict[str, Any]) -> Self:
+        """Build the model from stored fields, if its estimator is safe to load."""
         ScikitLearner.require_extra()
         return cls(**fields | {"estimator": storage.unpacked(fields["estimator"])})
 
@@ -61,44 +66,46 @@ class ScikitLearner(Learner):
             raise UsageError(f"this learner needs scikit-learn and skops: {remedy}")
 
     def build(self, nominal: bool) -> Any:
-        """A new estimator, for a nominal class or for a numeric one."""
+        """Return a new estimator, for a nominal class or for a numeric one."""
         raise NotImplementedError
 
     def sample_weights(self, data: Dataset) -> Any:
+        """Return the weights to give to the estimator, of shape (rows,)."""
         return data.weights.copy()
 
     def describe(self, estimator: Any, data: Dataset) -> str:
-        """The text of a fitted estimator."""
+        """Return the text of an estimator that was fitted on `data`."""
         return repr(estimator)
 
     def require(self, data: Dataset) -> None:
+        """Raise an error if scikit-learn is lacking, or if `data` has no predictor."""
         self.require_extra()
         if len(data.attributes) < 2:
             raise DataError("scikit-learn needs an attribute besides the class", data.source)
 
     def uses(self, ability: str) -> bool:
+        """Tell whether it takes account of an ability. For "weights", the estimator decides."""
         if ability != "weights":
             return super().uses(ability)
         return _weights_keyword(self.build(self.target_kinds()[0] == "nominal")) is not None
 
     def fit(self, data: Dataset) -> Model:
+        """Return the model of a new estimator, fitted on `data`."""
         return self.fit_estimator(self.build(data.target.is_nominal), data)
 
     def fit_estimator(self, estimator: Any, data: Dataset) -> ScikitModel:
+        """Seed `estimator`, fit it on the prepared `data`, and return its model."""
         data = data.take(data.weights > 0) if data.is_weighted else data
         estimator = _seeded(estimator)
         classes = tuple(np.unique(data.y).tolist()) if data.target.is_nominal else ()
         if len(classes) == 1:
             return ScikitModel(description=repr(estimator), estimator=None, classes=classes)
         keyword = _weights_keyword(estimator) if data.is_weighted else None
+        weights = {keyword: self.sample_weights(data)} if keyword else {}
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always")
             try:
-                estimator.fit(
-                    data.X.copy(),
-                    data.y.copy(),
-                    **({keyword: self.sample_weights(data)} if keyword else {}),
-                )
+                estimator.fit(data.X.copy(), data.y.copy(), **weights)
             except ValueError as error:  # scikit-learn's way to refuse data or parameters.
                 raise DataError(f"{type(self).__name__}: {' '.join(str(error).split())}") from error
         told = dict.fromkeys(str(warning.message).partition("\n")[0] for warning in caught)
@@ -119,13 +126,16 @@ def _seeded(estimator: Any) -> Any:
 
 
 def _weights_keyword(estimator: Any) -> str | None:
-    """The name by which `fit` takes row weights, through any pipeline around it."""
+    """Return the name by which `fit` takes row weights, through any pipeline or search."""
+    from sklearn.model_selection import GridSearchCV, RandomizedSearchCV
     from sklearn.utils.validation import has_fit_parameter
 
     if hasattr(estimator, "steps"):
         name, last = estimator.steps[-1]
         inner = _weights_keyword(last)
         return inner and f"{name}__{inner}"
+    if isinstance(estimator, GridSearchCV | RandomizedSearchCV):
+        return _weights_keyword(estimator.estimator)
     if getattr(estimator, "regressor", None) is not None:
         return _weights_keyword(estimator.regressor)
     return "sample_weight" if has_fit_parameter(estimator, "sample_weight") else None

@@ -14,9 +14,11 @@ class DescribedModel(Model):
     warnings: tuple[str, ...] = ()
 
     def notes(self) -> list[str]:
+        """Return the warnings that scikit-learn gave while fitting."""
         return [f"scikit-learn warns: {warning}" for warning in self.warnings]
 
     def details(self) -> dict[str, Any]:
+        """Return the estimator's description, for JSON."""
         return {"estimator": self.description}
 
     def __str__(self) -> str:

@@ -19,6 +19,8 @@ _RECORDS: dict[str, type[Record]] = {"Trees": Trees} | {kind.__name__: kind for 
 
 
 class FamilyModel(DescribedModel):
+    """A model that standardises its inputs and hands them to a `Predictor`."""
+
     predictor: predictors.Predictor | None = None
     """None where the training rows have only one class."""
     input_mean: Floats = field(default_factory=lambda: np.zeros(0))
@@ -35,9 +37,11 @@ class FamilyModel(DescribedModel):
 
     @property
     def is_pure(self) -> bool:
+        """Whether predicting leaves the model unchanged, which it always does."""
         return True
 
     def predict(self, data: Dataset) -> Floats:
+        """Return numbers of shape (rows,), or probabilities of shape (rows, labels)."""
         X, labels = data.X, len(data.target.labels)
         is_as_wide = self.predictor is None or self.input_mean.shape == X.shape[1:]
         if not is_as_wide or bool(labels) != bool(self.classes) or self.classes[-1:] >= (labels,):
@@ -60,6 +64,7 @@ class FamilyModel(DescribedModel):
 
     @classmethod
     def from_stored(cls, fields: dict[str, Any]) -> Self:
+        """Build the model from stored fields, and check its arrays."""
         model = cls(**fields)
         model._validate()
         return model

@@ -30,8 +30,21 @@ _DATA_MODULES = frozenset(
 )
 """Their classes are parts of scikit-learn's own models, beyond those that skops trusts."""
 
+_SCORE_FUNCTIONS = frozenset(
+    {
+        "sklearn.feature_selection._mutual_info.mutual_info_classif",
+        "sklearn.feature_selection._mutual_info.mutual_info_regression",
+        "sklearn.feature_selection._univariate_selection.chi2",
+        "sklearn.feature_selection._univariate_selection.f_classif",
+        "sklearn.feature_selection._univariate_selection.f_regression",
+        "sklearn.feature_selection._univariate_selection.r_regression",
+    }
+)
+"""`SelectKBest` and its kin hold one of these, which only compute numbers from arrays."""
+
 
 def packed(estimator: Any) -> dict[str, str]:
+    """Return an estimator as text for a model file, with the version of scikit-learn."""
     import sklearn
     import skops.io
 
@@ -45,6 +58,7 @@ def packed(estimator: Any) -> dict[str, str]:
 
 
 def unpacked(stored: dict[str, str]) -> Any:
+    """Return the estimator that `packed` stored, or raise `DataError` if that is not safe."""
     import sklearn
 
     saved, installed = stored["scikit-learn"], sklearn.__version__
@@ -96,14 +110,14 @@ def _require_attributes(estimator: Any) -> None:
 
 
 def _foreign(names: list[str]) -> list[str]:
-    def is_data_class(name: str) -> bool:
+    def is_trusted(name: str) -> bool:
         module, _, attribute = name.rpartition(".")
         if module not in _DATA_MODULES:
-            return name == "numpy.dtype"
+            return name == "numpy.dtype" or name in _SCORE_FUNCTIONS
         found = getattr(importlib.import_module(module), attribute, None)
         return isinstance(found, type) and found.__module__ == module
 
-    return [name for name in names if not is_data_class(name)]
+    return [name for name in names if not is_trusted(name)]
 
 
 def _parts(value: Any, seen: set[int]) -> Iterator[Any]:

@@ -37,6 +37,7 @@ class Sklearn(ScikitLearner):
     )
 
     def build(self, nominal: bool) -> Any:
+        """Return a new estimator with the given parameters, whatever the kind of class."""
         self.require_extra()
         from sklearn.base import clone
 
@@ -49,6 +50,7 @@ class Sklearn(ScikitLearner):
         return estimator.set_params(**parameters)
 
     def target_kinds(self) -> list[str]:
+        """Return ["nominal"] for a classifier, and ["numeric"] for a regressor."""
         estimator = self.build(nominal=False)
         from sklearn.base import is_classifier, is_regressor
 
@@ -57,6 +59,7 @@ class Sklearn(ScikitLearner):
         return ["nominal" if is_classifier(estimator) else "numeric"]
 
     def require(self, data: Dataset) -> None:
+        """Raise `DataError` if the estimator is for the other kind of class."""
         super().require(data)
         if data.target.is_nominal != (self.target_kinds() == ["nominal"]):
             wanted = "classifier" if data.target.is_nominal else "regressor"

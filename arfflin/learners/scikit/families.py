@@ -17,7 +17,7 @@ def _depth(default: int) -> int:
 
 
 def _scaled(estimator: Any, nominal: bool) -> Any:
-    """With standardised inputs, and for a regression a standardised class too."""
+    """Return `estimator` with standardised inputs, and for a regression a standardised class."""
     from sklearn.compose import TransformedTargetRegressor
     from sklearn.preprocessing import StandardScaler
 
@@ -37,7 +37,7 @@ def _on_standardised(estimator: Any) -> Any:
 
 class _Family(ScikitLearner):
     def sample_weights(self, data: Dataset) -> Any:
-        """With the mean 1, since their scale would otherwise change how strong a penalty is."""
+        """Return weights with the mean 1, since their scale changes how strong a penalty is."""
         return data.weights / data.weights.mean()
 
     def uses(self, ability: str) -> bool:
@@ -45,6 +45,7 @@ class _Family(ScikitLearner):
         return ability == "weights" or super().uses(ability)
 
     def fit(self, data: Dataset) -> Model:
+        """Return the model of `data`, as plain arrays that need no scikit-learn."""
         estimator = self.build(data.target.is_nominal)
         if type(self).__module__ != __name__:  # A plugin's subclass may build any estimator.
             return self.fit_estimator(estimator, data)
@@ -87,6 +88,7 @@ class SVM(_Family):
     )
 
     def build(self, nominal: bool) -> Any:
+        """Return a new estimator, for a nominal class or for a numeric one."""
         from sklearn.svm import SVC, SVR
 
         gamma = "scale" if self.gamma is None else self.gamma
@@ -105,6 +107,7 @@ class CART(_Family):
     seed: int = _seed()
 
     def build(self, nominal: bool) -> Any:
+        """Return a new estimator, for a nominal class or for a numeric one."""
         from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
         estimator = (DecisionTreeClassifier if nominal else DecisionTreeRegressor)(
@@ -120,6 +123,7 @@ class CART(_Family):
         return estimator
 
     def describe(self, estimator: Any, data: Dataset) -> str:
+        """Return the tree as text, with its thresholds in the units of `data`."""
         from sklearn.tree import export_text
 
         scaler, tree = estimator[0], copy.deepcopy(estimator[-1])
@@ -145,6 +149,7 @@ class RandomForest(_Family):
     seed: int = _seed()
 
     def build(self, nominal: bool) -> Any:
+        """Return a new estimator, for a nominal class or for a numeric one."""
         from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
         estimator = (RandomForestClassifier if nominal else RandomForestRegressor)(
@@ -166,6 +171,7 @@ class GradientBoosting(_Family):
     seed: int = _seed()
 
     def build(self, nominal: bool) -> Any:
+        """Return a new estimator, for a nominal class or for a numeric one."""
         from sklearn.ensemble import GradientBoostingClassifier, GradientBoostingRegressor
 
         estimator = (GradientBoostingClassifier if nominal else GradientBoostingRegressor)(
@@ -190,6 +196,7 @@ class MLP(_Family):
     seed: int = _seed()
 
     def build(self, nominal: bool) -> Any:
+        """Return a new estimator, for a nominal class or for a numeric one."""
         from sklearn.neural_network import MLPClassifier, MLPRegressor
 
         network = (MLPClassifier if nominal else MLPRegressor)(
