@@ -34,20 +34,20 @@ class Huber(Learner):
 
     def _reweighted(self, design: np.ndarray, y: np.ndarray, weights: np.ndarray) -> np.ndarray:
         """Each round solves least squares with the outliers' weights turned down."""
-        trust, fitted, spread = np.ones(len(y)), np.zeros(len(y)), float(np.ptp(y))
+        trust, fitted, y_range = np.ones(len(y)), np.zeros(len(y)), float(np.ptp(y))
         for _ in range(MAX_ROUNDS):
             root = np.sqrt(weights * trust)
             solution = np.linalg.lstsq(design * root[:, None], y * root)[0]
             previous, fitted = fitted, design @ solution
             residuals = np.abs(y - fitted)
             limit = self.epsilon * self._scale(residuals, weights)
-            if min(limit, np.abs(fitted - previous).max()) <= TOLERANCE * spread or not spread:
+            if min(limit, np.abs(fitted - previous).max()) <= TOLERANCE * y_range or not y_range:
                 break
             trust = limit / np.maximum(residuals, limit)
         return np.asarray(solution)
 
     def _scale(self, residuals: np.ndarray, weights: np.ndarray) -> float:
-        """The best s for these residuals: the one at which min(r/s, epsilon)² averages 1."""
+        """Return the best s for these residuals, at which min(r/s, epsilon)² averages 1."""
         scale = float(np.sqrt(np.average(residuals**2, weights=weights)))
         for _ in range(len(residuals)):  # The outliers only grow in number, until they settle.
             outliers = residuals > self.epsilon * scale

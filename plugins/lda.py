@@ -10,9 +10,9 @@ class Discriminants(Model):
     labels: tuple[str, ...]
     centre: np.ndarray
     slopes: np.ndarray
-    """Attributes by classes."""
+    """The coefficients, of shape (attributes, classes)."""
     offsets: np.ndarray
-    """Minus infinity for a class that had no rows."""
+    """The scores at the centre, of shape (classes,). A class without rows has minus infinity."""
 
     def predict(self, data: Dataset) -> np.ndarray:
         scores = (data.X - self.centre) @ self.slopes + self.offsets

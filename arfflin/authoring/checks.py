@@ -8,122 +8,111 @@ from typing import Any
 
 import numpy as np
 
+from arfflin.authoring.paths import ConformanceError, agree, class_hidden, expect, paths_agree
+from arfflin.authoring.samples import accepted, samples
 from arfflin.common.arrays import Floats
-from arfflin.common.errors import ArfflinError, DataError, PluginError, capture_notes
+from arfflin.common.errors import ArfflinError, DataError, capture_notes
 from arfflin.common.flags import split_words
+from arfflin.core.capabilities import target_kind
 from arfflin.core.component import parse_flags
-from arfflin.core.learner import Learner, check_attributes
+from arfflin.core.learner import Learner, check_rows, screen_identifiers
 from arfflin.core.loading import load_model
-from arfflin.data.attribute import Attribute, Kind
+from arfflin.data.attribute import unique_name
 from arfflin.data.dataset import Dataset
-
-ROWS = 60
-
-
-class ConformanceError(PluginError, AssertionError):
-    """A learner failed one or more checks."""
+from arfflin.data.rows import as_dataset
 
 
 @dataclass(frozen=True)
 class Finding:
+    """The outcome of one check on one kind of class. `problem` is None if it passed."""
+
     check: str
     target: str
     problem: str | None
 
-
-def sample(target: str) -> Dataset:
-    """Two numbers and a label, with a class that depends on them."""
-    random = np.random.default_rng(1)
-    first, second = random.normal(size=(2, ROWS))
-    colours = np.arange(ROWS) % 3
-    y = 2 * first - second + colours + random.normal(size=ROWS)
-    last = Attribute("class")
-    if target == "nominal":
-        y, last = y.argsort().argsort() * 3 // ROWS, Attribute("class", Kind.NOMINAL, tuple("abc"))
-    colour = Attribute("colour", Kind.NOMINAL, ("red", "green", "blue"))
-    attributes = [Attribute("first"), Attribute("second"), colour, last]
-    return Dataset.from_columns(attributes, [first, second, colours, y])
-
-
-def _sample_for(learner: Learner, target: str) -> Dataset:
-    """A learner may refuse nominal attributes, and then gets the labels as numbers."""
-    data = sample(target)
-    try:
-        check_attributes(learner, data)
-    except DataError:
-        return data.with_columns({2: [(Attribute("colour"), data.column(2))]})
-    return data
+    def __str__(self) -> str:
+        return f"{self.check} ({self.target} class)" + (f": {self.problem}" if self.problem else "")
 
 
 def _predictions(learner: Learner, data: Dataset) -> Floats:
     return learner.fit(data).predict(data)
 
 
-def _expect(condition: Any, problem: str) -> None:
-    if not condition:
-        raise ConformanceError(problem)
+def _nominal_predictors(data: Dataset) -> list[int]:
+    return [i for i, a in enumerate(data.attributes) if a.is_nominal and i != data.class_index]
 
 
 def determinism(learner: Learner, data: Dataset) -> None:
+    """Check that two fits of the same data predict alike."""
     same = np.array_equal(_predictions(learner, data), _predictions(learner, data))
-    _expect(same, "two fits of the same data predict differently; seed what is random")
+    expect(same, "two fits of the same data predict differently; seed what is random")
 
 
 def input_unchanged(learner: Learner, data: Dataset) -> None:
-    """Also on the copies that the framework prepares, hence data that needs none."""
-    for given in (data, data.select([0, 1, 3])):
-        values, weights = given.values.copy(), given.weights.copy()
+    """Check that the data stays as it was, also where it needs no preparation and so no copy."""
+    numeric = sorted(set(range(len(data.attributes))) - set(_nominal_predictors(data)))
+    for given in accepted(learner, [data, data.select(numeric)] if numeric[1:] else [data]):
+        before = np.column_stack([given.values, given.weights])
         _predictions(learner, given)
-        same = np.array_equal(given.values, values) and np.array_equal(given.weights, weights)
-        _expect(same, "it changed the data that it was given; work on a copy")
+        after = np.column_stack([given.values, given.weights])
+        same = np.array_equal(before, after, equal_nan=True)
+        expect(same, "it changed the data that it was given; work on a copy")
 
 
 def rows_predicted_alone(learner: Learner, data: Dataset) -> None:
-    model = learner.fit(data)
-    alone = np.concatenate([model.predict(data.take(slice(row, row + 1))) for row in range(5)])
-    same = np.allclose(alone, model.predict(data)[:5], rtol=1e-6, atol=1e-9)
-    _expect(same, "a row's prediction depends on the rows beside it; learn only in fit")
+    """Check that a prediction does not depend on the other rows of the test set."""
+    model, rows = learner.fit(data), range(min(5, len(data)))
+    alone = np.concatenate([model.predict(data.take(slice(row, row + 1))) for row in rows])
+    same = agree(alone, model.predict(data)[: len(rows)])
+    expect(same, "a row's prediction depends on the rows beside it; learn only in fit")
 
 
 def missing_values(learner: Learner, data: Dataset) -> None:
-    values = data.values.copy()
+    """Check missing values in test rows, and in training rows unless `require` refuses them."""
+    values, target = data.values.copy(), data.class_index
     values[np.random.default_rng(2).random(values.shape) < 0.15] = np.nan
-    values[0, :-1] = np.nan
-    gappy = replace(data, values=values)
-    learner.fit(data).predict(gappy)
-    _predictions(learner, gappy)
+    values[0] = np.nan
+    incomplete = replace(data, values=values)
+    learner.fit(data).predict(incomplete)
+    labelled = incomplete.with_columns({target: [(data.target, data.column(target))]})
+    for given in accepted(learner, [incomplete, labelled]):
+        _predictions(learner, given)
 
 
 def unseen_labels(learner: Learner, data: Dataset) -> None:
-    """Labels that are declared but have no training row, and one that is not even declared."""
-    seen = data.column("colour") < 2
-    model = learner.fit(data.take(seen & (data.y != 1) if data.target.is_nominal else seen))
+    """Check labels that are declared but have no training row, and one that is not declared."""
+    seen, strange = data.y != 1 if data.target.is_nominal else np.full(len(data), True), data
+    for index in _nominal_predictors(data)[-1:]:
+        *others, _ = (attribute := data.attributes[index]).labels
+        seen &= data.column(index) != len(others)
+        renamed = replace(attribute, labels=(*others, unique_name("new", set(attribute.labels))))
+        strange = data.with_columns({index: [(renamed, data.column(index))]})
+    model = learner.fit(next(accepted(learner, [data.take(seen)]), data))
     model.predict(data)
-    if data.attributes[2].is_nominal:
-        strange = replace(data.attributes[2], labels=("red", "green", "violet"))
-        model.predict(data.with_columns({2: [(strange, data.column(2))]}))
+    model.predict(strange)
 
 
 def weights(learner: Learner, data: Dataset) -> None:
-    """Each row twice, with two different classes. Predictions must lean to the heavier."""
-    twice = data.take(np.tile(np.arange(ROWS), 2))
-    second = np.repeat([0.0, 1.0], ROWS)
-    twice = twice.with_columns({twice.class_index: [(twice.target, second)]})
+    """Check that predictions lean to the heavier of two copies of a row with different classes."""
+    low, high = data.y.min(), data.y.max()
+    y = np.repeat([float(low), float(high)], len(data))
+    twice = data.take(np.tile(np.arange(len(data)), 2))
+    twice = twice.with_columns({twice.class_index: [(twice.target, y)]})
     try:
         light, heavy = (
-            _predictions(learner, replace(twice, weights=1 + 9.0 * (second == favoured)))
-            for favoured in (0, 1)
+            _predictions(learner, replace(twice, weights=1 + 9.0 * (y == favoured)))
+            for favoured in (low, high)
         )
     except DataError:
-        _expect(not learner.uses("weights"), 'it declares "weights", but refuses them')
+        expect(not learner.uses("weights"), 'it declares "weights", but refuses them')
         return
-    shift = (heavy - light)[:, 1] if data.target.is_nominal else heavy - light
+    shift = (heavy - light)[:, high] if data.target.is_nominal else (heavy - light) / (high - low)
     leans = shift.mean() > 0.1 or not learner.uses("weights")
-    _expect(leans, 'it declares "weights", but its predictions do not follow data.weights')
+    expect(leans, 'it declares "weights", but its predictions do not follow data.weights')
 
 
 def one_row(learner: Learner, data: Dataset) -> None:
-    """It may refuse, with a DataError that says why."""
+    """Check that it fits one row, or refuses with a `DataError`."""
     try:
         model = learner.fit(data.take(slice(1)))
     except DataError:
@@ -132,35 +121,51 @@ def one_row(learner: Learner, data: Dataset) -> None:
 
 
 def save_and_load(learner: Learner, data: Dataset) -> None:
+    """Check that a saved and loaded model predicts exactly alike, and prints."""
     model = learner.fit(data)
     with tempfile.TemporaryDirectory() as folder:
         model.save(Path(folder, "model.json"))
         loaded = load_model(Path(folder, "model.json"))
     same = np.array_equal(loaded.predict(data), model.predict(data))
-    _expect(same, "the loaded model predicts differently; keep all that it learned in its fields")
+    expect(same, "the loaded model predicts differently; keep all that it learned in its fields")
     loaded.text()
 
 
 CHECKS: tuple[Callable[[Learner, Dataset], None], ...] = (
-    determinism, input_unchanged, rows_predicted_alone, missing_values, unseen_labels, weights,
-    one_row, save_and_load,
+    class_hidden, paths_agree, determinism, input_unchanged, rows_predicted_alone, missing_values,
+    unseen_labels, weights, one_row, save_and_load,
 )  # fmt: skip
 
 
-def findings(learner: Learner) -> Iterator[Finding]:
+def _datasets(learner: Learner, data: Any) -> Iterator[Dataset]:
+    """Yield the author's data, or else a sample that the learner takes for each kind of class."""
+    if data is not None:
+        check_rows(learner, data := screen_identifiers(learner, as_dataset(data)))
+        yield data.labelled()
+        return
     for target in learner.target_kinds():
+        if (sample := next(accepted(learner, samples(target)), None)) is None:
+            cause = f"{learner} refuses all the made-up data with a {target} class"
+            raise ConformanceError(f"{cause}; give data that it takes, with -t FILE or data=")
+        yield sample
+
+
+def findings(learner: Learner, data: Any = None) -> Iterator[Finding]:
+    """Run each check, on a Dataset or DataFrame if one is given, and yield its outcome."""
+    for rows in _datasets(learner, data):
         for check in CHECKS:
+            own = replace(rows, values=rows.to_numpy().copy(), weights=rows.weights.copy())
             try:
                 with capture_notes(), np.errstate(all="ignore"):
-                    check(learner, _sample_for(learner, target))
+                    check(learner, own)
                 problem = None
             except ArfflinError as error:
                 problem = str(error)
-            yield Finding(check.__name__.replace("_", " "), target, problem)
+            yield Finding(check.__name__.replace("_", " "), target_kind(rows.target), problem)
 
 
 def checkable(spec: Any) -> Learner:
-    """The learner that `spec` gives; a bare name or class gets its `example` options."""
+    """Return the learner that `spec` gives. A bare name or class gets its `example` options."""
     is_name = isinstance(spec, str) and spec.isidentifier()
     kind = Learner.registry.find(spec) if is_name else spec
     if isinstance(kind, type) and issubclass(kind, Learner):
@@ -168,11 +173,13 @@ def checkable(spec: Any) -> Learner:
     return Learner.from_spec(spec)
 
 
-def check_learner(spec: Any) -> None:
-    """Run every check on a registered learner, given as a class, an instance or a name."""
+def check_learner(spec: Any, data: Any = None) -> None:
+    """Run every check on a registered learner, and raise an `AssertionError` if any fails.
+
+    `spec` is a class, an instance or a name. `data` is a Dataset, or a DataFrame whose last column
+    is the class. By default the checks make up data that the learner takes.
+    """
     learner = checkable(spec)
-    failures = [
-        f"{f.check} ({f.target} class): {f.problem}" for f in findings(learner) if f.problem
-    ]
+    failures = [str(found) for found in findings(learner, data) if found.problem]
     if failures:
         raise ConformanceError("\n".join([f"{learner} fails these checks:", *failures]))

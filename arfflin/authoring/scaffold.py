@@ -21,7 +21,7 @@ _IMPORTED = {"Dataset", "Learner", "Model"}
 
 
 def write_package(folder: Path) -> tuple[str, list[Path]]:
-    """The learner's name, which follows the folder's, and the files written."""
+    """Write a package in `folder`, and return its learner's name and the files written."""
     name = "".join(word[:1].upper() + word[1:] for word in re.split("[-_ ]", folder.name))
     if not re.fullmatch("[A-Z][A-Za-z0-9]*", name) or keyword.iskeyword(name) or name in _IMPORTED:
         raise UsageError(f"{folder.name!r} cannot name a learner; try one such as MyLearner")

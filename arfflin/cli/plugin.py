@@ -10,22 +10,43 @@ from arfflin.authoring.checks import checkable, findings
 from arfflin.authoring.scaffold import write_package
 from arfflin.cli.console import PluginOptions, Words, plugins_in_use, show
 from arfflin.common.errors import PluginError, UsageError, pluralize
+from arfflin.common.options import Options, option
 from arfflin.common.paths import require_given
+from arfflin.core.filter import Filter
 from arfflin.core.learner import Learner
+from arfflin.core.measure import Measure
+from arfflin.core.resampling import Resampling
+from arfflin.data.dataset import Dataset
+from arfflin.formats.load import load
 from arfflin.registry.sources import sources
 
 USAGE = "arfflin plugin new NAME | arfflin plugin check PATH_OR_NAME [OPTIONS]"
 
 
+class CheckOptions(Options):
+    """Options of check:"""
+
+    train_file: str | None = option(
+        "-t", "Check on this file, and not on made-up data.", default=None, metavar="FILE"
+    )
+    class_column: str | None = option(
+        "-c", "Its class, by name or number. Default: the last.", default=None, metavar="COLUMN"
+    )
+
+
 def command(given: list[str]) -> None:
-    words = Words(given, PluginOptions)
+    """Run `arfflin plugin` with the words that follow it."""
+    words = Words(given, CheckOptions, PluginOptions)
     if words.wants_help:
         words.show_help(USAGE, __doc__)
     elif words.rest[:1] == ["new"]:
         _new(Path(words.arguments(USAGE, 2, 2)[1]))
     elif words.rest[:1] == ["check"] and words.rest[1:]:
+        options = words.options(CheckOptions)
+        path = options.train_file
+        data = None if path is None else load(path, target=options.class_column)
         with plugins_in_use(words):
-            reports = [_checked(learner) for learner in _learners(words.rest[1:])]
+            reports = _reports(words.rest[1:], data)
         show("".join(text for text, _ in reports))
         if failures := sum(count for _, count in reports) + len(sources.problems()):
             raise PluginError(f"{pluralize(failures, 'check')} failed")
@@ -42,29 +63,34 @@ def _new(folder: Path) -> None:
     )
 
 
-def _learners(words: list[str]) -> list[Learner]:
+def _reports(words: list[str], data: Dataset | None) -> list[tuple[str, int]]:
+    """Return the text and the number of failures for each plugin that `words` stand for."""
     path, *flags = words
     require_given(path)
     if not (Path(path).exists() or path.endswith(".py") or "/" in path):
-        return [checkable(words if flags else path)]
+        return [_checked(checkable(words if flags else path), data)]
     files = sources.add(path)
     for file in files:
         file.load()
-    kinds = Learner.registry.defined_in([file.module for file in files])
-    if (problems := [file.problem for file in files if file.problem]) and not kinds:
-        raise problems[0]
-    if not kinds:
-        raise PluginError(f"{path} registers no learner; put @register above its class")
-    return [checkable([kind.__name__, *flags] if flags else kind) for kind in kinds]
-
-
-def _checked(learner: Learner) -> tuple[str, int]:
-    results = list(findings(learner))
-    lines = [
-        f"  {'FAIL' if found.problem else 'ok  '}  {found.check} ({found.target} class)"
-        + (f": {found.problem}" if found.problem else "")
-        for found in results
+    modules = [file.module for file in files]
+    reports = [
+        _checked(checkable([kind.__name__, *flags] if flags else kind), data)
+        for kind in Learner.registry.defined_in(modules)
     ]
+    reports += [
+        (f"{kind.__name__}: this {registry.noun} loads; the further checks are for learners\n", 0)
+        for registry in (Filter.registry, Measure.registry, Resampling.registry)
+        for kind in registry.defined_in(modules)
+    ]
+    if not reports:
+        nothing = PluginError(f"{path} registers no learner; put @register above its class")
+        raise next((file.problem for file in files if file.problem), nothing)
+    return reports
+
+
+def _checked(learner: Learner, data: Dataset | None) -> tuple[str, int]:
+    results = list(findings(learner, data))
+    lines = [f"  {'FAIL' if found.problem else 'ok  '}  {found}" for found in results]
     failures = sum(found.problem is not None for found in results)
     verdict = f"{len(results) - failures} of {len(results)} checks passed"
     return "\n".join([f"{learner}: {verdict}", *lines, ""]), failures
