@@ -35,11 +35,6 @@ class FamilyModel(DescribedModel):
         """Copy the arrays out of the estimator that the named family has fitted."""
         return cls(**fields, **plain_fields(family, estimator, _record))
 
-    @property
-    def is_pure(self) -> bool:
-        """Whether predicting leaves the model unchanged, which it always does."""
-        return True
-
     def predict(self, data: Dataset) -> Floats:
         """Return numbers of shape (rows,), or probabilities of shape (rows, labels)."""
         X, labels = data.X, len(data.target.labels)
