@@ -70,8 +70,8 @@ class Table:
     ranking: Ranking | None
 
     @property
-    def is_larger_better(self) -> bool:
-        return columns.is_larger_better(self.metric)
+    def higher_is_better(self) -> bool:
+        return columns.higher_is_better(self.metric)
 
     def tally(self, learner: str) -> tuple[int, ...]:
         verdicts = [cell.verdict for (_, name), cell in self.cells.items() if name == learner]
@@ -195,10 +195,10 @@ class _Scores:
         differences = np.where(np.abs(ours - others) <= 1e-12 * np.abs(others), 0, ours - others)
         return replace(
             cell,
-            difference=statistics.corrected_t_test(differences, self._test_share(theirs), level),
+            difference=statistics.corrected_t_test(differences, self._test_ratio(theirs), level),
         )
 
-    def _test_share(self, trials: dict[tuple[str, str], int]) -> float:
+    def _test_ratio(self, trials: dict[tuple[str, str], int]) -> float:
         test, training = (sizes[list(trials.values())].sum() for sizes in self.sizes)
         if training > 0 and test >= 0:
             return float(test / training)
@@ -218,8 +218,8 @@ def _table(scores: _Scores, kind: str, base: str, options: AnalysisOptions) -> T
     learners = [base, *(name for name in learners if name != base)]
     keys = [(d, name) for d in datasets for name in learners if (d, name) in scores.by_cell]
     cells = {key: scores.cell(*key, base, options.significance) for key in keys}
-    sign = 1 if columns.is_larger_better(scores.metric) else -1
-    cells |= _judged(cells, sign, options)
+    sign = 1 if columns.higher_is_better(scores.metric) else -1
+    cells |= _with_verdicts(cells, sign, options)
     means = np.array([_comparable_means([cells.get((d, n)) for n in learners]) for d in datasets])
     return Table(
         scores.metric, kind, datasets, learners, cells, _ranking(sign * means, learners, options)
@@ -232,7 +232,7 @@ def _comparable_means(row: list[Cell | None]) -> list[float]:
     return [cell.mean if cell and is_even else math.nan for cell in row]
 
 
-def _judged(cells: dict[Any, Cell], sign: int, options: AnalysisOptions) -> dict[Any, Cell]:
+def _with_verdicts(cells: dict[Any, Cell], sign: int, options: AnalysisOptions) -> dict[Any, Cell]:
     tested = {
         key: cell.difference
         for key, cell in cells.items()
@@ -259,6 +259,6 @@ def _ranking(scores: Floats, learners: list[str], options: AnalysisOptions) -> R
     if len(learners) < 2 or not len(complete):
         return None
     ranked = statistics.ranks(complete)
-    gap = statistics.critical_difference(len(learners), len(complete), options.significance)
+    distance = statistics.critical_difference(len(learners), len(complete), options.significance)
     averages = dict(zip(learners, ranked.mean(axis=0).tolist(), strict=True))
-    return Ranking(len(complete), averages, *statistics.friedman(ranked), gap)
+    return Ranking(len(complete), averages, *statistics.friedman(ranked), distance)

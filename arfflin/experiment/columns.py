@@ -28,7 +28,7 @@ _SMALLER_IS_BETTER = re.compile(
 )
 
 
-def is_larger_better(metric: str) -> bool:
+def higher_is_better(metric: str) -> bool:
     return not _SMALLER_IS_BETTER.search(metric)
 
 

@@ -15,7 +15,7 @@ from arfflin.data.dataset import Dataset
 from arfflin.formats.load import read
 from arfflin.formats.options import ReadOptions
 
-KEPT_CELLS = 60_000_000
+CACHED_CELLS = 60_000_000
 """Datasets stay in memory up to this many cells in all. Later ones are read again when needed."""
 
 
@@ -27,11 +27,11 @@ class Entry:
     path: Path | None
     options: ReadOptions
     target: str | None
-    kept: Dataset | None
+    cached: Dataset | None
 
     def load(self) -> Dataset:
-        if self.kept is not None:
-            return self.kept
+        if self.cached is not None:
+            return self.cached
         assert self.path is not None
         with capture_notes():
             data = read(self.path, self.options, self.target)
@@ -83,11 +83,11 @@ def _is_data(path: Path) -> bool:
 
 
 def drop_cached_data(entry: Entry, earlier: list[Entry]) -> Entry:
-    cells = sum(other.kept.values.size for other in [*earlier, entry] if other.kept is not None)
-    return replace(entry, kept=None) if cells > KEPT_CELLS and entry.path else entry
+    cells = sum(other.cached.values.size for other in [*earlier, entry] if other.cached is not None)
+    return replace(entry, cached=None) if cells > CACHED_CELLS and entry.path else entry
 
 
-def named_apart(entries: list[Entry], folder: Path) -> list[Entry]:
+def with_unique_names(entries: list[Entry], folder: Path) -> list[Entry]:
     """Where names repeat, add the file, or else the class."""
     names = Counter(entry.name for entry in entries)
     files = Counter((entry.name, entry.path) for entry in entries)

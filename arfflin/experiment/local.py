@@ -86,7 +86,7 @@ class _Children:
         self._plugins = plugin_code(learners.values())
         self._children: list[Child] = []
         self._busy = 0
-        self._news: queue.SimpleQueue[tuple[Job, Outcome] | BaseException | None] = (
+        self._messages: queue.SimpleQueue[tuple[Job, Outcome] | BaseException | None] = (
             queue.SimpleQueue()
         )
 
@@ -101,21 +101,21 @@ class _Children:
             while batch := _next(self._waiting):
                 for job in batch:
                     learner, data = cloudpickle.dumps(job.spec.learner), self.load(job.dataset)
-                    self._news.put(
+                    self._messages.put(
                         (job, child.do(job.dataset.identity, data, job.protocol, job.run, learner))
                     )
-            self._news.put(None)
+            self._messages.put(None)
         except BaseException as error:
-            self._news.put(error)
+            self._messages.put(error)
 
     def finished(self, until_all: bool) -> Finished:
-        while self._busy and (until_all or not self._news.empty()):
-            if isinstance(news := self._news.get(), BaseException):
-                raise news
-            if news is None:
+        while self._busy and (until_all or not self._messages.empty()):
+            if isinstance(message := self._messages.get(), BaseException):
+                raise message
+            if message is None:
                 self._busy -= 1
             else:
-                yield news
+                yield message
 
     def close(self) -> None:
         for child in self._children:

@@ -16,7 +16,7 @@ from arfflin.core.learner import check_rows, screen_identifiers
 from arfflin.data.dataset import Dataset
 from arfflin.data.identifiers import mark_identifiers
 from arfflin.evaluation import advice
-from arfflin.experiment.datasets import Entry, drop_cached_data, entries_of, named_apart
+from arfflin.experiment.datasets import Entry, drop_cached_data, entries_of, with_unique_names
 from arfflin.experiment.learners import LearnerSpec, specs_of
 from arfflin.experiment.scoring import Protocol
 from arfflin.experiment.settings import Settings, at_key, default_results, read_toml
@@ -145,7 +145,7 @@ def _pairs(
                     continue
                 suitable.append(_suitable(specs, entry.load(), protocol))
                 entries.append(drop_cached_data(entry, entries))
-    pairs = list(zip(named_apart(entries, folder), suitable, strict=True))
+    pairs = list(zip(with_unique_names(entries, folder), suitable, strict=True))
     for spec in specs:
         if not any(spec in able for able in suitable):
             cause = f"{spec.name} predicts no dataset's kind of class; remove it, or add one"

@@ -47,7 +47,10 @@ class Records:
         trials = list(zip(_texts(table, "Key_Run"), _texts(table, "Key_Fold"), strict=True))
         learners = _learner_names(table)
         return cls(
-            table, _kept_apart(_texts(table, "Key_Dataset"), learners, trials), learners, trials
+            table,
+            _unique_dataset_names(_texts(table, "Key_Dataset"), learners, trials),
+            learners,
+            trials,
         )
 
     @property
@@ -70,13 +73,13 @@ def _read(path: PathLike) -> Dataset:
         is_csv = format_of(source, options) == "csv"
         first_line = source.head.partition(b"\n")[0]
         if is_csv and NAME_COLUMN.encode() not in first_line and _WEKA_QUOTES.search(source.head):
-            return _wekas_csv(source.whole_text(), source.name)
+            return _read_weka_csv(source.whole_text(), source.name)
     # As if for a model of the known metrics, so that a table's other columns stay text.
     with capture_notes():
         return read(path, options, like=list(map(Attribute, all_metrics(with_times=True))))
 
 
-def _wekas_csv(data: bytes, file: str) -> Dataset:
+def _read_weka_csv(data: bytes, file: str) -> Dataset:
     import pandas as pd
 
     try:
@@ -111,7 +114,7 @@ def _learner_names(table: Dataset) -> list[str]:
     return [names[key] for key in keys]
 
 
-def _kept_apart(
+def _unique_dataset_names(
     datasets: list[str], learners: list[str], trials: list[tuple[str, str]]
 ) -> list[str]:
     """Weka gives datasets of one relation name the same key. A repeated trial tells them apart."""

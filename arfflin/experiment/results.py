@@ -20,17 +20,17 @@ NAME_COLUMN, FAILURE_COLUMN = "Learner", "Summary"
 def results_table(outcomes: Iterable[tuple[Job, Outcome]], with_times: bool) -> Dataset:
     """A failed job's rows have no figures, and its cause in the column Summary."""
     texts: list[dict[str, Any]] = []
-    figures: list[dict[str, float]] = []
+    metrics: list[dict[str, float]] = []
     for job, outcome in outcomes:
         for fold, row in enumerate(outcome.rows or [{}] * (job.protocol.folds or 1), 1):
             keys = {"Key_Dataset": job.dataset.name, "Key_Run": str(job.run)}
             keys |= {"Key_Fold": str(fold)} if job.protocol.folds else {}
             ending = {NAME_COLUMN: job.spec.name, FAILURE_COLUMN: outcome.failure or None}
             texts.append(keys | job.spec.keys | ending)
-            figures.append(row)
-    names = dict.fromkeys([TRAINING_SIZE, TEST_SIZE, *(name for row in figures for name in row)])
+            metrics.append(row)
+    names = dict.fromkeys([TRAINING_SIZE, TEST_SIZE, *(name for row in metrics for name in row)])
     numeric = [name for name in names if name not in TIMES] + list(TIMES) * with_times
-    numbers = [(Attribute(name), [row.get(name, np.nan) for row in figures]) for name in numeric]
+    numbers = [(Attribute(name), [row.get(name, np.nan) for row in metrics]) for name in numeric]
     *keys_columns, learner, failure = (_nominal(name, texts) for name in texts[0])
     pools = {FAILURE_COLUMN: failure[0].labels}
     last = Attribute(FAILURE_COLUMN, Kind.STRING), failure[1]

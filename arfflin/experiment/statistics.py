@@ -33,10 +33,10 @@ def mean_and_deviation(values: Floats) -> tuple[float, float]:
         return unit * float((values / unit).mean()), unit * deviation
 
 
-def corrected_t_test(differences: Floats, test_share: float, level: float) -> Difference:
+def corrected_t_test(differences: Floats, test_ratio: float, level: float) -> Difference:
     """Return Nadeau and Bengio's corrected resampled t-test of `differences` (folds,).
 
-    `test_share` is the ratio of test rows to training rows. `level` is the significance level.
+    `test_ratio` is the ratio of test rows to training rows. `level` is the significance level.
     """
     from scipy import special
 
@@ -44,7 +44,7 @@ def corrected_t_test(differences: Floats, test_share: float, level: float) -> Di
     mean, deviation = mean_and_deviation(differences)
     if math.isnan(deviation):
         return Difference(mean, math.nan, math.nan, math.nan)
-    error = unit * math.sqrt((1 / count + test_share) * (differences / unit).var(ddof=1))
+    error = unit * math.sqrt((1 / count + test_ratio) * (differences / unit).var(ddof=1))
     if not error:
         return Difference(mean, mean, mean, float(mean == 0))
     margin = error * float(special.stdtrit(count - 1, 1 - level / 2))

@@ -43,7 +43,7 @@ class Sheet:
     @property
     def title(self) -> str:
         """The name of the metric, and which direction is better."""
-        direction = "higher" if self.table.is_larger_better else "lower"
+        direction = "higher" if self.table.higher_is_better else "lower"
         return f"{self.table.metric} ({direction} is better)"
 
     def number(self, learner: str) -> str:
