@@ -2,11 +2,11 @@
 
 from typing import Literal
 
-from arfflin.cli.console import Words, refuse_overwriting, show
+from arfflin.api.analyse import PrintableAnalysis, analyse
+from arfflin.cli.console import PluginOptions, Words, plugins_in_use, refuse_overwriting, show
 from arfflin.common.files import write_text
 from arfflin.common.options import Options, option
-from arfflin.experiment.analysis import Analysis, AnalysisOptions, analysis_of
-from arfflin.experiment.records import Records
+from arfflin.experiment.analysis import AnalysisOptions
 
 USAGE = "arfflin analyse RESULTS [OPTIONS]"
 
@@ -23,17 +23,22 @@ class TableOptions(Options):
 
 
 def command(given: list[str]) -> None:
-    words = Words(given, AnalysisOptions, TableOptions)
+    """Run `arfflin analyse` with the words that follow it."""
+    words = Words(given, AnalysisOptions, TableOptions, PluginOptions)
     if words.wants_help:
         words.show_help(USAGE, __doc__)
         return
     [path] = words.arguments(USAGE, 1, 1)
     style = words.options(TableOptions)
     refuse_overwriting({"--html": style.html}, [path])
-    present(analysis_of(Records.of(path), words.options(AnalysisOptions)), style)
+    with plugins_in_use(words):
+        analysis = analyse(path, **words.options(AnalysisOptions).option_values())
+    present(analysis, style)
 
 
-def present(analysis: Analysis, style: TableOptions) -> None:
+def present(analysis: PrintableAnalysis, style: TableOptions) -> None:
+    """Print `analysis`, and write its page if `style` asks for one."""
+
     def text(format: str) -> str:
         return analysis.text(format, deviations=style.deviations, decimals=style.decimals)
 

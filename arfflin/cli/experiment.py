@@ -1,14 +1,14 @@
 """Run every learner of a TOML file on every dataset, and say who won."""
 
+from arfflin.api.analyse import analyse
 from arfflin.cli.analyse import TableOptions, present
 from arfflin.cli.console import PluginOptions, Words, plugins_in_use, refuse_overwriting, show
 from arfflin.common.errors import ArfflinError, UsageError, pluralize
 from arfflin.common.options import Options, option
 from arfflin.common.text import format_table
-from arfflin.experiment.analysis import AnalysisOptions, analysis_of, find_learner, find_metric
-from arfflin.experiment.columns import all_metrics
-from arfflin.experiment.plan import Plan, journal_path
-from arfflin.experiment.records import Records
+from arfflin.experiment.analysis import AnalysisOptions, find_learner
+from arfflin.experiment.columns import TIMES, TRAINING_SIZE, column_of, find_column, measure_named
+from arfflin.experiment.plan import Job, Plan, journal_path, make_plan
 from arfflin.experiment.runner import run_plan
 
 USAGE = "arfflin experiment FILE.toml [OPTIONS]"
@@ -22,6 +22,9 @@ class RunningOptions(Options):
         "-j", "Processes to use. Default: all cores, where that pays.", default=None, minimum=1
     )
     scheduler: str | None = option("", "Run on this Dask cluster.", default=None, metavar="ADDRESS")
+    measure: tuple[str, ...] = option(
+        "", "A further measure, besides those of the file.", default=(), metavar="NAME"
+    )
     as_weka: bool = option("", "Give Weka's answers, even where they are worse.", default=False)
 
     def validate(self) -> None:
@@ -30,6 +33,7 @@ class RunningOptions(Options):
 
 
 def command(given: list[str]) -> None:
+    """Run `arfflin experiment` with the words that follow it."""
     words = Words(given, RunningOptions, AnalysisOptions, TableOptions, PluginOptions)
     if words.wants_help:
         words.show_help(USAGE, __doc__)
@@ -46,10 +50,11 @@ def command(given: list[str]) -> None:
     if completed is None:
         show(_job_list(plan))
         return
-    if completed.failures < len(plan.jobs):
-        present(analysis_of(Records.of(completed.table), comparing), style)
-    if completed.failures:
-        failed = f"{completed.failures:,} of {pluralize(len(plan.jobs), 'job')} failed"
+    table, failures = completed
+    if failures < len(plan.jobs):
+        present(analyse(table, **comparing.option_values()), style)
+    if failures:
+        failed = f"{failures:,} of {pluralize(len(plan.jobs), 'job')} failed"
         raise ArfflinError(
             f"{failed}, as {plan.results} records; the same command tries them again"
         )
@@ -58,17 +63,36 @@ def command(given: list[str]) -> None:
 def _checked_plan(
     path: str, running: RunningOptions, comparing: AnalysisOptions, style: TableOptions
 ) -> Plan:
-    """The flags for the analysis are checked too, so that a slip does not surface hours later."""
-    plan = Plan.from_file(path, {"as_weka": True} if running.as_weka else {})
-    find_learner(comparing.base, [spec.name for spec in plan.specs])
+    """Return the plan. The analysis's flags are checked too, lest a slip surface hours later."""
+    changes = {"as_weka": True} if running.as_weka else {}
+    plan = make_plan(path, changes, running.measure, comparing.metric)
+    find_learner(comparing.base, list(dict.fromkeys(job.spec.name for job in plan.jobs)))
     if comparing.metric:
-        find_metric(comparing.metric, all_metrics(plan.settings.timings))
+        comparing.prefers_higher(_planned_column(comparing.metric, plan))
     own_files = [path, plan.results, plan.results and journal_path(plan.results)]
     refuse_overwriting({"--html": style.html}, [*own_files, *{j.dataset.path for j in plan.jobs}])
     return plan
 
 
+def _planned_column(metric: str, plan: Plan) -> str:
+    """Return the column that `metric` will have in the results, or raise an error if none."""
+    scored = dict.fromkeys(column for job in plan.jobs for column in job.scoring.measures)
+    if (measure := measure_named(metric)) and column_of(measure) not in scored:
+        raise UsageError(f"{metric} scores no dataset's kind of class; choose another --metric")
+    return find_column(metric, [TRAINING_SIZE, *scored, *(TIMES if plan.settings.timings else ())])
+
+
+def _job_row(job: Job) -> list[str]:
+    folds = job.scoring.folds
+    test = f"{folds} folds" if folds > 1 else str(job.scoring.resampling)
+    return [job.dataset.name, job.spec.name, str(job.run), test]
+
+
 def _job_list(plan: Plan) -> str:
-    rows = [[job.dataset.name, job.spec.name, str(job.run), str(job.protocol)] for job in plan.jobs]
-    table = format_table([["Dataset", "Learner", "Run", "Test"], *rows], left=(0, 1, 3))
-    return f"{table}\n\n{pluralize(len(rows), 'job')}; the results would go to {plan.results}\n"
+    rows = [["Dataset", "Learner", "Run", "Test"], *map(_job_row, plan.jobs)]
+    parts = [
+        format_table(rows, left=(0, 1, 3)),
+        "\n".join(f"Skipped {pair}" for pair in plan.skipped),
+        f"{pluralize(len(plan.jobs), 'job')}; the results would go to {plan.results}\n",
+    ]
+    return "\n\n".join(filter(None, parts))

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from arfflin.common.arrays import Floats
-from arfflin.common.errors import DataError, UsageError, did_you_mean, note, quote, quote_list
+from arfflin.common.errors import DataError, UsageError, note, quote, quote_list
 from arfflin.common.options import Options, option
 from arfflin.experiment import columns, statistics
 from arfflin.experiment.records import Records
@@ -25,10 +25,12 @@ class AnalysisOptions(Options):
 
     metric: str | None = option(
         "",
-        f"A column of the results, or {', '.join(columns.SHORT_NAMES)}. Default: accuracy or rmse.",
+        "A column of the results, or the name of a measure. Default: accuracy or rmse.",
         default=None,
         metavar="NAME",
     )
+    lower_is_better: bool = option("", "Count lower values of --metric as better.", default=False)
+    higher_is_better: bool = option("", "Count higher values as better.", default=False)
     base: str = option(
         "-b", "The learner to compare with: a name or number.", default="1", metavar="LEARNER"
     )
@@ -37,22 +39,38 @@ class AnalysisOptions(Options):
     )
     holm: bool = option("", "Correct each table's p-values by Holm's method.", default=False)
 
+    def validate(self) -> None:
+        if self.lower_is_better and self.higher_is_better:
+            raise UsageError("--lower-is-better and --higher-is-better contradict; choose one")
+        if (self.lower_is_better or self.higher_is_better) and not self.metric:
+            raise UsageError("--lower-is-better and --higher-is-better need --metric")
+
+    def prefers_higher(self, column: str) -> bool:
+        """Tell whether higher is better in `column`, by these options or else by its measure."""
+        return not self.lower_is_better and (
+            self.higher_is_better or columns.higher_is_better(column)
+        )
+
 
 @dataclass(frozen=True)
 class Cell:
+    """The scores of one learner on one dataset, and their test against the base."""
+
     count: int
     mean: float
     deviation: float
     difference: Difference | None = None
-    """From the base, where the two can be paired."""
+    """The difference from the base, where the two can be paired."""
     adjusted_p: float = math.nan
     verdict: str = ""
 
 
 @dataclass(frozen=True)
 class Ranking:
+    """The average ranks of the learners, with the Friedman test and Nemenyi's distance."""
+
     datasets: int
-    """How many have results of every learner."""
+    """The number of datasets that have results of every learner."""
     average_ranks: dict[str, float]
     friedman: float
     p: float
@@ -61,7 +79,10 @@ class Ranking:
 
 @dataclass(frozen=True)
 class Table:
+    """One metric on the datasets of one kind of class, with cells by dataset and learner."""
+
     metric: str
+    higher_is_better: bool
     kind: str
     datasets: list[str]
     learners: list[str]
@@ -69,24 +90,23 @@ class Table:
     cells: dict[tuple[str, str], Cell]
     ranking: Ranking | None
 
-    @property
-    def higher_is_better(self) -> bool:
-        return columns.higher_is_better(self.metric)
-
     def tally(self, learner: str) -> tuple[int, ...]:
+        """Return on how many datasets `learner` is better than the base, the same, and worse."""
         verdicts = [cell.verdict for (_, name), cell in self.cells.items() if name == learner]
         return tuple(map(verdicts.count, (BETTER, SAME, WORSE)))
 
 
 @dataclass(frozen=True, repr=False)
 class Analysis:
+    """A comparison of learners, with a table for each kind of class."""
+
     tables: list[Table]
     learners: list[str]
-    """In the order of the results, which numbers them."""
+    """The learners in the order of the results, which numbers them."""
     options: AnalysisOptions
 
     def rows(self) -> Iterator[dict[str, Any]]:
-        """Everything, as one record for each dataset and learner."""
+        """Yield one record for each dataset and learner, with its mean, its test and its rank."""
         for table in self.tables:
             ranks = table.ranking.average_ranks if table.ranking else {}
             for (dataset, learner), cell in table.cells.items():
@@ -101,37 +121,18 @@ class Analysis:
                 }  # fmt: skip
 
     def to_pandas(self) -> "pd.DataFrame":
+        """Return the records of `rows` as a DataFrame."""
         import pandas as pd
 
         return pd.DataFrame(self.rows())
 
-    def text(self, format: str = "text", **style: Any) -> str:
-        """As "text", "csv", "markdown", "latex", "json" or "html"."""
-        from arfflin.report.analysis.formats import rendered
 
-        return rendered(self, format, **style)
-
-    def __repr__(self) -> str:
-        return self.text()
-
-    def _repr_html_(self) -> str:
-        return self.text("html", whole_page=False)
-
-
-def analyse(results: Any, **options: Any) -> Analysis:
-    """Compare the learners in a results file or DataFrame, ours or Weka's.
-
-    The options are `metric`, `base`, `significance` and `holm`.
-    """
-    if isinstance(options.get("base"), int):
-        options["base"] = str(options["base"])
-    return analysis_of(Records.of(results), AnalysisOptions.create(options))
-
-
-def analysis_of(records: Records, options: AnalysisOptions) -> Analysis:
+def compare_learners(records: Records, options: AnalysisOptions) -> tuple[list[Table], list[str]]:
+    """Return a table for each kind of class that has results, and the names of all learners."""
     learners = list(dict.fromkeys(records.learners))
     base = find_learner(options.base, learners)
-    chosen = options.metric and find_metric(options.metric, records.metrics)
+    metrics = list(filter(columns.is_metric, records.table.names))
+    chosen = options.metric and columns.find_column(options.metric, metrics)
     is_scored = ~np.isnan(records.numbers(columns.ACCURACY))
     nominal = set(np.array(records.datasets, dtype=object)[is_scored])
     tables = []
@@ -144,14 +145,14 @@ def analysis_of(records: Records, options: AnalysisOptions) -> Analysis:
             tables.append(_table(scores, kind, base, options))
     if not tables:
         wanted = chosen or f"{columns.ACCURACY} or {columns.RMSE}"
-        raise DataError(f"no row has a figure for {wanted}; see --metric", records.table.source)
+        raise DataError(f"no row has a value for {wanted}; see --metric", records.table.source)
     if not chosen and (absent := [n for n in learners if all(n not in t.learners for t in tables)]):
         note(f"left out, as they have no results: {quote_list(absent)}")
-    return Analysis(tables, learners, options)
+    return tables, learners
 
 
 def find_learner(wanted: str, learners: Sequence[str]) -> str:
-    """By name, by number from 1, or by the start of one name alone."""
+    """Return the learner that has this name or number from 1, or that alone starts so."""
     if wanted.isdecimal() and 1 <= int(wanted) <= len(learners):
         return learners[int(wanted) - 1]
     starting = [name for name in learners if f"{name} ".startswith(f"{wanted} ")]
@@ -161,15 +162,6 @@ def find_learner(wanted: str, learners: Sequence[str]) -> str:
         f"give a number from 1 to {len(learners)}, or one of {quote_list(starting or learners)}"
     )
     raise UsageError(f"the base {quote(wanted)} is not one learner; {remedy}")
-
-
-def find_metric(wanted: str, metrics: Sequence[str]) -> str:
-    known = {name.lower(): name for name in metrics}
-    name = columns.SHORT_NAMES.get(wanted.lower(), wanted).lower()
-    if name not in known:
-        remedy = did_you_mean(wanted, metrics, f"there are {quote_list(metrics[2:])}")
-        raise UsageError(f"the results have no metric {quote(wanted)}{remedy}")
-    return known[name]
 
 
 class _Scores:
@@ -184,6 +176,7 @@ class _Scores:
             self.by_cell.setdefault(cell, {})[records.trials[row]] = row
 
     def cell(self, dataset: str, learner: str, base: str, level: float) -> Cell:
+        """Return the scores of `learner` on `dataset`, tested against `base` at some `level`."""
         own, theirs = self.by_cell[dataset, learner], self.by_cell.get((dataset, base), {})
         values = self.values[list(own.values())]
         cell = Cell(len(values), *statistics.mean_and_deviation(values))
@@ -218,16 +211,15 @@ def _table(scores: _Scores, kind: str, base: str, options: AnalysisOptions) -> T
     learners = [base, *(name for name in learners if name != base)]
     keys = [(d, name) for d in datasets for name in learners if (d, name) in scores.by_cell]
     cells = {key: scores.cell(*key, base, options.significance) for key in keys}
-    sign = 1 if columns.higher_is_better(scores.metric) else -1
+    sign = 1 if options.prefers_higher(scores.metric) else -1
     cells |= _with_verdicts(cells, sign, options)
     means = np.array([_comparable_means([cells.get((d, n)) for n in learners]) for d in datasets])
-    return Table(
-        scores.metric, kind, datasets, learners, cells, _ranking(sign * means, learners, options)
-    )
+    ranking = _ranking(sign * means, learners, options)
+    return Table(scores.metric, sign > 0, kind, datasets, learners, cells, ranking)
 
 
 def _comparable_means(row: list[Cell | None]) -> list[float]:
-    """None of them, unless each learner has as many results on the dataset as the others."""
+    """Return the means on one dataset, or all NaN unless the learners have as many results."""
     is_even = len({cell.count if cell else 0 for cell in row}) == 1
     return [cell.mean if cell and is_even else math.nan for cell in row]
 

@@ -22,7 +22,6 @@ from arfflin.common.errors import ArfflinError
 from arfflin.common.plugin_errors import plugin_errors
 from arfflin.data.dataset import Dataset
 from arfflin.experiment.code import PluginCode
-from arfflin.experiment.scoring import Protocol
 from arfflin.experiment.worker import Outcome, Worker
 from arfflin.registry.sources import ENVIRONMENT_VARIABLE, mount
 
@@ -80,13 +79,11 @@ class Child:
             )
         return self._process
 
-    def do(
-        self, identity: str, data: Dataset, protocol: Protocol, run: int, learner: bytes
-    ) -> Outcome:
-        """Evaluate `learner` on one run of `data` in the child, and return the outcome.
+    def do(self, identity: str, data: Dataset, job: bytes) -> Outcome:
+        """Run a job on `data` in the child, and return the outcome.
 
-        `learner` is pickled, since only the child can import a plugin's class. `identity` names the
-        dataset, which is sent only when it changes. A crash or a timeout gives a failed outcome.
+        `job` is from `Job.pickled`, since only the child can import a plugin's class. `identity`
+        names the dataset, which is sent only when it changes. A crash or a timeout is a failure.
         """
         process, timed_out = self.start(), threading.Event()
         assert process.stdin and process.stdout
@@ -97,9 +94,7 @@ class Child:
 
         timer = threading.Timer(self.time_limit or 0, on_timeout)
         try:
-            _send(
-                process.stdin, (None if identity == self._dataset else data, protocol, run, learner)
-            )
+            _send(process.stdin, (None if identity == self._dataset else data, job))
             self._dataset = identity
             pickle.load(process.stdout)  # It is ready, so the clock does not count its start.
             if self.time_limit:
@@ -162,18 +157,18 @@ def serve() -> None:
         mount(package, Path(folder))
     worker = Worker()
     while True:
-        new_data, protocol, run, pickled = requests.get()
+        new_data, pickled = requests.get()
         if new_data is not None:
             data = new_data.frozen()
         try:
-            with plugin_errors("the worker cannot load the learner", passing=()):
-                learner = pickle.loads(pickled)
+            with plugin_errors("the worker cannot load the job", passing=()):
+                scoring, run, learner = pickle.loads(pickled)
                 learner.target_kinds()  # Imports what it needs.
             failure = None
         except ArfflinError as error:
             failure = Outcome([], str(error))
         _send(replies, "ready")
-        _send(replies, failure or worker.do(data, protocol, run, learner))
+        _send(replies, failure or worker.do(data, scoring, run, learner))
 
 
 def _listen(pipe: IO[bytes], requests: "queue.SimpleQueue[Any]") -> None:

@@ -6,15 +6,12 @@ import threading
 from dataclasses import dataclass
 from typing import Any
 
-import cloudpickle
-
 from arfflin.common.cluster import dask_client, finished_futures
 from arfflin.data.dataset import Dataset
 from arfflin.experiment.child import Child
 from arfflin.experiment.code import PluginCode, plugin_code
 from arfflin.experiment.local import Finished, batches
-from arfflin.experiment.plan import Job
-from arfflin.experiment.scoring import Protocol
+from arfflin.experiment.plan import Job, components_of
 from arfflin.experiment.worker import Outcome
 
 _thread = threading.local()
@@ -30,13 +27,11 @@ class _Batch:
     plugins: PluginCode
     time_limit: float | None
     identity: str
-    protocol: Protocol
-    run: int
-    learners: list[bytes]
+    jobs: list[bytes]
 
 
 def _run_batch(data: Dataset, batch: _Batch) -> list[Outcome]:
-    """Return the outcome of each learner of `batch`, computed on a Dask worker.
+    """Return the outcome of each job of `batch`, computed on a Dask worker.
 
     Each thread of the worker keeps a child process, and the child keeps the dataset.
     """
@@ -45,10 +40,7 @@ def _run_batch(data: Dataset, batch: _Batch) -> list[Outcome]:
         if child:
             child.close()
         child = _thread.child = Child(batch.plugins, batch.time_limit, is_remote=True)
-    return [
-        child.do(batch.identity, data, batch.protocol, batch.run, learner)
-        for learner in batch.learners
-    ]
+    return [child.do(batch.identity, data, job) for job in batch.jobs]
 
 
 def run_on_cluster(jobs: list[Job], address: str, time_limit: float | None) -> Finished:
@@ -56,7 +48,7 @@ def run_on_cluster(jobs: list[Job], address: str, time_limit: float | None) -> F
 
     `time_limit` is in seconds for each job.
     """
-    plugins = plugin_code({job.spec.identity: job.spec.learner for job in jobs}.values())
+    plugins = plugin_code(components_of(jobs))
     with dask_client(address) as client:
         submitted: dict[Any, list[Job]] = {}
         for identity, group in itertools.groupby(batches(jobs), lambda b: b[0].dataset.identity):
@@ -66,10 +58,7 @@ def run_on_cluster(jobs: list[Job], address: str, time_limit: float | None) -> F
                 pickle.loads, pickle.dumps(same_data[0][0].dataset.load()), pure=False
             )
             for batch in same_data:
-                learners = [cloudpickle.dumps(job.spec.learner) for job in batch]
-                work = _Batch(
-                    plugins, time_limit, identity, batch[0].protocol, batch[0].run, learners
-                )
+                work = _Batch(plugins, time_limit, identity, [job.pickled() for job in batch])
                 submitted[client.submit(_run_batch, data, work, pure=False)] = batch
         for future, outcomes in finished_futures(list(submitted)):
             yield from zip(submitted.pop(future), outcomes, strict=True)

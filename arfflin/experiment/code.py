@@ -1,4 +1,4 @@
-"""The code behind a learner: a digest of it for the journal, and its files for other machines."""
+"""The code behind a component: its hash for the journal, and its files for other machines."""
 
 import ast
 import hashlib
@@ -15,6 +15,7 @@ from pathlib import Path
 
 from arfflin.common.version import __version__
 from arfflin.core.component import Component, nested
+from arfflin.core.documents import to_document
 from arfflin.registry.sources import is_from_file
 
 _SCIKIT = ("arfflin.learners.scikit", "arfflin.estimators")
@@ -33,11 +34,12 @@ class PluginCode:
 
 
 def is_built_in(component: Component) -> bool:
-    """Whether it runs only our own code, and neither a plugin's nor scikit-learn's."""
+    """Tell whether it runs only our own code, and neither a plugin's nor scikit-learn's."""
     return all(m.startswith("arfflin.") and not m.startswith(_SCIKIT) for m in _modules(component))
 
 
-def code_digest(component: Component) -> str:
+def identity_of(component: Component) -> str:
+    """Return a hexadecimal hash of the code of `component`, followed by its name and options."""
     digest = hashlib.sha256(__version__.encode())
     for module in dict.fromkeys(_modules(component)):
         if module.startswith((*_SCIKIT, "sklearn.")):
@@ -47,23 +49,26 @@ def code_digest(component: Component) -> str:
             # A notebook's class has no file, so nothing shows that it is still the same.
             contents = [file.read_bytes() for file in _source_files(module)] or [os.urandom(16)]
             digest.update(repr(contents).encode())
-    return digest.hexdigest()
+    return f"{digest.hexdigest()}:{to_document(component)}"
 
 
 def _modules(component: Component) -> Iterator[str]:
-    """Those of its classes, and of any estimators and functions among its options."""
+    """Yield the modules of its classes, and of its options' estimators, splitters and functions."""
     for part in nested(component):
         yield from (kind.__module__ for kind in type(part).__mro__ if issubclass(kind, Component))
         for value in part.option_values().values():
-            for item in (
-                [value, *value.get_params().values()] if hasattr(value, "get_params") else ()
-            ):
-                if hasattr(item, "get_params") or inspect.isfunction(item):
-                    yield item.__module__
+            inner = value.get_params().values() if hasattr(value, "get_params") else ()
+            yield from (item.__module__ for item in [value, *inner] if _is_code(item))
+
+
+def _is_code(value: object) -> bool:
+    return (
+        hasattr(value, "get_params") or hasattr(value, "get_n_splits") or inspect.isfunction(value)
+    )
 
 
 def _source_files(module: str) -> list[Path]:
-    """The module's file or its whole package, and the user's own code that those import."""
+    """Return the module's file or its whole package, and the user's own code that those import."""
     parts = module.split(".")
     file = getattr(sys.modules.get(".".join(parts[: 1 + is_from_file(module)])), "__file__", None)
     found: set[Path] = set()
@@ -77,11 +82,9 @@ def _source_files(module: str) -> list[Path]:
 
 def _python_files(path: Path) -> list[Path]:
     folder = path.parent if path.name == "__init__.py" else path
-    return (
-        list(folder.rglob("*.py"))
-        if folder.is_dir()
-        else [path] * (path.suffix == ".py" and path.is_file())
-    )
+    if folder.is_dir():
+        return list(folder.rglob("*.py"))
+    return [path] if path.suffix == ".py" and path.is_file() else []
 
 
 def _imported_files(file: Path) -> list[Path]:
@@ -98,7 +101,7 @@ def _imported_files(file: Path) -> list[Path]:
 
 
 def _files_of(name: str, folder: Path | None) -> list[Path]:
-    """Of a relative import from `folder`, or of an absolute one that is no installed library."""
+    """Return the files of an import, relative to any `folder`. Installed libraries have none."""
     if folder:
         return _python_files(folder / name) + _python_files(folder / f"{name}.py")
     file = None if name == "arfflin" else getattr(PathFinder.find_spec(name), "origin", None)
@@ -106,6 +109,7 @@ def _files_of(name: str, folder: Path | None) -> list[Path]:
 
 
 def plugin_code(components: Iterable[Component]) -> PluginCode:
+    """Return the folders and the files of the plugins that `components` come from."""
     code = PluginCode({}, {})
     for module in {
         module for part in components for module in _modules(part) if is_from_file(module)

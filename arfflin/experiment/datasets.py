@@ -1,4 +1,4 @@
-"""The datasets of an experiment: found, read once to be checked, and named apart."""
+"""The datasets of an experiment: finding them, reading them, and giving them unique names."""
 
 import glob
 import os
@@ -12,6 +12,7 @@ from arfflin.common.errors import DataError, UsageError, capture_notes, did_you_
 from arfflin.common.options import options_of
 from arfflin.data.attribute import unique_name
 from arfflin.data.dataset import Dataset
+from arfflin.data.rows import as_dataset
 from arfflin.formats.load import read
 from arfflin.formats.options import ReadOptions
 
@@ -21,15 +22,18 @@ CACHED_CELLS = 60_000_000
 
 @dataclass(frozen=True)
 class Entry:
+    """A dataset of an experiment: how to read it, and its data if that stays in memory."""
+
     name: str
     identity: str
-    """Changes with the data's content and with the choice of class."""
+    """A text that changes with the data's content and with the choice of class."""
     path: Path | None
     options: ReadOptions
     target: str | None
     cached: Dataset | None
 
     def load(self) -> Dataset:
+        """Return the data. A file that is read again must not have changed."""
         if self.cached is not None:
             return self.cached
         assert self.path is not None
@@ -45,9 +49,13 @@ def _identity(data: Dataset) -> str:
 
 
 def entries_of(item: Any, folder: Path, own_files: Collection[Path]) -> Iterator[Entry]:
-    """What one item of the key `datasets` stands for, each with its data."""
-    if isinstance(item, Dataset):
-        yield Entry(item.relation, _identity(item), None, ReadOptions(), None, item)
+    """Yield the datasets of one item of the key `datasets`, each with its data.
+
+    Paths are relative to `folder`. A pattern leaves out `own_files`, which the experiment writes.
+    """
+    if isinstance(item, Dataset) or hasattr(item, "columns"):
+        data = as_dataset(item)
+        yield Entry(data.relation, _identity(data), None, ReadOptions(), None, data)
         return
     values = dict(item) if isinstance(item, Mapping) else {"path": item}
     pattern, target, name = (values.pop(key, None) for key in ("path", "class", "name"))
@@ -78,17 +86,18 @@ def _matches(pattern: str, folder: Path, own_files: Collection[Path]) -> list[Pa
 
 
 def _is_data(path: Path) -> bool:
-    """A pattern passes over the results and journals of other experiments."""
+    """Tell whether `path` is a file, and not the results or the journal of an experiment."""
     return path.is_file() and ".journal" not in path.name and not Path(f"{path}.journal").exists()
 
 
 def drop_cached_data(entry: Entry, earlier: list[Entry]) -> Entry:
+    """Return `entry`, without its data if it and the `earlier` ones would be too many cells."""
     cells = sum(other.cached.values.size for other in [*earlier, entry] if other.cached is not None)
     return replace(entry, cached=None) if cells > CACHED_CELLS and entry.path else entry
 
 
 def with_unique_names(entries: list[Entry], folder: Path) -> list[Entry]:
-    """Where names repeat, add the file, or else the class."""
+    """Return `entries`, with the file or else the class added to each name that repeats."""
     names = Counter(entry.name for entry in entries)
     files = Counter((entry.name, entry.path) for entry in entries)
     taken: set[str] = set()

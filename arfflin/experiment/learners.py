@@ -9,36 +9,34 @@ from typing import Any
 
 from arfflin.common.errors import UsageError
 from arfflin.core.component import flags_of, with_option_at
-from arfflin.core.documents import to_document
 from arfflin.core.learner import Learner
-from arfflin.experiment.code import code_digest
+from arfflin.experiment.code import identity_of
 
 
 @dataclass(frozen=True)
 class LearnerSpec:
+    """A learner, with the name that the results show for it."""
+
     name: str
     learner: Learner
 
     @cached_property
-    def code(self) -> str:
-        return code_digest(self.learner)
-
-    @cached_property
     def identity(self) -> str:
-        return f"{self.code}:{to_document(self.learner)}"
+        """A text that changes with the learner's code and options."""
+        return identity_of(self.learner)
 
     @cached_property
     def keys(self) -> dict[str, str]:
-        """How Weka's result files name a learner."""
+        """The columns by which Weka's result files name a learner."""
         return {
             "Key_Scheme": self.learner.weka_name or type(self.learner).__name__,
             "Key_Scheme_options": shlex.join(flags_of(self.learner, defaults=True)),
-            "Key_Scheme_version_ID": str(int(self.code[:12], 16)),
+            "Key_Scheme_version_ID": str(int(self.identity[:12], 16)),
         }
 
 
 def specs_of(item: Any, as_weka: bool) -> Iterator[LearnerSpec]:
-    """What one item of the key `learners` stands for."""
+    """Yield the learners of one item of the key `learners`, one for each point of its grid."""
     for found in _specs(item):
         yield (
             LearnerSpec(found.name, found.learner.with_options(as_weka=True)) if as_weka else found
@@ -65,7 +63,7 @@ def _specs(item: Any) -> Iterator[LearnerSpec]:
 
 
 def _axes(grid: Any, prefix: str = "") -> Iterator[tuple[str, list[Any]]]:
-    """`base.ridge` is an option of the learner in the option `base`."""
+    """Yield each option of a grid with its values. Nested tables give names like `base.ridge`."""
     if not isinstance(grid, Mapping):
         raise UsageError("grid is a table of lists, as in grid = { ridge = [0.1, 1] }")
     for key, values in grid.items():

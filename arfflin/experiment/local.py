@@ -1,4 +1,4 @@
-"""Doing jobs on this machine: in this process, or in a child for each core."""
+"""Running jobs on this machine: in this process, or in a child for each core."""
 
 import queue
 import threading
@@ -7,15 +7,13 @@ from collections import deque
 from collections.abc import Generator
 from contextlib import closing
 
-import cloudpickle
-
 from arfflin.common.parallel import available_cores
 from arfflin.core.learner import summary_fit_of
 from arfflin.data.dataset import Dataset
 from arfflin.experiment.child import Child
-from arfflin.experiment.code import is_built_in, plugin_code
+from arfflin.experiment.code import PluginCode, is_built_in, plugin_code
 from arfflin.experiment.datasets import Entry
-from arfflin.experiment.plan import Job
+from arfflin.experiment.plan import Job, components_of
 from arfflin.experiment.worker import Outcome, Worker
 
 WORTH_CHILDREN_SECONDS = 1.0
@@ -26,7 +24,7 @@ Finished = Generator[tuple[Job, Outcome], None, None]
 
 
 def batches(jobs: list[Job]) -> list[list[Job]]:
-    """By dataset. The jobs of one run that can share summaries form one batch."""
+    """Return `jobs` in batches, by dataset. The jobs of a run that share summaries form one."""
     by_dataset: dict[str, dict[object, list[Job]]] = {}
     for job in sorted(jobs, key=lambda job: job.run):
         groups = by_dataset.setdefault(job.dataset.identity, {})
@@ -42,6 +40,7 @@ class Loader:
         self._held: dict[str, Dataset] = {}
 
     def __call__(self, entry: Entry) -> Dataset:
+        """Return the data of `entry`. The last two datasets stay in memory."""
         with self._lock:
             if entry.identity not in self._held:
                 self._held = dict(list(self._held.items())[-1:]) | {entry.identity: entry.load()}
@@ -49,12 +48,16 @@ class Loader:
 
 
 def run_locally(jobs: list[Job], cores: int | None, time_limit: float | None) -> Finished:
-    """Our own learners cannot crash a process, so this one works too, and is helped by children
-    only once that pays. Any other learner runs in children alone."""
+    """Run `jobs` on up to `cores` processes, and yield each with its outcome as it ends.
+
+    Built-in code cannot crash a process, so it runs in this one, with children to help once that
+    pays. Any other code runs in children alone, as do jobs that have a `time_limit` in seconds.
+    """
     waiting = deque(batches(jobs))
     count = min(cores or available_cores(), len(waiting))
-    is_trusted = time_limit is None and all(is_built_in(job.spec.learner) for job in jobs)
-    with closing(_Children(waiting, time_limit)) as children:
+    components = components_of(jobs)
+    is_trusted = time_limit is None and all(map(is_built_in, components))
+    with closing(_Children(waiting, plugin_code(components), time_limit)) as children:
         if is_trusted:
             yield from _in_this_process(waiting, children, count - 1, at_once=cores is not None)
         else:
@@ -72,7 +75,7 @@ def _in_this_process(
         if at_once or is_slow or data.values.size > LARGE_CELLS:
             children.start(min(helpers, len(waiting)))
         for job in batch:
-            yield job, worker.do(data, job.protocol, job.run, job.spec.learner)
+            yield job, worker.do(data, job.scoring, job.run, job.spec.learner)
             yield from children.finished(until_all=False)
         done += 1
 
@@ -80,10 +83,11 @@ def _in_this_process(
 class _Children:
     """Each child has a thread here, which feeds it batches until none is waiting."""
 
-    def __init__(self, waiting: deque[list[Job]], time_limit: float | None) -> None:
+    def __init__(
+        self, waiting: deque[list[Job]], plugins: PluginCode, time_limit: float | None
+    ) -> None:
         self.load, self._waiting, self._time_limit = Loader(), waiting, time_limit
-        learners = {job.spec.identity: job.spec.learner for b in waiting for job in b}
-        self._plugins = plugin_code(learners.values())
+        self._plugins = plugins
         self._children: list[Child] = []
         self._busy = 0
         self._messages: queue.SimpleQueue[tuple[Job, Outcome] | BaseException | None] = (
@@ -91,6 +95,7 @@ class _Children:
         )
 
     def start(self, count: int) -> None:
+        """Start children until there are `count` of them."""
         while len(self._children) < count:
             self._children.append(child := Child(self._plugins, self._time_limit))
             self._busy += 1
@@ -100,15 +105,14 @@ class _Children:
         try:
             while batch := _next(self._waiting):
                 for job in batch:
-                    learner, data = cloudpickle.dumps(job.spec.learner), self.load(job.dataset)
-                    self._messages.put(
-                        (job, child.do(job.dataset.identity, data, job.protocol, job.run, learner))
-                    )
+                    outcome = child.do(job.dataset.identity, self.load(job.dataset), job.pickled())
+                    self._messages.put((job, outcome))
             self._messages.put(None)
         except BaseException as error:
             self._messages.put(error)
 
     def finished(self, until_all: bool) -> Finished:
+        """Yield the jobs that have ended, and with `until_all` wait for the others too."""
         while self._busy and (until_all or not self._messages.empty()):
             if isinstance(message := self._messages.get(), BaseException):
                 raise message
@@ -118,6 +122,7 @@ class _Children:
                 yield message
 
     def close(self) -> None:
+        """Kill the children."""
         for child in self._children:
             child.close()
 

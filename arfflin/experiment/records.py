@@ -14,8 +14,7 @@ from arfflin.common.files import PathLike
 from arfflin.data.attribute import Attribute, Kind, unique_name
 from arfflin.data.dataset import Dataset
 from arfflin.data.retype import factorize, with_kind
-from arfflin.experiment.columns import all_metrics
-from arfflin.experiment.results import NAME_COLUMN
+from arfflin.experiment.columns import NAME_COLUMN, STANDARD_METRICS
 from arfflin.formats.load import format_of, read
 from arfflin.formats.options import ReadOptions
 from arfflin.formats.source import open_source
@@ -27,6 +26,8 @@ _UNINFORMATIVE = re.compile(r"weka\.(?:[a-z]\w*\.)+| ?-num-decimal-places \d+| -
 
 @dataclass(frozen=True)
 class Records:
+    """A table of results, with the dataset, the learner and the trial of each row."""
+
     table: Dataset
     datasets: list[str]
     learners: list[str]
@@ -35,7 +36,7 @@ class Records:
 
     @classmethod
     def of(cls, results: Any) -> "Records":
-        """From the path of a results file, a DataFrame or a Dataset."""
+        """Return the records of a results file at some path, a DataFrame or a Dataset."""
         if hasattr(results, "iloc"):
             results = Dataset.from_pandas(results)
         table = results if isinstance(results, Dataset) else _read(results)
@@ -53,14 +54,8 @@ class Records:
             trials,
         )
 
-    @property
-    def metrics(self) -> list[str]:
-        others = (NAME_COLUMN, "Summary", "Date_time")
-        return [
-            name for name in self.table.names if not name.startswith("Key_") and name not in others
-        ]
-
     def numbers(self, name: str) -> Floats:
+        """Return a column, of shape (rows,), with NaN wherever it is absent or not finite."""
         if name not in self.table.names:
             return np.full(len(self.table), np.nan)
         column = with_kind(self.table.select([self.table.index(name)]), [0], Kind.NUMERIC).column(0)
@@ -76,7 +71,7 @@ def _read(path: PathLike) -> Dataset:
             return _read_weka_csv(source.whole_text(), source.name)
     # As if for a model of the known metrics, so that a table's other columns stay text.
     with capture_notes():
-        return read(path, options, like=list(map(Attribute, all_metrics(with_times=True))))
+        return read(path, options, like=list(map(Attribute, STANDARD_METRICS)))
 
 
 def _read_weka_csv(data: bytes, file: str) -> Dataset:
@@ -104,7 +99,7 @@ def _texts(table: Dataset, name: str) -> list[str]:
 
 
 def _learner_names(table: Dataset) -> list[str]:
-    """Our own names, or Weka's without packages and the options that every learner has."""
+    """Return each row's learner: our own name, or Weka's without packages and common options."""
     keys = list(zip(*(_texts(table, name) for name in (*_SCHEME, NAME_COLUMN)), strict=True))
     taken: set[str] = set()
     names = {
@@ -117,7 +112,7 @@ def _learner_names(table: Dataset) -> list[str]:
 def _unique_dataset_names(
     datasets: list[str], learners: list[str], trials: list[tuple[str, str]]
 ) -> list[str]:
-    """Weka gives datasets of one relation name the same key. A repeated trial tells them apart."""
+    """Return each row's dataset. Weka gives namesakes one key, so a repeated trial parts them."""
     seen: Counter[Any] = Counter()
     names = []
     for key in zip(datasets, learners, trials, strict=True):

@@ -8,28 +8,27 @@ import numpy as np
 
 from arfflin.data.attribute import Attribute, Kind
 from arfflin.data.dataset import Dataset
-from arfflin.experiment.columns import TEST_SIZE, TIMES, TRAINING_SIZE
+from arfflin.experiment.columns import FAILURE_COLUMN, NAME_COLUMN, TEST_SIZE, TIMES, TRAINING_SIZE
 from arfflin.experiment.plan import Job
 from arfflin.experiment.worker import Outcome
 from arfflin.formats.options import WriteOptions
 from arfflin.formats.save import format_for, text_pieces
 
-NAME_COLUMN, FAILURE_COLUMN = "Learner", "Summary"
-
 
 def results_table(outcomes: Iterable[tuple[Job, Outcome]], with_times: bool) -> Dataset:
-    """A failed job's rows have no figures, and its cause in the column Summary."""
+    """Return the table of `outcomes`. A failed job has no metrics, and its cause in Summary."""
     texts: list[dict[str, Any]] = []
     metrics: list[dict[str, float]] = []
     for job, outcome in outcomes:
-        for fold, row in enumerate(outcome.rows or [{}] * (job.protocol.folds or 1), 1):
+        is_split = job.scoring.resampling.evaluation == "split"
+        for fold, row in enumerate(outcome.rows or [{}] * job.scoring.folds, 1):
             keys = {"Key_Dataset": job.dataset.name, "Key_Run": str(job.run)}
-            keys |= {"Key_Fold": str(fold)} if job.protocol.folds else {}
+            keys |= {} if is_split else {"Key_Fold": str(fold)}
             ending = {NAME_COLUMN: job.spec.name, FAILURE_COLUMN: outcome.failure or None}
             texts.append(keys | job.spec.keys | ending)
             metrics.append(row)
     names = dict.fromkeys([TRAINING_SIZE, TEST_SIZE, *(name for row in metrics for name in row)])
-    numeric = [name for name in names if name not in TIMES] + list(TIMES) * with_times
+    numeric = [name for name in names if name not in TIMES] + list(TIMES if with_times else ())
     numbers = [(Attribute(name), [row.get(name, np.nan) for row in metrics]) for name in numeric]
     *keys_columns, learner, failure = (_nominal(name, texts) for name in texts[0])
     pools = {FAILURE_COLUMN: failure[0].labels}
@@ -45,5 +44,6 @@ def _nominal(name: str, rows: list[dict[str, Any]]) -> tuple[Attribute, list[flo
 
 
 def results_bytes(table: Dataset, path: Path) -> bytes:
+    """Return `table` as CSV or ARFF, whichever the name of `path` asks for."""
     options = WriteOptions()
     return b"".join(text_pieces(iter([table]), format_for(path, options), options))

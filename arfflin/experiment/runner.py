@@ -3,7 +3,6 @@
 import os
 from collections import Counter
 from contextlib import closing
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, cast
 
 from arfflin.common.errors import UsageError, note, pluralize, quote_list
@@ -14,7 +13,7 @@ from arfflin.data.dataset import Dataset
 from arfflin.evaluation.advice import departure_notes
 from arfflin.experiment.journal import open_journal
 from arfflin.experiment.local import Finished, run_locally
-from arfflin.experiment.plan import FROM_PYTHON, Job, Plan
+from arfflin.experiment.plan import FROM_PYTHON, Job, Plan, make_plan
 from arfflin.experiment.results import results_bytes, results_table
 from arfflin.experiment.worker import Outcome
 
@@ -22,14 +21,14 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-@dataclass(frozen=True)
-class Completed:
-    table: Dataset
-    failures: int
+def run_plan(plan: Plan, cores: int | None, scheduler: str | None) -> tuple[Dataset, int]:
+    """Run the jobs that the journal lacks, on some `cores` or on the cluster at `scheduler`.
 
-
-def run_plan(plan: Plan, cores: int | None = None, scheduler: str | None = None) -> Completed:
+    Writes any results file, and returns the table of results and the number of failed jobs.
+    """
     require_given(scheduler, "the scheduler's address")
+    for pair in plan.skipped:
+        note(f"skipped {pair}")
     with open_journal(plan.results, plan.owner) as journal:
         if plan.owner == FROM_PYTHON:
             journal.require_related(plan.jobs)
@@ -52,7 +51,7 @@ def run_plan(plan: Plan, cores: int | None = None, scheduler: str | None = None)
     failures = Counter((j.spec.name, j.dataset.name, o.failure) for j, o in outcomes if o.failure)
     for (learner, dataset, cause), runs in failures.items():
         note(f"{learner} failed on {dataset} in {pluralize(runs, 'run')}: {cause}")
-    return Completed(table, failures.total())
+    return table, failures.total()
 
 
 def _finished(plan: Plan, jobs: list[Job], cores: int | None, scheduler: str | None) -> Finished:
@@ -73,14 +72,22 @@ def run_experiment(
 ) -> "pd.DataFrame":
     """Run an experiment from a TOML file, from its keys as keywords, or from both.
 
-    As keywords, datasets and learners may also be objects. The rows of a job that failed have no
-    figures, and the cause in the column `Summary`.
+    Parameters:
+        file: The TOML file.
+        jobs: The number of processes. By default all cores are used, where that pays.
+        scheduler: Instead, the address of a Dask cluster.
+        settings: Keys that take precedence over the file's. A dataset may also be a Dataset or a
+            DataFrame. Learners, measures and the resampling may be objects or classes, and the
+            resampling may be a scikit-learn splitter.
+
+    Returns:
+        A row for each dataset, learner, run and fold. The rows of a job that failed have no
+        metrics, and the cause in the column `Summary`.
     """
     if jobs is not None and jobs < 1:
         raise UsageError(f"jobs must be at least 1, not {jobs}")
     settings = {key: _plain(value) for key, value in settings.items()}
-    plan = Plan.from_values(settings) if file is None else Plan.from_file(file, settings)
-    frame = run_plan(plan, jobs, scheduler).table.to_pandas()
+    frame = run_plan(make_plan(file, settings), jobs, scheduler)[0].to_pandas()
     numbered = [name for name in ("Key_Run", "Key_Fold") if name in frame]
     return frame.astype(dict.fromkeys(frame.select_dtypes("category"), str)).astype(
         dict.fromkeys(numbered, int)

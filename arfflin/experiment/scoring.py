@@ -1,62 +1,62 @@
-"""The work of one job: the splits of a run, and a row of scores for each fold."""
+"""How learners are scored on one dataset: the folds of each run, and the metrics of each fold."""
 
+import copy
+import hashlib
 from dataclasses import dataclass
-from functools import cached_property
 
-from arfflin.common.errors import DataError, pluralize
-from arfflin.core.learner import Learner, screen_identifiers
-from arfflin.core.resampling import Resampling, Splits, make_splits
+from arfflin.core.learner import Learner
+from arfflin.core.measure import Measure, apply_measure
+from arfflin.core.resampling import Resampling, Splits, Splitter, make_splits
 from arfflin.data.dataset import Dataset
 from arfflin.evaluation.resample import Resampler
-from arfflin.evaluation.resamplings import CrossValidation, PercentageSplit
-from arfflin.experiment.columns import Row, scores
+from arfflin.experiment.columns import TIMES, TRAINING_SIZE
+
+Row = dict[str, float]
 
 
 @dataclass(frozen=True)
-class Protocol:
-    folds: int | None
-    split: float | None
-    preserve_order: bool
+class Scoring:
+    """The resampling and the measures that all learners share on one dataset.
 
-    @property
-    def resampling(self) -> Resampling:
-        if self.folds:
-            return CrossValidation(folds=self.folds)
-        assert self.split
-        return PercentageSplit(
-            percent=self.split, preserve_order=self.preserve_order, stratify=True
-        )
+    Attributes:
+        resampling: What divides the rows, with the number of the run as its seed.
+        measures: The measures that suit the dataset's class, by their columns.
+        folds: The number of folds in the first run.
+        identity: A text that changes with the code and the options of all these.
+    """
 
-    def require_rows(self, data: Dataset) -> None:
-        rows = pluralize(len(data), "row")
-        if self.folds and self.folds > len(data):
-            raise DataError(f"{rows} are too few for {self.folds} folds; lower folds", data.source)
-        if self.split and not 1 <= len(data) * self.split / 100 <= len(data) - 1:
-            raise DataError(f"{rows} are too few for a split at {self.split:g}%", data.source)
-
-    def __str__(self) -> str:
-        return f"{self.folds} folds" if self.folds else f"split at {self.split:g}%"
+    resampling: Resampling
+    measures: dict[str, Measure]
+    folds: int
+    identity: str
 
 
-class Run:
-    """One run on one dataset. What does not depend on the learner is worked out once."""
+def splits_of(resampling: Resampling, data: Dataset, run: int) -> Splits:
+    """Return the folds of one run, which are the same for every learner and in every process."""
+    if isinstance(resampling, Splitter):
+        resampling = copy.deepcopy(resampling)
+        if getattr(resampling.splitter, "random_state", 0) is None:
+            resampling.splitter.random_state = run
+    return make_splits(resampling, data, run)
 
-    def __init__(self, data: Dataset, protocol: Protocol, number: int) -> None:
-        self.data, self.protocol, self.number = data, protocol, number
-        self._resamplers: dict[tuple[bool | None, ...], Resampler] = {}
 
-    @cached_property
-    def _splits(self) -> Splits:
-        return make_splits(self.protocol.resampling, self.data, self.number)
+def splits_digest(splits: Splits) -> str:
+    """Return a hash of the test rows of each fold."""
+    return hashlib.sha256(b"|".join(test.tobytes() for test in splits.tests)).hexdigest()
 
-    def rows(self, learner: Learner) -> list[Row]:
-        """Return the scores of each fold."""
-        data, splits = screen_identifiers(learner, self.data), self._splits
-        marks = tuple(attribute.is_identifier for attribute in data.attributes)
-        resampler = self._resamplers.setdefault(marks, Resampler(data, splits, reuse=True))
-        predictions = resampler.predict(learner)
-        assert predictions.seconds is not None
-        return [
-            scores(predictions.take(positions), len(data) - len(positions), seconds)
-            for positions, seconds in zip(splits.positions, predictions.seconds, strict=True)
-        ]
+
+def score_folds(resampler: Resampler, learner: Learner, measures: dict[str, Measure]) -> list[Row]:
+    """Return a row for each fold, with its training size, its `measures` and its two times."""
+    predictions, splits = resampler.predict(learner), resampler.splits
+    assert predictions.seconds is not None
+    if splits.is_partition:  # Its training rows would be shuffled only to be counted.
+        sizes = [splits.rows - len(test) for test in splits.tests]
+    else:
+        sizes = list(map(len, splits.trains()))
+    rows = []
+    for size, positions, seconds in zip(sizes, splits.positions, predictions.seconds, strict=True):
+        fold, row = predictions.take(positions), {TRAINING_SIZE: float(size)}
+        for column, measure in measures.items():
+            row[column] = apply_measure(measure, fold) * (100 if measure.is_fraction else 1)
+        rows.append(row | dict(zip(TIMES, seconds.tolist(), strict=True)))
+    return rows

@@ -8,8 +8,10 @@ from typing import Annotated, Any
 
 import msgspec
 
-from arfflin.common.errors import ArfflinError, DataError, UsageError, did_you_mean, note
+from arfflin.common.errors import ArfflinError, DataError, UsageError, did_you_mean
 from arfflin.common.files import PathLike
+from arfflin.core.resampling import Resampling
+from arfflin.evaluation.resamplings import CrossValidation, PercentageSplit
 from arfflin.formats.source import open_source
 
 _NonEmptyList = Annotated[list[Any], msgspec.Meta(min_length=1)]
@@ -25,6 +27,8 @@ class Settings(msgspec.Struct, frozen=True):
         folds: The number of cross-validation folds.
         split: The percentage of rows to train on, in place of cross-validation.
         preserve_order: Whether that split keeps the order of the rows.
+        resampling: Any other resampling, or a scikit-learn splitter.
+        measures: The measures to add to the standard ones.
         results: The path of the results file.
         time_limit: The seconds that one job may take.
         timings: Whether the results include times.
@@ -38,6 +42,8 @@ class Settings(msgspec.Struct, frozen=True):
     folds: Annotated[int, msgspec.Meta(ge=2)] | None = None
     split: Annotated[float, msgspec.Meta(gt=0, lt=100)] | None = None
     preserve_order: bool = False
+    resampling: Any = None
+    measures: list[Any] = []
     results: str | None = None
     time_limit: Annotated[float, msgspec.Meta(gt=0, le=1e8)] | None = None
     timings: bool = False
@@ -57,13 +63,22 @@ class Settings(msgspec.Struct, frozen=True):
         except msgspec.ValidationError as error:
             cause, _, key = str(error).replace("`", "").partition(" - at $.")
             raise UsageError(f"{file}, key {key}: {cause.replace(' | null', '')}") from None
-        if settings.folds and settings.split:
-            raise UsageError(f"{file}: the keys folds and split are two ways to test; keep one")
+        ways = [k for k in ("folds", "split", "resampling") if getattr(settings, k) is not None]
+        if len(ways) > 1:
+            raise UsageError(f"{file}: the keys {' and '.join(ways)} are ways to test; keep one")
         if settings.preserve_order and not settings.split:
             raise UsageError(f"{file}, key preserve_order: it needs the key split")
-        if settings.preserve_order and (settings.runs or 1) > 1:
-            note(f"{file}: preserve_order gives every run the same split, so no test is valid")
         return settings
+
+    def make_resampling(self) -> Resampling:
+        """Return the resampling that the keys `resampling`, `split` or `folds` stand for."""
+        if self.resampling is not None:
+            return Resampling.from_spec(self.resampling)
+        if self.split:
+            return PercentageSplit(
+                percent=self.split, preserve_order=self.preserve_order, stratify=True
+            )
+        return CrossValidation(folds=self.folds or 10)
 
     @property
     def run_numbers(self) -> range:

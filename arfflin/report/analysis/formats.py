@@ -16,26 +16,10 @@ from arfflin.report.as_json import json_text
 _TEXT_RENDERERS = {"text": plain_text, "markdown": markdown, "latex": latex}
 
 
-def rendered(
-    analysis: Analysis,
-    format: str,
-    *,
-    deviations: bool = False,
-    decimals: int | None = None,
-    whole_page: bool = True,
-) -> str:
-    """Return `analysis` in a `format`: text, markdown, latex, html, csv or json.
-
-    `deviations` adds standard deviations to the means, and `decimals` fixes their precision.
-    Without `whole_page`, HTML is a fragment for a notebook.
-    """
-    sheets = [Sheet(analysis, table, deviations, decimals) for table in analysis.tables]
+def rendered(analysis: Analysis, sheets: list[Sheet], format: str) -> str:
+    """Return `analysis` as csv or json, or its `sheets` as text, markdown or latex."""
     if format in _TEXT_RENDERERS:
         return "\n\n".join(map(_TEXT_RENDERERS[format], sheets))
-    if format == "html":
-        from arfflin.report.html.analysis_page import analysis_page
-
-        return analysis_page(sheets, whole_page)
     rows = list(analysis.rows())
     if format == "csv":
         return "".join(

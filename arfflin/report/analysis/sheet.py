@@ -1,5 +1,6 @@
 """One table of an analysis as cells of text, which each format then lays out."""
 
+import itertools
 import math
 from dataclasses import dataclass
 from functools import cached_property
@@ -95,12 +96,15 @@ class Sheet:
 
     @property
     def remarks_on_missing(self) -> list[str]:
-        """A sentence for each cell that has fewer results than its row, as after failures."""
-        return [
-            f"{self.number(learner)} has only {pluralize(cell.count, 'result')} on {dataset}."
-            for (dataset, learner), cell in self.table.cells.items()
-            if cell.count < self.count(dataset)
-        ]
+        """A sentence for each cell that has fewer results than its row, or none."""
+        remarks = []
+        for dataset, learner in itertools.product(self.table.datasets, self.table.learners):
+            if (cell := self.table.cells.get((dataset, learner))) is None:
+                remarks.append(f"{self.number(learner)} has no results on {dataset}.")
+            elif cell.count < self.count(dataset):
+                results = pluralize(cell.count, "result")
+                remarks.append(f"{self.number(learner)} has only {results} on {dataset}.")
+        return remarks
 
     @cached_property
     def differences(self) -> list[list[str]]:
@@ -142,3 +146,10 @@ class Sheet:
             f"p {format_p_value(ranking.p, '= ')}. Average ranks differ significantly when "
             f"they are {ranking.critical_difference:.2f} apart (Nemenyi)."
         )
+
+
+def sheets_of(
+    analysis: Analysis, deviations: bool = False, decimals: int | None = None
+) -> list[Sheet]:
+    """Return a sheet for each table of `analysis`, with `deviations` and `decimals` as in Sheet."""
+    return [Sheet(analysis, table, deviations, decimals) for table in analysis.tables]
