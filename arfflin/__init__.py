@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from arfflin.common.version import __version__ as __version__
 
 _EXPORTS = {
+    "api.analyse": ("analyse",),
     "api.evaluate": ("evaluate",),
     "authoring.checks": ("check_learner",),
     "common.arrays": ("Floats", "Integers", "Mask"),
@@ -70,7 +71,6 @@ _EXPORTS = {
     "evaluation.resample": ("Resampler", "resample"),
     "evaluation.resamplings": ("CrossValidation",),
     "evaluation.result": ("Result",),
-    "experiment.analysis": ("analyse",),
     "experiment.runner": ("run_experiment",),
     "formats.arff.declarations": ("header_text",),
     "formats.date_pattern": ("DatePattern",),
@@ -85,6 +85,7 @@ _EXPORTS = {
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names}
 
 if TYPE_CHECKING:
+    from arfflin.api.analyse import analyse as analyse
     from arfflin.api.evaluate import evaluate as evaluate
     from arfflin.authoring.checks import check_learner as check_learner
     from arfflin.common.arrays import Floats as Floats
@@ -161,7 +162,6 @@ if TYPE_CHECKING:
     from arfflin.evaluation.resample import resample as resample
     from arfflin.evaluation.resamplings import CrossValidation as CrossValidation
     from arfflin.evaluation.result import Result as Result
-    from arfflin.experiment.analysis import analyse as analyse
     from arfflin.experiment.runner import run_experiment as run_experiment
     from arfflin.formats.arff.declarations import header_text as header_text
     from arfflin.formats.date_pattern import DatePattern as DatePattern
