@@ -2,7 +2,9 @@
 
 import copy
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+import numpy as np
 
 from arfflin.core.learner import Learner
 from arfflin.core.measure import Measure, apply_measure
@@ -37,7 +39,10 @@ def splits_of(resampling: Resampling, data: Dataset, run: int) -> Splits:
         resampling = copy.deepcopy(resampling)
         if getattr(resampling.splitter, "random_state", 0) is None:
             resampling.splitter.random_state = run
-    return make_splits(resampling, data, run)
+    splits = make_splits(resampling, data, run)
+    if len(splits) == 1:
+        return splits
+    return replace(splits, tests=list(map(np.sort, splits.tests)))  # They are faster to gather.
 
 
 def splits_digest(splits: Splits) -> str:
