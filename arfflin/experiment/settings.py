@@ -25,7 +25,7 @@ class Settings(msgspec.Struct, frozen=True):
         plugins: The plugins to load first.
         runs: How often the resampling is repeated, or None for the default.
         folds: The number of cross-validation folds.
-        split: The percentage of rows to train on, in place of cross-validation.
+        split: The percentage of rows to train on, instead of cross-validation.
         preserve_order: Whether that split keeps the order of the rows.
         resampling: Any other resampling, or a scikit-learn splitter.
         measures: The measures to add to the standard ones.
