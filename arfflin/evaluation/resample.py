@@ -115,10 +115,21 @@ class Resampler:
             return [], []
         layout = offer.layout(rows)
         if self._summaries is None or self._summaries[0].degree != layout.degree:
-            parts = _summarise_groups(rows, layout, self.splits) if self._pay(layout) else []
+            parts = self._summarise_folds(layout) if self._pay(layout) else []
             trains = list(leave_one_out_summaries(parts)) if parts and self._reuse else []
             self._summaries = layout, parts, trains
         return self._summaries[1:]
+
+    def _summarise_folds(self, layout: Layout) -> list[Summary]:
+        if self._reuse and isinstance(self.rows, Dataset) and self.splits.scored is None:
+            return [summarise(test, layout) for test in self._test_rows]
+        return _summarise_groups(self.rows, layout, self.splits)
+
+    @cached_property
+    def _test_rows(self) -> list[Dataset]:
+        """Each fold's test rows, gathered once for both summaries and predictions."""
+        assert isinstance(self.rows, Dataset)
+        return [self.rows.take(test) for test in self.splits.tests]
 
     def _pay(self, layout: Layout) -> bool:
         """Tell whether the summaries fit in memory, and three merges a fold beat refitting."""
@@ -127,7 +138,7 @@ class Resampler:
         if isinstance(self.rows, Dataset):
             return fit_in_memory and rows > 3 * layout.width
         if not fit_in_memory:
-            cause = f"the summaries of {folds:,} folds would not fit in memory; lower -x"
+            cause = f"the summaries of {folds:,} folds would not fit in memory; ask for fewer folds"
             raise DataError(cause, self.rows.header.source)
         return True
 
@@ -152,7 +163,10 @@ class Resampler:
 
     @cached_property
     def _kept_test_sets(self) -> list[tuple[Rows, Integers]]:
-        return list(self._test_sets())
+        if not isinstance(self.rows, Dataset):
+            return list(self._test_sets())
+        masked = (test.mask_target() for test in self._test_rows)
+        return list(zip(masked, self.splits.positions, strict=True))
 
     def _predict_by_fold(self, models: Iterator[Model], seconds: Floats) -> Floats:
         predicted = _empty_predictions(self._scored)
