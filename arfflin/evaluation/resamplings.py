@@ -30,7 +30,11 @@ class CrossValidation(Resampling):
         if count > len(rows):
             raise DataError(
                 f"{count} folds need at least {count} rows, and there "
-                + ("is 1; use -no-cv" if len(rows) == 1 else f"are {len(rows)}; lower -x"),
+                + (
+                    "is 1; use -no-cv"
+                    if len(rows) == 1
+                    else f"are {len(rows)}; ask for fewer folds"
+                ),
                 classes.source,
             )
         random = JavaRandom(seed)

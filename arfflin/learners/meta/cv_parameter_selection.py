@@ -209,7 +209,7 @@ class CVParameterSelection(MetaLearner):
     def _loss(self, predictions: Predictions) -> float:
         """Return the measure's value, with the sign that makes lower better."""
         usual = "incorrect" if predictions.target.is_nominal else "rmse"
-        measure = self.measure or Measure.from_spec(usual)
+        measure = self.measure or Measure.from_spec(f"arfflin.{usual}")
         value = apply_measure(measure, predictions)
         return -value if measure.higher_is_better else value
 
