@@ -1,6 +1,7 @@
 """The built-in measures: the one table that the report, JSON, experiments and tuning read."""
 
 from collections.abc import Callable, Set
+from dataclasses import replace
 from operator import attrgetter
 from typing import Any
 
@@ -21,9 +22,12 @@ BUILT_IN: dict[str, Measure] = {}
 
 def metrics_of(labelled: Predictions) -> Any:
     """Return the sums that the built-in measures share, for rows that all have a class."""
-    return labelled.shared(
-        ClassificationMetrics if labelled.target.is_nominal else RegressionMetrics
-    )
+    return labelled.shared(_metrics)
+
+
+def _metrics(labelled: Predictions) -> Any:
+    kind = ClassificationMetrics if labelled.target.is_nominal else RegressionMetrics
+    return kind(replace(labelled))  # Holding its own holder would keep the rows until a collection.
 
 
 def _define(

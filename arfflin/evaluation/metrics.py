@@ -25,8 +25,10 @@ class _Moments(NamedTuple):
 
 def _ldexp(value: float, exponent: int) -> float:
     """Return value * 2**exponent, which is infinite or 0 where a double cannot hold it."""
-    with np.errstate(over="ignore", under="ignore"):
-        return float(np.ldexp(value, exponent))
+    try:
+        return math.ldexp(value, exponent)
+    except OverflowError:
+        return math.copysign(math.inf, value)
 
 
 def _is_in_range(mean_square: float) -> bool:
@@ -41,7 +43,7 @@ class RegressionMetrics:
         self.labelled, self.instances = labelled, float(labelled.weights.sum())
 
     def _mean(self, values: Floats) -> float:
-        return float(ratio(self.labelled.weights @ values, self.instances))
+        return float(self.labelled.weights @ values) / self.instances if self.instances else np.nan
 
     def _rescaled(self, values: Floats) -> tuple[Floats, int]:
         """Return the values in a power of two, and its exponent. Weightless rows become 0."""
@@ -110,8 +112,12 @@ class RegressionMetrics:
         return centred, variance, exponent
 
     @cached_property
+    def _centred_actual(self) -> tuple[Floats, float, int]:
+        return self._centred(self.labelled.actual)
+
+    @cached_property
     def r2(self) -> float:
-        _, variance, exponent = self._centred(self.labelled.actual)
+        _, variance, exponent = self._centred_actual
         if not variance > 0:
             return np.nan
         errors = self._model_moments
@@ -119,7 +125,7 @@ class RegressionMetrics:
 
     @cached_property
     def correlation(self) -> float:
-        actual, actual_variance, _ = self._centred(self.labelled.actual)
+        actual, actual_variance, _ = self._centred_actual
         predicted, predicted_variance, _ = self._centred(self.labelled.predicted)
         scale = actual_variance**0.5 * predicted_variance**0.5
         return float(np.clip(self._mean(actual * predicted) / scale, -1, 1)) if scale else 0.0

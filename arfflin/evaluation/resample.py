@@ -56,8 +56,8 @@ def predict_rows(model: Model, rows: Rows) -> Floats:
 class Resampler:
     """Rows and their splits, with what does not depend on the learner worked out once.
 
-    The rows must have passed `screen_identifiers` and `check_rows`. With `reuse`, memory is spent
-    on keeping each fold's test rows and training summary for further learners.
+    The rows must have passed `screen_identifiers` and `check_rows`. With `reuse`, which is for a
+    Dataset, each fold's test rows and training summary are kept for further learners.
     """
 
     def __init__(self, rows: Rows, splits: Splits, reuse: bool = False) -> None:
@@ -72,6 +72,17 @@ class Resampler:
     def predict(self, learner: Learner) -> Predictions:
         """Return each fold's predictions for its test rows; see `resample`."""
         return self.predict_with(learner, None)[0]
+
+    def predict_folds(self, learner: Learner) -> Iterator[Predictions]:
+        """Yield each fold's predictions apart, with no pooling. The rows must be in memory."""
+        seconds = np.zeros((len(self.splits), 2))
+        models = self._models(learner, *self._summarise(learner))
+        for fold, predicted in enumerate(self._predict_each(models, seconds)):
+            test, folds = self._test_rows[fold], np.full(len(predicted), fold)
+            actual, baselines = test.column(test.class_index), self._baselines
+            yield Predictions(
+                test.target, actual, predicted, test.weights, baselines, folds, seconds
+            )
 
     def predict_with(self, learner: Learner, model: Model | None) -> tuple[Predictions, Any]:
         """Like `predict`, and also return any `model`'s predictions for all rows.
@@ -121,15 +132,27 @@ class Resampler:
         return self._summaries[1:]
 
     def _summarise_folds(self, layout: Layout) -> list[Summary]:
-        if self._reuse and isinstance(self.rows, Dataset) and self.splits.scored is None:
+        if self._reuse and self.splits.scored is None:
             return [summarise(test, layout) for test in self._test_rows]
         return _summarise_groups(self.rows, layout, self.splits)
 
     @cached_property
-    def _test_rows(self) -> list[Dataset]:
-        """Each fold's test rows, gathered once for both summaries and predictions."""
+    def _gathered(self) -> Dataset:
+        """All test rows, fold after fold. Gathering each fold apart would read every row again."""
         assert isinstance(self.rows, Dataset)
-        return [self.rows.take(test) for test in self.splits.tests]
+        return self.rows.take(np.concatenate(self.splits.tests))
+
+    @cached_property
+    def _test_rows(self) -> list[Dataset]:
+        return self._by_fold(self._gathered)
+
+    @cached_property
+    def _masked_test_rows(self) -> list[Dataset]:
+        return self._by_fold(self._gathered.mask_target())
+
+    def _by_fold(self, gathered: Dataset) -> list[Dataset]:
+        ends = itertools.accumulate(map(len, self.splits.tests), initial=0)
+        return [gathered.take(slice(*bounds)) for bounds in itertools.pairwise(ends)]
 
     def _pay(self, layout: Layout) -> bool:
         """Tell whether the summaries fit in memory, and three merges a fold beat refitting."""
@@ -153,30 +176,28 @@ class Resampler:
         each = thread_map if parts[0].layout.width > THREADED_WIDTH else map
         return each(partial(fit, rows), summaries)
 
-    def _test_sets(self) -> Iterator[tuple[Rows, Integers]]:
-        """Yield each fold's test rows, and the indices of their predictions."""
-        for test, positions in zip(self.splits.tests, self.splits.positions, strict=True):
-            if isinstance(self.rows, Dataset):
-                yield self.rows.mask_target(test), positions
-            else:
-                yield self.rows.take(test), positions[np.argsort(test, kind="stable")]
-
-    @cached_property
-    def _kept_test_sets(self) -> list[tuple[Rows, Integers]]:
-        if not isinstance(self.rows, Dataset):
-            return list(self._test_sets())
-        masked = (test.mask_target() for test in self._test_rows)
-        return list(zip(masked, self.splits.positions, strict=True))
-
-    def _predict_by_fold(self, models: Iterator[Model], seconds: Floats) -> Floats:
-        predicted = _empty_predictions(self._scored)
-        tests = self._kept_test_sets if self._reuse else self._test_sets()
-        for fold, (test, positions) in enumerate(tests):
+    def _predict_each(self, models: Iterator[Model], seconds: Floats) -> Iterator[Floats]:
+        """Yield each fold's predictions in the order of its test rows, and fill in `seconds`."""
+        for fold, test in enumerate(self.splits.tests):
             started = time.perf_counter()
             model = next(models)
             fitted = time.perf_counter()
-            predicted[positions] = predict_rows(model, test)
+            predicted = self._predict_fold(model, fold, test)
             seconds[fold] = fitted - started, time.perf_counter() - fitted
+            yield predicted
+
+    def _predict_fold(self, model: Model, fold: int, test: Integers) -> Floats:
+        if self._reuse:
+            return model.predict(self._masked_test_rows[fold])
+        if isinstance(self.rows, Dataset):
+            return model.predict(self.rows.mask_target(test))
+        ranks = np.argsort(test, kind="stable").argsort()  # A stream keeps its rows' order.
+        return predict_rows(model, self.rows.take(test))[ranks]
+
+    def _predict_by_fold(self, models: Iterator[Model], seconds: Floats) -> Floats:
+        predicted = _empty_predictions(self._scored)
+        for fold, part in enumerate(self._predict_each(models, seconds)):
+            predicted[self.splits.positions[fold]] = part
         return predicted
 
     def _predict_by_block(

@@ -52,16 +52,16 @@ def splits_digest(splits: Splits) -> str:
 
 def score_folds(resampler: Resampler, learner: Learner, measures: dict[str, Measure]) -> list[Row]:
     """Return a row for each fold, with its training size, its `measures` and its two times."""
-    predictions, splits = resampler.predict(learner), resampler.splits
-    assert predictions.seconds is not None
+    splits = resampler.splits
     if splits.is_partition:  # Its training rows would be shuffled only to be counted.
         sizes = [splits.rows - len(test) for test in splits.tests]
     else:
         sizes = list(map(len, splits.trains()))
     rows = []
-    for size, positions, seconds in zip(sizes, splits.positions, predictions.seconds, strict=True):
-        fold, row = predictions.take(positions), {TRAINING_SIZE: float(size)}
+    for index, fold in enumerate(resampler.predict_folds(learner)):
+        assert fold.seconds is not None
+        row = {TRAINING_SIZE: float(sizes[index])}
         for column, measure in measures.items():
             row[column] = apply_measure(measure, fold) * (100 if measure.is_fraction else 1)
-        rows.append(row | dict(zip(TIMES, seconds.tolist(), strict=True)))
+        rows.append(row | dict(zip(TIMES, fold.seconds[index].tolist(), strict=True)))
     return rows
