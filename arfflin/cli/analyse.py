@@ -25,9 +25,7 @@ class TableOptions(Options):
 def command(given: list[str]) -> None:
     """Run `arfflin analyse` with the words that follow it."""
     words = Words(given, AnalysisOptions, TableOptions, PluginOptions)
-    if words.wants_help:
-        words.show_help(USAGE, __doc__)
-        return
+    words.exit_if_help(USAGE, __doc__)
     [path] = words.arguments(USAGE, 1, 1)
     style = words.options(TableOptions)
     refuse_overwriting({"--html": style.html}, [path])

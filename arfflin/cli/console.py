@@ -5,7 +5,9 @@ import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NoReturn, TypeVar
+
+import click
 
 from arfflin.common.errors import UsageError, did_you_mean, note
 from arfflin.common.flags import flags_help, take_flags
@@ -67,11 +69,17 @@ class Words:
             require_given(word, "a path")
         return self.rest
 
-    def show_help(self, usage: str, about: str | None) -> None:
-        """Print the `usage` line, the text `about` the command, and the help for each option."""
+    def exit_if_help(self, usage: str, about: str | None) -> None:
+        """End the command with its help, if that was asked for; see `exit_with_help`."""
+        if self.wants_help:
+            self.exit_with_help(usage, about)
+
+    def exit_with_help(self, usage: str, about: str | None) -> NoReturn:
+        """Print the `usage` line, the text `about` the command and its options, and end it."""
         sections = [f"Usage: {usage}", about or ""]
         sections += [f"{k.__doc__}\n{flags_help(options_of(k))}" for k in self._kinds]
         show("\n\n".join(filter(None, sections)) + "\n")
+        raise click.exceptions.Exit
 
 
 @contextmanager

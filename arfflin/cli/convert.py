@@ -11,9 +11,7 @@ USAGE = "arfflin convert IN OUT [OPTIONS]"
 def command(given: list[str]) -> None:
     """Run `arfflin convert` with the `given` arguments."""
     words = Words(given, WriteOptions, ReadOptions)
-    if words.wants_help:
-        words.show_help(USAGE, __doc__)
-        return
+    words.exit_if_help(USAGE, __doc__)
     source, destination = words.arguments(USAGE, 2, 2)
     writing = words.options(WriteOptions)
     format_for(destination, writing)

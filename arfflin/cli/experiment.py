@@ -35,9 +35,7 @@ class RunningOptions(Options):
 def command(given: list[str]) -> None:
     """Run `arfflin experiment` with the words that follow it."""
     words = Words(given, RunningOptions, AnalysisOptions, TableOptions, PluginOptions)
-    if words.wants_help:
-        words.show_help(USAGE, __doc__)
-        return
+    words.exit_if_help(USAGE, __doc__)
     [path] = words.arguments(USAGE, 1, 1)
     running, comparing, style = (
         words.options(RunningOptions),

@@ -57,8 +57,7 @@ def command(given: list[str]) -> None:
                 if words.rest
                 else f"{__doc__}\n\n{listing(Filter)}"
             )
-        words.show_help(USAGE, about)
-        return
+        words.exit_with_help(USAGE, about)
     options, reading, writing = (
         words.options(FilterOptions),
         words.options(ReadOptions).for_copying(),

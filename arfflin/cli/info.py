@@ -21,9 +21,7 @@ class InfoOptions(Options):
 def command(given: list[str]) -> None:
     """Run `arfflin info` with the `given` arguments."""
     words = Words(given, InfoOptions, ReadOptions)
-    if words.wants_help:
-        words.show_help(USAGE, __doc__)
-        return
+    words.exit_if_help(USAGE, __doc__)
     [path] = words.arguments(USAGE, 1, 1)
     render = json_text if words.options(InfoOptions).format == "json" else info_text
     show(render(describe(read(path, words.options(ReadOptions)))))

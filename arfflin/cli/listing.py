@@ -26,9 +26,7 @@ def command(given: list[str], name: str) -> None:
     """Run the listing command `name`, such as "learners", with the `given` arguments."""
     kind, words = KINDS[name], Words(given, PluginOptions)
     usage = f"arfflin {name} [NAME] [--plugin PATH]"
-    if words.wants_help:
-        words.show_help(usage, f"List the {name}, or show one's options.")
-        return
+    words.exit_if_help(usage, f"List the {name}, or show one's options.")
     with plugins_in_use(words):
         names = words.arguments(usage, 0, 1)
         text = component_help(kind.registry.find(names[0])) if names else listing(kind)

@@ -37,9 +37,8 @@ class CheckOptions(Options):
 def command(given: list[str]) -> None:
     """Run `arfflin plugin` with the words that follow it."""
     words = Words(given, CheckOptions, PluginOptions)
-    if words.wants_help:
-        words.show_help(USAGE, __doc__)
-    elif words.rest[:1] == ["new"]:
+    words.exit_if_help(USAGE, __doc__)
+    if words.rest[:1] == ["new"]:
         _new(Path(words.arguments(USAGE, 2, 2)[1]))
     elif words.rest[:1] == ["check"] and words.rest[1:]:
         options = words.options(CheckOptions)

@@ -29,9 +29,7 @@ class PredictOptions(Options):
 def command(given: list[str]) -> None:
     """Run `arfflin predict` with the `given` arguments."""
     words = Words(given, PredictOptions, SizeOptions, PluginOptions, WriteOptions, ReadOptions)
-    if words.wants_help:
-        words.show_help(USAGE, __doc__)
-        return
+    words.exit_if_help(USAGE, __doc__)
     words.arguments(USAGE, 0, 0)
     options, writing = words.options(PredictOptions), words.options(WriteOptions)
     is_table = format_for(options.output, writing, piped="csv") in ("csv", "tsv")

@@ -25,8 +25,7 @@ def command(given: list[str]) -> None:
     if words.wants_help:
         with plugins_in_use(words):
             about = component_help(Learner.registry.find(words.rest[0])) if words.rest else __doc__
-        words.show_help(USAGE, about)
-        return
+        words.exit_with_help(USAGE, about)
     testing, output = words.options(TestOptions), words.options(OutputOptions)
     listing = output.listing
     outputs = {
