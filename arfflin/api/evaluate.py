@@ -36,9 +36,9 @@ class PrintableResult(Result):
         return report(self)
 
     def _repr_html_(self) -> str:
-        from arfflin.report.html.result_page import result_fragment  # It needs matplotlib.
+        from arfflin.report.html.result_page import ResultPage  # It needs matplotlib.
 
-        return result_fragment(self)
+        return ResultPage(self).html(whole_page=False)
 
 
 def evaluate(

@@ -169,15 +169,9 @@ def _by_class() -> None:
         "prc_area": "area_under_PRC",
     }
 
-    def first(name: str, column: str) -> None:
-        way = not column.startswith("false")
-        _define(name, column[0].upper() + column[1:], way, lambda m: m.by_class(name)[0])
-
-    def count(name: str, outcome: str) -> None:
-        way = not outcome.startswith("false")
-        _define(
-            f"{outcome}s", f"Num_{outcome}s", way, lambda m: m.by_class(name)[0], when_empty=0.0
-        )
+    def first(name: str, column: str, key: str = "", **more: Any) -> None:
+        way, column = "false" not in column, column[0].upper() + column[1:]
+        _define(name, column, way, lambda m: m.by_class(key or name)[0], **more)
 
     def average(name: str, column: str) -> None:
         way = not column.startswith("false")
@@ -190,7 +184,7 @@ def _by_class() -> None:
 
     for short, long in outcomes.items():
         first(f"{short}_rate", f"{long}_rate")
-        count(short, long)
+        first(f"{long}s", f"Num_{long}s", short, when_empty=0.0)
     for name, column in others.items():
         first(name, column)
     for name, column in (rates | others).items():

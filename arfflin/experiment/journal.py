@@ -43,10 +43,8 @@ class Journal:
     def __init__(self, database: sqlite3.Connection, results: Path | None, owner: str) -> None:
         self._database, self._results, self._owner = database, results, owner
 
-    def outcome(self, job: Job) -> Outcome | None:
-        """Return what was recorded for a job, if anything. A damaged entry is an error."""
-        if self._database.execute(_ENTRY, [job.key]).fetchone() is None:
-            return None
+    def outcome(self, job: Job) -> Outcome:
+        """Return what was recorded for a finished job. A lost or damaged entry is an error."""
         if (entry := self._verified_entry(job)) is None:
             raise ArfflinError(_damaged_message(self._results and journal_path(self._results)))
         return Outcome(json.loads(entry[0]), entry[1].decode())

@@ -26,7 +26,7 @@ from arfflin.experiment.code import identity_of
 from arfflin.experiment.datasets import Entry, drop_cached_data, entries_of, with_unique_names
 from arfflin.experiment.learners import LearnerSpec, specs_of
 from arfflin.experiment.scoring import Scoring, splits_digest, splits_of
-from arfflin.experiment.settings import Settings, at_key, default_results, read_toml
+from arfflin.experiment.settings import Settings, at_key, read_toml
 from arfflin.registry.sources import sources, use_plugins
 
 FROM_PYTHON = "a call from Python"
@@ -96,7 +96,7 @@ def make_plan(
     """
     file, folder = str(path or "the experiment"), Path(path or "").parent
     if path is not None:
-        values = {"results": default_results(path), **read_toml(path), **values}
+        values = {"results": f"{Path(path).stem}-results.csv", **read_toml(path), **values}
     settings = Settings.checked(values, file)
     with at_key(file, "results"):
         results = _results_path(settings, folder)

@@ -3,7 +3,7 @@
 import os
 from collections import Counter
 from contextlib import closing
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
 from arfflin.common.errors import UsageError, note, pluralize, quote_list
 from arfflin.common.files import PathLike
@@ -15,7 +15,6 @@ from arfflin.experiment.journal import open_journal
 from arfflin.experiment.local import Finished, run_locally
 from arfflin.experiment.plan import FROM_PYTHON, Job, Plan, make_plan
 from arfflin.experiment.results import results_bytes, results_table
-from arfflin.experiment.worker import Outcome
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -42,7 +41,7 @@ def run_plan(plan: Plan, cores: int | None, scheduler: str | None) -> tuple[Data
                 journal.record(job, outcome)
                 for reason in outcome.departures:
                     departures.setdefault(reason, set()).add(job.dataset.name)
-        outcomes = [(job, cast(Outcome, journal.outcome(job))) for job in plan.jobs]
+        outcomes = [(job, journal.outcome(job)) for job in plan.jobs]
         table = results_table(outcomes, plan.settings.timings)
         if plan.results:
             journal.write_results(results_bytes(table, plan.results))

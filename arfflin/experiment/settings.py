@@ -3,7 +3,6 @@
 import tomllib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Annotated, Any
 
 import msgspec
@@ -95,11 +94,6 @@ def read_toml(path: PathLike) -> dict[str, Any]:
     except tomllib.TOMLDecodeError as error:
         hint = "; write paths with / or in single quotes" if "\\" in text else ""
         raise DataError(f"this is not valid TOML: {error}{hint}", str(path)) from None
-
-
-def default_results(path: PathLike) -> str:
-    """Return the default name of the results file for the settings file at `path`."""
-    return f"{Path(path).stem}-results.csv"
 
 
 @contextmanager

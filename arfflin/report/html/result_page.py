@@ -143,8 +143,3 @@ def write_html(result: Result, path: PathLike) -> None:
 def write_plots(result: Result, folder: PathLike) -> None:
     """Write the pictures of `result` as PNG files in `folder`."""
     ResultPage(result).write_plots(folder)
-
-
-def result_fragment(result: Result) -> str:
-    """Return the page of `result` as an HTML fragment, for a notebook."""
-    return ResultPage(result).html(whole_page=False)
