@@ -184,7 +184,7 @@ class Resampler:
             fitted = time.perf_counter()
             predicted = self._predict_fold(model, fold, test)
             seconds[fold] = fitted - started, time.perf_counter() - fitted
-            yield predicted
+            yield np.ascontiguousarray(predicted)  # The layout decides the last bit of a sum.
 
     def _predict_fold(self, model: Model, fold: int, test: Integers) -> Floats:
         if self._reuse:
