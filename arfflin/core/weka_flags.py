@@ -27,8 +27,8 @@ UNSUPPORTED_FLAGS = {
 READING_FLAGS = frozenset(
     """
     --encoding --ignore --nominal --numeric --string --date --date-format --date-order --no-header
-    --header-line --delimiter --decimal --missing --sheet --skip-lines --keep-totals --input-format
-    --plugin -h -help --help
+    --header-line --delimiter --decimal --missing --not-missing --sheet --skip-lines
+    --keep-totals --input-format --plugin -h -help --help
     """.split()
 )
 """The flags that both `arfflin run` and `arfflin filter` take for themselves."""

@@ -29,6 +29,22 @@ class Kind(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
+class Spelling:
+    """How a table wrote a column, so that a test file is read as its training file was."""
+
+    decimal: str | None = None
+    """The decimal mark of its numbers."""
+    encoding: str | None = None
+    """The file's code page, if it was not Unicode."""
+    first_year: int | None = None
+    """The first of the 100 years that two digits stand for."""
+    missing_mark: str | None = None
+    """The word, such as NA, that all the missing cells of a column of labels had."""
+    label_values: tuple[float | None, ...] = ()
+    """For labels that a table now gives as dates or numbers, the value of each."""
+
+
+@dataclass(frozen=True, slots=True)
 class Attribute:
     """The description of one column: its name, its type and, if it is nominal, its labels."""
 
@@ -42,6 +58,7 @@ class Attribute:
     """The columns inside a relational attribute."""
     unit: str = field(default="", compare=False, repr=False)
     """What stood beside each number in a table, such as kg or %."""
+    spelling: Spelling = field(default=Spelling(), compare=False, repr=False)
     is_identifier: bool | None = field(default=None, compare=False, repr=False)
     """Whether the column only names its rows, or None while that is undecided. It is decided once
     for a training set, so that all folds and inner learners agree."""

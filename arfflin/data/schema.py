@@ -21,6 +21,7 @@ from arfflin.common.text import format_shortest
 from arfflin.data.attribute import Attribute, Kind, categories
 from arfflin.data.dataset import Dataset
 from arfflin.data.transform import Transform
+from arfflin.data.units import in_unit
 
 
 class Schema(Transform):
@@ -129,7 +130,7 @@ class Schema(Transform):
 def match_texts(wanted: Sequence[str], available: Sequence[str]) -> list[int | None]:
     """Return the index in `available` of each wanted name or label, or None if it has no match.
 
-    An exact match comes first, and then a unique one that ignores case and surrounding spaces.
+    An exact match comes first, and then a unique one that ignores case, outer spaces and quotes.
     """
     exact = {text: index for index, text in enumerate(available)}
     if all(text in exact for text in wanted):
@@ -139,7 +140,7 @@ def match_texts(wanted: Sequence[str], available: Sequence[str]) -> list[int | N
 
 
 def _normalize(text: str) -> str:
-    return unicodedata.normalize("NFC", text).strip().casefold()
+    return unicodedata.normalize("NFC", text).strip().strip("'").casefold()
 
 
 def _index_by_key(texts: Sequence[str], key: Callable[[str], Hashable]) -> dict[Any, int | None]:
@@ -167,13 +168,18 @@ def _convert_column(
     if wanted.is_pooled:
         pools[wanted.name] = texts
     if given.unit != wanted.unit and given.is_number and wanted.is_number:
-        _require_same_scale(data, index, wanted)
-    if (given.kind, given.labels) == (wanted.kind, wanted.labels):
+        if given.kind is wanted.kind:
+            return in_unit(data.column(index), given, wanted, data.source)
+    elif (given.kind, given.labels) == (wanted.kind, wanted.labels):
         return None
     column = data.column(index)
+    if wanted.is_nominal and given.spelling.missing_mark in wanted.labels:
+        column, texts = np.nan_to_num(column, nan=len(texts)), [*texts, given.spelling.missing_mark]
     if np.isnan(column).all() or (wanted.kind is Kind.STRING and has_texts):
         return column
-    if wanted.is_nominal and given.kind is Kind.NUMERIC:
+    if wanted.is_nominal and (
+        given.kind is Kind.NUMERIC or (given.is_number and wanted.spelling.label_values)
+    ):
         numbers, codes = np.unique(column, return_inverse=True)
         texts = [format_shortest(number) for number in numbers.tolist()]
         return _as_labels(np.where(np.isnan(column), np.nan, codes), texts, wanted, data.source)
@@ -188,23 +194,15 @@ def _convert_column(
     )
 
 
-def _require_same_scale(data: Dataset, index: int, wanted: Attribute) -> None:
-    """Refuse units that differ. No unit matches any but a percentage: 7% may be 7 or 0.07."""
-    given = data.attributes[index]
-    units = given.unit, wanted.unit
-    if (all(units) or "%" in units or "‰" in units) and np.nan_to_num(data.column(index)).any():
-        here, there = (f"in {quote(unit)}" if unit else "plain numbers" for unit in units)
-        cause = f"its cells are {here} here but {there} in the training data"
-        raise DataError(f"{cause}; write both alike", data.source, attribute=given.name)
-
-
 def recode(codes: Floats, table: Sequence[float | None]) -> Floats:
     """Return `table[codes]`, of shape (rows,). A missing code, or an entry of None, gives NaN."""
     return np.array([*table, None], dtype=float)[integer_codes(codes)]
 
 
 def _as_labels(codes: Floats, texts: Sequence[str], wanted: Attribute, source: str) -> Floats:
-    by_value = _index_by_key(wanted.labels, to_number) | {None: None}
+    by_value = _index_by_key(wanted.labels, to_number)
+    by_value |= {value: index for index, value in enumerate(wanted.spelling.label_values)}
+    by_value[None] = None
     table = [
         by_value.get(to_number(text)) if index is None else index
         for text, index in zip(texts, match_texts(texts, wanted.labels), strict=True)

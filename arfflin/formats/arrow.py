@@ -28,9 +28,26 @@ def copy_floats(column: Any, into: Floats) -> None:
         part = into[start : start + len(array)]
         part[:] = _buffer_view(array, np.float64)
         if array.null_count:
-            bits = np.unpackbits(np.frombuffer(array.buffers()[0], np.uint8), bitorder="little")
-            part[np.flatnonzero(bits[array.offset :][: len(array)] == 0)] = np.nan
+            part[_null_indices(array)] = np.nan
         start += len(array)
+
+
+def to_floats(column: Any, dtype: type, divisor: int = 1) -> Floats:
+    """Return a column of one chunk, stored as `dtype`, as floats with NaN for null.
+
+    Whole numbers are first divided by `divisor`, rounding down. Complete floats are not copied.
+    """
+    [array] = column.chunks
+    stored = _buffer_view(array, dtype)
+    values = (stored // divisor if divisor > 1 else stored).astype(float, copy=array.null_count > 0)
+    if array.null_count:
+        values[_null_indices(array)] = np.nan
+    return values
+
+
+def _null_indices(array: Any) -> Integers:
+    bits = np.unpackbits(np.frombuffer(array.buffers()[0], np.uint8), bitorder="little")
+    return np.flatnonzero(bits[array.offset :][: len(array)] == 0)
 
 
 def factorize(column: Any) -> tuple[list[str], Integers]:

@@ -15,12 +15,11 @@ from arfflin.data.rows import as_dataset
 from arfflin.formats import exact
 from arfflin.formats.keys import numbered_names
 from arfflin.formats.options import ReadOptions
-from arfflin.formats.source import Source, open_source
+from arfflin.formats.source import Source, is_unicode, open_source
 
 _ARFF_START = re.compile(rb"(?im)^[ \t]*@(?:relation|attribute)[ \t'\"]")
-_BY_SIGNATURE = {b"PAR1": "parquet", b"PK\x03\x04": "xlsx"}
+_BY_SIGNATURE = {b"PAR1": "parquet", b"PK\x03\x04": "xlsx", b"\xd0\xcf\x11\xe0": "xlsx"}
 _UNSUPPORTED = {
-    rb"\xd0\xcf\x11\xe0": "an old or encrypted Excel file; save it as .xlsx or CSV",
     rb"%PDF-": "a PDF document; save the table as CSV",
     rb"\xac\xed\x00\x05": "a Java object, such as a Weka model; give a data file",
     rb"\x89PNG|\xff\xd8\xff": "a picture; give a data file",
@@ -54,11 +53,26 @@ def read(
     like: Sequence[Attribute] | None = None,
 ) -> Dataset:
     """Return a file as a Dataset, like `load`, but from parsed options and training attributes."""
-    with open_source(path, options.encoding) as source:
-        data = parse(source, options, like)
+    with open_source(path, options.encoding, code_page_of(like)) as source:
+        data = with_code_page(parse(source, options, like), source)
     data = apply_options(data, options, target)
     types = exact.possible_types(exact.untyped_names(data), data)
     return exact.with_types(data, exact.common_types([types]))
+
+
+def code_page_of(attributes: Sequence[Attribute] | None) -> str | None:
+    """Return the code page of the file that `attributes` came from, unless it was Unicode."""
+    return next(filter(None, (attribute.spelling.encoding for attribute in attributes or ())), None)
+
+
+def with_code_page(data: Dataset, source: Source) -> Dataset:
+    """Return `data` with the code page of `source` in its attributes, for reading a test file."""
+    if source.encoding is None or is_unicode(source.encoding):
+        return data
+    spelt = (
+        replace(a, spelling=replace(a.spelling, encoding=source.encoding)) for a in data.attributes
+    )
+    return replace(data, attributes=tuple(spelt))
 
 
 def format_of(source: Source, options: ReadOptions) -> str:
@@ -93,15 +107,13 @@ def parse(source: Source, options: ReadOptions, like: Sequence[Attribute] | None
         from arfflin.formats.parquet import read_parquet
 
         return read_parquet(source, options)
-    from arfflin.formats.table.reader import TableReader
+    if file_format == "xlsx":
+        from arfflin.formats.table.workbook import read_workbook
 
-    reader = TableReader(source.name, source.stem, options, like)
-    if file_format == "csv":
-        return reader.dataset(reader.text_blocks(source))
-    from arfflin.formats.table.workbook import sheet_grid
+        return read_workbook(source, options, like)
+    from arfflin.formats.table.reader import read_text_table
 
-    grid = sheet_grid(source, options.sheet, options.decimal or ".")
-    return reader.dataset(reader.last_blocks(reader.start(grid, ",")))
+    return read_text_table(source, options, like)
 
 
 def apply_options(data: Dataset, options: ReadOptions, target: int | str | None) -> Dataset:

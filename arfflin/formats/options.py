@@ -31,6 +31,9 @@ class ReadOptions(Options):
     missing: tuple[str, ...] = option(
         "", "A further text that marks a missing cell.", default=(), metavar="TEXT"
     )
+    not_missing: tuple[str, ...] = option(
+        "", "A text such as NA that is data in a table, not a mark.", default=(), metavar="TEXT"
+    )
     delimiter: str | None = option(
         "", "The character between cells, or tab or space.", default=None, metavar="CHARACTER"
     )

@@ -3,8 +3,9 @@
 import codecs
 import functools
 import gzip
-import io
+import shutil
 import sys
+import tempfile
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -20,6 +21,7 @@ from arfflin.common.paths import require_given
 
 HEAD_BYTES = 1 << 20
 CHUNK_BYTES = 4 << 20
+LINE_END_BYTES = 1 << 16
 MAX_LINE_BYTES = 32 << 20
 MAX_ATTRIBUTES = 1_000_000
 MAX_EXPANSION = 500
@@ -48,31 +50,33 @@ class Chunk:
             start, line = end, line + self.data.count(b"\n", start, end)
 
 
-class _CountingReader(io.RawIOBase):
-    """Counts the bytes read, which a pipe cannot tell."""
-
-    def __init__(self, file: Any) -> None:
-        self.file, self.count = file, 0
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        size: int = self.file.readinto(buffer)
-        self.count += size
-        return size
-
-
 class Source:
-    """An open file, already decompressed, that is read once."""
+    """An open file, already decompressed. `file` must be able to seek.
 
-    def __init__(self, file: Any, name: str, encoding: str | None) -> None:
-        self.name, self.encoding = name, encoding
-        self._stored = _CountingReader(file)
-        buffered = io.BufferedReader(self._stored)
-        self.is_compressed = buffered.peek(2)[:2] == b"\x1f\x8b"
-        self._file = gzip.GzipFile(fileobj=buffered) if self.is_compressed else buffered
-        self.head = self._file.read(HEAD_BYTES)
+    `code_page` is the encoding to take if the text turns out not to be Unicode.
+    """
+
+    def __init__(
+        self, file: Any, name: str, encoding: str | None, code_page: str | None = None
+    ) -> None:
+        self.name, self.encoding, self._code_page = name, encoding, code_page
+        self._stored, self._start = file, file.tell()
+        self.is_compressed = file.read(2) == b"\x1f\x8b"
+        self.rewound()
+
+    def rewound(self) -> "Source":
+        """Go back to the start of the file, and return this source."""
+        self._stored.seek(self._start)
+        self._file = (
+            gzip.GzipFile(fileobj=self._stored, mode="rb") if self.is_compressed else self._stored
+        )
+        self.head = self._read(HEAD_BYTES)
+        return self
+
+    def _read(self, size: int) -> bytes:
+        """Read on to the end of a line, so that no letter is cut in two before it is decoded."""
+        block: bytes = self._file.read(size)
+        return block if block.isascii() else block + self._file.readline(LINE_END_BYTES)
 
     @property
     def suffix(self) -> str:
@@ -107,9 +111,9 @@ class Source:
         block, total = self.head, 0
         while block:
             total += len(block)
-            require_modest_expansion(total, self._stored.count, self.name)
+            require_modest_expansion(total, self._stored.tell(), self.name)
             yield block
-            block = self._file.read(CHUNK_BYTES)
+            block = self._read(CHUNK_BYTES)
 
     def chunks(self) -> Iterator[Chunk]:
         """Yield the text as chunks of whole UTF-8 lines, with line feeds as their line ends."""
@@ -137,7 +141,7 @@ class Source:
         blocks = self.blocks()
         for block in blocks:
             if self.encoding or not _is_ascii_text(block):
-                self.encoding = self.encoding or _detect_encoding(block, self.name)
+                self.encoding = self.encoding or _detect_encoding(block, self.name, self._code_page)
                 decoder = codecs.getincrementaldecoder(self.encoding)()
                 yield decoder.decode(block).removeprefix("\ufeff").encode()
                 yield from (decoder.decode(later).encode() for later in blocks)
@@ -155,15 +159,20 @@ def _is_ascii_text(data: bytes) -> bool:
     return data.isascii() and b"\0" not in data
 
 
-def _detect_encoding(block: bytes, name: str) -> str:
+def _detect_encoding(block: bytes, name: str, code_page: str | None) -> str:
     import chardet
 
     sample = b"".join(line for line in block.splitlines(keepends=True) if not _is_ascii_text(line))
     found = chardet.detect(sample, encoding_era=chardet.EncodingEra.MODERN_WEB)["encoding"]
     encoding = "utf-8" if found in (None, "ascii") else str(found)
-    if not encoding.lower().startswith("utf"):
+    if not (is_unicode(encoding) or code_page):
         note(f"{name}: read as {encoding} text; if letters look wrong, give --encoding")
-    return encoding
+    return encoding if is_unicode(encoding) else code_page or encoding
+
+
+def is_unicode(encoding: str) -> bool:
+    """Tell whether an encoding is a form of Unicode, and not a code page."""
+    return encoding.lower().startswith("utf")
 
 
 def _normalize_newlines(data: bytes) -> bytes:
@@ -178,16 +187,27 @@ def require_modest_expansion(expanded: int, stored: int, name: str) -> None:
 
 
 @contextmanager
-def open_source(path: PathLike, encoding: str | None = None) -> Iterator[Source]:
+def open_source(
+    path: PathLike, encoding: str | None = None, code_page: str | None = None
+) -> Iterator[Source]:
     """Open a file, or standard input for `-`. Whatever goes wrong in reading is a DataError."""
     require_given(path)
     name = "standard input" if str(path) == "-" else str(path)
     with reading_errors(name, encoding), ExitStack() as stack:
         try:
-            file = sys.stdin.buffer if path == "-" else stack.enter_context(Path(path).open("rb"))
+            file: Any = (
+                sys.stdin.buffer if path == "-" else stack.enter_context(Path(path).open("rb"))
+            )
         except FileNotFoundError:
             raise no_such_file(path) from None
-        yield Source(file, name, encoding)
+        if not file.seekable():  # A table may have to be read twice.
+            pipe, file = (
+                file,
+                stack.enter_context(tempfile.SpooledTemporaryFile(FREE_EXPANSION_BYTES)),
+            )
+            shutil.copyfileobj(pipe, file)
+            file.seek(0)
+        yield Source(file, name, encoding, code_page)
 
 
 @contextmanager

@@ -30,7 +30,10 @@ def stored_attribute(attribute: Attribute) -> dict[str, Any]:
     """Return an attribute as JSON values, without the fields that have their default."""
     defaults = msgspec.to_builtins(Attribute(""))
     fields = msgspec.to_builtins(attribute).items()
-    return {k: v for k, v in fields if k in ("name", "kind") or v != defaults[k]}
+    kept = {k: v for k, v in fields if k in ("name", "kind") or v != defaults[k]}
+    if "spelling" in kept:
+        kept["spelling"] = {k: v for k, v in kept["spelling"].items() if v}
+    return kept
 
 
 def stored(value: Any, special: Special = lambda _: None) -> Any:

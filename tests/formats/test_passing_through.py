@@ -84,8 +84,10 @@ def test_parquet_integers_and_decimals_keep_their_types(line, files, cli):
     assert pq.read_table("out.parquet").select(given.column_names).equals(given)
 
 
-def test_long_whole_numbers_become_int64_in_parquet(files):
-    assert pq.read_table("d.parquet")["id"].to_pylist() == list(map(int, IDS))
+def test_long_whole_numbers_are_text_in_parquet_or_int64_if_numeric(files, cli):
+    assert pq.read_table("d.parquet")["id"].to_pylist() == IDS
+    assert cli("convert d.csv n.parquet --numeric id").status == 0
+    assert pq.read_table("n.parquet")["id"].to_pylist() == list(map(int, IDS))
 
 
 @pytest.mark.parametrize("suffix", HEADERS)
@@ -98,12 +100,13 @@ def test_identifiers_come_back_from_a_cluster(suffix, files, cli, write, cluster
 
 def test_a_column_that_a_filter_changes_is_written_as_changed(cli, write):
     write("d.csv", "code,y\n00,1\n05,2\n010,3\n")
-    assert columns(cli("filter Normalize -i d.csv --to csv"))["code"] == ["0", "0.5", "1"]
+    found = columns(cli("filter Normalize -i d.csv --numeric code --to csv"))
+    assert found["code"] == ["0", "0.5", "1"]
 
 
 def test_filling_a_missing_cell_leaves_the_others_exact(cli, write):
     write("d.csv", "code,y\n01,1\n?,2\n03,3\n")
-    assert cli("filter ReplaceMissingValues -i d.csv -o out.parquet").status == 0
+    assert cli("filter ReplaceMissingValues -i d.csv --numeric code -o out.parquet").status == 0
     assert pq.read_table("out.parquet")["code"].to_pylist() == ["01", "2", "03"]
 
 

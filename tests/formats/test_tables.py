@@ -10,6 +10,7 @@ from support import columns
 
 import arfflin
 from arfflin import DataError, Kind
+from arfflin.formats.table import split
 
 CLEAN = "město,area,price\nPlzeň,50.5,1200\nBrno,61.25,-1500\nPlzeň,70,2100\n"
 TABLE = {
@@ -65,7 +66,7 @@ def test_missing_marks_depend_on_the_column(load):
     data = load("n,t\n1,None\nNA,12F\n#DIV/0!,NA\n?,\nn/a,3D\n")
     assert columns(data) == {
         "n": [1, None, None, None, None],
-        "t": ["None", "12F", "NA", None, "3D"],
+        "t": ["None", "12F", None, None, "3D"],
     }
 
 
@@ -92,14 +93,11 @@ def test_dates(load, cells, options, days):
     ("text", "line", "told"),
     [
         ("x,y\n1.5,2\nabout 3,4\n5,6\n", 3, "'about 3' is not a number.*--missing"),
-        ("x,y\n1,2\n-,4\n-,5\n5,6\n", 3, "--missing '-'"),
+        ("x,y\n1,2\nnil,4\nnil,5\n5,6\n", 3, "--missing 'nil'"),
         ("x,y\n01/02/2024,2\n03/04/2024,4\n", 2, "--date-order dmy or --date-order mdy"),
         ("x,y\n2024-02-28,2\n2024-02-30,4\n2024-03-01,1\n", 3, "not a real date"),
         ("x;y\n1,234;2\n5,678;4\n", 2, "--decimal"),
         ("x,y\n5 kg,2\n300 g,4\n7 kg,1\n", 3, "same unit"),
-        ("x,y\na,2\nb,4\nTotal,9\n", 4, "--skip-lines 4"),
-        ("x,y\nTotal,6\na,2\nb,4\n", 2, "--skip-lines 2"),
-        ("1,2\n3,4\n5,6\n", 1, "--no-header"),
         ('x,y\n"two\nlines",2\nb,4,5\nc,1\n', 4, "3 cells for 2 columns"),
         ("x,y,z\n1,2,3\n4,5\n6,7,8\n", 3, "ends before 'z'"),
         ('x,y\na,2\n"b,4\nc,5\n', 3, "never closed"),
@@ -126,6 +124,11 @@ def test_a_row_that_only_looks_like_totals_is_kept(load):
     assert len(load("quality,y\ngood,9\naverage,5\npoor,1\naverage,4\n")) == 4
 
 
+@pytest.fixture
+def in_bulk(monkeypatch):
+    monkeypatch.setattr(split, "SHORT_BYTES", 0)
+
+
 def long_table(rows=3000):
     random = np.random.default_rng(0)
     frame = pd.DataFrame(
@@ -143,7 +146,7 @@ def long_table(rows=3000):
 @pytest.mark.parametrize(
     "options", [{}, {"sep": ";", "decimal": ","}, {"quoting": 1}, {"na_rep": "NA", "index": True}]
 )
-def test_long_files_take_the_bulk_path_to_the_same_values(load, options):
+def test_long_files_take_the_bulk_path_to_the_same_values(load, in_bulk, options):
     frame = long_table()
     text = frame.to_csv(**{"index": False} | options)
     expected = columns(arfflin.Dataset.from_pandas(frame))
@@ -153,14 +156,14 @@ def test_long_files_take_the_bulk_path_to_the_same_values(load, options):
         assert columns(load(text + f",Total,,{frame.y.sum()}\n" + ",,,\n" * 500)) == expected
 
 
-def test_a_late_stray_word_is_located(load):
+def test_a_late_stray_word_is_located(load, in_bulk):
     lines = long_table().to_csv(index=False).splitlines()
     lines[1999] = "oops,c,2020-01-01,1"
     with pytest.raises(DataError, match="line 2000, attribute 'x': 'oops'"):
         load("\n".join(lines))
 
 
-def test_quoted_line_breaks_across_chunks(load):
+def test_quoted_line_breaks_across_chunks(load, in_bulk):
     data = load("text,y\n" + "".join(f'"a\nb,\n{n % 3}",{n}\n' for n in range(1000)))
     assert data.attributes[0].labels == ("a\nb,\n0", "a\nb,\n1", "a\nb,\n2")
     assert data.y.tolist() == list(range(1000))
@@ -205,6 +208,11 @@ def test_a_workbook_with_a_cover_sheet_a_title_and_totals(tmp_path):
         ("land,1990,2000\nChad,5,6\nPeru,7,9\n", ("land", "1990", "2000"), 2),
         ("a,,,y\n1,2,3,4\n2,3,4,5\n4,5,6,7\n", ("a", "att2", "att3", "y"), 3),
         ("x,y,\n1,2,\n2,3,check this\n4,5,\n", ("x", "y"), 3),
+        ("x,y\na,2\nb,4\nTotal,9\n", ("x", "y"), 3),
+        ("x,y\nTotal,6\na,2\nb,4\n", ("x", "y"), 2),
+        ("n,x\na,1\nb,3\nEast Total,4\nc,8\nd,1\n", ("n", "x"), 4),
+        ("c,y\nred,a\n# batch 2, after lunch\nblue,b\nred,b\n", ("c", "y"), 4),
+        ("1,2\n3,4\n5,6\n", ("att1", "att2"), 3),
         ("x,x,x\n1,2,3\n", ("x", "x_2", "x_3"), 1),
     ],
 )
@@ -218,8 +226,6 @@ def test_layouts_that_could_mislead(load, text, names, rows):
     [
         ("mass;y\n0;1\n1,250;2\n2,375;3\n", "--decimal"),
         ("x;y\n" + "1;2\n" * 500 + "1.234;5\n" + "1;2\n" * 500, "--decimal"),
-        ("c,y\nred,a\n# batch 2, after lunch\nblue,b\nred,b\n", "--skip-lines 3"),
-        ("n,x\na,1\nb,3\nEast Total,4\nc,8\nd,1\n", "--skip-lines 4"),
         ("n,x,y\na,1,2\nb,3,5\nc,8,9\nWorld,12,16\n", "--skip-lines 5"),
         ("n,x,y\na,1,2\nb,3,5\nc,8,9\nMin,1,2\nMax,8,9\n", "--skip-lines 5"),
         ("a,b,y\nunknown,unknown,u\n1,2,v\n3,4,u\n5,7,v\n", "--missing 'unknown'"),
@@ -262,7 +268,7 @@ def line_in(unit):
 
 
 @pytest.mark.parametrize(
-    ("trained", "tested"), [(" kg", " lb"), ("%", ""), ("", "%"), (" €", " $")]
+    ("trained", "tested"), [(" kg", " lb"), ("%", ""), ("%", " kg"), (" €", " $")]
 )
 def test_a_saved_model_refuses_another_unit(load, tmp_path, trained, tested):
     arfflin.learner("LeastSquares").fit(load(line_in(trained))).save(tmp_path / "m.json")
@@ -275,6 +281,12 @@ def test_a_saved_model_refuses_another_unit(load, tmp_path, trained, tested):
 def test_a_unit_may_be_repeated_or_left_out(load, trained, tested):
     model = arfflin.learner("LeastSquares").fit(load(line_in(trained)))
     assert model.predict(load(line_in(tested))) == pytest.approx([2, 4, 8])
+
+
+def test_a_percentage_matches_the_fraction_that_a_workbook_holds(load):
+    percent, plain = load(line_in("%")), load("x,y\n0.01,2\n0.02,4\n0.04,8\n")
+    for train, test in [(percent, plain), (plain, percent)]:
+        assert arfflin.learner("LeastSquares").fit(train).predict(test) == pytest.approx([2, 4, 8])
 
 
 def test_zero_has_no_unit(load):

@@ -53,6 +53,14 @@ def test_a_model_predicts_and_prints_as_it_did(name, cli, stored):
     assert_predicts_as_recorded(cli, "saved-again.json", ANSWERS[name])
 
 
+def test_a_table_that_is_loaded_by_todays_rules_predicts_as_it_did():
+    """Its percentages, NA, months, times, quotes and codes now have other types or values."""
+    model = arfflin.load_model(RELEASE / "models" / "spellings.json")
+    data = arfflin.load(RELEASE / "data" / "spellings.csv", date_format="dd/MM/yy")
+    wanted = ANSWERS["spellings"]["predictions"]["predicted"]
+    assert model.predict(data)[:24] == pytest.approx(wanted, rel=1e-9)
+
+
 def test_the_results_are_analysed_as_they_were(cli, stored):
     analysis = table(cli("analyse stored/results.csv --format csv").out)
     assert_alike(analysis, table((stored / "analysis.csv").read_text("utf-8")))

@@ -183,12 +183,12 @@ def open_stream(
     def check_configured(data: Dataset) -> None:
         check(load.apply_options(data.take(slice(0)), options, target))
 
-    with open_source(path, options.encoding) as source:
+    with open_source(path, options.encoding, load.code_page_of(like)) as source:
         pieces = _split_source(source, options, executor, like, check_configured)
     configured = [_ConfiguredPiece(piece, options, target) for piece in pieces]
     scans = executor.run([partial(_scan_schema, piece) for piece in configured], "scanning")
     headers, classes, infinities = map(list, zip(*scans, strict=True))
-    header = _merge_headers(headers, options)
+    header = load.with_code_page(_merge_headers(headers, options), source)
     check(header)
     kept = [number for number, part in enumerate(classes) if len(part)] or [0]
     filled = [replace(configured[number], schema=Schema.of(header)) for number in kept]
@@ -232,11 +232,11 @@ def _split_source(
         return cutting.row_groups(source, options)
     if file_format == "xlsx":
         return [Held(load.parse(source, options, like))]
-    from arfflin.formats.streaming.tables import shared_table, spooled_table
+    from arfflin.formats.streaming.tables import table_pieces
     from arfflin.formats.table.reader import TableReader
 
     reader = TableReader(source.name, source.stem, options, like)
-    return spooled_table(source, reader) if is_local else shared_table(source, reader, executor)
+    return table_pieces(source, reader, None if is_local else executor)
 
 
 def _scan_schema(piece: _ConfiguredPiece) -> tuple[Dataset, Dataset, bool]:

@@ -6,13 +6,12 @@ from functools import partial
 from arfflin.common.errors import DataError, capture_notes, note, quote
 from arfflin.common.progress import progress
 from arfflin.data.dataset import Dataset
-from arfflin.data.joining import concatenate
 from arfflin.formats.source import Source
 from arfflin.formats.streaming.cutting import numbered, shared_file
 from arfflin.formats.streaming.executors import Executor
 from arfflin.formats.streaming.pieces import Held, LineRange, Piece, SharedFile, Spool
 from arfflin.formats.table import split
-from arfflin.formats.table.body import Body
+from arfflin.formats.table.bulk import Bulk
 from arfflin.formats.table.cells import Block
 from arfflin.formats.table.reader import TableReader, Types
 from arfflin.formats.table.tally import Survey
@@ -23,67 +22,66 @@ TAIL_BYTES = 4 << 20
 
 @dataclass(frozen=True)
 class _Typed:
-    blocks: Piece
+    block: Piece
     types: Types
 
     def read(self) -> Dataset:
         with capture_notes():  # The survey gave the notes.
-            return concatenate(list(map(self.types.dataset, self.blocks.read())))
+            return self.types.dataset([self.block.read()])
 
 
 @dataclass(frozen=True)
 class _Lines:
     lines: LineRange
-    body: Body
+    bulk: Bulk
 
-    def read(self) -> list[Block]:
-        chunk, waiting = split.split_at_open_quote(self.lines.read(), self.body.delimiter)
+    def read(self) -> Block:
+        chunk, waiting = split.split_at_open_quote(self.lines.read(), self.bulk.syntax.delimiter)
         if waiting:
-            cause = (
-                "a quoted cell runs past its line, so the file cannot be cut; convert it to Parquet"
+            cause = "a quoted cell runs past its line, so the file cannot be cut"
+            raise DataError(
+                f"{cause}; convert it to Parquet", self.bulk.body.file, waiting.first_line
             )
-            raise DataError(cause, self.body.file, waiting.first_line)
-        return self.body.blocks(chunk)
+        return self.bulk.block(chunk)
 
 
-def spooled_table(source: Source, reader: TableReader) -> list[Piece]:
-    spool, pieces = Spool(), []
-    for block in progress(reader.text_blocks(source), "reading", source.expected_chunks):
-        pieces.append(spool.put([block]))
-        _require_few_texts(reader)
-    types = reader.types()
+def table_pieces(source: Source, reader: TableReader, executor: Executor | None) -> list[Piece]:
+    """Survey a delimited file, here or on the workers of `executor`, and return its pieces."""
+    types, pieces = reader.read(
+        lambda: _shared(source, reader, executor) if executor else _spooled(source, reader)
+    )
     return [_Typed(piece, types) for piece in pieces]
 
 
-def shared_table(source: Source, reader: TableReader, executor: Executor) -> list[Piece]:
+def _spooled(source: Source, reader: TableReader) -> list[Piece]:
+    spool, pieces = Spool(), list[Piece]()
+    for block in progress(reader.text_blocks(source), "reading", source.expected_chunks):
+        pieces.append(spool.put(block))
+        _require_few_texts(reader)
+    return pieces
+
+
+def _shared(source: Source, reader: TableReader, executor: Executor) -> list[Piece]:
     """The first and last lines are read here, for titles and totals; workers read the rest."""
-    delimiter, chunks = split.delimited_chunks(source, reader.options.separator)
-    rows, following = (
-        reader.start(split.split(next(chunks), delimiter, source.name), delimiter),
-        next(chunks, None),
-    )
-    file, pieces = shared_file(source), list[Piece]()
+    syntax, chunks = split.delimited_chunks(source.rewound(), reader.options.separator)
+    rows = reader.start(syntax.split(next(chunks), source.name), syntax.delimiter)
+    following, file, pieces = next(chunks, None), shared_file(source), list[Piece]()
     if following is not None:
-        pieces.append(Held([reader.first_block(rows)]))
+        first, bulk = reader.first_block(rows, syntax)
         start = file.line_offset(following.first_line)
         end = _start_of_tail(file, start)
-        *middle, tail = numbered(
-            [*file.ranges(start, end), LineRange(file, end, file.size)],
-            following.first_line,
-            executor,
-        )
-        pieces += (unread := [_Lines(lines, reader.body) for lines in middle])
-        for survey, notes in executor.run(
-            [partial(_surveyed, piece, reader.survey.texts) for piece in unread], "surveying"
-        ):
-            reader.survey.extend(survey)
+        ranges = [*file.ranges(start, end), LineRange(file, end, file.size)]
+        *middle, tail = numbered(ranges, following.first_line, executor)
+        unread = [_Lines(lines, bulk) for lines in middle]
+        pieces += [Held(first), *unread]
+        tasks = [partial(_surveyed, piece, reader.untyped) for piece in unread]
+        for survey, notes in executor.run(tasks, "surveying"):
+            reader.survey.add(survey)
             for message in notes:
                 note(message)
             _require_few_texts(reader)
-        rows = reader.body.rows(split.split(tail.read(), delimiter, source.name))
-    pieces.append(Held(list(reader.last_blocks(rows))))
-    types = reader.types()
-    return [_Typed(piece, types) for piece in pieces]
+        rows = reader.body.data_rows(syntax.split(tail.read(), source.name))
+    return [*pieces, Held(reader.last_block(rows))]
 
 
 def _start_of_tail(file: SharedFile, earliest: int) -> int:
@@ -94,20 +92,15 @@ def _start_of_tail(file: SharedFile, earliest: int) -> int:
         return start + split.start_of_last_lines(opened.read())
 
 
-def _surveyed(piece: _Lines, texts: frozenset[int]) -> tuple[Survey, list[str]]:
-    survey = Survey(texts=texts)
+def _surveyed(piece: _Lines, untyped: frozenset[int]) -> tuple[Survey, list[str]]:
     with capture_notes() as notes:
-        for block in piece.read():
-            survey.add(block)
-    return survey, notes
+        return Survey.of(piece.read(), untyped), notes
 
 
 def _require_few_texts(reader: TableReader) -> None:
     """The survey keeps each distinct text that is no plain number, and must not outgrow memory."""
-    if reader.survey.held_texts < 3 * MAX_TEXTS:
-        return
-    for name, tally in zip(reader.body.heading.names, reader.survey.tallies(), strict=True):
-        if len(tally.texts) > MAX_TEXTS:
+    for name, tally in zip(reader.body.heading.names, reader.survey.tallies, strict=True):
+        if len(tally.index) > MAX_TEXTS:
             raise DataError(
                 f"it has over {MAX_TEXTS:,} distinct cells that are not plain numbers, too many to "
                 f"stream from CSV; give --ignore {quote(name)}, or use ARFF or Parquet",

@@ -1,79 +1,109 @@
-"""A run of a table's rows before their types are known."""
+"""A run of a table's rows before the types of its columns are known."""
 
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from itertools import compress
 from typing import Any
 
 import numpy as np
-import pandas as pd
-from numpy.typing import NDArray
 
 from arfflin.common.arrays import Floats, Integers, Mask
 
-Strings = NDArray[np.object_]
-
-
-@dataclass(frozen=True)
-class Texts:
-    """A column as its distinct texts, in order of appearance, and each row's place among them."""
-
-    distinct: Strings
-    codes: Integers
-
-    @classmethod
-    def of(cls, cells: Any) -> "Texts":
-        # pandas' hash table ends a text at a NUL, which is why the splitter replaces those.
-        codes, distinct = pd.factorize(np.asarray(cells, dtype=object))
-        return cls(distinct, codes.astype(np.int32))
+Row = list[Any]
+"""The cells of one row: texts, and in a workbook also numbers, dates and times."""
 
 
 @dataclass(frozen=True)
 class Grid:
-    """Rows of stripped text cells, padded with empty ones."""
+    """Rows of any length, with the line of the file on which each starts."""
 
-    cells: Strings
+    rows: list[Row]
     lines: Integers
-    """The line on which each row starts."""
-    lengths: Integers
-    """How many cells each row had in the file."""
 
     def __len__(self) -> int:
-        return len(self.lines)
+        return len(self.rows)
 
-    @property
-    def filled(self) -> Mask:
-        return self.cells != ""
+    def take(self, chosen: slice | Mask) -> "Grid":
+        """Return the rows that a slice or a mask chooses."""
+        rows = self.rows[chosen] if isinstance(chosen, slice) else compress(self.rows, chosen)
+        return Grid(list(rows), self.lines[chosen])
 
-    def take(self, rows: Any) -> "Grid":
-        return Grid(self.cells[rows], self.lines[rows], self.lengths[rows])
 
-    def widened(self, width: int) -> "Grid":
-        extra = np.full((len(self), max(width - self.cells.shape[1], 0)), "", dtype=object)
-        return Grid(np.hstack([self.cells, extra]), self.lines, self.lengths)
+@dataclass(frozen=True, slots=True)
+class Texts:
+    """A column as its distinct texts, in order of appearance, and each cell's index among them."""
 
-    def block(self) -> "Block":
-        return Block([Texts.of(column) for column in self.cells.T], self.lines)
+    distinct: list[str]
+    codes: Integers
+
+    @classmethod
+    def of(cls, cells: Sequence[str]) -> "Texts":
+        """Factorise `cells` as they are."""
+        index = dict(zip(dict.fromkeys(cells), range(len(cells)), strict=False))
+        return cls(list(index), np.fromiter(map(index.__getitem__, cells), np.int32, len(cells)))
+
+    def stripped(self) -> "Texts":
+        """Return the same column without the white space around its cells."""
+        texts = list(map(str.strip, self.distinct))
+        if texts == self.distinct:
+            return self
+        merged = Texts.of(texts)
+        return Texts(merged.distinct, merged.codes[self.codes])
+
+    def take(self, rows: Mask) -> "Texts":
+        """Return the cells of some rows, without the texts that only the others had."""
+        used = Texts.of(self.codes[rows].tolist())
+        return Texts([self.distinct[int(code)] for code in used.distinct], used.codes)
+
+
+WHOLE, ISO_DATE = "whole", "date"
+
+
+@dataclass(frozen=True, slots=True)
+class Parsed:
+    """A column whose cells are all plain values or missing, and whose texts were not kept.
+
+    If the column as a whole turns out to need those texts, the file is read again.
+    """
+
+    values: Floats
+    """Of shape (rows,), with NaN for a missing cell."""
+    form: str
+    """The decimal mark that the cells show beyond doubt, or `WHOLE` or `ISO_DATE`."""
+    marks: frozenset[str] = frozenset()
+    """The texts that stood for a missing value, as far as they are known."""
+
+    def take(self, rows: Mask) -> "Parsed":
+        """Return the cells of some rows."""
+        return Parsed(self.values[rows], self.form, self.marks)
 
 
 @dataclass(frozen=True)
 class Block:
-    """Rows of data. A column that could only be plain numbers is parsed already."""
+    """Rows of data by column, with the line of the file on which each row starts."""
 
-    columns: list[Texts | Floats]
+    columns: list[Texts | Parsed]
     lines: Integers
-    exact: dict[int, Any] = field(default_factory=dict)
-    """By index, the cells of parsed columns that their floats would round or respell."""
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def take(self, rows: Mask) -> "Block":
+        """Return the rows that a mask chooses."""
+        return Block([column.take(rows) for column in self.columns], self.lines[rows])
 
 
-def strings(texts: Any) -> pd.Series:
-    """Texts in the form on which pandas runs regular expressions in bulk."""
-    return pd.Series(texts, dtype="str")
+def matches(texts: Sequence[str], pattern: str) -> Mask:
+    """Return whether each text as a whole matches a regular expression."""
+    return np.fromiter(map(bool, map(re.compile(pattern).fullmatch, texts)), bool, len(texts))
 
 
-def matches(texts: Any, expression: str) -> Mask:
-    return np.fromiter(map(re.compile(expression).fullmatch, texts), bool, len(texts))
+def among(texts: Sequence[str], choices: Collection[str]) -> Mask:
+    """Return whether each text is one of `choices`."""
+    return np.fromiter(map(frozenset(choices).__contains__, texts), bool, len(texts))
 
 
-def among(texts: Strings, wanted: Iterable[str]) -> Mask:
-    return np.fromiter(map(frozenset(wanted).__contains__, texts), bool, len(texts))
+def chosen(texts: Sequence[str], mask: Mask) -> list[str]:
+    """Return the texts where `mask` is true."""
+    return list(compress(texts, mask.tolist()))

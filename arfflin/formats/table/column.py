@@ -1,99 +1,141 @@
 """One column of a table as it was surveyed, and how its cells become numbers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
 from arfflin.common.arrays import Floats, Mask
-from arfflin.common.errors import DataError, quote
+from arfflin.common.errors import DataError, note, quote
 from arfflin.data.attribute import Attribute
 from arfflin.formats.options import ReadOptions
-from arfflin.formats.table.cells import Strings, Texts, among
+from arfflin.formats.table.cells import Parsed, Texts, among, chosen, matches
+from arfflin.formats.table.dates import Dates
 from arfflin.formats.table.formulas import restored
-from arfflin.formats.table.numbers import ALWAYS_MISSING, is_absent, is_known_unit
+from arfflin.formats.table.missing import Marks
+from arfflin.formats.table.numbers import KNOWN_UNITS, Numbers
 from arfflin.formats.table.tally import Tally
 
 
-@dataclass(frozen=True)
+class TextsNeededError(Exception):
+    """A column's type depends on cells that were parsed already, so they must be read again."""
+
+
+@dataclass(frozen=True, slots=True)
 class ColumnType:
     """A column's attribute, and the number that stands for each of its texts.
 
-    Free text is not listed here, apart from the marks of a missing cell.
+    For free text, only the marks of a missing cell are listed. For an ignored column, nothing is.
     """
 
     attribute: Attribute
-    texts: Strings
-    values: Floats
+    values: dict[str, float] | None = field(default_factory=dict)
 
-    @cached_property
-    def _lookup(self) -> dict[str, float]:
-        return dict(zip(self.texts.tolist(), self.values.tolist(), strict=True))
-
-    def read_strings(self, column: Texts) -> tuple[Floats, list[str]]:
-        """Each cell's place among the block's own texts, and those."""
-        indices = np.where(
-            among(column.distinct, self.texts), np.nan, np.arange(len(column.distinct))
-        )
-        return indices[column.codes], list(map(restored, column.distinct))
-
-    def read(self, column: Texts | Floats) -> Floats:
-        if not isinstance(column, Texts):
-            return column
-        distinct = column.distinct
-        return np.fromiter(map(self._lookup.__getitem__, distinct), float, len(distinct))[
-            column.codes
-        ]
+    def read(self, column: Texts | Parsed, into: Floats) -> list[str] | None:
+        """Fill `into`, of shape (rows,), from a block's column. Return the pool of free text."""
+        if self.values is None or isinstance(column, Parsed):
+            into[:] = (
+                column.values if self.values is not None and isinstance(column, Parsed) else np.nan
+            )
+            return None
+        texts = column.distinct
+        if self.attribute.is_pooled:
+            into[:] = np.where(among(texts, self.values), np.nan, np.arange(len(texts)))[
+                column.codes
+            ]
+            return list(map(restored, texts))
+        into[:] = np.fromiter(map(self.values.__getitem__, texts), float, len(texts))[column.codes]
+        return None
 
 
 @dataclass(frozen=True)
-class Dialect:
-    """What the table as a whole shows of how it writes numbers and dates."""
+class Context:
+    """What the columns of a table share: the options, and what they show of its conventions."""
 
-    mark: str | None
-    order: str | None
+    file: str
+    options: ReadOptions
+    marks: Marks
     delimiter: str
-
-    @classmethod
-    def of(cls, tallies: list[Tally], delimiter: str) -> "Dialect":
-        marks, orders = set(), set()
-        for tally in tallies:
-            numbers = tally.numbers
-            if tally.parsed_count or numbers.is_number.sum() > len(tally.texts) / 2:
-                marks |= {mark for mark in ".," if numbers.only_with(mark).any()}
-            elif tally.dates.is_date.any() and len(likely := tally.dates.likely_orders()) == 1:
-                orders |= set(likely) - {"ymd"} if tally.dates.separator == "/" else set()
-        mark = marks.pop() if len(marks) == 1 else None
-        return cls(mark, orders.pop() if len(orders) == 1 else None, delimiter)
+    first_line: int
+    """The line of the first row of data."""
+    decimal: str | None = None
+    """The decimal mark, if the columns show only one."""
+    date_order: str | None = None
+    """The order of dates with slashes, if the columns show only one."""
+    missing_words: dict[str, list[str]] = field(default_factory=dict)
+    """For one note on each word that a rule took for missing, the names of its columns."""
 
 
 @dataclass(frozen=True)
 class Column:
+    """A column's distinct texts, and what each could be. Its masks have the shape (texts,)."""
+
     name: str
     tally: Tally
-    options: ReadOptions
-    dialect: Dialect
-    file: str
+    wanted: Attribute | None
+    """What the user or the training data says that the column is."""
+    marks: Marks
 
     @cached_property
-    def is_missing(self) -> Mask:
-        return among(self.tally.texts, (*ALWAYS_MISSING, *self.options.missing))
+    def texts(self) -> list[str]:
+        """The texts, without single quotes if all that are not missing have them."""
+        texts = list(self.tally.index)
+        given = (text for text in texts if text not in self.marks.among_values)
+        if not all(len(text) > 1 and text[0] == text[-1] == "'" for text in given):
+            return texts
+        return [text[1:-1] if text.startswith("'") else text for text in texts]
 
     @cached_property
     def is_given(self) -> Mask:
-        """The cells that a column of numbers or dates would have to read."""
-        return ~is_absent(self.tally.texts, self.options.missing)
+        """The texts that a column of numbers or dates would have to read."""
+        return ~among(self.texts, self.marks.among_values)
+
+    @cached_property
+    def given(self) -> list[str]:
+        """Those texts themselves."""
+        return chosen(self.texts, self.is_given)
+
+    @cached_property
+    def numbers(self) -> Numbers:
+        """The texts read as numbers."""
+        return Numbers.of(self.texts)
+
+    @cached_property
+    def dates(self) -> Dates:
+        """The texts read as dates, with two-digit years in the century of the training data."""
+        return Dates.of(self.texts, self.wanted.spelling.first_year if self.wanted else None)
 
     @cached_property
     def is_number(self) -> Mask:
-        """A word after a number is its unit if we know it, or if every cell has the same."""
-        numbers = self.tally.numbers
-        units = numbers.units[self.is_given & numbers.is_number]
-        if len(units) > max(1, 0.9 * self.is_given.sum()) and (units == units[0]).all():
-            return numbers.is_number
-        return numbers.is_number & ((numbers.units == "") | is_known_unit(numbers.units))
+        """The numbers. A word after one is its unit if we know it, or if all have the same."""
+        is_number = self.is_given & self.numbers.is_number
+        units = set(chosen(self.numbers.units, is_number))
+        if len(units) == 1 and is_number.sum() > max(1, 0.9 * len(self.given)):
+            return is_number
+        known = [unit for unit in units if matches([unit], f"|{KNOWN_UNITS}")[0]]
+        return is_number & among(self.numbers.units, known)
 
-    def fault(self, cells: Mask, cause: str) -> DataError:
-        """An error at the first of `cells`, whose text takes the place of {cell} in `cause`."""
-        text, line = self.tally.first(cells)
-        return DataError(cause.replace("{cell}", quote(text)), self.file, line, self.name)
+    def typed(self, attribute: Attribute, values: Floats) -> ColumnType:
+        """Return the type in which the texts stand for `values`."""
+        return ColumnType(attribute, dict(zip(self.tally.index, values.tolist(), strict=True)))
+
+    def fault(self, context: Context, texts: Mask, cause: str) -> DataError:
+        """Return an error at the first of some texts, which replaces {cell} in `cause`."""
+        text, line = self.tally.first(texts)
+        return DataError(cause.replace("{cell}", quote(text)), context.file, line, self.name)
+
+    def stray(self, context: Context, texts: Mask, kind: str) -> DataError:
+        """Return the error for texts that are not of the `kind` of all the others."""
+        line = self.tally.first(texts)[1]
+        remedy = "correct it, or give --missing {cell} if it means missing"
+        if line == context.first_line:
+            remedy = f"give --skip-lines {line} if its row is a second header; else {remedy}"
+        cause = f"{{cell}} is not {kind} like the others; {remedy}"
+        return self.fault(
+            context, texts, f"{cause}, or --nominal {quote(self.name)} to read labels"
+        )
+
+    def tell(self, context: Context, message: str) -> None:
+        """Note what a rule has decided about this column, unless the training data did."""
+        if self.wanted is None:
+            note(f"{context.file}: {quote(self.name)} {message}")

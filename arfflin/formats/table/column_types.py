@@ -1,81 +1,115 @@
-"""Deciding what a column is. Where its cells leave doubt, the user is asked, not guessed for."""
+"""Deciding what a column is, from the set of its cells and never from their order or number.
+
+Where the cells leave doubt, the user is asked.
+"""
+
+import unicodedata
 
 import numpy as np
 
-from arfflin.common.arrays import Mask
-from arfflin.common.errors import note, quote, quote_list
-from arfflin.data.attribute import Attribute, Kind
-from arfflin.formats.date_pattern import DatePattern, repaired
-from arfflin.formats.table.cells import matches
-from arfflin.formats.table.column import Column, ColumnType
-from arfflin.formats.table.date_column import read_dates
-from arfflin.formats.table.label_column import look_for_stray_rows, read_labels
+from arfflin.common.errors import quote, quote_list
+from arfflin.data.attribute import Attribute, Kind, Spelling
+from arfflin.formats.table.cells import ISO_DATE, WHOLE, Texts, among, chosen, matches
+from arfflin.formats.table.column import Column, ColumnType, Context, TextsNeededError
+from arfflin.formats.table.date_column import holds_dates, read_dates
+from arfflin.formats.table.formulas import restored
+from arfflin.formats.table.missing import BLANK, MAY_MEAN_MISSING
 from arfflin.formats.table.number_column import read_numbers
-from arfflin.formats.table.numbers import ALWAYS_MISSING, MEANS_MISSING
+from arfflin.formats.table.numbers import clock_seconds, is_code
 
 FEW_CODES = 12
 MANY_WORDS = 10
+_LETTERED_CODE = r"[0-9]+[A-Da-d]|[A-Za-z][0-9]+"
 
 
-def typed(column: Column, wanted: Attribute | None) -> ColumnType:
-    """As `wanted`, from the user or the training data, or else as the cells suggest."""
-    kind = wanted.kind if wanted else _inferred_kind(column)
+def column_type(column: Column, context: Context) -> ColumnType:
+    """Return the type that is wanted of a column, or else the one that its cells suggest."""
+    wanted, forms = column.wanted, column.tally.forms
+    kind = wanted.kind if wanted else _inferred_kind(column, context)
+    fitting = {Kind.NUMERIC: {WHOLE, ".", ","}, Kind.DATE: {ISO_DATE}}.get(kind, set())
+    if not forms <= fitting:
+        raise TextsNeededError
     if kind is Kind.NUMERIC:
-        return read_numbers(column)
+        return read_numbers(column, context)
     if kind is Kind.DATE:
-        return read_dates(column, wanted.date_format if wanted else None)
+        return read_dates(column, context)
     if kind is Kind.NOMINAL:
-        if wanted is None or wanted.labels:
-            look_for_stray_rows(column, wanted.labels if wanted else ())
-        return read_labels(column, wanted.labels if wanted else ())
-    marks = np.array([*ALWAYS_MISSING, *column.options.missing], dtype=object)
-    return ColumnType(Attribute(column.name, Kind.STRING), marks, np.full(len(marks), np.nan))
-
-
-def _inferred_kind(column: Column) -> Kind:
-    tally = column.tally
-    words = column.is_given & ~column.is_number
-    if tally.parsed_count or not words.any():
-        return Kind.DATE if _fits_date_format(column) else Kind.NUMERIC
-    dates = column.is_given & tally.dates.is_date
-    has_long_years = matches(tally.texts[dates], r".*[0-9]{4}.*").any()
-    is_mostly_dates = has_long_years and tally.rows(dates) > tally.rows(column.is_given) / 2
-    are_versions = (
-        not has_long_years and matches(tally.texts[dates], r"[0-9]\..*|.*\.[0-9]\..*").any()
+        return _read_labels(column, context)
+    # Text that is only passed through keeps an NA, unlike text that the user asks for.
+    marks = (
+        context.marks.among_text if context.options.string else (*BLANK, *context.options.missing)
     )
-    are_all_dates = not (column.is_given & ~dates).any() and not are_versions
-    if is_mostly_dates or are_all_dates or _fits_date_format(column):
+    return ColumnType(Attribute(column.name, Kind.STRING), dict.fromkeys(marks, np.nan))
+
+
+def _inferred_kind(column: Column, context: Context) -> Kind:
+    tally, given = column.tally, column.given
+    if holds_dates(column, context):
         return Kind.DATE
-    numbers = column.is_given & column.is_number
-    if not numbers.any() or (
-        tally.rows(words) > tally.rows(numbers) and words.sum() > numbers.sum()
-    ):
+    if not given:
+        has_labels = not tally.parsed_count and not context.marks.among_text >= set(column.texts)
+        return Kind.NOMINAL if has_labels else Kind.NUMERIC
+    if tally.forms <= {WHOLE} and is_code(given):
+        if tally.forms:
+            raise TextsNeededError
+        example = next(text for text in given if is_code([text]))
+        column.tell(
+            context, f"has codes such as {quote(example)}, so it is read as labels; see --numeric"
+        )
         return Kind.NOMINAL
-    if not _is_mixture_of_labels(column, numbers, words):
+    if column.is_number.sum() == len(given) or not np.isnan(clock_seconds(given)).any():
         return Kind.NUMERIC
-    note(
-        f"{column.file}: {quote(column.name)} has numbers and words "
-        f"({quote_list(tally.texts[words].tolist(), 3)}), so it is read as labels"
+    return Kind.NOMINAL if _are_labels(column, context) else Kind.NUMERIC
+
+
+def _are_labels(column: Column, context: Context) -> bool:
+    """Tell whether a column with words is labels, and not numbers with a few strays among them."""
+    words = chosen(column.texts, column.is_given & ~column.is_number)
+    numbers = np.fmin(*column.numbers.by_mark.values())[column.is_number]
+    values = np.unique(np.r_[numbers, column.tally.sample])
+    if not len(values):
+        return True
+    is_run = values[0] in (0, 1) and values[-1] - values[0] < len(values) <= 3 * FEW_CODES
+    is_few = len(values) <= FEW_CODES or is_run
+    are_codes = bool((np.floor(values) == values).all()) and (
+        is_few or matches(words, _LETTERED_CODE).all()
     )
-    return Kind.NOMINAL
-
-
-def _fits_date_format(column: Column) -> bool:
-    if not (column.options.date_format and column.is_given.any()) or column.options.date:
-        return False
-    pattern = DatePattern(repaired(column.options.date_format))
-    return not np.isnan(pattern.parse(column.tally.texts[column.is_given].tolist())).any()
-
-
-def _is_mixture_of_labels(column: Column, numbers: Mask, words: Mask) -> bool:
-    """Codes such as 2, 3, 4, more; or identifiers, some of which happen to be all digits."""
-    tally = column.tally
-    are_whole = matches(tally.texts[numbers], "-?[0-9]+").all()
-    if not are_whole or matches(tally.texts[words], MEANS_MISSING).all():
-        return False
-    are_codes = numbers.sum() <= FEW_CODES and (
-        (tally.counts[words] > 1).all() or tally.rows(words) >= tally.rows(numbers)
+    are_many = len(words) >= len(values) or (
+        len(words) >= MANY_WORDS and 10 * len(words) > len(values)
     )
-    return bool(are_codes) or bool(
-        words.sum() >= MANY_WORDS and tally.rows(words) > tally.rows(numbers) / 10
+    if matches(words, MAY_MEAN_MISSING).all() or not (are_codes or are_many):
+        return False  # More numbers, among the parsed cells, could not change that.
+    if column.tally.forms:
+        raise TextsNeededError
+    column.tell(context, f"has numbers and words ({quote_list(words, 3)}), so it is read as labels")
+    return True
+
+
+def _read_labels(column: Column, context: Context) -> ColumnType:
+    """Each distinct text that is not missing is a label. A label of the training data stays one."""
+    trained, texts = column.wanted.labels if column.wanted else (), column.texts
+    are_numbers = (
+        bool(column.given)
+        and matches(column.given[:1], r"[-+.\d].*")[0]
+        and bool(column.is_number.sum() == len(column.given))
+    )
+    marks = (context.marks.among_values if are_numbers else context.marks.among_text) - set(trained)
+    if are_numbers:  # pandas writes the code 1 as 1.0 once a column has a missing value.
+        is_whole = matches(texts, r"-?[0-9]+\.0+").tolist()
+        texts = [
+            text.partition(".")[0] if whole else text
+            for text, whole in zip(texts, is_whole, strict=True)
+        ]
+    is_label = ~among(texts, marks)
+    labels = Texts.of(
+        [unicodedata.normalize("NFC", restored(text)) for text in chosen(texts, is_label)]
+    )
+    values = np.full(len(texts), np.nan)
+    values[is_label] = labels.codes
+    found = chosen(texts, ~is_label)
+    if words := sorted(set(found) - {*BLANK, *context.options.missing}):
+        context.missing_words.setdefault(words[0], []).append(column.name)
+    spelling = Spelling(missing_mark=found[0] if len(found) == 1 and words else None)
+    return column.typed(
+        Attribute(column.name, Kind.NOMINAL, tuple(labels.distinct), spelling=spelling), values
     )

@@ -1,57 +1,110 @@
 """Reading a column as dates, in the one order of day and month that fits."""
 
+import time
+
 import numpy as np
 
-from arfflin.common.errors import note, quote
-from arfflin.data.attribute import Attribute, Kind
-from arfflin.formats.date_pattern import DatePattern, repaired
-from arfflin.formats.table.column import Column, ColumnType
+from arfflin.common.arrays import Floats
+from arfflin.common.errors import quote
+from arfflin.data.attribute import Attribute, Kind, Spelling
+from arfflin.formats import calendar
+from arfflin.formats.date_pattern import DatePattern, iso_pattern, repaired
+from arfflin.formats.table.cells import ISO_DATE, WHOLE, matches
+from arfflin.formats.table.column import Column, ColumnType, Context, TextsNeededError
 from arfflin.formats.table.dates import order_of
 
-
-def read_dates(column: Column, trained_pattern: str | None) -> ColumnType:
-    texts, given = column.tally.texts, column.is_given
-    pattern = repaired(column.options.date_format or "") or trained_pattern
-    moments = DatePattern(pattern).parse(texts.tolist()) if pattern else None
-    if column.options.date_order or moments is None or np.isnan(moments[given]).any():
-        order = _date_order(column, order_of(pattern or ""))
-        guessed = column.tally.dates.by_order[order]
-        if moments is None or np.isnan(guessed).sum() <= np.isnan(moments).sum():
-            moments, pattern = guessed, column.tally.dates.pattern(order, guessed)
-    if (strays := given & np.isnan(moments)).any():
-        raise column.fault(
-            strays,
-            "{cell} is not a real date like the others; correct it, or give --missing {cell}, "
-            f"--date-format, or --nominal {quote(column.name)} to read labels",
-        )
-    attribute = Attribute(column.name, Kind.DATE, date_format=pattern)
-    return ColumnType(attribute, texts, np.where(given, moments, np.nan))
+_DAY_PATTERNS = {"dmy": "dd/MM/yyyy", "mdy": "MM/dd/yyyy"}
 
 
-def _date_order(column: Column, trained_order: str) -> str:
-    dates = column.tally.dates
-    likely, asked = dates.likely_orders(), column.options.date_order
-    if asked and not np.isnan(dates.by_order[asked]).all():
-        return asked
-    if len(likely) == 1:
-        _note_short_years(column, likely[0])
-        return likely[0]
-    for known in (trained_order.replace("ymd", ""), column.dialect.order):
-        if known in likely:
-            return str(known)
-    readings = np.array([dates.by_order[order] for order in likely])
-    raise column.fault(
-        dates.is_date & (readings != readings[0]).any(axis=0),
-        "{cell} could be day-first or month-first; give "
-        + " or ".join(f"--date-order {order}" for order in likely),
+def holds_dates(column: Column, context: Context) -> bool:
+    """Tell whether all of a column's cells are dates, or most are days with their full years."""
+    options, given, forms = context.options, column.given, column.tally.forms
+    if options.date_format and not options.date and (given or forms <= {WHOLE, ISO_DATE}):
+        if forms:
+            raise TextsNeededError
+        if given and not np.isnan(DatePattern(repaired(options.date_format)).parse(given)).any():
+            return True
+    if forms == {ISO_DATE} and not given:
+        return True
+    if ISO_DATE in forms:
+        if forms - {ISO_DATE} or not column.dates.is_date[column.is_given].all():
+            raise TextsNeededError
+        return True
+    if forms or not given or not column.dates.is_date.any():
+        return False
+    if column.dates.is_day.any():
+        return bool(2 * column.dates.is_date.sum() > len(given))
+    return bool(column.dates.is_date.sum() == len(given)) and not _only_look_like_dates(column)
+
+
+def _only_look_like_dates(column: Column) -> bool:
+    """Tell versions such as 1.2.10, seasons such as 2010-11 and days such as Jan-31 from dates."""
+    given = column.given
+    fields = calendar.to_fields(
+        np.fmin.reduce(list(column.dates.by_order.values()))[column.is_given]
+    )
+    are_seasons = (
+        matches(given, r"\d{4}.\d\d").all()
+        and ((fields["year"] + 1) % 100 == fields["month"]).all()
+    )
+    could_be_days = matches(given, r"\D+(?:0[1-9]|[12]\d|3[01])").all()
+    return bool(
+        matches(given, r"\d\..*|.*\.\d\..*").any()
+        or are_seasons
+        or (could_be_days and fields["year"].max() > time.gmtime().tm_year)
     )
 
 
-def _note_short_years(column: Column, order: str) -> None:
-    """24/01/05 could also start with its year, which few who use slashes do."""
-    moments, other = (column.tally.dates.by_order[name] for name in (order, "ymd"))
-    known = ~np.isnan(moments)
-    if order != "ymd" and known.any() and not np.isnan(other[known]).any():
-        day = DatePattern("yyyy-MM-dd").format(moments[known][:1])[0]
-        example = quote(column.tally.first(known)[0])
-        note(f"{column.file}: {example} is read as {day}; --date-order ymd puts the year first")
+def read_dates(column: Column, context: Context) -> ColumnType:
+    """Return the date type of a column, or raise at a cell that is no date."""
+    trained = column.wanted.date_format if column.wanted else None
+    pattern, first_year = repaired(context.options.date_format or "") or trained, None
+    is_read = column.dates.is_date[column.is_given].all()
+    moments = np.full(len(column.texts), np.nan)
+    if pattern and (context.options.date_format or not is_read):
+        moments = DatePattern(pattern).parse(column.texts)
+    if not pattern or np.isnan(moments[column.is_given]).any():
+        order = _date_order(column, context, order_of(pattern or ""))
+        guessed = column.dates.by_order[order]
+        if np.isnan(guessed).sum() <= np.isnan(moments).sum():
+            moments, first_year = guessed, column.dates.first_years[order]
+            pattern = _pattern(column, order, np.r_[guessed, column.tally.sample])
+    if (strays := column.is_given & np.isnan(moments)).any():
+        raise column.stray(context, strays, "a real date")
+    spelling = Spelling(first_year=first_year)
+    attribute = Attribute(column.name, Kind.DATE, date_format=pattern, spelling=spelling)
+    return column.typed(attribute, np.where(column.is_given, moments, np.nan))
+
+
+def _pattern(column: Column, order: str, moments: Floats) -> str:
+    """Return a Java pattern that records the order, so that a test file is read alike."""
+    iso = iso_pattern(moments)
+    if order == "ymd" or not matches(column.given, r"\d\d?\W+\d\d?\W+\d.*").any():
+        return iso
+    return iso.replace("yyyy-MM-dd", _DAY_PATTERNS[order]).replace("'T'", " ")
+
+
+def _date_order(column: Column, context: Context, trained_order: str) -> str:
+    dates, asked = column.dates, context.options.date_order
+    if asked and not np.isnan(dates.by_order[asked]).all():
+        return asked
+    possible, likely = dates.possible_orders(), dates.likely_orders()
+    for known in (
+        trained_order.replace("ymd", ""),
+        context.date_order if dates.has_slashes else "",
+    ):
+        if known in possible:
+            return str(known)
+    readings = np.array([dates.by_order[order] for order in possible])
+    differ = dates.is_date & (readings != readings[0]).any(axis=0)
+    if len(likely) > 1:
+        flags = " or ".join(f"--date-order {order}" for order in likely)
+        raise column.fault(
+            context, differ, f"{{cell}} could be day-first or month-first; give {flags}"
+        )
+    if (differ.any() and not dates.is_day_first) or dates.first_years[likely[0]]:
+        shown = differ if differ.any() else dates.is_date
+        day = DatePattern("yyyy-MM-dd").format(dates.by_order[likely[0]][shown][:1])[0]
+        example = f"{quote(column.tally.first(shown)[0])} is {day}"
+        column.tell(context, f"is read so that {example}; see --date-order and --date-format")
+    return likely[0]

@@ -2,33 +2,30 @@
 
 import re
 import unicodedata
-from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from arfflin.common.arrays import Mask
+from arfflin.common.arrays import Floats, Mask
 from arfflin.common.errors import DataError, note, pluralize, quote_list
-from arfflin.data.attribute import unique_name
 from arfflin.formats.options import ReadOptions
-from arfflin.formats.table.cells import Grid, Strings, matches
+from arfflin.formats.table.cells import Grid, Row, Texts, among, matches
 from arfflin.formats.table.dates import Dates
 from arfflin.formats.table.formulas import restored
-from arfflin.formats.table.numbers import (
-    MEANS_MISSING,
-    Numbers,
-    is_absent,
-    is_known_unit,
-)
+from arfflin.formats.table.missing import MAY_MEAN_MISSING, Marks
+from arfflin.formats.table.numbers import KNOWN_UNITS, Numbers, clock_seconds
 
-SAMPLE_ROWS = 300
-MAX_TITLE_ROWS = 100
-_YEAR = "(?:1[89]|2[01])[0-9]{2}"
-_INDEX_NAME = re.compile(r"|Unnamed: \d+(\.\d+)?|\.\.\.1")
+SAMPLE_ROWS, SAMPLE_COLUMNS = 300, 60
+MAX_PREAMBLE_ROWS = 12
+"""Above the names there may be so many rows that look like data, such as `Date,2024-05-01`."""
+_RULE = re.compile(r"[-=_:]{3,}|```[a-z]*|\x1a|")
 
 
 @dataclass(frozen=True)
 class Heading:
+    """The names of a table's columns, and where its data starts."""
+
     names: tuple[str, ...]
     """One for each cell of a row; empty where the header has none."""
     first_line: int
@@ -36,208 +33,245 @@ class Heading:
     row_length: int
     """The fewest cells that a row of data may have."""
     header_cells: tuple[str, ...] = ()
+    """The row of names as the file has it, or nothing if there is none."""
 
     @property
     def width(self) -> int:
         return len(self.names)
 
 
-@dataclass(frozen=True)
+def is_blank(row: Row) -> bool:
+    """Tell whether a row is empty, only draws a line, or fences the table as Markdown does."""
+    return all(isinstance(cell, str) and _RULE.fullmatch(cell.strip()) for cell in row)
+
+
+def is_comment(row: Row, width: int) -> bool:
+    """Tell whether a row starts with # or %, and lacks the shape of a row of `width` cells."""
+    first = str(row[0])
+    if not first.startswith(("#", "%")) or len(row) != width:
+        return first.startswith(("#", "%"))
+    return first[1:2] in " " and all(cell in ("", first) for cell in row[1:])
+
+
 class _Sample:
-    """The first rows that are not blank, with what each cell looks like."""
+    """The first rows that are not blank. Its arrays have the shape (rows, first columns)."""
 
-    grid: Grid
-    is_value: Mask
-    is_word: Mask
+    def __init__(self, grid: Grid, marks: Marks) -> None:
+        self.rows, self.lines = grid.rows, grid.lines.tolist()
+        self.lengths = np.array(list(map(len, grid.rows)))
+        width = min(self.lengths.max(), SAMPLE_COLUMNS)
+        padded = [[*map(str.strip, row[:width]), *[""] * (width - len(row))] for row in grid.rows]
+        self.cells = np.array(padded, dtype=object)
+        texts = Texts.of([_unquoted(cell) for row in padded for cell in row])
+        codes, numbers = texts.codes.reshape(-1, width), Numbers.of(texts.distinct)
+        is_time = Dates.of(texts.distinct).is_date | ~np.isnan(clock_seconds(texts.distinct))
+        self.numbers: Floats = np.fmin(*numbers.by_mark.values())[codes]
+        self.is_value: Mask = (numbers.is_number | is_time)[codes]
+        self.is_word: Mask = ~self.is_value & ~among(texts.distinct, marks.among_values)[codes]
 
-    @classmethod
-    def of(cls, grid: Grid, options: ReadOptions) -> "_Sample":
-        codes = grid.cells.ravel()
-        is_value = (Numbers.of(codes).is_number | Dates.of(codes).is_date).reshape(grid.cells.shape)
-        is_gap = is_absent(codes, options.missing)
-        return cls(grid, is_value, ~is_value & ~is_gap.reshape(grid.cells.shape))
+    @cached_property
+    def usual_length(self) -> int:
+        """The most common number of cells in the lower rows, and the largest of equals."""
+        counts = np.bincount(self.lengths[len(self.rows) // 2 :])
+        return len(counts) - 1 - int(counts[::-1].argmax())
 
-    def value_columns(self, start: int) -> Mask:
-        """The columns that hold mostly numbers or dates from row `start` on."""
-        return self.is_value[start:].sum(axis=0) > self.is_word[start:].sum(axis=0)
+    @cached_property
+    def value_columns(self) -> Mask:
+        """The columns that hold mostly numbers or dates in the lower rows."""
+        lower = slice(len(self.rows) // 2, None)
+        return self.is_value[lower].sum(axis=0) > self.is_word[lower].sum(axis=0)
 
+    @cached_property
+    def is_full(self) -> Mask:
+        """The rows that fill the table's width, unlike a title, even one in merged cells."""
+        filled = (self.cells != "").sum(axis=1)
+        usual = np.median(filled[len(filled) // 2 :])
+        distinct = np.array([len(set(row) - {""}) for row in self.cells.tolist()])
+        is_title = (distinct == 1) & (filled > 1) & self.is_word.any(axis=1)
+        is_wide = (filled >= usual) | ((filled >= usual - 1) & (self.cells[:, 0] == ""))
+        is_short_header = (filled == self.lengths) & (self.lengths == self.usual_length - 1)
+        for row in np.flatnonzero(is_short_header)[:MAX_PREAMBLE_ROWS].tolist():
+            is_short_header[row] = _has_row_names(self, row) or bool(self.value_columns.any())
+        comments = [is_comment(row, self.usual_length) for row in self.rows]
+        return (is_wide | (is_short_header & (filled > 1))) & ~is_title & ~np.array(comments)
 
-def find_heading(head: Grid, options: ReadOptions, file: str) -> Heading:
-    rows = np.flatnonzero(head.filled.any(axis=1) & ~is_rule(head))
-    if options.header_line:
-        rows = rows[head.lines[rows] >= options.header_line]
-        if not len(rows) or head.lines[rows[0]] != options.header_line:
-            raise DataError("no row starts here; correct --header-line", file, options.header_line)
-    if not len(rows):
-        raise DataError("the file is empty", file)
-    budget = max(5, min(SAMPLE_ROWS, 100_000 // head.cells.shape[1]))
-    sample = _Sample.of(head.take(rows[:budget]), options)
-    if not options.header:
-        return _without_names(sample.grid)
-    row = 0 if options.header_line else _header_row(sample, file)
-    if row:
-        line = sample.grid.lines[row]
-        note(f"{file}: skipped {pluralize(row, 'row')} above the names on line {line}")
-    return _named(sample, row, file, is_given=bool(options.header_line))
-
-
-def is_rule(grid: Grid) -> Mask:
-    """Rows that only draw a line, or fence the table as Markdown does."""
-    first = grid.cells[np.arange(len(grid)), grid.filled.argmax(axis=1)]
-    drawn = r"[-=_:]{3,}|```[a-z]*|\x1a|"
-    found = matches(first, drawn) & (first != "")
-    cells = grid.cells[found]
-    found[found] = matches(cells.ravel(), drawn).reshape(cells.shape).all(axis=1)
-    return found
-
-
-def _usual(values: np.ndarray) -> int:
-    """The most common value, and the largest of equally common ones."""
-    counts = np.bincount(values)
-    return len(counts) - 1 - int(counts[::-1].argmax())
-
-
-def _without_names(grid: Grid) -> Heading:
-    length = _usual(grid.lengths)
-    start = int((grid.lengths >= length).argmax())
-    used = grid.filled[start:, :length].sum(axis=0) > 0
-    names = tuple(f"att{index + 1}" if used[index] else "" for index in range(length))
-    return Heading(names, int(grid.lines[start]), min(length, int(np.flatnonzero(used)[-1]) + 1))
-
-
-def _header_row(sample: _Sample, file: str) -> int:
-    """The first row that is as wide as the data, if it names the columns of numbers."""
-    grid, lower = sample.grid, len(sample.grid) // 2
-    filled, values = grid.filled.sum(axis=1), sample.value_columns(lower)
-    usual = _usual(filled[lower:])
-    could_be_names = (
-        (filled >= usual)
-        | ((filled == usual - 1) & ~grid.filled[:, 0])
-        | ((sample.is_word.sum(axis=1) > 1) & (grid.lengths >= usual - 1) & values.any())
-    )
-    could_be_names[0] |= _has_row_names(grid.take(slice(1, None)), int(grid.lengths[0]))
-    is_comment = matches(grid.cells[:, 0], r"(?s)[#%](?: .*)?")
-    is_followed = np.append(sample.is_word[1:, values].all(axis=1) & values.any(), False)
-    could_be_names &= ~(is_comment & (is_followed | (filled < usual)))
-    row = int(could_be_names[:MAX_TITLE_ROWS].argmax())
-    # Rows such as `Date,2024-05-01` may come first; the names are then a later row of words.
-    if not _names_the_values(sample, row, values) or filled[row] < usual:
-        row = _later_header(sample, row, values)
-    _require_names(sample, row, file)
-    return row
-
-
-def _names_the_values(sample: _Sample, row: int, values: Mask) -> bool:
-    named = sample.is_word[row, values]
-    return not sample.is_value[row, values].any() and bool(named.any() or not values.any())
-
-
-def _later_header(sample: _Sample, row: int, values: Mask) -> int:
-    filled = sample.grid.filled.sum(axis=1)
-    for later in range(row + 1, min(row + 12, len(sample.grid) - 1)):
-        is_fuller = filled[later] > filled[row] or sample.is_value[row].any()
-        names_all = values.any() and sample.is_word[later, values].all()
-        if names_all and is_fuller and filled[later] >= filled[row]:
-            return row if _is_units(sample.grid.cells[later]) else later
-    return row
-
-
-def _require_names(sample: _Sample, row: int, file: str) -> None:
-    cells, values = sample.grid.cells[row], sample.value_columns(row + 1)
-    numbers = cells[sample.is_value[row]]
-    if not len(numbers) or (sample.is_word[row] & values).any():
-        return
-    if _is_series(numbers, sample.grid.cells[row + 1 :, sample.is_value[row]].ravel()):
-        return
-    if (sample.is_value[row] & values).any() or not sample.is_word[row].any():
-        raise DataError(
-            f"the first row ({quote_list(cells[cells != ''].tolist(), 3)}) looks like "
-            f"data, not names; "
-            f"give --no-header, or --header-line {sample.grid.lines[row]} if it is names",
-            file,
-            int(sample.grid.lines[row]),
+    @cached_property
+    def is_names(self) -> Mask:
+        """The rows that have words, and no value, above most columns of values."""
+        words, values = (
+            kind[:, self.value_columns].sum(axis=1) for kind in (self.is_word, self.is_value)
         )
+        return (words > 0) & (values == 0)
+
+    def distinct_names(self, row: int) -> int:
+        """Return how many different words a row has."""
+        return len(set(self.cells[row, self.is_word[row]]))
 
 
-def _is_series(numbers: Strings, below: Strings) -> bool:
-    """Whether numbers are names, as pandas' 0, 1, 2 are, and years above other numbers."""
-    if len(numbers) < 2 or not matches(numbers, "[0-9]{1,6}").all():
+def find_heading(head: Grid, options: ReadOptions, file: str, trained: list[str]) -> Heading:
+    """Find the names and the start of the data in the first rows, whose cells are all texts.
+
+    `trained` are the names of the training data's columns, if this file is to be read like those.
+    """
+    head = head.take(np.array([not is_blank(row) for row in head.rows], dtype=bool))
+    if options.header_line:
+        head = head.take(head.lines >= options.header_line)
+        if not len(head) or head.lines[0] != options.header_line:
+            raise DataError("no row starts here; correct --header-line", file, options.header_line)
+    if not len(head):
+        raise DataError("the file is empty", file)
+    sample = _Sample(head, Marks.of(options))
+    row = 0 if options.header_line else _first_row(sample, options.header)
+    has_names = options.header and bool(options.header_line or _has_names(sample, row, trained))
+    if options.header and not has_names and _is_sparse_header(sample, row - 1):
+        row, has_names = row - 1, True
+    line = sample.lines[row]
+    if row:
+        skipped = pluralize(row, "row")
+        note(f"{file}: skipped {skipped} above the table on line {line}; see --header-line")
+    if has_names:
+        return _named(sample, row, file, is_given=bool(options.header_line))
+    if options.header:
+        note(
+            f"{file}: the first row looks like data, so the columns are att1, att2 and so on; "
+            f"--header-line {line} takes it for names"
+        )
+    length = sample.usual_length
+    used = [
+        index for cells in sample.rows[row:] for index, cell in enumerate(cells[:length]) if cell
+    ]
+    return Heading(
+        tuple(f"att{index + 1}" for index in range(length)), line, max(used, default=0) + 1
+    )
+
+
+def _first_row(sample: _Sample, may_be_names: bool) -> int:
+    """Return the row of names, or else the first row of data."""
+    first = int(sample.is_full.argmax())
+    words = sample.is_word[:, sample.value_columns].sum(axis=1)
+    is_header = sample.is_names & (2 * words > sample.value_columns.sum())
+    is_header &= (sample.lengths >= sample.usual_length - 1) & (
+        np.arange(len(words)) <= first + MAX_PREAMBLE_ROWS
+    )
+    candidates = [row for row in np.flatnonzero(is_header).tolist() if _could_name(sample, row)]
+    if not (may_be_names and candidates):
+        return first
+    # A later row of words wins over the first full row only if that is no header of its own.
+    best = max(candidates, key=lambda row: (not _is_units(sample, row), sample.distinct_names(row)))
+    is_own_header = first < best and sample.distinct_names(first) >= sample.distinct_names(best)
+    is_apart = sample.lines[best] - sample.lines[best - 1] > 1 and not sample.is_word[first].all()
+    return first if is_own_header and not is_apart else best
+
+
+def _could_name(sample: _Sample, row: int) -> bool:
+    """Tell whether a row of words is neither a comment, nor data with words for numbers."""
+    cells, columns = sample.cells[row], sample.is_word[row] & sample.value_columns
+    if row and matches(cells[columns].tolist(), MAY_MEAN_MISSING).all():
         return False
-    values = numbers.astype(int)
-    if matches(numbers, _YEAR).all() and (np.diff(values) > 0).all():
-        return bool(matches(below, _YEAR).sum() <= len(below) / 10)
-    return len(values) > 2 and values.tolist() == list(range(len(values)))
+    others = (sample.cells != cells).any(axis=1)
+    recurs = (sample.cells[others][:, columns] == cells[columns]).any(axis=0).all()
+    is_remark = cells[0][:1] in ("#", "%") and bool(sample.is_names[row + 1 : row + 2].any())
+    return not (recurs or is_remark or sample.distinct_names(row) < min(2, sample.usual_length - 1))
 
 
-def _is_units(cells: Strings) -> bool:
-    filled = cells[(cells != "") & (cells != "-")]
-    if not len(filled):
+def _has_names(sample: _Sample, row: int, trained: list[str]) -> bool:
+    """Tell whether a row differs from the rows below it, column by column."""
+    top, others = sample.cells[row], (sample.cells != sample.cells[row]).any(axis=1)
+    others[: row + 1] = False
+    if trained and (set(trained) & set(top) or all(re.fullmatch("att[0-9]+", n) for n in trained)):
+        return bool(set(trained) & set(top)) or bool(sample.is_names[row])
+    below, is_value = sample.cells[others], sample.is_value[others]
+    recurs = (below == top).any(axis=0)
+    holds_values = is_value.sum(axis=0) > sample.is_word[others].sum(axis=0)
+    if (sample.is_word[row] & holds_values & ~recurs).any() or _is_series(sample.numbers, row):
+        return True
+    if len(sample.rows[row]) == sample.usual_length - 1 or not others.any():
+        return bool(sample.is_word[row].any())
+    holds_labels = np.array([2 * len(set(column)) <= len(column) for column in below.T.tolist()])
+    unlike_values = sample.is_value[row] & (~holds_values | _is_outlying(sample.numbers, row))
+    unlike = (unlike_values | (sample.is_word[row] & holds_labels)) & ~recurs
+    like_values = sample.is_value[row] & ~unlike
+    like = like_values | (recurs & sample.is_word[row])
+    return bool(like.sum() + 0.5 * like_values.any() <= unlike.sum())
+
+
+def _is_sparse_header(sample: _Sample, row: int) -> bool:
+    """Tell whether words right above the data are names, though some are blank or alike."""
+    if row < 0 or is_comment(sample.rows[row], sample.usual_length):
         return False
-    return bool((is_known_unit(filled) | matches(filled, r"[(\[].*[)\]]")).mean() >= 0.5)
+    is_above = sample.lines[row] + 1 == sample.lines[row + 1]
+    return bool(is_above and sample.is_names[row] and sample.is_word[row].sum() > 1)
+
+
+def _is_outlying(numbers: Floats, row: int) -> Mask:
+    """Return which of a row's numbers are years above columns that have nothing of that size."""
+    top, below = numbers[row], numbers[row + 1 :]
+    is_year = (top % 1 == 0) & (top >= 1800) & (top < 2200)
+    is_like_a_year = (below % 1 == 0) & (np.abs(below - top) <= 200)
+    return is_year & (10 * is_like_a_year.sum(axis=0) <= len(below))
+
+
+def _is_series(numbers: Floats, row: int) -> bool:
+    """Tell whether a row's numbers are names in order, such as pandas' 0, 1, 2 or wavelengths."""
+    columns = ~np.isnan(numbers[row])
+    top, steps = numbers[row, columns], np.diff(numbers[row:, columns])
+    is_ordered = np.abs(np.sign(steps).sum(axis=1)) == steps.shape[1]
+    is_count = len(top) > 2 and np.array_equal(top, np.arange(len(top)))
+    is_even = len(top) > 3 and np.allclose(steps[0], steps[0, 0])
+    is_long = is_count or is_even or len(top) > 7
+    return bool(is_long and is_ordered[0] and 2 * is_ordered[1:].sum() < len(is_ordered) - 1)
+
+
+def _is_units(sample: _Sample, row: int) -> bool:
+    cells = sample.cells[row, sample.is_word[row]].tolist()
+    return bool(cells) and bool(matches(cells, rf"{KNOWN_UNITS}|[(\[].*[)\]]").mean() >= 0.5)
 
 
 def _named(sample: _Sample, row: int, file: str, is_given: bool) -> Heading:
-    grid = sample.grid
-    length = int(grid.lengths[row])
-    cells = grid.cells[row, :length].tolist()
-    below = grid.take(slice(row + 1, None))
-    if _has_row_names(below, length):
-        cells.insert(0, "")
-    elif len(below) and cells[0] == "#" and _usual(below.lengths) == length - 1:
-        del cells[0]  # numpy writes its header as a comment.
-    names = [unicodedata.normalize("NFC", restored(cell)) for cell in cells]
+    cells = header_cells = [cell.strip() for cell in sample.rows[row]]
+    if _has_row_names(sample, row):
+        cells = ["", *cells]
+    elif cells[0] == "#" and len(cells) == sample.usual_length + 1:
+        cells = cells[1:]  # numpy writes its header as a comment.
+    names = [unicodedata.normalize("NFC", restored(_unquoted(cell))) for cell in cells]
     names[0] = re.sub(r"^# (?=\S+$)", "", names[0])
-    last_line = int(grid.lines[row])
-    if _has_second_header(sample, row, only_units=is_given):
-        second = grid.cells[row + 1, : len(names)]
-        last_line = int(grid.lines[row + 1])
+    while _is_second_header(sample, row + 1, only_units=is_given):
+        row += 1
+        second = [cell.strip() for cell in sample.rows[row]]
         note(
-            f"{file}, line {last_line}: skipped as units or a second header: "
-            + quote_list(second[second != ""].tolist(), 4)
+            f"{file}, line {sample.lines[row]}: skipped as units or a second header: "
+            + quote_list(list(filter(None, second)), 4)
         )
-        names = [name or below for name, below in zip(names, second, strict=False)]
+        names = [name or "".join(second[index : index + 1]) for index, name in enumerate(names)]
     row_length = max((index + 1 for index, name in enumerate(names) if name), default=1)
-    return Heading(tuple(names), last_line + 1, row_length, tuple(cells))
+    return Heading(tuple(names), sample.lines[row] + 1, row_length, tuple(header_cells))
 
 
-def _has_row_names(below: Grid, length: int) -> bool:
-    """R's write.table leaves the column of row names out of the header."""
-    if not len(below) or _usual(below.lengths) != length + 1 or not below.filled[:, length].any():
+def _unquoted(cell: str) -> str:
+    return cell[1:-1] if len(cell) > 1 and cell[0] == cell[-1] == "'" else cell
+
+
+def _has_row_names(sample: _Sample, row: int) -> bool:
+    """Tell whether every row has one more cell than the header, as R's write.table gives."""
+    length = len(sample.rows[row])
+    below = [cells for cells in sample.rows[row + 1 :] if not is_comment(cells, length + 1)]
+    return (
+        all(len(cells) == length + 1 for cells in below)
+        and any(cells[-1].strip() for cells in below)
+        and 5 * len({cells[0] for cells in below}) > 4 * len(set(map(tuple, below)))
+    )
+
+
+def _is_second_header(sample: _Sample, row: int, only_units: bool) -> bool:
+    """Tell whether a row below the names has words of its own, and no value, above values."""
+    if row + 1 >= len(sample.rows) or not sample.is_names[row]:
         return False
-    first = below.cells[:, 0]
-    counts_up = first.tolist() == [str(number + 1) for number in range(len(first))]
-    is_named = len(set(first)) == len(first) and not Numbers.of(first).is_number.any()
-    return bool((below.lengths == length + 1).all() and (counts_up or is_named))
-
-
-def _has_second_header(sample: _Sample, row: int, only_units: bool) -> bool:
-    """Whether the row after the names has words, and no number, in the columns of numbers."""
-    if row + 2 >= len(sample.grid):
-        return False
-    values, second = sample.value_columns(row + 2), row + 1
-    words = sample.is_word[second] & values
-    if not words.any() or sample.is_value[second, values].any():
-        return False
-    cells = sample.grid.cells[second, words]
-    if _is_units(cells):
+    columns = sample.is_word[row] & sample.value_columns
+    words = sample.cells[row, columns]
+    if matches(words.tolist(), rf"{KNOWN_UNITS}|[(\[].*[)\]]").mean() >= 0.5:
         return True
-    recurs = (sample.grid.cells[second + 1 :, words] == cells).any()
-    are_names = len(set(cells)) == len(cells) > 1 and not matches(cells, MEANS_MISSING).any()
-    return are_names and not recurs and not only_units
-
-
-def is_index_name(index: int, name: str) -> bool:
-    """pandas and R write their row numbers in a first column without a name."""
-    return bool(_INDEX_NAME.fullmatch(name)) and (index == 0 or name.startswith("Unnamed: 0"))
-
-
-def final_names(names: dict[int, str]) -> dict[int, str]:
-    """A name for each column that has none, and a number for each that repeats another's."""
-    taken: set[str] = set()
-    seen: Counter[str] = Counter()
-    final = {}
-    for index, name in names.items():
-        seen[name] += 1
-        numbered = name if seen[name] == 1 else f"{name}_{seen[name]}"
-        final[index] = unique_name(numbered if name else f"att{index + 1}", taken)
-    return final
+    recurs = (sample.cells[row + 1 :, columns] == words).any()
+    is_telling = (
+        sample.value_columns.sum() > 1 and not matches(words.tolist(), MAY_MEAN_MISSING).any()
+    )
+    return bool(is_telling and not recurs and not only_units)

@@ -3,76 +3,101 @@
 import numpy as np
 
 from arfflin.common.arrays import Floats, Mask
-from arfflin.common.errors import note, quote
+from arfflin.common.errors import quote
 from arfflin.common.text import format_shortest
-from arfflin.data.attribute import Attribute
-from arfflin.formats.table.cells import matches
-from arfflin.formats.table.column import Column, ColumnType
-from arfflin.formats.table.numbers import CURRENCIES
+from arfflin.data.attribute import Attribute, Spelling
+from arfflin.formats.table.cells import among, chosen, matches
+from arfflin.formats.table.column import Column, ColumnType, Context, TextsNeededError
+from arfflin.formats.table.numbers import CURRENCIES, clock_seconds
 
 
-def read_numbers(column: Column) -> ColumnType:
-    values = np.where(column.is_number, column.tally.numbers.by_mark[_decimal_mark(column)], np.nan)
+def read_numbers(column: Column, context: Context) -> ColumnType:
+    """Return the numeric type of a column, or raise at a cell that is no number."""
+    for word in ({*column.texts} & context.marks.among_values) | column.tally.marks:
+        if word not in context.marks.among_text:
+            context.missing_words.setdefault(word, []).append(column.name)
+    if column.given and not column.tally.forms and not column.is_number.any():
+        seconds = clock_seconds(column.texts)
+        if not np.isnan(seconds).all():
+            return _read_times(column, context, seconds)
+    mark = _decimal_mark(column, context)
+    if column.tally.forms & {"." if mark == "," else ","}:
+        raise TextsNeededError
+    values = np.where(column.is_number, column.numbers.by_mark[mark], np.nan)
     if (strays := column.is_given & np.isnan(values)).any():
-        raise column.fault(
-            strays,
-            "{cell} is not a number like the others; correct it, or give --missing {cell} "
-            f"if it means missing, or --nominal {quote(column.name)} to read labels",
-        )
-    attribute = Attribute(column.name, unit=_common_unit(column, values))
-    return ColumnType(attribute, column.tally.texts, np.where(column.is_given, values, np.nan))
+        raise column.stray(context, strays, "a number")
+    point, comma = column.numbers.by_mark.values()
+    has_marks = mark in column.tally.forms or not np.array_equal(point, comma, equal_nan=True)
+    spelling = Spelling(decimal=mark if has_marks else context.decimal)
+    attribute = Attribute(
+        column.name, unit=_common_unit(column, context, values), spelling=spelling
+    )
+    return column.typed(attribute, values)
 
 
-def _decimal_mark(column: Column) -> str:
-    numbers, tally = column.tally.numbers, column.tally
-    if column.options.decimal:
-        return column.options.decimal
-    evidence = {mark: tally.rows(column.is_given & numbers.only_with(mark)) for mark in ".,"}
+def _read_times(column: Column, context: Context, seconds: Floats) -> ColumnType:
+    if (strays := column.is_given & np.isnan(seconds)).any():
+        raise column.stray(context, strays, "a time")
+    example = f"{quote(column.given[0])} is {format_shortest(seconds[column.is_given][0])}"
+    column.tell(context, f"holds times, which are read as seconds, so {example}; see --nominal")
+    return column.typed(Attribute(column.name), seconds)
+
+
+def _decimal_mark(column: Column, context: Context) -> str:
+    if context.options.decimal:
+        return context.options.decimal
+    numbers, forms = column.numbers, column.tally.forms
+    evidence = {
+        mark: (column.is_number & numbers.only_with(mark)).sum() + (np.inf if mark in forms else 0)
+        for mark in ".,"
+    }
     if any(evidence.values()):
         return max(evidence, key=evidence.__getitem__)
-    unsure = column.is_given & numbers.is_ambiguous
-    if not unsure.any():
+    if not (unsure := column.is_number & numbers.is_ambiguous).any():
         return "."
-    if mark := column.dialect.mark or _mark_by_habit(column, unsure):
+    trained = column.wanted.spelling.decimal if column.wanted else None
+    if mark := context.decimal or trained or _mark_by_habit(column, context, unsure):
         return mark
-    raise column.fault(
-        unsure, "{cell} could have decimals or thousands; give --decimal . or --decimal ,"
-    )
+    cause = "{cell} could have decimals or thousands; give --decimal . or --decimal ,"
+    raise column.fault(context, unsure, cause)
 
 
-def _mark_by_habit(column: Column, unsure: Mask) -> str | None:
-    """For a column whose every mark is followed by exactly three digits."""
-    texts, delimiter = column.tally.texts, column.dialect.delimiter
-    whole = np.abs(column.tally.numbers.by_mark["."][column.is_given & ~unsure])
-    if matches(texts[unsure], ".*[$£¥].*").all():
+def _mark_by_habit(column: Column, context: Context, unsure: Mask) -> str | None:
+    """Return the likely mark of a column whose every mark is followed by exactly three digits."""
+    if column.tally.forms:
+        raise TextsNeededError
+    texts, sizes = chosen(column.texts, unsure), np.abs(column.numbers.by_mark["."])
+    whole = sizes[column.is_number & ~unsure]
+    if matches(texts, ".*[$£¥].*").all():
         return "."
-    if not matches(texts[unsure], "[^,]*").all():
-        return "." if delimiter == "," and (whole >= 100).any() else None
-    # Beside 256, 16.000 is likely to be a larger number and not a smaller one.
-    largest = np.abs(column.tally.numbers.by_mark["."][unsure]).max()
-    is_suspect = (whole > max(largest, 99)).any() and matches(texts[unsure], r".*0\D*").any()
-    return None if delimiter == ";" or is_suspect else "."
-
-
-def _common_unit(column: Column, values: Floats) -> str:
-    units = column.tally.numbers.units
-    counts = column.is_given & (values != 0)
-    if not (marked := counts & (units != "")).any():
-        return ""
-    unit: str = units[marked][0]
-    may_be_bare = matches([unit], CURRENCIES)[0]
-    others = counts & (units != unit) & (marked | (not may_be_bare))
-    if others.any() or (column.tally.parsed_count and not may_be_bare):
-        usual = marked & ~others
-        is_rare = column.tally.rows(others) + column.tally.parsed_count >= column.tally.rows(usual)
-        raise column.fault(
-            usual if is_rare else others,
-            "{cell} is not in the same unit as the other cells; write them all alike, "
-            f"or give --nominal {quote(column.name)} to read labels",
+    if not matches(texts, "[^,]*").all():
+        # A writer who has decimal commas does not separate cells by commas.
+        return (
+            "." if context.delimiter == "," and ((whole >= 100).any() or not len(whole)) else None
         )
-    example = column.tally.first(marked)[0]
-    note(
-        f"{column.file}: {quote(column.name)} is read without its unit, "
-        f"so {quote(example)} is {format_shortest(values[marked][0])}"
-    )
+    # Beside 256, 16.000 is likely to be a larger number and not a smaller one.
+    is_suspect = (whole > max(sizes[unsure].max(), 99)).any() and matches(texts, r".*0\D*").any()
+    return None if context.delimiter == ";" or is_suspect else "."
+
+
+def _common_unit(column: Column, context: Context, values: Floats) -> str:
+    """Return the one unit of a column's numbers. 0 needs none, and neither does money."""
+    counts, units = column.is_given & (values != 0), column.numbers.units
+    if not (marked := counts & ~among(units, [""])).any():
+        return ""
+    unit = units[int(marked.argmax())]
+    may_be_bare = matches([unit], CURRENCIES)[0]
+    if column.tally.forms and not may_be_bare:
+        raise TextsNeededError
+    others = counts & ~among(units, [unit, ""] if may_be_bare else [unit])
+    if others.any():
+        usual = marked & ~others
+        cause = "{cell} is not in the same unit as the other cells; write them all alike"
+        raise column.fault(
+            context,
+            usual if others.sum() >= usual.sum() else others,
+            f"{cause}, or give --nominal {quote(column.name)} to read labels",
+        )
+    example = f"{quote(column.tally.first(marked)[0])} is {format_shortest(values[marked][0])}"
+    column.tell(context, f"is read as plain numbers, so {example}; --nominal reads labels")
     return unit

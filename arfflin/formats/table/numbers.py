@@ -1,35 +1,32 @@
 """Numbers as people write them in tables."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
 from arfflin.common.arrays import Floats, Mask
-from arfflin.formats.table.cells import Strings, among, matches
+from arfflin.data.units import FRACTIONS
+from arfflin.formats.table.cells import WHOLE, Parsed, chosen, matches
 
-ALWAYS_MISSING = ("", "?")
-
-NOT_AVAILABLE = (
-    "NA", "N/A", "n/a", "na", "N.A.", "n.a.", "NaN", "nan", "NAN", "-nan", "NULL", "null", "Null",
-    "NaT", "<NA>", ".", "\\N", "#N/A", "#NA", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!",
-    "#NULL!", "#ERROR!", "#SPILL!", "#CALC!", "#NV", "#WERT!", "Err:502",
-)  # fmt: skip
-"""Missing in a column of numbers or dates, and labels in a column of text."""
-
-MEANS_MISSING = r"(?i)[-–—_x*?]+|none|nil|missing|unknown|n\.?/?[adr]\.?|error|tbd|<.*"
-"""Words that may well mark a missing number, which is for the user to say."""
+EXACT_WHOLE = 2.0**53
+"""From here on, a double cannot hold every whole number."""
 
 CURRENCIES = r"[$€£¥₹₩₽]|US\$|R\$|USD|EUR|GBP|CHF|CZK|Kč|kr\.?|zł"
-_KNOWN_UNITS = (
+KNOWN_UNITS = (
     rf"{CURRENCIES}|%|‰|°[CF]?|[kmµ]?g|lbs?|oz|[kcdmµn]?m[²³23]?|ft|mi|[md]?[lL]|[mµn]?s|sec|min"
     r"|hrs?|h|[kMG]?Hz|[kM]?Wh?|[KkMGT]i?B|km/h|m/s|mph|[hkM]?Pa|bar|kcal|ppm|px"
 )
-_PLAIN = r"[+-]?(?:(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][+-]?[0-9]+)?|(?i:inf(?:inity)?))"
+_PLAIN = re.compile(
+    r"[+-]?(?![1-9][0-9]{0,2}\.[0-9]{3}$)"
+    r"(?:(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][+-]?[0-9]+)?|(?i:inf(?:inity)?))"
+)
 _PARTS = re.compile(
     rf"(?P<open>\()?(?P<sign>[+-])? ?(?P<before>{CURRENCIES}|[^\x00-\x7f])? ?(?P<late_sign>[-(])?"
     r"(?P<digits>[.,]?[0-9](?:[0-9.,' ]*[0-9])?\.?)(?P<exponent>[eE][+-]?[0-9]+)?(?P<minus>-)?"
-    rf"(?P<after> ?(?:{_KNOWN_UNITS})| [^\W\d_]{{1,12}}| ?[^\x00-\x7f][A-Z]?)?(?P<close>\))?"
+    rf"(?P<after> ?(?:{KNOWN_UNITS})| [^\W\d_]{{1,12}}| ?[^\x00-\x7f][A-Z]?)?(?P<close>\))?"
 )
 _SPELLINGS = {
     ".": r"[0-9]*\.?[0-9]*|(?:[1-9][0-9]{0,2}(?:[,' ][0-9]{3})+|[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3})"
@@ -41,25 +38,68 @@ _LOOK_ALIKES = str.maketrans(
 )
 
 
+_NOT_PLAIN = str.maketrans("", "", "0123456789.,eE+- \n")
+_SHOWS_MARK = {
+    mark: re.compile(
+        rf"[{mark}](?:(?![0-9]{{3}} *$)|(?<![1-9].)(?<![0-9]{{2}}.)|(?<=[0-9]{{4}}.))", re.M
+    )
+    for mark in ".,"
+}
+"""A mark that cannot be one of thousands, as the one in 1.234 could."""
+_PADDED = re.compile(r"\n *0[0-9]")
+_CLOCK = re.compile(
+    r"(?i)(-)?(?:(\d+) days?,? )?(\d{1,4}):([0-5]\d)(?::([0-5]\d))?([.,]\d+)?(?: ?([ap])\.?m\.?)?"
+)
+
+
+def parse_plain(cells: Sequence[str], missing: frozenset[str]) -> Parsed | None:
+    """Parse cells that are all plain numbers or `missing`, or return None if any leaves doubt.
+
+    This is the quick way to what `Numbers` gives, for cells whose spelling says nothing further.
+    """
+    if (found := _plain(cells)) or not (marks := missing.intersection(cells)):
+        return found
+    known = ~np.fromiter(map(marks.__contains__, cells), bool, len(cells))
+    if (found := _plain(chosen(cells, known))) is None:
+        return None
+    values = np.full(len(cells), np.nan)
+    values[known] = found.values
+    return Parsed(values, found.form, marks)
+
+
+def _plain(cells: Sequence[str]) -> Parsed | None:
+    text = "\n".join(("", *cells, ""))
+    form = "," if "," in text else "." if "." in text else WHOLE
+    if not cells or text.translate(_NOT_PLAIN):
+        return None
+    if _PADDED.search(text) if form == WHOLE else not _SHOWS_MARK[form].search(text):
+        return None
+    if form == ",":
+        if "." in text or ",\n" in text:
+            return None
+        cells = [cell.replace(",", ".") for cell in cells]
+    try:
+        values = np.array(cells, dtype=float)
+    except ValueError:
+        return None
+    return None if form == WHOLE and np.abs(values).max() >= EXACT_WHOLE else Parsed(values, form)
+
+
 @dataclass(frozen=True)
 class Numbers:
-    """Texts read as numbers in both conventions. What is not a number in one is NaN there."""
+    """Texts read as numbers with each decimal mark. What is not a number with one is NaN there."""
 
     by_mark: dict[str, Floats]
-    units: Strings
+    units: list[str]
 
     @classmethod
-    def of(cls, texts: Strings) -> "Numbers":
-        plain = matches(texts, _PLAIN)
-        point, units = np.full(len(texts), np.nan), np.full(len(texts), "", dtype=object)
-        point[plain] = texts[plain].astype(float)
-        comma = np.where(matches(texts, r"[^.]*"), point, np.nan)
-        # The rest can be slow, so it is spared what surely is a plain number or surely is none.
-        unsure = ~plain & matches(texts, r"(?s).{0,5}[0-9０-９].{0,50}")
-        unsure |= matches(texts, r"[+-]?[1-9][0-9]{0,2}\.[0-9]{3}")
-        if unsure.any():
-            found = map(_parse_formatted_numbers, texts[unsure])
-            point[unsure], comma[unsure], units[unsure] = zip(*found, strict=True)
+    def of(cls, texts: Sequence[str]) -> "Numbers":
+        """Read each of `texts`."""
+        point, comma = np.full((2, len(texts)), np.nan)
+        units = [""] * len(texts)
+        has_digit = matches(texts, r"(?s).{0,5}[0-9０-９].{0,50}|[+-]?(?i:inf(?:inity)?)|[0-9.]+")
+        for index in np.flatnonzero(has_digit).tolist():
+            point[index], comma[index], units[index] = _parse_number(texts[index])
         return cls({".": point, ",": comma}, units)
 
     @property
@@ -67,7 +107,7 @@ class Numbers:
         return ~(np.isnan(self.by_mark["."]) & np.isnan(self.by_mark[","]))
 
     def only_with(self, mark: str) -> Mask:
-        """The texts that show which decimal mark the table has."""
+        """Return which texts are numbers with this decimal mark alone."""
         return self.is_number & np.isnan(self.by_mark["." if mark == "," else ","])
 
     @property
@@ -77,16 +117,22 @@ class Numbers:
         return (point != comma) & ~np.isnan(point) & ~np.isnan(comma)
 
 
-def _parse_formatted_numbers(text: str) -> tuple[float, float, str]:
-    """The value with a decimal point and with a decimal comma, and the unit."""
+def _parse_number(text: str) -> tuple[float, float, str]:
+    """Return the value with a decimal point and with a decimal comma, and the unit."""
+    if _PLAIN.fullmatch(text):
+        return float(text), np.nan if "." in text else float(text), ""
     found = _PARTS.fullmatch(text.translate(_LOOK_ALIKES))
     parts = found.groupdict("") if found else {}
     signs = "".join(parts.get(name, "") for name in ("open", "sign", "late_sign", "minus"))
     if not parts or len(signs) > 1 or (signs == "(") != bool(parts["close"]):
         return np.nan, np.nan, ""
+    if parts["minus"] and parts["digits"].isdigit():
+        return np.nan, np.nan, ""  # 12.50- is an accountant's number, but 50- is a band of ages.
     sign = -1 if signs in ("(", "-") else 1
-    point, comma = (sign * _value(parts["digits"], parts["exponent"], mark) for mark in ".,")
-    return point, comma, parts["before"] + parts["after"].strip()
+    unit = parts["before"] + parts["after"].strip()
+    exponent = f"e{int(parts['exponent'][1:] or 0) - FRACTIONS.get(unit, 0)}"
+    point, comma = (sign * _value(parts["digits"], exponent, mark) for mark in ".,")
+    return point, comma, unit
 
 
 def _value(digits: str, exponent: str, mark: str) -> float:
@@ -95,14 +141,34 @@ def _value(digits: str, exponent: str, mark: str) -> float:
     return float(re.sub(f"[^0-9{mark}]", "", digits).replace(",", ".") + exponent)
 
 
-def is_known_unit(units: Strings) -> Mask:
-    return matches(units, _KNOWN_UNITS)
+def is_code(texts: Sequence[str]) -> bool:
+    """Tell whether texts are all digits, and a float would lose a leading zero or a last digit."""
+    if not all(text.isascii() and text.isdigit() for text in texts):
+        return False
+    return any(
+        (text[0] == "0" and len(text) > 1) or (len(text) > 15 and f"{float(text):.0f}" != text)
+        for text in texts
+    )
 
 
-def not_available(texts: Strings) -> Mask:
-    return among(texts, NOT_AVAILABLE)
+def clock_seconds(texts: Sequence[str]) -> Floats:
+    """Read times of day and durations as seconds, with NaN for any other text.
+
+    Two parts are hours and minutes, unless they have a fraction or stand beside texts with three,
+    as the times of a race do.
+    """
+    found = [_CLOCK.fullmatch(text) if ":" in text else None for text in texts]
+    clocks = list(filter(None, found))
+    are_minutes = any(clock[5] or clock[6] for clock in clocks) and not any(c[7] for c in clocks)
+    seconds = np.full(len(texts), np.nan)
+    seconds[list(compress(range(len(texts)), found))] = [_seconds(c, are_minutes) for c in clocks]
+    return seconds
 
 
-def is_absent(texts: Strings, further_marks: tuple[str, ...] = ()) -> Mask:
-    """The texts that are missing in a column of numbers or dates."""
-    return among(texts, (*ALWAYS_MISSING, *NOT_AVAILABLE, *further_marks))
+def _seconds(clock: re.Match[str], are_minutes: bool) -> float:
+    sign, days, hour, minute, second, fraction, half = clock.groups("")
+    if are_minutes and not second:
+        hour, minute, second = "0", hour, minute
+    hours = int(hour) % 12 + 12 * (half in "pP") if half else int(hour)
+    whole = ((int(days or 0) * 24 + hours) * 60 + int(minute)) * 60 + int(second or 0)
+    return float(f"{sign}{whole}.{fraction[1:]}")

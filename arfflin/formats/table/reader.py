@@ -1,244 +1,277 @@
 """A CSV file or a sheet as a Dataset: first every row is surveyed, then the types are decided."""
 
 import itertools
-import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
-from arfflin.common.errors import DataError, note, quote, quote_list
+from arfflin.common.errors import DataError, capture_notes, note, quote, quote_list
 from arfflin.common.parallel import thread_map
-from arfflin.data.attribute import Attribute, Kind, find_columns, unique_name
-from arfflin.data.dataset import Dataset
-from arfflin.data.joining import collect
+from arfflin.data.attribute import Attribute, Kind, Spelling
+from arfflin.data.dataset import BLOCK_CELLS, Dataset
+from arfflin.data.joining import concatenate
 from arfflin.data.origin import Origin
-from arfflin.data.schema import match_texts
-from arfflin.formats.exact import fragile_cells
-from arfflin.formats.keys import ROW_NAME
 from arfflin.formats.options import ReadOptions
 from arfflin.formats.source import Chunk, Source
-from arfflin.formats.table import foot, split
-from arfflin.formats.table.body import PLAIN_NUMBER, Body, is_skipped
-from arfflin.formats.table.cells import Block, Grid, Texts, matches
-from arfflin.formats.table.column import Column, ColumnType, Dialect
-from arfflin.formats.table.column_types import typed
-from arfflin.formats.table.heading import final_names, find_heading, is_index_name
-from arfflin.formats.table.numbers import is_absent
-from arfflin.formats.table.tally import Survey, Tally
+from arfflin.formats.table.body import Body, is_skipped, parse_column
+from arfflin.formats.table.cells import ISO_DATE, WHOLE, Block, Grid, Texts
+from arfflin.formats.table.column import Column, ColumnType, Context, TextsNeededError
+from arfflin.formats.table.column_types import column_type
+from arfflin.formats.table.heading import SAMPLE_ROWS, find_heading
+from arfflin.formats.table.missing import Marks
+from arfflin.formats.table.names import Names
+from arfflin.formats.table.split import Syntax, delimited_chunks
+from arfflin.formats.table.tally import Survey
+from arfflin.formats.table.totals import without_footnotes, without_subtotals, without_totals
+
+T = TypeVar("T")
 
 MAX_NOTES = 10
 
 
 @dataclass(frozen=True)
 class Types:
-    """What turns any block of a table into rows of its Dataset."""
+    """What turns any blocks of a table into rows of its Dataset."""
 
     by_index: dict[int, ColumnType]
     relation: str
     file: str
-    keeps_exact: bool
     row_names: tuple[str, ...]
+    lossy: tuple[int, ...]
+    """The numeric columns whose texts are to be kept, as a float would not give them back."""
 
-    def dataset(self, block: Block) -> Dataset:
+    def dataset(self, blocks: list[Block]) -> Dataset:
+        """Return the rows of `blocks`. The list is consumed, to free its memory."""
         attributes = tuple(kind.attribute for kind in self.by_index.values())
-        values, pools = np.empty((len(block.lines), len(attributes)), order="F"), {}
-        for position, (index, kind) in enumerate(self.by_index.items()):
-            column = block.columns[index]
-            if kind.attribute.is_pooled and isinstance(column, Texts):
-                values[:, position], pools[kind.attribute.name] = kind.read_strings(column)
-            else:
-                values[:, position] = kind.read(column)
+        if len(blocks) > 1 and (self.lossy or any(a.is_pooled for a in attributes)):
+            return concatenate([self.dataset([blocks.pop(0)]) for _ in range(len(blocks))])
+        ends = np.cumsum(list(map(len, blocks))).tolist()
+        values = np.empty((ends[-1], len(attributes)), order="F")
+        origin, pools = Origin(self._exact(blocks[0]), self.row_names), {}
+
+        def fill(number: int) -> None:
+            block, blocks[number] = blocks[number], Block([], np.zeros(0, dtype=int))
+            part = values[ends[number] - len(block) : ends[number]]
+            for into, (index, kind) in zip(part.T, self.by_index.items(), strict=True):
+                if (pool := kind.read(block.columns[index], into)) is not None:
+                    pools[kind.attribute.name] = pool
+
+        list((thread_map if values.size > BLOCK_CELLS else map)(fill, range(len(blocks))))
         weights, last = np.ones(len(values)), len(attributes) - 1
-        origin = Origin(self._exact(block) if self.keeps_exact else {}, self.row_names)
         return Dataset(self.relation, attributes, values, weights, last, pools, self.file, origin)
 
     def _exact(self, block: Block) -> dict[str, Any]:
-        found = {}
-        for index, kind in self.by_index.items():
-            column, cells = block.columns[index], block.exact.get(index)
-            if kind.attribute.kind is Kind.NUMERIC and isinstance(column, Texts):
-                cells = fragile_cells(column.distinct.tolist(), column.codes)
-            if cells is not None:
-                found[kind.attribute.name] = cells
-        return found
+        from arfflin.formats.exact import fragile_cells
+
+        found = {
+            self.by_index[index].attribute.name: fragile_cells(column.distinct, column.codes)
+            for index in self.lossy
+            if isinstance(column := block.columns[index], Texts)
+        }
+        return {name: cells for name, cells in found.items() if cells is not None}
 
 
 class TableReader:
-    """Call `start` on the first rows, survey every block, and then ask for the `types`."""
+    """Reads one table. `read` runs a pass that calls `start`, and then surveys every block."""
 
     def __init__(
         self, file: str, relation: str, options: ReadOptions, like: Sequence[Attribute] | None
     ) -> None:
         self.file, self.relation, self.options, self.like = file, relation, options, like
-        self.survey = Survey()
+        self.marks = Marks.of(options)
+        self._as_text: set[int] = set()
 
-    def start(self, head: Grid, delimiter: str) -> Grid:
-        """Learn the layout, and return the rows of data among `head`."""
-        skipped = tuple(self.options.skipped_spans())
-        heading = find_heading(head.take(~is_skipped(head.lines, skipped)), self.options, self.file)
+    def read(self, make_pass: Callable[[], T]) -> tuple[Types, T]:
+        """Return the types, and what `make_pass` returned. It runs again if texts were needed."""
+        while True:
+            notes: list[str] = []
+            try:
+                with capture_notes() as notes:
+                    result = make_pass()
+                    if types := self._types():
+                        return types, result
+                notes.clear()
+            finally:
+                for message in notes:
+                    note(message)
+
+    def start(
+        self, grid: Grid, delimiter: str, head: Grid | None = None, parse: Any = parse_column
+    ) -> Grid:
+        """Learn the layout, and return the rows of data in `grid`, the first rows of the file.
+
+        `head` is the start of `grid` as texts, if its cells are not. `parse` then reads a column.
+        """
+        self.survey, skipped = Survey(), tuple(self.options.skipped_spans())
+        head = grid if head is None else head
+        head = head.take(~is_skipped(head.lines, skipped)).take(slice(SAMPLE_ROWS))
+        heading = find_heading(head, self.options, self.file, [a.name for a in self.like or ()])
         self.body = Body(
-            self.file, delimiter, heading, skipped, keeps_exact=self.options.keeps_exact
+            self.file, heading, delimiter, skipped, self.marks.among_values, frozenset(), parse
         )
-        return self.body.rows(head)
+        rows = self.body.data_rows(grid)
+        sample = rows.rows[:SAMPLE_ROWS]
+        filled = [
+            len(sample)
+            if name and heading.header_cells
+            else sum(row[i : i + 1] not in ([], [""]) for row in sample)
+            for i, name in enumerate(heading.names)
+        ]
+        names = self._names(filled, len(sample))
+        wanted = names.wanted
+        texts = {index for index, attribute in wanted.items() if not attribute.is_number}
+        self.untyped = frozenset({i for i in texts if wanted[i].is_pooled} | names.ignored)
+        self.body = replace(self.body, as_text=frozenset(texts | self._as_text))
+        return rows
 
     def text_blocks(self, source: Source) -> Iterator[Block]:
-        """Every block of a delimited file, surveyed."""
-        delimiter, chunks = split.delimited_chunks(source, self.options.separator)
-        rows = self.start(split.split(next(chunks), delimiter, self.file), delimiter)
+        """Yield every block of a delimited file, from its start, and survey each."""
+        syntax, chunks = delimited_chunks(source.rewound(), self.options.separator)
+        rows = self.start(syntax.split(next(chunks), self.file), syntax.delimiter)
         if (chunk := next(chunks, None)) is not None:
-            yield self.first_block(rows)
+            block, bulk = self.first_block(rows, syntax)
+            yield block
             last = [chunk]
-            for blocks in thread_map(self.body.blocks, _all_but_last(last, chunks)):
-                for block in blocks:
-                    self.survey.add(block)
-                    yield block
-            rows = self.body.rows(split.split(last[0], delimiter, self.file))
-        yield from self.last_blocks(rows)
+            for block, survey in thread_map(
+                lambda c: self._in_bulk(bulk, c), _all_but_last(last, chunks)
+            ):
+                self.survey.add(survey)
+                yield block
+            rows = self.body.data_rows(syntax.split(last[0], self.file))
+        yield self.last_block(rows)
 
-    def first_block(self, rows: Grid) -> Block:
-        """The first rows of a long file, which show how the others may be read."""
-        block = self._surveyed(rows)
-        self._expect_plain_numbers()
-        return block
+    def _in_bulk(self, bulk: Any, chunk: Chunk) -> tuple[Block, Survey]:
+        block = bulk.block(chunk)
+        return block, Survey.of(block, self.untyped)
 
-    def last_blocks(self, rows: Grid) -> Iterator[Block]:
-        """The final rows, without footnotes and totals."""
-        yield self._surveyed(rows.take(slice(-foot.FOOT_ROWS)))
-        end, above = rows.take(slice(-foot.FOOT_ROWS, None)), self.survey.tallies()
-        end = foot.without_footnotes(end, above, self.body.heading.row_length, self.file)
+    def first_block(self, rows: Grid, syntax: Syntax) -> tuple[Block, Any]:
+        """Return the first rows of a long file, surveyed, and the reader of the rows after them."""
+        from arfflin.formats.table.bulk import Bulk
+
+        block = self.body.block(rows)
+        block = block if self.options.keep_totals else without_subtotals(block, self.file)
+        self.survey.add(Survey.of(block, self.untyped))
+        return block, Bulk.of(self.body, syntax, block, self.options.keep_totals)
+
+    def last_block(self, rows: Grid) -> Block:
+        """Return the final rows, surveyed, without footnotes and totals."""
+        block = self.body.block(without_footnotes(rows, self.body.heading.row_length, self.file))
         if not self.options.keep_totals:
-            end = foot.Foot(
-                self.body.checked(end), above, self.survey.rows, self.file
-            ).without_totals()
-        yield self._surveyed(end)
-
-    def _surveyed(self, rows: Grid) -> Block:
-        block = self.body.checked(rows).block()
-        self.survey.add(block)
+            block = without_subtotals(without_totals(block, self.survey, self.file), self.file)
+        self.survey.add(Survey.of(block, self.untyped))
         return block
 
-    def _expect_plain_numbers(self) -> None:
-        """Let Arrow parse the columns whose first rows leave no doubt."""
-        tallies, options = self.survey.tallies(), self.options
-        dialect = Dialect.of(tallies, self.body.delimiter)
-        known_mark = options.decimal or dialect.mark or ("." if dialect.delimiter != ";" else None)
-        mark = known_mark or "."
-        wanted = self._wanted(self._names(tallies))
-        self.survey.texts = frozenset(p for p, a in wanted.items() if a and a.kind is Kind.STRING)
-        self.survey.texts |= frozenset(self._row_names(tallies))
-        plain = [False] * len(tallies)
-        for index, attribute in wanted.items():
-            tally = tallies[index]
-            given = ~is_absent(tally.texts, options.missing)
-            is_clear = bool(options.decimal) or not tally.numbers.is_ambiguous.any()
-            plain[index] = bool(
-                (attribute.kind is Kind.NUMERIC if attribute else not options.date_format)
-                and given.any()
-                and matches(tally.texts[given], PLAIN_NUMBER[mark]).all()
-                and (is_clear or tally.numbers.only_with(mark).any())
-            )
-        self.body = replace(self.body, plain=tuple(plain), mark=known_mark, missing=options.missing)
+    def _names(self, filled: list[int], rows: int) -> Names:
+        return Names(self.body.heading, filled, rows, self.options, self.like, self.file)
 
-    def _names(self, tallies: list[Tally]) -> dict[int, str]:
-        """The columns that are part of the data, by their place in a row."""
-        given = enumerate(self.body.heading.names)
-        names = {index: name for index, name in given if not self._why_left_out(index, tallies)}
-        is_named_alike = all(re.fullmatch("att[0-9]+", a.name) for a in self.like or ())
-        if self.like and not self.options.header and not is_named_alike:
-            return dict(zip(names, _by_position(self.like, len(names), self.file), strict=True))
-        return final_names(names)
-
-    def _why_left_out(self, index: int, tallies: list[Tally]) -> str:
-        heading, tally = self.body.heading, tallies[index]
-        name = heading.names[index]
-        if not name and tally.is_empty:
-            return "is empty"
-        if heading.width > 1 and heading.header_cells and is_index_name(index, name):
-            return "has no name, so it is left out as an index"
-        if not name and index >= heading.row_length and tally.filled < self.survey.rows / 2:
-            return "has no name and few cells, so it is left out as remarks"
-        return ""
-
-    def _row_names(self, tallies: list[Tally]) -> dict[int, Attribute]:
-        """Return the index columns that would be left out, if they are wanted as keys."""
-        if not self.options.keeps_keys:
-            return {}
-        names = self._names(tallies)
-        taken = set(names.values())
-        return {
-            index: Attribute(unique_name(ROW_NAME, taken), Kind.STRING)
-            for index, name in enumerate(self.body.heading.names)
-            if index not in names and is_index_name(index, name) and not tallies[index].is_empty
-        }
-
-    def _column_notes(self, names: dict[int, str], tallies: list[Tally]) -> Iterator[str]:
-        keys = self._row_names(tallies)
-        for index, given in enumerate(self.body.heading.names if self.options.header else ()):
-            column = f"{self.file}: column {index + 1}"
-            if index not in names:
-                if not tallies[index].is_empty and index not in keys:
-                    yield f"{column} {self._why_left_out(index, tallies)}"
-            elif names[index] != given:
-                fault = f"repeats the name {quote(given)}" if given else "has no name"
-                yield f"{column} {fault}, so it is called {quote(names[index])}"
-            elif tallies[index].is_empty and self.survey.rows and not self.like:
-                yield f"{column} ({quote(given)}) has no values"
-
-    def _wanted(self, names: dict[int, str]) -> dict[int, Attribute | None]:
-        """What the training data or the options say that each column is."""
-        indices, texts = list(names), list(names.values())
-        wanted: dict[int, Attribute | None] = dict.fromkeys(names)
-        if self.like:
-            wanted = {index: Attribute(name, Kind.STRING) for index, name in names.items()}
-            found = match_texts([attribute.name for attribute in self.like], texts)
-            wanted |= {
-                indices[at]: a for at, a in zip(found, self.like, strict=True) if at is not None
-            }
-        for kind, lists in [*self.options.forced_kinds(), (Kind.STRING, self.options.ignore)]:
-            for columns in lists:
-                for position in find_columns(texts, columns, self.file):
-                    wanted[indices[position]] = Attribute(texts[position], kind)
-        return wanted
-
-    def types(self) -> Types:
-        tallies = self.survey.tallies()
-        names = self._names(tallies)
-        if not names:
+    def _types(self) -> Types | None:
+        """Decide the types, or return None after choosing further columns to be read as texts."""
+        tallies = self.survey.tallies
+        names = self._names([tally.filled for tally in tallies], self.survey.rows)
+        if not names.data:
             raise DataError("no column has a name; is the first row the header?", self.file)
-        for message in itertools.islice(self._column_notes(names, tallies), MAX_NOTES):
-            note(message)
-        dialect = Dialect.of(tallies, self.body.delimiter)
-        keys = self._row_names(tallies)
-        wanted = {**keys, **self._wanted(names)}
-        names |= {index: attribute.name for index, attribute in keys.items()}
-        by_index = {
-            index: typed(Column(names[index], tallies[index], self.options, dialect, self.file), a)
-            for index, a in wanted.items()
+        for message in itertools.islice(names.notes(), MAX_NOTES):
+            note(f"{self.file}: {message}")
+        every = names.keys | names.data
+        columns = {
+            index: Column(name, tallies[index], names.wanted.get(index), self.marks)
+            for index, name in every.items()
+            if index not in names.ignored and not self._is_plain(index, names)
         }
-        row_names = tuple(names[index] for index in keys)
-        return Types(by_index, self.relation, self.file, self.options.keeps_exact, row_names)
+        context, typed, needed = self._context(list(columns.values())), {}, set()
+        with capture_notes() as notes:
+            for index, column in columns.items():
+                try:
+                    typed[index] = column_type(column, context)
+                except TextsNeededError:
+                    needed.add(index)
+        if needed:
+            self._as_text |= needed
+            return None
+        self._note_decisions(notes, context)
+        spellings = {
+            form: Spelling(decimal=context.decimal if form == WHOLE else form)
+            for form in (WHOLE, ".", ",")
+        }
+        for index in every.keys() - typed.keys():
+            spelling = (
+                Spelling() if index in names.ignored else spellings[min(tallies[index].forms)]
+            )
+            typed[index] = ColumnType(
+                Attribute(every[index], spelling=spelling), None if index in names.ignored else {}
+            )
+        lossy = [
+            i
+            for i, c in columns.items()
+            if self.options.keeps_exact and typed[i].attribute.kind is Kind.NUMERIC and _is_lossy(c)
+        ]
+        by_index = {index: typed[index] for index in every}
+        return Types(by_index, self.relation, self.file, tuple(names.keys.values()), tuple(lossy))
 
-    def dataset(self, blocks: Iterable[Block]) -> Dataset:
-        waiting = list(blocks)[::-1]
-        types = self.types()
-        return collect(
-            (types.dataset(waiting.pop()) for _ in range(len(waiting))), self.survey.rows
+    def _is_plain(self, index: int, names: Names) -> bool:
+        """Tell whether a column is numbers in one form, so that no rule has anything to decide."""
+        tally, options = self.survey.tallies[index], self.options
+        if (
+            tally.index
+            or len(tally.forms) != 1
+            or ISO_DATE in tally.forms
+            or tally.marks - self.marks.among_text
+        ):
+            return False
+        is_numeric = index not in names.wanted or names.wanted[index].kind is Kind.NUMERIC
+        return is_numeric and not (options.decimal or options.date_format)
+
+    def _context(self, columns: list[Column]) -> Context:
+        """Gather what the columns show of the table's decimal mark and order of dates."""
+        marks = {form for tally in self.survey.tallies for form in tally.forms} & {".", ","}
+        orders = set()
+        for column in columns:
+            if not column.given or (column.wanted and not column.wanted.is_number):
+                continue
+            if 2 * column.is_number.sum() > len(column.given):
+                marks |= {mark for mark in ".," if column.numbers.only_with(mark).any()}
+            elif column.dates.has_slashes:
+                possible = set(column.dates.possible_orders()) - {"ymd"}
+                orders |= possible if len(possible) == 1 else set()
+        mark, order = (found.pop() if len(found) == 1 else None for found in (marks, orders))
+        return Context(
+            self.file,
+            self.options,
+            self.marks,
+            self.body.delimiter,
+            self.body.heading.first_line,
+            mark,
+            order,
         )
+
+    def _note_decisions(self, notes: list[str], context: Context) -> None:
+        for message in notes[:MAX_NOTES]:
+            note(message)
+        for word, names in [] if self.like else sorted(context.missing_words.items()):
+            remedy = f"--not-missing {quote(word)} makes it data"
+            note(f"{self.file}: {quote(word)} is missing in {quote_list(names, 4)}; {remedy}")
+
+
+def _is_lossy(column: Column) -> bool:
+    return any(
+        len(text) > 15 or (text.lstrip("+-")[:1] == "0" and text.lstrip("+-")[1:2].isdigit())
+        for text in column.given
+    )
 
 
 def _all_but_last(held: list[Chunk], later: Iterator[Chunk]) -> Iterator[Chunk]:
-    """The chunk in `held` and those after it, except the last, which is left in `held`."""
+    """Yield the chunk in `held` and those after it, except the last, which is left in `held`."""
     for following in later:
         yield held.pop()
         held.append(following)
 
 
-def _by_position(like: Sequence[Attribute], count: int, file: str) -> list[str]:
-    """Training's names. The class, if it was last, may be absent or be there besides."""
-    names = [attribute.name for attribute in like]
-    if abs(count - len(names)) > 1:
-        cause = f"it has {count} columns and no names, where training had {quote_list(names)}"
-        raise DataError(cause, file)
-    return [*names, unique_name("class", set(names))][:count]
+def read_text_table(
+    source: Source, options: ReadOptions, like: Sequence[Attribute] | None
+) -> Dataset:
+    """Return a delimited file as a Dataset, with the types of the attributes `like` if given."""
+    reader = TableReader(source.name, source.stem, options, like)
+    types, blocks = reader.read(lambda: list(reader.text_blocks(source)))
+    return types.dataset(blocks)

@@ -1,40 +1,77 @@
-"""Delimited text to a grid of cells."""
+"""Delimited text to rows of cells. What Python's csv module reads is what a cell is."""
 
+import csv
 import io
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
-from arfflin.common.arrays import Integers
 from arfflin.common.errors import DataError
 from arfflin.formats.source import MAX_ATTRIBUTES, MAX_LINE_BYTES, Chunk, Source, count_lines
-from arfflin.formats.table.cells import Grid, Strings, strings
-from arfflin.formats.table.delimiter import DECLARATION, QUOTED_CELL, find_delimiter
+from arfflin.formats.table.cells import Grid
+from arfflin.formats.table.delimiter import DECLARATION, find_delimiter, find_quote
 
 END_LINES = 200
-MAX_GRID_CELLS = 100_000_000
+SHORT_BYTES = 500_000
+"""Up to this size, reading cell by cell takes less time than importing Arrow."""
 
 
-def delimited_chunks(source: Source, delimiter: str | None) -> tuple[str, Iterator[Chunk]]:
-    """The delimiter, and the rows. A short file is one chunk. A long one starts and ends with a
-    short chunk, since those are read cell by cell for titles and totals."""
+@dataclass(frozen=True)
+class Syntax:
+    """The characters that separate and quote cells. A space stands for any run of white space."""
+
+    delimiter: str = ","
+    quote: str = '"'
+
+    def split(self, chunk: Chunk, file: str) -> Grid:
+        """Return every row of `chunk`, blank ones included."""
+        text = chunk.data.decode().replace("\0", "\ufffd")
+        if self.delimiter == " ":
+            text = "\n".join(map(str.strip, text.replace("\t", " ").split("\n")))
+        csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_BYTES))
+        lines = io.StringIO(text, newline="\n")
+        rows = list(
+            csv.reader(lines, delimiter=self.delimiter, quotechar=self.quote, skipinitialspace=True)
+        )
+        spans = np.ones(len(rows), dtype=int)
+        if len(rows) != count_lines(chunk.data):
+            spans += ["".join(row).count("\n") for row in rows]
+        grid = Grid(rows, chunk.first_line + np.cumsum(spans) - spans)
+        if (width := max(map(len, rows), default=0)) > MAX_ATTRIBUTES:
+            line = int(grid.lines[list(map(len, rows)).index(width)])
+            raise DataError(
+                f"a row of {width:,} cells is past the limit; is this a table?", file, line
+            )
+        return grid
+
+
+def delimited_chunks(source: Source, delimiter: str | None) -> tuple[Syntax, Iterator[Chunk]]:
+    """Return the file's syntax, and its text in chunks of whole rows.
+
+    A short file is one chunk. A long one starts and ends with a short chunk, since those are read
+    cell by cell for titles and totals.
+    """
     chunks = source.chunks()
     first = next(chunks, Chunk(b"\n", 1))
     delimiter = delimiter or find_delimiter(first.data, source.suffix)
+    syntax = Syntax(delimiter, find_quote(first.data, delimiter))
     if declared := DECLARATION.match(first.data):
         first = first.cut(declared.end())[1]
     lines = _with_short_ends(Chunk(first.data or b"\n", first.first_line), chunks)
-    return delimiter, whole_rows(lines, delimiter, source.name)
+    return syntax, whole_rows(lines, delimiter, source.name) if syntax.quote == '"' else lines
 
 
 def _with_short_ends(chunk: Chunk, later: Iterator[Chunk]) -> Iterator[Chunk]:
-    while count_lines(chunk.data) < 3 * END_LINES and (following := next(later, None)):
-        chunk = Chunk(chunk.data + following.data, chunk.first_line)
-    if count_lines(chunk.data) < 3 * END_LINES:
-        yield chunk
-        return
+    parts, lines = [chunk.data], count_lines(chunk.data)
+    while lines < 3 * END_LINES or sum(map(len, parts)) < SHORT_BYTES:
+        if (following := next(later, None)) is None:
+            yield Chunk(b"".join(parts), chunk.first_line)
+            return
+        parts.append(following.data)
+        lines += count_lines(following.data)
+    chunk = Chunk(b"".join(parts), chunk.first_line)
     head, chunk = chunk.cut(len(chunk.data) - len(chunk.data.split(b"\n", END_LINES)[-1]))
     yield head
     for following in later:
@@ -47,7 +84,7 @@ def _with_short_ends(chunk: Chunk, later: Iterator[Chunk]) -> Iterator[Chunk]:
 
 
 def start_of_last_lines(data: bytes) -> int:
-    """Where the last lines start, not counting the empty rows that spreadsheets leave there."""
+    """Return where the last lines start, not counting the empty rows that spreadsheets leave."""
     end = data[-1000:] if data[-1000:].strip(b"\n\t ,;") else data
     position = len(data) - len(end) + len(end.rstrip(b"\n\t ,;"))
     for _ in range(END_LINES):
@@ -56,7 +93,7 @@ def start_of_last_lines(data: bytes) -> int:
 
 
 def whole_rows(chunks: Iterable[Chunk], delimiter: str, file: str) -> Iterator[Chunk]:
-    """The same text, cut only between rows: a quoted cell may span lines."""
+    """Yield the same text, cut only between rows: a quoted cell may span lines."""
     waiting = None
     for chunk in chunks:
         if waiting:
@@ -72,7 +109,7 @@ def whole_rows(chunks: Iterable[Chunk], delimiter: str, file: str) -> Iterator[C
 
 
 def split_at_open_quote(chunk: Chunk, delimiter: str) -> tuple[Chunk, Chunk | None]:
-    """The complete rows of `chunk`, and the rest, which starts with a row that is left open."""
+    """Return the complete rows of `chunk`, and any rest, which starts with a row left open."""
     if b'"' not in chunk.data or _quotes_pair_up_in_lines(chunk.data):
         return chunk, None
     mark = re.escape(delimiter.encode())
@@ -86,62 +123,3 @@ def _quotes_pair_up_in_lines(data: bytes) -> bool:
     array = np.frombuffer(data, np.uint8)
     quotes, line_ends = (np.flatnonzero(array == ord(mark)) for mark in '"\n')
     return not (quotes.searchsorted(line_ends) % 2).any()
-
-
-def split(chunk: Chunk, delimiter: str, file: str) -> Grid:
-    """Every row of `chunk`, blank ones included."""
-    data = chunk.data.replace(b"\0", "\ufffd".encode())
-    array = np.frombuffer(data, np.uint8)
-    line_ends = np.flatnonzero(array == ord("\n"))
-    marks_before = np.searchsorted(np.flatnonzero(array == ord(delimiter)), line_ends)
-    width = _widest_row(data, delimiter, marks_before)
-    if width > MAX_ATTRIBUTES or width * len(line_ends) > MAX_GRID_CELLS:
-        line = chunk.first_line + int(np.diff(marks_before, prepend=0).argmax())
-        raise DataError(f"a row of {width:,} cells is past the limit; is this a table?", file, line)
-    cells = _parsed(data, delimiter, width, file)
-
-    breaks = marks = np.zeros(len(cells), dtype=int)
-    if b'"' in data:
-        breaks, marks = _counts_inside(cells, "\n"), _counts_inside(cells, delimiter)
-    last_lines = np.cumsum(breaks + 1) - 1
-    lengths = np.diff(marks_before[last_lines], prepend=0) - marks + 1
-    stripped = strings(cells.ravel()).str.strip().to_numpy(dtype=object).reshape(cells.shape)
-    if delimiter == " ":
-        lengths = (stripped != "").sum(axis=1)
-    lines = chunk.first_line + last_lines - breaks
-    return Grid(stripped[:, : max(lengths.max(initial=0), 1)], lines, lengths)
-
-
-def _widest_row(data: bytes, delimiter: str, marks_before: Integers) -> int:
-    """An upper bound on the number of cells in a row."""
-    if b'"' in data and not _quotes_pair_up_in_lines(data):
-        joined = QUOTED_CELL.sub(lambda cell: cell[0].replace(b"\n", b""), data)
-        widest = max(line.count(delimiter.encode()) for line in joined.split(b"\n"))
-    else:
-        widest = 0
-    return 1 + max(widest, int(np.diff(marks_before, prepend=0).max(initial=0)))
-
-
-def _parsed(data: bytes, delimiter: str, width: int, file: str) -> Strings:
-    # The first line is a full row of cells, or pandas would guess the width from the data.
-    padding = delimiter.join("x" * width).encode() + b"\n"
-    try:
-        frame = pd.read_csv(
-            io.BytesIO(padding + data),
-            sep=r"\s+" if delimiter == " " else delimiter,
-            header=None,
-            dtype=object,
-            na_filter=False,
-            skip_blank_lines=False,
-            skipinitialspace=True,
-            low_memory=False,
-        )
-    except pd.errors.ParserError:
-        cause = 'its quotes do not pair up; double each " that stands inside a quoted cell'
-        raise DataError(cause, file) from None
-    return frame.to_numpy(dtype=object)[1:]
-
-
-def _counts_inside(cells: Strings, character: str) -> Integers:
-    counts = strings(cells.ravel()).str.count(re.escape(character)).to_numpy(dtype=int)
-    return counts.reshape(cells.shape).sum(axis=1)

@@ -1,124 +1,107 @@
 """What a column holds, gathered over all blocks of rows."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
+from itertools import filterfalse
 
 import numpy as np
 
 from arfflin.common.arrays import Floats, Integers, Mask
-from arfflin.formats.table.cells import Block, Strings, Texts
-from arfflin.formats.table.dates import Dates
-from arfflin.formats.table.numbers import Numbers
+from arfflin.formats import calendar
+from arfflin.formats.table.cells import ISO_DATE, Block, Parsed, Texts
 
-FEW_TEXTS = 1000
+SAMPLED_VALUES = 200
+_NONE, _NO_VALUES = np.zeros(0, dtype=np.int64), np.zeros(0)
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Tally:
-    """A column's distinct texts in order of appearance, and its cells that were parsed already."""
+    """A column's distinct texts, and what is known of the cells that were parsed at once."""
 
-    texts: Strings
-    counts: Integers
-    first_lines: Integers
+    index: dict[str, int] = field(default_factory=dict)
+    """The index of each text, in order of appearance."""
+    counts: Integers = field(default_factory=lambda: _NONE)
+    first_lines: Integers = field(default_factory=lambda: _NONE)
+    forms: frozenset[str] = frozenset()
+    marks: frozenset[str] = frozenset()
     parsed_count: int = 0
     parsed_sum: float = 0.0
+    sample: Floats = field(default_factory=lambda: _NO_VALUES)
+    """Some of the parsed values. Of dates, they are those with the finest times."""
 
     @classmethod
-    def of(cls, column: Texts | Floats, lines: Integers) -> "Tally":
-        if not isinstance(column, Texts):
-            known = ~np.isnan(column)
-            with np.errstate(all="ignore"):
-                total = float(column.sum(where=known))
-            return cls(
-                np.zeros(0, dtype=object),
-                lines[:0].copy(),
-                lines[:0].copy(),
-                int(known.sum()),
-                total,
+    def of(cls, column: Texts | Parsed, lines: Integers) -> "Tally":
+        """Return the tally of one block's column."""
+        if isinstance(column, Texts):
+            index = dict(zip(column.distinct, range(len(column.distinct)), strict=True))
+            first_lines = np.empty(len(index), dtype=np.int64)
+            first_lines[column.codes[::-1]] = lines[::-1]
+            return cls(index, np.bincount(column.codes, minlength=len(index)), first_lines)
+        values, total = column.values, column.values.sum()
+        if total != total:
+            total = (values := values[~np.isnan(values)]).sum()
+        sample = values[:SAMPLED_VALUES].copy()
+        if column.form == ISO_DATE and len(values):
+            moments = values.astype(np.int64)
+            sample = values[[(moments % 1000).argmax(), (moments % calendar.DAY).argmax()]]
+        forms = frozenset([column.form])
+        return cls({}, _NONE, _NONE, forms, column.marks, len(values), float(total), sample)
+
+    def add(self, later: "Tally") -> None:
+        """Take in the tally of later rows."""
+        if later.index:
+            fresh = list(filterfalse(self.index.__contains__, later.index))
+            is_fresh = np.fromiter(map(later.index.__getitem__, fresh), np.intp, len(fresh))
+            self.index.update(
+                zip(fresh, range(len(self.index), len(self.index) + len(fresh)), strict=True)
             )
-        counts = np.bincount(column.codes, minlength=len(column.distinct))
-        return cls(column.distinct, counts, _firsts(column, lines))
-
-    @classmethod
-    def merged(cls, parts: list["Tally"]) -> "Tally":
-        if len(parts) == 1:
-            return parts[0]
-        texts = Texts.of(np.concatenate([part.texts for part in parts]))
-        counts = np.bincount(texts.codes, np.concatenate([part.counts for part in parts]))
-        return cls(
-            texts.distinct,
-            counts.astype(int),
-            _firsts(texts, np.concatenate([part.first_lines for part in parts])),
-            sum(part.parsed_count for part in parts),
-            sum(part.parsed_sum for part in parts),
-        )
-
-    @cached_property
-    def numbers(self) -> Numbers:
-        return Numbers.of(self.texts)
-
-    @cached_property
-    def dates(self) -> Dates:
-        return Dates.of(self.texts)
+            self.first_lines = np.r_[self.first_lines, later.first_lines[is_fresh]]
+            self.counts = np.r_[self.counts, np.zeros(len(fresh), dtype=np.int64)]
+            self.counts[list(map(self.index.__getitem__, later.index))] += later.counts
+        if not self.parsed_count or ISO_DATE in later.forms:
+            self.sample = np.concatenate([self.sample, later.sample])
+        self.forms |= later.forms
+        self.marks |= later.marks
+        self.parsed_count += later.parsed_count
+        self.parsed_sum += later.parsed_sum
 
     @property
     def filled(self) -> int:
-        return self.parsed_count + self.rows(self.texts != "")
+        """The number of cells that are not empty, as far as that is known."""
+        blank = self.counts[self.index[""]] if "" in self.index else 0
+        return self.parsed_count + (int(self.counts.sum() - blank) if self.index else 0)
 
-    @property
-    def is_empty(self) -> bool:
-        return not self.filled
-
-    def sum_and_count(self, mark: str) -> tuple[float, float]:
-        """Of the cells that are numbers."""
-        if not len(self.texts):
-            return self.parsed_sum, self.parsed_count
-        values = self.numbers.by_mark[mark]
-        known = np.isfinite(values)
-        with np.errstate(all="ignore"):
-            total = float(values[known] @ self.counts[known])
-        return self.parsed_sum + total, self.parsed_count + self.rows(known)
-
-    def rows(self, chosen: Mask) -> int:
-        return int(self.counts[chosen].sum())
-
-    def first(self, chosen: Mask) -> tuple[str, int]:
-        """The earliest of the chosen texts, and its line."""
-        index = int(chosen.argmax())
-        return self.texts[index], int(self.first_lines[index])
-
-
-def _firsts(column: Texts, lines: Integers) -> Integers:
-    firsts = np.full(len(column.distinct), np.iinfo(np.int64).max)
-    np.minimum.at(firsts, column.codes, lines)
-    return firsts
+    def first(self, texts: Mask) -> tuple[str, int]:
+        """Return the earliest of the chosen texts, and its line."""
+        index = int(texts.argmax())
+        return list(self.index)[index], int(self.first_lines[index])
 
 
 @dataclass
 class Survey:
-    """The tallies of the blocks seen so far, in the file's order."""
+    """The tally of each column, over the blocks seen so far."""
 
-    by_block: list[list[Tally]] = field(default_factory=list)
+    tallies: list[Tally] = field(default_factory=list)
     rows: int = 0
-    texts: frozenset[int] = frozenset()
-    """The columns of free text. Their type is known, so a few of their cells are enough."""
-    held_texts: int = 0
 
-    def add(self, block: Block) -> None:
-        tallies = [Tally.of(column, block.lines) for column in block.columns]
-        for index in self.texts:
-            if len(tallies[index].texts) > FEW_TEXTS:
-                tallies[index] = Tally.of(np.zeros(0), block.lines)
-        self.extend(
-            Survey([tallies], len(block.lines), held_texts=sum(len(t.texts) for t in tallies))
-        )
+    @classmethod
+    def of(cls, block: Block, untyped: frozenset[int]) -> "Survey":
+        """Survey one block. Of the `untyped` columns, whose texts decide nothing, few are kept."""
+        with np.errstate(all="ignore"):
+            tallies = [
+                Tally(parsed_count=len(block))
+                if index in untyped
+                and isinstance(column, Texts)
+                and len(column.distinct) > SAMPLED_VALUES
+                else Tally.of(column, block.lines)
+                for index, column in enumerate(block.columns)
+            ]
+        return cls(tallies, len(block))
 
-    def extend(self, later: "Survey") -> None:
-        self.by_block += later.by_block
+    def add(self, later: "Survey") -> None:
+        """Take in the survey of later rows."""
+        if self.tallies:
+            for tally, more in zip(self.tallies, later.tallies, strict=True):
+                tally.add(more)
+        else:
+            self.tallies = later.tallies
         self.rows += later.rows
-        self.held_texts += later.held_texts
-
-    def tallies(self) -> list[Tally]:
-        merged = [Tally.merged(list(parts)) for parts in zip(*self.by_block, strict=True)]
-        self.by_block, self.held_texts = [merged], sum(len(tally.texts) for tally in merged)
-        return merged

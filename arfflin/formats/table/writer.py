@@ -1,7 +1,6 @@
 """Writing CSV and TSV."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 import pyarrow.compute as pc
@@ -11,7 +10,10 @@ from arfflin.data.attribute import Attribute, Kind
 from arfflin.data.dataset import Dataset
 from arfflin.formats import exact, spelling
 from arfflin.formats.date_pattern import iso_pattern
+from arfflin.formats.table.dates import Dates
 from arfflin.formats.table.formulas import csv_cell
+from arfflin.formats.table.missing import BLANK, NOT_AVAILABLE
+from arfflin.formats.table.numbers import Numbers, clock_seconds, is_code
 
 
 def csv_pieces(data: Dataset, delimiter: str, with_header: bool, is_whole: bool) -> Iterator[bytes]:
@@ -59,20 +61,16 @@ def _losses(data: Dataset, index: int, attribute: Attribute) -> Iterator[str]:
     if attribute.is_number or attribute.children:
         return
     used = [text for text in dict.fromkeys(data.cells(index).tolist()) if text is not None]
-    if any(text in ("", "?") or text != text.strip() for text in used):
-        yield "empty text, the text ? and padding, which read back as missing or trimmed"
+    if any(text in (*BLANK, *NOT_AVAILABLE) or text != text.strip() for text in used):
+        yield "empty text, ?, NA and padding, which read back as missing or trimmed"
     if attribute.kind is Kind.STRING:
         yield "the type string (read it back with --string)"
-    elif used and _look_like_values(np.array(used, dtype=object)):
+    elif used and _look_like_values(used):
         yield "the fact that these numbers or dates are labels (read them back with --nominal)"
     if attribute.is_nominal and tuple(used) != attribute.labels:
         yield "the declared order of labels, or unused ones"
 
 
-def _look_like_values(texts: Any) -> bool:
-    from arfflin.formats.table.dates import Dates
-    from arfflin.formats.table.numbers import Numbers, not_available
-
-    return bool(
-        (Numbers.of(texts).is_number | Dates.of(texts).is_date | not_available(texts)).all()
-    )
+def _look_like_values(texts: list[str]) -> bool:
+    is_value = Numbers.of(texts).is_number | Dates.of(texts).is_date
+    return bool((is_value | ~np.isnan(clock_seconds(texts))).all()) and not is_code(texts)

@@ -9,9 +9,10 @@ from collections.abc import Callable
 
 from arfflin.storage.migrations.documents import Document
 from arfflin.storage.migrations.scikit_families import store_plain_arrays
+from arfflin.storage.migrations.table_rules import record_spellings
 
 _STEPS: dict[int, list[Callable[[Document], None]]] = {
-    1: [store_plain_arrays],
+    1: [store_plain_arrays, record_spellings],
 }
 """For each version, the steps that lead to the next, in order."""
 

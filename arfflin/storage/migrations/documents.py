@@ -26,6 +26,13 @@ def records(document: Document, *types: str) -> Iterator[Document]:
             yield item
 
 
+def attributes(document: Document) -> Iterator[Document]:
+    """Yield the fields of every attribute, in the schemas and in the parameters."""
+    for model in models(document):
+        yield from (model["schema"] or {}).get("attributes", ())
+    yield from (item["$attribute"] for item in _objects(document) if "$attribute" in item)
+
+
 def _objects(value: Document | list[Any]) -> Iterator[Document]:
     """Yield every JSON object, innermost first, without visiting the cells of numeric arrays."""
     if isinstance(value, dict) and "$array" in value and value["$array"]["dtype"] != "object":

@@ -1,0 +1,36 @@
+"""The texts that stand for a missing value."""
+
+from dataclasses import dataclass
+
+from arfflin.formats.options import ReadOptions
+
+BLANK = ("", "?")
+NOT_AVAILABLE = (
+    "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "<NA>", "\\N", "#N/A", "#NA", "#DIV/0!",
+    "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#ERROR!", "#SPILL!", "#CALC!", "#NV",
+    "#WERT!", "Err:502",
+)  # fmt: skip
+"""What R, pandas, databases and spreadsheets write. These are missing in any column."""
+NO_NUMBER = (
+    "None", "none", "NONE", "-", "--", "---", "–", "—", ".", "..", "...", "na", "Na", "N.A.",
+    "n.a.", "N/a", "NAN", "Nan", "-nan", "Null", "NaT",
+)  # fmt: skip
+"""These are missing among numbers or dates, and labels among text."""
+
+MAY_MEAN_MISSING = r"(?i)[-–—_x*?]+|nil|missing|unknown|n\.?/?[adr]\.?|error|tbd|<.*"
+"""Words that may well mark a missing number, which is for the user to say."""
+
+
+@dataclass(frozen=True)
+class Marks:
+    """The texts that are missing among text, and those that are missing among values."""
+
+    among_text: frozenset[str]
+    among_values: frozenset[str]
+
+    @classmethod
+    def of(cls, options: ReadOptions) -> "Marks":
+        """Return the usual marks, with those that the user adds and without those taken away."""
+        among_text = {*BLANK, *NOT_AVAILABLE, *options.missing}
+        data = set(options.not_missing)
+        return cls(frozenset(among_text - data), frozenset({*among_text, *NO_NUMBER} - data))
