@@ -14,6 +14,7 @@ from arfflin.common.flags import flags_help, take_flags
 from arfflin.common.options import Options, option, options_of
 from arfflin.common.paths import descriptor_of, is_same_file, require_given, require_replaceable
 from arfflin.common.text import escape_controls
+from arfflin.formats.parts import folder_files
 
 HELP_FLAGS = frozenset({"-h", "-help", "--help"})
 
@@ -101,6 +102,9 @@ def plugins_in_use(words: Words) -> Iterator[None]:
 def refuse_overwriting(outputs: Mapping[str, Any], inputs: Sequence[Any]) -> None:
     """Stop before an output, given by its flag, replaces an input or another output."""
     taken = [(0 if path == "-" else path, "an input") for path in inputs if path is not None]
+    taken += [
+        (part, "a part of an input") for path in inputs if path for part in folder_files(path)
+    ]
     for flag, path in outputs.items():
         if path is None:
             continue

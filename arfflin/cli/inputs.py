@@ -14,6 +14,7 @@ from arfflin.data.dataset import Dataset
 from arfflin.data.rows import Rows
 from arfflin.formats.load import read
 from arfflin.formats.options import ReadOptions
+from arfflin.formats.parts import folder_files
 
 if TYPE_CHECKING:
     from arfflin.formats.streaming.executors import Executor
@@ -93,6 +94,8 @@ _REMEDY = "the linear learners stream, with the plain report or -p 0"
 
 
 def _size(path: str) -> int:
+    if files := folder_files(path):
+        return TYPICAL_COMPRESSION * sum(file.stat().st_size for file in files if file.is_file())
     size = Path(path).stat().st_size if Path(path).is_file() else 0
     return size * (TYPICAL_COMPRESSION if path.lower().endswith((".gz", ".parquet")) else 1)
 

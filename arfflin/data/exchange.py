@@ -2,17 +2,20 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
+from uuid import UUID
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
 from arfflin.common.arrays import Floats, integer_codes
-from arfflin.common.errors import DataError, quote
+from arfflin.common.errors import DataError, note, quote
 from arfflin.data.attribute import Attribute, Kind, Pools, categories, decode, find_column
 
 Column = tuple[Attribute, Floats]
 """An attribute and its values, of shape (rows,), coded as in a Dataset."""
+
+_SPELT_CELLS = (bytes, UUID, list, tuple, dict, np.ndarray)
 
 
 def to_pandas(columns: Iterable[Column], pools: Pools, sparse: bool) -> pd.DataFrame:
@@ -52,8 +55,8 @@ def from_pandas(frame: pd.DataFrame) -> list[Column]:
 
 
 def _encode(name: str, series: pd.Series) -> Column:
-    if isinstance(series.dtype, pd.ArrowDtype):
-        series = _from_arrow(series)
+    if isinstance(series.dtype, pd.ArrowDtype | pd.IntervalDtype) or _needs_arrow(series):
+        series = _from_arrow(name, series)
     if isinstance(series.dtype, pd.PeriodDtype):
         series = series.dt.to_timestamp()
     if isinstance(series.dtype, pd.CategoricalDtype):
@@ -68,15 +71,39 @@ def _encode(name: str, series: pd.Series) -> Column:
         return Attribute(name), pd.to_timedelta(series).dt.total_seconds().to_numpy()
     if content in ("string", "boolean"):
         return _nominal(name, *pd.factorize(series))
+    if all(isinstance(cell, _SPELT_CELLS) for cell in series.dropna()):
+        from arfflin.data.arrow_types import cell_text
+
+        return _nominal(name, *pd.factorize(series.map(cell_text, na_action="ignore")))
     cause = f"its cells are {content}; make them all numbers, all dates or all text"
     raise DataError(cause, attribute=name)
 
 
-def _from_arrow(series: pd.Series) -> pd.Series:
-    """Return an Arrow-backed column in pandas' own dtype, such as Categorical for a dictionary."""
+def _needs_arrow(series: pd.Series) -> bool:
+    """Tell whether a column holds times of day, or whole numbers that floats may merge."""
+    content = pd.api.types.infer_dtype(series)
+    if content != "integer" or isinstance(series.dtype, pd.SparseDtype):
+        return bool(content == "time")
+    sizes = np.abs(series.to_numpy(dtype=float, na_value=np.nan))
+    return bool(2**53 <= np.fmax.reduce(sizes, initial=0) <= 2**64)
+
+
+def _from_arrow(name: str, series: pd.Series) -> pd.Series:
+    """Return a column in one of pandas' own dtypes, such as Categorical for a dictionary."""
     import pyarrow as pa
 
-    return pa.array(series).to_pandas()
+    from arfflin.data import arrow_types
+
+    try:
+        cells = pa.array(series)
+    except OverflowError:  # These are Python's own integers, which have no bound.
+        cells = pa.array(series, pa.decimal128(38))
+    column = cells if isinstance(cells, pa.ChunkedArray) else pa.chunked_array([cells])
+    column = arrow_types.simplify(column, name)
+    if arrow_types.floats_would_merge(column):
+        note(f"{arrow_types.long_numbers_note(name)} (make them floats to round them)")
+        column = column.cast("string")
+    return arrow_types.as_floats(column).to_pandas()
 
 
 def _nominal(name: str, codes: Any, labels: Any) -> Column:

@@ -57,13 +57,25 @@ def as_dataset(
     order; the others may hold anything. `target` chooses the class among those that are converted.
     """
     if not isinstance(data, Dataset):
-        frame = data.to_pandas() if hasattr(data, "to_pandas") else data  # From polars or Arrow.
+        frame = _as_frame(data)
         if not hasattr(frame, "columns"):
             kind = type(data).__name__
             remedy = "see arfflin.load and Dataset.from_numpy"
             raise DataError(f"the data must be a Dataset or a DataFrame, not {kind}; {remedy}")
         data = Dataset.from_pandas(frame if columns is None else _select(frame, columns))
     return data if target is None else data.with_target(target)
+
+
+def _as_frame(data: Any) -> Any:
+    """Return a polars or Arrow table as a DataFrame whose columns keep their Arrow types."""
+    library = type(data).__module__.partition(".")[0]
+    if library == "pyarrow" and hasattr(data, "schema"):
+        import pandas as pd
+
+        return data.to_pandas(types_mapper=pd.ArrowDtype)
+    if not hasattr(data, "to_pandas"):
+        return data
+    return data.to_pandas(**({"use_pyarrow_extension_array": True} if library == "polars" else {}))
 
 
 def _select(frame: Any, wanted: Sequence[str]) -> Any:

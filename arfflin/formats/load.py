@@ -15,6 +15,7 @@ from arfflin.data.rows import as_dataset
 from arfflin.formats import exact
 from arfflin.formats.keys import numbered_names
 from arfflin.formats.options import ReadOptions
+from arfflin.formats.parts import is_folder
 from arfflin.formats.source import Source, is_unicode, open_source
 
 _ARFF_START = re.compile(rb"(?im)^[ \t]*@(?:relation|attribute)[ \t'\"]")
@@ -53,8 +54,13 @@ def read(
     like: Sequence[Attribute] | None = None,
 ) -> Dataset:
     """Return a file as a Dataset, like `load`, but from parsed options and training attributes."""
-    with open_source(path, options.encoding, code_page_of(like)) as source:
-        data = with_code_page(parse(source, options, like), source)
+    if is_folder(path):
+        from arfflin.formats.parquet import read_folder
+
+        data = read_folder(path, options)
+    else:
+        with open_source(path, options.encoding, code_page_of(like)) as source:
+            data = with_code_page(parse(source, options, like), source)
     data = apply_options(data, options, target)
     types = exact.possible_types(exact.untyped_names(data), data)
     return exact.with_types(data, exact.common_types([types]))

@@ -1,8 +1,11 @@
 """Parquet, with all that ARFF declares kept in the file's metadata."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, replace
+import re
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
 from typing import Any, BinaryIO
 
 import msgspec
@@ -12,6 +15,8 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from arfflin.common.errors import DataError, note, quote
+from arfflin.common.paths import PathLike
+from arfflin.data import arrow_types
 from arfflin.data.attribute import Attribute, Kind, unique_name
 from arfflin.data.dataset import MAX_DENSE_CELLS, Dataset
 from arfflin.data.origin import Origin
@@ -21,19 +26,19 @@ from arfflin.formats.arff.rows import RowReader
 from arfflin.formats.arff.writer import rows_text
 from arfflin.formats.keys import ROW_NAME
 from arfflin.formats.options import ReadOptions
-from arfflin.formats.parquet_size import check_parquet_size
-from arfflin.formats.source import Source
+from arfflin.formats.parquet_layout import (
+    METADATA_KEY,
+    Layout,
+    Metadata,
+    Part,
+    find_layout,
+    read_columns,
+    typed_keys,
+)
+from arfflin.formats.parts import find_parts, partition_keys
+from arfflin.formats.source import Source, reading_errors
 
-METADATA_KEY = b"arfflin"
-
-
-@dataclass(frozen=True)
-class _Metadata:
-    relation: str
-    attributes: tuple[Attribute, ...]
-    target_index: int | None
-    weights_column: str | None
-    is_sparse: bool
+_UNNAMED_INDEX = re.compile(r"__index_level_[0-9]+__|__null_dask_index__")
 
 
 def write_parquet(parts: Iterable[Dataset], file: BinaryIO, is_weighted: bool) -> None:
@@ -55,7 +60,7 @@ def _to_table(data: Dataset, is_weighted: bool) -> Any:
     weights_column = unique_name("weight", set(data.names)) if is_weighted else None
     if weights_column:
         columns[weights_column] = pa.array(data.weights)
-    metadata = _Metadata(
+    metadata = Metadata(
         data.relation, data.attributes, data.target_index, weights_column, data.is_sparse
     )
     return pa.table(columns, metadata={METADATA_KEY: msgspec.json.encode(metadata)})
@@ -70,78 +75,93 @@ def _to_array(data: Dataset, index: int) -> Any:
     if attribute.kind is Kind.DATE:
         return whole.cast(pa.timestamp("ms", "UTC"))
     if attribute.is_nominal:
-        return pa.DictionaryArray.from_arrays(
+        labels = pa.DictionaryArray.from_arrays(
             whole.cast("int32"), pa.array(attribute.labels, "string")
         )
+        return _restore_long_numbers(labels, data.origin.exact.get(attribute.name))
     pool = data.pools[attribute.name]
     return spelling.choices(list(map(rows_text, pool)) if attribute.children else pool)(column)
 
 
-@contextmanager
-def _parquet_errors(file: str) -> Iterator[None]:
-    try:
-        yield
-    except MemoryError:  # Arrow's own is an ArrowException too, but says nothing of the file.
-        raise
-    except (pa.ArrowException, OSError):
-        raise DataError("the Parquet data is damaged or cut short; fetch it again", file) from None
+def _restore_long_numbers(labels: Any, cells: Any) -> Any:
+    """Return the whole numbers `cells` if `labels` only spell them, and else `labels`."""
+    if cells is None or not arrow_types.holds_long_numbers(cells.type):
+        return labels
+    return cells if cells.cast("string").equals(labels.cast("string")) else labels
 
 
 def read_parquet(source: Source, options: ReadOptions) -> Dataset:
     """Return all the rows of a Parquet file as a Dataset."""
     data = b"".join(source.blocks())
-    with _parquet_errors(source.name):
-        file = pa.BufferReader(data)
-        check_parquet_size(file, len(data), source.name)
-        return table_dataset(_open(file).read(), source.name, source.stem, options)
+    parts = [Part(source.name, len(data), partial(pa.BufferReader, data))]
+    return read_parts(parts, find_layout(parts, source.name, source.stem, options), options)
 
 
-def _open(file: Any) -> Any:
-    # In nanoseconds, which are the default, Spark's INT96 dates wrap round after the year 2262.
-    return pq.ParquetFile(file, coerce_int96_timestamp_unit="ms")
+def read_folder(path: PathLike, options: ReadOptions) -> Dataset:
+    """Return all the rows of a folder of Parquet parts as a Dataset."""
+    return read_parts(*open_folder(path, options), options)
 
 
-def count_row_groups(file: BinaryIO, size: int, name: str) -> int:
-    """Count the row groups of a file of `size` bytes, if it keeps to the expansion limit."""
-    with _parquet_errors(name):
-        check_parquet_size(file, size, name)
-        return int(_open(file).num_row_groups)
+def open_folder(path: PathLike, options: ReadOptions) -> tuple[list[Part], Layout]:
+    """Return the parts in a folder, and their layout."""
+    with reading_errors(str(path), None):
+        files = find_parts(path)
+        keys = typed_keys([partition_keys(file, path) for file in files])
+        parts = [
+            Part(str(file), file.stat().st_size, partial(file.resolve().open, "rb"), own)
+            for file, own in zip(files, keys, strict=True)
+        ]
+    if options.input_format not in (None, "parquet") or options.skip_lines or options.header_line:
+        cause = "a folder is read as Parquet; drop --input-format, --skip-lines and --header-line"
+        raise DataError(cause, str(path))
+    return parts, find_layout(parts, str(path), Path(path).resolve().stem, options)
 
 
-def read_row_group(
-    file: BinaryIO, index: int, name: str, relation: str, options: ReadOptions
+def read_parts(
+    parts: Sequence[Part], layout: Layout, options: ReadOptions, group: int | None = None
 ) -> Dataset:
-    """Return the row group at `index` as a Dataset. Errors call the file `name`."""
-    with _parquet_errors(name):
-        parquet = _open(file)
-        table = parquet.read_row_group(index) if parquet.num_row_groups else parquet.read()
-        return table_dataset(table, name, relation, options)
+    """Return the rows of `parts`, or only those of the row group at index `group`, as a Dataset."""
+    table = pa.concat_tables([read_columns(part, layout.types, group) for part in parts])
+    table, row_names = _with_row_names(table, layout, options.keeps_keys)
+    try:
+        if layout.metadata is None:
+            data = _infer_dataset(table, layout)
+        else:
+            data = _from_metadata(table, _declare_long_numbers(table, layout), layout.name)
+    except DataError as error:
+        raise DataError(error.cause, layout.name, attribute=error.attribute) from None
+    except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
+        cause = "its cells do not fit the types in its metadata; write it again"
+        raise DataError(cause, layout.name) from None
+    data = replace(data, source=layout.name, origin=Origin(row_names=row_names))
+    if options.keeps_exact:
+        return exact.with_exact(data, _exact_columns(table, data, layout.long_numbers))
+    return data
 
 
-def table_dataset(table: Any, file: str, relation: str, options: ReadOptions) -> Dataset:
-    """Return an Arrow table as a Dataset, with the types in its metadata or else inferred ones."""
-    if (metadata := _read_metadata(table)) is None:
-        data = _infer_dataset(table, file, relation, options.keeps_keys)
-        # The row names are known by their new names from here on.
-        renamed = dict(zip(_stored_index(table), data.origin.row_names, strict=False))
-        table = table.rename_columns([renamed.get(name, name) for name in table.column_names])
-    else:
-        data = _from_metadata(table, metadata, file)
-    return exact.with_exact(data, _exact_columns(table, data)) if options.keeps_exact else data
+def _declare_long_numbers(table: Any, layout: Layout) -> Metadata:
+    """Return the layout's metadata, in which its columns of long numbers are nominal."""
+    assert layout.metadata is not None
+    attributes = list(layout.metadata.attributes)
+    for index, attribute in enumerate(attributes):
+        if attribute.name in layout.long_numbers:
+            labels = pc.unique(table[attribute.name]).drop_null().cast("string").to_pylist()
+            attributes[index] = replace(attribute, kind=Kind.NOMINAL, labels=tuple(labels))
+    return replace(layout.metadata, attributes=tuple(attributes))
 
 
-def _exact_columns(table: Any, data: Dataset) -> dict[str, Any]:
+def _exact_columns(table: Any, data: Dataset, long_numbers: Sequence[str]) -> dict[str, Any]:
     """Return the numeric columns that the file holds as integers, decimals or text."""
     numeric = {attribute.name for attribute in data.attributes if attribute.kind is Kind.NUMERIC}
     tests = (pa.types.is_integer, pa.types.is_decimal, pa.types.is_string)
     return {
         name: column.combine_chunks()
         for name, column in zip(table.column_names, table.columns, strict=True)
-        if name in numeric and any(test(column.type) for test in tests)
+        if (name in numeric or name in long_numbers) and any(test(column.type) for test in tests)
     }
 
 
-def _from_metadata(table: Any, metadata: _Metadata, file: str) -> Dataset:
+def _from_metadata(table: Any, metadata: Metadata, file: str) -> Dataset:
     pools: dict[str, Any] = {}
     columns = [_from_array(table[a.name], a, pools, file) for a in metadata.attributes]
     weights = table[metadata.weights_column].to_numpy() if metadata.weights_column else None
@@ -153,18 +173,6 @@ def _from_metadata(table: Any, metadata: _Metadata, file: str) -> Dataset:
 
         data = replace(data, values=sparse.csc_array(data.values))
     return replace(data, target_index=metadata.target_index, source=file)
-
-
-def _read_metadata(table: Any) -> _Metadata | None:
-    """Return arfflin's metadata, or None if it is absent or no longer fits the columns."""
-    try:
-        metadata = msgspec.json.decode((table.schema.metadata or {})[METADATA_KEY], type=_Metadata)
-    except (KeyError, msgspec.DecodeError):
-        return None
-    names = [attribute.name for attribute in metadata.attributes]
-    extra = [metadata.weights_column] if metadata.weights_column else []
-    is_current = table.column_names == names + extra
-    return metadata if is_current and metadata.target_index in (None, *range(len(names))) else None
 
 
 def _from_array(column: Any, attribute: Attribute, pools: dict[str, Any], file: str) -> Any:
@@ -186,29 +194,25 @@ def _from_array(column: Any, attribute: Attribute, pools: dict[str, Any], file: 
     return column.cast("float64", safe=False).to_numpy()
 
 
-def _infer_dataset(table: Any, file: str, relation: str, keeps_keys: bool) -> Dataset:
-    frame, row_names = table.to_pandas(), list[str]()
-    if keeps_keys:
-        frame, row_names = _with_row_names(frame, table)
-    if any(frame.index.names):
-        note(f"{file}: the index {quote(str(frame.index.names[0]))} is left out")
-    try:
-        data = Dataset.from_pandas(frame, relation=relation)
-    except DataError as error:
-        raise DataError(error.cause, file, attribute=error.attribute) from None
-    return replace(data, source=file, origin=Origin(row_names=tuple(row_names)))
+def _infer_dataset(table: Any, layout: Layout) -> Dataset:
+    columns = {
+        name: column.cast("string")
+        if name in layout.long_numbers
+        else arrow_types.as_floats(column)
+        for name, column in zip(table.column_names, table.columns, strict=True)
+    }
+    return Dataset.from_pandas(pa.table(columns).to_pandas(), relation=layout.relation)
 
 
-def _stored_index(table: Any) -> list[str]:
-    """List the columns that hold pandas' index. A plain count of the rows has none."""
-    described = (table.schema.pandas_metadata or {}).get("index_columns", [])
-    return [name for name in described if isinstance(name, str) and name in table.column_names]
-
-
-def _with_row_names(frame: Any, table: Any) -> tuple[Any, list[str]]:
-    """Move an index that pandas stored as columns to the front of `frame`, and name those."""
-    if not _stored_index(table):
-        return frame, []
-    taken = set(map(str, frame.columns))
-    names = [unique_name(str(name or ROW_NAME), taken) for name in frame.index.names]
-    return frame.reset_index(names=names), names
+def _with_row_names(table: Any, layout: Layout, keeps_keys: bool) -> tuple[Any, tuple[str, ...]]:
+    """Drop the columns of pandas' index, or move them to the front and return their new names."""
+    others = [name for name in table.column_names if name not in layout.row_names]
+    if not keeps_keys:
+        if named := [name for name in layout.row_names if not _UNNAMED_INDEX.fullmatch(name)]:
+            note(f"{layout.name}: the index {quote(named[0])} is left out")
+        return table.select(others), ()
+    taken = set(others)
+    names = [
+        unique_name(ROW_NAME if _UNNAMED_INDEX.fullmatch(n) else n, taken) for n in layout.row_names
+    ]
+    return table.select([*layout.row_names, *others]).rename_columns(names + others), tuple(names)

@@ -4,7 +4,7 @@ The sizes in a file's footer are those of encoded pages, in which a value that r
 once. So numbers are counted from the footer, and texts are measured without being repeated.
 """
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import Any
 
 import pyarrow as pa
@@ -16,17 +16,28 @@ from arfflin.formats.source import FREE_EXPANSION_BYTES, require_modest_expansio
 CELL_BYTES = 8
 
 
-def check_parquet_size(file: Any, stored: int, name: str) -> None:
-    """Refuse a seekable file of `stored` bytes whose pages, or decoded cells, pass the limit."""
-    footer = pq.read_metadata(file)
+def check_parquet_size(file: Any, stored: int, name: str, unread: Container[str]) -> int:
+    """Return the decoded size of a seekable file, without the columns that are named in `unread`.
+
+    The file is refused if its pages, or decoded cells, pass the limit for `stored` bytes.
+    """
+    parquet = pq.ParquetFile(file)
+    footer = parquet.metadata
     groups = [footer.row_group(index) for index in range(footer.num_row_groups)]
-    require_modest_expansion(sum(group.total_byte_size for group in groups), stored, name)
+    columns = {
+        index: [group.column(index) for group in groups]
+        for index, path in enumerate(parquet.reader.column_paths)
+        if path[0] not in unread
+    }
+    pages = sum(chunk.total_uncompressed_size for chunks in columns.values() for chunk in chunks)
+    require_modest_expansion(pages, stored, name)
     total = 0
-    for index in range(footer.num_columns):
-        chunks = [group.column(index) for group in groups]
+    for index, chunks in columns.items():
         for size in _decoded_sizes(file, footer, footer.schema.column(index), chunks):
             total += size
             require_modest_expansion(total, stored, name)
+    # The rows take room even if no column of them is read.
+    return max(total, int(footer.num_rows) * CELL_BYTES)
 
 
 def _decoded_sizes(file: Any, footer: Any, column: Any, chunks: list[Any]) -> Iterator[int]:
@@ -48,6 +59,8 @@ def _decoded_sizes(file: Any, footer: Any, column: Any, chunks: list[Any]) -> It
 
 
 def _text_bytes(array: Any) -> int:
+    if isinstance(array, pa.ExtensionArray):
+        return _text_bytes(array.storage)
     if pa.types.is_dictionary(array.type):
         return int(pc.sum(pc.binary_length(array.dictionary).take(array.indices)).as_py() or 0)
     if pa.types.is_struct(array.type):

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from arfflin.common.errors import DataError
+from arfflin.common.paths import PathLike
 from arfflin.common.progress import progress
 from arfflin.data.dataset import Dataset
 from arfflin.formats.arff.header import HeaderReader
@@ -20,7 +21,6 @@ from arfflin.formats.streaming.pieces import (
     Held,
     LineRange,
     Piece,
-    RowGroup,
     SharedFile,
     Spool,
 )
@@ -75,9 +75,17 @@ def shared_arff(
 
 def row_groups(source: Source, options: ReadOptions) -> list[Piece]:
     """Return a piece for each row group of a Parquet file, and at least one."""
-    from arfflin.formats.parquet import count_row_groups
+    from arfflin.formats.parquet_layout import Part, find_layout
+    from arfflin.formats.streaming.row_groups import pieces_of
 
     file = shared_file(source)
-    with file.open() as opened:
-        count = count_row_groups(opened, file.size, source.name)
-    return [RowGroup(file, source.stem, index, options) for index in range(max(count, 1))]
+    parts = [Part(source.name, file.size, file.open)]
+    return pieces_of(parts, find_layout(parts, source.name, source.stem, options), options)
+
+
+def folder_row_groups(path: PathLike, options: ReadOptions) -> list[Piece]:
+    """Return a piece for each row group in a folder of Parquet parts, and at least one."""
+    from arfflin.formats.parquet import open_folder
+    from arfflin.formats.streaming.row_groups import pieces_of
+
+    return pieces_of(*open_folder(path, options), options)

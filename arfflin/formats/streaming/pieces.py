@@ -9,13 +9,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
 
-from arfflin.common.errors import ArfflinError, DataError, capture_notes
+from arfflin.common.errors import ArfflinError, DataError
 from arfflin.data.dataset import Dataset
 from arfflin.data.joining import concatenate
 from arfflin.formats.arff.header import Header
 from arfflin.formats.arff.reader import chunk_parts
 from arfflin.formats.arff.rows import RowReader
-from arfflin.formats.options import ReadOptions
 from arfflin.formats.source import Chunk, Source, count_lines, reading_errors
 
 MIN_RANGE_BYTES, MAX_RANGE_BYTES = 1 << 15, 16 << 20
@@ -152,20 +151,3 @@ class ArffRange:
         """Return the lines parsed as a Dataset."""
         reader = RowReader(self.header, self.file, self.keeps_exact)
         return concatenate(list(chunk_parts(self.lines.read(), reader)) or [reader.read("", 1)])
-
-
-@dataclass(frozen=True)
-class RowGroup:
-    """One row group of a shared Parquet file."""
-
-    file: SharedFile
-    relation: str
-    index: int
-    options: ReadOptions
-
-    def read(self) -> Dataset:
-        """Return the row group as a Dataset."""
-        from arfflin.formats.parquet import read_row_group
-
-        with self.file.open() as file, capture_notes():
-            return read_row_group(file, self.index, self.file.name, self.relation, self.options)

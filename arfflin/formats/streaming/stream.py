@@ -18,6 +18,7 @@ from arfflin.data.joining import concatenate
 from arfflin.data.schema import Schema, to_number
 from arfflin.formats import exact, load
 from arfflin.formats.options import ReadOptions
+from arfflin.formats.parts import is_folder
 from arfflin.formats.source import Source, open_source
 from arfflin.formats.streaming import cutting
 from arfflin.formats.streaming.cutting import EarlyCheck
@@ -183,8 +184,11 @@ def open_stream(
     def check_configured(data: Dataset) -> None:
         check(load.apply_options(data.take(slice(0)), options, target))
 
-    with open_source(path, options.encoding, load.code_page_of(like)) as source:
-        pieces = _split_source(source, options, executor, like, check_configured)
+    if is_folder(path):
+        pieces = cutting.folder_row_groups(path, options)
+    else:
+        with open_source(path, options.encoding, load.code_page_of(like)) as source:
+            pieces = _split_source(source, options, executor, like, check_configured)
     configured = [_ConfiguredPiece(piece, options, target) for piece in pieces]
     scans = executor.run([partial(_scan_schema, piece) for piece in configured], "scanning")
     headers, classes, infinities = map(list, zip(*scans, strict=True))
