@@ -55,7 +55,8 @@ def find_parts(path: PathLike) -> list[Path]:
             raise DataError(f"{cause}; export it as plain Parquet", str(path))
     is_part = {file: _is_part(file) for file in folder_files(path)}
     if not any(is_part.values()):
-        raise DataError("it is a folder with no Parquet parts; give a data file", str(path))
+        cause = "cannot be read: it is a folder with no Parquet parts"
+        raise DataError(f"{cause}; give a data file", str(path))
     if others := [str(file.relative_to(path)) for file in is_part if not is_part[file]]:
         note(f"{path}: left out {quote_list(others)} as empty or not Parquet")
     return [file for file in is_part if is_part[file]]
