@@ -60,7 +60,7 @@ def read(
         data = read_folder(path, options)
     else:
         with open_source(path, options.encoding, code_page_of(like)) as source:
-            data = with_code_page(parse(source, options, like), source)
+            data = with_code_page(parse(source, options, like), source.encoding)
     data = apply_options(data, options, target)
     types = exact.possible_types(exact.untyped_names(data), data)
     return exact.with_types(data, exact.common_types([types]))
@@ -71,13 +71,11 @@ def code_page_of(attributes: Sequence[Attribute] | None) -> str | None:
     return next(filter(None, (attribute.spelling.encoding for attribute in attributes or ())), None)
 
 
-def with_code_page(data: Dataset, source: Source) -> Dataset:
-    """Return `data` with the code page of `source` in its attributes, for reading a test file."""
-    if source.encoding is None or is_unicode(source.encoding):
+def with_code_page(data: Dataset, encoding: str | None) -> Dataset:
+    """Return `data` with its file's code page in its attributes, for reading a test file."""
+    if encoding is None or is_unicode(encoding):
         return data
-    spelt = (
-        replace(a, spelling=replace(a.spelling, encoding=source.encoding)) for a in data.attributes
-    )
+    spelt = (replace(a, spelling=replace(a.spelling, encoding=encoding)) for a in data.attributes)
     return replace(data, attributes=tuple(spelt))
 
 

@@ -185,14 +185,15 @@ def open_stream(
         check(load.apply_options(data.take(slice(0)), options, target))
 
     if is_folder(path):
-        pieces = cutting.folder_row_groups(path, options)
+        pieces, encoding = cutting.folder_row_groups(path, options), None
     else:
         with open_source(path, options.encoding, load.code_page_of(like)) as source:
             pieces = _split_source(source, options, executor, like, check_configured)
+        encoding = source.encoding
     configured = [_ConfiguredPiece(piece, options, target) for piece in pieces]
     scans = executor.run([partial(_scan_schema, piece) for piece in configured], "scanning")
     headers, classes, infinities = map(list, zip(*scans, strict=True))
-    header = load.with_code_page(_merge_headers(headers, options), source)
+    header = load.with_code_page(_merge_headers(headers, options), encoding)
     check(header)
     kept = [number for number, part in enumerate(classes) if len(part)] or [0]
     filled = [replace(configured[number], schema=Schema.of(header)) for number in kept]
