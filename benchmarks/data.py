@@ -46,7 +46,7 @@ class Table:
         labels = ",".join(f"c{index}" for index in range(self.classes))
         types["y"] = f"{{{labels}}}" if self.classes else "numeric"
         if self._is_csv:
-            return ", ".join(types) + "\n"
+            return (", " if self.is_messy else ",").join(types) + "\n"
         declarations = "".join(f"@attribute {name} {kind}\n" for name, kind in types.items())
         return f"@relation benchmark\n{declarations}@data\n"
 
@@ -77,6 +77,29 @@ class Table:
             return _texts(y)
         labels = pa.array([f"c{index}" for index in range(self.classes)])
         return labels.take(np.searchsorted(np.linspace(-0.9, 0.9, self.classes - 1), scaled))
+
+
+def log_file(path: Path, rows: int) -> None:
+    """Write a CSV file with a timestamp, a label and eight numbers in each row."""
+    import polars as pl
+
+    random = np.random.default_rng(1)
+    times = np.datetime64("2020-01-01", "ms") + np.arange(rows) * 61_000
+    columns = {"time": times, "soil": random.choice(SOILS, rows)}
+    columns |= {f"x{index}": random.normal(size=rows).round(5) for index in range(8)}
+    pl.DataFrame(columns).write_csv(path, datetime_format="%Y-%m-%d %H:%M:%S")
+
+
+def workbook(path: Path, rows: int) -> None:
+    """Write a workbook of 21 numeric columns."""
+    from openpyxl import Workbook
+
+    book = Workbook(write_only=True)
+    sheet = book.create_sheet()
+    sheet.append([f"x{index}" for index in range(21)])
+    for row in np.random.default_rng(1).normal(size=(rows, 21)).round(5).tolist():
+        sheet.append(row)
+    book.save(path)
 
 
 def _texts(values: np.ndarray) -> pa.Array:

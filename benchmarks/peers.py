@@ -40,6 +40,18 @@ def our_reader(path: str) -> float:
     return float(arfflin.load(path).y.sum())
 
 
+def polars_reader(path: str) -> float:
+    import polars as pl
+
+    return float(pl.read_csv(path, try_parse_dates=True)[:, -1].sum())
+
+
+def workbook_reader(path: str) -> float:
+    import pandas as pd
+
+    return float(pd.read_excel(path, engine="calamine").iloc[:, -1].sum())
+
+
 def _by_pandas(path: str):  # type: ignore[no-untyped-def]
     import pandas as pd
 

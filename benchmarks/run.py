@@ -34,6 +34,12 @@ def _made(folder: Path, name: str, rows: int, **shape: int) -> Path:
     return Table(name, rows, **shape).path(folder)  # type: ignore[arg-type]
 
 
+def _write(writer: str, path: Path, rows: int) -> None:
+    import data
+
+    getattr(data, writer)(path, rows)
+
+
 @dataclass
 class Worker:
     options: argparse.Namespace
@@ -45,6 +51,15 @@ class Worker:
         with ProcessPoolExecutor(1) as pool:
             rows = int(rows * self.options.scale)
             return str(pool.submit(_made, self.options.folder, name, rows, **shape).result())
+
+    def written(self, name: str, writer: str, rows: int) -> str:
+        """Like `file`, for a file that the function of that name in data.py writes."""
+        with ProcessPoolExecutor(1) as pool:
+            rows = int(rows * self.options.scale)
+            path = self.options.folder / f"{rows}-{name}"
+            if not path.exists():
+                pool.submit(_write, writer, path, rows).result()
+            return str(path)
 
     def weka(self, *words: str) -> dict[str, list[str]]:
         if self.options.weka_jar is None:
@@ -124,6 +139,23 @@ def loading(worker: Worker) -> None:
         )
 
 
+def tables(worker: Worker) -> None:
+    tall_arff = peer("our_reader", worker.file("tall.arff", 1_000_000))
+    small_arff = peer("our_reader", worker.file("tall.arff", 300))
+    log = worker.written("log.csv", "log_file", 500_000)
+    wide = worker.file("wide.csv", 100, attributes=20_000)
+    book = worker.written("book.xlsx", "workbook", 50_000)
+    for name, path, rival, command in (
+        ("Tall CSV", worker.file("tall.csv", 1_000_000), "the same ARFF", tall_arff),
+        ("Timestamps and labels", log, "polars", peer("polars_reader", log)),
+        ("Wide CSV", wide, "polars", peer("polars_reader", wide)),
+        ("Workbook", book, "pandas with calamine", peer("workbook_reader", book)),
+        ("Small CSV", worker.file("tall.csv", 300), "the same ARFF", small_arff),
+    ):
+        found = worker.compare(name, {"arfflin": peer("our_reader", path), rival: command})
+        worker.agree(name, found["arfflin"].figure(NUMBER), found[rival].figure(NUMBER), 1e-9)
+
+
 def messy(worker: Worker) -> None:
     arff, table = (
         worker.file(name, 1_000_000, is_messy=True) for name in ("messy.arff", "messy.csv")
@@ -186,7 +218,7 @@ def stream(worker: Worker) -> None:
 
 WORKLOADS: dict[str, Callable[[Worker], None]] = {
     workload.__name__: workload
-    for workload in (tall, loading, messy, classes, wide, small, experiment, stream)
+    for workload in (tall, loading, tables, messy, classes, wide, small, experiment, stream)
 }
 
 
