@@ -216,3 +216,8 @@ def test_formulas_without_saved_values_are_named(write):
     with pytest.raises(DataError, match="line 2, attribute 'twice': its formula has no saved"):
         arfflin.load(path)
     assert columns(arfflin.load(path, ignore="twice")) == {"x": [1, 2], "y": [5, 7]}
+
+
+def test_dashes_below_the_names_are_units(load):
+    data = load("x,kind,y\n-,,-\n1,a,2\n3,b,5\n4,a,7\n")
+    assert data.y.tolist() == [2, 5, 7]

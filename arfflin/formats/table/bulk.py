@@ -109,6 +109,7 @@ class Bulk:
             _ZONED_DATE: pa.timestamp("us", "UTC"),
         }
         types = {str(index): kinds[form] for index, form in enumerate(forms)}
+        has_quotes = self.syntax.quote.encode() in data
         missing = [pad + mark for mark in self.body.missing for pad in ("", " ")]
         try:
             table = csv.read_csv(
@@ -119,8 +120,8 @@ class Bulk:
                 ),
                 csv.ParseOptions(
                     delimiter=self.syntax.delimiter,
-                    quote_char=self.syntax.quote,
-                    newlines_in_values=True,
+                    quote_char=has_quotes and self.syntax.quote,
+                    newlines_in_values=has_quotes,
                 ),
                 csv.ConvertOptions(
                     column_types=types, null_values=missing, decimal_point=self.mark

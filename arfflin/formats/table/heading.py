@@ -264,8 +264,10 @@ def _has_row_names(sample: _Sample, row: int) -> bool:
 
 def _is_second_header(sample: _Sample, row: int, only_units: bool) -> bool:
     """Tell whether a row below the names has words of its own, and no value, above values."""
-    if row + 1 >= len(sample.rows) or not sample.is_names[row]:
+    if row + 1 >= len(sample.rows):
         return False
+    if not sample.is_names[row]:
+        return set(sample.cells[row]) - {""} == {"-"}  # A dash is the unit of a pure number.
     columns = sample.is_word[row] & sample.value_columns
     words = sample.cells[row, columns]
     if matches(words.tolist(), rf"{KNOWN_UNITS}|[(\[].*[)\]]").mean() >= 0.5:

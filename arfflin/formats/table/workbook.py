@@ -17,7 +17,7 @@ import python_calamine as calamine
 from arfflin.common.errors import DataError, did_you_mean, note, quote, quote_list
 from arfflin.common.text import format_shortest
 from arfflin.data.attribute import Attribute
-from arfflin.data.dataset import MAX_DENSE_CELLS, Dataset
+from arfflin.data.dataset import Dataset
 from arfflin.formats.options import ReadOptions
 from arfflin.formats.source import Source, require_modest_expansion
 from arfflin.formats.table.body import parse_column
@@ -25,6 +25,7 @@ from arfflin.formats.table.cells import WHOLE, Grid, Parsed, Row, Texts
 from arfflin.formats.table.heading import SAMPLE_ROWS
 from arfflin.formats.table.reader import TableReader
 
+MAX_SHEET_CELLS = 100_000_000
 _TOO_FAR = "a sheet spans more cells than the limit; delete any stray cells far from the table"
 _UNSAVED = re.compile(
     rb'<c r="([A-Z]+)(\d+)"(?![^>]*t="(?:str|e)")[^>]*>'
@@ -104,7 +105,7 @@ def _size(rows: list[Row]) -> int:
 def _rows(book: calamine.CalamineWorkbook, name: str, has_merged: bool, file: str) -> list[Row]:
     """Return a sheet's rows from its first. A merged cell's value fills its range."""
     sheet = book.get_sheet_by_name(name, load_merged_cells=has_merged)
-    if sheet.end and (sheet.end[0] + 1) * (sheet.end[1] + 1) > MAX_DENSE_CELLS:
+    if sheet.end and (sheet.end[0] + 1) * (sheet.end[1] + 1) > MAX_SHEET_CELLS:
         raise DataError(_TOO_FAR, file)
     rows: list[Row] = sheet.to_python(skip_empty_area=False)
     for (top, left), (bottom, right) in sheet.merged_cell_ranges if has_merged else ():
