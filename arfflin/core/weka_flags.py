@@ -28,6 +28,7 @@ READING_FLAGS = frozenset(
     """
     --encoding --ignore --nominal --numeric --string --date --date-format --date-order --no-header
     --header-line --delimiter --decimal --missing --not-missing --sheet --skip-lines
+    --where --weight-column --group --time
     --keep-totals --input-format --plugin -h -help --help
     """.split()
 )
@@ -40,7 +41,7 @@ RUN_FLAGS = READING_FLAGS | frozenset(
     -split-percentage --split -preserve-order --preserve-order -d --save -l --load --format
     -v --no-training-stats -o --no-model -do-not-output-per-class-statistics --no-per-class
     -k --entropy -p --predictions -distribution --distribution -classifications --classifications
-    --stream --scheduler --measure --resampling
+    --stream --scheduler --measure --resampling --repeats --per-fold --importance
     --diagnostics --html --plots -threshold-file --threshold-file -threshold-label --threshold-label
     """.split()
 )

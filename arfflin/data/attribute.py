@@ -62,6 +62,8 @@ class Attribute:
     is_identifier: bool | None = field(default=None, compare=False, repr=False)
     """Whether the column only names its rows, or None while that is undecided. It is decided once
     for a training set, so that all folds and inner learners agree."""
+    role: str = field(default="", compare=False, repr=False)
+    """Whether the column is the rows' "group" or their "time", by which folds are then made."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "kind", Kind(self.kind))

@@ -22,6 +22,8 @@ class Origin:
     """The columns that the user left out, but that are kept to be shown beside predictions."""
     rows: Integers | None = None
     """Each row's index in its file, of shape (rows,), where that is being followed."""
+    declares_labels: bool = True
+    """Whether the file lists each column's labels, as ARFF does, or they came from its cells."""
 
     def fits(self, count: int) -> bool:
         """Tell whether this can describe `count` rows."""

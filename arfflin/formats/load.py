@@ -5,17 +5,20 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from arfflin.common.errors import DataError, quote
+from arfflin.common.errors import DataError, note, pluralize, quote
 from arfflin.common.files import PathLike
 from arfflin.data.attribute import Attribute, Kind, find_column, find_columns
 from arfflin.data.dataset import Dataset
 from arfflin.data.joining import collect
 from arfflin.data.retype import with_kind, with_missing
+from arfflin.data.roles import with_role
 from arfflin.data.rows import as_dataset
 from arfflin.formats import exact
+from arfflin.formats.conditions import Condition
 from arfflin.formats.keys import numbered_names
 from arfflin.formats.options import ReadOptions
 from arfflin.formats.parts import is_folder
+from arfflin.formats.selection import require_selected_rows, select_rows, with_weight_column
 from arfflin.formats.source import Source, is_unicode, open_source
 
 _ARFF_START = re.compile(rb"(?im)^[ \t]*@(?:relation|attribute)[ \t'\"]")
@@ -61,7 +64,13 @@ def read(
     else:
         with open_source(path, options.encoding, code_page_of(like)) as source:
             data = with_code_page(parse(source, options, like), source.encoding)
+    rows = len(data)
+    for condition in [] if like else _conditions(data, options):  # A test file may lack a label.
+        condition.require_known_labels(data)
     data = apply_options(data, options, target)
+    require_selected_rows(len(data), options.where, data.source)
+    if any(options.where):
+        note(f"{data.source}: --where kept {len(data):,} of {pluralize(rows, 'row')}")
     types = exact.possible_types(exact.untyped_names(data), data)
     return exact.with_types(data, exact.common_types([types]))
 
@@ -121,8 +130,23 @@ def parse(source: Source, options: ReadOptions, like: Sequence[Attribute] | None
 
 
 def apply_options(data: Dataset, options: ReadOptions, target: int | str | None) -> Dataset:
-    """Return `data` with the missing values, types, class and columns that the user asked for."""
-    first = len(data.origin.row_names)
+    """Return `data` with the types, rows, weights, class and columns that the user asked for."""
+    data = select_rows(_with_types(data, options), _conditions(data, options))
+    group, time, weights = (
+        _column_index(data, name) if name else None
+        for name in (options.group, options.time, options.weight_column)
+    )
+    ignored = set(_indices(data, options.ignore))
+    if weights is not None:
+        data, ignored = with_weight_column(data, weights), ignored | {weights}
+    dividing = {index for index in (group, time) if index is not None}
+    data = with_role(_with_class(data, target, ignored, dividing), group, time)
+    if options.keeps_keys:
+        return _with_ignored_keys(data, ignored - dividing)
+    return data.select(_kept(data, ignored - dividing)) if ignored else data
+
+
+def _with_types(data: Dataset, options: ReadOptions) -> Dataset:
     if options.missing:
         data = with_missing(data, options.missing)
     for kind, lists in options.forced_kinds():
@@ -131,20 +155,32 @@ def apply_options(data: Dataset, options: ReadOptions, target: int | str | None)
             data = exact.as_strings(data, _indices(data, lists))
         if lists:
             data = with_kind(data, _indices(data, lists), kind)
-    ignored = set(_indices(data, options.ignore))
-    kept = [index for index in range(first, len(data.attributes)) if index not in ignored]
-    if not kept:
-        raise DataError("--ignore leaves no attribute", data.source)
-    if target is not None:
-        index = _class_index(data, target)
-        if index in ignored:
-            raise DataError(f"the class {quote(data.names[index])} is also ignored", data.source)
-        data = data.with_target(index)
-    elif data.target_index in ignored:
-        data = data.with_target(kept[-1])
-    if options.keeps_keys:
-        return _with_ignored_keys(data, ignored)
-    return data.select(kept) if ignored else data
+    return data
+
+
+def _conditions(data: Dataset, options: ReadOptions) -> list[Condition]:
+    first, found = len(data.origin.row_names), options.conditions(numbered_names(data), data.source)
+    return [replace(condition, index=first + condition.index) for condition in found]
+
+
+def _kept(data: Dataset, ignored: set[int]) -> list[int]:
+    numbered = range(len(data.origin.row_names), len(data.attributes))
+    if kept := [index for index in numbered if index not in ignored]:
+        return kept
+    raise DataError("--ignore leaves no attribute", data.source)
+
+
+def _with_class(
+    data: Dataset, target: int | str | None, ignored: set[int], dividing: set[int]
+) -> Dataset:
+    """Choose the class. By default it is the last column that has no other use."""
+    if target is None:
+        is_taken = data.target_index in ignored | dividing
+        return data.with_target(_kept(data, ignored | dividing)[-1]) if is_taken else data
+    if (index := _column_index(data, target)) in ignored:
+        cause = f"the class {quote(data.names[index])} is also ignored, or holds the weights"
+        raise DataError(cause, data.source)
+    return data.with_target(index)
 
 
 def _indices(data: Dataset, lists: Sequence[str]) -> list[int]:
@@ -159,7 +195,7 @@ def _with_ignored_keys(data: Dataset, ignored: set[int]) -> Dataset:
     return replace(data if len(kept) == len(data.attributes) else data.select(kept), origin=origin)
 
 
-def _class_index(data: Dataset, target: int | str) -> int:
+def _column_index(data: Dataset, target: int | str) -> int:
     if isinstance(target, str):
         return len(data.origin.row_names) + find_column(numbered_names(data), target, data.source)
     if not -len(data.names) <= target < len(data.names):

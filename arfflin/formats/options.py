@@ -1,17 +1,24 @@
 """What users can say about a file that they read or write."""
 
+from collections.abc import Sequence
 from typing import ClassVar, Literal
 
 from arfflin.common.errors import UsageError
 from arfflin.common.flags import split_words, take_flags
 from arfflin.common.options import Options, option, options_of
-from arfflin.data.attribute import Kind
+from arfflin.data.attribute import Kind, find_column, find_columns
+from arfflin.data.roles import require_one_role
+from arfflin.formats.conditions import Condition, require_condition
 
 _NAMED_DELIMITERS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 
 
 def _columns(help: str) -> tuple[str, ...]:
     return option("", help, default=(), metavar="COLUMNS")
+
+
+def _column(help: str) -> str | None:
+    return option("", help, default=None, metavar="COLUMN")
 
 
 class ReadOptions(Options):
@@ -22,6 +29,15 @@ class ReadOptions(Options):
     numeric: tuple[str, ...] = _columns("Read columns as numbers.")
     string: tuple[str, ...] = _columns("Read columns as free text.")
     date: tuple[str, ...] = _columns("Read a table's columns as dates.")
+    where: tuple[str, ...] = option(
+        "",
+        "Keep the rows that meet a condition, as in year>=2020 or sex=f; may repeat.",
+        default=(),
+        metavar="CONDITION",
+    )
+    weight_column: str | None = _column("Weight the rows by this column, and leave it out.")
+    group: str | None = _column("Keep the rows that share this column's value in one fold.")
+    time: str | None = _column("Test on blocks of this time, each trained on earlier rows.")
     date_order: Literal["dmy", "mdy", "ymd"] | None = option(
         "", "The order of day, month and year in a table's dates.", default=None
     )
@@ -57,7 +73,7 @@ class ReadOptions(Options):
 
     def for_copying(self) -> "ReadOptions":
         """Return these options for a file whose columns are to be written out again."""
-        return _Copying.create(self.option_values())
+        return _Copying.create(self.option_values() | {"group": None, "time": None})
 
     def for_predicting(self) -> "ReadOptions":
         """Return these options for a file whose columns are to be shown beside predictions."""
@@ -78,6 +94,27 @@ class ReadOptions(Options):
         if self.header_line and not self.header:
             raise UsageError("--header-line and --no-header contradict each other; choose one")
         self.skipped_spans()
+        require_one_role(self.group or None, self.time or None)
+        for text in filter(None, self.where):
+            require_condition(text)
+
+    def conditions(self, names: Sequence[str], file: str) -> list[Condition]:
+        """Return the conditions of `where` on the columns `names`."""
+        return [Condition.parse(text, names, file) for text in self.where if text]
+
+    def consulted(self, names: Sequence[str], file: str) -> set[int]:
+        """Return the indices in `names` of the columns that choose, weight or divide the rows.
+
+        They are read, with types of their own, even where they are ignored.
+        """
+        named = filter(None, (self.weight_column, self.group, self.time))
+        indices = {find_column(names, name, file) for name in named}
+        return indices | {condition.index for condition in self.conditions(names, file)}
+
+    def unread(self, names: Sequence[str], file: str) -> set[int]:
+        """Return the indices in `names` of the ignored columns that nothing consults."""
+        ignored = {index for text in self.ignore for index in find_columns(names, text, file)}
+        return ignored - self.consulted(names, file)
 
     @property
     def separator(self) -> str | None:
@@ -108,7 +145,7 @@ class ReadOptions(Options):
         if rest:
             raise UsageError(f"{rest[0]} is not one of the flags for reading a file")
         columns = dict.fromkeys(("ignore", "nominal", "numeric", "string", "date"), ())
-        lines = dict.fromkeys(("header_line", "skip_lines", "input_format"))
+        lines = dict.fromkeys(("header_line", "skip_lines", "input_format", "group", "time"))
         return self.with_options(**{**columns, **lines, **own})
 
 

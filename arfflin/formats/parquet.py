@@ -133,7 +133,8 @@ def read_parts(
     except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
         cause = "its cells do not fit the types in its metadata; write it again"
         raise DataError(cause, layout.name) from None
-    data = replace(data, source=layout.name, origin=Origin(row_names=row_names))
+    origin = Origin(row_names=row_names, declares_labels=layout.metadata is not None)
+    data = replace(data, source=layout.name, origin=origin)
     if options.keeps_exact:
         return exact.with_exact(data, _exact_columns(table, data, layout.long_numbers))
     return data

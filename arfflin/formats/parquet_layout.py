@@ -128,7 +128,7 @@ def find_layout(parts: Sequence[Part], name: str, relation: str, options: ReadOp
     row_names, metadata = _stored_index(schemas[0]), _common_metadata(schemas)
     hidden = {*row_names, metadata and metadata.weights_column}
     numbered = [column for column in schemas[0].names if column not in hidden]
-    ignored = _named(numbered, options.ignore, name)
+    ignored = {numbered[index] for index in options.unread(numbered, name)}
     unread = set() if options.keeps_keys else {*ignored, *row_names}
     _require_same_columns(filled, unread)
     types = {

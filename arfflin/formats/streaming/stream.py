@@ -15,10 +15,11 @@ from arfflin.data import fingerprint
 from arfflin.data.attribute import Attribute
 from arfflin.data.dataset import Dataset
 from arfflin.data.joining import concatenate
-from arfflin.data.schema import Schema, to_number
+from arfflin.data.schema import Schema
 from arfflin.formats import exact, load
 from arfflin.formats.options import ReadOptions
 from arfflin.formats.parts import is_folder
+from arfflin.formats.selection import are_sorted_numbers, require_selected_rows
 from arfflin.formats.source import Source, open_source
 from arfflin.formats.streaming import cutting
 from arfflin.formats.streaming.cutting import EarlyCheck
@@ -194,6 +195,7 @@ def open_stream(
     scans = executor.run([partial(_scan_schema, piece) for piece in configured], "scanning")
     headers, classes, infinities = map(list, zip(*scans, strict=True))
     header = load.with_code_page(_merge_headers(headers, options), encoding)
+    require_selected_rows(sum(map(len, classes)), options.where, header.source)
     check(header)
     kept = [number for number, part in enumerate(classes) if len(part)] or [0]
     filled = [replace(configured[number], schema=Schema.of(header)) for number in kept]
@@ -260,16 +262,12 @@ def _merge_headers(headers: list[Dataset], options: ReadOptions) -> Dataset:
     attributes = []
     for versions in map(list, map(dict.fromkeys, zip(*distinct, strict=True))):
         labels = list(dict.fromkeys(label for version in versions for label in version.labels))
-        if options.nominal and all(_are_sorted_numbers(version.labels) for version in versions):
+        if options.nominal and all(are_sorted_numbers(version.labels) for version in versions):
             labels.sort(key=float)
         # A piece in which a column has no value at all takes it for numbers.
         with_labels = next((version for version in versions if version.labels), versions[0])
         attributes.append(replace(with_labels, labels=tuple(labels)))
     return replace(headers[0], attributes=tuple(attributes))
-
-
-def _are_sorted_numbers(labels: Sequence[str]) -> bool:
-    return None not in map(to_number, labels) and list(labels) == sorted(labels, key=float)
 
 
 def _concatenate_classes(header: Dataset, parts: list[Dataset]) -> Dataset:

@@ -1,7 +1,7 @@
 """Which of a table's columns are data, what they are called, and what is asked of each."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -76,21 +76,28 @@ class Names:
         indices, names = list(self.data), list(self.data.values())
         return [indices[at] for columns in lists for at in find_columns(names, columns, self.file)]
 
+    def _chosen_by(self, choose: Callable[[Sequence[str], str], set[int]]) -> set[int]:
+        indices = list(self.data)
+        return {indices[at] for at in choose(list(self.data.values()), self.file)}
+
     @cached_property
     def ignored(self) -> set[int]:
         """The columns whose cells are never looked at."""
-        return set() if self.options.keeps_keys else set(self._named_by(self.options.ignore))
+        return set() if self.options.keeps_keys else self._chosen_by(self.options.unread)
 
     @cached_property
     def wanted(self) -> dict[int, Attribute]:
         """What the training data or the options say that a column is."""
         as_text = {**self.keys, **(self.data if self.like else {})}
-        wanted = {index: Attribute(name, Kind.STRING) for index, name in as_text.items()}
+        typed = self._chosen_by(self.options.consulted)
+        wanted = {i: Attribute(name, Kind.STRING) for i, name in as_text.items() if i not in typed}
         indices, like = list(self.data), self.like or ()
         found = match_texts([attribute.name for attribute in like], list(self.data.values()))
         wanted |= {indices[at]: a for at, a in zip(found, like, strict=True) if at is not None}
-        for kind, lists in [*self.options.forced_kinds(), (Kind.STRING, self.options.ignore)]:
+        for kind, lists in self.options.forced_kinds():
             wanted |= {index: Attribute(self.data[index], kind) for index in self._named_by(lists)}
+        unread = self._chosen_by(self.options.unread)
+        wanted |= {index: Attribute(self.data[index], Kind.STRING) for index in unread}
         return {
             index: attribute for index, attribute in wanted.items() if index not in self.ignored
         }

@@ -49,7 +49,7 @@ class Types:
             return concatenate([self.dataset([blocks.pop(0)]) for _ in range(len(blocks))])
         ends = np.cumsum(list(map(len, blocks))).tolist()
         values = np.empty((ends[-1], len(attributes)), order="F")
-        origin, pools = Origin(self._exact(blocks[0]), self.row_names), {}
+        origin, pools = Origin(self._exact(blocks[0]), self.row_names, declares_labels=False), {}
 
         def fill(number: int) -> None:
             block, blocks[number] = blocks[number], Block([], np.zeros(0, dtype=int))
