@@ -1,29 +1,29 @@
 """The one way to fit and test a learner, from Python and from the command line."""
 
-import time
 from collections.abc import Sequence
+from dataclasses import replace
+from time import perf_counter
 from typing import Any, cast
 
-import numpy as np
-
-from arfflin.common.arrays import Floats
 from arfflin.common.departures import AS_WEKA_HINT, collect_departures
 from arfflin.common.errors import UsageError
 from arfflin.core.learner import Learner, check_rows, fit_model, screen_identifiers
 from arfflin.core.measure import Measure, require_measurable
 from arfflin.core.model import Model
 from arfflin.core.predictions import Predictions
-from arfflin.core.resampling import Resampling, make_splits
+from arfflin.core.resampling import Resampling
 from arfflin.core.training import require_training
 from arfflin.data.attribute import Attribute
 from arfflin.data.identifiers import identifier_note
+from arfflin.data.roles import find_role, with_role, without_roles
 from arfflin.data.rows import Rows, as_rows
 from arfflin.evaluation import advice
 from arfflin.evaluation.baselines import baseline
-from arfflin.evaluation.resample import Resampler, predict_rows
+from arfflin.evaluation.resample import predict_rows
 from arfflin.evaluation.resamplings import CrossValidation, PercentageSplit
 from arfflin.evaluation.result import Evaluation, Result
-from arfflin.evaluation.test_set import predict_test_set, require_test_columns
+from arfflin.evaluation.test_set import require_test_columns
+from arfflin.evaluation.testing import Testing
 from arfflin.report.text import report
 
 DEFAULT_FOLDS = 10
@@ -51,9 +51,13 @@ def evaluate(
     split: float | None = None,
     preserve_order: bool = False,
     resampling: Any = None,
+    group: int | str | None = None,
+    time: int | str | None = None,
+    repeats: int = 1,
     test: Any = None,
     cross_validate: bool = True,
     measures: Sequence[Any] = (),
+    importance: bool = False,
     as_weka: bool = False,
 ) -> Result:
     """Fit `learner` on `data`, and test it there and on held-out rows.
@@ -68,19 +72,26 @@ def evaluate(
         split: Instead of folds, the percentage of the rows to train on.
         preserve_order: Whether to make that split without shuffling.
         resampling: Instead, any resampling, its name and flags, or a scikit-learn splitter.
+        group: A column whose equal values keep rows together in one fold. It is no predictor.
+        time: A column that orders the rows. Each fold then trains on earlier rows only, and the
+            column is no predictor.
+        repeats: How often to make the folds, each time with the next seed. All are pooled.
         test: Instead, other rows to test on. Their columns are matched by name.
         cross_validate: False gives only the error on the training rows.
         measures: Further measures, as objects, classes, or names with flags.
+        importance: Whether to find each predictor's permutation importance on the held-out rows,
+            by the first of `measures`, or else by the RMSE or the accuracy.
         as_weka: Whether to turn off the defaults that depart from Weka's answer.
 
     Returns:
         A `Result`, with the model of all rows and each evaluation. It prints as Weka's report.
     """
-    rows = as_rows(data, target)
+    rows = with_role(as_rows(data, target), group, time)
     if isinstance(learner, Model):
         if any(way is not None for way in (folds, split, resampling, test)):
             raise UsageError("a fitted model can only be tested on the data; give its learner")
-        return _test_model(learner, rows, _measures(measures, learner.schema.target))
+        asked = _measures(measures, learner.schema.target)
+        return _test_model(learner, rows, Testing(asked, seed, importance=importance))
     learner = Learner.from_spec(learner)
     learner = learner.with_options(as_weka=True) if as_weka else learner
     _check_ways(folds, split, preserve_order, resampling, test, cross_validate)
@@ -93,34 +104,30 @@ def evaluate(
     elif test is not None:
         require_test_columns(rows.header, test := as_rows(test))
     elif cross_validate:
-        resampling = _cross_validation(len(rows), folds, notes)
+        resampling = _cross_validation(rows, folds, notes)
     asked = _measures(measures, rows.header.target)
-    return _fit_and_test(learner, rows, resampling, seed, test, asked, notes)
+    testing = Testing(asked, seed, resampling, repeats, test, importance)
+    testing.check(rows)
+    return _fit_and_test(learner, rows, testing, notes)
 
 
-def _fit_and_test(
-    learner: Learner,
-    rows: Rows,
-    resampling: Resampling | None,
-    seed: int,
-    test: Rows | None,
-    asked: Sequence[Measure],
-    notes: list[str],
-) -> Result:
-    resampler = Resampler(rows, make_splits(resampling, rows, seed)) if resampling else None
-    classes, sample, started = rows.classes, rows.sample(), time.perf_counter()
+def _fit_and_test(learner: Learner, rows: Rows, testing: Testing, notes: list[str]) -> Result:
+    resampling, resampler, asked = testing.resampling, testing.resampler(rows), testing.asked
+    classes, sample, started = rows.classes, rows.sample(), perf_counter()
     with collect_departures() as in_model:
         model = resampler.fit(learner) if resampler else fit_model(learner, rows)
-    fitted, held_out = time.perf_counter(), {}
+    fitted, held_out = perf_counter(), {}
     with collect_departures() as in_tests:
         if resampling and resampler:
             predictions, own = resampler.predict_with(learner, model)
-            held_out[resampling.evaluation] = _resampled(predictions, resampler, resampling, asked)
+            assert predictions.seconds is not None
+            seconds = perf_counter() - fitted - float(predictions.seconds.sum())
+            held_out[resampling.evaluation] = testing.resampled(learner, resampler, predictions)
         else:
             own = predict_rows(model, rows)
-        seconds = time.perf_counter() - fitted - sum(e.seconds for e in held_out.values())
-        if test is not None:
-            held_out["test"] = _tested(model, test, baseline(classes), asked)
+            seconds = perf_counter() - fitted
+        if testing.test is not None:
+            held_out["test"] = testing.tested(model, testing.test, baseline(classes))
     training = Evaluation(Predictions.of(classes, own, baseline(classes)), classes, seconds, asked)
     evaluations = {"training": training, **held_out}
     notes = advice.weight_notes(learner, sample) + notes + advice.identifier_notes(sample)
@@ -137,12 +144,14 @@ def _fit_and_test(
     return _scored(learner, model, classes, evaluations, fitted - started, departures + notes)
 
 
-def _test_model(model: Model, rows: Rows, asked: Sequence[Measure]) -> Result:
+def _test_model(model: Model, rows: Rows, testing: Testing) -> Result:
+    replace(testing, test=rows).check(rows)
     learner = cast(Learner, require_training(model).learner)
     with collect_departures() as reasons:
-        evaluation = _tested(model, rows, None, asked)
-    if model.schema.identifiers and not learner.is_baseline:
-        reasons.add(identifier_note(model.schema.identifiers))
+        evaluation = testing.tested(model, rows, None)
+    left_out = without_roles(model.schema.attributes, model.schema.identifiers)
+    if left_out and not learner.is_baseline:
+        reasons.add(identifier_note(left_out))
     notes = advice.departure_notes(reasons) + [
         note for note in model.notes() if AS_WEKA_HINT in note
     ]
@@ -155,26 +164,6 @@ def _scored(*fields: Any) -> Result:
     for evaluation in result.evaluations.values():
         evaluation.scores  # noqa: B018
     return result
-
-
-def _resampled(
-    predictions: Predictions, resampler: Resampler, resampling: Resampling, asked: Sequence[Measure]
-) -> Evaluation:
-    classes, splits = resampler.rows.classes, resampler.splits
-    seconds = 0.0 if predictions.seconds is None else float(predictions.seconds.sum())
-    scored = classes if splits.scored is None else classes.take(splits.scored)
-    return Evaluation(predictions, scored, seconds, asked, resampling, splits.positions)
-
-
-def _tested(
-    model: Model, test: Rows, baselines: Floats | None, asked: Sequence[Measure]
-) -> Evaluation:
-    """Without the training rows' `baselines` there are no relative errors."""
-    started = time.perf_counter()
-    data, predicted = predict_test_set(model, test)
-    baselines = baseline(data) * np.nan if baselines is None else baselines
-    predictions = Predictions.of(data, predicted, baselines)
-    return Evaluation(predictions, data, time.perf_counter() - started, asked)
 
 
 def _measures(specs: Any, target: Attribute) -> list[Measure]:
@@ -204,11 +193,17 @@ def _check_ways(
         raise UsageError("-preserve-order needs -split-percentage")
 
 
-def _cross_validation(rows: int, folds: int | None, notes: list[str]) -> Resampling | None:
-    if folds is None and rows == 1:
+def _cross_validation(rows: Rows, folds: int | None, notes: list[str]) -> Resampling | None:
+    """Return the folds that were asked for, or by default as many of ten as the rows allow."""
+    if folds is not None:
+        return CrossValidation(folds=folds)
+    found, role = CrossValidation.up_to(DEFAULT_FOLDS, rows), find_role(rows.header)[0]
+    if role and found is None:
+        return CrossValidation()  # Its refusal names the column.
+    if found is None:
         notes.append("one row cannot be cross-validated; only the training error is shown")
-        return None
-    if folds is None and rows < DEFAULT_FOLDS:
-        folds = rows
-        notes.append(f"{folds} rows are too few for ten folds; using leave-one-out (-x {folds})")
-    return CrossValidation(folds=folds or DEFAULT_FOLDS)
+    elif found.folds < DEFAULT_FOLDS:
+        few, way = (f"the {role}s", "") if role else (f"{len(rows)} rows", "leave-one-out ")
+        using = f"{way}(-x {found.folds})" if way else f"-x {found.folds}"
+        notes.append(f"{few} are too few for ten folds; using {using}")
+    return found

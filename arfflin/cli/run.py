@@ -58,7 +58,7 @@ def _report(result: Result, output: OutputOptions, flags: list[str]) -> str:
 
         diagnostics = diagnose(result)
     if output.format == "json":
-        document = result_document(result, with_predictions=output.listing is not None)
+        document = result_document(result, output.listing is not None, output.per_fold)
         return json_text(document | ({"diagnostics": diagnostics.as_dict()} if diagnostics else {}))
     if output.listing:
         return ""

@@ -41,6 +41,12 @@ def _read_options(words: Words) -> ReadOptions:
     return reading.for_predicting() if words.options(OutputOptions).listed_columns else reading
 
 
+def _needs_rows(words: Words) -> str:
+    """Return the first given flag that needs all the rows in memory, or an empty text."""
+    wants_importance = words.options(TestOptions).importance
+    return "--importance" if wants_importance else words.options(OutputOptions).needs_rows
+
+
 def _for_learner(file: Any, reading: ReadOptions) -> Any:
     return drop_keys(file) if reading.keeps_keys else file
 
@@ -63,7 +69,7 @@ def evaluate_learner(words: Words) -> Run:
     if folds is not None and (testing.test or not testing.cv):
         note(f"-x has no effect with {'-T' if testing.test else '-no-cv'}, as in Weka")
         folds = None
-    obstacle = words.options(OutputOptions).needs_rows if summary_fit_of(learner) else str(learner)
+    obstacle = _needs_rows(words) if summary_fit_of(learner) else str(learner)
     with inputs_for([testing.train, testing.test], words.options(SizeOptions), obstacle) as inputs:
         file = inputs.open(testing.train, reading, testing.target, check=partial(_check, learner))
         data = _for_learner(file, reading)
@@ -79,7 +85,9 @@ def evaluate_learner(words: Words) -> Run:
             test=None if test is None else _for_learner(test, reading),
             cross_validate=testing.cv,
             resampling=testing.resampling,
+            repeats=testing.repeats,
             measures=testing.measure,
+            importance=testing.importance,
         )
     numbered = numbered_names(file.header)
     return _run(words, result, numbered, file if test is None else test)
@@ -103,12 +111,14 @@ def _check(learner: Learner, header: Dataset) -> None:
 def _test_set(inputs: Inputs, testing: TestOptions, reading: ReadOptions, train: Dataset) -> Any:
     if testing.test is None:
         return None
+    reading = reading.for_second_file(testing.test_options)
     try:
-        return inputs.open(
-            testing.test, reading.for_second_file(testing.test_options), like=train.attributes
-        )
+        return inputs.open(testing.test, reading, like=train.attributes)
     except DataError as error:
         cause = re.sub(r"--(?:skip-lines|header-line) \d+", r'--test-options "\g<0>"', error.cause)
+        if "there is no attribute" in cause and (any(reading.where) or reading.weight_column):
+            flag = "--where" if cause.startswith("--where") else "--weight-column"
+            cause = f"{cause.partition(';')[0]}; --test-options {flag}= turns that off here"
         raise DataError(cause, error.file, error.line, error.attribute) from None
 
 
@@ -128,10 +138,9 @@ def evaluate_saved_model(words: Words) -> Run:
         raise UsageError(f"{testing.load} was fitted without {flag}; fit it again with that flag")
     if testing.target is not None:
         note(f"-c has no effect with -l: the model's class is {quote(model.schema.target.name)}")
-    with inputs_for(
-        [testing.test], words.options(SizeOptions), words.options(OutputOptions).needs_rows
-    ) as inputs:
+    with inputs_for([testing.test], words.options(SizeOptions), _needs_rows(words)) as inputs:
         reading = _read_options(words)
         file = inputs.open(testing.test, reading, like=model.schema.attributes)
-        result = evaluate(model, _for_learner(file, reading), measures=testing.measure)
+        test = _for_learner(file, reading)
+        result = evaluate(model, test, measures=testing.measure, importance=testing.importance)
     return _run(words, result, [attribute.name for attribute in model.schema.attributes], file)

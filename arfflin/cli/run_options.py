@@ -35,6 +35,12 @@ class TestOptions(Options):
     resampling: str | None = option(
         "", "Instead, one of `arfflin resamplings`.", default=None, metavar='"NAME OPTIONS"'
     )
+    repeats: int = option(
+        "", "Make the folds this often, with the next seeds, and pool them.", default=1, minimum=1
+    )
+    importance: bool = option(
+        "", "Add each attribute's permutation importance on held-out rows.", default=False
+    )
     measure: tuple[str, ...] = option(
         "", "A further one of `arfflin measures`; may repeat.", default=(), metavar="NAME"
     )
@@ -47,6 +53,8 @@ class TestOptions(Options):
             self.test is None or self.train or self.split or self.folds or self.resampling
         ):
             raise UsageError("-l tests a saved model; give -T, and no -t, -x or -split-percentage")
+        if self.load and self.repeats > 1:
+            raise UsageError("-l tests a saved model once; leave out --repeats")
         if self.save == "-":
             raise UsageError("-d needs the name of a file, as the report goes to standard output")
 
@@ -61,6 +69,7 @@ class OutputOptions(Options):
         "-do-not-output-per-class-statistics", "Leave out the per-class table.", default=True
     )
     entropy: bool = option("-k", "Add information-theoretic measures.", default=False)
+    per_fold: bool = option("", "Add each fold's measures, and their spread.", default=False)
     predictions: str | None = option(
         "-p",
         "Print predictions instead, with these attributes (0 for none).",
@@ -120,7 +129,9 @@ class OutputOptions(Options):
     @property
     def contents(self) -> Contents:
         """The parts of the report to print."""
-        return Contents(self.model, self.training_stats, self.per_class, self.entropy)
+        return Contents(
+            self.model, self.training_stats, self.per_class, self.entropy, self.per_fold
+        )
 
     @property
     def listing(self) -> Listing | None:

@@ -21,6 +21,7 @@ from arfflin.core.training import Provenance, Training, training_of, with_traini
 from arfflin.core.weka_flags import RUN_FLAGS
 from arfflin.data.dataset import Dataset
 from arfflin.data.identifiers import identifier_note, mark_identifiers
+from arfflin.data.roles import without_roles
 from arfflin.data.rows import Rows, as_rows
 from arfflin.data.schema import Schema
 from arfflin.data.transform import Transform
@@ -108,7 +109,7 @@ def _unused_identifiers(learner: Learner, header: Dataset) -> list[str]:
     handles = frozenset() if marked and summary_fit_of(learner) else learner.handles
     if "identifiers" in handles:
         return []
-    return [a.name for a in marked if not (a.is_pooled and "string" in handles)]
+    return [a.name for a in marked if a.role or not (a.is_pooled and "string" in handles)]
 
 
 def has_only_identifiers(learner: Learner, header: Dataset) -> bool:
@@ -182,11 +183,12 @@ def fit_model(
         raise PluginError(f"{name}.fit returned {type(model).__name__}, not a Model")
     if inner := training_of(model):  # It came from another learner, whose preparation follows ours.
         steps += (inner.schema, *inner.preparation)
-    if unused and not learner.is_baseline:
-        record_departure(identifier_note(unused))
+    if (left_out := without_roles(header.attributes, unused)) and not learner.is_baseline:
+        record_departure(identifier_note(left_out))
     schema = Schema.of(header, unused or _unused_by_inner_models(model, header))
-    if rows is not given and schema.identifiers and not is_collecting():
-        note(identifier_note(schema.identifiers))
+    left_out = without_roles(header.attributes, schema.identifiers)
+    if rows is not given and left_out and not is_collecting():
+        note(identifier_note(left_out))
     provenance = Provenance(header.relation, len(rows), rows.fingerprint if is_final else "")
     return with_training(model, Training(learner, schema, steps, provenance))
 

@@ -1,6 +1,6 @@
 """Predictions beside their true values: what a measure scores."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, TypeVar
@@ -41,6 +41,17 @@ class Predictions:
         folds = np.zeros(len(data), dtype=np.uint8)
         actual = data.column(data.class_index)
         return cls(data.target, actual, predicted, data.weights, baselines, folds)
+
+    @classmethod
+    def concatenate(cls, parts: Sequence["Predictions"]) -> "Predictions":
+        """Return the predictions of several resamplings as one, with their folds numbered on."""
+        if len(parts) == 1:
+            return parts[0]
+        names = ("actual", "predicted", "weights", "baselines", "seconds")
+        joined = {name: np.concatenate([getattr(part, name) for part in parts]) for name in names}
+        firsts = np.cumsum([0, *(len(part.baselines) for part in parts[:-1])])
+        folds = [first + part.folds for first, part in zip(firsts, parts, strict=True)]
+        return cls(parts[0].target, folds=np.concatenate(folds), **joined)
 
     def take(self, rows: Integers | Mask | slice) -> "Predictions":
         """Return the predictions that indices, a mask or a slice choose."""

@@ -13,6 +13,8 @@ from arfflin.common.errors import DataError
 from arfflin.common.options import option
 from arfflin.common.plugin_errors import plugin_errors
 from arfflin.core.component import Component
+from arfflin.data.dataset import Dataset
+from arfflin.data.roles import GROUP, find_role, row_units
 from arfflin.data.rows import Rows
 from arfflin.registry.lookup import Registry
 
@@ -34,6 +36,9 @@ class Splits:
     """Yields each fold's training rows. They are made on demand, as they can be many."""
     is_partition: bool
     """Whether no row is tested twice, and each fold trains on exactly the rows outside it."""
+    is_forward: bool = False
+    """Whether no row is tested twice, and each fold trains on exactly the rows that an earlier fold
+    tests or that none does."""
 
     @classmethod
     def of(cls, pairs: Pairs, rows: int) -> "Splits":
@@ -81,7 +86,7 @@ class Splits:
 
     @cached_property
     def groups(self) -> Integers:
-        """In a partition, the fold that tests each row, or `len(self)` for one that none tests."""
+        """The last fold that tests each row, or `len(self)` for a row that none tests."""
         groups = np.full(self.rows, len(self), dtype=np.min_scalar_type(len(self)))
         for fold, test in enumerate(self.tests):
             groups[test] = fold
@@ -94,8 +99,6 @@ class Resampling(Component):
     registry: ClassVar[Registry[Any]] = Registry("resampling")
     evaluation: ClassVar[str] = "cross_validation"
     """The name of its evaluation in results and in JSON. It is "split" for a single test set."""
-    is_stratified: ClassVar[bool] = False
-    """Whether each fold has its share of each class, as the report's heading then says."""
 
     @classmethod
     def from_spec(cls, spec: Any) -> Self:
@@ -103,6 +106,10 @@ class Resampling(Component):
         if hasattr(spec, "get_n_splits") and not isinstance(spec, type | Resampling):
             spec = Splitter(splitter=spec)
         return super().from_spec(spec)
+
+    def title(self, header: Dataset) -> str:
+        """Return the report's heading for its folds of data with the attributes of `header`."""
+        return "Cross-validation"
 
     def split(self, rows: Rows, seed: int) -> Splits | Pairs:
         """Return, or yield, the training rows and the test rows of each fold.
@@ -113,12 +120,18 @@ class Resampling(Component):
 
 
 class Splitter(Resampling):
-    """A scikit-learn splitter, which has its own seed."""
+    """A scikit-learn splitter, with its own seed. It gets any groups, or rows sorted by time."""
 
     splitter: Any = option("", "The splitter.")
 
     def split(self, rows: Rows, seed: int) -> Pairs:
-        return self.splitter.split(np.empty((len(rows), 0)), rows.classes.y)
+        role, X, y = find_role(rows.header)[0], np.empty((len(rows), 0)), rows.classes.y
+        if not role:
+            return self.splitter.split(X, y)
+        if role == GROUP:
+            return self.splitter.split(X, y, row_units(rows))
+        order = np.argsort(row_units(rows), kind="stable")
+        return [(order[train], order[test]) for train, test in self.splitter.split(X, y[order])]
 
 
 def make_splits(resampling: Resampling, rows: Rows, seed: int) -> Splits:

@@ -73,11 +73,14 @@ class Resampler:
         """Return each fold's predictions for its test rows; see `resample`."""
         return self.predict_with(learner, None)[0]
 
+    def models(self, learner: Learner) -> Iterator[Model]:
+        """Yield each fold's model."""
+        return self._models(learner, *self._summarise(learner))
+
     def predict_folds(self, learner: Learner) -> Iterator[Predictions]:
         """Yield each fold's predictions apart, with no pooling. The rows must be in memory."""
         seconds = np.zeros((len(self.splits), 2))
-        models = self._models(learner, *self._summarise(learner))
-        for fold, predicted in enumerate(self._predict_each(models, seconds)):
+        for fold, predicted in enumerate(self._predict_each(self.models(learner), seconds)):
             test, folds = self._test_rows[fold], np.full(len(predicted), fold)
             actual, baselines = test.column(test.class_index), self._baselines
             yield Predictions(
@@ -122,14 +125,21 @@ class Resampler:
         Both are empty where the learner is to be refitted.
         """
         offer, rows = summary_fit_of(learner), self.rows
-        if not (offer and self.splits.is_partition) or has_only_identifiers(learner, rows.header):
+        is_disjoint = self.splits.is_partition or self.splits.is_forward
+        if not (offer and is_disjoint) or has_only_identifiers(learner, rows.header):
             return [], []
         layout = offer.layout(rows)
         if self._summaries is None or self._summaries[0].degree != layout.degree:
             parts = self._summarise_folds(layout) if self._pay(layout) else []
-            trains = list(leave_one_out_summaries(parts)) if parts and self._reuse else []
+            trains = list(self._training_summaries(parts)) if parts and self._reuse else []
             self._summaries = layout, parts, trains
         return self._summaries[1:]
+
+    def _training_summaries(self, parts: list[Summary]) -> Iterator[Summary]:
+        """Yield each fold's training summary. The last part holds any rows that no fold tests."""
+        if self.splits.is_forward:
+            return itertools.accumulate([parts[-1], *parts[:-2]])
+        return itertools.islice(leave_one_out_summaries(parts), len(self.splits))
 
     def _summarise_folds(self, layout: Layout) -> list[Summary]:
         if self._reuse and self.splits.scored is None:
@@ -172,7 +182,7 @@ class Resampler:
         rows, fit = self.rows, partial(fit_model, learner, is_final=False)
         if not parts:
             return (fit(rows.take(train)) for train in self.splits.trains())
-        summaries = itertools.islice(trains or leave_one_out_summaries(parts), len(self.splits))
+        summaries = trains or self._training_summaries(parts)
         each = thread_map if parts[0].layout.width > THREADED_WIDTH else map
         return each(partial(fit, rows), summaries)
 

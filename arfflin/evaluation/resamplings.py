@@ -13,20 +13,36 @@ from arfflin.common.errors import DataError, UsageError, pluralize
 from arfflin.common.options import option
 from arfflin.core.register import register
 from arfflin.core.resampling import Resampling, Splits
+from arfflin.data.dataset import Dataset
+from arfflin.data.roles import GROUP, find_role, row_units
 from arfflin.data.rows import Rows
+from arfflin.evaluation.dependent_rows import grouped_folds, most_folds, ordered_split, time_blocks
 from arfflin.evaluation.random import JavaRandom, find_roots
 
 
 @register
 class CrossValidation(Resampling):
-    """Weka's folds, stratified for a nominal class."""
-
-    is_stratified = True
+    """Weka's folds, stratified for a nominal class, unless the rows have a group or a time."""
 
     folds: int = option("-x", "The number of folds.", default=10, minimum=2)
 
+    @classmethod
+    def up_to(cls, folds: int, rows: Rows) -> "CrossValidation | None":
+        """Return `folds` folds, or as many as the rows, groups or times allow, or None if one."""
+        most = most_folds(rows, row_units(rows)) if find_role(rows.header)[0] else len(rows)
+        return cls(folds=min(folds, most)) if most > 1 else None
+
+    def title(self, header: Dataset) -> str:
+        role, index = find_role(header)
+        if role:
+            way = "grouped by" if role == GROUP else "forward in"
+            return f"Cross-validation {way} {header.names[index]}"
+        return "Stratified cross-validation" if header.target.is_nominal else "Cross-validation"
+
     def split(self, rows: Rows, seed: int) -> Splits:
         count, classes = self.folds, rows.classes
+        if role := find_role(rows.header)[0]:
+            return grouped_folds(rows, count, seed) if role == GROUP else time_blocks(rows, count)
         if count > len(rows):
             raise DataError(
                 f"{count} folds need at least {count} rows, and there "
@@ -76,7 +92,7 @@ def _grouped_by_class(classes: Integers) -> NDArray[np.int32]:
 
 @register
 class PercentageSplit(Resampling):
-    """Trains on the first part of the shuffled rows, and tests on the rest."""
+    """Trains on the first part of the shuffled rows or groups, or of time; tests the rest."""
 
     evaluation = "split"
 
@@ -91,6 +107,8 @@ class PercentageSplit(Resampling):
             )
 
     def split(self, rows: Rows, seed: int) -> Splits:
+        if find_role(rows.header)[0]:
+            return ordered_split(rows, self.percent, None if self.preserve_order else seed)
         random = JavaRandom(seed)
         order = np.arange(len(rows)) if self.preserve_order else random.shuffle(len(rows))
         if self.stratify and not self.preserve_order:

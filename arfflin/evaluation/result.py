@@ -7,14 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from arfflin.common.arrays import Integers
+from arfflin.common.arrays import Floats, Integers
 from arfflin.core.capabilities import target_kind
 from arfflin.core.learner import Learner
 from arfflin.core.measure import Measure, apply_measure
 from arfflin.core.model import Model
 from arfflin.core.predictions import Predictions
-from arfflin.core.resampling import Resampling
+from arfflin.core.resampling import Splits
 from arfflin.data.dataset import Dataset
+from arfflin.evaluation.importance import Importance
 from arfflin.evaluation.measures import BUILT_IN, metrics_of
 
 IN_JSON = """
@@ -23,6 +24,10 @@ IN_JSON = """
     prior_entropy scheme_entropy kb_information
     """.split()
 """The built-in measures that JSON has without being asked."""
+BY_FOLD = {
+    "numeric": ("instances", "rmse", "mae", "r2", "correlation"),
+    "nominal": ("instances", "accuracy", "kappa", "rmse", "mae"),
+}
 CLASS_TABLES = ("labels", "confusion_matrix", "per_class", "weighted_average", "baseline_accuracy")
 
 
@@ -32,13 +37,49 @@ class Evaluation:
 
     predictions: Predictions
     data: Dataset
-    """The rows that were scored, one for each prediction. Of a stream, only their class."""
+    """The rows that were scored, one for each prediction. Of a stream or repeats, their class."""
     seconds: float
     asked: Sequence[Measure] = ()
     """The measures that were asked for besides the usual ones."""
-    resampling: Resampling | None = None
     positions: Sequence[Integers] = ()
     """Under a resampling, the indices of each fold's predictions, in the order of its test rows."""
+    title: str = ""
+    """Under a resampling, what the report calls its folds."""
+    splits: Sequence[Splits] = ()
+    """Under a resampling, the folds of each repeat."""
+    importance: Importance | None = None
+    """The permutation importance of the predictors, if it was asked for."""
+
+    @property
+    def repeats(self) -> int:
+        """How often the resampling was made, each time with the next seed."""
+        return max(len(self.splits), 1)
+
+    @property
+    def fold_repeats(self) -> Integers:
+        """The repeat, from 0, that each fold belongs to, of shape (folds,)."""
+        return np.repeat(np.arange(self.repeats), list(map(len, self.splits)) or 1)
+
+    @cached_property
+    def by_fold(self) -> dict[str, Floats]:
+        """The main measures and those asked for, by name, on each fold alone, of shape (folds,)."""
+        names = BY_FOLD[target_kind(self.data.target)]
+        measures = {name: BUILT_IN[name] for name in names} | {str(m): m for m in self.asked}
+        folds = map(self.predictions.take, self.positions) if self.splits else [self.predictions]
+        scores = [[apply_measure(m, fold) for m in measures.values()] for fold in folds]
+        return dict(zip(measures, np.transpose(scores), strict=True))
+
+    @property
+    def fold_spread(self) -> dict[str, dict[str, float]]:
+        """The mean and standard deviation of each of `by_fold`, over the folds that define it."""
+        defined = {name: values[np.isfinite(values)] for name, values in self.by_fold.items()}
+        return {
+            name: {
+                "mean": float(values.mean()) if len(values) else np.nan,
+                "sd": float(values.std(ddof=1)) if len(values) > 1 else np.nan,
+            }
+            for name, values in defined.items()
+        }
 
     @property
     def metrics(self) -> Any:

@@ -12,6 +12,7 @@ from arfflin.common.errors import DataError, UsageError, capture_notes, did_you_
 from arfflin.common.options import options_of
 from arfflin.data.attribute import unique_name
 from arfflin.data.dataset import Dataset
+from arfflin.data.roles import GROUP, TIME, find_role, with_role
 from arfflin.data.rows import as_dataset
 from arfflin.formats.load import read
 from arfflin.formats.options import ReadOptions
@@ -45,16 +46,20 @@ class Entry:
 
 
 def _identity(data: Dataset) -> str:
-    return f"{data.fingerprint}:{data.target_index}"
+    role, index = find_role(data)
+    return f"{data.fingerprint}:{data.target_index}" + (f":{role}:{index}" if role else "")
 
 
-def entries_of(item: Any, folder: Path, own_files: Collection[Path]) -> Iterator[Entry]:
+def entries_of(
+    item: Any, folder: Path, own_files: Collection[Path], roles: Mapping[str, str]
+) -> Iterator[Entry]:
     """Yield the datasets of one item of the key `datasets`, each with its data.
 
     Paths are relative to `folder`. A pattern leaves out `own_files`, which the experiment writes.
+    `roles` has the group or the time of datasets that name neither.
     """
     if isinstance(item, Dataset) or hasattr(item, "columns"):
-        data = as_dataset(item)
+        data = with_role(as_dataset(item), **roles)
         yield Entry(data.relation, _identity(data), None, ReadOptions(), None, data)
         return
     values = dict(item) if isinstance(item, Mapping) else {"path": item}
@@ -64,6 +69,7 @@ def entries_of(item: Any, folder: Path, own_files: Collection[Path]) -> Iterator
     known = ["path", "class", "name", *(spec.name for spec in options_of(ReadOptions))]
     for key in values.keys() - set(known):
         raise UsageError(f"a dataset has no key {key!r}{did_you_mean(key, known, 'see the docs')}")
+    values |= {role: str(values[role]) for role in values.keys() & {GROUP, TIME}} or roles
     options, target = ReadOptions.create(values), None if target is None else str(target)
     for path in _matches(os.fspath(pattern), folder, own_files):
         data = read(path, options, target)

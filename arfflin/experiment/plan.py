@@ -182,7 +182,7 @@ def _jobs(
     kinds = set()
     for number, item in enumerate(settings.datasets):
         with at_key(file, f"datasets[{number}]"):
-            for entry in entries_of(item, folder, own_files):
+            for entry in entries_of(item, folder, own_files, settings.roles):
                 if any((entry.identity, entry.path) == (e.identity, e.path) for e in entries):
                     continue
                 able = _accepting(specs, data := entry.load(), skipped)
@@ -190,7 +190,7 @@ def _jobs(
                 entries.append(drop_cached_data(entry, entries))
                 scorings.append({})
                 if able:
-                    scoring = _scoring(data, resampling, further, len(settings.run_numbers))
+                    scoring = _scoring(data, resampling, further, settings.run_numbers(data))
                     scorings[-1] = dict.fromkeys(able, scoring)
     if not any(scorings):
         raise DataError(f"{file}: nothing can run: {skipped[0]}")
@@ -204,7 +204,7 @@ def _jobs(
         for spec in specs
         for entry, by_learner in pairs
         if spec.name in by_learner
-        for run in settings.run_numbers
+        for run in by_learner[spec.name].runs
     ]
     return jobs, skipped
 
@@ -229,14 +229,16 @@ def _accepting(specs: list[LearnerSpec], data: Dataset, skipped: list[str]) -> l
 
 
 def _scoring(
-    data: Dataset, resampling: Resampling, further: dict[str, Measure], runs: int
+    data: Dataset, resampling: Resampling, further: dict[str, Measure], runs: range
 ) -> Scoring:
     """Return how `data` is scored. Its first folds are made now, so that a fault shows at once."""
     kind, splits = target_kind(data.target), splits_of(resampling, data, 1)
     digest = splits_digest(splits)  # The text of a splitter may abbreviate its arrays.
-    if runs > 1 and digest == splits_digest(splits_of(resampling, data, 2)):
+    if len(runs) > 1 and digest == splits_digest(splits_of(resampling, data, 2)):
         source = data.source or data.relation
         note(f"{source}: every run has the same split, so no test is valid; set runs = 1")
     suitable = {column: measure for column, measure in further.items() if kind in measure.targets}
     identity = repr([digest, *map(identity_of, [resampling, *suitable.values()])])
-    return Scoring(resampling, columns.standard_measures(kind) | suitable, len(splits), identity)
+    return Scoring(
+        resampling, columns.standard_measures(kind) | suitable, len(splits), runs, identity
+    )

@@ -24,12 +24,14 @@ class Scoring:
         resampling: What divides the rows, with the number of the run as its seed.
         measures: The measures that suit the dataset's class, by their columns.
         folds: The number of folds in the first run.
-        identity: A text that changes with the code and the options of all these.
+        runs: The numbers of the runs.
+        identity: A text that changes with the code and options of the resampling and measures.
     """
 
     resampling: Resampling
     measures: dict[str, Measure]
     folds: int
+    runs: range
     identity: str
 
 

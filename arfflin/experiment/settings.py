@@ -10,6 +10,8 @@ import msgspec
 from arfflin.common.errors import ArfflinError, DataError, UsageError, did_you_mean
 from arfflin.common.files import PathLike
 from arfflin.core.resampling import Resampling
+from arfflin.data.dataset import Dataset
+from arfflin.data.roles import GROUP, TIME, find_role
 from arfflin.evaluation.resamplings import CrossValidation, PercentageSplit
 from arfflin.formats.source import open_source
 
@@ -22,7 +24,8 @@ class Settings(msgspec.Struct, frozen=True):
     Attributes:
         datasets, learners: What to compare. Every learner runs on every dataset.
         plugins: The plugins to load first.
-        runs: How often the resampling is repeated, or None for the default.
+        runs, repeats: Two names for how often the resampling is repeated.
+        group, time: The column that divides the rows, in datasets that name none of their own.
         folds: The number of cross-validation folds.
         split: The percentage of rows to train on, instead of cross-validation.
         preserve_order: Whether that split keeps the order of the rows.
@@ -38,6 +41,9 @@ class Settings(msgspec.Struct, frozen=True):
     learners: _NonEmptyList
     plugins: list[str] = []
     runs: Annotated[int, msgspec.Meta(ge=1, le=100_000)] | None = None
+    repeats: Annotated[int, msgspec.Meta(ge=1, le=100_000)] | None = None
+    group: str | int | None = None
+    time: str | int | None = None
     folds: Annotated[int, msgspec.Meta(ge=2)] | None = None
     split: Annotated[float, msgspec.Meta(gt=0, lt=100)] | None = None
     preserve_order: bool = False
@@ -65,6 +71,8 @@ class Settings(msgspec.Struct, frozen=True):
         ways = [k for k in ("folds", "split", "resampling") if getattr(settings, k) is not None]
         if len(ways) > 1:
             raise UsageError(f"{file}: the keys {' and '.join(ways)} are ways to test; keep one")
+        if settings.runs and settings.repeats:
+            raise UsageError(f"{file}: the keys runs and repeats mean the same; keep one")
         if settings.preserve_order and not settings.split:
             raise UsageError(f"{file}, key preserve_order: it needs the key split")
         return settings
@@ -79,10 +87,17 @@ class Settings(msgspec.Struct, frozen=True):
             )
         return CrossValidation(folds=self.folds or 10)
 
+    def run_numbers(self, data: Dataset) -> range:
+        """Return the run numbers, from 1: by default ten, or one if nothing is shuffled."""
+        if find_role(data)[0] == TIME and self.resampling is None:
+            return range(1, 2)
+        return range(1, 1 + (self.runs or self.repeats or (1 if self.preserve_order else 10)))
+
     @property
-    def run_numbers(self) -> range:
-        """The run numbers, from 1. There are ten by default, or one with `preserve_order`."""
-        return range(1, 1 + (self.runs or (1 if self.preserve_order else 10)))
+    def roles(self) -> dict[str, str]:
+        """The reading options that the keys `group` and `time` stand for."""
+        given = {GROUP: self.group, TIME: self.time}
+        return {role: str(column) for role, column in given.items() if column is not None}
 
 
 def read_toml(path: PathLike) -> dict[str, Any]:

@@ -58,7 +58,7 @@ class Listing(Options):
         """Yield the list's text, a run of rows at a time, with `columns` beside the predictions."""
         evaluation, predictions = result.main, result.main.predictions
         names = [] if columns is None else list(columns.names)
-        modelled = set(match_texts(evaluation.data.names, names))
+        modelled = set(match_texts([a.name for a in result.model.schema.attributes], names))
         yield self.header(predictions.target, names) + "\n"
         order = np.concatenate(evaluation.positions or [np.arange(len(evaluation.data))])
         folds = predictions.folds[order]

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from arfflin.common.text import format_number
+from arfflin.common.text import format_number, format_table
 from arfflin.core.component import SHARED_SWITCHES, flags_of, weka_join
 from arfflin.evaluation.result import Evaluation, Result
 from arfflin.report.class_tables import confusion_matrix, per_class_table
+from arfflin.report.held_out import fold_rows, importance_caption, importance_rows
 from arfflin.report.summary import summary
 
 TESTED = {
@@ -27,12 +28,14 @@ class Contents:
         training: Whether to print the error on the training data.
         per_class: Whether to print the table of each class's metrics.
         entropy: Whether to print the information-theoretic measures.
+        per_fold: Whether to print each fold's measures, with their mean and spread.
     """
 
     model: bool = True
     training: bool = True
     per_class: bool = True
     entropy: bool = False
+    per_fold: bool = False
 
 
 def report(
@@ -61,14 +64,19 @@ def _section(name: str, evaluation: Evaluation, contents: Contents) -> list[str]
     metrics, is_nominal = evaluation.metrics, evaluation.data.target.is_nominal
     action, title = f"test model {TESTED[name]}", f"=== Error {TESTED[name]} ==="
     if name == "cross_validation":
-        is_stratified = is_nominal and evaluation.resampling and evaluation.resampling.is_stratified
-        scheme = "Stratified cross-validation" if is_stratified else "Cross-validation"
-        action, title = "perform cross-validation", f"\n=== {scheme} ==="
+        action, title = "perform cross-validation", f"\n=== {evaluation.title} ==="
+    if evaluation.repeats > 1:
+        title = f"{title.removesuffix(' ===')}, {evaluation.repeats} repeats pooled ==="
     parts = [_time_taken(action, evaluation.seconds), title, summary(evaluation, contents.entropy)]
     if is_nominal:
         if contents.per_class:
             parts += ["\n=== Detailed Accuracy By Class ===", per_class_table(metrics)]
         parts += ["\n=== Confusion Matrix ===", confusion_matrix(metrics)]
+    if contents.per_fold and evaluation.splits:
+        parts += ["\n=== Each fold ===", format_table(fold_rows(evaluation))]
+    if importance := evaluation.importance:
+        parts += ["\n=== Permutation importance ===", importance_caption(importance)]
+        parts.append(format_table(importance_rows(importance)))
     return parts
 
 

@@ -153,6 +153,7 @@ class CVParameterSelection(MetaLearner):
     )
     inner_folds: int = option("-X", "Folds of the inner cross-validation.", default=10, minimum=2)
     inner_seed: int = option("-S", "The seed of those folds.", default=1)
+    inner_repeats: int = option("", "How often to repeat those folds.", default=1, minimum=1)
     measure: Measure | None = option(
         "-E",
         "The measure to choose by. Default: the error rate, or rmse.",
@@ -185,12 +186,12 @@ class CVParameterSelection(MetaLearner):
         grids = self._grids(len(data.attributes), len(rows) - -(-len(rows) // folds))
         points = list(itertools.product(*(grid.values for grid in grids)))
         best = points[0]
-        if folds > 1:
-            splits = CrossValidation(folds=folds).split(rows, self.inner_seed)
-            resampler = Resampler(rows, splits, reuse=True)
-            losses = [
-                self._loss(resampler.predict(self._learner_at(grids, point))) for point in points
-            ]
+        if resampling := CrossValidation.up_to(folds, rows):
+            learners = [self._learner_at(grids, point) for point in points]
+            losses = np.zeros(len(points))
+            for seed in range(self.inner_seed, self.inner_seed + self.inner_repeats):
+                resampler = Resampler(rows, resampling.split(rows, seed), reuse=True)
+                losses += [self._loss(resampler.predict(learner)) for learner in learners]
             best = points[stable_argmin(np.nan_to_num(losses, nan=np.inf), tolerance=1e-12)]
         tuned = self._learner_at(grids, best)
         return TunedModel(
