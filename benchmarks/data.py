@@ -39,7 +39,7 @@ class Table:
     def _label(self, text: str) -> str:
         return f'"{text}"' if self._is_csv else f"'{text}'"
 
-    def _header(self) -> str:
+    def header(self) -> str:
         types = {f"x{index}": "numeric" for index in range(self.attributes)}
         if self.is_messy:
             types["x0"] = types["x1"] = "{" + ",".join(map(self._label, SOILS)) + "}"
@@ -51,7 +51,7 @@ class Table:
         return f"@relation benchmark\n{declarations}@data\n"
 
     def _pieces(self) -> Iterator[str]:
-        yield self._header()
+        yield self.header()
         random = np.random.default_rng(1)
         slopes = random.uniform(0.5, 2, self.attributes) * (np.arange(self.attributes) % 4 != 3)
         for start in range(0, self.rows, ROWS_AT_ONCE):
@@ -88,6 +88,38 @@ def log_file(path: Path, rows: int) -> None:
     columns = {"time": times, "soil": random.choice(SOILS, rows)}
     columns |= {f"x{index}": random.normal(size=rows).round(5) for index in range(8)}
     pl.DataFrame(columns).write_csv(path, datetime_format="%Y-%m-%d %H:%M:%S")
+
+
+def labelled_file(path: Path, rows: int) -> None:
+    """Write a CSV file with a column of 400 labels, each with its own effect, and ten numbers."""
+    import polars as pl
+
+    random = np.random.default_rng(1)
+    codes, X = random.integers(400, size=rows), random.normal(size=(10, rows)).round(5)
+    y = random.normal(size=400)[codes] + X.sum(axis=0) + random.normal(size=rows)
+    columns = {"shop": np.char.add("s", codes.astype(str))} | {f"x{i}": x for i, x in enumerate(X)}
+    pl.DataFrame(columns | {"y": y.round(5)}).write_csv(path)
+
+
+def sparse_file(path: Path, rows: int, width: int = 5000, cells: int = 25) -> None:
+    """Write sparse ARFF, and beside it the same rows in the format that scikit-learn reads."""
+    random = np.random.default_rng(1)
+    slopes, arff, svm = random.normal(size=width), [], []
+    for _ in range(rows):
+        columns, x = (
+            np.sort(random.choice(width, cells, replace=False)),
+            random.random(cells).round(4),
+        )
+        y, pairs = (
+            round(slopes[columns] @ x + random.normal(), 4),
+            list(zip(columns, x, strict=True)),
+        )
+        arff.append(
+            "{" + "".join(f"{column} {value}," for column, value in pairs) + f"{width} {y}}}\n"
+        )
+        svm.append(f"{y} " + " ".join(f"{column}:{value}" for column, value in pairs) + "\n")
+    Path(f"{path}.svm").write_text("".join(svm))
+    path.write_text(Table(path.name, rows, width).header() + "".join(arff))
 
 
 def workbook(path: Path, rows: int) -> None:

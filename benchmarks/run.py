@@ -46,16 +46,30 @@ class Worker:
     tall_seconds: float = math.nan
     disagreements: list[str] = field(default_factory=list)
 
+    @classmethod
+    def of(cls, options: argparse.Namespace) -> "Worker":
+        options.folder.mkdir(parents=True, exist_ok=True)
+        print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}\n")
+        return cls(options)
+
+    def finish(self) -> None:
+        if self.disagreements:
+            sys.exit("\nThe answers differ:\n" + "\n".join(self.disagreements))
+        print("\nThe answers agree.")
+
+    def scaled(self, rows: int) -> int:
+        return max(int(rows * self.options.scale), min(rows, 1000))
+
     def file(self, name: str, rows: int, **shape: int) -> str:
         """Made in another process: a child's peak memory starts from that of its parent."""
         with ProcessPoolExecutor(1) as pool:
-            rows = int(rows * self.options.scale)
+            rows = self.scaled(rows)
             return str(pool.submit(_made, self.options.folder, name, rows, **shape).result())
 
     def written(self, name: str, writer: str, rows: int) -> str:
         """Like `file`, for a file that the function of that name in data.py writes."""
         with ProcessPoolExecutor(1) as pool:
-            rows = int(rows * self.options.scale)
+            rows = self.scaled(rows)
             path = self.options.folder / f"{rows}-{name}"
             if not path.exists():
                 pool.submit(_write, writer, path, rows).result()
@@ -222,9 +236,8 @@ WORKLOADS: dict[str, Callable[[Worker], None]] = {
 }
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("workloads", nargs="*", metavar="WORKLOAD", help=", ".join(WORKLOADS))
+def argument_parser(description: str) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--weka-jar", type=Path, help="without it, Weka is left out")
     parser.add_argument(
         "--folder",
@@ -239,20 +252,21 @@ def main() -> None:
     parser.add_argument(
         "--scale", type=float, default=1, help="a share of the rows, for a quick trial"
     )
+    return parser
+
+
+def main() -> None:
+    parser = argument_parser(__doc__)
+    parser.add_argument("workloads", nargs="*", metavar="WORKLOAD", help=", ".join(WORKLOADS))
     options = parser.parse_args()
     if unknown := set(options.workloads) - set(WORKLOADS):
         parser.error(f"there is no workload {unknown.pop()}")
-    options.folder.mkdir(parents=True, exist_ok=True)
-
-    print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}\n")
+    worker = Worker.of(options)
     print("| Workload | Program | Seconds | Peak MB | Times ours | Times our tall |")
     print("|---|---|--:|--:|--:|--:|")
-    worker = Worker(options)
     for name in options.workloads or WORKLOADS:
         WORKLOADS[name](worker)
-    if worker.disagreements:
-        sys.exit("\nThe answers differ:\n" + "\n".join(worker.disagreements))
-    print("\nThe answers agree.")
+    worker.finish()
 
 
 if __name__ == "__main__":
