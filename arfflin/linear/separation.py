@@ -28,6 +28,14 @@ def separated_fraction(problem: Softmax, coefficients: Floats) -> float:
     return float(((separated + separated.T)[present] / np.add.outer(sizes, sizes)[present]).max())
 
 
+def limiting_probabilities(problem: Softmax, coefficients: Floats) -> Floats:
+    """Return the probabilities (rows, classes) once the unbounded coefficients are infinite."""
+    probabilities = problem.probabilities(coefficients)
+    probabilities[_unbounded_margins(problem, coefficients)] = 0
+    totals = probabilities.sum(axis=1, keepdims=True)
+    return np.divide(probabilities, totals, out=probabilities, where=totals > 0)
+
+
 def _unbounded_margins(problem: Softmax, coefficients: Floats) -> Mask:
     """Return whether each row's margin over each class diverges, of shape (rows, classes).
 

@@ -80,11 +80,22 @@ def critical_t(confidence: float, df: int) -> float:
     """Return the quantile of Student's t with `df` degrees of freedom for a two-sided interval."""
     from scipy import special
 
+    return float(special.stdtrit(df, _upper_probability(confidence)))
+
+
+def critical_z(confidence: float) -> float:
+    """Return the quantile of the standard normal distribution for a two-sided interval."""
+    from statistics import NormalDist
+
+    return NormalDist().inv_cdf(_upper_probability(confidence))
+
+
+def _upper_probability(confidence: float) -> float:
     if not 0 < confidence < 1:
         raise UsageError(
             f"a level of confidence lies between 0 and 1, as 0.95 does; not {confidence:g}"
         )
-    return float(special.stdtrit(df, (1 + confidence) / 2))
+    return (1 + confidence) / 2
 
 
 def significance(

@@ -54,15 +54,26 @@ class Softmax:
         gradient = (errors[:, :-1].T * self.weights) @ self.design + 2 * self.penalties * parameters
         return float(loss), gradient.ravel()
 
-    def hessian(self, flat: Floats) -> Floats:
-        """Return the Hessian of the loss at `flat`, of shape (parameters, parameters)."""
+    def probabilities(self, flat: Floats) -> Floats:
+        """Return the class probabilities at `flat`, of shape (rows, classes)."""
+        return np.exp(log_probabilities(self.design @ flat.reshape(self.shape).T))
+
+    def information(self, probabilities: Floats) -> Floats:
+        """Return the Hessian without the penalty, from `probabilities` (rows, classes)."""
         count, width = self.shape
-        probabilities = np.exp(log_probabilities(self.design @ flat.reshape(self.shape).T))
         blocks = np.empty((count, width, count, width))
         for a, b in itertools.combinations_with_replacement(range(count), 2):
             variances = self.weights * probabilities[:, a] * ((a == b) - probabilities[:, b])
             blocks[a, :, b] = blocks[b, :, a] = (self.design.T * variances) @ self.design
-        return blocks.reshape(count * width, -1) + np.diag(np.tile(2 * self.penalties, count))
+        return blocks.reshape(count * width, -1)
+
+    def penalty_hessian(self) -> Floats:
+        """Return the Hessian of the penalty, of shape (parameters, parameters)."""
+        return np.diag(np.tile(2 * self.penalties, self.shape[0]))
+
+    def hessian(self, flat: Floats) -> Floats:
+        """Return the Hessian of the loss at `flat`, of shape (parameters, parameters)."""
+        return self.information(self.probabilities(flat)) + self.penalty_hessian()
 
     def solve(self, max_steps: int | None = None, start: Floats | None = None) -> Floats:
         """Return the best coefficients (classes - 1, columns), searching from `start` or 0."""

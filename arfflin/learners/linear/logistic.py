@@ -6,144 +6,32 @@ from typing import Any
 import numpy as np
 
 from arfflin import (
-    AS_WEKA_HINT,
     Dataset,
     Indicators,
     Learner,
-    Model,
-    format_number,
-    full_precision,
+    UsageError,
+    did_you_mean,
     option,
+    quote,
     quote_list,
     record_departure,
     register,
 )
-from arfflin.learners.helpers.wald_tests import WaldTests, wald_tests
+from arfflin.learners.helpers.logistic_model import SEPARABLE, LogisticModel
+from arfflin.learners.helpers.wald_tests import DEFAULT_CONFIDENCE, wald_tests
 from arfflin.linear.numerics import weighted_deviation
 from arfflin.linear.separation import choose_ridge, separated_fraction
-from arfflin.linear.softmax import Softmax, log_probabilities
+from arfflin.linear.softmax import MAX_NEWTON_PARAMETERS, Softmax
 
 MOSTLY_DISTINCT = 0.99
 WEKA_RIDGE = 1e-8
 SEPARATED_FRACTION = 0.25
 """Two classes count as separable if this fraction of their rows is. A rare, pure label is not."""
-SEPARABLE = "some classes are separable, so a ridge was chosen from the training rows"
-
-
-class LogisticModel(
-    Model, stored_fields={"centred_intercepts": "heights", "stopped_early": "is_cut_short"}
-):
-    """A multinomial logistic regression, with the last class as the reference.
-
-    Attributes:
-        labels: The class labels.
-        kept: The indices of the predictors that are used, and then that of the class.
-        indicators: The one-hot encoding of the nominal predictors.
-        names: The names of the columns after that encoding.
-        centre: The columns' training means, of shape (columns,).
-        slopes: The coefficients, of shape (classes - 1, columns).
-        centred_intercepts: The log odds at `centre`, of shape (classes - 1,).
-        ridge: The penalty on squared coefficients.
-        decimals: The number of decimals in the model's text.
-        dropped: The names of the predictors that were left out.
-        is_separable: Whether perfect separation leaves some coefficients unbounded.
-        stopped_early: Whether -M stopped the fit before it converged.
-        tests: The Wald tests, if they were asked for.
-        is_ridge_chosen: Whether the ridge was chosen from the data.
-    """
-
-    labels: tuple[str, ...]
-    kept: tuple[int, ...]
-    indicators: Indicators
-    names: tuple[str, ...]
-    centre: np.ndarray
-    slopes: np.ndarray
-    centred_intercepts: np.ndarray
-    ridge: float
-    decimals: int
-    dropped: tuple[str, ...]
-    is_separable: bool
-    stopped_early: bool
-    tests: WaldTests | None = None
-    is_ridge_chosen: bool = False
-
-    def predict(self, data: Dataset) -> np.ndarray:
-        """Return the class probabilities for `data`, of shape (rows, classes)."""
-        columns = self.indicators.apply(data.select(self.kept)).X
-        return np.exp(
-            log_probabilities((columns - self.centre) @ self.slopes.T + self.centred_intercepts)
-        )
-
-    @property
-    def intercepts(self) -> np.ndarray:
-        """The log odds where every column is 0, of shape (classes - 1,)."""
-        return np.asarray(self.centred_intercepts - self.slopes @ self.centre)
-
-    def notes(self) -> list[str]:
-        """Return notes on dropped attributes, convergence and separable classes."""
-        reason = "constant, or with a new label in each row"
-        notes = [f"dropped {quote_list(self.dropped)}: {reason}"] if self.dropped else []
-        if self.stopped_early:
-            notes.append("-M stopped the fit before it reached the optimum")
-        if self.is_ridge_chosen:
-            notes.append(f"{SEPARABLE}; -R sets one, and {AS_WEKA_HINT}")
-        if self.is_separable:
-            notes.append(
-                "some rows can be separated perfectly, so some coefficients are unbounded and "
-                "only the ridge sets their size; -R 0.1, say, gives steadier ones"
-            )
-        return notes
-
-    def details(self) -> dict[str, Any]:
-        """Return each class's coefficients for JSON, with any chosen ridge and tests."""
-        classes = {
-            label: {
-                "coefficients": dict(zip(self.names, slopes, strict=True)),
-                "intercept": intercept,
-            }
-            for label, slopes, intercept in zip(
-                self.labels, self.slopes.tolist(), self.intercepts.tolist(), strict=False
-            )
-        }
-        tests = {"inference": self.tests.as_dict()} if self.tests else {}
-        only = classes[self.labels[0]] if len(classes) == 1 else {}
-        ridge = {"chosen_ridge": self.ridge} if self.is_ridge_chosen else {}
-        return only | {"classes": classes, "reference_class": self.labels[-1]} | ridge | tests
-
-    def __str__(self) -> str:
-        with np.errstate(over="ignore"):
-            odds = np.exp(self.slopes.T)
-        coefficients = np.vstack([self.slopes.T, self.intercepts])
-        width = self._column_width(np.r_[self.slopes.ravel(), odds.ravel()])
-        parts = [
-            f"Logistic Regression with ridge parameter of {full_precision(self.ridge)}\n"
-            + self._table("Coefficients...", [*self.names, "Intercept"], coefficients, width),
-            self._table("Odds Ratios...", list(self.names), odds, width),
-        ]
-        return "\n\n\n".join([*parts, *([str(self.tests)] if self.tests else [])]) + "\n"
-
-    def _cell(self, value: float) -> str:
-        return full_precision(value) if value > 1e10 else format_number(value, self.decimals)
-
-    def _column_width(self, values: np.ndarray) -> int:
-        widest = max((len(self._cell(value).strip()) for value in values), default=0)
-        return max([widest, 5, *map(len, self.labels[:-1])]) + 2
-
-    def _table(self, title: str, names: list[str], values: np.ndarray, width: int) -> str:
-        first = max([9, *map(len, self.names)]) + 2
-        heading = "Variable".ljust(first) + "".join(
-            label.rjust(width) for label in self.labels[:-1]
-        )
-        rows = [
-            name.ljust(first) + "".join(f" {self._cell(value)}".rjust(width) for value in row)
-            for name, row in zip(names, values, strict=True)
-        ]
-        return "\n".join([title, "Class".rjust(first + width), heading, "=" * len(heading), *rows])
 
 
 @register
 class Logistic(Learner):
-    """Multinomial logistic regression with a ridge. The last class is the reference."""
+    """Multinomial logistic regression with a ridge. --odds-ratios gives intervals."""
 
     weka_name = "weka.classifiers.functions.Logistic"
     targets = {"nominal"}
@@ -161,14 +49,69 @@ class Logistic(Learner):
     )
     max_iterations: int = option("-M", "The most steps; -1 for no limit.", default=-1, minimum=-1)
     standard_errors: bool = option(
-        "-additional-stats", "Print standard errors, z and p.", default=False
+        "-additional-stats --odds-ratios",
+        "Print standard errors, z, p, and odds ratios with confidence intervals.",
+        default=False,
+    )
+    positive: Any = option(
+        "",
+        "The class whose odds are modelled, against all the others. It adds --odds-ratios.",
+        default=None,
+        metavar="LABEL",
+    )
+    reference_class: Any = option(
+        "",
+        "The class that each other is compared with. It adds --odds-ratios. Default: the last.",
+        default=None,
+        metavar="LABEL",
+    )
+    confidence: float | None = option(
+        "",
+        "The level of the intervals. It adds --odds-ratios. Default: 0.95.",
+        default=None,
+        minimum=0.01,
+        maximum=0.999999,
     )
     decimals: int = option(
         "-num-decimal-places", "Decimals in the model's text.", default=4, minimum=0, maximum=340
     )
 
+    def require(self, data: Dataset) -> None:
+        """Refuse a positive or reference class that is not one of the class's labels."""
+        self._order(data)
+
+    def _order(self, data: Dataset) -> list[int]:
+        """Return the labels' indices, with the positive class first and the reference last."""
+        first = _label_index(data, self.positive, "--positive")
+        last = _label_index(data, self.reference_class, "--reference-class")
+        if first is not None and first == last:
+            raise UsageError("--positive and --reference-class name the same class; leave one out")
+        return sorted(range(len(data.target.labels)), key=lambda i: (i == last) - (i == first))
+
     def fit(self, data: Dataset) -> LogisticModel:
         """Return the model that maximises the penalised likelihood of `data`."""
+        if self.positive is None and self.reference_class is None:
+            return self._fit(data)
+        order = self._order(data)
+        labels, classes = [data.target.labels[i] for i in order], np.argsort(order)[data.y]
+        if self.reference_class is not None or len(labels) <= 2:
+            return self._fit(_with_classes(data, labels, classes)).changed(order=tuple(order))
+        # Every class still needs a probability, so a second model shares out that of the rest.
+        model = self._fit(_with_classes(data, [labels[0], f"not {labels[0]}"], classes > 0))
+        is_rest, rest = (classes > 0) & (data.weights > 0), None
+        if is_rest.any():
+            plain = self.with_options(positive=None, confidence=None, standard_errors=False)
+            rest = plain._fit(_with_classes(data.take(is_rest), labels[1:], classes[is_rest] - 1))
+        return model.changed(order=tuple(order), rest=rest)
+
+    def _wants_tests(self, parameters: int) -> bool:
+        """Tell whether to test the coefficients. Choosing a class does so where that is cheap."""
+        is_chosen = self.positive is not None or self.reference_class is not None
+        is_asked = self.standard_errors or self.confidence is not None
+        return is_asked or (is_chosen and parameters <= MAX_NEWTON_PARAMETERS)
+
+    def _fit(self, data: Dataset) -> LogisticModel:
+        """Return the model of `data` in which the last class is the reference."""
         useful = [index for index in data.predictor_places if _is_useful(data, index)]
         kept = data.select([*useful, data.class_index])
         indicators = Indicators(names=tuple(a.name for a in kept.predictors if a.is_nominal))
@@ -189,10 +132,10 @@ class Logistic(Learner):
         is_separable = fraction > 0 and not is_ridge_chosen
         names = tuple(attribute.name for attribute in prepared.predictors)
         tests = None
-        if self.standard_errors:
+        if self._wants_tests(coefficients.size):
             tests = wald_tests(
                 problem, coefficients, centre, scale, kept, names, ridge, is_separable
-            )
+            ).changed(confidence=self.confidence or DEFAULT_CONFIDENCE)
         return LogisticModel(
             labels=data.target.labels,
             kept=(*useful, data.class_index),
@@ -229,6 +172,28 @@ class Logistic(Learner):
             centre,
             scale,
         )
+
+
+def _label_index(data: Dataset, label: Any, flag: str) -> int | None:
+    """Return the index of the class `label`, which Python and TOML may give as 1 or True."""
+    labels = data.target.labels
+    if label is None:
+        return None
+    spellings = [str(label)]
+    if not isinstance(label, str):
+        spellings += [str(label).removesuffix(".0"), str(label).lower(), str(label).upper()]
+    for text in spellings:
+        if text in labels:
+            return labels.index(text)
+    remedy = did_you_mean(str(label), labels, f"its labels are {quote_list(labels)}")
+    cause = f"the class {quote(data.target.name)} has no label {quote(str(label))}"
+    raise UsageError(f"{flag}: {cause}{remedy}")
+
+
+def _with_classes(data: Dataset, labels: list[str], classes: np.ndarray) -> Dataset:
+    """Return `data` with other class `labels`, and their indices `classes`, of shape (rows,)."""
+    target = replace(data.target, labels=tuple(labels))
+    return data.with_columns({data.class_index: [(target, classes.astype(float))]})
 
 
 def _is_useful(data: Dataset, index: int) -> bool:

@@ -1,0 +1,156 @@
+"""The model of a logistic regression, which prints as in Weka."""
+
+from typing import Any
+
+import numpy as np
+
+from arfflin import (
+    AS_WEKA_HINT,
+    Dataset,
+    Indicators,
+    Model,
+    UsageError,
+    format_number,
+    full_precision,
+    quote_list,
+)
+from arfflin.learners.helpers.wald_tests import Table, WaldTests
+from arfflin.linear.softmax import log_probabilities
+
+SEPARABLE = "some classes are separable, so a ridge was chosen from the training rows"
+
+
+class LogisticModel(
+    Model, stored_fields={"centred_intercepts": "heights", "stopped_early": "is_cut_short"}
+):
+    """A multinomial logistic regression, with the last of `labels` as the reference.
+
+    Attributes:
+        labels: The classes that are compared. The last may stand for several.
+        kept: The indices of the predictors that are used, and then that of the class.
+        indicators: The one-hot encoding of the nominal predictors.
+        names: The names of the columns after that encoding.
+        centre: The columns' training means, of shape (columns,).
+        slopes: The coefficients, of shape (classes - 1, columns).
+        centred_intercepts: The log odds at `centre`, of shape (classes - 1,).
+        ridge: The penalty on squared coefficients.
+        decimals: The number of decimals in the model's text.
+        dropped: The names of the predictors that were left out.
+        is_separable: Whether perfect separation leaves some coefficients unbounded.
+        stopped_early: Whether -M stopped the fit before it converged.
+        tests: The Wald tests, if they were asked for.
+        is_ridge_chosen: Whether the ridge was chosen from the data.
+        order: The indices of the class's own labels in the order of `labels`, if one was chosen.
+        rest: Where the reference stands for several classes, the model that tells those apart.
+    """
+
+    labels: tuple[str, ...]
+    kept: tuple[int, ...]
+    indicators: Indicators
+    names: tuple[str, ...]
+    centre: np.ndarray
+    slopes: np.ndarray
+    centred_intercepts: np.ndarray
+    ridge: float
+    decimals: int
+    dropped: tuple[str, ...]
+    is_separable: bool
+    stopped_early: bool
+    tests: WaldTests | None = None
+    is_ridge_chosen: bool = False
+    order: tuple[int, ...] = ()
+    rest: Model | None = None
+
+    def predict(self, data: Dataset) -> np.ndarray:
+        """Return the class probabilities for `data`, of shape (rows, classes)."""
+        columns = self.indicators.apply(data.select(self.kept)).X
+        probabilities = np.exp(
+            log_probabilities((columns - self.centre) @ self.slopes.T + self.centred_intercepts)
+        )
+        if not self.order:
+            return probabilities
+        count = len(self.order) - len(self.slopes)
+        shares = self.rest.predict(data) if self.rest else np.full(count, 1 / count)
+        ordered = np.c_[probabilities[:, :-1], probabilities[:, -1:] * shares]
+        return ordered[:, np.argsort(self.order)]
+
+    def odds_ratios(self, confidence: float | None = None) -> Table:
+        """Return `odds_ratio`, and its interval's `lower` and `upper` end, by class and by term."""
+        if self.tests is None:
+            raise UsageError("this model has no intervals; fit Logistic with standard_errors=True")
+        return self.tests.odds_ratios(confidence)
+
+    @property
+    def intercepts(self) -> np.ndarray:
+        """The log odds where every column is 0, of shape (classes - 1,)."""
+        return np.asarray(self.centred_intercepts - self.slopes @ self.centre)
+
+    def notes(self) -> list[str]:
+        """Return notes on dropped attributes, convergence and separable classes."""
+        reason = "constant, or with a new label in each row"
+        notes = [f"dropped {quote_list(self.dropped)}: {reason}"] if self.dropped else []
+        if self.stopped_early:
+            notes.append("-M stopped the fit before it reached the optimum")
+        if self.is_ridge_chosen:
+            notes.append(f"{SEPARABLE}; -R sets one, and {AS_WEKA_HINT}")
+        if self.is_separable:
+            notes.append(
+                "some rows can be separated perfectly, so some coefficients are unbounded and "
+                "only the ridge sets their size; -R 0.1, say, gives steadier ones"
+            )
+        if self.rest:
+            departures = [note for note in self.rest.notes() if AS_WEKA_HINT in note]
+            notes += [
+                f"among the other classes, {note}" for note in departures if note not in notes
+            ]
+        return notes
+
+    def details(self) -> dict[str, Any]:
+        """Return each class's coefficients for JSON, with any chosen ridge and tests."""
+        classes = {
+            label: {
+                "coefficients": dict(zip(self.names, slopes, strict=True)),
+                "intercept": intercept,
+            }
+            for label, slopes, intercept in zip(
+                self.labels, self.slopes.tolist(), self.intercepts.tolist(), strict=False
+            )
+        }
+        tests = {"inference": self.tests.as_dict()} if self.tests else {}
+        only = classes[self.labels[0]] if len(classes) == 1 else {}
+        ridge = {"chosen_ridge": self.ridge} if self.is_ridge_chosen else {}
+        reference = None if len(self.order) > len(self.labels) else self.labels[-1]
+        only = only | {"positive_class": self.labels[0]} if only else {}
+        return only | {"classes": classes, "reference_class": reference} | ridge | tests
+
+    def __str__(self) -> str:
+        with np.errstate(over="ignore"):
+            odds = np.exp(self.slopes.T)
+        coefficients = np.vstack([self.slopes.T, self.intercepts])
+        width = self._column_width(np.r_[self.slopes.ravel(), odds.ravel()])
+        parts = [
+            f"Logistic Regression with ridge parameter of {full_precision(self.ridge)}\n"
+            + self._table("Coefficients...", [*self.names, "Intercept"], coefficients, width),
+        ]
+        # Weka's ratios for a label compare it with no other, and would contradict those below.
+        if not (self.order and self.tests):
+            parts.append(self._table("Odds Ratios...", list(self.names), odds, width))
+        return "\n\n\n".join([*parts, *([str(self.tests)] if self.tests else [])]) + "\n"
+
+    def _cell(self, value: float) -> str:
+        return full_precision(value) if value > 1e10 else format_number(value, self.decimals)
+
+    def _column_width(self, values: np.ndarray) -> int:
+        widest = max((len(self._cell(value).strip()) for value in values), default=0)
+        return max([widest, 5, *map(len, self.labels[:-1])]) + 2
+
+    def _table(self, title: str, names: list[str], values: np.ndarray, width: int) -> str:
+        first = max([9, *map(len, self.names)]) + 2
+        heading = "Variable".ljust(first) + "".join(
+            label.rjust(width) for label in self.labels[:-1]
+        )
+        rows = [
+            name.ljust(first) + "".join(f" {self._cell(value)}".rjust(width) for value in row)
+            for name, row in zip(names, values, strict=True)
+        ]
+        return "\n".join([title, "Class".rjust(first + width), heading, "=" * len(heading), *rows])
