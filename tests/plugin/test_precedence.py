@@ -89,7 +89,7 @@ def test_child_processes_agree(cli, write):
     assert errors["ZeroR"] < 95
 
 
-@pytest.mark.parametrize("more", ["", "--plugin plugins/lasso"])
+@pytest.mark.parametrize("more", ["", "--plugin plugins/quantile"])
 def test_a_folder_offers_its_files_and_its_packages(cli, more):
-    assert cli(f"run Lasso --plugin plugins {more} {CPU}").status == 0
-    assert cli(f"run LDA --plugin plugins {more} -t datasets/iris.arff").status == 0
+    assert cli(f"run QuantileRegression --plugin plugins {more} {CPU}").status == 0
+    assert cli(f"run QDA --plugin plugins {more} -t datasets/iris.arff").status == 0

@@ -99,10 +99,8 @@ class LogisticModel(
                 "only the ridge sets their size; -R 0.1, say, gives steadier ones"
             )
         if self.rest:
-            departures = [note for note in self.rest.notes() if AS_WEKA_HINT in note]
-            notes += [
-                f"among the other classes, {note}" for note in departures if note not in notes
-            ]
+            departures = [n for n in self.rest.notes() if AS_WEKA_HINT in n and n not in notes]
+            notes += [f"among the other classes, {note}" for note in departures]
         return notes
 
     def details(self) -> dict[str, Any]:
