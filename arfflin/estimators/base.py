@@ -1,6 +1,7 @@
 """A scikit-learn estimator behind arfflin's interface."""
 
 import importlib.util
+import re
 import warnings
 from typing import Any, Self
 
@@ -15,6 +16,7 @@ from arfflin.data.dataset import Dataset
 from arfflin.estimators import storage
 from arfflin.estimators.described_model import DescribedModel
 from arfflin.estimators.family_model import FamilyModel
+from arfflin.estimators.learned import learned_by
 
 
 class ScikitModel(DescribedModel):
@@ -104,16 +106,22 @@ class ScikitLearner(Learner):
         weights = {keyword: self.sample_weights(data)} if keyword else {}
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always")
+            for about_code in (FutureWarning, DeprecationWarning):  # They say nothing of the fit.
+                warnings.simplefilter("ignore", about_code)
             try:
                 estimator.fit(data.X.copy(), data.y.copy(), **weights)
             except ValueError as error:  # scikit-learn's way to refuse data or parameters.
                 raise DataError(f"{type(self).__name__}: {' '.join(str(error).split())}") from error
-        told = dict.fromkeys(str(warning.message).partition("\n")[0] for warning in caught)
+            lines = [str(warning.message).partition("\n")[0] for warning in caught]
+            learned = learned_by(estimator, data)
+        # A search repeats one warning for each candidate, with other numbers in it.
+        told = {re.sub(r"[-+.e\d]*\d", "", line): line for line in lines}
         return ScikitModel(
             description=self.describe(estimator, data),
             estimator=estimator,
             classes=classes,
-            warnings=tuple(told),
+            warnings=tuple(told.values()),
+            learned=learned,
         )
 
 

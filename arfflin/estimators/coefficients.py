@@ -50,7 +50,8 @@ def class_coefficients(model: Model, data: Dataset) -> tuple[Floats, Floats] | N
     is_filtered = any(isinstance(part, Filter) for part in nested(require_training(model).learner))
     if is_filtered or not equations or not isinstance(equations, dict):
         return None
-    if details.get("reference_class", "") is None:  # One class against the rest has no such table.
+    # Neither one class against the rest, nor an equation on another scale, gives such a table.
+    if details.get("reference_class", "") is None or "scale" in details:
         return None
     table = np.zeros((len(labels), len(data.predictors) + 1))
     for label, equation in equations.items():

@@ -11,6 +11,7 @@ from arfflin.common.records import Record
 from arfflin.data.dataset import Dataset
 from arfflin.estimators import predictors
 from arfflin.estimators.described_model import DescribedModel
+from arfflin.estimators.learned import times_unit
 from arfflin.estimators.trees import Trees
 from arfflin.storage.migrations.scikit_arrays import plain_fields
 
@@ -34,6 +35,15 @@ class FamilyModel(DescribedModel):
     def of(cls, family: str, estimator: Any, **fields: Any) -> Self:
         """Copy the arrays out of the estimator that the named family has fitted."""
         return cls(**fields, **plain_fields(family, estimator, _record))
+
+    def times(self, unit: float) -> Self:
+        """Return the model of a numeric class that is `unit` times the one that was fitted."""
+        return self.changed(
+            description=f"Fitted to the class divided by {unit!r}.\n\n{self.description}",
+            learned=times_unit(self.learned, unit),
+            target_mean=self.target_mean * unit,
+            target_scale=self.target_scale * unit,
+        )
 
     def predict(self, data: Dataset) -> Floats:
         """Return numbers of shape (rows,), or probabilities of shape (rows, labels)."""

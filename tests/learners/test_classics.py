@@ -141,7 +141,7 @@ def test_trees_see_tiny_numbers_and_timestamps(scale, offset):
 
 
 def test_a_tree_prints_thresholds_in_the_datas_units():
-    assert "x1 <= 25.0000" in str(
+    assert "x1 <= 25\n" in str(
         arfflin.learner("CART").fit(Dataset.from_numpy([[10], [20], [30], [40]], list("aabb")))
     )
 

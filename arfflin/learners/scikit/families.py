@@ -1,10 +1,10 @@
 """One learner from each further model family. They are scikit-learn's, and so not Weka's."""
 
-import copy
 import sys
 from typing import Any, Literal
 
 from arfflin import Dataset, Model, ScikitLearner, option, register
+from arfflin.learners.scikit.tree_text import tree_text
 from arfflin.linear.numerics import binary_unit
 
 
@@ -54,13 +54,7 @@ class _Family(ScikitLearner):
             data = data.with_columns({data.class_index: [(data.target, data.y / unit)]})
         fitted = self.fit_estimator(self._in_unit(estimator, unit), data)
         model = fitted.as_arrays(type(self).__name__)
-        if unit == 1:
-            return model
-        return model.changed(
-            description=f"Fitted to the class divided by {unit!r}.\n\n{model.description}",
-            target_mean=model.target_mean * unit,
-            target_scale=model.target_scale * unit,
-        )
+        return model if unit == 1 else model.times(unit)
 
     def _in_unit(self, estimator: Any, unit: float) -> Any:
         """Convert the parameters that are in the units of the class, for one divided by `unit`."""
@@ -124,19 +118,7 @@ class CART(_Family):
 
     def describe(self, estimator: Any, data: Dataset) -> str:
         """Return the tree as text, with its thresholds in the units of `data`."""
-        from sklearn.tree import export_text
-
-        scaler, tree = estimator[0], copy.deepcopy(estimator[-1])
-        features = tree.tree_.feature.clip(0)
-        tree.tree_.threshold[:] = (
-            tree.tree_.threshold * scaler.scale_[features] + scaler.mean_[features]
-        )
-        names = [attribute.name for attribute in data.predictors]
-        labels = [data.target.labels[index] for index in getattr(tree, "classes_", ())]
-        text = export_text(
-            tree, feature_names=names, class_names=labels or None, max_depth=8, decimals=4
-        )
-        return f"{tree!r}\n\n{text}"
+        return f"{estimator[-1]!r}\n\n{tree_text(estimator[0], estimator[-1], data)}"
 
 
 @register
