@@ -131,6 +131,7 @@ def _fit_and_test(learner: Learner, rows: Rows, testing: Testing, notes: list[st
     training = Evaluation(Predictions.of(classes, own, baseline(classes)), classes, seconds, asked)
     evaluations = {"training": training, **held_out}
     notes = advice.weight_notes(learner, sample) + notes + advice.identifier_notes(sample)
+    notes += advice.spelling_notes(sample)
     notes += advice.model_notes(learner, model, sample, evaluations)
     part = (
         ""

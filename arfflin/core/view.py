@@ -10,7 +10,7 @@ from arfflin.data.dataset import Dataset
 from arfflin.linear.design import Term, term_matrix
 from arfflin.linear.inference import Inference
 from arfflin.linear.numerics import ratio
-from arfflin.linear.significance import critical_t
+from arfflin.linear.significance import critical_t, interval_caveats
 
 
 @dataclass(frozen=True)
@@ -77,8 +77,8 @@ class LinearView:
         if dependent := [self.terms[index].name for index in self.inference.dependent_columns]:
             why = "each follows from the columns before it"
             notes.append(f"the intervals are those without {quote_list(dependent)}: {why}")
-        if self.inference.caveats:
-            notes.append(f"the intervals are approximate: {'; '.join(self.inference.caveats)}")
+        if caveats := interval_caveats(self.inference.caveats):
+            notes.append(f"the intervals are approximate: {caveats}")
         used = sorted({term.attribute for term in self.terms})
         if incomplete := [self.data.names[i] for i in used if self.data.has_missing[i]]:
             notes.append(

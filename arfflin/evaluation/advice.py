@@ -1,13 +1,15 @@
 """Notes on data and results that a user could easily misread."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from unicodedata import normalize
 
 import numpy as np
 
 from arfflin.common.arrays import Floats
 from arfflin.common.departures import AS_WEKA_HINT
-from arfflin.common.errors import quote
+from arfflin.common.errors import quote, quote_list
 from arfflin.common.plugin_errors import plugin_errors
 from arfflin.core.learner import Learner
 from arfflin.core.model import Model
@@ -56,14 +58,46 @@ def departure_notes(
 def identifier_notes(data: Dataset) -> list[str]:
     """Notes on the columns that may be identifiers, but were not left out."""
     sample = data.take(slice(SAMPLE_ROWS))
-    return [
-        f"{quote(attribute.name)} looks like an identifier, as it differs from row to row; if it "
-        f"is one, it says nothing about new rows, so give --ignore {quote(attribute.name)}"
+    names = [
+        attribute.name
         for index, attribute in zip(data.predictor_places, data.predictors, strict=True)
         if not data.is_sparse
         and not attribute.is_identifier
         and _is_identifier(attribute, sample.column(index))
     ]
+    if len(names) > 2:
+        return [
+            f"{quote_list(names, 4)} look like identifiers, as they differ from row to row; "
+            "an identifier says nothing about new rows, so give it to --ignore"
+        ]
+    return [
+        f"{name} looks like an identifier, as it differs from row to row; if it is one, it says "
+        f"nothing about new rows, so give --ignore {name}"
+        for name in map(quote, names)
+    ]
+
+
+def spelling_notes(data: Dataset) -> list[str]:
+    """Return one note if labels of a column differ only in case, width or a final full stop."""
+    columns = [a for a in data.attributes if a.is_nominal and not a.is_identifier]
+    found = [(a.name, alike) for a in columns if (alike := _alike_labels(a.labels))]
+    if not found:
+        return []
+    (name, alike), others = found[0], [name for name, _ in found[1:]]
+    more = f" (likewise in {quote_list(others, 3)})" if others else ""
+    return [
+        f"{quote_list(alike, 4)} count as different labels of {quote(name)}{more}; "
+        "if they mean the same, spell them alike in the file"
+    ]
+
+
+def _alike_labels(labels: Sequence[str]) -> list[str]:
+    """Return the first group of `labels` that are spellings of one word, or an empty list."""
+    keys = [normalize("NFKC", label).casefold().rstrip(".。") or label for label in labels]
+    if len(set(keys)) == len(keys):
+        return []
+    repeated = next(key for key, count in Counter(keys).items() if count > 1)
+    return [label for label, key in zip(labels, keys, strict=True) if key == repeated]
 
 
 def _is_identifier(attribute: Attribute, column: Floats) -> bool:

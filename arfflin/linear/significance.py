@@ -76,6 +76,11 @@ class Significance:
         }
 
 
+def interval_caveats(caveats: tuple[str, ...]) -> str:
+    """Return a fit's `caveats`, which are worded for its tests, as they bear on its intervals."""
+    return "; ".join(caveats).replace("makes p too small", "makes them too narrow")
+
+
 def critical_t(confidence: float, df: int) -> float:
     """Return the quantile of Student's t with `df` degrees of freedom for a two-sided interval."""
     from scipy import special

@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from arfflin import Dataset, Floats, Model, quote
+from arfflin import Dataset, Floats, Model
+from arfflin.learners.helpers.short_notes import class_notes
 
 NOISE = 1e-12
 """Fitted indicators that are closer than this are equal on paper."""
@@ -33,14 +34,7 @@ class IndicatorModel(Model):
 
     def notes(self) -> list[str]:
         """Return the regressions' notes. One that holds for every class is given once."""
-        each = [regression.notes() for regression in self.regressions]
-        common = [note for note in each[0] if all(note in notes for notes in each)]
-        return common + [
-            f"class {quote(label)}: {note}"
-            for label, notes in zip(self.labels, each, strict=True)
-            for note in notes
-            if note not in common
-        ]
+        return class_notes(self.labels, [regression.notes() for regression in self.regressions])
 
     def details(self) -> dict[str, Any]:
         """Return each regression's details for JSON, by label."""

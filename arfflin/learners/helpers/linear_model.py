@@ -14,10 +14,10 @@ from arfflin import (
     Model,
     format_equation,
     format_number,
-    quote,
     quote_list,
     record_departure,
 )
+from arfflin.learners.helpers.short_notes import dropped_notes
 from arfflin.linear.design import Design, Term, term_matrix
 from arfflin.linear.inference import Inference
 from arfflin.linear.least_squares import Solution
@@ -31,7 +31,6 @@ SHRUNK = "the ridge shrinks the coefficients toward 0"
 SELECTED = "the attributes were selected on the same rows, which makes p too small"
 WIDE = "there are more columns than rows, so a ridge was chosen by leave-one-out"
 ROBUST_HELP = "Give HC3 errors, which allow the residuals' spread to vary."
-NAMED_ATTRIBUTES = 10
 NEGLIGIBLE = 1e-9
 """A term that contributes less than this share of the largest one really is 0."""
 
@@ -136,10 +135,7 @@ class LinearModel(Model):
 
     def dropped_notes(self) -> list[str]:
         """Return one note for each reason why terms were dropped."""
-        names: dict[str, list[str]] = {}
-        for name, reason in self.dropped.items():
-            names.setdefault(reason, []).append(name)
-        return [f"dropped {_abbreviate_names(group)}: {why}" for why, group in names.items()]
+        return dropped_notes(self.dropped, self.coefficients)
 
     def rounding_notes(self) -> list[str]:
         """Return a note if a coefficient that matters is printed as 0."""
@@ -172,22 +168,6 @@ class LinearModel(Model):
         return format_equation(
             response or self.target, self.coefficients, self.intercept, self.decimals
         )
-
-
-def _abbreviate_names(names: list[str]) -> str:
-    """Return the first few `names`, with a count for an attribute that has many columns."""
-    by_attribute: dict[str, list[str]] = {}
-    for name in names:
-        by_attribute.setdefault(name.partition("=")[0], []).append(name)
-    groups = list(by_attribute.items())
-    parts = [
-        quote_list(columns)
-        if len(columns) <= 3 and len("".join(columns)) <= 60
-        else f"{len(columns)} of the columns of {quote(attribute)}"
-        for attribute, columns in groups[:NAMED_ATTRIBUTES]
-    ]
-    rest = sum(len(columns) for _, columns in groups[NAMED_ATTRIBUTES:])
-    return ", ".join(parts) + (f" and {rest} more, which --format json lists" if rest else "")
 
 
 def solution_fields(design: Design, solution: Solution, caveats: Sequence[str]) -> dict[str, Any]:
