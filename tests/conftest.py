@@ -134,7 +134,7 @@ def cluster(tmp_path_factory):
 
     record = tmp_path_factory.mktemp("cluster") / "scheduler.json"
     try:
-        start("scheduler", "--port", "0", "--scheduler-file", str(record))
+        scheduler = start("scheduler", "--port", "0", "--scheduler-file", str(record))
         address = wait_for(
             lambda: record.exists() and re.search(r'"(tcp://[^"]+)"', record.read_text())
         )[1]
@@ -144,7 +144,9 @@ def cluster(tmp_path_factory):
         )
         with distributed.Client(address, set_as_default=False) as client:
             client.wait_for_workers(2, timeout=90)
-            yield SimpleNamespace(address=address, doomed=doomed, client=client)
+            yield SimpleNamespace(
+                address=address, scheduler=scheduler, doomed=doomed, client=client
+            )
     finally:
         for process in processes:
             with contextlib.suppress(ProcessLookupError):

@@ -1,6 +1,5 @@
 """What the commands share: parsing their arguments, and printing."""
 
-import os
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, redirect_stdout
@@ -12,7 +11,13 @@ import click
 from arfflin.common.errors import UsageError, did_you_mean, note
 from arfflin.common.flags import flags_help, take_flags
 from arfflin.common.options import Options, option, options_of
-from arfflin.common.paths import descriptor_of, is_same_file, require_given, require_replaceable
+from arfflin.common.paths import (
+    descriptor_of,
+    is_same_file,
+    real_path,
+    require_given,
+    require_replaceable,
+)
 from arfflin.common.text import escape_controls
 from arfflin.formats.parts import folder_files
 
@@ -116,7 +121,7 @@ def refuse_overwriting(outputs: Mapping[str, Any], inputs: Sequence[Any]) -> Non
             if not both_append and is_same_file(output, other):
                 raise UsageError(f"{flag} {path} is also {role}; choose another name")
         if number is None:
-            if not Path(os.path.realpath(path)).parent.is_dir():
+            if not real_path(path, "write").parent.is_dir():
                 raise UsageError(f"cannot write {path}: there is no folder {Path(path).parent}")
             require_replaceable(path)
         taken.append((output, f"given to {flag}"))

@@ -10,7 +10,8 @@ from typing import NoReturn
 
 import click
 
-from arfflin.common.errors import ArfflinError, UsageError, did_you_mean, log
+from arfflin.cli.streams import discard, reopen_closed_streams, tell
+from arfflin.common.errors import ArfflinError, UsageError, did_you_mean, log, os_cause
 from arfflin.common.version import __version__
 
 COMMANDS = {
@@ -88,7 +89,7 @@ def cli() -> None:
 class _NoteHandler(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         """Print `record` on stderr as a note of one line."""
-        print(f"note: {_one_line(record.getMessage())}", file=sys.stderr)
+        tell(f"note: {_one_line(record.getMessage())}")
 
 
 def _one_line(message: str) -> str:
@@ -100,17 +101,23 @@ def _one_line(message: str) -> str:
 
 
 def _fail(message: str, status: int) -> NoReturn:
-    print(f"error: {_one_line(message)}", file=sys.stderr)
+    tell(f"error: {_one_line(message)}")
     sys.exit(status)
+
+
+def _run(words: list[str] | None) -> None:
+    try:
+        cli.main(words, "arfflin", standalone_mode=False)
+    except click.exceptions.NoArgsIsHelpError as error:
+        click.echo(error.format_message())
 
 
 def main(words: list[str] | None = None) -> None:
     """Run the command line `words`, by default `sys.argv`, and exit non-zero on an error."""
+    reopen_closed_streams()
     log.handlers, log.propagate = [_NoteHandler()], False
     try:
-        cli.main(words, "arfflin", standalone_mode=False)
-    except click.exceptions.NoArgsIsHelpError as error:
-        print(error.format_message())
+        _run(words)
     except click.ClickException as error:
         _fail(f"{error.format_message()} See `arfflin --help`.", 2)
     except ArfflinError as error:
@@ -120,6 +127,5 @@ def main(words: list[str] | None = None) -> None:
     except click.Abort:
         _fail("interrupted", 130)
     except OSError as error:
-        # Python flushes standard output once more on the way out, and would complain again.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        _fail(f"{error.filename or 'cannot write the output'}: {error.strerror or error}", 1)
+        discard(sys.stdout)
+        _fail(f"{error.filename or 'cannot write the output'}: {os_cause(error)}", 1)

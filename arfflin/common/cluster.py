@@ -21,17 +21,32 @@ def dask_client(address: str) -> Iterator[Any]:
     except ImportError:
         raise UsageError('--scheduler needs Dask: pip install "arfflin[dask]"') from None
     # Dask's own log would bury the one line that says what went wrong.
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    for name in ("distributed", "distributed.client"):
+        logging.getLogger(name).setLevel(logging.CRITICAL)
     try:
         client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, TypeError) as error:
         cause = f"no Dask scheduler answers at {address} ({str(error).splitlines()[0]})"
         raise ArfflinError(f"{cause}; start one with `dask scheduler`") from None
-    with client, warnings.catch_warnings():
+    with client, warnings.catch_warnings(), _lost_scheduler_errors(client, address):
         warnings.filterwarnings("ignore", "Sending large graph")
         if not client.nthreads():
             note(f"waiting for a worker; start one with `dask worker {address}`")
         yield client
+
+
+@contextmanager
+def _lost_scheduler_errors(client: Any, address: str) -> Iterator[None]:
+    """Blame the scheduler for any error once it is lost, as each of Dask's calls has its own."""
+    from asyncio import CancelledError
+
+    try:
+        yield
+    except (Exception, CancelledError) as error:
+        if client.status == "running":
+            raise
+        remedy = "start it again, and repeat the command"
+        raise ArfflinError(f"lost the Dask scheduler at {address}; {remedy}") from error
 
 
 def finished_futures(futures: Sequence[Any]) -> Iterator[tuple[Any, Any]]:

@@ -1,6 +1,7 @@
 """The errors that users are meant to read, and notes that do not stop the work."""
 
 import difflib
+import errno
 import logging
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -59,6 +60,12 @@ def capture_notes() -> Iterator[list[str]]:
         yield captured
     finally:
         _captured_notes.reset(token)
+
+
+def os_cause(error: OSError) -> str:
+    """Return the cause of a failure to read or write, for the end of a message."""
+    plain = {errno.EBADF: "it is closed", errno.ELOOP: "its symbolic links form a loop"}
+    return plain.get(error.errno or 0) or error.strerror or str(error)
 
 
 def quote(text: str, limit: int = 60) -> str:

@@ -1,6 +1,5 @@
 """Writing files whole or not at all."""
 
-import errno
 import os
 import shutil
 import signal
@@ -11,8 +10,14 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from arfflin.common.errors import ArfflinError
-from arfflin.common.paths import PathLike, descriptor_of, require_given, require_replaceable
+from arfflin.common.errors import ArfflinError, os_cause
+from arfflin.common.paths import (
+    PathLike,
+    descriptor_of,
+    real_path,
+    require_given,
+    require_replaceable,
+)
 from arfflin.common.text import escape_controls
 
 __all__ = ["PathLike", "atomic_write", "write_pieces", "write_text"]
@@ -39,7 +44,7 @@ def atomic_write(path: PathLike) -> Iterator[BinaryIO]:
         with _atomic_write(Path(path)) if number is None else _open_descriptor(number) as file:
             yield file
     except OSError as error:
-        raise ArfflinError(f"cannot write {path}: {error.strerror or error}") from error
+        raise ArfflinError(f"cannot write {path}: {os_cause(error)}") from error
 
 
 def _open_descriptor(number: int) -> BinaryIO:
@@ -55,9 +60,7 @@ def _atomic_write(given: Path) -> Iterator[BinaryIO]:
             yield file
         return
     require_replaceable(given)
-    path = Path(os.path.realpath(given))
-    if path.is_symlink():
-        raise OSError(errno.ELOOP, os.strerror(errno.ELOOP))
+    path = real_path(given, "write")
     temp_file = path.with_name(f".{path.name}.{os.urandom(4).hex()}.part")
     with _remove_on_exit(temp_file):
         with temp_file.open("xb") as file:

@@ -21,6 +21,17 @@ def require_given(value: PathLike | None, what: str = "the path") -> None:
         raise UsageError(f"{what} is empty; give it a value")
 
 
+def real_path(path: PathLike, action: str = "open") -> Path:
+    """Return `path` with its links resolved, or refuse the `action` if they form a loop.
+
+    `Path.resolve` raises a RuntimeError for a loop, or from Python 3.13 nothing at all.
+    """
+    real = Path(os.path.realpath(path))
+    if real.is_symlink():
+        raise ArfflinError(f"cannot {action} {path}: its symbolic links form a loop")
+    return real
+
+
 def descriptor_of(path: PathLike) -> int | None:
     """Return the file descriptor that a path such as /dev/stdout, or a link to one, names."""
     folders = rf"/dev/fd|/proc/{os.getpid()}(?:/task/[0-9]+)?/fd"

@@ -9,7 +9,7 @@ T = TypeVar("T")
 
 def progress(items: Iterable[T], what: str, total: int | None = None) -> Iterable[T]:
     """Return an iterable over `items` that shows a bar labelled `what`, out of `total`."""
-    if not sys.stderr.isatty() and "ipykernel" not in sys.modules:
+    if not (sys.stderr and sys.stderr.isatty()) and "ipykernel" not in sys.modules:
         return items
     from tqdm import tqdm
 

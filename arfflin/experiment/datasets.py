@@ -10,6 +10,7 @@ from typing import Any
 
 from arfflin.common.errors import DataError, UsageError, capture_notes, did_you_mean
 from arfflin.common.options import options_of
+from arfflin.common.paths import real_path
 from arfflin.data.attribute import unique_name
 from arfflin.data.dataset import Dataset
 from arfflin.data.roles import GROUP, TIME, find_role, with_role
@@ -81,7 +82,7 @@ def _matches(pattern: str, folder: Path, own_files: Collection[Path]) -> list[Pa
     if literal.is_dir():
         raise UsageError(f"{pattern} is a folder; give a pattern such as {Path(pattern, '*.arff')}")
     if literal.exists() or not glob.has_magic(pattern):
-        if literal.resolve() in own_files:
+        if real_path(literal) in own_files:
             raise UsageError(f"{pattern} is also the results file; give that another name")
         return [literal]
     found = glob.glob(str(Path(pattern).expanduser()), root_dir=folder, recursive=True)  # noqa: PTH207

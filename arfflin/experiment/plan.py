@@ -12,7 +12,7 @@ import cloudpickle
 
 from arfflin.common.errors import DataError, UsageError, note
 from arfflin.common.files import PathLike
-from arfflin.common.paths import require_given
+from arfflin.common.paths import real_path, require_given
 from arfflin.core.capabilities import target_kind
 from arfflin.core.component import Component
 from arfflin.core.learner import check_rows, screen_identifiers
@@ -104,7 +104,7 @@ def make_plan(
         with at_key(file, f"plugins[{number}]"):
             require_given(plugin)
             _load_plugin(folder / plugin)
-    own_files = [own.resolve() for own in (results, journal_path(results))] if results else []
+    own_files = [real_path(own) for own in (results, journal_path(results))] if results else []
     further = _measures(settings, file, measures, metric)
     jobs, skipped = _jobs(settings, file, folder, own_files, further)
     owner = FROM_PYTHON

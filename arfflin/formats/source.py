@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-from arfflin.common.errors import DataError, did_you_mean, note
+from arfflin.common.errors import DataError, did_you_mean, note, os_cause
 from arfflin.common.files import PathLike
 from arfflin.common.paths import require_given
 
@@ -218,7 +218,7 @@ def reading_errors(name: str, encoding: str | None) -> Iterator[None]:
     except (gzip.BadGzipFile, EOFError, zlib.error):
         raise DataError("the gzip data is damaged or cut short; fetch it again", name) from None
     except OSError as error:
-        raise DataError(f"cannot be read: {error.strerror or error}", name) from None
+        raise DataError(f"cannot be read: {os_cause(error)}", name) from None
     except UnicodeError:
         cause = f"it is not {encoding} text" if encoding else "its encoding was guessed wrongly"
         raise DataError(f"{cause}; name the encoding, as in --encoding cp1252", name) from None

@@ -159,7 +159,7 @@ def _plugin_files(path: Path) -> list[Path]:
     loose = _visible(path.glob("*.py"))
     inner = [file for folder in _visible(path.glob("*/")) for file in _project_files(folder)]
     files = _project_files(path) or [*(loose or path.glob("__init__.py")), *inner]
-    return [file.resolve() for file in files]
+    return [Path(os.path.realpath(file)) for file in files]
 
 
 def _visible(paths: Iterable[Path]) -> list[Path]:
@@ -185,7 +185,7 @@ def _project_files(folder: Path) -> list[Path]:
 
 
 def _stamp(file: Path) -> tuple[int, int]:
-    status = file.stat()
+    status = file.lstat()  # The path is resolved, so only a broken link is still a link.
     return status.st_mtime_ns, status.st_size
 
 

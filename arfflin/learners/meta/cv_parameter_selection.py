@@ -34,6 +34,7 @@ from arfflin import (
 )
 from arfflin.linear.numerics import stable_argmin
 
+MAX_STEPS = 10_000
 _FORMS = '-P takes "R 1 10 5" (from, to, steps), "R 0.01 100 5 log" or "R 0.1,1,10"'
 
 
@@ -72,10 +73,15 @@ class ParameterGrid:
                 ("log",): np.geomspace,
                 ("R",): lambda *ends: np.floor(np.linspace(*ends) + 0.5),
             }
-            values = spaces[tuple(rest[3:])](low, high, steps)
+            if not 0 < steps <= MAX_STEPS:  # Before any memory is taken for them.
+                raise OverflowError
+            with np.errstate(all="ignore"):
+                values = spaces[tuple(rest[3:])](low, high, steps)
+        except OverflowError:
+            raise UsageError(f"-P takes from 1 to {MAX_STEPS:,} steps, not {text!r}") from None
         except (LookupError, ValueError):
             raise UsageError(f"{_FORMS}, not {text!r}") from None
-        if not 0 < steps <= 10_000 or not np.isfinite(values).all():
+        if not np.isfinite(values).all():
             raise UsageError(f"{_FORMS}, not {text!r}")
         is_whole = (spec and spec.item_type is int) or (not spec and not (values % 1).any())
         exact = [int(v + 0.5) if is_whole else float(f"{v:.12g}") for v in values]
