@@ -11,6 +11,8 @@ from arfflin.common.version import __version__ as __version__
 _EXPORTS = {
     "api.analyse": ("analyse",),
     "api.evaluate": ("evaluate",),
+    "api.info": ("info",),
+    "api.pages": ("write_html",),
     "authoring.checks": ("check_learner",),
     "common.arrays": ("Floats", "Integers", "Mask"),
     "common.departures": ("AS_WEKA_HINT", "record_departure"),
@@ -80,13 +82,15 @@ _EXPORTS = {
     "linear.design": ("Design", "Term"),
     "linear.summary": ("Summary",),
     "registry.sources": ("use_plugins",),
-    "report.html.result_page": ("write_html", "write_plots"),
+    "report.html.result_page": ("write_plots",),
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names}
 
 if TYPE_CHECKING:
     from arfflin.api.analyse import analyse as analyse
     from arfflin.api.evaluate import evaluate as evaluate
+    from arfflin.api.info import info as info
+    from arfflin.api.pages import write_html as write_html
     from arfflin.authoring.checks import check_learner as check_learner
     from arfflin.common.arrays import Floats as Floats
     from arfflin.common.arrays import Integers as Integers
@@ -172,7 +176,6 @@ if TYPE_CHECKING:
     from arfflin.linear.design import Term as Term
     from arfflin.linear.summary import Summary as Summary
     from arfflin.registry.sources import use_plugins as use_plugins
-    from arfflin.report.html.result_page import write_html as write_html
     from arfflin.report.html.result_page import write_plots as write_plots
 else:
     __all__ = sorted(_HOMES.keys() - {"filter"})  # A star import must not hide the built-in.

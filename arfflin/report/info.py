@@ -52,12 +52,15 @@ def _describe_column(data: Dataset, index: int, total_weight: float) -> dict[str
         statistics["labels"] = dict(zip(attribute.labels, label_counts.tolist(), strict=True))
     elif attribute.kind is Kind.DATE and len(values):
         extremes = np.array([values.min(), values.max()])
-        statistics["minimum"], statistics["maximum"] = (
-            DatePattern(iso_pattern(extremes)).format(extremes).tolist()
-        )
+        statistics["minimum"], statistics["maximum"] = date_texts(extremes)
     elif attribute.is_number and len(values):
         statistics |= _numeric_summary(cells, weights)
     return statistics
+
+
+def date_texts(milliseconds: Floats) -> list[str]:
+    """Return dates (n,) in the shortest ISO form that shows all of them in full."""
+    return list(DatePattern(iso_pattern(milliseconds)).format(milliseconds).tolist())
 
 
 def _known_values(data: Dataset, index: int, total_weight: float) -> tuple[Floats, Floats, int]:

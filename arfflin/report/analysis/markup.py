@@ -1,9 +1,11 @@
 """An analysis as Markdown or LaTeX tables, with the names of learners and datasets escaped."""
 
 import re
+import textwrap
 
 from arfflin.common.text import escape_controls
 from arfflin.experiment.analysis import BETTER, WORSE
+from arfflin.report.analysis.layout import Block, blocks_of, has_row_per_learner
 from arfflin.report.analysis.sheet import Sheet
 
 _LATEX = str.maketrans(
@@ -14,6 +16,11 @@ _LATEX = str.maketrans(
         "*": "{*}",
     }
 )  # fmt: skip
+LATEX_LINE = 76
+"""About so many small characters fit across the text of the article class."""
+LATEX_NAME_WIDTH = 30
+LATEX_TABLE_LINES = 36
+"""A float cannot break across pages, so blocks beyond so many lines start another."""
 _LATEX_MARKS = {BETTER: r"$\circ$", WORSE: r"$\bullet$"}
 
 
@@ -63,39 +70,74 @@ def markdown(sheet: Sheet) -> str:
 
 
 def latex(sheet: Sheet) -> str:
-    """Return the sheet as a LaTeX table that needs no package.
-
-    A significance mark hangs in the margin of its column, so that the digits line up.
-    """
-
-    def cell(dataset: str, learner: str) -> str:
-        mark = _LATEX_MARKS.get(sheet.verdict(dataset, learner))
-        mean = sheet.mean(dataset, learner).replace("-", "$-$")
-        return mean + (rf"\rlap{{\,{mark}}}" if mark else "")
-
-    table = sheet.table
-    heading = ["Dataset", *map(sheet.number, table.learners)]
-    body = [[_escape_latex(d), *(cell(d, n) for n in table.learners)] for d in table.datasets]
-    footer = [_tally_row(sheet)]
+    """Return the sheet as a LaTeX table that needs no package, continued in others if long."""
+    table, title = sheet.table, _escape_latex(sheet.title.replace("_", " "))
     remarks = [sheet.legend(*_LATEX_MARKS.values()), *map(_escape_latex, sheet.remarks_on_missing)]
-    if table.ranking:
-        footer.append(
-            ["Average rank", *(f"{table.ranking.average_ranks[n]:.2f}" for n in table.learners)]
-        )
-        if table.ranking.datasets > 1:
-            remarks.append(_escape_latex(sheet.friedman))
-    key = "; ".join(_escape_latex(sheet.numbered(name)) for name in table.learners)
-    blocks = [
-        "\n".join(" & ".join(row) + r" \\" for row in rows) for rows in ([heading], body, footer)
-    ]
+    if table.ranking and table.ranking.datasets > 1:
+        remarks.append(_escape_latex(sheet.friedman))
+    tabulars, is_wrapped = _latex_tabulars(sheet)
+    floats = [tabulars[0]]
+    for tabular in tabulars[1:]:
+        if (floats[-1] + tabular).count(r"\\") > LATEX_TABLE_LINES:
+            floats.append(tabular)
+        else:
+            floats[-1] += f"\n\\par\\medskip\n{tabular}"
+    if is_wrapped and not has_row_per_learner(sheet):
+        key = "; ".join(_escape_latex(sheet.numbered(name)) for name in table.learners)
+        floats[-1] += f"\n\\par\\smallskip {key}."
+    captions = [f"{title}. {' '.join(remarks)}", *[f"{title}, continued."] * (len(floats) - 1)]
     return "\n".join(
-        [
-            r"\begin{table}[thb]",
-            rf"\caption{{{_escape_latex(sheet.title.replace('_', ' '))}. {' '.join(remarks)}}}",
-            r"\centering\footnotesize",
-            rf"\begin{{tabular}}{{l{'r' * len(table.learners)}@{{\quad}}}}",
-            "\n\\hline\n".join(["", *blocks, r"\end{tabular}"]).lstrip(),
-            rf"\par\smallskip {key}.",
-            "\\end{table}\n",
-        ]
+        f"\\begin{{table}}[thbp]\n\\caption{{{caption}}}\n\\centering\\footnotesize\n"
+        f"{content}\n\\end{{table}}\n"
+        for caption, content in zip(captions, floats, strict=True)
     )
+
+
+def _latex_tabulars(sheet: Sheet) -> tuple[list[str], bool]:
+    """Return the means as `tabular`s that each fit the page, and whether a heading is wrapped."""
+    table, learners = sheet.table, sheet.table.learners
+    rows = [["Dataset", *map(sheet.numbered, learners)]]
+    rows += [[d, *(_latex_mean(sheet, d, n) for n in learners)] for d in table.datasets]
+    rows.append(_tally_row(sheet))
+    if table.ranking:
+        rows.append(["Average rank", *(f"{table.ranking.average_ranks[n]:.2f}" for n in learners)])
+    body = len(table.datasets)
+    if is_transposed := has_row_per_learner(sheet):
+        rows[0][0], body = "Learner", len(learners)
+        rows = [list(column) for column in zip(*rows, strict=True)]
+    names, *columns = zip(*rows, strict=True)
+    widths = [max(len(re.sub(r"\\rlap.*|\$", "", cell)) for cell in c[1:]) for c in columns]
+    room = LATEX_LINE - min(max(map(len, names)), LATEX_NAME_WIDTH) - 3
+    headings = [_one_line(column[0]) for column in columns]
+    blocks = blocks_of(headings, widths, room, gap=3, repeated=0 if is_transposed else 1)
+    return [_tabular(b, rows, body) for b in blocks], any(len(b.headings) > 1 for b in blocks)
+
+
+def _latex_mean(sheet: Sheet, dataset: str, learner: str) -> str:
+    """Return a mean whose mark hangs in the margin of its column, so that the digits line up."""
+    mark = _LATEX_MARKS.get(sheet.verdict(dataset, learner))
+    mean = sheet.mean(dataset, learner).replace("-", "$-$")
+    return mean + (rf"\rlap{{\,{mark}}}" if mark else "")
+
+
+def _tabular(block: Block, rows: list[list[str]], body: int) -> str:
+    """Return a block of `rows`, which are a heading, `body` rows of means and then a footer."""
+    lines = [
+        [rows[0][0] if number == 0 else "", *map(_escape_latex, line)]
+        for number, line in enumerate(block.headings)
+    ]
+    means = [[_latex_name(row[0]), *(row[1 + i] for i in block.columns)] for row in rows[1:]]
+    parts = (
+        "\n".join(" & ".join(line) + r" \\" for line in part)
+        for part in (lines, means[:body], means[body:])
+        if part
+    )
+    start = rf"\begin{{tabular}}{{l{'r' * len(block.columns)}@{{\quad}}}}"
+    return "\n\\hline\n".join([start, *parts, r"\end{tabular}"])
+
+
+def _latex_name(name: str) -> str:
+    """Return the escaped name of a row, on several lines if it is long."""
+    lines = textwrap.wrap(_one_line(name), LATEX_NAME_WIDTH, break_on_hyphens=False)
+    text = r"\\\quad ".join(map(_escape_latex, lines))
+    return rf"\begin{{tabular}}[t]{{@{{}}l@{{}}}}{text}\end{{tabular}}" if len(lines) > 1 else text

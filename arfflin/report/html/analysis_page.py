@@ -8,10 +8,11 @@ from matplotlib.axes import Axes
 
 from arfflin.experiment.analysis import BETTER, WORSE, Ranking
 from arfflin.report.analysis.sheet import Sheet
-from arfflin.report.html.drawing import BLUE, GREY, INK, ORANGE, Picture, label
+from arfflin.report.html.drawing import BLUE, GREY, INK, ORANGE, WIDE, Picture, label, wrapped
 from arfflin.report.html.templates import rendered
 
 MAX_DATASET_PICTURES = 24
+DATASETS_PER_TABLE = 6
 _COLOURS = {BETTER: BLUE, WORSE: ORANGE}
 
 
@@ -19,29 +20,41 @@ def analysis_page(sheets: list[Sheet], whole_page: bool) -> str:
     """Return the HTML of `sheets` with their plots, as a fragment unless `whole_page`."""
     sections = [(sheet, list(_pictures(sheet, number))) for number, sheet in enumerate(sheets)]
     return rendered(
-        "analysis.html", whole_page=whole_page, title="Comparison of learners", sections=sections
+        "analysis.html",
+        whole_page=whole_page,
+        title="Comparison of learners",
+        sections=sections,
+        per_table=DATASETS_PER_TABLE,
+        max_pictures=MAX_DATASET_PICTURES,
     )
 
 
 def _pictures(sheet: Sheet, number: int) -> Iterator[Picture]:
     """Yield the plots of a sheet. `number` keeps their names distinct from other sheets'."""
     table = sheet.table
+    if len(table.learners) < 2:
+        return
+    lines = max(_name(sheet, learner).count("\n") for learner in table.learners) + 1
     if table.ranking:
         caption = (
             "Average ranks, with the best on the left. Learners that a thick line joins are closer "
             "than the critical difference (CD), so these datasets do not tell them apart."
         )
-        size = 10.1, 1.5 + 0.14 * len(table.learners)
+        size = WIDE, 1.5 + (0.1 + 0.05 * lines) * len(table.learners)
         draw = partial(_draw_critical_difference, sheet, table.ranking)
         yield Picture(
             f"critical-difference-{number}", "Critical-difference diagram", caption, draw, size
         )
     for index, dataset in enumerate(table.datasets[:MAX_DATASET_PICTURES]):
         caption = "Means, with the interval of each difference from the base."
-        size = 4.9, 1.1 + 0.27 * len(table.learners)
+        size = 4.9, 1.1 + (0.1 + 0.17 * lines) * len(table.learners)
         yield Picture(
             f"means-{number}-{index}", dataset, caption, partial(_draw_means, sheet, dataset), size
         )
+
+
+def _name(sheet: Sheet, learner: str) -> str:
+    return wrapped(sheet.numbered(learner), 26, lines=3)
 
 
 def _draw_means(sheet: Sheet, dataset: str, axes: Axes) -> None:
@@ -60,10 +73,10 @@ def _draw_means(sheet: Sheet, dataset: str, axes: Axes) -> None:
             axes.plot(ends, [index, index], color=colour, linewidth=2)
         axes.plot(cell.mean, index, "o", color=colour, markersize=5.5)
     axes.set_yticks(
-        range(len(table.learners)), [label(sheet.numbered(name), 28) for name in table.learners]
+        range(len(table.learners)), [_name(sheet, name) for name in table.learners], size=8.5
     )
     axes.set(
-        ylim=(len(table.learners) - 0.5, -0.5), xlabel=label(table.metric.replace("_", " "), 50)
+        ylim=(len(table.learners) - 0.5, -0.5), xlabel=label(table.metric.replace("_", " "), 32)
     )
 
 
@@ -85,14 +98,16 @@ def _draw_critical_difference(sheet: Sheet, ranking: Ranking, axes: Axes) -> Non
     axes.plot([1, count], [0, 0], color=INK, linewidth=1)
     for tick in range(1, count + 1):
         axes.plot([tick, tick], [0, -0.2], color=INK, linewidth=1)
-        axes.text(tick, -0.3, str(tick), ha="center", va="bottom")
+        if tick == 1 or tick % (1 + count // 16) == 0:
+            axes.text(tick, -0.3, str(tick), ha="center", va="bottom")
     for index, (name, rank) in enumerate(ordered):
         is_left = index < count / 2
         depth = top + (index if is_left else count - 1 - index)
         edge = 1 - margin if is_left else count + margin
         axes.plot([rank, rank, edge], [0, depth, depth], color=GREY, linewidth=1)
-        text = f"\u00a0{label(sheet.numbered(name), 38)}: {rank:.2f}\u00a0"
-        axes.text(edge, depth, text, ha="right" if is_left else "left", va="center")
+        text = f"{wrapped(sheet.numbered(name), 34)}: {rank:.2f}"
+        side, shift = ("right", -margin / 3) if is_left else ("left", margin / 3)
+        axes.text(edge + shift, depth, text, ha=side, va="center")
     for index, (first, last) in enumerate(groups):
         ends = [ranks[first] - margin / 5, ranks[last] + margin / 5]
         axes.plot(ends, [0.45 + 0.4 * index] * 2, color=BLUE, linewidth=3.5)

@@ -8,7 +8,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 
-from arfflin.common.text import format_number
+from arfflin.common.arrays import Floats, Integers
+from arfflin.common.text import format_number, format_statistic
 from arfflin.core.model import Model
 from arfflin.core.predictions import predicted_classes
 from arfflin.data.dataset import Dataset
@@ -18,7 +19,8 @@ from arfflin.report.html import drawing
 from arfflin.report.html.drawing import GREY, INK, PALETTE, Picture, label, points, sample
 from arfflin.report.html.regression_pictures import drawable_predictors
 
-MAX_WRITTEN_CLASSES = 14
+MAX_CLASSES = 30
+MAX_NARROW_CLASSES = 7
 CURVE_POINTS = 400
 GRID_SIDE = 260
 
@@ -36,20 +38,39 @@ def classification_pictures(result: Result, tested: str) -> Iterator[Picture]:
         yield Picture(
             "decision-regions", "Decision regions", caption, partial(_regions, result.model, data)
         )
-    caption = f"Predictions {tested}. The correct ones are on the diagonal."
-    yield Picture("confusion-matrix", "Confusion matrix", caption, partial(_confusion, metrics))
+    yield _confusion_picture(metrics, tested)
     if np.isfinite(metrics.per_class["roc_area"]).any():
         caption = f"Each class against the rest, {tested}. Guessing follows the diagonal."
-        caption += f" These are the {len(PALETTE)} first." if has_many_classes else ""
-        yield Picture("roc-curves", "ROC curves", caption, partial(_roc, metrics))
+        caption += f" These are the {len(PALETTE)} largest classes." if has_many_classes else ""
+        size = (drawing.WIDE, 4.4) if len(metrics.labels) > MAX_NARROW_CLASSES else (4.9, 3.7)
+        yield Picture("roc-curves", "ROC curves", caption, partial(_roc, metrics), size)
 
 
 def _colour(index: int) -> str:
     return PALETTE[index % len(PALETTE)]
 
 
-def _confusion(metrics: ClassificationMetrics, axes: Axes) -> None:
-    matrix, count = metrics.confusion_matrix, len(metrics.labels)
+def _largest_classes(metrics: ClassificationMetrics, count: int) -> Integers:
+    """Return the indices of the `count` classes with the most rows, in ascending order."""
+    return np.sort(np.argsort(-metrics.confusion_matrix.sum(axis=1), kind="stable")[:count])
+
+
+def _confusion_picture(metrics: ClassificationMetrics, tested: str) -> Picture:
+    matrix, names = metrics.confusion_matrix, list(metrics.labels)
+    caption = f"Predictions {tested}. The correct ones are on the diagonal."
+    if len(names) > MAX_CLASSES:
+        kept = _largest_classes(metrics, MAX_CLASSES - 1)
+        for _ in ("rows", "columns"):
+            matrix = np.vstack([matrix[kept], np.delete(matrix, kept, 0).sum(axis=0)]).T
+        names = [*(names[index] for index in kept), f"({len(names) - len(kept):,} others)"]
+        caption += " The smallest classes are added up, so the last cell also holds errors."
+    is_wide = len(names) > MAX_NARROW_CLASSES
+    size = (drawing.WIDE, 3 + 0.25 * len(names)) if is_wide else (4.9, 3.7)
+    draw = partial(_confusion, matrix, names, is_wide)
+    return Picture("confusion-matrix", "Confusion matrix", caption, draw, size)
+
+
+def _confusion(matrix: Floats, names: list[str], is_wide: bool, axes: Axes) -> None:
     row_fractions = matrix / np.maximum(matrix.sum(axis=1, keepdims=True), 1e-300)
     axes.imshow(
         row_fractions, cmap="Blues", vmin=0, vmax=1.15, aspect="auto", interpolation="nearest"
@@ -57,32 +78,31 @@ def _confusion(metrics: ClassificationMetrics, axes: Axes) -> None:
     axes.grid(False)
     axes.spines[:].set_visible(False)
     axes.set(xlabel="Predicted", ylabel="Actual")
-    if count > MAX_WRITTEN_CLASSES:
-        axes.set(xlabel="Predicted class, from 0", ylabel="Actual class, from 0")
-        return
-    names = [label(text, 18) for text in metrics.labels]
-    rotation: Any = {"rotation": 40, "ha": "right"} if max(map(len, names)) * count > 45 else {}
-    axes.set_xticks(range(count), names, **rotation)
-    axes.set_yticks(range(count), names)
+    limit, width = (28, drawing.WIDE) if is_wide else (16, 4.9)
+    inches = width - 0.5 - min(limit, max(map(len, names))) / drawing.CHARACTERS_PER_INCH
+    for axis in (axes.xaxis, axes.yaxis):
+        drawing.name_ticks(axis, names, inches, limit)
     axes.tick_params(length=0)
-    for (row, column), cell in np.ndenumerate(matrix):
-        colour, size = "white" if row_fractions[row, column] > 0.6 else INK, min(11, 60 / count)
+    cells = {at: _count_text(cell) for at, cell in np.ndenumerate(matrix) if cell or not is_wide}
+    # A digit is 0.64 of the font's size wide, and an inch has 72 points.
+    size = min(10, 100 * inches / len(names) / max(map(len, cells.values()), default=1))
+    for (row, column), text in cells.items():
+        colour = "white" if row_fractions[row, column] > 0.6 else INK
         axes.text(
-            column,
-            row,
-            format_number(float(cell), 1),
-            ha="center",
-            va="center",
-            color=colour,
-            size=size,
+            column, row, text, ha="center", va="center", color=colour, size=size, in_layout=False
         )
+
+
+def _count_text(weight: float) -> str:
+    return format_number(weight, 1) if 1 <= weight < 100 else format_statistic(weight, 2)
 
 
 def _roc(metrics: ClassificationMetrics, axes: Axes) -> None:
     axes.plot([0, 1], [0, 1], color=GREY, linewidth=1)
     lines, names = [], []
-    for index, area in enumerate(metrics.per_class["roc_area"][: len(PALETTE)]):
-        if np.isnan(area):
+    is_wide = len(metrics.labels) > MAX_NARROW_CLASSES
+    for position, index in enumerate(_largest_classes(metrics, len(PALETTE)).tolist()):
+        if np.isnan(area := metrics.per_class["roc_area"][index]):
             continue
         curve = metrics.curve(index)
         x = np.r_[0, curve.false_positives] / curve.negatives
@@ -90,9 +110,10 @@ def _roc(metrics: ClassificationMetrics, axes: Axes) -> None:
         kept = np.unique(
             np.searchsorted(x + y, np.linspace(0, 2, CURVE_POINTS)).clip(0, len(x) - 1)
         )
-        lines += axes.plot(x[kept], y[kept], color=_colour(index), linewidth=1.7)
-        names.append(f"{label(metrics.labels[index], 22)} (area {area:.3f})")
-    axes.legend(lines, names, loc="lower right")
+        lines += axes.plot(x[kept], y[kept], color=_colour(position), linewidth=1.7)
+        names.append(f"{label(metrics.labels[index], 44 if is_wide else 22)} (area {area:.3f})")
+    beside: Any = {"loc": "center left", "bbox_to_anchor": (1.02, 0.5)}
+    axes.legend(lines, names, **beside if is_wide else {"loc": "lower right"})
     axes.set(xlabel="False positive rate", ylabel="True positive rate")
 
 
@@ -109,21 +130,16 @@ def _regions(model: Model, data: Dataset, axes: Axes) -> None:
         attributes, columns = (*attributes, data.target), [*columns, data.column(data.class_index)]
         grids.append(drawing.span(data.target, columns[1], 0))
         predicted = np.repeat(predicted, len(classes), axis=0)
-    edges = [
-        drawing.axis_values(a, _edges(grid)) for a, grid in zip(attributes, grids, strict=True)
-    ]
-    axes.pcolormesh(*edges, tints[predicted], rasterized=True)
+    axes.pcolormesh(*map(_edges, grids), tints[predicted], rasterized=True)
     axes.grid(False)
     rows = sample(*columns, data.column(data.class_index))
-    x, y = (
-        drawing.axis_values(a, column[rows]) for a, column in zip(attributes, columns, strict=True)
-    )
+    x, y = (column[rows] for column in columns)
     points(axes, x, y, [_colour(index) for index in data.y[rows]], alpha=0.9)
     drawing.label_axis(axes.xaxis, attributes[0])
     drawing.label_axis(axes.yaxis, attributes[1])
-    names = [label(text, 18) for text in classes[: len(PALETTE)]]
+    names = drawing.short_labels(classes[: len(PALETTE)], 16)
     handles = [axes.plot([], [], "o", color=_colour(index))[0] for index in range(len(names))]
-    axes.legend(handles, names, loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3)
+    axes.figure.legend(handles, names, loc="outside lower center", ncols=3, columnspacing=1)
 
 
 def _edges(centres: Any) -> Any:

@@ -2,21 +2,23 @@
 
 import io
 import re
+import textwrap
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
 import matplotlib
 import numpy as np
-from matplotlib import dates
+from matplotlib import ticker
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from arfflin.common.arrays import Floats, Integers
 from arfflin.common.text import escape_controls, shorten
 from arfflin.data.attribute import Attribute, Kind
+from arfflin.report.html.ticks import fitting_ticks
 
 INK, BLUE, ORANGE, GREY = "#22303c", "#1f6fb2", "#d55e00", "#8a96a0"
 PALETTE = (
@@ -34,6 +36,10 @@ PALETTE = (
 MAX_POINTS = 5000
 MAX_VECTOR_POINTS = 400
 """More points than this are drawn as pixels, which keeps a page small."""
+CHARACTERS_PER_INCH = 12
+"""About so many digits or letters of a tick's label fit in an inch."""
+WIDE = 10.1
+"""The width in inches of a picture that takes a whole row of the page."""
 
 _STYLE: Any = {
     "text.parse_math": False,
@@ -83,6 +89,11 @@ class Picture:
         with _style_context(self.name):
             figure = Figure(self.size, layout="constrained")
             self.draw(figure.subplots())
+            for axis in (axis for axes in figure.axes for axis in (axes.xaxis, axes.yaxis)):
+                if type(axis.get_major_formatter()) is ticker.ScalarFormatter and (
+                    type(axis.get_major_locator()) is ticker.AutoLocator
+                ):
+                    fit_ticks(axis)
             if format == "png":
                 figure.suptitle(self.title, fontweight="bold")
             figure.savefig(file := io.BytesIO(), format=format, dpi=150, **savefig_options)
@@ -104,6 +115,20 @@ def _style_context(name: str) -> Iterator[None]:
 def label(text: str, limit: int = 36) -> str:
     """Return `text` on one line of at most `limit` characters, with control characters escaped."""
     return shorten(escape_controls(" ".join(text.split())), limit)
+
+
+def wrapped(text: str, width: int, lines: int = 2) -> str:
+    """Return `text` as `label` does, but on up to so many `lines` of `width` characters."""
+    parts = textwrap.wrap(label(text, width * lines), width, break_on_hyphens=False)
+    return "\n".join([*parts[: lines - 1], shorten(" ".join(parts[lines - 1 :]), width)]).strip()
+
+
+def short_labels(texts: Sequence[str], limit: int) -> list[str]:
+    """Return `texts` as `label` does, with their numbers from 1 if that makes any two alike."""
+    short = [label(text, limit) for text in texts]
+    if len(set(short)) == len(set(texts)):
+        return short
+    return [f"{label(text, limit - 4)} ({number})" for number, text in enumerate(texts, 1)]
 
 
 def sample(*columns: Floats) -> Integers:
@@ -137,20 +162,46 @@ def points(axes: Axes, x: Any, y: Any, colour: Any = BLUE, **style: Any) -> Any:
     )
 
 
-def axis_values(attribute: Attribute, values: Floats) -> Any:
-    """Return `values` of `attribute` as matplotlib takes them, with dates as `datetime64`."""
-    return values.astype("M8[ms]") if attribute.kind is Kind.DATE else values
+class _FittedLocator(ticker.Locator):
+    """Places as many ticks as have room, once the layout has given the axis its length."""
+
+    def __init__(self, is_date: bool) -> None:
+        self.is_date = is_date
+        self.labels: dict[float, str] = {}
+
+    def __call__(self) -> list[float]:
+        axis: Any = self.axis
+        box, is_across = axis.axes.bbox, axis.axis_name == "x"
+        inches = (box.width if is_across else box.height) / axis.axes.figure.dpi
+        # Labels that lie above one another need only their height.
+        room = inches * CHARACTERS_PER_INCH * (1 if is_across else 3)
+        low, high = sorted(axis.get_view_interval())
+        self.labels = fitting_ticks(low, high, room, is_date=self.is_date)
+        return list(self.labels)
 
 
-def label_axis(axis: Any, attribute: Attribute) -> None:
-    """Label `axis` with the name of `attribute`, and set ticks for its dates or labels."""
-    axis.set_label_text(label(attribute.name, 50))
+def fit_ticks(axis: Any, is_date: bool = False) -> None:
+    """Give `axis` ticks that do not overprint, of numbers or of milliseconds as dates."""
+    axis.set_major_locator(locator := _FittedLocator(is_date))
+    axis.set_major_formatter(lambda value, _: locator.labels.get(value, ""))
+
+
+def name_ticks(axis: Any, texts: Sequence[str], inches: float = 3.2, limit: int = 20) -> None:
+    """Put `texts` at 0, 1, 2 and so on, slanted if they would touch on an axis of `inches`."""
+    names, room = short_labels(texts, limit), inches * CHARACTERS_PER_INCH / len(texts)
+    is_crowded = axis.axis_name == "x" and max(map(len, names)) + 1 > room
+    slant = {"rotation": 45 if room > 3 else 90, "ha": "right", "va": "center"}
+    style = slant | {"rotation_mode": "anchor"} if is_crowded else {}
+    axis.set_ticks(range(len(names)), names, size=9.5 if len(names) < 12 else 8, **style)
+
+
+def label_axis(axis: Any, attribute: Attribute, prefix: str = "") -> None:
+    """Label `axis` with `prefix` and the name of `attribute`, and tick its dates or labels."""
+    axis.set_label_text(wrapped(prefix + attribute.name, 36))
     if attribute.kind is Kind.DATE:
-        locator = dates.AutoDateLocator(minticks=2, maxticks=6)  # type: ignore[no-untyped-call]
-        axis.set_major_locator(locator)
-        axis.set_major_formatter(dates.ConciseDateFormatter(locator))  # type: ignore[no-untyped-call]
+        fit_ticks(axis, is_date=True)
     if 0 < len(attribute.labels) <= 20:
-        axis.set_ticks(range(len(attribute.labels)), [label(text, 12) for text in attribute.labels])
+        name_ticks(axis, attribute.labels)
 
 
 def span(attribute: Attribute, column: Floats, count: int) -> Floats:
@@ -160,6 +211,7 @@ def span(attribute: Attribute, column: Floats, count: int) -> Floats:
     """
     if attribute.is_nominal:
         return np.arange(len(attribute.labels), dtype=float)
-    low, high = np.nanmin(column), np.nanmax(column)
+    finite = column[np.isfinite(column)]
+    low, high = finite.min(), finite.max()
     margin = 0.05 * (high - low) or 0.5
     return np.linspace(low - margin, high + margin, count)

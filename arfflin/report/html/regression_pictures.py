@@ -9,11 +9,13 @@ from scipy import special
 
 from arfflin.common.arrays import Floats
 from arfflin.core.predictions import Predictions
+from arfflin.data.attribute import Kind
 from arfflin.data.dataset import Dataset
 from arfflin.diagnostics.diagnose import Diagnostics
 from arfflin.evaluation.result import Result
 from arfflin.report.html import drawing
-from arfflin.report.html.drawing import BLUE, GREY, INK, ORANGE, Picture, label, points, sample
+from arfflin.report.html.drawing import BLUE, GREY, INK, ORANGE, Picture, points, sample
+from arfflin.report.html.effects import effects_of
 
 MAX_COEFFICIENTS = 25
 
@@ -57,7 +59,7 @@ def regression_pictures(
         "Residuals against fitted",
         "Look for an even band around 0. A curve means a missing term; a funnel, uneven spread."
         + remark,
-        partial(_residuals, predictions.predicted, residuals, data.is_weighted),
+        partial(_residuals, predictions.predicted, residuals, data),
     )
     qq_residuals = diagnostics.fit.standardised if diagnostics else residuals
     if len(np.unique(qq_residuals[np.isfinite(qq_residuals)][:1000])) > 1:
@@ -76,7 +78,7 @@ def drawable_predictors(data: Dataset) -> int:
     is_drawable = len(indices) <= 2 and all(
         not data.attributes[index].is_pooled
         and len(data.attributes[index].labels) <= 20
-        and not np.isnan(data.column(index)).all()
+        and np.isfinite(data.column(index)).any()
         for index in indices
     )
     return len(indices) if is_drawable else 0
@@ -85,40 +87,42 @@ def drawable_predictors(data: Dataset) -> int:
 def _line(result: Result, data: Dataset, has_band: bool, axes: Axes) -> None:
     [attribute], x = data.predictors, data.column(data.predictor_places[0])
     grid = drawing.span(attribute, x, 200)
-    new, grid_x = Dataset.from_columns([attribute], [grid]), drawing.axis_values(attribute, grid)
+    new = Dataset.from_columns([attribute], [grid])
     fitted, bounds = result.model.predict(new), result.model.intervals(new) if has_band else {}
     for kind, alpha in (("prediction", 0.1), ("confidence", 0.22)) if bounds else ():
         low, high = bounds[f"{kind}_lower"], bounds[f"{kind}_upper"]
         if attribute.is_nominal:
-            axes.bar(grid_x, high - low, 0.4, low, color=ORANGE, alpha=alpha)
+            axes.bar(grid, high - low, 0.4, low, color=ORANGE, alpha=alpha)
         else:
-            axes.fill_between(grid_x, low, high, color=ORANGE, alpha=alpha, linewidth=0)
+            axes.fill_between(grid, low, high, color=ORANGE, alpha=alpha, linewidth=0)
     if attribute.is_nominal:
         axes.hlines(fitted, grid - 0.2, grid + 0.2, color=ORANGE, linewidth=2, zorder=4)
     else:
-        axes.plot(grid_x, fitted, color=ORANGE, linewidth=1.8, zorder=4)
+        axes.plot(grid, fitted, color=ORANGE, linewidth=1.8, zorder=4)
     rows, axes.use_sticky_edges = sample(x, np.where(data.weights > 0, data.y, np.nan)), False
-    points(axes, drawing.axis_values(attribute, x[rows]), data.y[rows])
+    points(axes, x[rows], data.y[rows])
     drawing.label_axis(axes.xaxis, attribute)
-    axes.set_ylabel(label(data.target.name, 50))
+    drawing.label_axis(axes.yaxis, data.target)
 
 
 def _against_actual(predictions: Predictions, axes: Axes) -> None:
     counted = np.where(predictions.weights > 0, predictions.actual, np.nan)
-    rows, name = sample(counted, predictions.predicted), label(predictions.target.name)
+    rows = sample(counted, predictions.predicted)
     actual, predicted = predictions.actual[rows], predictions.predicted[rows]
     points(axes, actual, predicted)
     if len(rows):
         bounds = [min(actual.min(), predicted.min()), max(actual.max(), predicted.max())]
         axes.plot(bounds, bounds, color=GREY, linewidth=1)
-    axes.set(xlabel=f"Actual {name}", ylabel=f"Predicted {name}")
+    drawing.label_axis(axes.xaxis, predictions.target, "Actual ")
+    drawing.label_axis(axes.yaxis, predictions.target, "Predicted ")
 
 
-def _residuals(fitted: Floats, residuals: Floats, is_weighted: bool, axes: Axes) -> None:
+def _residuals(fitted: Floats, residuals: Floats, data: Dataset, axes: Axes) -> None:
     rows = sample(fitted, residuals)
     points(axes, fitted[rows], residuals[rows])
     axes.axhline(0, color=GREY, linewidth=1)
-    axes.set(xlabel="Fitted value", ylabel="Residual × √weight" if is_weighted else "Residual")
+    axes.set(xlabel="Fitted value", ylabel="Residual × √weight" if data.is_weighted else "Residual")
+    drawing.fit_ticks(axes.xaxis, data.target.kind is Kind.DATE)
 
 
 def _quantiles(residuals: Floats, axes: Axes) -> None:
@@ -139,14 +143,11 @@ def _influence(diagnostics: Diagnostics, axes: Axes) -> None:
     fit = diagnostics.fit
     rows = sample(fit.leverage, fit.standardised, fit.cooks_distance)
     points(axes, fit.leverage[rows], fit.standardised[rows])
+    named = {}
     for row in diagnostics.influential[:3]:
         index = int(np.searchsorted(fit.rows, row.row))
         if np.isfinite(row.cooks_distance):
-            point = fit.leverage[index], fit.standardised[index]
-            points(axes, [point[0]], [point[1]], ORANGE, alpha=1, s=26)
-            axes.annotate(
-                f"row {row.row}", point, (-4, 4), textcoords="offset points", ha="right", size=8.5
-            )
+            named[f"row {row.row}"] = fit.leverage[index], fit.standardised[index]
     axes.axhline(0, color=GREY, linewidth=1)
     axes.margins(0.08)
     axes.set(xlim=(0, axes.get_xlim()[1]), ylim=axes.get_ylim())
@@ -154,29 +155,41 @@ def _influence(diagnostics: Diagnostics, axes: Axes) -> None:
     limit = np.sqrt(0.5 * fit.inference.rank * (1 - leverage) / leverage)
     axes.plot(leverage, limit, "--", leverage, -limit, "--", color=GREY, linewidth=1)
     axes.set(xlabel="Leverage", ylabel="Standardised residual")
+    _name_points(axes, named)
+
+
+def _name_points(axes: Axes, named: dict[str, tuple[float, float]]) -> None:
+    """Mark some points and write their names beside them, each below any that it would touch."""
+    above = 1.04
+    for name, point in sorted(named.items(), key=lambda item: -item[1][1]):
+        x, y = axes.transLimits.transform(point)
+        above = min(y + 0.02, above - 0.05)
+        side, shift = ("right", -0.02) if x > 0.3 else ("left", 0.02)
+        points(axes, [point[0]], [point[1]], ORANGE, alpha=1, s=26)
+        axes.text(x + shift, above, name, transform=axes.transAxes, ha=side, va="center", size=8.5)
 
 
 def _coefficients_picture(diagnostics: Diagnostics, is_wide: bool) -> Picture:
-    estimates, terms = diagnostics.inference.coefficients.values(), diagnostics.fit.view.terms
-    table = np.array([(e.estimate, e.lower, e.upper) for e in estimates])
-    centred = diagnostics.fit.terms - [term.mean for term in terms]
-    table *= np.sqrt(np.average(centred**2, axis=0, weights=diagnostics.fit.weights))[:, None]
+    effects = [effect for effect in effects_of(diagnostics) if effect.estimate]
+    estimates = filter(None, (effect.estimate for effect in effects))
+    table = np.reshape([(e.estimate, e.lower, e.upper) for e in estimates], (-1, 3))
+    table *= np.array([effect.deviation for effect in effects])[:, None]
     shown = np.sort(np.argsort(-np.abs(table[:, 0]), kind="stable")[:MAX_COEFFICIENTS])
+    is_wide = is_wide or len(shown) > 12
+    names = drawing.short_labels([effects[index].name for index in shown], 44 if is_wide else 22)
 
     def draw(axes: Axes) -> None:
         indices = np.arange(len(shown))
         axes.axvline(0, color=GREY, linewidth=1)
         axes.hlines(indices, table[shown, 1], table[shown, 2], color=BLUE, linewidth=2)
         axes.plot(table[shown, 0], indices, "o", color=INK, markersize=5)
-        axes.set_yticks(indices, [label(terms[index].name, 26) for index in shown])
-        axes.set(
-            ylim=(len(shown) - 0.5, -0.5), xlabel="Change in the class per deviation of the term"
-        )
+        axes.set_yticks(indices, names)
+        axes.set(ylim=(len(shown) - 0.5, -0.5), xlabel="Change in the class per deviation")
 
     kind = (
         "approximate " if diagnostics.inference.caveats else ""
     ) + f"{diagnostics.inference.confidence:.0%}"
     caption = f"Each on one scale, with its {kind} interval. One that crosses 0 may have no effect."
-    caption += f" These are the {len(shown)} largest." if len(shown) < len(terms) else ""
-    size = (10.1, 1.4 + 0.2 * len(shown)) if is_wide else (4.9, 3.7)
+    caption += f" These are the {len(shown)} largest." if len(shown) < len(effects) else ""
+    size = (drawing.WIDE, 1.4 + 0.2 * len(shown)) if is_wide else (4.9, 3.7)
     return Picture("coefficients", "Coefficients with intervals", caption, draw, size)

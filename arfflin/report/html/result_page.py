@@ -13,9 +13,11 @@ from arfflin.diagnostics.diagnose import Diagnostics
 from arfflin.diagnostics.fit import Fit
 from arfflin.evaluation.measures import BUILT_IN
 from arfflin.evaluation.result import Evaluation, Result
+from arfflin.linear.significance import Estimate
 from arfflin.linear.significance_text import remarks
 from arfflin.report.html.classification_pictures import classification_pictures
-from arfflin.report.html.drawing import Picture
+from arfflin.report.html.drawing import Picture, label
+from arfflin.report.html.effects import Effect, effects_of
 from arfflin.report.html.regression_pictures import regression_pictures
 from arfflin.report.html.templates import rendered
 from arfflin.report.text import TESTED, Contents, report
@@ -53,6 +55,7 @@ class ResultPage:
     def html(self, whole_page: bool = True) -> str:
         """Return the page's HTML, or only a fragment for a notebook unless `whole_page`."""
         result, diagnostics = self.result, self._diagnostics
+        effects = effects_of(diagnostics) if diagnostics else []
         text = report(result, self.contents).strip()
         if len(text) > MAX_REPORT_CHARACTERS:
             half = MAX_REPORT_CHARACTERS // 2
@@ -70,8 +73,10 @@ class ResultPage:
             notes=[note[:1].upper() + note[1:1000] for note in result.notes[:30]],
             pictures=self.pictures,
             diagnostics=diagnostics,
-            coefficients=_coefficient_table(diagnostics) if diagnostics else None,
-            remarks=remarks(diagnostics.inference) if diagnostics else [],
+            coefficients=_coefficient_table(diagnostics, effects) if diagnostics else None,
+            remarks=_effect_remarks(effects) + remarks(diagnostics.inference)
+            if diagnostics
+            else [],
             influence=diagnostics.influence_table()
             if diagnostics and diagnostics.influential
             else None,
@@ -115,29 +120,44 @@ def _headline(measure: Measure, value: float, digits: int) -> tuple[str, str]:
     return title, f"{value:.1%}" if measure.is_fraction else format_statistic(value, digits)
 
 
-def _coefficient_table(diagnostics: Diagnostics) -> list[list[str]]:
+def _coefficient_table(diagnostics: Diagnostics, effects: list[Effect]) -> list[list[str]]:
     tests = diagnostics.inference
     level, mark = f"{tests.confidence:.0%}", "*" if tests.caveats else ""
     error = "HC3 error" if tests.robust else "Standard error"
     rows = [["Term", "Estimate", error, "t", f"p{mark}", f"{level} from", "to", "VIF"]]
-    intercept = [("(intercept)", tests.intercept)] if tests.intercept else []
-    for name, e in [*list(tests.coefficients.items())[:MAX_TABLE_ROWS], *intercept]:
-        cells = [
-            format_statistic(e.estimate, 5),
-            format_statistic(e.standard_error, 4),
-            format_statistic(e.t, 3),
-            format_p_value(e.p),
-        ]
-        vif = format_statistic(diagnostics.vif[name], 3) if e is not tests.intercept else ""
-        rows.append(
-            [name[:200], *cells, format_statistic(e.lower, 4), format_statistic(e.upper, 4), vif]
-        )
+    for effect in effects[:MAX_TABLE_ROWS]:
+        vif = format_statistic(diagnostics.vif[effect.name], 3) if effect.is_term else ""
+        rows.append([label(effect.name, 200), *_estimate_cells(effect.estimate), vif])
+    if tests.intercept:
+        rows.append(["(intercept)", *_estimate_cells(tests.intercept), ""])
     return rows
 
 
-def write_html(result: Result, path: PathLike) -> None:
-    """Write the report and pictures of `result` to `path`, as one self-contained page."""
-    ResultPage(result).write(path)
+def _estimate_cells(e: Estimate | None) -> list[str]:
+    if e is None:
+        return ["0", "reference", "", "", "", ""]
+    return [
+        format_statistic(e.estimate, 5),
+        format_statistic(e.standard_error, 4),
+        format_statistic(e.t, 3),
+        format_p_value(e.p),
+        format_statistic(e.lower, 4),
+        format_statistic(e.upper, 4),
+    ]
+
+
+def _effect_remarks(effects: list[Effect]) -> list[str]:
+    """Return sentences that say how the table differs from the model's own equation."""
+    sentences = []
+    if any(effect.terms and not effect.is_term for effect in effects):
+        sentences.append(
+            "A label's estimate is its difference from the reference: the sum of the terms that "
+            "hold it in the equation below. Labels that the model does not tell apart share one."
+        )
+    if len(effects) > MAX_TABLE_ROWS:
+        left_out = pluralize(len(effects) - MAX_TABLE_ROWS, "further row")
+        sentences.append(f"The table leaves out {left_out}; --format json has every coefficient.")
+    return sentences
 
 
 def write_plots(result: Result, folder: PathLike) -> None:
