@@ -59,7 +59,7 @@ def blocks_of(
 def _wrap(heading: str, width: int) -> list[str]:
     """Return the lines of `heading`, as narrow as its longest word and `width` allow."""
     longest = min(max(map(len, heading.split()), default=1), MAX_WORD)
-    width = max(width, longest, min(len(heading) // 4, MAX_WORD))
+    width = max(width, longest, min(len(heading) // 3, MAX_WORD))
     return textwrap.wrap(heading, width, break_on_hyphens=False) or [""]
 
 

@@ -16,7 +16,7 @@ _LATEX = str.maketrans(
         "*": "{*}",
     }
 )  # fmt: skip
-LATEX_LINE = 76
+LATEX_LINE = 80
 """About so many small characters fit across the text of the article class."""
 LATEX_NAME_WIDTH = 30
 LATEX_TABLE_LINES = 36
@@ -75,26 +75,32 @@ def latex(sheet: Sheet) -> str:
     remarks = [sheet.legend(*_LATEX_MARKS.values()), *map(_escape_latex, sheet.remarks_on_missing)]
     if table.ranking and table.ranking.datasets > 1:
         remarks.append(_escape_latex(sheet.friedman))
-    tabulars, is_wrapped = _latex_tabulars(sheet)
+    usual = has_row_per_learner(sheet)
+    layouts = (_latex_tabulars(sheet, is_transposed) for is_transposed in (usual, not usual))
+    tabulars, needs_key = min(layouts, key=lambda layout: len(layout[0]))
     floats = [tabulars[0]]
     for tabular in tabulars[1:]:
         if (floats[-1] + tabular).count(r"\\") > LATEX_TABLE_LINES:
             floats.append(tabular)
         else:
             floats[-1] += f"\n\\par\\medskip\n{tabular}"
-    if is_wrapped and not has_row_per_learner(sheet):
+    if needs_key:
         key = "; ".join(_escape_latex(sheet.numbered(name)) for name in table.learners)
         floats[-1] += f"\n\\par\\smallskip {key}."
     captions = [f"{title}. {' '.join(remarks)}", *[f"{title}, continued."] * (len(floats) - 1)]
     return "\n".join(
-        f"\\begin{{table}}[thbp]\n\\caption{{{caption}}}\n\\centering\\footnotesize\n"
+        f"\\begin{{table}}[thbp]\n\\caption{{{caption}}}\n\\smallskip\\centering\\footnotesize\n"
         f"{content}\n\\end{{table}}\n"
         for caption, content in zip(captions, floats, strict=True)
     )
 
 
-def _latex_tabulars(sheet: Sheet) -> tuple[list[str], bool]:
-    """Return the means as `tabular`s that each fit the page, and whether a heading is wrapped."""
+def _latex_tabulars(sheet: Sheet, is_transposed: bool) -> tuple[list[str], bool]:
+    """Return the means as `tabular`s that each fit the page, and whether a key is needed.
+
+    Each learner has a row if `is_transposed`, or else a column. A key gives in one piece the names
+    that the headings wrap.
+    """
     table, learners = sheet.table, sheet.table.learners
     rows = [["Dataset", *map(sheet.numbered, learners)]]
     rows += [[d, *(_latex_mean(sheet, d, n) for n in learners)] for d in table.datasets]
@@ -102,7 +108,7 @@ def _latex_tabulars(sheet: Sheet) -> tuple[list[str], bool]:
     if table.ranking:
         rows.append(["Average rank", *(f"{table.ranking.average_ranks[n]:.2f}" for n in learners)])
     body = len(table.datasets)
-    if is_transposed := has_row_per_learner(sheet):
+    if is_transposed:
         rows[0][0], body = "Learner", len(learners)
         rows = [list(column) for column in zip(*rows, strict=True)]
     names, *columns = zip(*rows, strict=True)
@@ -110,7 +116,8 @@ def _latex_tabulars(sheet: Sheet) -> tuple[list[str], bool]:
     room = LATEX_LINE - min(max(map(len, names)), LATEX_NAME_WIDTH) - 3
     headings = [_one_line(column[0]) for column in columns]
     blocks = blocks_of(headings, widths, room, gap=3, repeated=0 if is_transposed else 1)
-    return [_tabular(b, rows, body) for b in blocks], any(len(b.headings) > 1 for b in blocks)
+    needs_key = not is_transposed and any(len(block.headings) > 1 for block in blocks)
+    return [_tabular(block, rows, body) for block in blocks], needs_key
 
 
 def _latex_mean(sheet: Sheet, dataset: str, learner: str) -> str:

@@ -83,6 +83,9 @@ def _confusion(matrix: Floats, names: list[str], is_wide: bool, axes: Axes) -> N
     for axis in (axes.xaxis, axes.yaxis):
         drawing.name_ticks(axis, names, inches, limit)
     axes.tick_params(length=0)
+    borders = np.arange(len(names) - 1) + 0.5
+    for lines in (axes.hlines, axes.vlines):
+        lines(borders, -0.5, len(names) - 0.5, color="#e3eaf1", linewidth=0.6)
     cells = {at: _count_text(cell) for at, cell in np.ndenumerate(matrix) if cell or not is_wide}
     # A digit is 0.64 of the font's size wide, and an inch has 72 points.
     size = min(10, 100 * inches / len(names) / max(map(len, cells.values()), default=1))

@@ -1,4 +1,4 @@
-"""Sorting a column's values into bins, and finding the attributes that tell most about the class."""
+"""Sorting a column's values into bins, and finding the attributes that tell the class."""
 
 from dataclasses import dataclass
 

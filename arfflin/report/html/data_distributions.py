@@ -107,9 +107,8 @@ class Scale:
         cut = math.ceil(len(values) / 200) if len(values) >= 20 else 0
         start, end = np.partition(scaled, [cut, -1 - cut])[[cut, -1 - cut]]
         if end > start:
-            scaled = scaled[
-                (scaled >= start - 3 * (end - start)) & (scaled <= end + 3 * (end - start))
-            ]
+            reach = 3 * (end - start)
+            scaled = scaled[(scaled >= start - reach) & (scaled <= end + reach)]
         low, high = float(scaled.min()), float(scaled.max())
         bins = min(MAX_BINS, max(6, round(2 * len(values) ** 0.4)))
         is_whole = unit == 1 and max(-low, high) < 2**51 and bool((scaled == np.rint(scaled)).all())
@@ -162,16 +161,12 @@ class Distribution:
         return format_statistic(self.weights.sum(axis=1).max(), 4)
 
     @property
-    def stacks(self) -> list[list[tuple[int, float, float]]]:
-        """Each bar's parts: the group, the start and the length, where the longest bar is 100."""
+    def parts(self) -> Floats:
+        """The start and length of each part of a bar, of shape (bars, groups, 2), up to 100."""
         lengths = self.weights / self.weights.sum(axis=1).max() * 100
         # A bar of a few rows among a million is still to be seen.
         lengths /= lengths.sum(axis=1, keepdims=True).clip(1e-300, 1)
-        starts = (np.cumsum(lengths, axis=1) - lengths).round(2)
-        return [
-            [(group, start[group], length[group]) for group in np.flatnonzero(length).tolist()]
-            for start, length in zip(starts, lengths.round(2), strict=True)
-        ]
+        return np.stack([np.cumsum(lengths, axis=1) - lengths, lengths], axis=2).round(1)
 
 
 def distribution_of(data: Dataset, index: int, groups: Groups) -> Distribution:

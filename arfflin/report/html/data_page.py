@@ -9,7 +9,7 @@ from arfflin.common.errors import pluralize
 from arfflin.common.text import format_statistic
 from arfflin.data.dataset import Dataset
 from arfflin.report.html.data_bins import Relevance, relevance_of
-from arfflin.report.html.data_distributions import distribution_of, groups_of
+from arfflin.report.html.data_distributions import BAND_COLOURS, distribution_of, groups_of
 from arfflin.report.html.drawing import label
 from arfflin.report.html.scatter_matrix import scatter_matrix
 from arfflin.report.html.templates import rendered
@@ -18,6 +18,7 @@ MAX_DISTRIBUTIONS = 100
 MAX_MISSING = 30
 MAX_TELLING = 10
 MAX_SCATTERED = 5
+MANY_LABELS = 15
 STRETCHES = 100
 MAX_NAME = 120
 
@@ -56,7 +57,8 @@ def data_page(data: Dataset, columns: list[Column], whole_page: bool = True) -> 
         title=f"A look at {label(data.relation, MAX_NAME)}",
         headlines=_headlines(data, columns),
         target=names[data.class_index] if target else None,
-        is_banded=bool(target) and data.target.is_number,
+        is_numeric=bool(target) and data.target.is_number,
+        is_banded=bool(target) and columns[data.class_index]["distinct"] > len(BAND_COLOURS),
         is_weighted=data.is_weighted,
         groups=groups,
         notes=_omissions(data, relevance, len(shown)),
@@ -78,12 +80,19 @@ def _scattered(data: Dataset, columns: list[Column], ranked: list[int]) -> list[
 
     def can_be_axis(index: int) -> bool:
         attribute, column = data.attributes[index], columns[index]
-        is_identifier = column["unique"] == column["distinct"] and not attribute.is_number
-        return column["distinct"] > 1 and not (attribute.children or is_identifier)
+        if column["distinct"] < 2 or attribute.children:
+            return False
+        if attribute.is_number:
+            return column["distinct"] > 2 or bool(np.isfinite(data.column(index)).any())
+        return bool(column["unique"] < column["distinct"])
 
     if not data.weights.any():
         return []
     best, target = list(filter(can_be_axis, ranked)), data.target_index
+    # Labels that are too many to name make a poor axis, so they are a last resort.
+    best.sort(
+        key=lambda i: not data.attributes[i].is_number and columns[i]["distinct"] > MANY_LABELS
+    )
     if target is not None and can_be_axis(target) and (data.target.is_number or len(best) < 2):
         return [*best[: MAX_SCATTERED - 1], target]
     return best[:MAX_SCATTERED]
@@ -134,9 +143,7 @@ def _omissions(data: Dataset, relevance: Relevance, shown: int) -> list[str]:
         )
     if relevance.unranked:
         which = "with the fewest values other than 0" if data.is_sparse else "that come last"
-        notes.append(
-            f"The ranking leaves out {pluralize(relevance.unranked, 'attribute')} {which}."
-        )
+        notes.append(f"The ranking leaves out the {relevance.unranked:,} attributes {which}.")
     if relevance.rows:
         notes.append(f"The attributes are ranked on a random {relevance.rows:,} rows.")
     if weightless := int((data.weights == 0).sum()):

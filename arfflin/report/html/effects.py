@@ -16,6 +16,9 @@ from arfflin.diagnostics.fit import Fit
 from arfflin.linear.numerics import root_mean_square
 from arfflin.linear.significance import Estimate, significance
 
+MAX_REFERENCES = 10
+"""More labels without an effect than this would crowd out those that have one."""
+
 
 @dataclass(frozen=True)
 class Effect:
@@ -69,7 +72,11 @@ def _label_effects(fit: Fit, column: int, indices: list[int]) -> Iterator[Effect
     codes = integer_codes(fit.view.data.column(column)[fit.rows - 1])
     weights = np.bincount(codes + 1, fit.weights, len(holders) + 1)[1:]
     shares = weights / (weights.sum() or 1)
-    for label in sorted(np.flatnonzero(weights), key=lambda label: len(holders[label])):
+    labels = sorted(np.flatnonzero(weights), key=lambda label: len(holders[label]))
+    if (references := sum(not holders[label] for label in labels)) > MAX_REFERENCES:
+        yield Effect(f"{attribute.name}: {references:,} other labels", (), 0.0, is_term=False)
+        labels = labels[references:]
+    for label in labels:
         held = holders[label]
         is_term = len(held) == 1 and terms[held[0]].labels == (label,)
         name = terms[held[0]].name if is_term else f"{attribute.name}={attribute.labels[label]}"

@@ -74,9 +74,7 @@ class ResultPage:
             pictures=self.pictures,
             diagnostics=diagnostics,
             coefficients=_coefficient_table(diagnostics, effects) if diagnostics else None,
-            remarks=_effect_remarks(effects) + remarks(diagnostics.inference)
-            if diagnostics
-            else [],
+            remarks=_remarks(diagnostics, effects) if diagnostics else [],
             influence=diagnostics.influence_table()
             if diagnostics and diagnostics.influential
             else None,
@@ -146,8 +144,8 @@ def _estimate_cells(e: Estimate | None) -> list[str]:
     ]
 
 
-def _effect_remarks(effects: list[Effect]) -> list[str]:
-    """Return sentences that say how the table differs from the model's own equation."""
+def _remarks(diagnostics: Diagnostics, effects: list[Effect]) -> list[str]:
+    """Return sentences that say how to read the coefficient table, and what it leaves out."""
     sentences = []
     if any(effect.terms and not effect.is_term for effect in effects):
         sentences.append(
@@ -157,7 +155,7 @@ def _effect_remarks(effects: list[Effect]) -> list[str]:
     if len(effects) > MAX_TABLE_ROWS:
         left_out = pluralize(len(effects) - MAX_TABLE_ROWS, "further row")
         sentences.append(f"The table leaves out {left_out}; --format json has every coefficient.")
-    return sentences
+    return sentences + remarks(diagnostics.inference)
 
 
 def write_plots(result: Result, folder: PathLike) -> None:

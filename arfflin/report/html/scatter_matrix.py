@@ -15,7 +15,7 @@ from arfflin.report.html.data_distributions import Groups, Scale
 from arfflin.report.html.drawing import Picture
 
 MAX_ROWS = 2000
-MAX_LABELS = 7
+MAX_LABELS = 9
 MARGIN = 0.06
 
 

@@ -37,7 +37,7 @@ def fitting_ticks(
         is_whole: Whether only whole numbers may be ticks.
     """
     low, high = float(low), float(high)
-    if not (math.isfinite(low) and math.isfinite(high) and low < high):
+    if not (math.isfinite(low) and math.isfinite(high) and low / 2 < high / 2):
         return {}
     is_date = is_date and max(-low, high) < MAX_MILLISECONDS
     crowded: Ticks = {}
@@ -46,7 +46,7 @@ def fitting_ticks(
             return ticks or dict(list(crowded.items())[len(crowded) // 2 :][:1])
         # Halves keep the differences finite.
         nearest = min(b / 2 - a / 2 for a, b in itertools.pairwise(ticks))
-        if nearest * room >= (max(map(len, ticks.values())) + GAP) * (high / 2 - low / 2):
+        if room * (nearest / (high / 2 - low / 2)) >= max(map(len, ticks.values())) + GAP:
             return ticks
         crowded = ticks
     return {}
