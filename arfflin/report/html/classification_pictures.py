@@ -16,7 +16,7 @@ from arfflin.data.dataset import Dataset
 from arfflin.evaluation.classification import ClassificationMetrics
 from arfflin.evaluation.result import Result
 from arfflin.report.html import drawing
-from arfflin.report.html.drawing import GREY, INK, PALETTE, Picture, label, points, sample
+from arfflin.report.html.drawing import GREY, INK, PALETTE, Picture, points, sample
 from arfflin.report.html.regression_pictures import drawable_predictors
 
 MAX_CLASSES = 30
@@ -35,9 +35,10 @@ def classification_pictures(result: Result, tested: str) -> Iterator[Picture]:
         )
         caption += drawing.sample_remark(len(data))
         caption += " Colours repeat after ten classes." if has_many_classes else ""
-        yield Picture(
-            "decision-regions", "Decision regions", caption, partial(_regions, result.model, data)
-        )
+        most = max(len(attribute.labels) for attribute in data.attributes)
+        size = (drawing.WIDE, 5.8) if most > MAX_NARROW_CLASSES else (4.9, 3.7)
+        draw = partial(_regions, result.model, data)
+        yield Picture("decision-regions", "Decision regions", caption, draw, size)
     yield _confusion_picture(metrics, tested)
     if np.isfinite(metrics.per_class["roc_area"]).any():
         caption = f"Each class against the rest, {tested}. Guessing follows the diagonal."
@@ -104,7 +105,9 @@ def _roc(metrics: ClassificationMetrics, axes: Axes) -> None:
     axes.plot([0, 1], [0, 1], color=GREY, linewidth=1)
     lines, names = [], []
     is_wide = len(metrics.labels) > MAX_NARROW_CLASSES
-    for position, index in enumerate(_largest_classes(metrics, len(PALETTE)).tolist()):
+    shown = _largest_classes(metrics, len(PALETTE)).tolist()
+    short = drawing.short_labels([metrics.labels[index] for index in shown], 44 if is_wide else 22)
+    for position, index in enumerate(shown):
         if np.isnan(area := metrics.per_class["roc_area"][index]):
             continue
         curve = metrics.curve(index)
@@ -114,7 +117,7 @@ def _roc(metrics: ClassificationMetrics, axes: Axes) -> None:
             np.searchsorted(x + y, np.linspace(0, 2, CURVE_POINTS)).clip(0, len(x) - 1)
         )
         lines += axes.plot(x[kept], y[kept], color=_colour(position), linewidth=1.7)
-        names.append(f"{label(metrics.labels[index], 44 if is_wide else 22)} (area {area:.3f})")
+        names.append(f"{short[position]} (area {area:.3f})")
     beside: Any = {"loc": "center left", "bbox_to_anchor": (1.02, 0.5)}
     axes.legend(lines, names, **beside if is_wide else {"loc": "lower right"})
     axes.set(xlabel="False positive rate", ylabel="True positive rate")
@@ -142,7 +145,8 @@ def _regions(model: Model, data: Dataset, axes: Axes) -> None:
     drawing.label_axis(axes.yaxis, attributes[1])
     names = drawing.short_labels(classes[: len(PALETTE)], 16)
     handles = [axes.plot([], [], "o", color=_colour(index))[0] for index in range(len(names))]
-    axes.figure.legend(handles, names, loc="outside lower center", ncols=3, columnspacing=1)
+    columns = 5 if len(classes) > MAX_NARROW_CLASSES else 3
+    axes.figure.legend(handles, names, loc="outside lower center", ncols=columns, columnspacing=1)
 
 
 def _edges(centres: Any) -> Any:

@@ -16,7 +16,7 @@ from arfflin.data.attribute import Attribute, Kind
 from arfflin.data.dataset import Dataset
 from arfflin.linear.numerics import binary_unit
 from arfflin.report.html.data_bins import commonest, labels_of, quantile_bins, renumbered
-from arfflin.report.html.drawing import BLUE, GREY, PALETTE, label
+from arfflin.report.html.drawing import BLUE, GREY, PALETTE, label, short_labels
 from arfflin.report.html.ticks import fitting_ticks
 from arfflin.report.info import date_texts
 
@@ -55,7 +55,7 @@ def groups_of(data: Dataset) -> Groups:
 def _class_labels(data: Dataset) -> Groups:
     labels, codes = labels_of(data, data.class_index)
     kept, others = commonest(codes, data.weights, len(PALETTE))
-    names = [label(labels[index], 60) for index in np.sort(kept)]
+    names = short_labels([labels[index] for index in np.sort(kept)], 60)
     colours = list(PALETTE[: len(kept)])
     if others:
         names, colours = [*names, f"({others:,} more)"], [*colours, OTHERS_COLOUR]
@@ -189,7 +189,7 @@ def distribution_of(data: Dataset, index: int, groups: Groups) -> Distribution:
         rows = pluralize(int((bars == len(kept)).sum()), "row")
         facts.append(f"not drawn: the rarest {others:,}, in {rows}")
     weights = _tally(bars, len(kept), data, groups)
-    return Distribution(facts, weights, [label(labels[code], 80) for code in kept])
+    return Distribution(facts, weights, short_labels([labels[code] for code in kept], 80))
 
 
 def _histogram(attribute: Attribute, column: Floats, data: Dataset, groups: Groups) -> Distribution:

@@ -10,7 +10,7 @@ from arfflin.common.text import format_statistic
 from arfflin.data.dataset import Dataset
 from arfflin.report.html.data_bins import Relevance, relevance_of
 from arfflin.report.html.data_distributions import BAND_COLOURS, distribution_of, groups_of
-from arfflin.report.html.drawing import label
+from arfflin.report.html.drawing import label, short_labels
 from arfflin.report.html.scatter_matrix import scatter_matrix
 from arfflin.report.html.templates import rendered
 
@@ -43,7 +43,7 @@ class _Missing:
 def data_page(data: Dataset, columns: list[Column], whole_page: bool = True) -> str:
     """Return the HTML about `data` and its described `columns`, or only a notebook's fragment."""
     relevance, groups = relevance_of(data), groups_of(data)
-    scores, names = relevance.scores, [label(name, MAX_NAME) for name in data.names]
+    scores, names = relevance.scores, short_labels(data.names, MAX_NAME)
     ranked = sorted(data.predictor_places, key=lambda i: (-scores[i], columns[i]["distinct"] < 2))
     target = [] if data.target_index is None else [data.target_index]
     shown = data.predictor_places if len(names) <= MAX_DISTRIBUTIONS else ranked

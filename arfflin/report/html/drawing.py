@@ -1,9 +1,11 @@
 """The style and helpers that all plots share."""
 
 import io
+import os
 import re
 import textwrap
 import warnings
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -119,16 +121,29 @@ def label(text: str, limit: int = 36) -> str:
 
 def wrapped(text: str, width: int, lines: int = 2) -> str:
     """Return `text` as `label` does, but on up to so many `lines` of `width` characters."""
-    parts = textwrap.wrap(label(text, width * lines), width, break_on_hyphens=False)
+    parts = textwrap.wrap(label(text, 1000), width, break_on_hyphens=False)
     return "\n".join([*parts[: lines - 1], shorten(" ".join(parts[lines - 1 :]), width)]).strip()
 
 
 def short_labels(texts: Sequence[str], limit: int) -> list[str]:
-    """Return `texts` as `label` does, with their numbers from 1 if that makes any two alike."""
-    short = [label(text, limit) for text in texts]
-    if len(set(short)) == len(set(texts)):
-        return short
-    return [f"{label(text, limit - 4)} ({number})" for number, text in enumerate(texts, 1)]
+    """Return `texts` as `label` does. Those that would be alike show where they differ instead."""
+    alike = defaultdict(list)
+    for text in dict.fromkeys(texts):
+        alike[label(text, limit)].append(text)
+    short = {}
+    for name, group in alike.items():
+        short |= dict(zip(group, _differences(group, limit) if group[1:] else [name], strict=True))
+    return [short[text] for text in texts]
+
+
+def _differences(texts: list[str], limit: int) -> list[str]:
+    """Return each of `texts` from a little before the place where they part."""
+    start = max(len(os.path.commonprefix(texts)) - limit // 2, 0)
+    parts = [("…" if start else "") + label(text[start:], 1000) for text in texts]
+    parts = [part if len(part) <= limit else part[: limit - 1] + "…" for part in parts]
+    if len(set(parts)) == len(parts):
+        return parts
+    return [f"{part[: limit - 4]} ({number})" for number, part in enumerate(parts, 1)]
 
 
 def sample(*columns: Floats) -> Integers:
@@ -186,7 +201,7 @@ def fit_ticks(axis: Any, is_date: bool = False) -> None:
     axis.set_major_formatter(lambda value, _: locator.labels.get(value, ""))
 
 
-def name_ticks(axis: Any, texts: Sequence[str], inches: float = 3.2, limit: int = 20) -> None:
+def name_ticks(axis: Any, texts: Sequence[str], inches: float, limit: int = 20) -> None:
     """Put `texts` at 0, 1, 2 and so on, slanted if they would touch on an axis of `inches`."""
     names, room = short_labels(texts, limit), inches * CHARACTERS_PER_INCH / len(texts)
     is_crowded = axis.axis_name == "x" and max(map(len, names)) + 1 > room
@@ -201,7 +216,7 @@ def label_axis(axis: Any, attribute: Attribute, prefix: str = "") -> None:
     if attribute.kind is Kind.DATE:
         fit_ticks(axis, is_date=True)
     if 0 < len(attribute.labels) <= 20:
-        name_ticks(axis, attribute.labels)
+        name_ticks(axis, attribute.labels, axis.figure.get_figwidth() - 1.7)
 
 
 def span(attribute: Attribute, column: Floats, count: int) -> Floats:

@@ -16,7 +16,7 @@ from arfflin.evaluation.result import Evaluation, Result
 from arfflin.linear.significance import Estimate
 from arfflin.linear.significance_text import remarks
 from arfflin.report.html.classification_pictures import classification_pictures
-from arfflin.report.html.drawing import Picture, label
+from arfflin.report.html.drawing import Picture, short_labels
 from arfflin.report.html.effects import Effect, effects_of
 from arfflin.report.html.regression_pictures import regression_pictures
 from arfflin.report.html.templates import rendered
@@ -123,9 +123,10 @@ def _coefficient_table(diagnostics: Diagnostics, effects: list[Effect]) -> list[
     level, mark = f"{tests.confidence:.0%}", "*" if tests.caveats else ""
     error = "HC3 error" if tests.robust else "Standard error"
     rows = [["Term", "Estimate", error, "t", f"p{mark}", f"{level} from", "to", "VIF"]]
-    for effect in effects[:MAX_TABLE_ROWS]:
+    names = short_labels([effect.name for effect in effects[:MAX_TABLE_ROWS]], 200)
+    for name, effect in zip(names, effects, strict=False):
         vif = format_statistic(diagnostics.vif[effect.name], 3) if effect.is_term else ""
-        rows.append([label(effect.name, 200), *_estimate_cells(effect.estimate), vif])
+        rows.append([name, *_estimate_cells(effect.estimate), vif])
     if tests.intercept:
         rows.append(["(intercept)", *_estimate_cells(tests.intercept), ""])
     return rows

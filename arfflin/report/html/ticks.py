@@ -56,7 +56,7 @@ def _number_ticks(low: float, high: float, is_whole: bool) -> Iterator[Ticks]:
     """Yield ever fewer ticks, at multiples of 1, 2 or 5 times a power of ten."""
     start, end = Decimal(repr(low)), Decimal(repr(high))
     size, finest = max(-low, high), (end - start).adjusted() - 1
-    form = "e" if not 1e-4 <= size < 1e10 else ",f" if size >= 1e4 else "f"
+    form = "e" if not 1e-4 <= size < 1e8 else ",f" if size >= 1e4 else "f"
     for power in range(max(finest, 0) if is_whole else finest, finest + 4):
         for step in (Decimal(digit).scaleb(power) for digit in (1, 2, 5)):
             multiples = range(math.ceil(start / step), math.floor(end / step) + 1)
