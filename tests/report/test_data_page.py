@@ -116,7 +116,7 @@ def test_many_rows_and_labels_make_a_small_page():
     attributes.append(Attribute("c", Kind.NOMINAL, labels))
     page = page_of(Dataset.from_columns(attributes, [codes] * 3))
     assert len(page) < 500_000
-    for words in ("the rarest 4,990, in 199,600 rows", "(4,990 more)", "a random 2,000 are drawn"):
+    for words in ("the rarest 4,988, in 199,520 rows", "(4,990 more)", "a random 2,000 are drawn"):
         assert words in page
 
 

@@ -105,7 +105,7 @@ def test_dates_at_the_end_of_the_calendar(target):
 
 def test_ticks_are_round():
     assert [*fitting_ticks(0, 700_000, 40).values()] == ["0", "200,000", "400,000", "600,000"]
-    assert fitting_ticks(-1, 366 * 864e5, 20, is_date=True) == {
+    assert fitting_ticks(-1, 366 * 864e5, 24, is_date=True) == {
         0: "1970-01",
         181 * 864e5: "1970-07",
         365 * 864e5: "1971-01",

@@ -8,7 +8,7 @@ from arfflin.report.analysis.sheet import Sheet
 
 NAME_WIDTH = 25
 LINE_WIDTH = 120
-MIN_ROOM = 60
+MIN_ROOM = 40
 """The columns get at least this width, however long the names of the rows are."""
 
 

@@ -7,12 +7,16 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from arfflin.experiment.analysis import BETTER, WORSE, Ranking
+from arfflin.report.analysis.layout import blocks_of
 from arfflin.report.analysis.sheet import Sheet
 from arfflin.report.html.drawing import BLUE, GREY, INK, ORANGE, WIDE, Picture, label, wrapped
 from arfflin.report.html.templates import rendered
 
 MAX_DATASET_PICTURES = 24
-DATASETS_PER_TABLE = 6
+TABLE_CHARACTERS = 70
+"""About so many fit between the learners' names and their tallies."""
+LONG_WORD = 16
+"""A heading with a longer word may break anywhere."""
 _COLOURS = {BETTER: BLUE, WORSE: ORANGE}
 
 
@@ -24,9 +28,19 @@ def analysis_page(sheets: list[Sheet], whole_page: bool) -> str:
         whole_page=whole_page,
         title="Comparison of learners",
         sections=sections,
-        per_table=DATASETS_PER_TABLE,
+        dataset_groups=_dataset_groups,
+        long_word=LONG_WORD,
         max_pictures=MAX_DATASET_PICTURES,
     )
+
+
+def _dataset_groups(sheet: Sheet) -> list[list[str]]:
+    """Return the datasets in groups, each of which fits across the page as one table."""
+    datasets, learners = sheet.table.datasets, sheet.table.learners
+    widths = [max(len(sheet.mean(name, learner)) for learner in learners) for name in datasets]
+    words = [max(name.split(), key=len, default="")[:LONG_WORD] for name in datasets]
+    blocks = blocks_of(words, widths, TABLE_CHARACTERS, gap=3)
+    return [[datasets[index] for index in block.columns] for block in blocks]
 
 
 def _pictures(sheet: Sheet, number: int) -> Iterator[Picture]:
@@ -40,14 +54,14 @@ def _pictures(sheet: Sheet, number: int) -> Iterator[Picture]:
             "Average ranks, with the best on the left. Learners that a thick line joins are closer "
             "than the critical difference (CD), so these datasets do not tell them apart."
         )
-        size = WIDE, 1.5 + (0.1 + 0.05 * lines) * len(table.learners)
+        size = WIDE, 1.5 + (0.04 + 0.1 * lines) * len(table.learners)
         draw = partial(_draw_critical_difference, sheet, table.ranking)
         yield Picture(
             f"critical-difference-{number}", "Critical-difference diagram", caption, draw, size
         )
     for index, dataset in enumerate(table.datasets[:MAX_DATASET_PICTURES]):
         caption = "Means, with the interval of each difference from the base."
-        size = 4.9, 1.1 + (0.1 + 0.17 * lines) * len(table.learners)
+        size = 4.9, 1.1 + (0.12 + 0.14 * lines) * len(table.learners)
         yield Picture(
             f"means-{number}-{index}", dataset, caption, partial(_draw_means, sheet, dataset), size
         )
@@ -105,7 +119,7 @@ def _draw_critical_difference(sheet: Sheet, ranking: Ranking, axes: Axes) -> Non
         depth = top + (index if is_left else count - 1 - index)
         edge = 1 - margin if is_left else count + margin
         axes.plot([rank, rank, edge], [0, depth, depth], color=GREY, linewidth=1)
-        text = f"{wrapped(sheet.numbered(name), 34)}: {rank:.2f}"
+        text = f"{wrapped(sheet.numbered(name), 34, lines=3)}: {rank:.2f}"
         side, shift = ("right", -margin / 3) if is_left else ("left", margin / 3)
         axes.text(edge + shift, depth, text, ha=side, va="center")
     for index, (first, last) in enumerate(groups):

@@ -87,7 +87,7 @@ def _confusion(matrix: Floats, names: list[str], is_wide: bool, axes: Axes) -> N
     borders = np.arange(len(names) - 1) + 0.5
     for lines in (axes.hlines, axes.vlines):
         lines(borders, -0.5, len(names) - 0.5, color="#e3eaf1", linewidth=0.6)
-    cells = {at: _count_text(cell) for at, cell in np.ndenumerate(matrix) if cell or not is_wide}
+    cells = {at: _count_text(float(n)) for at, n in np.ndenumerate(matrix) if n or not is_wide}
     # A digit is 0.64 of the font's size wide, and an inch has 72 points.
     size = min(10, 100 * inches / len(names) / max(map(len, cells.values()), default=1))
     for (row, column), text in cells.items():
@@ -145,8 +145,8 @@ def _regions(model: Model, data: Dataset, axes: Axes) -> None:
     drawing.label_axis(axes.yaxis, attributes[1])
     names = drawing.short_labels(classes[: len(PALETTE)], 16)
     handles = [axes.plot([], [], "o", color=_colour(index))[0] for index in range(len(names))]
-    columns = 5 if len(classes) > MAX_NARROW_CLASSES else 3
-    axes.figure.legend(handles, names, loc="outside lower center", ncols=columns, columnspacing=1)
+    across = 5 if len(classes) > MAX_NARROW_CLASSES else 3
+    axes.figure.legend(handles, names, loc="outside lower center", ncols=across, columnspacing=1)
 
 
 def _edges(centres: Any) -> Any:

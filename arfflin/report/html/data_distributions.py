@@ -20,7 +20,8 @@ from arfflin.report.html.drawing import BLUE, GREY, PALETTE, label, short_labels
 from arfflin.report.html.ticks import fitting_ticks
 from arfflin.report.info import date_texts
 
-MAX_BARS = 10
+MAX_BARS = 12
+MAX_CLASS_BARS = 20
 MAX_BINS = 30
 AXIS_CHARACTERS = 40
 BAND_COLOURS = ("#2b4c9b", "#4fa8c7", "#f0b429", "#d1451b")
@@ -179,7 +180,8 @@ def distribution_of(data: Dataset, index: int, groups: Groups) -> Distribution:
     if attribute.is_number:
         return _histogram(attribute, np.where(data.weights > 0, column, np.nan), data, groups)
     labels, codes = labels_of(data, index)
-    kept, others = commonest(codes, data.weights, MAX_BARS)
+    most = MAX_CLASS_BARS if index == data.target_index else MAX_BARS
+    kept, others = commonest(codes, data.weights, most)
     kept = kept if others else np.sort(kept)
     facts = [pluralize(len(kept) + others, "label" if attribute.is_nominal else "text")]
     if others and len(kept) + others == np.count_nonzero((codes >= 0) & (data.weights > 0)):

@@ -1,7 +1,6 @@
 """The style and helpers that all plots share."""
 
 import io
-import os
 import re
 import textwrap
 import warnings
@@ -130,7 +129,7 @@ def short_labels(texts: Sequence[str], limit: int) -> list[str]:
     alike = defaultdict(list)
     for text in dict.fromkeys(texts):
         alike[label(text, limit)].append(text)
-    short = {}
+    short: dict[str, str] = {}
     for name, group in alike.items():
         short |= dict(zip(group, _differences(group, limit) if group[1:] else [name], strict=True))
     return [short[text] for text in texts]
@@ -138,7 +137,9 @@ def short_labels(texts: Sequence[str], limit: int) -> list[str]:
 
 def _differences(texts: list[str], limit: int) -> list[str]:
     """Return each of `texts` from a little before the place where they part."""
-    start = max(len(os.path.commonprefix(texts)) - limit // 2, 0)
+    columns = enumerate(zip(*texts, strict=False))
+    shared = next((at for at, letters in columns if len(set(letters)) > 1), min(map(len, texts)))
+    start = max(shared - limit // 2, 0)
     parts = [("…" if start else "") + label(text[start:], 1000) for text in texts]
     parts = [part if len(part) <= limit else part[: limit - 1] + "…" for part in parts]
     if len(set(parts)) == len(parts):

@@ -72,7 +72,7 @@ def _label_effects(fit: Fit, column: int, indices: list[int]) -> Iterator[Effect
     codes = integer_codes(fit.view.data.column(column)[fit.rows - 1])
     weights = np.bincount(codes + 1, fit.weights, len(holders) + 1)[1:]
     shares = weights / (weights.sum() or 1)
-    labels = sorted(np.flatnonzero(weights), key=lambda label: len(holders[label]))
+    labels = sorted(np.flatnonzero(weights).tolist(), key=lambda label: len(holders[label]))
     if (references := sum(not holders[label] for label in labels)) > MAX_REFERENCES:
         yield Effect(f"{attribute.name}: {references:,} other labels", (), 0.0, is_term=False)
         labels = labels[references:]
