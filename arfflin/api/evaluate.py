@@ -7,6 +7,7 @@ from typing import Any, cast
 
 from arfflin.common.departures import AS_WEKA_HINT, collect_departures
 from arfflin.common.errors import UsageError
+from arfflin.core.formulas import with_formula_class
 from arfflin.core.learner import Learner, check_rows, fit_model, screen_identifiers
 from arfflin.core.measure import Measure, require_measurable
 from arfflin.core.model import Model
@@ -59,6 +60,7 @@ def evaluate(
     measures: Sequence[Any] = (),
     importance: bool = False,
     as_weka: bool = False,
+    formula: str | None = None,
 ) -> Result:
     """Fit `learner` on `data`, and test it there and on held-out rows.
 
@@ -82,18 +84,21 @@ def evaluate(
         importance: Whether to find each predictor's permutation importance on the held-out rows,
             by the first of `measures`, or else by the RMSE or the accuracy.
         as_weka: Whether to turn off the defaults that depart from Weka's answer.
+        formula: The class and the terms, as in R: "log(price) ~ area + rooms * district".
 
     Returns:
         A `Result`, with the model of all rows and each evaluation. It prints as Weka's report.
     """
     rows = with_role(as_rows(data, target), group, time)
     if isinstance(learner, Model):
-        if any(way is not None for way in (folds, split, resampling, test)):
+        if any(way is not None for way in (folds, split, resampling, test, formula)):
             raise UsageError("a fitted model can only be tested on the data; give its learner")
         asked = _measures(measures, learner.schema.target)
         return _test_model(learner, rows, Testing(asked, seed, importance=importance))
     learner = Learner.from_spec(learner)
     learner = learner.with_options(as_weka=True) if as_weka else learner
+    learner = learner if formula is None else learner.with_options(formula=formula)
+    rows = with_formula_class(learner, rows, is_chosen=target is not None)
     _check_ways(folds, split, preserve_order, resampling, test, cross_validate)
     check_rows(learner, rows := screen_identifiers(learner, rows))
     notes: list[str] = advice.split_notes(split)

@@ -14,6 +14,7 @@ from arfflin.cli.listed_columns import listed_columns
 from arfflin.cli.run_options import OutputOptions, TestOptions
 from arfflin.common.errors import DataError, UsageError, note, quote
 from arfflin.core.component import flags_of, split_shared
+from arfflin.core.formulas import with_formula_class
 from arfflin.core.learner import Learner, check_attributes, summary_fit_of
 from arfflin.core.training import require_training
 from arfflin.data.dataset import Dataset
@@ -72,7 +73,7 @@ def evaluate_learner(words: Words) -> Run:
     obstacle = _needs_rows(words) if summary_fit_of(learner) else str(learner)
     with inputs_for([testing.train, testing.test], words.options(SizeOptions), obstacle) as inputs:
         file = inputs.open(testing.train, reading, testing.target, check=partial(_check, learner))
-        data = _for_learner(file, reading)
+        data = with_formula_class(learner, _for_learner(file, reading), testing.target is not None)
         header = data.header
         test = _test_set(inputs, testing, reading, header)
         result = evaluate(

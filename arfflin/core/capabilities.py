@@ -15,6 +15,8 @@ TARGETS = frozenset({"numeric", "nominal"})
 ABILITIES = frozenset(
     {"nominal", "missing", "string", "unlabelled", "identifiers", "weights", "attribute weights"}
 )
+FORWARDS_FORMULA = "formula"
+"""In `handles`, this says that a `formula` is the affair of the learner inside, as in tuning."""
 MAX_CLASSES = 5_000
 
 
@@ -65,9 +67,10 @@ def _wrong_class(name: str, target: Attribute) -> str:
 
 
 def require_finite(rows: Rows, indices: Sequence[int] | None = None) -> None:
-    """Refuse an infinite value in the columns at `indices`, or in any column."""
+    """Refuse an infinite value in the columns at `indices`, or in any that is not omitted."""
     if rows.has_infinity:
-        columns = range(len(rows.header.attributes)) if indices is None else indices
+        used = [index for index, a in enumerate(rows.header.attributes) if not a.is_omitted]
+        columns = used if indices is None else indices
         list(rows.map_blocks(partial(_require_finite_block, columns), range(len(rows))))
 
 

@@ -11,7 +11,7 @@ from arfflin.common.errors import DataError, PluginError, UsageError, note
 from arfflin.common.options import option
 from arfflin.common.plugin_errors import plugin_errors
 from arfflin.common.records import fields_of
-from arfflin.core import capabilities
+from arfflin.core import capabilities, formulas
 from arfflin.core.component import Component, as_weka_option, children, nested
 from arfflin.core.constant import fit_constant
 from arfflin.core.hooks import wrap_hook
@@ -25,6 +25,8 @@ from arfflin.data.roles import without_roles
 from arfflin.data.rows import Rows, as_rows
 from arfflin.data.schema import Schema
 from arfflin.data.transform import Transform
+from arfflin.formula.fitting import require_defined
+from arfflin.formula.terms import plan_for
 from arfflin.linear.summary import Summary
 from arfflin.registry import substitutes
 from arfflin.registry.lookup import Registry
@@ -53,6 +55,20 @@ class Learner(Component):
 
     as_weka: bool = as_weka_option()
     keep_identifiers: bool = option("", "Use columns that only name their rows.", default=False)
+    formula: str | None = option(
+        "",
+        'The class and the terms, as in R: "log(price) ~ area + rooms * district".',
+        default=None,
+        metavar="TEXT",
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.formula is not None and not self.formula.strip():
+            raise UsageError('the formula is empty; write one such as "price ~ area + rooms"')
+        if self.formula and capabilities.FORWARDS_FORMULA in self.handles:
+            for name, value in formulas.forwarded_formula(self).items():
+                object.__setattr__(self, name, value)
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
@@ -91,13 +107,17 @@ class Learner(Component):
 
 
 def summary_fit_of(learner: Learner) -> SummaryFit | None:
-    """Return the learner's `summary_fit`, unless a subclass has overridden `fit`."""
+    """Return the learner's `summary_fit`, unless it has a formula or its own `fit`."""
     with plugin_errors(f"{type(learner).__name__} failed to offer its summary fit"):
-        return None if learner._fit_is_overridden else learner.summary_fit()
+        return None if learner._fit_is_overridden or learner.formula else learner.summary_fit()
 
 
 def screen_identifiers(learner: Learner, rows: R) -> R:
-    """Return `rows` with their identifiers marked, unless the learner is to keep them."""
+    """Return `rows` with their identifiers marked, unless the learner is to keep them.
+
+    The columns that its formula omits are marked too.
+    """
+    rows = formulas.mark_omitted(learner, rows)
     parts = [part for part in nested(learner) if isinstance(part, Learner)]
     keeps = any(part.as_weka or part.keep_identifiers for part in parts)
     return rows if keeps else mark_identifiers(rows)
@@ -106,6 +126,9 @@ def screen_identifiers(learner: Learner, rows: R) -> R:
 def _unused_identifiers(learner: Learner, header: Dataset) -> list[str]:
     """Return the names of the marked identifiers that the learner's own code is not to see."""
     marked = [attribute for attribute in header.attributes if attribute.is_identifier]
+    if learner.formula and marked:
+        used = {header.names[index] for index in plan_for(learner.formula, header).used}
+        return [attribute.name for attribute in marked if attribute.name not in used]
     handles = frozenset() if marked and summary_fit_of(learner) else learner.handles
     if "identifiers" in handles:
         return []
@@ -114,14 +137,18 @@ def _unused_identifiers(learner: Learner, header: Dataset) -> list[str]:
 
 def has_only_identifiers(learner: Learner, header: Dataset) -> bool:
     """Tell whether leaving out the identifiers leaves the learner no predictor."""
-    return 0 < len(_unused_identifiers(learner, header)) == len(header.attributes) - 1
+    unused = [] if learner.formula else _unused_identifiers(learner, header)
+    return 0 < len(unused) == len(header.attributes) - 1
 
 
 def check_attributes(learner: Learner, data: Dataset) -> None:
     """Refuse, with the remedy, attributes that `learner` cannot be fitted on."""
     name = type(learner).__name__
+    if learner.formula:
+        formulas.bare_learner(learner, plan_for(learner.formula, data))
     capabilities.require_target(name, learner.targets, data)
-    if has_only_identifiers(learner, data):
+    # A formula's columns depend on the rows, so they are checked when they are made.
+    if learner.formula or has_only_identifiers(learner, data):
         return
     if unused := _unused_identifiers(learner, data):
         data = capabilities.drop_columns(data, unused).apply(data)
@@ -145,6 +172,8 @@ def check_rows(learner: Learner, rows: Rows) -> None:
         raise DataError("there are no rows to learn from", rows.header.source)
     check_attributes(learner, rows.header)
     capabilities.require_finite(rows)
+    if formula := formulas.raw_formula(learner):
+        require_defined(plan_for(formula, rows.header), rows.header)
     classes = rows.classes
     is_labelled = ~np.isnan(classes.column(classes.class_index))
     capabilities.require_labelled_weight(classes.weights[is_labelled].sum(), classes)
@@ -174,6 +203,10 @@ def fit_model(
     with plugin_errors(f"{name} failed to fit"):
         if has_only_identifiers(learner, header):
             model = fit_constant(rows.classes)
+        elif learner.formula:
+            fitted, bare = formulas.behind_formula(learner, header, is_final)
+            steps, prepared = (fitted,), fitted.apply_to_training(header)
+            model = fit_model(bare, prepared, is_final=is_final, fit=fit)
         elif offer := summary_fit_of(learner):
             model = offer.fit_rows(rows, summary, refine=is_final)
         else:
@@ -183,12 +216,11 @@ def fit_model(
         raise PluginError(f"{name}.fit returned {type(model).__name__}, not a Model")
     if inner := training_of(model):  # It came from another learner, whose preparation follows ours.
         steps += (inner.schema, *inner.preparation)
-    if (left_out := without_roles(header.attributes, unused)) and not learner.is_baseline:
-        record_departure(identifier_note(left_out))
     schema = Schema.of(header, unused or _unused_by_inner_models(model, header))
-    left_out = without_roles(header.attributes, schema.identifiers)
-    if rows is not given and left_out and not is_collecting():
-        note(identifier_note(left_out))
+    if unused and schema.identifiers and not learner.is_baseline:
+        record_departure(identifier_note(schema.identifiers))
+    if rows is not given and schema.identifiers and not is_collecting():
+        note(identifier_note(schema.identifiers))
     provenance = Provenance(header.relation, len(rows), rows.fingerprint if is_final else "")
     return with_training(model, Training(learner, schema, steps, provenance))
 
@@ -199,13 +231,15 @@ def _unused_by_inner_models(model: Model, header: Dataset) -> list[str]:
     fields = [f if isinstance(f, tuple | list) else [f] for f in fields_of(model).values()]
     values = [model, *(value for field in fields for value in field)] if marked else []
     schemas = [training.schema for training in map(training_of, values) if training]
-    return [name for name in marked if schemas and all(name in s.identifiers for s in schemas)]
+    left_out = [{a.name for a in schema.attributes if a.is_identifier} for schema in schemas]
+    return [name for name in marked if schemas and all(name in names for names in left_out)]
 
 
 def _wrap_fit(fit: Callable[[Any, Dataset], Model]) -> Any:
     @functools.wraps(fit)
     def wrapped(learner: Learner, data: Any, *, target: int | str | None = None) -> Model:
-        return fit_model(learner, as_rows(data, target), fit=fit)
+        rows = formulas.with_formula_class(learner, as_rows(data, target), target is not None)
+        return fit_model(learner, rows, fit=fit)
 
     return wrapped
 

@@ -2,7 +2,8 @@
 
 import functools
 from collections.abc import Callable
-from typing import Any
+from dataclasses import replace
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +15,7 @@ from arfflin.common.options import own_fields
 from arfflin.common.plugin_errors import plugin_errors
 from arfflin.common.records import Record, fields_of
 from arfflin.core.capabilities import require_finite
+from arfflin.core.formulas import outermost_formulas, with_row_numbers
 from arfflin.core.hooks import wrap_hook
 from arfflin.core.predictions import checked_predictions, predicted_classes
 from arfflin.core.training import require_training, training_of, with_training
@@ -40,6 +42,7 @@ class Model(Record):
         super().__init_subclass__(**stored_names)
         wrap_hook(cls, "predict", _wrap_predict)
         wrap_hook(cls, "view", _wrap_view)
+        wrap_hook(cls, "training_notes", _wrap_training_notes)
 
     def predict(self, data: Dataset) -> NDArray[Any]:
         """Return numbers of shape (rows,), or probabilities of shape (rows, classes).
@@ -76,9 +79,12 @@ class Model(Record):
         printer.text(self.text())
 
     def text(self) -> str:
-        """Return `str(model)`. A fault in that is reported as the plugin's."""
+        """Return any formula, and `str(model)`. A fault in that is reported as the plugin's."""
         with plugin_errors(f"{type(self).__name__} cannot be printed"):
-            return str(self)
+            text = str(self)
+        if (training := training_of(self)) and (formula := training.first_formula):
+            return f"{formula.description(training.schema.target.name)}\n\n{text}"
+        return text
 
     @property
     def schema(self) -> Schema:
@@ -124,14 +130,22 @@ def _wrap_predict(predict: Callable[[Any, Dataset], Any]) -> Any:
         if (training := training_of(model)) is None:  # It is a part of another model.
             return predict(model, data)
         data = training.schema.apply(_as_input(training.schema, data), with_class=False)
-        require_finite(data, data.predictor_places)
+        omitted = [attribute.is_omitted for attribute in training.schema.attributes]
+        require_finite(data, [index for index in data.predictor_places if not omitted[index]])
+        if outermost_formulas(training.learner):
+            data = with_row_numbers(data)
+        if formula := training.first_formula:
+            formula.check(data)
         bare, name = with_training(model, None), type(training.learner).__name__
 
         def predict_block(block: Dataset) -> Floats:
             with plugin_errors(f"{name} failed to predict"):
                 prepared = apply_all(training.preparation, block.mask_target())
                 predicted = predict(bare, prepared) if len(block) else np.zeros(0)
-            return checked_predictions(predicted, block, name)
+            predicted = checked_predictions(predicted, block, name)
+            for step in reversed(training.formulas):
+                predicted = step.restored(predicted, block)
+            return predicted
 
         if getattr(training.learner, "as_weka", False):
             return predict_block(
@@ -151,6 +165,28 @@ def _wrap_view(view: Callable[[Any, Dataset], LinearView | None]) -> Any:
             return None
         data = training.schema.apply(_as_input(training.schema, data))
         with plugin_errors(f"{type(training.learner).__name__} failed to give its view"):
-            return view(with_training(model, None), apply_all(training.preparation, data))
+            found = view(with_training(model, None), apply_all(training.preparation, data))
+        if found is None or not training.formulas:
+            return found
+        responses = [step.response for step in training.formulas if not step.response.is_column]
+        inverses = (*found.inverses, *(response.inverse for response in reversed(responses)))
+        formula = training.first_formula
+        is_filled = formula.is_incomplete(data) if formula else found.is_filled
+        return replace(found, inverses=inverses, is_filled=is_filled)
+
+    return wrapped
+
+
+def _wrap_training_notes(notes: Callable[[Any, Dataset, Any], list[str]]) -> Any:
+    @functools.wraps(notes)
+    def wrapped(model: Model, data: Dataset, evaluation: Any) -> list[str]:
+        training = training_of(model)
+        if notes is not Model.training_notes and training and training.first_formula:
+            # The model's own code knows only the formula's columns.
+            formula, schema, *rest = training.preparation
+            data = formula.apply(training.schema.apply(data))
+            inner = replace(training, schema=cast(Schema, schema), preparation=tuple(rest))
+            model = with_training(model, inner)
+        return notes(model, data, evaluation)
 
     return wrapped

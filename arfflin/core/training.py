@@ -9,6 +9,7 @@ from arfflin.common.records import Record
 from arfflin.core.component import Component
 from arfflin.data.schema import Schema
 from arfflin.data.transform import Transform
+from arfflin.formula.design import FittedFormula
 
 M = TypeVar("M", bound=Record)
 
@@ -30,6 +31,17 @@ class Training:
     schema: Schema
     preparation: tuple[Transform, ...]
     provenance: Provenance
+
+    @property
+    def formulas(self) -> list[FittedFormula]:
+        """The steps of the preparation that are formulas."""
+        return [step for step in self.preparation if isinstance(step, FittedFormula)]
+
+    @property
+    def first_formula(self) -> FittedFormula | None:
+        """The formula that gets the rows as the schema gives them, if there is one."""
+        first = self.preparation[0] if self.preparation else None
+        return first if isinstance(first, FittedFormula) else None
 
 
 def training_of(model: object) -> Training | None:

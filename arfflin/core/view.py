@@ -1,6 +1,8 @@
 """What a model can say about its form, so that reports need not know its class."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 
@@ -31,6 +33,10 @@ class LinearView:
     """Whether the model's own text has the coefficient table."""
     fills_missing: bool = True
     """Whether the equation also fitted, and predicts, the rows that lack one of its attributes."""
+    inverses: tuple[Callable[[Floats], Floats], ...] = ()
+    """If the equation is of a function of the class, what undoes that, in turn."""
+    is_filled: Mask | None = None
+    """Which rows of `data` had a missing value that a formula filled in, of shape (rows,)."""
 
     @property
     def coefficients(self) -> dict[str, float]:
@@ -51,7 +57,24 @@ class LinearView:
     def intervals(self, level: float) -> dict[str, Floats]:
         """Return the ends of each row's confidence and prediction interval, of shape (rows,)."""
         blocks = [self._intervals(block, level) for _, block in self.data.blocks()]
-        return {name: np.concatenate([block[name] for block in blocks]) for name in blocks[0]}
+        ends = {name: np.concatenate([block[name] for block in blocks]) for name in blocks[0]}
+        if self.is_filled is not None:
+            ends = {name: np.where(self.is_filled, np.nan, end) for name, end in ends.items()}
+        return self._in_class_units(ends) if self.inverses else ends
+
+    def _in_class_units(self, ends: dict[str, Floats]) -> dict[str, Floats]:
+        """Undo the function of the class. It may fall, and as 1/y does, pass through infinity."""
+
+        def undo(values: Floats) -> Floats:
+            return reduce(lambda result, inverse: inverse(result), self.inverses, values)
+
+        fitted, restored = undo(self.predict(self.data)), {}
+        for kind in ("confidence", "prediction"):
+            low, high = np.sort([undo(ends[f"{kind}_lower"]), undo(ends[f"{kind}_upper"])], axis=0)
+            is_above, is_below = fitted > high, fitted < low
+            restored[f"{kind}_lower"] = np.select([is_above, is_below], [high, -np.inf], low)
+            restored[f"{kind}_upper"] = np.select([is_above, is_below], [np.inf, low], high)
+        return restored
 
     def _intervals(self, data: Dataset, level: float) -> dict[str, Floats]:
         inference, fitted = self.inference, self.predict(data)
@@ -84,4 +107,6 @@ class LinearView:
             notes.append(
                 f"the rows that lack a value of {quote_list(incomplete)} have no intervals"
             )
+        elif self.is_filled is not None and self.is_filled.any():
+            notes.append("the rows that lack a value in an interaction have no intervals")
         return notes

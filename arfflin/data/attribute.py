@@ -64,6 +64,8 @@ class Attribute:
     for a training set, so that all folds and inner learners agree."""
     role: str = field(default="", compare=False, repr=False)
     """Whether the column is the rows' "group" or their "time", by which folds are then made."""
+    is_omitted: bool = field(default=False, compare=False, repr=False)
+    """Whether it is marked as an identifier only because a formula does not use it."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "kind", Kind(self.kind))

@@ -34,14 +34,14 @@ class Schema(Transform):
     def of(cls, data: Dataset, unused: Container[str] = ()) -> "Schema":
         """Return the schema of `data`.
 
-        The columns named in `unused` are identifiers that no model reads. Other data need not have
-        those, and their labels are not kept.
+        The columns named in `unused` are identifiers, or columns that a formula omits, which no
+        model reads. Other data need not have those, and their labels are not kept.
         """
 
         def for_schema(attribute: Attribute) -> Attribute:
             if attribute.name in unused:
                 return replace(attribute, labels=(), is_identifier=True)
-            return replace(attribute, is_identifier=None)
+            return replace(attribute, is_identifier=None, is_omitted=False)
 
         attributes = data.attributes
         if any(attribute.is_identifier is not None for attribute in attributes):
@@ -50,8 +50,8 @@ class Schema(Transform):
 
     @property
     def identifiers(self) -> tuple[str, ...]:
-        """The names of the columns that were left out as identifiers."""
-        return tuple(attribute.name for attribute in self.attributes if attribute.is_identifier)
+        """The names of the columns that were left out as identifiers, and not by a formula."""
+        return tuple(a.name for a in self.attributes if a.is_identifier and not a.is_omitted)
 
     @property
     def target(self) -> Attribute:

@@ -15,7 +15,7 @@ def regression_coefficients(model: Model, data: Dataset) -> tuple[Floats, float]
 
     `data` is the training rows. A filter may have shifted and scaled a column, which is undone.
     """
-    if (view := model.view(data)) is None:
+    if (view := model.view(data)) is None or view.inverses:
         return None
     columns, slopes, intercept = _numeric_columns(data), np.zeros(data.X.shape[1]), view.intercept
     for term, slope in zip(view.terms, view.slopes, strict=True):

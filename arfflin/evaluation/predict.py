@@ -8,6 +8,7 @@ import numpy as np
 
 from arfflin.common.arrays import Floats
 from arfflin.common.errors import capture_notes
+from arfflin.core.formulas import with_row_numbers
 from arfflin.core.model import Model
 from arfflin.core.predictions import predicted_classes
 from arfflin.data.attribute import Attribute, unique_name
@@ -22,12 +23,12 @@ def predicted_blocks(model: Model, rows: Rows, interval: float | None) -> Iterab
         return [with_predictions(model, rows, interval)]
     model.schema.apply(rows.header, with_class=False)
     note_unseen_labels(model.schema, rows.header)
-    return rows.map_blocks(partial(_quietly, model, interval), what="predicting")
+    return rows.map_blocks(partial(_quietly, model, interval), range(len(rows)), what="predicting")
 
 
-def _quietly(model: Model, interval: float | None, block: Dataset) -> Dataset:
+def _quietly(model: Model, interval: float | None, block: Dataset, indices: range) -> Dataset:
     with capture_notes():
-        return with_predictions(model, block, interval)
+        return with_predictions(model, with_row_numbers(block, indices.start), interval)
 
 
 def with_predictions(model: Model, data: Dataset, interval: float | None = None) -> Dataset:

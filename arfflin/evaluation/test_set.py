@@ -8,6 +8,7 @@ import numpy as np
 from arfflin.common.arrays import Floats
 from arfflin.common.errors import DataError, capture_notes, note, quote, quote_list
 from arfflin.core.capabilities import require_finite
+from arfflin.core.formulas import with_row_numbers
 from arfflin.core.model import Model
 from arfflin.data.dataset import Dataset
 from arfflin.data.joining import concatenate
@@ -31,13 +32,13 @@ def predict_test_set(model: Model, test: Rows) -> tuple[Dataset, Floats]:
     aligned = schema.apply(header)
     require_class_column(schema, header)
     if isinstance(test, Dataset):
-        require_finite(aligned)
+        require_finite(aligned.with_attributes(schema.attributes))
         return aligned, model.predict(aligned)
     used = match_texts([a.name for a in (*schema.predictors, schema.target)], header.names)
     require_finite(test, [index for index in used if index is not None])
     note_unseen_labels(schema, header)
     columns, predicted = zip(
-        *test.map_blocks(partial(_predict, model), what="scoring"), strict=True
+        *test.map_blocks(partial(_predict, model), range(len(test)), what="scoring"), strict=True
     )
     require_known_classes(schema.target, classes := concatenate(list(columns)))
     with capture_notes():
@@ -45,12 +46,12 @@ def predict_test_set(model: Model, test: Rows) -> tuple[Dataset, Floats]:
     return classes, np.concatenate(predicted)
 
 
-def _predict(model: Model, block: Dataset) -> tuple[Dataset, Floats]:
+def _predict(model: Model, block: Dataset, indices: range) -> tuple[Dataset, Floats]:
     [index] = match_texts([model.schema.target.name], block.names)
     column = block.select([index or 0])
     pools = {name: pool for name, pool in block.pools.items() if name in column.names}
     with capture_notes():
-        return replace(column, pools=pools), model.predict(block)
+        return replace(column, pools=pools), model.predict(with_row_numbers(block, indices.start))
 
 
 def note_unseen_labels(schema: Schema, header: Dataset) -> None:

@@ -3,20 +3,24 @@
 import glob
 import os
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from arfflin.common.errors import DataError, UsageError, capture_notes, did_you_mean
+from arfflin.common.errors import DataError, UsageError, capture_notes, did_you_mean, quote_list
 from arfflin.common.options import options_of
 from arfflin.common.paths import real_path
+from arfflin.core.formulas import outermost_formulas
+from arfflin.core.learner import Learner
 from arfflin.data.attribute import unique_name
 from arfflin.data.dataset import Dataset
 from arfflin.data.roles import GROUP, TIME, find_role, with_role
 from arfflin.data.rows import as_dataset
 from arfflin.formats.load import read
 from arfflin.formats.options import ReadOptions
+from arfflin.formula.terms import class_named_by
 
 CACHED_CELLS = 60_000_000
 """Datasets stay in memory up to this many cells in all. Later ones are read again when needed."""
@@ -75,6 +79,26 @@ def entries_of(
     for path in _matches(os.fspath(pattern), folder, own_files):
         data = read(path, options, target)
         yield Entry(str(name or data.relation), _identity(data), path, options, target, data)
+
+
+def with_class_of(entry: Entry, learners: Iterable[Learner]) -> Entry:
+    """Return `entry` with the class that the learners' formulas name, unless it has chosen one."""
+    if entry.target is not None:
+        return entry
+    data, named = entry.load(), set()
+    for text in (text for learner in learners for text in outermost_formulas(learner)):
+        with suppress(DataError):  # That formula is for another dataset.
+            named.add(class_named_by(text, data))
+    indices = sorted(index for index in named if index is not None)
+    if len(indices) > 1:
+        names = quote_list([data.names[index] for index in indices])
+        raise UsageError(
+            f"the formulas predict {names}; list the dataset once for each, with its class"
+        )
+    if not indices or indices == [data.target_index]:
+        return entry
+    data = data.with_target(indices[0])
+    return replace(entry, identity=_identity(data), target=data.target.name, cached=data)
 
 
 def _matches(pattern: str, folder: Path, own_files: Collection[Path]) -> list[Path]:

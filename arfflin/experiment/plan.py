@@ -15,6 +15,7 @@ from arfflin.common.files import PathLike
 from arfflin.common.paths import real_path, require_given
 from arfflin.core.capabilities import target_kind
 from arfflin.core.component import Component
+from arfflin.core.formulas import outermost_formulas
 from arfflin.core.learner import check_rows, screen_identifiers
 from arfflin.core.measure import Measure
 from arfflin.core.resampling import Resampling
@@ -23,10 +24,17 @@ from arfflin.data.identifiers import mark_identifiers
 from arfflin.evaluation import advice
 from arfflin.experiment import columns
 from arfflin.experiment.code import identity_of
-from arfflin.experiment.datasets import Entry, drop_cached_data, entries_of, with_unique_names
+from arfflin.experiment.datasets import (
+    Entry,
+    drop_cached_data,
+    entries_of,
+    with_class_of,
+    with_unique_names,
+)
 from arfflin.experiment.learners import LearnerSpec, specs_of
 from arfflin.experiment.scoring import Scoring, splits_digest, splits_of
 from arfflin.experiment.settings import Settings, at_key, read_toml
+from arfflin.formula.syntax import parse
 from arfflin.registry.sources import sources, use_plugins
 
 FROM_PYTHON = "a call from Python"
@@ -142,6 +150,7 @@ def _specs(settings: Settings, file: str) -> list[LearnerSpec]:
         with at_key(file, f"learners[{number}]"):
             for spec in specs_of(item, settings.as_weka):
                 spec.learner.target_kinds()
+                list(map(parse, outermost_formulas(spec.learner)))
                 if spec.identity in found:
                     note(f"{file}: {spec.name} is listed twice, and is run once")
                 elif any(spec.name == other.name for other in found.values()):
@@ -183,6 +192,7 @@ def _jobs(
     for number, item in enumerate(settings.datasets):
         with at_key(file, f"datasets[{number}]"):
             for entry in entries_of(item, folder, own_files, settings.roles):
+                entry = with_class_of(entry, [spec.learner for spec in specs])
                 if any((entry.identity, entry.path) == (e.identity, e.path) for e in entries):
                     continue
                 able = _accepting(specs, data := entry.load(), skipped)

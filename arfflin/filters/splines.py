@@ -10,6 +10,7 @@ from arfflin.filters.columns import (
     non_missing,
     select_predictors,
 )
+from arfflin.linear.bases import spline_basis
 
 
 class SplineBasis(Transform):
@@ -25,14 +26,10 @@ class SplineBasis(Transform):
 
     def apply(self, data: Dataset) -> Dataset:
         """Return `data` with each such column replaced by knots + degree - 2 columns."""
-        from scipy.interpolate import BSpline
-
         changes, taken = {}, set(data.names)
         for index, knots in self.knots.items():
-            count = len(knots) + self.degree - 1
-            splines = BSpline(np.pad(knots, self.degree, mode="edge"), np.eye(count), self.degree)
-            # The splines sum to 1, so with an intercept the first would be redundant.
-            basis = splines(np.clip(data.column(index), knots[0], knots[-1])).T[1:]
+            basis = spline_basis(data.column(index), knots, self.degree)
+            count = len(basis) + 1
             names = (unique_name(f"{data.names[index]}_spline{n}", taken) for n in range(1, count))
             changes[index] = list(zip(map(Attribute, names), basis, strict=True))
         return data.with_columns(changes)

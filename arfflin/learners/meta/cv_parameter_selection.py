@@ -152,6 +152,7 @@ class CVParameterSelection(MetaLearner):
 
     weka_name = "weka.classifiers.meta.CVParameterSelection"
     targets = {"numeric", "nominal"}
+    handles = MetaLearner.handles | {"formula"}  # So it is fitted inside each inner fold too.
     example = "-P 'K 1 5 3' -X 3 -W IBk"
 
     parameters: tuple[str, ...] = option(

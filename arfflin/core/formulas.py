@@ -1,0 +1,143 @@
+"""A learner's `formula`: the class and the columns that it names, and the learner behind it."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, TypeVar, cast
+
+import numpy as np
+
+from arfflin.common.errors import UsageError, quote_list
+from arfflin.core.capabilities import FORWARDS_FORMULA
+from arfflin.core.component import Component, children, nested
+from arfflin.data.dataset import Dataset
+from arfflin.data.rows import Rows
+from arfflin.formula.design import FittedFormula
+from arfflin.formula.fitting import fit_formula
+from arfflin.formula.terms import Plan, class_conflict_error, class_named_by, plan_for
+
+C = TypeVar("C", bound=Component)
+R = TypeVar("R", bound=Rows)
+
+
+def _inner_learners(learner: Component) -> list[Component]:
+    return [part for part in children(learner, Component) if part.registry is learner.registry]
+
+
+def outermost_formulas(learner: Component) -> list[str]:
+    """Return the learner's formula, or else those of the learners inside it."""
+    if formula := getattr(learner, "formula", None):
+        return [formula]
+    return [text for inner in _inner_learners(learner) for text in outermost_formulas(inner)]
+
+
+def raw_formula(learner: Component) -> str | None:
+    """Return the formula that is all the learner sees of its data, if there is one."""
+    if FORWARDS_FORMULA not in getattr(learner, "handles", ()):
+        return getattr(learner, "formula", None)
+    formulas = set(map(raw_formula, _inner_learners(learner)))
+    return formulas.pop() if len(formulas) == 1 else None
+
+
+def forwarded_formula(learner: Component) -> dict[str, Any]:
+    """Return the option values by which the learner's formula moves to the learners inside it."""
+    formula = learner.option_values()["formula"]
+    return {"formula": None} | _changed_inner(learner, lambda c: c.with_options(formula=formula))
+
+
+def _changed_inner(learner: Component, change: Callable[[Any], Any]) -> dict[str, Any]:
+    """Return each option that holds learners, with `change` applied to them."""
+
+    def is_learner(value: Any) -> bool:
+        return isinstance(value, Component) and value.registry is learner.registry
+
+    return {
+        name: change(value) if is_learner(value) else tuple(map(change, value))
+        for name, value in learner.option_values().items()
+        if is_learner(value) or (isinstance(value, tuple) and any(map(is_learner, value)))
+    }
+
+
+def with_formula_class(learner: Component, rows: R, is_chosen: bool = False) -> R:
+    """Return `rows` with the class that the learner's formula names, if it names one.
+
+    If the user has chosen the class of `rows` already, another one is an error.
+    """
+    header = rows.header
+    named = {class_named_by(text, header) for text in outermost_formulas(learner)}
+    indices = sorted(index for index in named if index is not None)
+    if len(indices) > 1:
+        names = quote_list([header.names[index] for index in indices])
+        raise UsageError(f"the formulas of one learner must predict one class, not {names}")
+    if not indices or indices == [header.target_index] or not isinstance(rows, Dataset):
+        return rows
+    if is_chosen:
+        raise class_conflict_error(header.names[indices[0]], header.target.name, header.source)
+    return cast(R, rows.with_target(indices[0]))
+
+
+def mark_omitted(learner: Component, rows: R) -> R:
+    """Return `rows` with just those predictors marked as omitted that the formula leaves out."""
+    if any(attribute.is_omitted for attribute in rows.header.attributes):  # By another formula.
+        rows = _with_omitted(rows, set())
+    if not (isinstance(rows, Dataset) and outermost_formulas(learner)):
+        return rows
+    data = with_row_numbers(rows)
+    if formula := raw_formula(learner):
+        data = _with_omitted(data, set(data.predictor_places) - plan_for(formula, data).used)
+    return cast(R, data)
+
+
+def with_row_numbers(data: Dataset, start: int = 0) -> Dataset:
+    """Return `data` with its rows' indices from `start`, unless it knows them already.
+
+    An error inside a fold or a block can then name the row as the user has it.
+    """
+    if data.origin.rows is not None and not start:
+        return data
+    return replace(data, origin=replace(data.origin, rows=start + np.arange(len(data))))
+
+
+def _with_omitted(rows: R, indices: set[int]) -> R:
+    attributes = list(rows.header.attributes)
+    for index, attribute in enumerate(attributes):
+        if index in indices and not attribute.is_identifier:
+            attributes[index] = replace(attribute, is_identifier=True, is_omitted=True)
+        elif index not in indices and attribute.is_omitted:
+            attributes[index] = replace(attribute, is_identifier=None, is_omitted=False)
+    return rows.with_attributes(tuple(attributes))
+
+
+def bare_learner(learner: C, plan: Plan) -> C:
+    """Return the learner that is fitted to the columns of `plan`, its own formula's."""
+    bare = learner.with_options(formula=None)
+    return bare if plan.has_intercept else _without_intercept(bare)
+
+
+def behind_formula(learner: C, data: Dataset, is_final: bool) -> tuple[FittedFormula, C]:
+    """Fit the learner's own formula to `data`, and return it and the learner for its columns."""
+    plan = plan_for(learner.option_values()["formula"], data)
+    bare = bare_learner(learner, plan)
+    fitted = fit_formula(
+        plan,
+        data,
+        has_intercept=_has_intercept(bare),
+        keeps_text=cast(Any, bare).uses("string"),
+        is_final=is_final,
+    )
+    return fitted, bare
+
+
+def _has_intercept(learner: Component) -> bool:
+    """Tell whether no option of the learner, or of one inside it, takes the intercept away."""
+    return all(part.option_values().get("intercept") is not False for part in nested(learner))
+
+
+def _without_intercept(learner: C) -> C:
+    if isinstance(learner.option_values().get("intercept"), bool):
+        return learner.with_options(intercept=False)
+    if not (inner := _changed_inner(learner, _without_intercept)):
+        raise UsageError(
+            f"{type(learner).__name__} cannot go without an intercept; take the - 1 or + 0 out of "
+            "the formula, or use LeastSquares"
+        )
+    return learner.with_options(**inner)

@@ -1,0 +1,217 @@
+"""A formula that is fitted to training rows: the transform that builds a learner's columns."""
+
+import itertools
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cached_property, reduce
+from typing import Any
+
+import numpy as np
+
+from arfflin.common.arrays import Floats, Mask
+from arfflin.common.errors import DataError, note, pluralize, quote, quote_list
+from arfflin.common.records import Record
+from arfflin.data.attribute import Attribute, Kind, unique_name
+from arfflin.data.dataset import Dataset
+from arfflin.data.origin import Origin
+from arfflin.data.transform import Transform
+from arfflin.formula.expressions import Expression, row_number
+from arfflin.formula.variables import Factor, Variable
+
+
+class FittedTerm(Record, stored_as="FormulaTerm"):
+    """A product of variables.
+
+    Attributes:
+        variables: Their indices.
+        skips: How many leading columns each goes without: 1 for a reference label, or else 0.
+        form: "numbers" for the products of their columns. One variable alone may instead be a
+            "column" of the data as it stands, or one nominal attribute of its "labels".
+    """
+
+    variables: tuple[int, ...]
+    skips: tuple[int, ...]
+    form: str
+
+
+class FittedFormula(Transform):
+    """Replaces the columns by a formula's terms, and the class by its left side, which goes last.
+
+    Attributes:
+        text: The formula.
+        response: The class, or a function of it.
+        variables: The fitted variables.
+        terms: Their products.
+        means: By the index of each variable in an interaction, the training mean of each of its
+            columns, which stands in for a missing value there.
+        filled: The names of those of them that had missing values in the training rows.
+        is_final: False if the model only scores a fold, where unseen labels are no news.
+    """
+
+    text: str
+    response: Expression
+    variables: tuple[Variable, ...]
+    terms: tuple[FittedTerm, ...]
+    means: dict[int, Floats]
+    filled: tuple[str, ...] = ()
+    is_final: bool = True
+
+    def apply(self, data: Dataset) -> Dataset:
+        """Return the terms and the response, which is missing wherever it is undefined."""
+        return self._build(data, self.response.values(data, strict=False))
+
+    def apply_to_training(self, data: Dataset) -> Dataset:
+        """Return the terms and the response, which must be defined."""
+        return self._build(data, self.response.values(data))
+
+    def width(self, term: FittedTerm) -> int:
+        """Return the number of attributes that `term` gives."""
+        return math.prod(map(len, self._names_by_variable(term))) if term.form == "numbers" else 1
+
+    def _names_by_variable(self, term: FittedTerm) -> list[list[str]]:
+        pairs = zip(term.variables, term.skips, strict=True)
+        return [self._column_names[index][skip:] for index, skip in pairs]
+
+    @cached_property
+    def _column_names(self) -> list[list[str]]:
+        return [variable.column_names for variable in self.variables]
+
+    def attributes(self, data: Dataset) -> tuple[Attribute, ...]:
+        """Return the attributes that `apply` gives for `data`."""
+        target = data.target if self.response.is_column else Attribute(self.response.text)
+        taken, found = {target.name}, []
+        for attribute in itertools.chain(*(self._attributes(term, data) for term in self.terms)):
+            # The formula chose the columns, so a learner is not to take any for an identifier.
+            name = unique_name(attribute.name, taken)
+            found.append(replace(attribute, name=name, is_identifier=False, is_omitted=False))
+        return (*found, target)
+
+    def _attributes(self, term: FittedTerm, data: Dataset) -> list[Attribute]:
+        first = self.variables[term.variables[0]]
+        if term.form == "column":
+            return [data.attributes[first.source.indices[0]]]
+        if isinstance(first, Factor) and term.form == "labels":
+            return [Attribute(first.name, Kind.NOMINAL, first.labels)]
+        return [Attribute(":".join(names)) for names in _crossed(self._names_by_variable(term))]
+
+    def _build(self, data: Dataset, response: Floats) -> Dataset:
+        attributes = self.attributes(data)
+        with np.errstate(over="ignore", invalid="ignore"):
+            columns = itertools.chain(self._columns(data, attributes), [response])
+            values = _stacked(data, columns, len(attributes))
+        origin, last = Origin(rows=data.origin.rows), len(attributes) - 1
+        return replace(data, attributes=attributes, values=values, target_index=last, origin=origin)
+
+    def _columns(self, data: Dataset, attributes: tuple[Attribute, ...]) -> Iterator[Floats | int]:
+        """Yield each attribute's values of shape (rows,), or its index if `data` has it already."""
+        complete: dict[int, list[Floats]] = {}
+        columns = itertools.chain(*(self._term_columns(t, data, complete) for t in self.terms))
+        for attribute, column in zip(attributes, columns, strict=False):
+            if not isinstance(column, int) and (infinite := np.isinf(column)).any():
+                row = row_number(data, int(infinite.argmax()))
+                cause = f"{attribute.name} is too large for a number in data row {row}"
+                raise DataError(f"{cause}; put its columns in scale()", data.source)
+            yield column
+
+    def _term_columns(
+        self, term: FittedTerm, data: Dataset, complete: dict[int, list[Floats]]
+    ) -> Iterator[Floats | int]:
+        """`complete` keeps the filled columns of the variables that several interactions share."""
+        first = self.variables[term.variables[0]]
+        if term.form == "column":
+            yield first.source.indices[0]
+        elif isinstance(first, Factor) and term.form == "labels":
+            yield first.codes(data)
+        elif len(term.variables) == 1:
+            yield from first.columns(data)[term.skips[0] :]
+        else:
+            for index in set(term.variables) - complete.keys():
+                columns = self.variables[index].columns(data)
+                complete[index] = list(map(_filled, columns, self.means[index]))
+            parts = [complete[i][skip:] for i, skip in zip(term.variables, term.skips, strict=True)]
+            yield from (reduce(np.multiply, factors) for factors in _crossed(parts))
+
+    def check(self, data: Dataset) -> None:
+        """Refuse rows to predict in which a variable is undefined, and name any unseen labels.
+
+        This takes all the rows at once, so that row numbers are right and each note comes once.
+        """
+        for variable in self.variables:
+            if variable.source.operands:
+                variable.source.values(data)
+        coded = {i for term in self.terms if term.form != "column" for i in term.variables}
+        for variable in (self.variables[index] for index in sorted(coded) if self.is_final):
+            if isinstance(variable, Factor):
+                _note_unseen(variable, data)
+
+    def is_incomplete(self, data: Dataset) -> Mask:
+        """Return whether each row lacks a variable of an interaction, of shape (rows,)."""
+        missing = np.zeros(len(data), dtype=bool)
+        for variable in (self.variables[index] for index in self.means):
+            is_factor = isinstance(variable, Factor)
+            missing |= np.isnan(variable.codes(data) if is_factor else variable.source.values(data))  # type: ignore[attr-defined]
+        return missing
+
+    def restored(self, predicted: Floats, data: Dataset) -> Floats:
+        """Return the predictions for the rows of `data` in the units of the class."""
+        if self.response.is_column:
+            return predicted
+        restored = self.response.inverse(predicted)
+        if not (finite := np.isfinite(restored)).all():
+            cause = f"a prediction of {self.response.text} is {predicted[finite.argmin()]:g}"
+            raise DataError(
+                f"{cause}, which no finite class gives; look for a row far from the training "
+                "rows, or simplify the formula",
+                data.source,
+            )
+        return restored
+
+    def description(self, target: str) -> str:
+        """Return the lines that go before the text of a model of the class `target`."""
+        lines = [f"Formula: {' '.join(self.text.split())}"]
+        if not self.response.is_column:
+            lines.append(
+                f"The model is of {self.response.text}. Predictions, intervals and errors are "
+                f"in the units of {target}."
+            )
+        if self.filled:
+            lines.append(f"In interactions, means stand in for missing {quote_list(self.filled)}.")
+        return "\n".join(lines)
+
+
+def _crossed(parts: list[list[Any]]) -> Iterator[tuple[Any, ...]]:
+    """Yield each choice of one item from every part. The first part varies fastest, as in R."""
+    return (choice[::-1] for choice in itertools.product(*parts[::-1]))
+
+
+def _filled(column: Floats, mean: float) -> Floats:
+    missing = np.isnan(column)
+    return np.where(missing, mean, column) if missing.any() else column
+
+
+def _stacked(data: Dataset, columns: Iterator[Floats | int], width: int) -> Any:
+    """Return `columns`, of which an integer is a column of `data`, as sparse or dense as it is."""
+    if not data.is_sparse:
+        values = np.empty((len(data), width), order="F")
+        for position, column in enumerate(columns):
+            values[:, position] = data.column(column) if isinstance(column, int) else column
+        return values
+    from scipy import sparse
+
+    parts, order = [data.values], []
+    for column in columns:
+        if not isinstance(column, int):
+            parts.append(sparse.csc_array(column.reshape(-1, 1)))
+        order.append(column if isinstance(column, int) else len(data.names) + len(parts) - 2)
+    return sparse.hstack(parts, format="csc")[:, order]
+
+
+def _note_unseen(factor: Factor, data: Dataset) -> None:
+    unseen = np.isnan(factor.codes(data)) & ~np.isnan(factor.source.values(data))
+    if (unseen := unseen & (data.weights > 0)).any():
+        labels = factor.fitted(data, unseen).labels
+        note(
+            f"{data.source or 'the data'}: {quote(factor.name)} has labels unseen in training "
+            f"({quote_list(labels)}); they count as missing in {pluralize(int(unseen.sum()), 'row')}"
+        )

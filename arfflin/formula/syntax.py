@@ -1,0 +1,132 @@
+"""The text of a formula as a tree. Nothing here knows the data, and nothing is evaluated."""
+
+import ast
+import re
+import warnings
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+from arfflin.common.errors import UsageError, quote
+
+DOT = "_dot"
+"""What stands for `.` in a tree."""
+EXAMPLE = '"log(price) ~ area + rooms * district"'
+MAX_CALL_LENGTH = 500
+"""The most characters in one call, once its names are aliases. That bounds its depth."""
+
+_LETTER = r"""[^\s+\-*/^:()~,=<>!%|&{}\[\]'"`;$@\\#?]"""
+_TOKEN = re.compile(
+    rf"""(?P<quoted>`[^`]*`|"[^"]*"|'[^']*')
+    |(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?(?!{_LETTER}))
+    |(?P<dot>\.(?!{_LETTER}))
+    |(?P<name>{_LETTER}+(?:[ ]+(?!\.(?!{_LETTER})){_LETTER}+)*)
+    |(?P<operator>%in%|[<>=!]=|\*\*|[-+*/^:()~,=<>{{}}])
+    |(?P<space>\s+)
+    |(?P<other>.)""",
+    re.VERBOSE,
+)
+_ALIAS = re.compile(r"_n(\d+)")
+_RESPELLED = {"^": "**", "%in%": " in ", "{": "{(", "}": ")}"}
+
+
+@dataclass(frozen=True)
+class Operation:
+    """An operator between terms, such as `+` or `:`, with one operand or two."""
+
+    symbol: str
+    operands: tuple["Operation | ast.expr", ...]
+
+
+@dataclass(frozen=True)
+class Formula:
+    """A parsed formula.
+
+    Every name and quoted text in the trees is an alias such as `_n0`, so the parsers see only
+    aliases, numbers and operators, whatever the columns are called.
+
+    Attributes:
+        text: The formula as the user wrote it.
+        left: The expression before `~`, or None if there is none.
+        right: The terms after it, with the intercept that they imply.
+        names: The text that each alias stands for.
+    """
+
+    text: str
+    left: ast.expr | None
+    right: Operation | ast.expr
+    names: tuple[str, ...]
+
+    def spelled(self, aliased: str) -> str:
+        """Return `aliased` with the user's names in place of the aliases."""
+        return _ALIAS.sub(lambda match: self.names[int(match[1])], aliased).replace(DOT, ".")
+
+    def error(self, cause: str) -> UsageError:
+        """Return the error for a fault in this formula."""
+        return _error(self.text, cause)
+
+
+def _error(text: str, cause: str) -> UsageError:
+    return UsageError(f"in the formula {quote(text)}, {cause}")
+
+
+@lru_cache(maxsize=256)
+def parse(text: str) -> Formula:
+    """Return the trees of a formula, or raise a `UsageError` that says what is wrong with it."""
+    aliased, names = _with_aliases(text)
+    if aliased.count("~") != 1:
+        raise _error(text, f"there must be one ~, with the class before it, as in {EXAMPLE}")
+    left, right = map(str.strip, aliased.split("~"))
+    if not right:
+        raise _error(text, "nothing follows the ~; write . for all other columns")
+    if any(side.count("(") != side.count(")") for side in (left, right)):
+        raise _error(text, "the brackets do not pair up")
+    from formulaic.errors import FormulaicError  # It imports pandas, which takes long.
+    from formulaic.parser import DefaultFormulaParser
+
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            terms = _tree(DefaultFormulaParser().get_ast(right))
+            return Formula(text, _expression(left) if left else None, terms, names)
+    except (FormulaicError, SyntaxError, ValueError, RecursionError, MemoryError):
+        cause = "an operator or a name is missing or out of place"
+        raise _error(text, f"{cause}; terms are joined by + - * : / ^, as in {EXAMPLE}") from None
+
+
+def _with_aliases(text: str) -> tuple[str, tuple[str, ...]]:
+    """Return `text` with an alias for each name, and the names in the order of their aliases."""
+    names: dict[str, int] = {}
+    parts = []
+    for match in _TOKEN.finditer(text):
+        kind, token = match.lastgroup, match[0]
+        if kind == "other":
+            cause = "is never closed" if token in "`'\"" else "has no meaning"
+            remedy = "a name with such a sign in it goes in backticks or quotes"
+            raise _error(text, f"the {quote(token)} {cause}; {remedy}")
+        if kind in ("name", "quoted"):
+            name = token[1:-1] if kind == "quoted" else token
+            # The space keeps two neighbouring names from becoming one alias.
+            parts.append(f" _n{names.setdefault(name, len(names))}")
+        elif kind == "space":
+            parts.append(" ")
+        else:
+            parts.append(f" {DOT} " if kind == "dot" else _RESPELLED.get(token, token))
+    return re.sub(r"(_n\d+) +\(", r"\1(", "".join(parts)), tuple(names)
+
+
+def _expression(code: str) -> ast.expr:
+    if len(code) > MAX_CALL_LENGTH:
+        raise ValueError("the expression is too long")
+    return ast.parse(code.strip(), mode="eval").body
+
+
+def _tree(node: Any) -> Operation | ast.expr:
+    """Convert formulaic's tree. A long sum is as deep as it is long, so its spine is a loop."""
+    spine = []
+    while hasattr(node, "operator"):
+        spine.append(node)
+        node = node.args[0]
+    tree: Operation | ast.expr = _expression(node.token)
+    for parent in reversed(spine):
+        tree = Operation(parent.operator.symbol, (tree, *map(_tree, parent.args[1:])))
+    return tree

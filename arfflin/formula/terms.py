@@ -1,0 +1,243 @@
+"""A formula's terms for the columns of some data, by the rules of R."""
+
+import ast
+import itertools
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+from arfflin.common.errors import DataError, quote
+from arfflin.data.attribute import Attribute
+from arfflin.data.dataset import Dataset
+from arfflin.formula.calls import Reader
+from arfflin.formula.expressions import Expression
+from arfflin.formula.syntax import DOT, Formula, Operation, parse
+from arfflin.formula.variables import Factor, Variable
+
+MAX_PRODUCTS = 8_000
+"""The most interactions, and the most columns, that a formula may add."""
+MAX_PAIRS = 50 * MAX_PRODUCTS
+"""The most pairs of terms that one operator may multiply, many of which may give the same."""
+
+Term = tuple[int, ...]
+"""The sorted indices of the variables that are multiplied. The intercept has none."""
+Terms = dict[Term, None]
+"""A set of terms that keeps their order."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What a formula asks for, before anything is learned from rows.
+
+    Attributes:
+        text: The formula.
+        response: The class, or a function of it.
+        variables: The variables, in the order in which the formula first has them.
+        terms: The terms without the intercept: main effects, then pairs, and so on.
+        has_intercept: Whether the formula keeps the intercept.
+        named: The indices of the columns that the formula names, rather than reaches by `.`.
+    """
+
+    text: str
+    response: Expression
+    variables: tuple[Variable, ...]
+    terms: tuple[Term, ...]
+    has_intercept: bool
+    named: frozenset[int]
+
+    @cached_property
+    def used(self) -> frozenset[int]:
+        """The indices of the columns that the terms are computed from."""
+        return frozenset(i for variable in self.variables for i in variable.source.indices)
+
+
+def class_named_by(text: str, data: Dataset) -> int | None:
+    """Return the index of the column on the left of a formula, or None if it is one-sided."""
+    response = _response(Reader(parse(text), data.attributes, data.source))
+    return None if response is None else response.indices[0]
+
+
+def _response(reader: Reader) -> Expression | None:
+    formula = reader.formula
+    if formula.left is None or ast.unparse(formula.left) == DOT:
+        return None
+    variable = reader.variable(formula.left)
+    source, attribute = variable.source, reader.attributes[variable.source.indices[0]]
+    if isinstance(variable, Factor):
+        if variable.reference is not None:
+            raise formula.error("a reference label is for the right side")
+        if attribute.is_number:
+            raise formula.error(
+                f"the class cannot be a factor(); give --nominal {quote(source.text)}"
+            )
+    elif len(source.indices) > 1:
+        raise formula.error("the left side must have one column in it, once: the class")
+    elif type(variable) is not Variable or not source.is_invertible:
+        raise formula.error(
+            f"{variable.name} cannot be undone to predict {quote(attribute.name)}; the left side "
+            "may have log, log1p, log2, log10, sqrt, scale and arithmetic with numbers"
+        )
+    return source if source.is_column else source.changed(text=variable.name)
+
+
+def plan_for(text: str, data: Dataset) -> Plan:
+    """Return the plan of the formula `text` for the attributes and the class of `data`."""
+    marks = tuple(bool(attribute.is_identifier) for attribute in data.attributes)
+    return _plan(text, data.attributes, marks, data.class_index, data.source)
+
+
+@lru_cache(maxsize=16)  # Each fold asks several times.
+def _plan(
+    text: str, attributes: tuple[Attribute, ...], marks: tuple[bool, ...], target: int, source: str
+) -> Plan:
+    reader = Reader(parse(text), attributes, source)
+    response = _response(reader) or reader.column(target).source
+    if response.indices != [target]:
+        raise class_conflict_error(reader.names[response.indices[0]], reader.names[target], source)
+    others = [index for index, mark in enumerate(marks) if not mark and index != target]
+    algebra = _Algebra(reader, others)
+    terms = algebra.expand(reader.formula.right)
+    if not terms:
+        raise reader.formula.error("no term is left, not even the intercept")
+    kept = {old: new for new, old in enumerate(sorted(set(itertools.chain(*terms))))}
+    variables = [algebra.variables[old] for old in kept]
+    if any(target in variable.source.indices for variable in variables):
+        cause = f"the class {quote(reader.names[target])} is also on the right side"
+        raise reader.formula.error(f"{cause}, where it would give the answer away; take it out")
+    return Plan(
+        text,
+        response,
+        _with_distinct_names(variables),
+        tuple(tuple(kept[old] for old in term) for term in sorted(terms, key=len) if term),
+        () in terms,
+        frozenset(algebra.named),
+    )
+
+
+def class_conflict_error(named: str, chosen: str, source: str) -> DataError:
+    """Return the error for a formula whose left side is not the class that was chosen."""
+    cause = f"the formula predicts {quote(named)}, but the class is {quote(chosen)}"
+    return DataError(f"{cause}; name the same column, or choose it in one place only", source)
+
+
+def _with_distinct_names(variables: list[Variable]) -> tuple[Variable, ...]:
+    """A factor goes by its column's name, unless that column is there as a number too."""
+    numbers = {variable.name for variable in variables if not isinstance(variable, Factor)}
+    return tuple(
+        v.changed(name=f"factor({v.name})") if isinstance(v, Factor) and v.name in numbers else v
+        for v in variables
+    )
+
+
+class _Algebra:
+    """Expands the operators of a formula, and refuses early what would grow without bounds."""
+
+    def __init__(self, reader: Reader, others: Sequence[int]) -> None:
+        self.reader, self.others = reader, others
+        self.formula: Formula = reader.formula
+        self.variables: list[Variable] = []
+        self.named: set[int] = set()
+        self._indices: dict[tuple[type, str, bool], int] = {}
+
+    def expand(self, tree: Operation | ast.expr) -> Terms:
+        spine = []
+        while isinstance(tree, Operation):  # A long sum is as deep as it is long.
+            spine.append(tree)
+            tree = tree.operands[0]
+        terms = self._leaf(tree)
+        for operation in reversed(spine):
+            terms = self._apply(operation, terms)
+        return terms
+
+    def _leaf(self, node: ast.expr) -> Terms:
+        if isinstance(node, ast.Constant):
+            if node.value != 1:
+                raise self.formula.error(f"the number {node.value} is no term; calculate in I()")
+            return {(): None}
+        if isinstance(node, ast.Name) and node.id == DOT:
+            return dict.fromkeys(self._term(self.reader.column(index)) for index in self.others)
+        variable = self.reader.variable(node)
+        self.named.update(variable.source.indices)
+        return {self._term(variable): None}
+
+    def _term(self, variable: Variable) -> Term:
+        key = type(variable), variable.name, variable.source.is_column
+        index = self._indices.setdefault(key, len(self.variables))
+        if index == len(self.variables):
+            self.variables.append(variable)
+        elif isinstance(variable, Factor) and variable.reference is not None:
+            # The reference holds wherever the formula has that column, also through the dot.
+            if getattr(self.variables[index], "reference", None) not in (None, variable.reference):
+                raise self.formula.error(f"{quote(variable.name)} has two reference labels")
+            self.variables[index] = variable
+        return (index,)
+
+    def _apply(self, operation: Operation, left: Terms) -> Terms:
+        symbol = operation.symbol
+        if len(operation.operands) == 1:
+            if symbol == "-":
+                raise self.formula.error("a - needs terms before it, to take something from")
+            return left
+        if symbol == "**":
+            return self._power(left, operation.operands[1])
+        right = self.expand(operation.operands[1])
+        if symbol == "+":
+            left.update(right)
+            return self._bounded(left) if any(len(term) > 1 for term in right) else left
+        if symbol == "-":
+            return {term: None for term in left if term not in right}
+        if symbol == "*":
+            return left | right | self._product(left, right)
+        if symbol == "/":
+            return left | self._product([_joined(left)], right)
+        return self._product(left, [_joined(right)] if symbol == "in" else right)
+
+    def _power(self, base: Terms, exponent: Operation | ast.expr) -> Terms:
+        power = exponent.value if isinstance(exponent, ast.Constant) else None
+        if not isinstance(power, int) or power < 1:
+            raise self.formula.error("a whole number must follow ^; calculate powers in I()")
+        if len(base) == 1 and power > 1 and len(term := next(iter(base))) == 1:
+            # R takes x^2 for x, which is never what was meant.
+            name = self.variables[term[0]].name
+            cause = f"{name}^{power} crosses {name} with itself, which changes nothing"
+            raise self.formula.error(f"{cause}; write I({name}^{power}) or poly({name}, {power})")
+        terms = base
+        for _ in range(min(power, len(base)) - 1):
+            terms = terms | self._product(terms, base)
+        return terms
+
+    def _product(self, left: Terms | list[Term], right: Terms | list[Term]) -> Terms:
+        if len(left) * len(right) > MAX_PAIRS:
+            raise self._too_many()
+        return self._bounded(dict.fromkeys(map(_joined, itertools.product(left, right))))
+
+    def _bounded(self, terms: Terms) -> Terms:
+        if len(terms) > MAX_PRODUCTS and sum(len(term) > 1 for term in terms) > MAX_PRODUCTS:
+            raise self._too_many()
+        return terms
+
+    def _too_many(self) -> Exception:
+        cause = f"there would be over {MAX_PRODUCTS:,} interactions"
+        return self.formula.error(f"{cause}; cross fewer columns, or lower the power")
+
+
+def _joined(terms: Iterable[Term]) -> Term:
+    return tuple(sorted(set(itertools.chain(*terms))))
+
+
+def full_codings(plan: Plan, has_intercept: bool) -> list[tuple[bool, ...]]:
+    """Return, for each variable of each term, whether all of its columns are needed.
+
+    A factor goes without its reference label if the rest of the term is in the model already,
+    either as an earlier term or crossed with other factors.
+    """
+    is_factor = [isinstance(variable, Factor) for variable in plan.variables]
+    earlier: dict[Term, list[set[int]]] = {(): [set()]} if has_intercept else {}
+    codings = []
+    for term in plan.terms:
+        factors = {index for index in term if is_factor[index]}
+        peers = earlier.setdefault(tuple(index for index in term if index not in factors), [])
+        margins = [factors - {index} if index in factors else None for index in term]
+        codings.append(tuple(m is None or not any(m <= peer for peer in peers) for m in margins))
+        peers.append(factors)
+    return codings

@@ -1,0 +1,192 @@
+"""What a formula multiplies into terms: numbers, factors, polynomials and splines."""
+
+from typing import Self
+
+import numpy as np
+
+from arfflin.common.arrays import Floats, Mask
+from arfflin.common.errors import DataError, pluralize
+from arfflin.common.records import Record
+from arfflin.common.text import format_shortest
+from arfflin.data.attribute import Kind, categories
+from arfflin.data.dataset import Dataset
+from arfflin.data.schema import recode
+from arfflin.formula.expressions import Expression, non_missing
+from arfflin.linear.bases import orthogonal_basis, orthogonal_recurrence, spline_basis
+
+
+class Variable(Record, stored_as="FormulaVariable"):
+    """One column of numbers. A subclass gives several, from what `fitted` has learned.
+
+    Attributes:
+        name: The name that its columns' names start with.
+        source: What it is computed from.
+    """
+
+    name: str
+    source: Expression
+
+    def fitted(self, data: Dataset, counted: Mask) -> Self:
+        """Return a copy that has learned from `data`, whose `counted` rows a learner will use."""
+        if not self.source.operands:
+            return self._learned(data, counted)
+        return self.changed(source=self.source.fitted(data))._learned(data, counted)
+
+    def _learned(self, data: Dataset, counted: Mask) -> Self:
+        return self
+
+    @property
+    def column_names(self) -> list[str]:
+        """The names of its columns."""
+        return [self.name]
+
+    def columns(self, data: Dataset) -> list[Floats]:
+        """Return one array of shape (rows,) for each of `column_names`."""
+        return [self.source.values(data)]
+
+    def _numbered(self, count: int) -> list[str]:
+        return [f"{self.name}[{number}]" for number in range(1, count + 1)]
+
+    def require_distinct(self, data: Dataset) -> None:
+        """Refuse `data` if it has too few distinct values for the columns that were asked for."""
+
+    def _require_more_than(self, count: int, data: Dataset, remedy: str) -> None:
+        values = non_missing(self.source.values(data))
+        if len(np.unique(values[:1000])) <= count and (found := len(np.unique(values))) <= count:
+            has = f"{self.source.text} has {pluralize(found, 'distinct value')}"
+            raise DataError(f"{self.name} needs {count + 1}, but {has}; {remedy}", data.source)
+
+
+class Factor(Variable, stored_as="FormulaFactor"):
+    """A variable with an indicator for each label that the training rows have.
+
+    Attributes:
+        reference: The label that the formula names as the reference, if it names one.
+        labels: The labels, with the reference first.
+        numbers: The number behind each label, of shape (labels,), if the source is numbers.
+    """
+
+    reference: str | None = None
+    labels: tuple[str, ...] = ()
+    numbers: Floats | None = None
+
+    def _learned(self, data: Dataset, counted: Mask) -> Self:
+        values = np.unique(non_missing(self.source.values(data)[counted]))
+        attribute = data.attributes[self.source.indices[0]]
+        if not attribute.is_number:
+            texts = categories(attribute, data.pools)
+            labels = [texts[code] for code in values.astype(int).tolist()]
+            labels = labels if attribute.is_nominal else sorted(set(labels))
+        elif attribute.kind is Kind.DATE and self.source.is_column:
+            labels = np.datetime_as_string(values.astype("M8[ms]"), "auto").tolist()
+        else:
+            labels = list(map(format_shortest, values.tolist()))
+        order = sorted(range(len(labels)), key=lambda index: labels[index] != self.reference)
+        return self.changed(
+            labels=tuple(labels[index] for index in order),
+            numbers=values[order] if attribute.is_number else None,
+        )
+
+    def codes(self, data: Dataset) -> Floats:
+        """Return each row's index into `labels`, of shape (rows,), or NaN if it has none."""
+        values = self.source.values(data)
+        if self.numbers is None:
+            indices = {label: index for index, label in enumerate(self.labels)}
+            texts = categories(data.attributes[self.source.indices[0]], data.pools)
+            return recode(values, [indices.get(text) for text in texts])
+        if not self.labels:
+            return np.full(len(data), np.nan)
+        order = np.argsort(self.numbers)
+        codes = order[self.numbers[order].searchsorted(values).clip(max=len(order) - 1)]
+        return np.where(self.numbers[codes] == values, codes, np.nan)
+
+    @property
+    def column_names(self) -> list[str]:
+        """The name of each label's indicator."""
+        return [f"{self.name}={label}" for label in self.labels]
+
+    def columns(self, data: Dataset) -> list[Floats]:
+        """Return each label's indicator, of shape (rows,). An unknown label is missing in all."""
+        codes = self.codes(data)
+        zeros = codes * 0
+        return [zeros + (codes == index) for index in range(len(self.labels))]
+
+
+class Polynomial(Variable, stored_as="FormulaPolynomial"):
+    """The powers up to `degree`, made orthonormal over the training rows unless `is_raw`.
+
+    Attributes:
+        recurrence: What `orthogonal_recurrence` gave for the training rows.
+    """
+
+    degree: int
+    is_raw: bool
+    recurrence: Floats | None = None
+
+    def _learned(self, data: Dataset, counted: Mask) -> Self:
+        if self.is_raw:
+            return self
+        values = non_missing(self.source.values(data))
+        return self.changed(recurrence=orthogonal_recurrence(values, self.degree))
+
+    def require_distinct(self, data: Dataset) -> None:
+        """Refuse `data` unless it has more distinct values than the degree."""
+        self._require_more_than(self.degree, data, "lower the degree")
+
+    @property
+    def column_names(self) -> list[str]:
+        """The name of each degree's column."""
+        return self._numbered(self.degree)
+
+    def columns(self, data: Dataset) -> list[Floats]:
+        """Return the column of each degree from 1, of shape (rows,)."""
+        values = self.source.values(data)
+        if self.recurrence is None:
+            return list(np.cumprod(np.broadcast_to(values, (self.degree, len(values))), axis=0))
+        return orthogonal_basis(values, self.recurrence)
+
+
+class Spline(Variable, stored_as="FormulaSpline"):
+    """A B-spline basis without its first column, as R's `bs` gives.
+
+    Attributes:
+        degree: The degree of the pieces.
+        df: The number of columns that were asked for.
+        inner_knots: The knots that the formula gives. Without them, they are quantiles.
+        knots: The sorted knots with both ends, of shape (knots,).
+    """
+
+    degree: int
+    df: int
+    inner_knots: tuple[float, ...] = ()
+    knots: Floats | None = None
+
+    def _learned(self, data: Dataset, counted: Mask) -> Self:
+        values = non_missing(self.source.values(data))
+        low, high = (values.min(), values.max()) if len(values) else (0.0, 0.0)
+        inner = np.array(self.inner_knots)
+        if not self.inner_knots and self.df > self.degree and low < high:
+            inner = np.quantile(values, np.linspace(0, 1, self.df - self.degree + 2)[1:-1])
+        inner = np.unique(inner[(low < inner) & (inner < high)])
+        # In a fold the column may be constant, and then so is its basis.
+        return self.changed(knots=np.r_[low, inner, high if low < high else low + abs(low) + 1])
+
+    def require_distinct(self, data: Dataset) -> None:
+        """Refuse `data` unless it has more distinct values than columns, around any given knots."""
+        self._require_more_than(self.df, data, "lower df or the degree")
+        assert self.knots is not None
+        low, high = self.knots[[0, -1]]
+        for knot in (knot for knot in self.inner_knots if not low < knot < high):
+            cause = f"the knot {knot:g} of {self.name} is not between {low:g} and {high:g}"
+            raise DataError(f"{cause}, the ends of the data; move it", data.source)
+
+    @property
+    def column_names(self) -> list[str]:
+        """The name of each spline's column."""
+        assert self.knots is not None
+        return self._numbered(len(self.knots) + self.degree - 2)
+
+    def columns(self, data: Dataset) -> list[Floats]:
+        """Return the column of each spline, of shape (rows,)."""
+        assert self.knots is not None
+        return list(spline_basis(self.source.values(data), self.knots, self.degree))
