@@ -14,7 +14,7 @@ from arfflin.cli.listed_columns import listed_columns
 from arfflin.cli.run_options import OutputOptions, TestOptions
 from arfflin.common.errors import DataError, UsageError, note, quote
 from arfflin.core.component import flags_of, split_shared
-from arfflin.core.formulas import with_formula_class
+from arfflin.core.formulas import outermost_formulas, with_formula_class
 from arfflin.core.learner import Learner, check_attributes, summary_fit_of
 from arfflin.core.training import require_training
 from arfflin.data.dataset import Dataset
@@ -71,6 +71,7 @@ def evaluate_learner(words: Words) -> Run:
         note(f"-x has no effect with {'-T' if testing.test else '-no-cv'}, as in Weka")
         folds = None
     obstacle = _needs_rows(words) if summary_fit_of(learner) else str(learner)
+    obstacle = "--formula" if outermost_formulas(learner) else obstacle
     with inputs_for([testing.train, testing.test], words.options(SizeOptions), obstacle) as inputs:
         file = inputs.open(testing.train, reading, testing.target, check=partial(_check, learner))
         data = with_formula_class(learner, _for_learner(file, reading), testing.target is not None)

@@ -87,6 +87,12 @@ def mark_omitted(learner: Component, rows: R) -> R:
     return cast(R, data)
 
 
+def without_omitted(data: Dataset) -> Dataset:
+    """Return `data` without the columns that are marked as omitted."""
+    kept = [index for index, attribute in enumerate(data.attributes) if not attribute.is_omitted]
+    return data if len(kept) == len(data.attributes) else data.select(kept)
+
+
 def with_row_numbers(data: Dataset, start: int = 0) -> Dataset:
     """Return `data` with its rows' indices from `start`, unless it knows them already.
 

@@ -163,6 +163,10 @@ def check_attributes(learner: Learner, data: Dataset) -> None:
 
 def check_rows(learner: Learner, rows: Rows) -> None:
     """Refuse, with the remedy, attributes and values that `learner` cannot be fitted on."""
+    if not isinstance(rows, Dataset) and formulas.outermost_formulas(learner):
+        raise UsageError(
+            "a formula needs all the rows in memory, so it cannot stream; load the file"
+        )
     if not (isinstance(rows, Dataset) or summary_fit_of(learner)):
         raise UsageError(
             f"{learner} needs all the rows in memory, so it cannot stream; load the file, "

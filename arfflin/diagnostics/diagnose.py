@@ -30,6 +30,7 @@ class Diagnostics(DiagnosticSummary):
         """Return the statistics and their interpretations, under their keys in JSON."""
         moments = {"skewness": self.skewness, "kurtosis": self.kurtosis}
         return {
+            "response": self.fit.view.data.target.name,
             "inference": self.inference.as_dict(),
             "vif": self.vif,
             "condition_number": self.condition_number,
@@ -56,7 +57,7 @@ class Diagnostics(DiagnosticSummary):
         return [["Row", "Leverage", "Studentised residual", "Cook's distance"], *rows]
 
     def __repr__(self) -> str:
-        parts = ["=== Diagnostics ==="]
+        parts = ["=== Diagnostics ===", *filter(None, [self.fit.scale_remark])]
         if not self.fit.view.shows_significance:
             parts.append(significance_text(self.inference))
         for reading in self.readings:

@@ -60,6 +60,12 @@ class Fit:
         return cls(view, view.inference, rows + 1, terms, used.weights, fitted, residuals)
 
     @property
+    def scale_remark(self) -> str:
+        """A sentence that names the function of the class that was fitted, if it was one."""
+        name = self.view.data.target.name
+        return f"These figures are on the scale of {name}." if self.view.inverses else ""
+
+    @property
     def has_errors(self) -> bool:
         """Whether the residuals are more than rounding noise."""
         return self.inference.residual_df > 0 and not self.inference.is_perfect

@@ -184,8 +184,10 @@ def _leave_one_out(summary: DiagnosticSummary) -> Reading:
     if not fit.has_errors:
         return Reading(name, "0", "Each row follows exactly from the others.")
     training = root_mean_square(fit.residuals, fit.weights)
+    error_in = f"error in {fit.view.data.target.name}" if fit.view.inverses else "error"
     explanation = (
-        f"Expect this error on new rows: {error / training:.2f} times that on the training rows."
+        f"Expect this {error_in} on new rows: {error / training:.2f} times that on the training "
+        "rows."
     )
     if summary.inference.caveats:
         explanation += (

@@ -11,7 +11,7 @@ from arfflin.common.text import format_shortest
 from arfflin.data.attribute import Attribute, Kind
 from arfflin.data.schema import match_texts, to_number
 from arfflin.formula.expressions import FUNCTIONS, Expression
-from arfflin.formula.syntax import DOT, Formula
+from arfflin.formula.syntax import ALIAS, DOT, Formula
 from arfflin.formula.variables import Factor, Polynomial, Spline, Variable
 
 MAX_DEGREE = 50
@@ -71,7 +71,7 @@ class Reader:
             index = self._find(name) if is_column else None
             return name if index is None else self.names[index]
 
-        return re.sub(rf"_n\d+|{DOT}", spell, code)
+        return ALIAS.sub(spell, code)
 
     def column(self, index: int) -> Variable:
         """Return the column at `index` as a variable: a factor, if it holds labels or text."""
@@ -156,9 +156,7 @@ class Reader:
                 cause += " (a name with brackets goes in quotes)"
             raise self.formula.error(f"{cause}; {ALLOWED}")
         arguments = self._arguments(node, "x", *(["base"] if name == "log" else []))
-        operand = (
-            self._varying(arguments["x"]) if name == "scale" else self._numbers(arguments["x"])
-        )
+        operand = (self._varying if name == "scale" else self._numbers)(arguments["x"])
         if name == "I":
             return operand
         result = Expression.of(name, text, operand)

@@ -137,9 +137,14 @@ class FittedFormula(Transform):
 
         This takes all the rows at once, so that row numbers are right and each note comes once.
         """
-        for variable in self.variables:
-            if variable.source.operands:
-                variable.source.values(data)
+        try:
+            for variable in self.variables:
+                if variable.source.operands:
+                    variable.source.values(data)
+        except DataError as error:  # It is too late to advise another formula.
+            remedy = "correct it, mark it missing with ?, or leave such rows out with --where"
+            cause = f"{error.cause.rpartition('; ')[0]}; {remedy}"
+            raise DataError(cause, error.file, attribute=error.attribute) from None
         coded = {i for term in self.terms if term.form != "column" for i in term.variables}
         for variable in (self.variables[index] for index in sorted(coded) if self.is_final):
             if isinstance(variable, Factor):
@@ -149,8 +154,7 @@ class FittedFormula(Transform):
         """Return whether each row lacks a variable of an interaction, of shape (rows,)."""
         missing = np.zeros(len(data), dtype=bool)
         for variable in (self.variables[index] for index in self.means):
-            is_factor = isinstance(variable, Factor)
-            missing |= np.isnan(variable.codes(data) if is_factor else variable.source.values(data))  # type: ignore[attr-defined]
+            missing |= variable.is_missing(data)
         return missing
 
     def restored(self, predicted: Floats, data: Dataset) -> Floats:
@@ -208,10 +212,10 @@ def _stacked(data: Dataset, columns: Iterator[Floats | int], width: int) -> Any:
 
 
 def _note_unseen(factor: Factor, data: Dataset) -> None:
-    unseen = np.isnan(factor.codes(data)) & ~np.isnan(factor.source.values(data))
+    unseen = factor.is_missing(data) & ~np.isnan(factor.source.values(data))
     if (unseen := unseen & (data.weights > 0)).any():
-        labels = factor.fitted(data, unseen).labels
+        labels, rows = factor.fitted(data, unseen).labels, pluralize(int(unseen.sum()), "row")
         note(
             f"{data.source or 'the data'}: {quote(factor.name)} has labels unseen in training "
-            f"({quote_list(labels)}); they count as missing in {pluralize(int(unseen.sum()), 'row')}"
+            f"({quote_list(labels)}); they count as missing in {rows}"
         )

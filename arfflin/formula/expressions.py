@@ -137,7 +137,7 @@ class Expression(Record, stored_as="FormulaExpression"):
             f"{self.text} has no finite value in data row {row_number(data, rows[0])}{more}, "
             f"where {culprit.text} is {values[0]:g}"
         )
-        remedies = ["correct such rows or leave them out"]
+        remedies = ["leave such rows out with --where"]
         if self.operator in ("log", "log2", "log10") and values.min() == 0:
             remedies.insert(0, f"use log1p({culprit.text}), which allows 0")
         elif self.operator.startswith(("log", "sqrt")):

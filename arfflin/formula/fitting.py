@@ -3,7 +3,7 @@
 import numpy as np
 
 from arfflin.common.arrays import Floats, Mask
-from arfflin.common.errors import DataError
+from arfflin.common.errors import DataError, pluralize
 from arfflin.data.attribute import Kind
 from arfflin.data.dataset import MAX_DENSE_CELLS, Dataset
 from arfflin.formula.calls import unknown_reference_error
@@ -85,11 +85,7 @@ def _form(variable: Variable, data: Dataset, is_coded: bool, keeps_text: bool, p
     index = variable.source.indices[0]
     attribute = data.attributes[index]
     if not isinstance(variable, Factor):
-        return (
-            "column"
-            if type(variable) is Variable and variable.name == attribute.name
-            else "numbers"
-        )
+        return "column" if variable.name == attribute.name else "numbers"
     if is_coded or variable.reference is not None:
         return "numbers"
     is_text = attribute.kind is Kind.STRING and (keeps_text or index not in plan.named)
@@ -109,10 +105,8 @@ def _require_room(fitted: FittedFormula, data: Dataset) -> None:
     total = sum(widths.values())
     if total <= MAX_PRODUCTS and total * len(data) <= MAX_DENSE_CELLS:
         return
-    limit = min(MAX_PRODUCTS, MAX_DENSE_CELLS // len(data))
-    cause = (
-        f"the formula gives {total:,} columns, and the limit for {len(data):,} rows is {limit:,}"
-    )
+    limit, rows = min(MAX_PRODUCTS, MAX_DENSE_CELLS // len(data)), pluralize(len(data), "row")
+    cause = f"the formula gives {total:,} columns, and the limit for {rows} is {limit:,}"
     widest, remedy = max(widths, key=widths.__getitem__), "cross fewer columns"
     if widths[widest] > total / 4:
         name = ":".join(fitted.variables[index].name for index in widest.variables)
@@ -122,17 +116,7 @@ def _require_room(fitted: FittedFormula, data: Dataset) -> None:
 
 def _means(variable: Variable, data: Dataset, counted: Mask) -> tuple[Floats, bool]:
     """Return the weighted mean of each column of `variable`, and whether a counted row lacks it."""
+    missing = variable.is_missing(data)
+    weights = data.weights * (counted & ~missing)
     with np.errstate(over="ignore", invalid="ignore"):
-        is_factor = isinstance(variable, Factor)
-        columns = [variable.codes(data)] if isinstance(variable, Factor) else variable.columns(data)
-        missing = np.isnan(columns[0])
-        known = counted & ~missing
-        rows = slice(None) if known.all() else known
-        shares = data.weights[rows] / (data.weights[rows].sum() or 1)
-        if is_factor:
-            means = np.bincount(
-                columns[0][rows].astype(np.intp), shares, len(variable.column_names)
-            )
-        else:
-            means = np.array([shares @ column[rows] for column in columns])
-    return means.astype(float), bool((counted & missing).any())
+        return variable.means(data, weights / (weights.sum() or 1)), bool((counted & missing).any())

@@ -26,8 +26,8 @@ _TOKEN = re.compile(
     |(?P<other>.)""",
     re.VERBOSE,
 )
-_ALIAS = re.compile(r"_n(\d+)")
-_RESPELLED = {"^": "**", "%in%": " in ", "{": "{(", "}": ")}"}
+ALIAS = re.compile(rf"_n(\d+)|{DOT}")
+_RESPELLED = {"^": "**", "{": "{(", "}": ")}"}
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ class Formula:
 
     def spelled(self, aliased: str) -> str:
         """Return `aliased` with the user's names in place of the aliases."""
-        return _ALIAS.sub(lambda match: self.names[int(match[1])], aliased).replace(DOT, ".")
+        return ALIAS.sub(lambda match: self.names[int(match[1])] if match[1] else ".", aliased)
 
     def error(self, cause: str) -> UsageError:
         """Return the error for a fault in this formula."""

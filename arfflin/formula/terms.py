@@ -152,7 +152,7 @@ class _Algebra:
     def _leaf(self, node: ast.expr) -> Terms:
         if isinstance(node, ast.Constant):
             if node.value != 1:
-                raise self.formula.error(f"the number {node.value} is no term; calculate in I()")
+                raise self.formula.error(f"the number {node.value!r} is no term; calculate in I()")
             return {(): None}
         if isinstance(node, ast.Name) and node.id == DOT:
             return dict.fromkeys(self._term(self.reader.column(index)) for index in self.others)
@@ -179,7 +179,7 @@ class _Algebra:
                 raise self.formula.error("a - needs terms before it, to take something from")
             return left
         if symbol == "**":
-            return self._power(left, operation.operands[1])
+            return self._power(left, *operation.operands)
         right = self.expand(operation.operands[1])
         if symbol == "+":
             left.update(right)
@@ -192,13 +192,15 @@ class _Algebra:
             return left | self._product([_joined(left)], right)
         return self._product(left, [_joined(right)] if symbol == "in" else right)
 
-    def _power(self, base: Terms, exponent: Operation | ast.expr) -> Terms:
+    def _power(
+        self, base: Terms, tree: Operation | ast.expr, exponent: Operation | ast.expr
+    ) -> Terms:
         power = exponent.value if isinstance(exponent, ast.Constant) else None
         if not isinstance(power, int) or power < 1:
             raise self.formula.error("a whole number must follow ^; calculate powers in I()")
-        if len(base) == 1 and power > 1 and len(term := next(iter(base))) == 1:
+        if isinstance(tree, ast.Name | ast.Call) and ast.unparse(tree) != DOT and power > 1:
             # R takes x^2 for x, which is never what was meant.
-            name = self.variables[term[0]].name
+            name = self.reader.text(tree)
             cause = f"{name}^{power} crosses {name} with itself, which changes nothing"
             raise self.formula.error(f"{cause}; write I({name}^{power}) or poly({name}, {power})")
         terms = base

@@ -44,6 +44,14 @@ class Variable(Record, stored_as="FormulaVariable"):
         """Return one array of shape (rows,) for each of `column_names`."""
         return [self.source.values(data)]
 
+    def is_missing(self, data: Dataset) -> Mask:
+        """Return whether each row lacks a value, of shape (rows,)."""
+        return np.isnan(self.source.values(data))
+
+    def means(self, data: Dataset, shares: Floats) -> Floats:
+        """Return each column's mean, under row weights that sum to 1 and are 0 where it lacks."""
+        return np.array([np.nansum(shares * column) for column in self.columns(data)])
+
     def _numbered(self, count: int) -> list[str]:
         return [f"{self.name}[{number}]" for number in range(1, count + 1)]
 
@@ -54,7 +62,7 @@ class Variable(Record, stored_as="FormulaVariable"):
         values = non_missing(self.source.values(data))
         if len(np.unique(values[:1000])) <= count and (found := len(np.unique(values))) <= count:
             has = f"{self.source.text} has {pluralize(found, 'distinct value')}"
-            raise DataError(f"{self.name} needs {count + 1}, but {has}; {remedy}", data.source)
+            raise DataError(f"{has}, and {self.name} needs {count + 1}; {remedy}", data.source)
 
 
 class Factor(Variable, stored_as="FormulaFactor"):
@@ -99,6 +107,15 @@ class Factor(Variable, stored_as="FormulaFactor"):
         order = np.argsort(self.numbers)
         codes = order[self.numbers[order].searchsorted(values).clip(max=len(order) - 1)]
         return np.where(self.numbers[codes] == values, codes, np.nan)
+
+    def is_missing(self, data: Dataset) -> Mask:
+        """Return whether each row lacks a known label, of shape (rows,)."""
+        return np.isnan(self.codes(data))
+
+    def means(self, data: Dataset, shares: Floats) -> Floats:
+        """Return the share of each label, without making its indicator."""
+        codes = np.nan_to_num(self.codes(data)).astype(np.intp)
+        return np.bincount(codes, shares, len(self.labels))[: len(self.labels)].astype(float)
 
     @property
     def column_names(self) -> list[str]:

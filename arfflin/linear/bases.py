@@ -33,7 +33,7 @@ def orthogonal_recurrence(values: Floats, degree: int) -> Floats:
         return recurrence
     recurrence[0] = values.mean(), len(values) ** -0.5
     centred, norm = values - recurrence[0, 0], 0.0
-    unit = np.ptp(values)
+    unit = float(np.ptp(values))
     previous, current = np.zeros(len(values)), np.full(len(values), recurrence[0, 1])
     for step in recurrence[1:] if unit else ():
         shift = (centred * current) @ current

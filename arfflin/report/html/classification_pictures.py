@@ -1,6 +1,7 @@
 """Pictures of a model of a nominal class."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -9,7 +10,9 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 
 from arfflin.common.arrays import Floats, Integers
+from arfflin.common.errors import DataError
 from arfflin.common.text import format_number, format_statistic
+from arfflin.core.formulas import without_omitted
 from arfflin.core.model import Model
 from arfflin.core.predictions import predicted_classes
 from arfflin.data.dataset import Dataset
@@ -17,7 +20,7 @@ from arfflin.evaluation.classification import ClassificationMetrics
 from arfflin.evaluation.result import Result
 from arfflin.report.html import drawing
 from arfflin.report.html.drawing import GREY, INK, PALETTE, Picture, points, sample
-from arfflin.report.html.regression_pictures import drawable_predictors
+from arfflin.report.html.regression_pictures import drawable_predictors, predictable
 
 MAX_CLASSES = 30
 MAX_NARROW_CLASSES = 7
@@ -27,7 +30,7 @@ GRID_SIDE = 260
 
 def classification_pictures(result: Result, tested: str) -> Iterator[Picture]:
     """Yield the plots of `result`. `tested` tells the captions which rows were predicted."""
-    data, metrics = result.data, result.main.metrics
+    data, metrics = without_omitted(result.data), result.main.metrics
     has_many_classes = len(metrics.labels) > len(PALETTE)
     if drawable_predictors(data):
         caption = (
@@ -127,10 +130,12 @@ def _regions(model: Model, data: Dataset, axes: Axes) -> None:
     attributes, classes = data.predictors, data.target.labels
     columns = [data.column(index) for index in data.predictor_places]
     grids = [drawing.span(a, c, GRID_SIDE) for a, c in zip(attributes, columns, strict=True)]
-    mesh = [plane.ravel() for plane in np.meshgrid(*grids)]
-    predicted = predicted_classes(model.predict(Dataset.from_columns(attributes, mesh))).reshape(
-        -1, len(grids[0])
-    )
+    defined = map(partial(predictable, model), grids, columns)
+    mesh = Dataset.from_columns(attributes, [plane.ravel() for plane in np.meshgrid(*defined)])
+    predicted = np.full(len(mesh), -1)
+    with suppress(DataError):  # A formula such as log(a - b) is undefined in a part of the plane.
+        predicted = predicted_classes(model.predict(mesh))
+    predicted = predicted.reshape(-1, len(grids[0]))
     tints = 0.8 + 0.2 * np.array([*map(to_rgb, map(_colour, range(len(classes)))), (1, 1, 1)])
     if len(attributes) == 1:  # The classes themselves make the second axis.
         attributes, columns = (*attributes, data.target), [*columns, data.column(data.class_index)]

@@ -8,7 +8,10 @@ from matplotlib.axes import Axes
 from scipy import special
 
 from arfflin.common.arrays import Floats
+from arfflin.core.formulas import outermost_formulas, without_omitted
+from arfflin.core.model import Model
 from arfflin.core.predictions import Predictions
+from arfflin.core.training import require_training
 from arfflin.data.attribute import Kind
 from arfflin.data.dataset import Dataset
 from arfflin.diagnostics.diagnose import Diagnostics
@@ -28,7 +31,7 @@ def regression_pictures(
     `tested` tells the captions which rows were predicted.
     """
     first = next(iter(result.evaluations.values()))
-    data, predictions = first.data, first.predictions
+    data, predictions = without_omitted(first.data), first.predictions
     remark = drawing.sample_remark(len(data))
     if drawable_predictors(data) == 1:
         view = result.model.view(data.take(slice(0)))
@@ -52,14 +55,18 @@ def regression_pictures(
     residuals = (predictions.actual - predictions.predicted) * np.sqrt(
         np.where(predictions.weights > 0, predictions.weights, np.nan)
     )
+    fitted = predictions.predicted
+    if diagnostics and (fit := diagnostics.fit).scale_remark:
+        fitted, residuals = fit.fitted, fit.residuals * np.sqrt(fit.weights)
     if diagnostics and not diagnostics.fit.has_errors:
         residuals = residuals * 0
     yield Picture(
         "residuals-against-fitted",
         "Residuals against fitted",
         "Look for an even band around 0. A curve means a missing term; a funnel, uneven spread."
+        + (f" {diagnostics.fit.scale_remark}".rstrip() if diagnostics else "")
         + remark,
-        partial(_residuals, predictions.predicted, residuals, data),
+        partial(_residuals, fitted, residuals, data),
     )
     qq_residuals = diagnostics.fit.standardised if diagnostics else residuals
     if len(np.unique(qq_residuals[np.isfinite(qq_residuals)][:1000])) > 1:
@@ -84,9 +91,17 @@ def drawable_predictors(data: Dataset) -> int:
     return len(indices) if is_drawable else 0
 
 
+def predictable(model: Model, grid: Floats, column: Floats) -> Floats:
+    """Return `grid`, or under a formula the nearest values of `column`, at which it is defined."""
+    if not outermost_formulas(require_training(model).learner):
+        return grid
+    seen = np.unique(column[~np.isnan(column)])
+    return seen[np.searchsorted((seen[1:] + seen[:-1]) / 2, grid)]
+
+
 def _line(result: Result, data: Dataset, has_band: bool, axes: Axes) -> None:
     [attribute], x = data.predictors, data.column(data.predictor_places[0])
-    grid = drawing.span(attribute, x, 200)
+    grid = np.unique(predictable(result.model, drawing.span(attribute, x, 200), x))
     new = Dataset.from_columns([attribute], [grid])
     fitted, bounds = result.model.predict(new), result.model.intervals(new) if has_band else {}
     for kind, alpha in (("prediction", 0.1), ("confidence", 0.22)) if bounds else ():

@@ -8,6 +8,7 @@ from arfflin.common.errors import ArfflinError, pluralize
 from arfflin.common.files import PathLike, atomic_write, write_text
 from arfflin.common.paths import require_given
 from arfflin.common.text import format_p_value, format_statistic
+from arfflin.core.formulas import without_omitted
 from arfflin.core.measure import Measure
 from arfflin.diagnostics.diagnose import Diagnostics
 from arfflin.diagnostics.fit import Fit
@@ -66,7 +67,7 @@ class ResultPage:
             title=f"{type(result.learner).__name__} on {result.data.relation}",
             command=str(result.learner),
             rows=pluralize(len(result.data), "row"),
-            predictors=pluralize(len(result.data.predictors), "predictor"),
+            predictors=pluralize(len(without_omitted(result.data).predictors), "predictor"),
             target=result.data.target.name,
             tested=self._tested,
             headlines=_headlines(result.main),
