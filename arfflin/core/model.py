@@ -15,7 +15,7 @@ from arfflin.common.options import own_fields
 from arfflin.common.plugin_errors import plugin_errors
 from arfflin.common.records import Record, fields_of
 from arfflin.core.capabilities import require_finite
-from arfflin.core.formulas import outermost_formulas, with_row_numbers
+from arfflin.core.formulas import outermost_formulas, raw_formula, with_row_numbers
 from arfflin.core.hooks import wrap_hook
 from arfflin.core.predictions import checked_predictions, predicted_classes
 from arfflin.core.training import require_training, training_of, with_training
@@ -24,6 +24,7 @@ from arfflin.data.dataset import Dataset
 from arfflin.data.rows import as_dataset
 from arfflin.data.schema import Schema
 from arfflin.data.transform import apply_all
+from arfflin.formula.design import FittedFormula
 
 
 class Model(Record):
@@ -82,8 +83,8 @@ class Model(Record):
         """Return any formula, and `str(model)`. A fault in that is reported as the plugin's."""
         with plugin_errors(f"{type(self).__name__} cannot be printed"):
             text = str(self)
-        if (training := training_of(self)) and (formula := training.first_formula):
-            return f"{formula.description(training.schema.target.name)}\n\n{text}"
+        if formula := _formula_of(self):
+            return f"{formula.description(self.schema.target.name)}\n\n{text}"
         return text
 
     @property
@@ -110,6 +111,15 @@ class Model(Record):
         from arfflin.core.saving import save_model  # Most runs save nothing, and start sooner.
 
         save_model(self, path)
+
+
+def _formula_of(model: object) -> FittedFormula | None:
+    """Return a model's formula, which is that of the model inside if its learner handed it on."""
+    if not (isinstance(model, Model) and (training := training_of(model))):
+        return None
+    if training.first_formula or not raw_formula(training.learner):
+        return training.first_formula
+    return next(filter(None, map(_formula_of, fields_of(model).values())), None)
 
 
 def _brief(value: Any) -> str:

@@ -41,6 +41,8 @@ class Schema(Transform):
         def for_schema(attribute: Attribute) -> Attribute:
             if attribute.name in unused:
                 return replace(attribute, labels=(), is_identifier=True)
+            if attribute.is_identifier is None:
+                return attribute
             return replace(attribute, is_identifier=None, is_omitted=False)
 
         attributes = data.attributes

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from arfflin.common.errors import DataError, UsageError, did_you_mean, quote, quote_list
 from arfflin.common.text import format_shortest
-from arfflin.data.attribute import Attribute, Kind
+from arfflin.data.attribute import Attribute
 from arfflin.data.schema import match_texts, to_number
 from arfflin.formula.expressions import FUNCTIONS, Expression
 from arfflin.formula.syntax import ALIAS, DOT, Formula
@@ -76,9 +76,6 @@ class Reader:
     def column(self, index: int) -> Variable:
         """Return the column at `index` as a variable: a factor, if it holds labels or text."""
         attribute = self.attributes[index]
-        if attribute.kind is Kind.RELATIONAL:
-            cause = "a formula cannot use a relational attribute; leave it out"
-            raise DataError(cause, self.source, attribute=attribute.name)
         source = Expression(operator="column", text=attribute.name, value=index)
         return (Variable if attribute.is_number else Factor)(name=attribute.name, source=source)
 

@@ -5,7 +5,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property, reduce
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -26,13 +26,12 @@ class FittedTerm(Record, stored_as="FormulaTerm"):
     Attributes:
         variables: Their indices.
         skips: How many leading columns each goes without: 1 for a reference label, or else 0.
-        form: "numbers" for the products of their columns. One variable alone may instead be a
-            "column" of the data as it stands, or one nominal attribute of its "labels".
+        is_nominal: Whether it is one factor, as a nominal attribute and not as indicators.
     """
 
     variables: tuple[int, ...]
     skips: tuple[int, ...]
-    form: str
+    is_nominal: bool = False
 
 
 class FittedFormula(Transform):
@@ -41,8 +40,8 @@ class FittedFormula(Transform):
     Attributes:
         text: The formula.
         response: The class, or a function of it.
-        variables: The fitted variables.
-        terms: Their products.
+        variables: By index, the fitted variables that `terms` multiply.
+        terms: Each is a product, or the index of a column that is taken as it stands.
         means: By the index of each variable in an interaction, the training mean of each of its
             columns, which stands in for a missing value there.
         filled: The names of those of them that had missing values in the training rows.
@@ -51,8 +50,8 @@ class FittedFormula(Transform):
 
     text: str
     response: Expression
-    variables: tuple[Variable, ...]
-    terms: tuple[FittedTerm, ...]
+    variables: dict[int, Variable]
+    terms: tuple[FittedTerm | int, ...]
     means: dict[int, Floats]
     filled: tuple[str, ...] = ()
     is_final: bool = True
@@ -67,62 +66,75 @@ class FittedFormula(Transform):
 
     def width(self, term: FittedTerm) -> int:
         """Return the number of attributes that `term` gives."""
-        return math.prod(map(len, self._names_by_variable(term))) if term.form == "numbers" else 1
+        return 1 if term.is_nominal else math.prod(map(len, self._names_by_variable(term)))
 
     def _names_by_variable(self, term: FittedTerm) -> list[list[str]]:
         pairs = zip(term.variables, term.skips, strict=True)
         return [self._column_names[index][skip:] for index, skip in pairs]
 
     @cached_property
-    def _column_names(self) -> list[list[str]]:
-        return [variable.column_names for variable in self.variables]
+    def _column_names(self) -> dict[int, list[str]]:
+        return {index: variable.column_names for index, variable in self.variables.items()}
 
-    def attributes(self, data: Dataset) -> tuple[Attribute, ...]:
-        """Return the attributes that `apply` gives for `data`."""
+    @cached_property
+    def _layout(self) -> list[Attribute | int]:
+        """For each column of the result, its attribute, or its index if the data has it already."""
+        layout: list[Attribute | int] = []
+        for term in self.terms:
+            if isinstance(term, int):
+                layout.append(term)
+            elif term.is_nominal:
+                factor = cast(Factor, self.variables[term.variables[0]])
+                # The formula chose it, so a learner is not to take it for an identifier.
+                layout.append(
+                    Attribute(factor.name, Kind.NOMINAL, factor.labels, is_identifier=False)
+                )
+            else:
+                names = map(":".join, _crossed(self._names_by_variable(term)))
+                layout += (Attribute(name, is_identifier=False) for name in names)
+        return layout
+
+    def _attributes(self, data: Dataset) -> tuple[Attribute, ...]:
         target = data.target if self.response.is_column else Attribute(self.response.text)
         taken, found = {target.name}, []
-        for attribute in itertools.chain(*(self._attributes(term, data) for term in self.terms)):
-            # The formula chose the columns, so a learner is not to take any for an identifier.
+        for item in self._layout:
+            attribute = data.attributes[item] if isinstance(item, int) else item
             name = unique_name(attribute.name, taken)
-            found.append(replace(attribute, name=name, is_identifier=False, is_omitted=False))
+            if attribute.is_identifier or name != attribute.name:
+                attribute = replace(attribute, name=name, is_identifier=False, is_omitted=False)
+            found.append(attribute)
         return (*found, target)
 
-    def _attributes(self, term: FittedTerm, data: Dataset) -> list[Attribute]:
-        first = self.variables[term.variables[0]]
-        if term.form == "column":
-            return [data.attributes[first.source.indices[0]]]
-        if isinstance(first, Factor) and term.form == "labels":
-            return [Attribute(first.name, Kind.NOMINAL, first.labels)]
-        return [Attribute(":".join(names)) for names in _crossed(self._names_by_variable(term))]
-
     def _build(self, data: Dataset, response: Floats) -> Dataset:
-        attributes = self.attributes(data)
+        attributes = self._attributes(data)
         with np.errstate(over="ignore", invalid="ignore"):
-            columns = itertools.chain(self._columns(data, attributes), [response])
+            columns = itertools.chain(self._columns(data), [response])
             values = _stacked(data, columns, len(attributes))
         origin, last = Origin(rows=data.origin.rows), len(attributes) - 1
         return replace(data, attributes=attributes, values=values, target_index=last, origin=origin)
 
-    def _columns(self, data: Dataset, attributes: tuple[Attribute, ...]) -> Iterator[Floats | int]:
+    def _columns(self, data: Dataset) -> Iterator[Floats | int]:
         """Yield each attribute's values of shape (rows,), or its index if `data` has it already."""
         complete: dict[int, list[Floats]] = {}
-        columns = itertools.chain(*(self._term_columns(t, data, complete) for t in self.terms))
-        for attribute, column in zip(attributes, columns, strict=False):
-            if not isinstance(column, int) and (infinite := np.isinf(column)).any():
+        terms = (term for term in self.terms if not isinstance(term, int))
+        computed = (c for term in terms for c in self._term_columns(term, data, complete))
+        for item in self._layout:
+            if isinstance(item, int):
+                yield item
+                continue
+            if (infinite := np.isinf(column := next(computed))).any():
                 row = row_number(data, int(infinite.argmax()))
-                cause = f"{attribute.name} is too large for a number in data row {row}"
+                cause = f"{item.name} is too large for a number in data row {row}"
                 raise DataError(f"{cause}; put its columns in scale()", data.source)
             yield column
 
     def _term_columns(
         self, term: FittedTerm, data: Dataset, complete: dict[int, list[Floats]]
-    ) -> Iterator[Floats | int]:
+    ) -> Iterator[Floats]:
         """`complete` keeps the filled columns of the variables that several interactions share."""
         first = self.variables[term.variables[0]]
-        if term.form == "column":
-            yield first.source.indices[0]
-        elif isinstance(first, Factor) and term.form == "labels":
-            yield first.codes(data)
+        if term.is_nominal:
+            yield cast(Factor, first).codes(data)
         elif len(term.variables) == 1:
             yield from first.columns(data)[term.skips[0] :]
         else:
@@ -138,16 +150,15 @@ class FittedFormula(Transform):
         This takes all the rows at once, so that row numbers are right and each note comes once.
         """
         try:
-            for variable in self.variables:
+            for variable in self.variables.values():
                 if variable.source.operands:
                     variable.source.values(data)
         except DataError as error:  # It is too late to advise another formula.
             remedy = "correct it, mark it missing with ?, or leave such rows out with --where"
             cause = f"{error.cause.rpartition('; ')[0]}; {remedy}"
             raise DataError(cause, error.file, attribute=error.attribute) from None
-        coded = {i for term in self.terms if term.form != "column" for i in term.variables}
-        for variable in (self.variables[index] for index in sorted(coded) if self.is_final):
-            if isinstance(variable, Factor):
+        for variable in self.variables.values():
+            if self.is_final and isinstance(variable, Factor):
                 _note_unseen(variable, data)
 
     def is_incomplete(self, data: Dataset) -> Mask:

@@ -48,22 +48,23 @@ def fit_formula(
     """
     counted = ~np.isnan(data.column(data.class_index)) & (data.weights > 0)
     crossed = {index for term in plan.terms if len(term) > 1 for index in term}
-    terms, variables = [], list(plan.variables)
+    terms: list[FittedTerm | int] = []
     for term, codings in zip(plan.terms, full_codings(plan, has_intercept), strict=True):
-        form = "numbers"
         if len(term) == 1:
             is_coded = term[0] in crossed or not has_intercept
-            form = _form(variables[term[0]], data, is_coded, keeps_text, plan)
+            if (whole := _uncoded(plan, term[0], data, is_coded, keeps_text)) is not None:
+                terms.append(whole)
+                continue
         skips = tuple(int(not is_full) for is_full in codings)
-        terms.append(FittedTerm(variables=term, skips=skips, form=form))
-    for index in sorted({i for term in terms if term.form != "column" for i in term.variables}):
-        variables[index] = variables[index].fitted(data, counted)
-        if is_final:
-            _require_enough(variables[index], data)
+        terms.append(FittedTerm(variables=term, skips=skips))
+    needed = {index for term in terms if not isinstance(term, int) for index in term.variables}
+    variables = {index: plan.variables[index].fitted(data, counted) for index in sorted(needed)}
+    for variable in variables.values() if is_final else ():
+        _require_enough(variable, data)
     fitted = FittedFormula(
         text=plan.text,
         response=plan.response.fitted(data),
-        variables=tuple(variables),
+        variables=variables,
         terms=tuple(terms),
         means={},
         is_final=is_final,
@@ -76,20 +77,25 @@ def fit_formula(
     )
 
 
-def _form(variable: Variable, data: Dataset, is_coded: bool, keeps_text: bool, plan: Plan) -> str:
-    """Return the form of a main effect.
+def _uncoded(
+    plan: Plan, position: int, data: Dataset, is_coded: bool, keeps_text: bool
+) -> FittedTerm | int | None:
+    """Return a variable's main effect as one attribute, or None if it needs columns of numbers.
 
     A factor stays one nominal attribute, which suits trees and lets each learner code it in its
-    own way, unless the formula needs it coded in one certain way.
+    own way, unless `is_coded` or a reference label calls for one certain way.
     """
+    variable = plan.variables[position]
     index = variable.source.indices[0]
     attribute = data.attributes[index]
     if not isinstance(variable, Factor):
-        return "column" if variable.name == attribute.name else "numbers"
+        return index if variable.name == attribute.name else None
     if is_coded or variable.reference is not None:
-        return "numbers"
+        return None
     is_text = attribute.kind is Kind.STRING and (keeps_text or index not in plan.named)
-    return "column" if attribute.is_nominal or is_text else "labels"
+    if attribute.is_nominal or is_text:
+        return index
+    return FittedTerm(variables=(position,), skips=(0,), is_nominal=True)
 
 
 def _require_enough(variable: Variable, data: Dataset) -> None:
@@ -101,7 +107,7 @@ def _require_enough(variable: Variable, data: Dataset) -> None:
 
 def _require_room(fitted: FittedFormula, data: Dataset) -> None:
     """Refuse too many columns before any is made, and name the term that is most to blame."""
-    widths = {term: fitted.width(term) for term in fitted.terms if term.form == "numbers"}
+    widths = {term: fitted.width(term) for term in fitted.terms if not isinstance(term, int)}
     total = sum(widths.values())
     if total <= MAX_PRODUCTS and total * len(data) <= MAX_DENSE_CELLS:
         return

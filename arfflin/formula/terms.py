@@ -104,6 +104,9 @@ def _plan(
     if any(target in variable.source.indices for variable in variables):
         cause = f"the class {quote(reader.names[target])} is also on the right side"
         raise reader.formula.error(f"{cause}, where it would give the answer away; take it out")
+    for name in (v.name for v in variables if attributes[v.source.indices[0]].children):
+        cause = f"a formula cannot use a relational attribute; take it out with - {quote(name)}"
+        raise DataError(cause, source, attribute=name)
     return Plan(
         text,
         response,
@@ -235,6 +238,8 @@ def full_codings(plan: Plan, has_intercept: bool) -> list[tuple[bool, ...]]:
     """
     is_factor = [isinstance(variable, Factor) for variable in plan.variables]
     earlier: dict[Term, list[set[int]]] = {(): [set()]} if has_intercept else {}
+    if not any(is_factor):
+        return [(True,) * len(term) for term in plan.terms]
     codings = []
     for term in plan.terms:
         factors = {index for index in term if is_factor[index]}

@@ -205,6 +205,7 @@ def test_tuning_fits_the_formula_in_its_own_folds_and_scores_in_the_class_units(
     model = arfflin.learner(spec, measure=Spy, formula=formula).fit(HOMES)
     wanted = arfflin.evaluate("LeastSquares", HOMES, formula=formula, folds=3).main.predictions
     np.testing.assert_allclose(seen[0].predicted, wanted.predicted)
+    assert "The model is of log(price)." in model.text()
     rows = FRAME[["area"]]
     np.testing.assert_allclose(
         *(list(m.intervals(rows).values()) for m in (model, fitted(formula)))

@@ -132,7 +132,7 @@ def _regions(model: Model, data: Dataset, axes: Axes) -> None:
     grids = [drawing.span(a, c, GRID_SIDE) for a, c in zip(attributes, columns, strict=True)]
     defined = map(partial(predictable, model), grids, columns)
     mesh = Dataset.from_columns(attributes, [plane.ravel() for plane in np.meshgrid(*defined)])
-    predicted = np.full(len(mesh), -1)
+    predicted: Any = np.full(len(mesh), -1)
     with suppress(DataError):  # A formula such as log(a - b) is undefined in a part of the plane.
         predicted = predicted_classes(model.predict(mesh))
     predicted = predicted.reshape(-1, len(grids[0]))

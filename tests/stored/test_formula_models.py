@@ -1,0 +1,18 @@
+"""Stored models with a formula still open, with the answers that they gave."""
+
+import io
+
+import pandas as pd
+import pytest
+from support import ROOT
+
+FOLDER = ROOT / "tests" / "stored" / "release-0.2.0-formula"
+
+
+@pytest.mark.parametrize(("name", "flags"), [("regression", "--interval 0.9"), ("tuned", "")])
+def test_a_formula_model_predicts_as_recorded(cli, workdir, name, flags):
+    (workdir / "stored").symlink_to(FOLDER)
+    outcome = cli(f"predict -l stored/{name}.json -T stored/new.csv {flags}")
+    assert outcome.status == 0, outcome.err
+    wanted = pd.read_csv(FOLDER / f"{name}.csv")
+    pd.testing.assert_frame_equal(pd.read_csv(io.StringIO(outcome.out)), wanted, rtol=1e-9)
