@@ -7,6 +7,7 @@ from typing import Any, TypeVar, cast
 import numpy as np
 
 from arfflin.common.errors import UsageError, quote_list
+from arfflin.common.options import own_fields
 from arfflin.core.capabilities import FORWARDS_FORMULA
 from arfflin.core.component import Component, children, nested
 from arfflin.data.dataset import Dataset
@@ -19,13 +20,21 @@ C = TypeVar("C", bound=Component)
 R = TypeVar("R", bound=Rows)
 
 
+def own_formula(learner: Component) -> str | None:
+    """Return the learner's formula, unless its class has an option of that name for its own use."""
+    formula = getattr(learner, "formula", None)
+    if formula is None or sum("formula" in own_fields(kind) for kind in type(learner).__mro__) > 1:
+        return None
+    return formula
+
+
 def _inner_learners(learner: Component) -> list[Component]:
     return [part for part in children(learner, Component) if part.registry is learner.registry]
 
 
 def outermost_formulas(learner: Component) -> list[str]:
     """Return the learner's formula, or else those of the learners inside it."""
-    if formula := getattr(learner, "formula", None):
+    if formula := own_formula(learner):
         return [formula]
     return [text for inner in _inner_learners(learner) for text in outermost_formulas(inner)]
 
@@ -33,7 +42,7 @@ def outermost_formulas(learner: Component) -> list[str]:
 def raw_formula(learner: Component) -> str | None:
     """Return the formula that is all the learner sees of its data, if there is one."""
     if FORWARDS_FORMULA not in getattr(learner, "handles", ()):
-        return getattr(learner, "formula", None)
+        return own_formula(learner)
     formulas = set(map(raw_formula, _inner_learners(learner)))
     return formulas.pop() if len(formulas) == 1 else None
 

@@ -14,6 +14,7 @@ from arfflin.common.records import fields_of
 from arfflin.core import capabilities, formulas
 from arfflin.core.component import Component, as_weka_option, children, nested
 from arfflin.core.constant import fit_constant
+from arfflin.core.formulas import own_formula
 from arfflin.core.hooks import wrap_hook
 from arfflin.core.model import Model
 from arfflin.core.summary_fit import SummaryFit
@@ -64,9 +65,9 @@ class Learner(Component):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.formula is not None and not self.formula.strip():
+        if (formula := own_formula(self)) is not None and not formula.strip():
             raise UsageError('the formula is empty; write one such as "price ~ area + rooms"')
-        if self.formula and capabilities.FORWARDS_FORMULA in self.handles:
+        if formula and capabilities.FORWARDS_FORMULA in self.handles:
             for name, value in formulas.forwarded_formula(self).items():
                 object.__setattr__(self, name, value)
 
@@ -109,7 +110,7 @@ class Learner(Component):
 def summary_fit_of(learner: Learner) -> SummaryFit | None:
     """Return the learner's `summary_fit`, unless it has a formula or its own `fit`."""
     with plugin_errors(f"{type(learner).__name__} failed to offer its summary fit"):
-        return None if learner._fit_is_overridden or learner.formula else learner.summary_fit()
+        return None if learner._fit_is_overridden or own_formula(learner) else learner.summary_fit()
 
 
 def screen_identifiers(learner: Learner, rows: R) -> R:
@@ -126,8 +127,8 @@ def screen_identifiers(learner: Learner, rows: R) -> R:
 def _unused_identifiers(learner: Learner, header: Dataset) -> list[str]:
     """Return the names of the marked identifiers that the learner's own code is not to see."""
     marked = [attribute for attribute in header.attributes if attribute.is_identifier]
-    if learner.formula and marked:
-        used = {header.names[index] for index in plan_for(learner.formula, header).used}
+    if marked and (formula := own_formula(learner)):
+        used = {header.names[index] for index in plan_for(formula, header).used}
         return [attribute.name for attribute in marked if attribute.name not in used]
     handles = frozenset() if marked and summary_fit_of(learner) else learner.handles
     if "identifiers" in handles:
@@ -137,18 +138,18 @@ def _unused_identifiers(learner: Learner, header: Dataset) -> list[str]:
 
 def has_only_identifiers(learner: Learner, header: Dataset) -> bool:
     """Tell whether leaving out the identifiers leaves the learner no predictor."""
-    unused = [] if learner.formula else _unused_identifiers(learner, header)
+    unused = [] if own_formula(learner) else _unused_identifiers(learner, header)
     return 0 < len(unused) == len(header.attributes) - 1
 
 
 def check_attributes(learner: Learner, data: Dataset) -> None:
     """Refuse, with the remedy, attributes that `learner` cannot be fitted on."""
     name = type(learner).__name__
-    if learner.formula:
-        formulas.bare_learner(learner, plan_for(learner.formula, data))
+    if formula := own_formula(learner):
+        formulas.bare_learner(learner, plan_for(formula, data))  # It may need its intercept.
     capabilities.require_target(name, learner.targets, data)
     # A formula's columns depend on the rows, so they are checked when they are made.
-    if learner.formula or has_only_identifiers(learner, data):
+    if formula or has_only_identifiers(learner, data):
         return
     if unused := _unused_identifiers(learner, data):
         data = capabilities.drop_columns(data, unused).apply(data)
@@ -207,7 +208,7 @@ def fit_model(
     with plugin_errors(f"{name} failed to fit"):
         if has_only_identifiers(learner, header):
             model = fit_constant(rows.classes)
-        elif learner.formula:
+        elif own_formula(learner):
             fitted, bare = formulas.behind_formula(learner, header, is_final)
             steps, prepared = (fitted,), fitted.apply_to_training(header)
             model = fit_model(bare, prepared, is_final=is_final, fit=fit)

@@ -144,9 +144,10 @@ def _wrap_predict(predict: Callable[[Any, Dataset], Any]) -> Any:
         require_finite(data, [index for index in data.predictor_places if not omitted[index]])
         if outermost_formulas(training.learner):
             data = with_row_numbers(data)
-        if formula := training.first_formula:
-            formula.check(data)
         bare, name = with_training(model, None), type(training.learner).__name__
+        if formula := training.first_formula:
+            with plugin_errors(f"{name} failed to predict"):
+                formula.check(data)
 
         def predict_block(block: Dataset) -> Floats:
             with plugin_errors(f"{name} failed to predict"):

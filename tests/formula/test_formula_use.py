@@ -59,6 +59,17 @@ def test_a_plugin(cli, write):
     assert value == pytest.approx(np.log(FRAME.price).median())
 
 
+def test_a_plugin_keeps_an_option_of_its_own_that_is_called_formula():
+    class Length(Learner):
+        targets = {"numeric"}
+        formula: str = arfflin.option("", "Any text.", default="H2O")
+
+        def fit(self, data):
+            return arfflin.Equation.of(data, np.zeros(data.X.shape[1]), len(self.formula), "Length")
+
+    assert set(Length().fit(HOMES).predict(HOMES)) == {3}
+
+
 def test_the_dot_alone_changes_nothing():
     for name in ("LinearRegression", "DecisionStump", "IBk"):
         plain, dotted = (arfflin.evaluate(name, HOMES, formula=f) for f in (None, "price ~ ."))
