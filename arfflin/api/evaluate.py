@@ -16,7 +16,7 @@ from arfflin.core.resampling import Resampling
 from arfflin.core.training import require_training
 from arfflin.data.attribute import Attribute
 from arfflin.data.identifiers import identifier_note
-from arfflin.data.roles import find_role, with_role, without_roles
+from arfflin.data.roles import find_role, with_role
 from arfflin.data.rows import Rows, as_rows
 from arfflin.evaluation import advice
 from arfflin.evaluation.baselines import baseline
@@ -89,16 +89,16 @@ def evaluate(
     Returns:
         A `Result`, with the model of all rows and each evaluation. It prints as Weka's report.
     """
-    rows = with_role(as_rows(data, target), group, time)
+    rows = as_rows(data, target)
     if isinstance(learner, Model):
-        if any(way is not None for way in (folds, split, resampling, test, formula)):
+        if any(way is not None for way in (folds, split, resampling, test, formula, group, time)):
             raise UsageError("a fitted model can only be tested on the data; give its learner")
         asked = _measures(measures, learner.schema.target)
         return _test_model(learner, rows, Testing(asked, seed, importance=importance))
     learner = Learner.from_spec(learner)
     learner = learner.with_options(as_weka=True) if as_weka else learner
     learner = learner if formula is None else learner.with_options(formula=formula)
-    rows = with_formula_class(learner, rows, is_chosen=target is not None)
+    rows = with_role(with_formula_class(learner, rows, is_chosen=target is not None), group, time)
     _check_ways(folds, split, preserve_order, resampling, test, cross_validate)
     check_rows(learner, rows := screen_identifiers(learner, rows))
     notes: list[str] = advice.split_notes(split)
@@ -155,9 +155,8 @@ def _test_model(model: Model, rows: Rows, testing: Testing) -> Result:
     learner = cast(Learner, require_training(model).learner)
     with collect_departures() as reasons:
         evaluation = testing.tested(model, rows, None)
-    left_out = without_roles(model.schema.attributes, model.schema.identifiers)
-    if left_out and not learner.is_baseline:
-        reasons.add(identifier_note(left_out))
+    if model.schema.identifiers and not learner.is_baseline:
+        reasons.add(identifier_note(model.schema.identifiers))
     notes = advice.departure_notes(reasons) + [
         note for note in model.notes() if AS_WEKA_HINT in note
     ]

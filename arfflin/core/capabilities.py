@@ -23,6 +23,9 @@ MAX_CLASSES = 5_000
 def require_target(name: str, targets: Set[str], data: Dataset) -> None:
     """Refuse a class that the learner `name`, which predicts `targets`, cannot predict."""
     target = data.target
+    if target.role:
+        cause = f"{quote(target.name)} cannot be both the class and --{target.role}"
+        raise DataError(f"{cause}; choose another class with -c", data.source)
     if target_kind(target) not in targets:
         raise DataError(_wrong_class(name, target), data.source)
     if len(target.labels) > MAX_CLASSES:

@@ -22,7 +22,6 @@ from arfflin.core.training import Provenance, Training, training_of, with_traini
 from arfflin.core.weka_flags import RUN_FLAGS
 from arfflin.data.dataset import Dataset
 from arfflin.data.identifiers import identifier_note, mark_identifiers
-from arfflin.data.roles import without_roles
 from arfflin.data.rows import Rows, as_rows
 from arfflin.data.schema import Schema
 from arfflin.data.transform import Transform

@@ -10,7 +10,7 @@ import numpy as np
 
 from arfflin.common.arrays import Floats, Integers
 from arfflin.common.errors import DataError, UsageError, pluralize, quote
-from arfflin.data.attribute import Attribute, categories
+from arfflin.data.attribute import categories
 from arfflin.data.dataset import Dataset
 from arfflin.data.rows import Rows
 from arfflin.data.schema import recode, to_number
@@ -32,9 +32,6 @@ def with_role(rows: R, group: int | str | None = None, time: int | str | None = 
         return rows
     header = rows.header
     index = header.index(column)
-    if index == header.target_index:
-        cause = f"{quote(header.names[index])} cannot be both the class and --{role}"
-        raise DataError(f"{cause}; choose the class with -c", header.source)
     attributes = [
         replace(a, role="", is_identifier=None) if a.role else a for a in header.attributes
     ]
@@ -51,12 +48,6 @@ def require_one_role(group: object, time: object) -> None:
 def find_role(header: Dataset) -> tuple[str, int]:
     """Return the role that a column has and its index, or else an empty text and -1."""
     return next(((a.role, i) for i, a in enumerate(header.attributes) if a.role), ("", -1))
-
-
-def without_roles(attributes: Sequence[Attribute], names: Sequence[str]) -> list[str]:
-    """Return those `names` that the user did not give as the group or the time."""
-    given = {attribute.name for attribute in attributes if attribute.role} if names else ()
-    return [name for name in names if name not in given]
 
 
 def row_units(rows: Rows) -> Integers:

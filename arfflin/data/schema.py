@@ -52,8 +52,9 @@ class Schema(Transform):
 
     @property
     def identifiers(self) -> tuple[str, ...]:
-        """The names of the columns that were left out as identifiers, and not by a formula."""
-        return tuple(a.name for a in self.attributes if a.is_identifier and not a.is_omitted)
+        """The names of the columns that were left out as identifiers, and not on request."""
+        marked = (a for a in self.attributes if a.is_identifier)
+        return tuple(a.name for a in marked if not (a.is_omitted or a.role))
 
     @property
     def target(self) -> Attribute:

@@ -25,7 +25,8 @@ class Fit:
     Attributes:
         view: The model as a linear equation.
         inference: The covariance of its coefficients, and its sums of squares.
-        rows: The rows' numbers in the data, from 1, of shape (rows,).
+        indices: The rows' indices in the data, of shape (rows,).
+        rows: Their numbers from 1, which also count any rows that --where left out.
         terms: The design matrix without the intercept, of shape (rows, terms).
         weights, fitted, residuals: The rows' weights, fitted values and residuals, of shape
             (rows,).
@@ -33,6 +34,7 @@ class Fit:
 
     view: LinearView
     inference: Inference
+    indices: Integers
     rows: Integers
     terms: Floats
     weights: Floats
@@ -57,7 +59,8 @@ class Fit:
         if not _was_fitted_on(view.inference, used, residuals):
             return None
         terms = term_matrix(view.terms, used)
-        return cls(view, view.inference, rows + 1, terms, used.weights, fitted, residuals)
+        numbers = 1 + (rows if data.origin.rows is None else data.origin.rows[rows])
+        return cls(view, view.inference, rows, numbers, terms, used.weights, fitted, residuals)
 
     @property
     def scale_remark(self) -> str:

@@ -23,6 +23,7 @@ def select_rows(data: Dataset, conditions: Sequence[Condition]) -> Dataset:
     """
     if not conditions:
         return data
+    data = replace(data, origin=replace(data.origin, rows=np.arange(len(data))))
     data = data.take(np.logical_and.reduce([c.holds(data) for c in conditions]))
     if data.origin.declares_labels:
         allowed: dict[int, Integers] = {}

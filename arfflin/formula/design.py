@@ -15,6 +15,7 @@ from arfflin.common.records import Record
 from arfflin.data.attribute import Attribute, Kind, unique_name
 from arfflin.data.dataset import Dataset
 from arfflin.data.origin import Origin
+from arfflin.data.roles import find_role, row_units
 from arfflin.data.transform import Transform
 from arfflin.formula.expressions import Expression, row_number
 from arfflin.formula.variables import Factor, Variable
@@ -61,8 +62,16 @@ class FittedFormula(Transform):
         return self._build(data, self.response.values(data, strict=False))
 
     def apply_to_training(self, data: Dataset) -> Dataset:
-        """Return the terms and the response, which must be defined."""
-        return self._build(data, self.response.values(data))
+        """Return the terms and the response, which must be defined.
+
+        Any group or time stays with the rows, so that the learner can tune itself honestly.
+        """
+        built, role = self._build(data, self.response.values(data)), find_role(data)[0]
+        if not role or find_role(built)[0]:
+            return built
+        units = Attribute(unique_name(role, set(built.names)), is_identifier=True, role=role)
+        columns = [(built.target, built.column(built.class_index)), (units, row_units(data) * 1.0)]
+        return built.with_columns({built.class_index: columns})
 
     def width(self, term: FittedTerm) -> int:
         """Return the number of attributes that `term` gives."""

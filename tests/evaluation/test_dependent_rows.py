@@ -81,7 +81,14 @@ def test_a_splitter_gets_the_groups(frame):
     assert theirs.rmse == pytest.approx(ours.rmse)
 
 
-@pytest.mark.parametrize("inner", ["", "FilteredClassifier -F Standardize -W "])
+@pytest.mark.parametrize(
+    "inner",
+    [
+        "",
+        "FilteredClassifier -F Standardize -W ",
+        "FilteredClassifier -F Standardize --formula y~x -W ",
+    ],
+)
 def test_tuning_keeps_groups_together(inner):
     """Each group has three copies of a row with a random class, which one neighbour recalls."""
     random = np.random.default_rng(0)
@@ -161,3 +168,21 @@ def test_importance_is_of_held_out_rows_even_one_at_a_time(frame):
 def test_refusals_name_the_cause(way, error, words, frame):
     with pytest.raises(error, match=words):
         arfflin.evaluate("ZeroR", frame, **way)
+
+
+def test_a_formula_may_name_the_time(frame):
+    ordered = frame.sort_values("day")
+    wanted = LinearRegression().fit(ordered[["a", "day"]][:90], ordered.y[:90])
+    found = arfflin.evaluate("LeastSquares", frame, formula="y ~ a + day", time="day", split=75)
+    assert found.predictions.predicted == pytest.approx(wanted.predict(ordered[["a", "day"]][90:]))
+    dotted = arfflin.evaluate("LeastSquares", frame, formula="y ~ . - shop", time="day")
+    assert list(dotted.model.coefficients) == ["a", "b"]
+
+
+def test_rows_keep_the_numbers_of_the_file(frame, cli):
+    frame.loc[100, ["a", "y"]] = 5, -50
+    frame.to_csv("d.csv", index=False)
+    line = "run LeastSquares -t d.csv --where a>0"
+    assert "row 101" in cli(f"{line} --formula 'log(y + 9) ~ a'").error
+    found = cli(f"{line} --diagnostics --format json --html p.html --importance --per-fold").json
+    assert found["diagnostics"]["influential"][0]["row"] == 101

@@ -69,7 +69,7 @@ def _label_effects(fit: Fit, column: int, indices: list[int]) -> Iterator[Effect
     for index in indices:
         for label in terms[index].labels or ():
             holders[label].append(index)
-    codes = integer_codes(fit.view.data.column(column)[fit.rows - 1])
+    codes = integer_codes(fit.view.data.column(column)[fit.indices])
     weights = np.bincount(codes + 1, fit.weights, len(holders) + 1)[1:]
     shares = weights / (weights.sum() or 1)
     labels = sorted(np.flatnonzero(weights).tolist(), key=lambda label: len(holders[label]))

@@ -160,7 +160,7 @@ def _influence(diagnostics: Diagnostics, axes: Axes) -> None:
     points(axes, fit.leverage[rows], fit.standardised[rows])
     named = {}
     for row in diagnostics.influential[:3]:
-        index = int(np.searchsorted(fit.rows, row.row))
+        index = int((fit.rows == row.row).argmax())
         if np.isfinite(row.cooks_distance):
             named[f"row {row.row}"] = fit.leverage[index], fit.standardised[index]
     axes.axhline(0, color=GREY, linewidth=1)

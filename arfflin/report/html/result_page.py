@@ -8,7 +8,6 @@ from arfflin.common.errors import ArfflinError, pluralize
 from arfflin.common.files import PathLike, atomic_write, write_text
 from arfflin.common.paths import require_given
 from arfflin.common.text import format_p_value, format_statistic
-from arfflin.core.formulas import without_omitted
 from arfflin.core.measure import Measure
 from arfflin.diagnostics.diagnose import Diagnostics
 from arfflin.diagnostics.fit import Fit
@@ -16,9 +15,11 @@ from arfflin.evaluation.measures import BUILT_IN
 from arfflin.evaluation.result import Evaluation, Result
 from arfflin.linear.significance import Estimate
 from arfflin.linear.significance_text import remarks
+from arfflin.report.held_out import fold_rows
 from arfflin.report.html.classification_pictures import classification_pictures
 from arfflin.report.html.drawing import Picture, short_labels
 from arfflin.report.html.effects import Effect, effects_of
+from arfflin.report.html.importance_picture import importance_picture
 from arfflin.report.html.regression_pictures import regression_pictures
 from arfflin.report.html.templates import rendered
 from arfflin.report.text import TESTED, Contents, report
@@ -44,14 +45,18 @@ class ResultPage:
 
     @property
     def _tested(self) -> str:
-        return TESTED[list(self.result.evaluations)[-1]]
+        name, title = list(self.result.evaluations)[-1], self.result.main.title
+        is_special = name == "cross_validation" and title.startswith("Cross-validation ")
+        return f"under c{title[1:]}" if is_special else TESTED[name]
 
     @cached_property
     def pictures(self) -> list[Picture]:
         """The plots that suit the kind of class and the model."""
-        if self.result.data.target.is_nominal:
-            return list(classification_pictures(self.result, self._tested))
-        return list(regression_pictures(self.result, self._diagnostics, self._tested))
+        result, importance = self.result, self.result.main.importance
+        further = [importance_picture(importance)] if importance and importance.names else []
+        if result.data.target.is_nominal:
+            return [*classification_pictures(result, self._tested), *further]
+        return [*regression_pictures(result, self._diagnostics, self._tested), *further]
 
     def html(self, whole_page: bool = True) -> str:
         """Return the page's HTML, or only a fragment for a notebook unless `whole_page`."""
@@ -67,12 +72,13 @@ class ResultPage:
             title=f"{type(result.learner).__name__} on {result.data.relation}",
             command=str(result.learner),
             rows=pluralize(len(result.data), "row"),
-            predictors=pluralize(len(without_omitted(result.data).predictors), "predictor"),
+            predictors=pluralize(len(result.model.schema.predictors), "predictor"),
             target=result.data.target.name,
             tested=self._tested,
             headlines=_headlines(result.main),
             notes=[note[:1].upper() + note[1:1000] for note in result.notes[:30]],
             pictures=self.pictures,
+            folds=self._fold_table(),
             diagnostics=diagnostics,
             coefficients=_coefficient_table(diagnostics, effects) if diagnostics else None,
             remarks=_remarks(diagnostics, effects) if diagnostics else [],
@@ -83,6 +89,12 @@ class ResultPage:
             format_p_value=format_p_value,
             report=text,
         )
+
+    def _fold_table(self) -> list[list[str]]:
+        """Return any table of the folds, which for very many has only their mean and spread."""
+        main = self.result.main
+        rows = fold_rows(main) if self.contents.per_fold and main.splits else []
+        return rows if len(rows) <= MAX_TABLE_ROWS else [rows[0], *rows[-2:]]
 
     def write(self, path: PathLike) -> None:
         """Write the page to the file `path`."""
