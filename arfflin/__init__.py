@@ -81,6 +81,7 @@ _EXPORTS = {
     "formats.streaming.stream": ("stream",),
     "linear.design": ("Design", "Term"),
     "linear.summary": ("Summary",),
+    "linear.tuning": ("TuningPath",),
     "registry.sources": ("use_plugins",),
     "report.html.result_page": ("write_plots",),
 }
@@ -175,6 +176,7 @@ if TYPE_CHECKING:
     from arfflin.linear.design import Design as Design
     from arfflin.linear.design import Term as Term
     from arfflin.linear.summary import Summary as Summary
+    from arfflin.linear.tuning import TuningPath as TuningPath
     from arfflin.registry.sources import use_plugins as use_plugins
     from arfflin.report.html.result_page import write_plots as write_plots
 else:

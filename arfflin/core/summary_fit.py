@@ -23,10 +23,12 @@ class SummaryFit:
     refine: Callable[[Any, MapBlocks], Model] | None = None
     """Adds digits or statistics to a model, by further passes over its rows. The models of folds
     go without it, so it must not change predictions beyond rounding."""
+    holds_rows: bool = False
+    """Whether a summary of few rows is to hold them, in `Summary.held`, in place of a factor."""
 
     def layout(self, rows: Rows) -> Layout:
         """Return the columns that `rows` expand to."""
-        return Layout.of(rows.header, self.degree)
+        return Layout.of(rows.header, self.degree, self.holds_rows)
 
     def fit_rows(self, rows: Rows, summary: Summary | None = None, refine: bool = True) -> Model:
         """Return the model of `rows`, from their `summary` if that is at hand."""

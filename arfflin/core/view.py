@@ -13,6 +13,7 @@ from arfflin.linear.design import Term, term_matrix
 from arfflin.linear.inference import Inference
 from arfflin.linear.numerics import ratio
 from arfflin.linear.significance import critical_t, interval_caveats
+from arfflin.linear.tuning import TuningPath
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,8 @@ class LinearView:
     """If the equation is of a function of the class, what undoes that, in turn."""
     is_filled: Mask | None = None
     """Which rows of `data` had a missing value that a formula filled in, of shape (rows,)."""
+    path: TuningPath | None = None
+    """The values that were tried for a penalty or a number of components, if the model chose."""
 
     @property
     def coefficients(self) -> dict[str, float]:

@@ -129,7 +129,7 @@ class Resampler:
         if not (offer and is_disjoint) or has_only_identifiers(learner, rows.header):
             return [], []
         layout = offer.layout(rows)
-        if self._summaries is None or self._summaries[0].degree != layout.degree:
+        if self._summaries is None or self._summaries[0] != layout:
             parts = self._summarise_folds(layout) if self._pay(layout) else []
             trains = list(self._training_summaries(parts)) if parts and self._reuse else []
             self._summaries = layout, parts, trains

@@ -3,24 +3,29 @@
 Each row is expanded to [1, numbers, one indicator a label, missing flags], the class among them,
 and only the triangular QR factor of those rows is kept, with exact weights, minima and maxima.
 Summaries merge with `+`. None is ever subtracted, so no test row can leave a trace in a model.
+A learner that tunes itself may ask that rows be held as they are, for as long as they are few.
 """
 
 import functools
+import itertools
 import operator
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from arfflin.common.arrays import Floats, Mask
+from arfflin.common.arrays import Floats, Integers, Mask
 from arfflin.common.errors import DataError, quote
 from arfflin.data.attribute import Attribute
 from arfflin.data.dataset import Dataset
 
 MAX_WIDTH = 8_000
 """One factor of this width takes 0.5 GB, and solving needs several."""
+HELD_ROWS = 5_000
+"""So many rows may be held, or twice the number of columns if that is more."""
+MAX_HELD_CELLS = 200_000_000
 TALL = 2_000
 WELL_CONDITIONED = 300
 
@@ -34,25 +39,32 @@ class Layout:
         target_index: The index of the target among them.
         degree: The highest power to which numeric predictors are expanded.
         spans: The slice of expanded columns of each attribute.
+        max_held: The number of rows up to which a summary holds them in place of a factor.
     """
 
     attributes: tuple[Attribute, ...]
     target_index: int
     degree: int
     spans: tuple[slice, ...]
+    max_held: int = 0
 
     @classmethod
-    def of(cls, data: Dataset, degree: int = 1) -> "Layout":
-        """Return the layout of `data` with powers up to `degree`. Too many columns are an error."""
+    def of(cls, data: Dataset, degree: int = 1, holds_rows: bool = False) -> "Layout":
+        """Return the layout of `data` with powers up to `degree`.
+
+        Too many columns are an error, unless `holds_rows` is set and the rows are few enough.
+        """
         widths = [
             _width(attribute, 1 if index == data.target_index else degree)
             for index, attribute in enumerate(data.attributes)
         ]
-        if sum(widths) > MAX_WIDTH:
-            raise _too_wide_error(data, widths)
+        columns = max(sum(widths) - widths[data.class_index], 1)
+        max_held = min(max(HELD_ROWS, 2 * columns), MAX_HELD_CELLS // columns) if holds_rows else 0
+        if sum(widths) > MAX_WIDTH and not (holds_rows and len(data) <= max_held):
+            raise _too_wide_error(data, widths, max_held)
         ends = np.cumsum(widths).tolist()
-        spans = tuple(slice(end - width, end) for end, width in zip(ends, widths, strict=True))
-        return cls(data.attributes, data.class_index, degree, spans)
+        spans = tuple(map(slice, [0, *ends[:-1]], ends))
+        return cls(data.attributes, data.class_index, degree, spans, max_held)
 
     @property
     def width(self) -> int:
@@ -70,16 +82,19 @@ class Layout:
         return self.spans[self.target_index]
 
     @functools.cached_property
-    def is_indicator(self) -> Mask:
-        """Whether each expanded column is the indicator of a label, of shape (width,)."""
-        widths = [span.stop - span.start for span in self.spans]
-        return np.repeat([attribute.is_nominal for attribute in self.attributes], widths)
+    def widths(self) -> Integers:
+        """The number of expanded columns of each attribute, of shape (attributes,)."""
+        return np.diff([0, *(span.stop for span in self.spans)])
 
     @functools.cached_property
-    def is_plain(self) -> bool:
-        """Whether each attribute is one numeric column, so that rows need no expanding."""
-        is_single = all(span.stop - span.start == 1 for span in self.spans)
-        return is_single and not self.is_indicator.any()
+    def is_nominal(self) -> Mask:
+        """Whether each attribute is nominal, of shape (attributes,)."""
+        return np.array([attribute.is_nominal for attribute in self.attributes])
+
+    @functools.cached_property
+    def is_indicator(self) -> Mask:
+        """Whether each expanded column is the indicator of a label, of shape (width,)."""
+        return np.repeat(self.is_nominal, self.widths)
 
     def expand(self, data: Dataset) -> Floats:
         """Return ones and the expanded columns, as (rows, 1 + width). Missing numbers stay NaN."""
@@ -87,10 +102,14 @@ class Layout:
         rows[:, 0] = 1
         body = rows[:, 1:]
         values = data.values.toarray(order="F") if data.is_sparse else data.values
-        if self.is_plain:
-            body[:] = values
-            return rows
-        for attribute, span, column in zip(self.attributes, self.spans, values.T, strict=True):
+        others = np.flatnonzero(self.is_nominal | (self.widths != 1)).tolist()
+        # The plain numbers between two other attributes are copied at once.
+        for before, after in itertools.pairwise([-1, *others, len(self.spans)]):
+            if before + 1 < after:
+                run = slice(self.spans[before + 1].start, self.spans[after - 1].stop)
+                body[:, run] = values[:, before + 1 : after]
+        for index in others:
+            attribute, span, column = self.attributes[index], self.spans[index], values[:, index]
             indices = np.arange(span.stop - span.start)
             if attribute.is_nominal:
                 body[:, span] = (indices[:, None] == column).T
@@ -119,7 +138,7 @@ def powers(column: Floats, degree: int, name: str) -> NDArray[Any]:
         raise DataError(cause, attribute=name) from None
 
 
-def _too_wide_error(data: Dataset, widths: list[int]) -> DataError:
+def _too_wide_error(data: Dataset, widths: list[int], max_held: int) -> DataError:
     """Return the error for too many columns, which names the attribute most to blame, if any."""
     widest = data.attributes[int(np.argmax(widths))]
     if len(widest.labels) > sum(widths) / 4:
@@ -129,11 +148,9 @@ def _too_wide_error(data: Dataset, widths: list[int]) -> DataError:
         )
     else:
         remedy = "leave attributes out with --ignore"
-    return DataError(
-        f"the linear model would have {sum(widths):,} columns, and the limit is {MAX_WIDTH:,}: "
-        + remedy,
-        data.source,
-    )
+    limit = f"{MAX_WIDTH:,}" + (f" with more than {max_held:,} rows" if max_held else "")
+    cause = f"the linear model would have {sum(widths):,} columns, and the limit is {limit}"
+    return DataError(f"{cause}: {remedy}", data.source)
 
 
 @dataclass(frozen=True, eq=False)
@@ -160,6 +177,8 @@ class Summary:
         label_sums: The weighted sum of each target column over the rows of each label, of shape
             (indicators, target columns).
         label: The index of the class label whose indicator is the response.
+        held: Blocks of the rows themselves, if there are at most `layout.max_held`. The arrays
+            above then describe no rows.
     """
 
     layout: Layout
@@ -176,6 +195,7 @@ class Summary:
     maximum: Floats
     label_sums: Floats
     label: int = 0
+    held: tuple[Dataset, ...] = ()
 
     def for_label(self, label: int) -> "Summary":
         """Return the same summary with the indicator of the class `label` as the response."""
@@ -187,16 +207,44 @@ class Summary:
 
 def summarise(data: Dataset, layout: Layout) -> Summary:
     """Return the summary, in the columns of `layout`, of the rows of `data` with a known target."""
-    blocks = (_summarise_block(block.labelled(), layout) for _, block in data.blocks())
-    return functools.reduce(operator.add, blocks)
+    if layout.max_held and len(labelled := data.labelled()) <= layout.max_held:
+        return _holding((labelled,), layout)
+    return _factored([data], layout)
 
 
-def _summarise_block(data: Dataset, layout: Layout) -> Summary:
+def _holding(blocks: tuple[Dataset, ...], layout: Layout) -> Summary:
+    """Return a summary that only holds `blocks`, whose rows all have a known target."""
+    weights = np.concatenate([block.weights for block in blocks])
+    return replace(
+        _summarise_block(blocks[0].take(slice(0)), layout, _r_factor),
+        rows=len(weights),
+        weighted_rows=int(np.count_nonzero(weights)),
+        weight=float(weights.sum()),
+        held=blocks,
+    )
+
+
+def _factored(parts: Sequence[Dataset], layout: Layout) -> Summary:
+    """Return the summary of the rows of `parts`, as a factor."""
+    if layout.width > MAX_WIDTH:  # The length of a stream is not known from its header.
+        raise _too_wide_error(parts[0], layout.widths.tolist(), layout.max_held)
+    blocks = (block.labelled() for part in parts for _, block in part.blocks())
+    summaries = (_summarise_block(block, layout, _r_factor) for block in blocks)
+    return functools.reduce(operator.add, summaries)
+
+
+def summarise_unfactored(data: Dataset, layout: Layout) -> Summary:
+    """Return a summary of labelled `data` whose `factor` is the weighted rows, in their order."""
+    return _summarise_block(data, layout, lambda rows: rows)
+
+
+def _summarise_block(data: Dataset, layout: Layout, factorise: Callable[[Floats], Any]) -> Summary:
     """Return the summary of one block of rows, all of which have a known target."""
     weights, weighted = data.weights, data.is_weighted
     rows = layout.expand(data)
     body, indicators = rows[:, 1:], layout.is_indicator
-    counted = body if weights.all() else body[weights > 0]
+    has_weight = slice(None) if weights.all() else weights > 0
+    counted = body[has_weight]
     minimum = np.fmin.reduce(counted, axis=0, initial=np.inf)
     maximum = np.fmax.reduce(counted, axis=0, initial=-np.inf)
 
@@ -222,9 +270,9 @@ def _summarise_block(data: Dataset, layout: Layout) -> Summary:
         rows=len(data),
         weighted_rows=weighted_rows,
         weight=float(weights.sum()),
-        factor=_r_factor(scaled),
-        few_rows=scaled[weights > 0] if weighted_rows <= layout.width else None,
-        unweighted_factor=_r_factor(rows) if weighted else None,
+        factor=factorise(scaled),
+        few_rows=scaled[has_weight] if weighted_rows <= layout.width else None,
+        unweighted_factor=factorise(rows) if weighted else None,
         flagged=tuple(flagged.tolist()),
         known_weight=known_weight,
         mean=mean,
@@ -265,6 +313,9 @@ def _r_by_cholesky(rows: Floats) -> Floats | None:
 def merge(parts: Sequence[Summary]) -> Summary:
     """Return the summary of all the rows of `parts`, which have the same layout."""
     layout = parts[0].layout
+    if all(part.held for part in parts) and sum(part.rows for part in parts) <= layout.max_held:
+        return _holding(tuple(block for part in parts for block in part.held), layout)
+    parts = [_factored(part.held, layout) if part.held else part for part in parts]
     known_weight = _total(part.known_weight for part in parts)
     minimum = np.min([part.minimum for part in parts], axis=0)
     maximum = np.max([part.maximum for part in parts], axis=0)

@@ -1,0 +1,42 @@
+"""Regression on a few combinations of the columns, whose number it chooses itself."""
+
+from arfflin import Summary, option, register
+from arfflin.learners.helpers.tuned_model import TunedModel, TunedRegression
+from arfflin.linear.problem import Problem
+from arfflin.linear.spectrum import fit_components, partial_least_squares, principal_components
+
+MAX_PLS_COMPONENTS = 50
+"""No more are tried unasked. By then the fit is close to least squares."""
+
+
+class ComponentRegression(TunedRegression):
+    """The option that `PCR` and `PLS` share."""
+
+    components: int | None = option(
+        "-N",
+        "The number of components. Default: chosen from the training rows.",
+        default=None,
+        minimum=0,
+    )
+
+
+@register
+class PCR(ComponentRegression):
+    """Regression on the first principal components, whose number it chooses itself."""
+
+    def fit_summary(self, summary: Summary) -> TunedModel:
+        """Return the regression of the rows that `summary` describes."""
+        problem = Problem.of(summary, self.standardize)
+        choice = fit_components(problem, principal_components, self.components, problem.rows)
+        return self.model(summary, problem, choice, "Principal Components Regression", "components")
+
+
+@register
+class PLS(ComponentRegression):
+    """Partial least squares, which chooses its number of components itself."""
+
+    def fit_summary(self, summary: Summary) -> TunedModel:
+        """Return the regression of the rows that `summary` describes."""
+        problem = Problem.of(summary, self.standardize)
+        choice = fit_components(problem, partial_least_squares, self.components, MAX_PLS_COMPONENTS)
+        return self.model(summary, problem, choice, "Partial Least Squares", "components")

@@ -1,0 +1,45 @@
+"""The lasso and the elastic net, which choose their own penalty."""
+
+from arfflin import Summary, UsageError, format_shortest, option, register
+from arfflin.learners.helpers.tuned_model import TunedModel, TunedRegression
+from arfflin.linear.lasso import fit_lasso
+from arfflin.linear.problem import Problem
+
+
+@register
+class Lasso(TunedRegression):
+    """Least squares with a penalty that sets some coefficients to 0, which it chooses itself."""
+
+    penalty: float | None = option(
+        "-L",
+        "The penalty, beside half the mean squared error. Default: chosen from the training rows.",
+        default=None,
+        minimum=0,
+    )
+    alpha: float | None = option(
+        "-A",
+        "The penalty on columns in their own units, as in scikit-learn: -L with --no-standardize.",
+        default=None,
+        minimum=0,
+    )
+    l1_ratio: float = option(
+        "-M",
+        "The lasso's share of the penalty. Below 1, the rest is a ridge: an elastic net.",
+        default=1.0,
+        minimum=0.001,
+        maximum=1,
+    )
+
+    def validate(self) -> None:
+        """Refuse two penalties."""
+        if self.penalty is not None and self.alpha is not None:
+            raise UsageError("-L and -A both set the penalty; give one of them")
+
+    def fit_summary(self, summary: Summary) -> TunedModel:
+        """Return the lasso or elastic net of the rows that `summary` describes."""
+        problem = Problem.of(summary, self.standardize and self.alpha is None)
+        penalty = self.penalty if self.alpha is None else self.alpha
+        mix = format_shortest(self.l1_ratio)
+        title = "Lasso" if self.l1_ratio == 1 else f"Elastic Net, with an L1 ratio of {mix}"
+        choice = fit_lasso(problem, penalty, self.l1_ratio)
+        return self.model(summary, problem, choice, title, "penalty")

@@ -1,0 +1,93 @@
+"""Linear discriminant analysis."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from arfflin import Dataset, Floats, Model, Summary, TuningPath, format_number, option, register
+from arfflin.learners.helpers.tuned_model import SelfTuning, decimals_for, setting_text
+from arfflin.linear.columns import Columns
+from arfflin.linear.discriminant import NormalClasses, choose_shrinkage, probabilities
+from arfflin.linear.problem import Problem
+
+
+class DiscriminantModel(Model):
+    """One linear score for each class, which is its log probability but for a shared term.
+
+    Attributes:
+        labels: The class labels.
+        columns: The columns that vary.
+        slopes: The coefficients in the data's units, of shape (columns, classes).
+        offsets: The scores at the columns' means, of shape (classes,). A class without rows has
+            minus infinity.
+        shrinkage: The share of the covariance that was replaced by a multiple of the identity.
+        path: The shrinkages that were tried, if any.
+    """
+
+    labels: tuple[str, ...]
+    columns: Columns
+    slopes: Floats
+    offsets: Floats
+    shrinkage: float = 0.0
+    path: TuningPath | None = None
+
+    def predict(self, data: Dataset) -> Floats:
+        """Return the probabilities for `data`, of shape (rows, classes)."""
+        return probabilities(self.columns.scores(data, self.slopes) + self.offsets)
+
+    def _equations(self) -> Iterator[tuple[str, dict[str, float], float]]:
+        """Yield each class's label, slopes by name, and intercept."""
+        intercepts = (self.offsets - self.columns.means @ self.slopes).tolist()
+        for label, slopes, intercept in zip(self.labels, self.slopes.T, intercepts, strict=True):
+            yield label, dict(zip(self.columns.names, slopes.tolist(), strict=True)), intercept
+
+    def details(self) -> dict[str, Any]:
+        """Return each class's equation, the shrinkage and any error curve for JSON."""
+        classes = {
+            label: {"coefficients": slopes, "intercept": intercept}
+            for label, slopes, intercept in self._equations()
+        }
+        tuning = {"tuning": self.path.as_dict()} if self.path else {}
+        return {"classes": classes, "shrinkage": self.shrinkage, **tuning}
+
+    def __str__(self) -> str:
+        decimals = decimals_for(abs(self.slopes).max(axis=1), self.columns)
+        lines = ["Linear discriminant analysis: the class with the largest score wins."]
+        for label, slopes, intercept in self._equations():
+            terms = (f"{format_number(v, decimals, 12)} * {name} +" for name, v in slopes.items())
+            lines += ["", f"{label}:", *terms, format_number(intercept, decimals, 12)]
+        if self.shrinkage or self.path:
+            lines += ["", setting_text("shrinkage", self.shrinkage, True, self.path)]
+        return "\n".join(lines)
+
+
+@register
+class LDA(SelfTuning):
+    """Linear discriminant analysis: normal classes that share one covariance matrix."""
+
+    targets = {"nominal"}
+
+    shrinkage: float | None = option(
+        "-S",
+        "How far to shrink the covariance toward the identity. Default: 0, unless the training "
+        "rows show that more is clearly better.",
+        default=None,
+        minimum=0,
+        maximum=1,
+    )
+
+    def fit_summary(self, summary: Summary) -> DiscriminantModel:
+        """Return the discriminants of the rows that `summary` describes."""
+        problem = Problem.of(summary, all_classes=True)
+        fitted = NormalClasses.of(problem.matrix, problem.classes, len(problem.scales))
+        shrinkage, path = self.shrinkage, None
+        if shrinkage is None:
+            shrinkage, path = choose_shrinkage(problem, fitted)
+        slopes, offsets = fitted.discriminants(shrinkage)
+        return DiscriminantModel(
+            labels=summary.layout.target.labels,
+            columns=problem.columns,
+            slopes=slopes / problem.scales[:, None],
+            offsets=offsets,
+            shrinkage=shrinkage,
+            path=path,
+        )

@@ -1,0 +1,24 @@
+"""Ridge regression that chooses its own penalty."""
+
+from arfflin import Summary, option, register
+from arfflin.learners.helpers.tuned_model import TunedModel, TunedRegression
+from arfflin.linear.problem import Problem
+from arfflin.linear.spectrum import fit_ridge
+
+
+@register
+class Ridge(TunedRegression):
+    """Least squares with a penalty on squared coefficients, which it chooses itself."""
+
+    ridge: float | None = option(
+        "-R",
+        "The penalty, beside the sum of squared errors. Default: chosen from the training rows.",
+        default=None,
+        minimum=0,
+    )
+
+    def fit_summary(self, summary: Summary) -> TunedModel:
+        """Return the ridge regression of the rows that `summary` describes."""
+        problem = Problem.of(summary, self.standardize)
+        choice = fit_ridge(problem, self.ridge)
+        return self.model(summary, problem, choice, "Ridge Regression", "ridge")

@@ -1,0 +1,164 @@
+"""The centred and scaled least-squares problem that penalised and projected models solve."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from arfflin.common.arrays import Floats, Integers, Mask
+from arfflin.data.attribute import unique_name
+from arfflin.linear.columns import NUMBER, Columns
+from arfflin.linear.inner_folds import deal_folds, sorted_rows
+from arfflin.linear.numerics import binary_unit, column_norms
+from arfflin.linear.summary import Layout, Summary, summarise_unfactored
+
+INDICATOR_SCALE = 0.5
+"""Every indicator is scaled like that of an even split, so that a rare label is shrunk more."""
+
+
+@dataclass(frozen=True)
+class Fold:
+    """One inner fold. Both parts are centred on the means of the training part.
+
+    Attributes:
+        is_tested: Whether each row of the problem is a test row, of shape (rows,).
+        matrix, response: The training part, of shapes (n, columns) and (n,).
+        test_matrix, test_response: The test part.
+        weight: The weight of the training rows.
+    """
+
+    is_tested: Mask
+    matrix: Floats
+    response: Floats
+    test_matrix: Floats
+    test_response: Floats
+    weight: float
+
+
+@dataclass(frozen=True)
+class Problem:
+    """k rows with the same cross-products as the weighted training rows.
+
+    They are the training rows themselves, times the roots of their weights, if the summary held
+    them, and otherwise the rows of its factor.
+
+    Attributes:
+        columns: The predictors' columns that vary. Each label has one, but two labels share one.
+        scales: What each column was divided by, of shape (columns,).
+        matrix: The centred and scaled columns, of shape (k, columns).
+        ones: The intercept's column, of shape (k,).
+        response: The centred response divided by `unit`, of shape (k,).
+        response_mean: The mean of the response, in its own units.
+        unit: A power of two that keeps the squares of the response in range.
+        classes: The indicators of a nominal class, not centred, of shape (k, labels).
+        rows, weight: The number of training rows that have weight, and the sum of the weights.
+        folds: The inner fold of each row, of shape (k,), or None if the rows are those of a factor.
+        is_standardised: Whether the columns are on one scale.
+    """
+
+    columns: Columns
+    scales: Floats
+    matrix: Floats
+    ones: Floats
+    response: Floats
+    response_mean: float
+    unit: float
+    classes: Floats
+    rows: int
+    weight: float
+    folds: Integers | None
+    is_standardised: bool
+
+    @classmethod
+    def of(cls, summary: Summary, standardise: bool = True, all_classes: bool = False) -> "Problem":
+        """Return the problem of `summary`. With `all_classes`, its folds balance every label."""
+        layout, label, is_held = summary.layout, summary.label, bool(summary.held)
+        if is_held:
+            rows = sorted_rows(summary.held, None if all_classes else label)
+            summary = summarise_unfactored(rows, layout)
+        ones, body = summary.factor[:, 0], summary.factor[:, 1 : 1 + layout.width]
+        owners = np.repeat(np.arange(len(layout.spans)), layout.widths)
+        means, varies = _means(summary, owners)
+        target = layout.target_span.start + label
+        response = (body[:, target] - ones * means[target] * layout.target.is_nominal) * varies[
+            target
+        ]
+        unit = binary_unit(response)
+
+        labels = np.arange(layout.width) - (np.cumsum(layout.widths) - layout.widths)[owners]
+        is_implied = layout.is_indicator & (layout.widths[owners] == 2) & (labels == 0)
+        kept = np.flatnonzero(varies & ~is_implied & (owners != layout.target_index))
+        owners, labels = owners[kept], np.where(layout.is_indicator, labels, NUMBER)[kept]
+        matrix = body[:, kept]
+        for owner in dict.fromkeys(owners[labels != NUMBER].tolist()):
+            is_known, own = body[:, layout.spans[owner]].sum(axis=1), owners == owner
+            matrix[:, own] -= np.outer(is_known, means[kept[own]])
+
+        deviations = _deviations(matrix, summary.weight)
+        scales = np.where(labels == NUMBER, deviations, INDICATOR_SCALE)
+        scales = scales if standardise else np.ones(len(kept))
+        matrix /= scales
+        columns = Columns(
+            names=_names(layout, owners, labels),
+            predictors=owners - (owners > layout.target_index),
+            labels=labels,
+            means=means[kept],
+            deviations=deviations,
+        )
+        return cls(
+            columns=columns,
+            scales=scales,
+            matrix=matrix,
+            ones=ones,
+            response=response / unit,
+            response_mean=float(means[target]),
+            unit=unit,
+            classes=body[:, layout.target_span],
+            rows=summary.weighted_rows,
+            weight=summary.weight,
+            folds=deal_folds(*matrix.shape) if is_held else None,
+            is_standardised=standardise,
+        )
+
+    def split(self, matrix: Floats) -> Iterator[Fold]:
+        """Yield each inner fold of `matrix` (k, n), which is the columns or a rotation of them."""
+        assert self.folds is not None
+        for fold in range(self.folds.max() + 1):
+            test = self.folds == fold
+            ones = self.ones * ~test
+            weight = float(ones @ ones)
+            x = matrix - np.outer(self.ones, ones @ matrix / weight)
+            y = self.response - self.ones * (ones @ self.response / weight)
+            yield Fold(test, x[~test], y[~test], x[test], y[test], weight)
+
+
+def _means(summary: Summary, owners: Integers) -> tuple[Floats, Mask]:
+    """Return the mean of each expanded column and whether it varies, both of shape (width,).
+
+    `owners` has the index of each column's attribute.
+    """
+    weights, is_indicator = summary.known_weight, summary.layout.is_indicator
+    totals, seen = np.bincount(owners, weights)[owners], np.bincount(owners, weights > 0)[owners]
+    shares = weights / np.where(totals > 0, totals, 1)
+    varies = np.where(is_indicator, (weights > 0) & (seen > 1), summary.minimum < summary.maximum)
+    return np.where(is_indicator, shares, summary.mean), varies
+
+
+def _deviations(matrix: Floats, weight: float) -> Floats:
+    """Return the standard deviations (columns,) of the centred, weighted `matrix` (k, columns)."""
+    norms = np.sqrt(np.einsum("ij,ij->j", matrix, matrix))
+    is_extreme = ~((norms > 1e-100) & (norms < 1e100))
+    norms[is_extreme] = column_norms(matrix[:, is_extreme])
+    return np.asarray(norms / np.sqrt(weight))
+
+
+def _names(layout: Layout, owners: Integers, labels: Integers) -> tuple[str, ...]:
+    """Return a unique name for each column, from the indices of its attribute and its label."""
+    attributes = layout.attributes
+    names = [attributes[owner].name for owner in owners.tolist()]
+    indicators = np.flatnonzero(labels != NUMBER).tolist()
+    taken = {attribute.name for attribute in attributes} if indicators else set()
+    for index in indicators:
+        label = attributes[owners[index]].labels[labels[index]]
+        names[index] = unique_name(f"{names[index]}={label}", taken)
+    return tuple(names)
