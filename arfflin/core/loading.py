@@ -23,7 +23,7 @@ C = TypeVar("C", bound=Component)
 
 def load_model(path: PathLike) -> Model:
     """Read a model file. Its learner must be built in, installed, or given as a plugin."""
-    return read_model_file(path, _model, Learner.registry.find)
+    return read_model_file(path, _model, Learner.registry.find, Learner.registry.has_plugin)
 
 
 def _component(kind: type[C], document: dict[str, Any]) -> C:

@@ -96,6 +96,7 @@ def diagnose(fitted: Result | Model, data: Dataset | None = None) -> Diagnostics
             raise UsageError(f"--diagnostics is for linear regressions, and {cause}")
         raise UsageError(
             f"--diagnostics is for linear regressions that were fitted on the rows as they are, "
-            f"which {training.learner} does not give; try LeastSquares or LinearRegression"
+            f"with fewer terms than rows, which {training.learner} does not give; "
+            "try LeastSquares or LinearRegression"
         )
     return Diagnostics.of(fit)

@@ -8,6 +8,7 @@ import numpy as np
 from arfflin.common.arrays import Floats, Integers, Mask
 from arfflin.core.model import Model
 from arfflin.core.view import LinearView
+from arfflin.data.attribute import Attribute
 from arfflin.data.dataset import Dataset
 from arfflin.linear.design import Design, term_matrix
 from arfflin.linear.inference import Inference, one_minus_leverage
@@ -52,6 +53,8 @@ class Fit:
             is_counted if view.fills_missing else is_counted & ~view.is_incomplete(prepared)
         )
         used = prepared if len(rows) == len(prepared) else prepared.take(rows)
+        if not view.inference and np.count_nonzero(view.slopes) >= len(used):
+            return None
         view = view if view.inference else _with_inference(view, used)
         assert view.inference is not None
         fitted = view.predict(used)
@@ -133,14 +136,22 @@ def _was_fitted_on(inference: Inference, data: Dataset, residuals: Floats) -> bo
 
 def _with_inference(view: LinearView, data: Dataset) -> LinearView:
     """Return `view` with the covariance that least squares on its terms would have."""
-    design = Design.of(summarise(data, Layout.of(data)))
-    columns = np.flatnonzero((view.slopes != 0) & ~design.is_constant)
+    terms = [term for term, slope in zip(view.terms, view.slopes, strict=True) if slope]
+    slopes = view.slopes[view.slopes != 0]
+    attributes = [*(Attribute(term.name) for term in terms), data.target]
+    values = [*term_matrix(terms, data).T, data.y]
+    expanded = Dataset.from_columns(attributes, values, weights=data.weights)
+    design = Design.of(summarise(expanded, Layout.of(expanded)))
+    columns = np.flatnonzero(~design.is_constant)
     residual_norm = float(column_norms((data.y - view.predict(data)) * np.sqrt(data.weights)))
     inference = solve_ridge(design, columns, 0.0).inference
     return replace(
         view,
-        terms=tuple(design.terms[index] for index in columns),
-        slopes=view.slopes[columns],
-        intercept=view.intercept + float((view.slopes * design.means) @ design.is_constant),
+        terms=tuple(
+            terms[i].changed(mean=design.terms[i].mean, deviation=design.terms[i].deviation)
+            for i in columns
+        ),
+        slopes=slopes[columns],
+        intercept=view.intercept + float((slopes * design.means) @ design.is_constant),
         inference=inference.changed(residual_norm=residual_norm, caveats=(NOT_LEAST_SQUARES,)),
     )

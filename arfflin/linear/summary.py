@@ -20,14 +20,13 @@ from arfflin.common.arrays import Floats, Integers, Mask
 from arfflin.common.errors import DataError, quote
 from arfflin.data.attribute import Attribute
 from arfflin.data.dataset import Dataset
+from arfflin.linear.factor import r_factor, r_factor_with_labels
 
 MAX_WIDTH = 8_000
 """One factor of this width takes 0.5 GB, and solving needs several."""
 HELD_ROWS = 5_000
 """So many rows may be held, or twice the number of columns if that is more."""
 MAX_HELD_CELLS = 200_000_000
-TALL = 2_000
-WELL_CONDITIONED = 300
 
 
 @dataclass(frozen=True)
@@ -216,7 +215,7 @@ def _holding(blocks: tuple[Dataset, ...], layout: Layout) -> Summary:
     """Return a summary that only holds `blocks`, whose rows all have a known target."""
     weights = np.concatenate([block.weights for block in blocks])
     return replace(
-        _summarise_block(blocks[0].take(slice(0)), layout, _r_factor),
+        _summarise_block(blocks[0].take(slice(0)), layout, r_factor),
         rows=len(weights),
         weighted_rows=int(np.count_nonzero(weights)),
         weight=float(weights.sum()),
@@ -228,8 +227,12 @@ def _factored(parts: Sequence[Dataset], layout: Layout) -> Summary:
     """Return the summary of the rows of `parts`, as a factor."""
     if layout.width > MAX_WIDTH:  # The length of a stream is not known from its header.
         raise _too_wide_error(parts[0], layout.widths.tolist(), layout.max_held)
+    # The shortcut gives a factor with fewer rows, which `Design` does not expect.
+    nominal = itertools.compress(layout.spans, layout.is_nominal) if layout.max_held else ()
+    spans = [slice(span.start + 1, span.stop + 1) for span in nominal]
+    factorise = functools.partial(r_factor_with_labels, spans=spans)
     blocks = (block.labelled() for part in parts for _, block in part.blocks())
-    summaries = (_summarise_block(block, layout, _r_factor) for block in blocks)
+    summaries = (_summarise_block(block, layout, factorise) for block in blocks)
     return functools.reduce(operator.add, summaries)
 
 
@@ -288,28 +291,6 @@ def _mean(sums: Floats, weight: Floats, minimum: Floats, maximum: Floats) -> Flo
     return np.where(minimum == maximum, minimum, mean)
 
 
-def _r_factor(rows: Floats) -> Any:
-    """Return the R factor of `rows` (n, c), of shape (min(n, c), c)."""
-    if len(rows) > max(TALL, 4 * rows.shape[1]) and (factor := _r_by_cholesky(rows)) is not None:
-        return factor
-    return np.linalg.qr(rows, mode="r") if len(rows) else rows
-
-
-def _r_by_cholesky(rows: Floats) -> Floats | None:
-    """Return the R factor of `rows` from their Gram matrix, or None if that would lose digits.
-
-    It is several times faster than QR, but it squares the condition number.
-    """
-    with np.errstate(all="ignore"):
-        gram = rows.T @ rows
-        norms = np.sqrt(gram.diagonal())
-    if not ((norms > 1e-100) & (norms < 1e100)).all():
-        return None
-    cosines = gram / np.outer(norms, norms)
-    smallest, *_, largest = np.linalg.eigvalsh(cosines)
-    return np.linalg.cholesky(cosines).T * norms if smallest * WELL_CONDITIONED > largest else None
-
-
 def merge(parts: Sequence[Summary]) -> Summary:
     """Return the summary of all the rows of `parts`, which have the same layout."""
     layout = parts[0].layout
@@ -338,9 +319,9 @@ def merge(parts: Sequence[Summary]) -> Summary:
         rows=sum(part.rows for part in parts),
         weighted_rows=weighted_rows,
         weight=sum(part.weight for part in parts),
-        factor=_r_factor(stacked(part.factor for part in parts)),
+        factor=r_factor(stacked(part.factor for part in parts)),
         few_rows=stacked(few_rows) if weighted_rows <= layout.width else None,
-        unweighted_factor=_r_factor(stacked(plain)) if weighted else None,
+        unweighted_factor=r_factor(stacked(plain)) if weighted else None,
         flagged=flagged,
         known_weight=known_weight,
         mean=mean,

@@ -124,6 +124,10 @@ class Registry(Generic[C]):
             raise UsageError(f"its {self.noun} {name} is not the one that is available here")
         return found or self.find(name)
 
+    def has_plugin(self, name: str) -> bool:
+        """Tell whether an outside class of this name is available."""
+        return (self._outside(name) or self._unlisted(name)) is not None
+
     def _note_precedence(self, found: type[C]) -> None:
         name = found.__name__
         has_namesake = name in self._built_in or self._points(name, built_in=True)

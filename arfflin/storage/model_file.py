@@ -55,11 +55,15 @@ def _readable(value: Any, indent: str = "") -> str:
 
 
 def read_model_file(
-    path: PathLike, build: Callable[[Document], T], find_learner: Callable[[str], object]
+    path: PathLike,
+    build: Callable[[Document], T],
+    find_learner: Callable[[str], object],
+    has_plugin: Callable[[str], bool],
 ) -> T:
     """Verify and upgrade a model file's document, and return what `build` makes of it.
 
     `find_learner` raises for an unknown name, which tells more than a wrong checksum does.
+    `has_plugin` is for `upgrade`.
     """
     with open_source(path) as source:
         document = _document(b"".join(source.blocks()), source.name)
@@ -67,7 +71,7 @@ def read_model_file(
         if document["checksum"] != _checksum(document):
             find_learner(document["learner"]["name"])
             raise DataError(_DAMAGED)
-        upgrade(document)
+        upgrade(document, has_plugin)
         return build(document)
     except UsageError as error:
         problem = str(error).partition(";")[0]

@@ -13,7 +13,7 @@ import arfflin
 RELEASE = ROOT / "tests" / "stored" / "release-0.1.0"
 LINES = (RELEASE / "answers.jsonl").read_text("utf-8").splitlines()
 ANSWERS = {answer["model"]: answer for answer in map(json.loads, LINES)}
-PLUGINS = "--plugin plugins --plugin plugins/lasso"
+PLUGINS = "--plugin plugins"
 
 
 def table(text):

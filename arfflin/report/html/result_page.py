@@ -20,6 +20,7 @@ from arfflin.report.html.classification_pictures import classification_pictures
 from arfflin.report.html.drawing import Picture, short_labels
 from arfflin.report.html.effects import Effect, effects_of
 from arfflin.report.html.importance_picture import importance_picture
+from arfflin.report.html.path_pictures import path_pictures
 from arfflin.report.html.regression_pictures import regression_pictures
 from arfflin.report.html.templates import rendered
 from arfflin.report.text import TESTED, Contents, report
@@ -56,7 +57,8 @@ class ResultPage:
         further = [importance_picture(importance)] if importance and importance.names else []
         if result.data.target.is_nominal:
             return [*classification_pictures(result, self._tested), *further]
-        return [*regression_pictures(result, self._diagnostics, self._tested), *further]
+        pictures = regression_pictures(result, self._diagnostics, self._tested)
+        return [*pictures, *path_pictures(result), *further]
 
     def html(self, whole_page: bool = True) -> str:
         """Return the page's HTML, or only a fragment for a notebook unless `whole_page`."""

@@ -8,6 +8,7 @@ or start a new list if that version has been released.
 from collections.abc import Callable
 
 from arfflin.storage.migrations.documents import Document
+from arfflin.storage.migrations.former_plugins import adopt_former_plugins
 from arfflin.storage.migrations.scikit_families import store_plain_arrays
 from arfflin.storage.migrations.table_rules import record_spellings
 
@@ -20,8 +21,13 @@ VERSION = max(_STEPS) + 1
 """The format version that this release writes."""
 
 
-def upgrade(document: Document) -> None:
-    """Bring a model file's document to the current version, in place."""
+def upgrade(document: Document, has_plugin: Callable[[str], bool] = lambda _: False) -> None:
+    """Bring a model file's document to the current version, in place.
+
+    `has_plugin` tells whether an outside learner of some name is available.
+    """
+    if document["version"] == 1:
+        adopt_former_plugins(document, has_plugin)
     for version in range(document["version"], VERSION):
         for step in _STEPS[version]:
             step(document)

@@ -26,6 +26,13 @@ def records(document: Document, *types: str) -> Iterator[Document]:
             yield item
 
 
+def learners(document: Document) -> Iterator[Document]:
+    """Yield the `name` and `options` of every learner and filter, nested ones included."""
+    return (
+        item for item in _objects(document) if item.keys() - {"built_in"} == {"name", "options"}
+    )
+
+
 def attributes(document: Document) -> Iterator[Document]:
     """Yield the fields of every attribute, in the schemas and in the parameters."""
     for model in models(document):
