@@ -12,9 +12,6 @@ from arfflin.linear.inner_folds import deal_folds, sorted_rows
 from arfflin.linear.numerics import binary_unit, column_norms
 from arfflin.linear.summary import Layout, Summary, summarise_unfactored
 
-INDICATOR_SCALE = 0.5
-"""Every indicator is scaled like that of an even split, so that a rare label is shrunk more."""
-
 
 @dataclass(frozen=True)
 class Fold:
@@ -95,8 +92,8 @@ class Problem:
             matrix[:, own] -= np.outer(is_known, means[kept[own]])
 
         deviations = _deviations(matrix, summary.weight)
-        scales = np.where(labels == NUMBER, deviations, INDICATOR_SCALE)
-        scales = scales if standardise else np.ones(len(kept))
+        # Indicators stay 0 or 1, since scaling would free a rare label from the penalty.
+        scales = np.where((labels == NUMBER) & standardise, deviations, 1.0)
         matrix /= scales
         columns = Columns(
             names=_names(layout, owners, labels),

@@ -27,6 +27,7 @@ def path_pictures(result: Result) -> Iterator[Picture]:
         f"The error by {path.method} inside the training rows, with a band of one standard error. "
         + choice,
         partial(_errors, path),
+        size=(10.0, 2.9),
     )
     if path.terms:
         yield Picture(
