@@ -76,7 +76,7 @@ def choose_shrinkage(problem: Problem, fitted: NormalClasses) -> tuple[float, Tu
     width = len(problem.scales)
     if not width or np.count_nonzero(fitted.shares) < 2:
         return 0.0, None
-    if problem.folds is None:
+    if not problem.has_rows:
         return _oracle_shrinkage(problem, fitted), None
     is_wide = problem.rows - np.count_nonzero(fitted.shares) <= width
     values = SHRINKAGES[:-1] if is_wide else SHRINKAGES

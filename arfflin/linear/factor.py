@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from arfflin.common.arrays import Floats
+from arfflin.common.arrays import Floats, Integers
 
 TALL = 2_000
 WELL_CONDITIONED = 300
@@ -33,8 +33,24 @@ def _r_by_cholesky(rows: Floats) -> Floats | None:
     return np.linalg.cholesky(cosines).T * norms if smallest * WELL_CONDITIONED > largest else None
 
 
-def r_factor_with_labels(rows: Floats, spans: Sequence[slice]) -> Any:
-    """Return the R factor of `rows` (n, c), which has the indicators of labels in each of `spans`.
+def factor_by_fold(
+    rows: Floats, folds: Integers, spans: Sequence[slice] = ()
+) -> tuple[Floats, Integers]:
+    """Return fewer rows with the same cross-products in each fold, and the folds of those.
+
+    `rows` has the shape (n, c), and `folds` (n,). `spans` are the columns of any nominal
+    attributes. A fold is factored only once it has twice c rows, so that merging small blocks
+    costs no more than large ones.
+    """
+    parts = []
+    for fold in range(folds.max(initial=0) + 1):
+        part = rows.T.take(np.flatnonzero(folds == fold), axis=1).T
+        parts.append(_r_factor_with_labels(part, spans) if len(part) > 2 * rows.shape[1] else part)
+    return np.vstack(parts), np.repeat(np.arange(len(parts)), [len(part) for part in parts])
+
+
+def _r_factor_with_labels(rows: Floats, spans: Sequence[slice]) -> Any:
+    """Return a factor of `rows` (n, c), which has the indicators of labels in each of `spans`.
 
     Indicators that sum to the first column would rule out the faster method, so one of each such
     set is left out of the factoring and then restored.
@@ -47,4 +63,4 @@ def r_factor_with_labels(rows: Floats, spans: Sequence[slice]) -> Any:
     factor[:, kept] = r_factor(rows[:, kept])
     for span in spans:
         factor[:, span.start] = factor[:, 0] - factor[:, span].sum(axis=1)
-    return r_factor(factor)
+    return factor

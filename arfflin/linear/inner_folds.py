@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from arfflin.common.arrays import Floats, Integers
 from arfflin.data.dataset import Dataset
@@ -17,6 +18,10 @@ MANY_CELLS = 200_000
 MIN_DISTINCT_ROWS = 10
 FIRST_KEYS = 8
 """So many columns are tried first for sorting, since they mostly decide the order."""
+MAX_HASHED_WIDTH = 1_000
+"""Wider summaries would be too large with a factor for each fold."""
+HASHES, MIN_HASHES = 2**15, 1_000
+_MIXER = np.int64(0x2545F4914F6CDD1D)
 
 
 def sorted_rows(blocks: Sequence[Dataset], label: int | None) -> Dataset:
@@ -34,9 +39,7 @@ def sorted_rows(blocks: Sequence[Dataset], label: int | None) -> Dataset:
     response = values[:, first.class_index]
     if label is not None and first.target.is_nominal:
         response = (response == label).astype(float)
-    is_key = np.array([not attribute.is_identifier for attribute in first.attributes])
-    is_key[first.class_index] = False
-    keys = np.flatnonzero(is_key)
+    keys = _keys(first)
     ranks = _ranks(np.column_stack([response, values[:, keys[:FIRST_KEYS]]]))
     if ranks.max() + 1 < len(ranks) and len(keys) > FIRST_KEYS:
         ranks = _ranks(np.column_stack([response, values[:, keys]]))
@@ -49,9 +52,21 @@ def sorted_rows(blocks: Sequence[Dataset], label: int | None) -> Dataset:
     return replace(first.take(slice(0)), values=values.T.take(order, axis=1).T, weights=weights)
 
 
+def _keys(data: Dataset) -> Integers:
+    """Return the indices of the predictors that are not identifiers."""
+    is_key = np.array([not attribute.is_identifier for attribute in data.attributes])
+    is_key[data.class_index] = False
+    return np.flatnonzero(is_key)
+
+
+def _bits(values: Floats) -> NDArray[np.int64]:
+    """Return the bits of `values`, with one pattern for both zeros and one for every NaN."""
+    return np.fmin(values + 0.0, np.inf).view(np.int64)
+
+
 def _ranks(keys: Floats) -> Integers:
     """Return the rank (rows,) of each row of `keys` in lexical order. Equal rows share theirs."""
-    bits = np.ascontiguousarray(np.where(np.isnan(keys), np.inf, keys + 0.0)).view(np.int64)
+    bits = _bits(np.ascontiguousarray(keys))
     # With these bits flipped, the bytes of doubles sort as the numbers do.
     ordered = (bits ^ ((bits >> 63) | np.int64(-(2**63)))).astype(">i8")
     return np.unique(ordered.view(f"V{8 * keys.shape[1]}")[:, 0], return_inverse=True)[1]
@@ -72,3 +87,29 @@ def deal_folds(rows: int, columns: int) -> Integers:
     indices = np.arange(rows)
     # Each round starts one fold later, so that no period in the rows lines up with the folds.
     return (indices + indices // count) % count
+
+
+def hashed_folds(data: Dataset, width: int) -> tuple[Integers, int]:
+    """Return folds (rows,) from each row's predictors alone, and the hashes that occur, as bits.
+
+    The class plays no part, so that its indicators get the same folds. If the predictors are too
+    many, by the `width` of their columns, all rows are in one fold.
+    """
+    mixed = np.zeros(len(data), dtype=np.int64)
+    if width > MAX_HASHED_WIDTH:
+        return mixed, 0
+    for index in _keys(data).tolist():
+        mixed += _bits(data.column(index))
+        mixed ^= mixed >> 32
+        mixed *= _MIXER
+    hashes = ((mixed ^ (mixed >> 32)) * _MIXER >> 40) % HASHES
+    occurs = np.bincount(hashes, data.weights, HASHES) > 0
+    return hashes % FEWER_FOLDS, int.from_bytes(np.packbits(occurs).tobytes())
+
+
+def hashes_suffice(hashes: int, columns: int) -> bool:
+    """Tell whether the rows are varied enough for their hashed folds to be like random ones.
+
+    Where few combinations of labels repeat, a fold would hold all the rows of some label.
+    """
+    return hashes.bit_count() >= max(MIN_HASHES, 3 * columns)

@@ -154,12 +154,12 @@ def _cross_validate(problem: Problem, l1: Floats, l2: Floats) -> Curve:
         (ActiveSet(f.matrix, f.response, f.weight), f.is_tested, f.test_matrix, f.test_response)
         for f in problem.split(problem.matrix)
     ]
-    losses = np.zeros((problem.rows, len(l1)), order="F")
+    losses = np.zeros((len(problem.ones), len(l1)), order="F")
     for point, penalties in enumerate(zip(l1, l2, strict=True)):
         for solver, is_tested, matrix, response in folds:
             losses[is_tested, point] = (response - matrix @ solver.solve(*penalties)) ** 2
         best = int(losses[:, : point + 1].sum(axis=0).argmin())
-        rises = losses[:, point] - losses[:, best]
+        rises = problem.independent_sums(losses[:, point] - losses[:, best])
         is_worse = rises.sum() > rises.std() * np.sqrt(len(rises))
         if point >= max(best + PER_DECADE, 2 * PER_DECADE) and is_worse:
             break

@@ -8,9 +8,9 @@ import numpy as np
 from arfflin.common.arrays import Floats, Integers, Mask
 from arfflin.data.attribute import unique_name
 from arfflin.linear.columns import NUMBER, Columns
-from arfflin.linear.inner_folds import deal_folds, sorted_rows
+from arfflin.linear.inner_folds import deal_folds, hashes_suffice, sorted_rows
 from arfflin.linear.numerics import binary_unit, column_norms
-from arfflin.linear.summary import Layout, Summary, summarise_unfactored
+from arfflin.linear.summary import Layout, Summary, summarise_block
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class Problem:
     """k rows with the same cross-products as the weighted training rows.
 
     They are the training rows themselves, times the roots of their weights, if the summary held
-    them, and otherwise the rows of its factor.
+    them, and otherwise the rows of its factors, fold after fold.
 
     Attributes:
         columns: The predictors' columns that vary. Each label has one, but two labels share one.
@@ -49,7 +49,8 @@ class Problem:
         unit: A power of two that keeps the squares of the response in range.
         classes: The indicators of a nominal class, not centred, of shape (k, labels).
         rows, weight: The number of training rows that have weight, and the sum of the weights.
-        folds: The inner fold of each row, of shape (k,), or None if the rows are those of a factor.
+        folds: The inner fold of each row, of shape (k,), or None if there are no such folds.
+        has_rows: Whether the rows are the training rows themselves.
         is_standardised: Whether the columns are on one scale.
     """
 
@@ -64,6 +65,7 @@ class Problem:
     rows: int
     weight: float
     folds: Integers | None
+    has_rows: bool
     is_standardised: bool
 
     @classmethod
@@ -72,7 +74,7 @@ class Problem:
         layout, label, is_held = summary.layout, summary.label, bool(summary.held)
         if is_held:
             rows = sorted_rows(summary.held, None if all_classes else label)
-            summary = summarise_unfactored(rows, layout)
+            summary = summarise_block(rows, layout)
         ones, body = summary.factor[:, 0], summary.factor[:, 1 : 1 + layout.width]
         owners = np.repeat(np.arange(len(layout.spans)), layout.widths)
         means, varies = _means(summary, owners)
@@ -102,6 +104,7 @@ class Problem:
             means=means[kept],
             deviations=deviations,
         )
+        folds = summary.folds if hashes_suffice(summary.hashes, len(kept)) else None
         return cls(
             columns=columns,
             scales=scales,
@@ -113,9 +116,16 @@ class Problem:
             classes=body[:, layout.target_span],
             rows=summary.weighted_rows,
             weight=summary.weight,
-            folds=deal_folds(*matrix.shape) if is_held else None,
+            folds=deal_folds(*matrix.shape) if is_held else folds,
+            has_rows=is_held,
             is_standardised=standardise,
         )
+
+    def independent_sums(self, values: Floats) -> Floats:
+        """Return `values` (k, ...) for each training row, or else their sums for each fold."""
+        if self.has_rows or self.folds is None:
+            return values
+        return np.add.reduceat(values, np.flatnonzero(np.diff(self.folds, prepend=-1)))
 
     def split(self, matrix: Floats) -> Iterator[Fold]:
         """Yield each inner fold of `matrix` (k, n), which is the columns or a rotation of them."""

@@ -6,6 +6,7 @@ than one fit. A path is an array of fitted values along the axes, of shape (rank
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -86,22 +87,43 @@ def _decompose(problem: Problem) -> tuple[Spectrum, Floats]:
     return spectrum, problem.response @ spectrum.left
 
 
-def fit_ridge(problem: Problem, ridge: float | None) -> Choice:
-    """Minimise Σw·residual² + ridge·Σβ². Without a `ridge`, choose one by leave-one-out or GCV."""
-    spectrum, along = _decompose(problem)
-    values = spectrum.values[:, None]
-    if ridge is not None or not len(values):
-        path = values / (values + (ridge or 0)) * along[:, None]
-        return Choice(spectrum.slopes(path)[:, 0], ridge or 0.0)
-    largest, smallest = spectrum.values[[0, -1]]
-    ridges = log_grid(1e3 * largest, min(1e-3 * smallest, 1e-6 * largest), 5)
-    removed = ridges / (values + ridges)
-    path = values / (values + ridges) * along[:, None]
+Method = Callable[[Floats, Floats, Any], tuple[Floats, Floats]]
+"""Takes the eigenvalues and the response along the axes, both (rank,), and an option's values
+(points,). Returns the path and its degrees of freedom (points,)."""
+
+
+def _curve(problem: Problem, spectrum: Spectrum, method: Method, settings: Any) -> Curve:
+    """Return the errors of `method` at `settings` (points,), by the inner folds or else by GCV."""
     if problem.folds is None:
-        squares = spectrum.residual_squares(problem.response, path)
-        curve = Curve.generalised(problem, squares, (1 - removed).sum(axis=0))
+        path, df = method(spectrum.values, problem.response @ spectrum.left, settings)
+        return Curve.generalised(problem, spectrum.residual_squares(problem.response, path), df)
+    losses = np.empty((len(problem.ones), len(settings)))
+    for fold in problem.split(spectrum.scores):
+        inner = Spectrum.of(fold.matrix, problem.is_standardised, spectrum.values[0])
+        slopes = inner.slopes(method(inner.values, fold.response @ inner.left, settings)[0])
+        losses[fold.is_tested] = (fold.test_response[:, None] - fold.test_matrix @ slopes) ** 2
+    return Curve.of_losses(problem, losses)
+
+
+def _shrink(values: Floats, along: Floats, ridges: Floats) -> tuple[Floats, Floats]:
+    """The `Method` of ridge regression."""
+    shares = values[:, None] / (values[:, None] + ridges)
+    return shares * along[:, None], shares.sum(axis=0)
+
+
+def fit_ridge(problem: Problem, ridge: float | None) -> Choice:
+    """Minimise Σw·residual² + ridge·Σβ², under the best ridge if `ridge` is None."""
+    spectrum, along = _decompose(problem)
+    values = spectrum.values
+    if ridge is not None or not len(values):
+        path = _shrink(values, along, np.array([ridge or 0.0]))[0]
+        return Choice(spectrum.slopes(path)[:, 0], ridge or 0.0)
+    ridges = log_grid(1e3 * values[0], min(1e-3 * values[-1], 1e-6 * values[0]), 5)
+    if problem.has_rows:
+        curve = _leave_one_out(problem, spectrum.left, along, ridges / (values[:, None] + ridges))
     else:
-        curve = _leave_one_out(problem, spectrum.left, along, removed)
+        curve = _curve(problem, spectrum, _shrink, ridges)
+    path = _shrink(values, along, ridges)[0]
     return choose(problem, "ridge", ridges, curve, lambda points: spectrum.slopes(path[:, points]))
 
 
@@ -115,11 +137,6 @@ def _leave_one_out(problem: Problem, left: Floats, along: Floats, removed: Float
     residuals = outside[:, None] + left @ (removed * along[:, None])
     complements = np.maximum((free * is_free)[:, None] + squares @ removed, 1e-100)
     return Curve.of_losses(problem, (residuals / complements) ** 2, "leave-one-out")
-
-
-Method = Callable[[Floats, Floats, Integers], tuple[Floats, Floats]]
-"""Takes the eigenvalues and the response along the axes, both (rank,), and numbers of components
-(points,). Returns the path and its degrees of freedom (points,)."""
 
 
 def principal_components(values: Floats, along: Floats, counts: Integers) -> tuple[Floats, Floats]:
@@ -167,14 +184,6 @@ def fit_components(problem: Problem, method: Method, count: int | None, most: in
         path = method(spectrum.values, along, np.array([count]))[0]
         return Choice(spectrum.slopes(path)[:, 0], count)
     counts = np.arange(min(most, rank) + 1)
-    path, df = method(spectrum.values, along, counts)
-    if problem.folds is None:
-        curve = Curve.generalised(problem, spectrum.residual_squares(problem.response, path), df)
-    else:
-        losses = np.empty((problem.rows, len(counts)))
-        for fold in problem.split(spectrum.scores):
-            inner = Spectrum.of(fold.matrix, problem.is_standardised, spectrum.values[0])
-            slopes = inner.slopes(method(inner.values, fold.response @ inner.left, counts)[0])
-            losses[fold.is_tested] = (fold.test_response[:, None] - fold.test_matrix @ slopes) ** 2
-        curve = Curve.of_losses(problem, losses)
+    path = method(spectrum.values, along, counts)[0]
+    curve = _curve(problem, spectrum, method, counts)
     return choose(problem, "components", counts, curve, lambda at: spectrum.slopes(path[:, at]))

@@ -4,12 +4,13 @@ Each row is expanded to [1, numbers, one indicator a label, missing flags], the 
 and only the triangular QR factor of those rows is kept, with exact weights, minima and maxima.
 Summaries merge with `+`. None is ever subtracted, so no test row can leave a trace in a model.
 A learner that tunes itself may ask that rows be held as they are, for as long as they are few.
+Beyond that its summaries have one factor for each inner fold.
 """
 
 import functools
 import itertools
 import operator
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -20,7 +21,8 @@ from arfflin.common.arrays import Floats, Integers, Mask
 from arfflin.common.errors import DataError, quote
 from arfflin.data.attribute import Attribute
 from arfflin.data.dataset import Dataset
-from arfflin.linear.factor import r_factor, r_factor_with_labels
+from arfflin.linear.factor import factor_by_fold, r_factor
+from arfflin.linear.inner_folds import hashed_folds
 
 MAX_WIDTH = 8_000
 """One factor of this width takes 0.5 GB, and solving needs several."""
@@ -94,6 +96,10 @@ class Layout:
     def is_indicator(self) -> Mask:
         """Whether each expanded column is the indicator of a label, of shape (width,)."""
         return np.repeat(self.is_nominal, self.widths)
+
+    def keeps_few(self, rows: int) -> bool:
+        """Tell whether a summary of so many weighted `rows` has them in `few_rows`."""
+        return rows <= self.width and not self.max_held
 
     def expand(self, data: Dataset) -> Floats:
         """Return ones and the expanded columns, as (rows, 1 + width). Missing numbers stay NaN."""
@@ -178,6 +184,9 @@ class Summary:
         label: The index of the class label whose indicator is the response.
         held: Blocks of the rows themselves, if there are at most `layout.max_held`. The arrays
             above then describe no rows.
+        folds: Beyond that, the inner fold of each row of `factor`, of shape (k,). The factor then
+            stacks those of the folds, and is not triangular.
+        hashes: The hashes that the rows' predictors have, as the bits of one number.
     """
 
     layout: Layout
@@ -195,6 +204,8 @@ class Summary:
     label_sums: Floats
     label: int = 0
     held: tuple[Dataset, ...] = ()
+    folds: Integers | None = None
+    hashes: int = 0
 
     def for_label(self, label: int) -> "Summary":
         """Return the same summary with the indicator of the class `label` as the response."""
@@ -215,7 +226,7 @@ def _holding(blocks: tuple[Dataset, ...], layout: Layout) -> Summary:
     """Return a summary that only holds `blocks`, whose rows all have a known target."""
     weights = np.concatenate([block.weights for block in blocks])
     return replace(
-        _summarise_block(blocks[0].take(slice(0)), layout, r_factor),
+        summarise_block(blocks[0].take(slice(0)), layout),
         rows=len(weights),
         weighted_rows=int(np.count_nonzero(weights)),
         weight=float(weights.sum()),
@@ -227,22 +238,25 @@ def _factored(parts: Sequence[Dataset], layout: Layout) -> Summary:
     """Return the summary of the rows of `parts`, as a factor."""
     if layout.width > MAX_WIDTH:  # The length of a stream is not known from its header.
         raise _too_wide_error(parts[0], layout.widths.tolist(), layout.max_held)
-    # The shortcut gives a factor with fewer rows, which `Design` does not expect.
-    nominal = itertools.compress(layout.spans, layout.is_nominal) if layout.max_held else ()
-    spans = [slice(span.start + 1, span.stop + 1) for span in nominal]
-    factorise = functools.partial(r_factor_with_labels, spans=spans)
     blocks = (block.labelled() for part in parts for _, block in part.blocks())
-    summaries = (_summarise_block(block, layout, factorise) for block in blocks)
-    return functools.reduce(operator.add, summaries)
+    each = _summarise_by_fold if layout.max_held else summarise_block
+    return functools.reduce(operator.add, (each(block, layout) for block in blocks))
 
 
-def summarise_unfactored(data: Dataset, layout: Layout) -> Summary:
-    """Return a summary of labelled `data` whose `factor` is the weighted rows, in their order."""
-    return _summarise_block(data, layout, lambda rows: rows)
+def _summarise_by_fold(data: Dataset, layout: Layout) -> Summary:
+    """Return the summary of one labelled block, with a factor for each inner fold."""
+    summary, (folds, hashes) = summarise_block(data, layout), hashed_folds(data, layout.width)
+    nominal = itertools.compress(layout.spans, layout.is_nominal)
+    spans = [slice(span.start + 1, span.stop + 1) for span in nominal]
+    factor, folds = factor_by_fold(summary.factor, folds, spans)
+    return replace(summary, factor=factor, folds=folds, hashes=hashes)
 
 
-def _summarise_block(data: Dataset, layout: Layout, factorise: Callable[[Floats], Any]) -> Summary:
-    """Return the summary of one block of rows, all of which have a known target."""
+def summarise_block(data: Dataset, layout: Layout) -> Summary:
+    """Return the summary of one block of rows, all of which have a known target.
+
+    If the layout holds rows, the `factor` is the weighted rows themselves, in their order.
+    """
     weights, weighted = data.weights, data.is_weighted
     rows = layout.expand(data)
     body, indicators = rows[:, 1:], layout.is_indicator
@@ -273,9 +287,9 @@ def _summarise_block(data: Dataset, layout: Layout, factorise: Callable[[Floats]
         rows=len(data),
         weighted_rows=weighted_rows,
         weight=float(weights.sum()),
-        factor=factorise(scaled),
-        few_rows=scaled[has_weight] if weighted_rows <= layout.width else None,
-        unweighted_factor=factorise(rows) if weighted else None,
+        factor=scaled if layout.max_held else r_factor(scaled),
+        few_rows=scaled[has_weight] if layout.keeps_few(weighted_rows) else None,
+        unweighted_factor=r_factor(rows) if weighted and not layout.max_held else None,
         flagged=tuple(flagged.tolist()),
         known_weight=known_weight,
         mean=mean,
@@ -314,13 +328,17 @@ def merge(parts: Sequence[Summary]) -> Summary:
     weighted = any(part.unweighted_factor is not None for part in parts)
     weighted_rows = sum(part.weighted_rows for part in parts)
     few_rows = [part.few_rows for part in parts if part.few_rows is not None]
+    factor, folds = stacked(part.factor for part in parts), None
+    if layout.max_held:
+        each = [part.folds for part in parts if part.folds is not None]
+        factor, folds = factor_by_fold(factor, np.concatenate(each))
     return Summary(
         layout=layout,
         rows=sum(part.rows for part in parts),
         weighted_rows=weighted_rows,
         weight=sum(part.weight for part in parts),
-        factor=r_factor(stacked(part.factor for part in parts)),
-        few_rows=stacked(few_rows) if weighted_rows <= layout.width else None,
+        factor=factor if layout.max_held else r_factor(factor),
+        few_rows=stacked(few_rows) if layout.keeps_few(weighted_rows) else None,
         unweighted_factor=r_factor(stacked(plain)) if weighted else None,
         flagged=flagged,
         known_weight=known_weight,
@@ -328,6 +346,8 @@ def merge(parts: Sequence[Summary]) -> Summary:
         minimum=minimum,
         maximum=maximum,
         label_sums=_total(part.label_sums for part in parts),
+        folds=folds,
+        hashes=functools.reduce(operator.or_, (part.hashes for part in parts)),
     )
 
 

@@ -69,9 +69,11 @@ class Curve:
     def of_losses(cls, problem: Problem, losses: Floats, method: str = "") -> "Curve":
         """Return the curve of each held-out row's weighted loss, of shape (rows, points)."""
         assert problem.folds is not None
+        losses, weights = map(problem.independent_sums, (losses, problem.ones**2))
         errors = losses.sum(axis=0) / problem.weight
-        deviations = (losses - np.outer(problem.ones**2, errors)) / (errors.max() or 1)
+        deviations = (losses - np.outer(weights, errors)) / (errors.max() or 1)
         spread = np.linalg.norm(deviations / problem.weight, axis=0) * errors.max()
+        spread *= np.sqrt(len(losses) / (len(losses) - 1))
         return cls(errors, spread, method or f"{problem.folds.max() + 1}-fold cross-validation")
 
     @classmethod

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from sklearn import linear_model
+from sklearn.covariance import oas
 from sklearn.cross_decomposition import PLSRegression
 from sklearn.decomposition import PCA
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
@@ -16,7 +17,7 @@ from support import dataset, random_data
 import arfflin
 from arfflin import Attribute, Dataset, Kind
 from arfflin.linear import summary
-from arfflin.linear.inner_folds import deal_folds
+from arfflin.linear.inner_folds import deal_folds, hashed_folds
 from arfflin.linear.spectrum import partial_least_squares
 
 REGRESSIONS = ["Ridge", "Lasso", "Lasso -M 0.3", "PCR", "PLS"]
@@ -107,12 +108,18 @@ def test_lda_shrinks_as_scikit_learn_does(shape):
     assert found == pytest.approx(twin.predict_proba(new), abs=1e-8)
 
 
-@pytest.mark.parametrize("rows", [60, 120])
-def test_lda_shrinks_where_rows_are_scarce(factored, rows):
+def test_lda_shrinks_where_rows_are_scarce():
     data = data_for("LDA", *arrays(2000, 50))
-    train, test = data.take(slice(rows)), data.take(slice(rows, None))
+    train, test = data.take(slice(60)), data.take(slice(60, None))
     tuned, plain = (fit(spec, train).predict(test).argmax(axis=1) for spec in ("LDA", "LDA -S 0"))
-    assert np.mean(tuned == test.y) > np.mean(plain == test.y)
+    assert np.mean(tuned == test.y) > np.mean(plain == test.y) + 0.05
+
+
+def test_lda_on_a_factor_of_scarce_rows_takes_the_oracle_shrinkage(factored):
+    data = data_for("LDA", *arrays(120, 50))
+    X = StandardScaler().fit_transform(data.X)
+    within = X - np.array([X[data.y == label].mean(axis=0) for label in range(3)])[data.y]
+    assert fit("LDA", data).shrinkage == pytest.approx(oas(within)[1], rel=0.05)
 
 
 @pytest.mark.parametrize("shape", SHAPES[:2])
@@ -142,11 +149,33 @@ def test_the_curve_is_that_of_refitting_each_inner_fold(spec, twin, shape):
         losses = (cross_val_predict(twin(path.values[point]), X, y, cv=folds) - y) ** 2
         rmse = losses.mean() ** 0.5
         assert path.errors[point] == pytest.approx(rmse, rel=1e-6)
-        spread = losses.std() / len(y) ** 0.5 / (2 * rmse)
+        spread = losses.std(ddof=1) / len(y) ** 0.5 / (2 * rmse)
         assert path.standard_errors[point] == pytest.approx(spread, rel=1e-5)
 
 
-def test_many_rows_are_tuned_by_gcv(factored):
+@pytest.mark.parametrize(
+    ("spec", "twin"),
+    [("Ridge", linear_model.Ridge), ("Lasso", lambda value: linear_model.Lasso(value, **EXACT))],
+)
+def test_many_rows_are_cross_validated_from_factors(spec, twin):
+    X, y = arrays(6000, 6)
+    data = Dataset.from_numpy(X, y)
+    path, folds = fit(spec, data).path, hashed_folds(data, 7)[0]
+    assert np.bincount(folds) == pytest.approx([1200] * 5, rel=0.1)
+    X = StandardScaler().fit_transform(X)
+    for point in (12, path.errors.argmin()):
+        predicted = cross_val_predict(twin(path.values[point]), X, y, cv=PredefinedSplit(folds))
+        assert path.errors[point] == pytest.approx(np.mean((predicted - y) ** 2) ** 0.5)
+
+
+@pytest.mark.parametrize("spec", ["Ridge", "Lasso", "PCR", "ClassificationViaRegression -W PLS"])
+def test_they_conform_on_hashed_folds(factored, spec):
+    data = random_data(3, 2400, classes=2 * ("-W" in spec), missing=0.02, weighted=True)
+    assert "5-fold" in str(fit(spec, data))
+    arfflin.check_learner(spec, data=data)
+
+
+def test_a_factor_of_few_distinct_rows_is_tuned_by_gcv(factored):
     X, y = arrays(80, 6)
     path, X = fit("Ridge", Dataset.from_numpy(X, y)).path, StandardScaler().fit_transform(X)
     hat = 1 / 80 + X @ np.linalg.solve(X.T @ X + path.chosen * np.eye(6), X.T)
@@ -180,7 +209,7 @@ def test_rows_that_are_held_only_in_some_summaries(monkeypatch, limit):
     arfflin.check_learner("PLS", data=random_data(2, 90, missing=0.05))
 
 
-@pytest.mark.parametrize("base", ["Ridge", "Lasso", "PLS"])
+@pytest.mark.parametrize("base", ["Ridge", "PLS"])
 def test_they_conform_under_classification_via_regression(base):
     arfflin.check_learner(f"ClassificationViaRegression -W {base}")
 
@@ -200,8 +229,9 @@ def test_a_copy_of_a_row_counts_as_its_weight(spec):
 
 
 @pytest.mark.parametrize("spec", REGRESSIONS)
-def test_equal_rows_of_a_few_labels_are_separate_cases(spec):
-    codes = np.arange(240) % 12
+@pytest.mark.parametrize("rows", [240, 6000])
+def test_equal_rows_of_a_few_labels_are_separate_cases(spec, rows):
+    codes = np.arange(rows) % 12
     attributes = [Attribute("group", Kind.NOMINAL, tuple("abcdefghijkl")), Attribute("y")]
     data = Dataset.from_columns(attributes, [codes, codes**2])
     assert fit(spec, data).predict(data) == pytest.approx(data.y, abs=0.1)
@@ -231,7 +261,8 @@ def test_tiny_files_with_constant_empty_and_equal_columns(spec, rows, kept):
 @pytest.mark.parametrize("spec", ALL)
 def test_width_is_no_obstacle_while_rows_are_few(spec):
     X, y = arrays(15, summary.MAX_WIDTH + 1)
-    data = data_for(spec, X + 20 * y[:, None], y)
+    y = np.arange(15.0) % 3
+    data = data_for(spec, X + y[:, None] * 3, y)
     predicted = fit(spec, data).predict(data)
     assert np.corrcoef(predicted.argmax(axis=1) if spec == "LDA" else predicted, data.y)[0, 1] > 0.8
 

@@ -1,7 +1,13 @@
 """The lasso and the elastic net, which choose their own penalty."""
 
-from arfflin import Equation  # noqa: F401  # It is the model in Lasso's files of format version 1.
-from arfflin import Summary, UsageError, format_shortest, option, register
+from arfflin import (
+    Equation,  # noqa: F401  # It is the model in Lasso's files of format version 1.
+    Summary,
+    UsageError,
+    format_shortest,
+    option,
+    register,
+)
 from arfflin.learners.helpers.tuned_model import TunedModel, TunedRegression
 from arfflin.linear.lasso import fit_lasso
 from arfflin.linear.problem import Problem
