@@ -12,8 +12,9 @@ from arfflin.common.records import Record
 from arfflin.data.attribute import unique_name
 from arfflin.data.dataset import Dataset
 from arfflin.linear.label_order import order_by_mean
+from arfflin.linear.layout import powers
 from arfflin.linear.numerics import deviation_of_scaled
-from arfflin.linear.summary import Summary, powers
+from arfflin.linear.summary import Summary
 
 MAX_CACHED_WIDTH = 100
 

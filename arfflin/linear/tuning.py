@@ -104,7 +104,7 @@ class Choice:
 def choose(
     problem: Problem,
     parameter: str,
-    values: Floats,
+    values: Floats | Integers,
     curve: Curve,
     slopes_at: Callable[[Integers], Floats],
 ) -> Choice:

@@ -16,7 +16,7 @@ from support import dataset, random_data
 
 import arfflin
 from arfflin import Attribute, Dataset, Kind
-from arfflin.linear import summary
+from arfflin.linear import layout
 from arfflin.linear.inner_folds import deal_folds, hashed_folds
 from arfflin.linear.spectrum import partial_least_squares
 
@@ -49,7 +49,7 @@ def scaled(*steps):
 @pytest.fixture
 def factored(monkeypatch):
     """Make summaries give up their rows at twice the number of columns."""
-    monkeypatch.setattr(summary, "HELD_ROWS", 0)
+    monkeypatch.setattr(layout, "HELD_ROWS", 0)
 
 
 @pytest.mark.parametrize("shape", SHAPES)
@@ -205,7 +205,7 @@ def test_they_conform_on_factors(factored, spec):
 
 @pytest.mark.parametrize("limit", [55, 70])
 def test_rows_that_are_held_only_in_some_summaries(monkeypatch, limit):
-    monkeypatch.setattr(summary, "HELD_ROWS", limit)
+    monkeypatch.setattr(layout, "HELD_ROWS", limit)
     arfflin.check_learner("PLS", data=random_data(2, 90, missing=0.05))
 
 
@@ -260,7 +260,7 @@ def test_tiny_files_with_constant_empty_and_equal_columns(spec, rows, kept):
 
 @pytest.mark.parametrize("spec", ALL)
 def test_width_is_no_obstacle_while_rows_are_few(spec):
-    X, y = arrays(15, summary.MAX_WIDTH + 1)
+    X, y = arrays(15, layout.MAX_WIDTH + 1)
     y = np.arange(15.0) % 3
     data = data_for(spec, X + y[:, None] * 3, y)
     predicted = fit(spec, data).predict(data)
@@ -268,8 +268,8 @@ def test_width_is_no_obstacle_while_rows_are_few(spec):
 
 
 def test_too_many_rows_of_such_a_width_are_refused(monkeypatch):
-    monkeypatch.setattr(summary, "MAX_WIDTH", 20)
-    monkeypatch.setattr(summary, "MAX_HELD_CELLS", 300)
+    monkeypatch.setattr(layout, "MAX_WIDTH", 20)
+    monkeypatch.setattr(layout, "MAX_HELD_CELLS", 300)
     with pytest.raises(arfflin.DataError, match="limit is 20 with more than 10 rows"):
         fit("Ridge", Dataset.from_numpy(*arrays(11, 30)))
 

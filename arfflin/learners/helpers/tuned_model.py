@@ -26,7 +26,7 @@ NOTABLE = 0.01
 """A term with this share of the largest effect is printed with three digits at least."""
 
 
-class TunedModel(Model):
+class RegularisedModel(Model):
     """A linear regression with a penalty, or on components.
 
     Attributes:
@@ -123,10 +123,10 @@ class TunedRegression(SelfTuning):
 
     def model(
         self, summary: Summary, problem: Problem, choice: Choice, title: str, parameter: str
-    ) -> TunedModel:
+    ) -> RegularisedModel:
         """Return the model of `choice`, which sets the option `parameter`, in the data's units."""
         kept, names = np.flatnonzero(choice.slopes), problem.columns.names
-        return TunedModel(
+        return RegularisedModel(
             title=title,
             target=summary.layout.target.name,
             columns=problem.columns.take(kept),

@@ -1,7 +1,7 @@
 """Regression on a few combinations of the columns, whose number it chooses itself."""
 
 from arfflin import Summary, option, register
-from arfflin.learners.helpers.tuned_model import TunedModel, TunedRegression
+from arfflin.learners.helpers.tuned_model import RegularisedModel, TunedRegression
 from arfflin.linear.problem import Problem
 from arfflin.linear.spectrum import fit_components, partial_least_squares, principal_components
 
@@ -24,7 +24,7 @@ class ComponentRegression(TunedRegression):
 class PCR(ComponentRegression):
     """Regression on the first principal components, whose number it chooses itself."""
 
-    def fit_summary(self, summary: Summary) -> TunedModel:
+    def fit_summary(self, summary: Summary) -> RegularisedModel:
         """Return the regression of the rows that `summary` describes."""
         problem = Problem.of(summary, self.standardize)
         choice = fit_components(problem, principal_components, self.components, problem.rows)
@@ -35,7 +35,7 @@ class PCR(ComponentRegression):
 class PLS(ComponentRegression):
     """Partial least squares, which chooses its number of components itself."""
 
-    def fit_summary(self, summary: Summary) -> TunedModel:
+    def fit_summary(self, summary: Summary) -> RegularisedModel:
         """Return the regression of the rows that `summary` describes."""
         problem = Problem.of(summary, self.standardize)
         choice = fit_components(problem, partial_least_squares, self.components, MAX_PLS_COMPONENTS)

@@ -8,7 +8,7 @@ from arfflin import (
     option,
     register,
 )
-from arfflin.learners.helpers.tuned_model import TunedModel, TunedRegression
+from arfflin.learners.helpers.tuned_model import RegularisedModel, TunedRegression
 from arfflin.linear.lasso import fit_lasso
 from arfflin.linear.problem import Problem
 
@@ -42,7 +42,7 @@ class Lasso(TunedRegression):
         if self.penalty is not None and self.alpha is not None:
             raise UsageError("-L and -A both set the penalty; give one of them")
 
-    def fit_summary(self, summary: Summary) -> TunedModel:
+    def fit_summary(self, summary: Summary) -> RegularisedModel:
         """Return the lasso or elastic net of the rows that `summary` describes."""
         problem = Problem.of(summary, self.standardize and self.alpha is None)
         penalty = self.penalty if self.alpha is None else self.alpha

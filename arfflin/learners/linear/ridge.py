@@ -1,7 +1,7 @@
 """Ridge regression that chooses its own penalty."""
 
 from arfflin import Summary, option, register
-from arfflin.learners.helpers.tuned_model import TunedModel, TunedRegression
+from arfflin.learners.helpers.tuned_model import RegularisedModel, TunedRegression
 from arfflin.linear.problem import Problem
 from arfflin.linear.spectrum import fit_ridge
 
@@ -17,7 +17,7 @@ class Ridge(TunedRegression):
         minimum=0,
     )
 
-    def fit_summary(self, summary: Summary) -> TunedModel:
+    def fit_summary(self, summary: Summary) -> RegularisedModel:
         """Return the ridge regression of the rows that `summary` describes."""
         problem = Problem.of(summary, self.standardize)
         choice = fit_ridge(problem, self.ridge)

@@ -1,0 +1,20 @@
+"""The models of self-tuning learners that release 0.2.0 stored still give its answers."""
+
+import json
+
+import numpy as np
+import pytest
+from support import ROOT
+
+import arfflin
+
+STORED = ROOT / "tests" / "stored"
+LINES = (STORED / "release-0.2.0" / "tuned-answers.jsonl").read_text("utf-8").splitlines()
+
+
+@pytest.mark.parametrize("answer", list(map(json.loads, LINES)), ids=lambda answer: answer["model"])
+def test_a_model_predicts_and_prints_as_it_did(answer):
+    model = arfflin.load_model(STORED / "release-0.2.0" / "models" / f"{answer['model']}.json")
+    data = arfflin.load(STORED / "release-0.1.0" / "data" / answer["data"])
+    assert model.predict(data)[:24] == pytest.approx(np.array(answer["predictions"]), rel=1e-9)
+    assert model.text() == answer["text"]
