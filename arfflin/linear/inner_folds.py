@@ -3,7 +3,6 @@
 That is what lets a fold's summary, a stream and a plain fit all choose the same value.
 """
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -24,32 +23,29 @@ HASHES, MIN_HASHES = 2**15, 1_000
 _MIXER = np.int64(0x2545F4914F6CDD1D)
 
 
-def sorted_rows(blocks: Sequence[Dataset], label: int | None) -> Dataset:
-    """Return the rows of `blocks` that have weight, sorted by class and then by predictors.
+def sorted_rows(data: Dataset, label: int | None) -> Dataset:
+    """Return the rows of dense `data` that have weight, sorted by class and then by predictors.
 
     With a `label`, a nominal class counts only as that label or another. Copies of a row become
     one row with the sum of their weights, so that none is tested on a model of its twin.
     """
-    first = blocks[0]
-    parts = [block.to_numpy() if block.is_sparse else block.values for block in blocks]
-    values = parts[0] if len(parts) == 1 else np.concatenate(parts)
-    weights = np.concatenate([block.weights for block in blocks])
+    values, weights = data.values, data.weights
     if not weights.all():
         values, weights = values[weights > 0], weights[weights > 0]
-    response = values[:, first.class_index]
-    if label is not None and first.target.is_nominal:
+    response = values[:, data.class_index]
+    if label is not None and data.target.is_nominal:
         response = (response == label).astype(float)
-    keys = _keys(first)
+    keys = _keys(data)
     ranks = _ranks(np.column_stack([response, values[:, keys[:FIRST_KEYS]]]))
     if ranks.max() + 1 < len(ranks) and len(keys) > FIRST_KEYS:
         ranks = _ranks(np.column_stack([response, values[:, keys]]))
     order = np.lexsort((weights, ranks))
     weights, starts = weights[order], np.flatnonzero(np.diff(ranks[order], prepend=-1))
     if len(starts) < len(order):
-        numbers = [index for index in keys.tolist() if not first.attributes[index].is_nominal]
+        numbers = [index for index in keys.tolist() if not data.attributes[index].is_nominal]
         if _repeats_are_copies(values[np.ix_(order[starts], numbers)]):
             order, weights = order[starts], np.add.reduceat(weights, starts)
-    return replace(first.take(slice(0)), values=values.T.take(order, axis=1).T, weights=weights)
+    return replace(data.take(slice(0)), values=values.T.take(order, axis=1).T, weights=weights)
 
 
 def _keys(data: Dataset) -> Integers:

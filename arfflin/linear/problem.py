@@ -71,8 +71,8 @@ class Problem:
     @classmethod
     def of(cls, summary: Summary, standardise: bool = True, all_classes: bool = False) -> "Problem":
         """Return the problem of `summary`. With `all_classes`, its folds balance every label."""
-        layout, label, is_held = summary.layout, summary.label, bool(summary.held)
-        if is_held:
+        layout, label, is_held = summary.layout, summary.label, summary.held is not None
+        if summary.held is not None:
             rows = sorted_rows(summary.held, None if all_classes else label)
             summary = summarise_block(rows, layout)
         ones, body = summary.factor[:, 0], summary.factor[:, 1 : 1 + layout.width]

@@ -46,7 +46,7 @@ class Summary:
         label_sums: The weighted sum of each target column over the rows of each label, of shape
             (indicators, target columns).
         label: The index of the class label whose indicator is the response.
-        held: Blocks of the rows themselves, if there are at most `layout.max_held`. The arrays
+        held: The rows themselves, if there are at most `layout.max_held`. The arrays
             above then describe no rows.
         folds: Beyond that, the inner fold of each row of `factor`, of shape (k,). The factor then
             stacks those of the folds, and is not triangular.
@@ -67,7 +67,7 @@ class Summary:
     maximum: Floats
     label_sums: Floats
     label: int = 0
-    held: tuple[Dataset, ...] = ()
+    held: Dataset | None = None
     folds: Integers | None = None
     hashes: int = 0
 
@@ -82,26 +82,29 @@ class Summary:
 def summarise(data: Dataset, layout: Layout) -> Summary:
     """Return the summary, in the columns of `layout`, of the rows of `data` with a known target."""
     if layout.max_held and len(labelled := data.labelled()) <= layout.max_held:
-        return _holding((labelled,), layout)
-    return _factored([data], layout)
+        return _holding([labelled], layout)
+    return _factored(data, layout)
 
 
-def _holding(blocks: tuple[Dataset, ...], layout: Layout) -> Summary:
+def _holding(blocks: Sequence[Dataset], layout: Layout) -> Summary:
     """Return a summary that only holds `blocks`, whose rows all have a known target."""
+    empty = blocks[0].take(slice(0))
+    parts = [block.to_numpy() if block.is_sparse else block.values for block in blocks]
+    values = parts[0] if len(parts) == 1 else np.concatenate(parts)
     weights = np.concatenate([block.weights for block in blocks])
     return replace(
-        summarise_block(blocks[0].take(slice(0)), layout),
+        summarise_block(empty, layout),
         rows=len(weights),
         weighted_rows=int(np.count_nonzero(weights)),
         weight=float(weights.sum()),
-        held=blocks,
+        held=replace(empty, values=values, weights=weights),
     )
 
 
-def _factored(parts: Sequence[Dataset], layout: Layout) -> Summary:
-    """Return the summary of the rows of `parts`, as a factor."""
-    layout.require_factorable(parts[0])  # The length of a stream is not known from its header.
-    blocks = (block.labelled() for part in parts for _, block in part.blocks())
+def _factored(data: Dataset, layout: Layout) -> Summary:
+    """Return the summary of the labelled rows of `data`, as a factor."""
+    layout.require_factorable(data)  # The length of a stream is not known from its header.
+    blocks = (block.labelled() for _, block in data.blocks())
     each = _summarise_by_fold if layout.max_held else summarise_block
     return functools.reduce(operator.add, (each(block, layout) for block in blocks))
 
@@ -171,9 +174,10 @@ def _mean(sums: Floats, weight: Floats, minimum: Floats, maximum: Floats) -> Flo
 def merge(parts: Sequence[Summary]) -> Summary:
     """Return the summary of all the rows of `parts`, which have the same layout."""
     layout = parts[0].layout
-    if all(part.held for part in parts) and sum(part.rows for part in parts) <= layout.max_held:
-        return _holding(tuple(block for part in parts for block in part.held), layout)
-    parts = [_factored(part.held, layout) if part.held else part for part in parts]
+    held = [part.held for part in parts if part.held is not None]
+    if len(held) == len(parts) and sum(map(len, held)) <= layout.max_held:
+        return _holding(held, layout)
+    parts = [part if part.held is None else _factored(part.held, layout) for part in parts]
     known_weight = _total(part.known_weight for part in parts)
     minimum = np.min([part.minimum for part in parts], axis=0)
     maximum = np.max([part.maximum for part in parts], axis=0)
