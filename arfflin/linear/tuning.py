@@ -34,7 +34,7 @@ class TuningPath(Record):
     """
 
     parameter: str
-    values: Floats
+    values: Floats | Integers
     chosen: float
     terms: tuple[str, ...]
     coefficients: Floats
