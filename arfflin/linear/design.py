@@ -172,6 +172,17 @@ class Design:
             (known[0] if term.labels is None else known.sum()) < summary.weight * (1 - 1e-12)
         )
 
+    def missing_indicators(self) -> Floats:
+        """Return a column for each predictor that has missing values, of shape (k, predictors).
+
+        It is 1 in the rows that lack the value, in the same basis as `matrix`.
+        """
+        layout, factor = self.summary.layout, self.summary.factor
+        nominal = {t.attribute for t in self.terms if t.labels is not None and self.has_missing(t)}
+        body = factor[:, 1 : 1 + layout.width]
+        unlabelled = [self.ones - body[:, layout.spans[i]].sum(axis=1) for i in sorted(nominal)]
+        return np.column_stack([factor[:, 1 + layout.width :], *unlabelled])
+
     def unweighted(self) -> tuple[Floats, Floats]:
         """Return a matrix (n, terms) and a response (n,) for the unweighted squared error.
 

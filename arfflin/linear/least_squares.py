@@ -13,6 +13,8 @@ from arfflin.linear.numerics import column_norms
 INPUT_PRECISION = 1e-13
 """A column depends on earlier ones if errors of this relative size in the data explain the rest.
 It allows for numbers saved with 15 digits, and is far below what NIST's Filip problem needs."""
+SLIGHT = 0.1
+"""A column differs only slightly from earlier ones if they leave less than this share of it."""
 
 
 @dataclass(frozen=True)
@@ -67,6 +69,9 @@ def solve(design: Design, penalty: Penalty) -> Solution:
 
     kept = _independent_columns(matrix, column_norms(uncentred))
     q, r = np.linalg.qr(matrix[:, kept])
+    if not penalty.ridge and len(spurious := _told_apart_by_filling(design, uncentred, kept, r)):
+        kept = np.setdiff1d(kept, spurious)
+        q, r = np.linalg.qr(matrix[:, kept])
     parameters = np.linalg.solve(r, q.T @ response)
     residuals = (response - matrix[:, kept] @ parameters)[:data_rows]
 
@@ -87,6 +92,24 @@ def solve(design: Design, penalty: Penalty) -> Solution:
     )
     intercept = response_centre + parameters[0] - centre[columns] @ parameters[1:]
     return Solution(columns, parameters[1:], float(intercept), inference)
+
+
+def _told_apart_by_filling(
+    design: Design, uncentred: Floats, kept: Integers, r: Floats
+) -> Integers:
+    """Return those of the `kept` columns that follow from earlier ones but for the filled values.
+
+    Two labels that share their only row differ just by the small means that fill their missing
+    cells. Fitting that difference gives huge coefficients that cancel, until a new row has one
+    label alone. `r` is the factor of the kept columns of `uncentred` (k, 1 + terms).
+    """
+    is_slight = np.abs(r.diagonal()) < SLIGHT * column_norms(r)
+    if not is_slight.any() or not (missing := design.missing_indicators()).size:
+        return kept[:0]
+    columns = np.column_stack([missing, uncentred[:, kept]])
+    independent = _independent_columns(columns, column_norms(columns)) - missing.shape[1]
+    is_slight[independent[independent >= 0]] = False
+    return kept[is_slight]
 
 
 def _penalty_rows(

@@ -92,3 +92,17 @@ def test_without_an_intercept_every_label_gets_its_mean():
     data = Dataset.from_pandas(pd.DataFrame({"g": list("aabb"), "y": [101, 102, 11, 12]}))
     model = arfflin.learner("LeastSquares --no-intercept").fit(data)
     assert model.coefficients == pytest.approx({"g=a": 101.5, "g=b": 11.5})
+
+
+def test_labels_that_only_filling_tells_apart_are_one_column():
+    """A flag for the missing rows, on the other hand, is a real column."""
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame({"a": ["usual"] * 299 + ["rare"], "b": ["usual"] * 299 + ["odd"]})
+    frame.loc[:19, "a"] = None
+    frame["y"] = random.normal(size=300) + 3 * frame.a.isna()
+    model = arfflin.learner("LeastSquares").fit(frame)
+    assert list(model.coefficients) == ["a=rare"]
+    assert abs(model.predict(pd.DataFrame({"a": ["usual"], "b": ["odd"]}))[0]) < 1
+    frame.insert(1, "flag", frame.a.isna() * 1.0)
+    model = arfflin.learner("LeastSquares").fit(frame)
+    assert model.coefficients["flag"] == pytest.approx(3, abs=0.6)
