@@ -91,6 +91,15 @@ def _whole_column(rows: Rows, index: int) -> tuple[Floats, list[str]]:
     return np.concatenate(parts), list(codes)
 
 
+def cut_between_units(units: Integers, wanted: Any) -> Integers:
+    """Return positions among the rows sorted by `units`, near those `wanted` but between units."""
+    starts, steps = np.cumsum(np.bincount(units))[:-1], np.arange(len(wanted))
+    nearest = np.searchsorted((starts[:-1] + starts[1:]) / 2, wanted)
+    # Each cut lies past the one before, and leaves room for those after it.
+    spare = np.minimum(np.maximum.accumulate(nearest - steps), len(starts) - len(wanted))
+    return starts[spare + steps]
+
+
 def _time_order(texts: list[str], name: str, file: str) -> list[Any]:
     """Return a number for each text that sorts it in time, as for 7 or 2021-Q3."""
     if None not in (numbers := list(map(to_number, texts))):

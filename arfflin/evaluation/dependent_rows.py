@@ -9,7 +9,7 @@ import numpy as np
 from arfflin.common.arrays import Integers
 from arfflin.common.errors import DataError, pluralize
 from arfflin.core.resampling import Splits
-from arfflin.data.roles import GROUP, find_role, row_units
+from arfflin.data.roles import GROUP, cut_between_units, find_role, row_units
 from arfflin.data.rows import Rows
 from arfflin.evaluation.random import JavaRandom
 
@@ -70,12 +70,7 @@ def ordered_split(rows: Rows, percent: float, seed: int | None) -> Splits:
 
 def _forward(units: Integers, wanted: Any) -> Splits:
     """Cut the rows, sorted by unit, near the `wanted` positions but never inside a unit."""
-    order, starts = np.argsort(units, kind="stable"), np.cumsum(np.bincount(units))[:-1]
-    nearest = np.searchsorted((starts[:-1] + starts[1:]) / 2, wanted)
-    steps = np.arange(len(wanted))
-    # Each cut lies past the one before, and leaves room for those after it.
-    chosen = np.minimum(np.maximum.accumulate(nearest - steps), len(starts) - len(wanted)) + steps
-    cuts = starts[chosen].tolist()
+    order, cuts = np.argsort(units, kind="stable"), cut_between_units(units, wanted).tolist()
     tests = np.split(order, cuts)[1:]
     return Splits(
         len(units), tests, lambda: (order[:cut] for cut in cuts), len(cuts) == 1, is_forward=True

@@ -140,6 +140,9 @@ def apply_options(data: Dataset, options: ReadOptions, target: int | str | None)
     if weights is not None:
         data, ignored = with_weight_column(data, weights), ignored | {weights}
     dividing = {index for index in (group, time) if index is not None}
+    # Labels have one code in all the pieces of a stream, and strings do not.
+    strings = [index for index in dividing if data.attributes[index].kind is Kind.STRING]
+    data = with_kind(data, strings, Kind.NOMINAL)
     data = with_role(_with_class(data, target, ignored, dividing), group, time)
     if options.keeps_keys:
         return _with_ignored_keys(data, ignored - dividing)

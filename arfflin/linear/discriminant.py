@@ -82,7 +82,7 @@ def choose_shrinkage(problem: Problem, fitted: NormalClasses) -> tuple[float, Tu
     values = SHRINKAGES[:-1] if is_wide else SHRINKAGES
     losses = np.empty((problem.rows, len(values)))
     for fold in problem.split(Spectrum.of(problem.matrix).scores if is_wide else problem.matrix):
-        inner = NormalClasses.of(fold.matrix, problem.classes[~fold.is_tested], width)
+        inner = NormalClasses.of(fold.matrix, problem.classes[fold.is_trained], width)
         roots, actual = problem.ones[fold.is_tested, None], problem.classes[fold.is_tested]
         for point, (slopes, offsets) in enumerate(map(inner.discriminants, values)):
             predicted = probabilities(fold.test_matrix @ slopes / roots + offsets)

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from arfflin.common.arrays import Floats, Integers
 from arfflin.data.dataset import Dataset
+from arfflin.data.roles import GROUP, cut_between_units, find_role, row_units
 
 FOLDS, FEWER_FOLDS = 10, 5
 MANY_CELLS = 200_000
@@ -24,14 +25,12 @@ _MIXER = np.int64(0x2545F4914F6CDD1D)
 
 
 def sorted_rows(data: Dataset, label: int | None) -> Dataset:
-    """Return the rows of dense `data` that have weight, sorted by class and then by predictors.
+    """Return the rows of dense `data`, which all have weight, sorted by class and predictors.
 
     With a `label`, a nominal class counts only as that label or another. Copies of a row become
     one row with the sum of their weights, so that none is tested on a model of its twin.
     """
     values, weights = data.values, data.weights
-    if not weights.all():
-        values, weights = values[weights > 0], weights[weights > 0]
     response = values[:, data.class_index]
     if label is not None and data.target.is_nominal:
         response = (response == label).astype(float)
@@ -83,6 +82,22 @@ def deal_folds(rows: int, columns: int) -> Integers:
     indices = np.arange(rows)
     # Each round starts one fold later, so that no period in the rows lines up with the folds.
     return (indices + indices // count) % count
+
+
+def dependent_folds(data: Dataset) -> Integers | None:
+    """Return folds (rows,) that keep groups together, or blocks of time in their order.
+
+    It is None if the rows have neither, or only one group or time.
+    """
+    role, index = find_role(data)
+    if not role or not (units := row_units(data)).any():
+        return None
+    if role == GROUP:  # Numbered by value, the groups do not depend on the order of the rows.
+        units = np.unique(data.column(index), return_inverse=True)[1]
+        return np.argsort(-np.bincount(units), kind="stable").argsort()[units] % FOLDS
+    blocks = min(FEWER_FOLDS, int(units.max())) + 1
+    cuts = cut_between_units(units, len(units) * np.arange(1, blocks) / blocks)
+    return np.searchsorted(np.sort(units)[cuts], units, side="right")
 
 
 def hashed_folds(data: Dataset, width: int) -> tuple[Integers, int]:

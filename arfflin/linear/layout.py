@@ -12,6 +12,7 @@ from arfflin.common.arrays import Floats, Integers, Mask
 from arfflin.common.errors import DataError, quote
 from arfflin.data.attribute import Attribute
 from arfflin.data.dataset import Dataset
+from arfflin.data.roles import find_role
 
 MAX_WIDTH = 8_000
 """One factor of this width takes 0.5 GB, and solving needs several."""
@@ -49,7 +50,9 @@ class Layout:
             for index, attribute in enumerate(data.attributes)
         ]
         columns = max(sum(widths) - widths[data.class_index], 1)
-        max_held = min(max(HELD_ROWS, 2 * columns), MAX_HELD_CELLS // columns) if holds_rows else 0
+        max_held = MAX_HELD_CELLS // columns if holds_rows else 0
+        if not find_role(data)[0]:  # Only the rows themselves can be divided by group or time.
+            max_held = min(max_held, max(HELD_ROWS, 2 * columns))
         if sum(widths) > MAX_WIDTH and not (holds_rows and len(data) <= max_held):
             raise _too_wide_error(data, widths, max_held)
         ends = np.cumsum(widths).tolist()

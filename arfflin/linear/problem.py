@@ -7,8 +7,9 @@ import numpy as np
 
 from arfflin.common.arrays import Floats, Integers, Mask
 from arfflin.data.attribute import unique_name
+from arfflin.data.roles import TIME, find_role
 from arfflin.linear.columns import NUMBER, Columns
-from arfflin.linear.inner_folds import deal_folds, hashes_suffice, sorted_rows
+from arfflin.linear.inner_folds import deal_folds, dependent_folds, hashes_suffice, sorted_rows
 from arfflin.linear.numerics import binary_unit, column_norms
 from arfflin.linear.summary import Layout, Summary, summarise_block
 
@@ -18,12 +19,13 @@ class Fold:
     """One inner fold. Both parts are centred on the means of the training part.
 
     Attributes:
-        is_tested: Whether each row of the problem is a test row, of shape (rows,).
+        is_trained, is_tested: Which rows of the problem are in each part, of shape (rows,).
         matrix, response: The training part, of shapes (n, columns) and (n,).
         test_matrix, test_response: The test part.
         weight: The weight of the training rows.
     """
 
+    is_trained: Mask
     is_tested: Mask
     matrix: Floats
     response: Floats
@@ -50,6 +52,8 @@ class Problem:
         classes: The indicators of a nominal class, not centred, of shape (k, labels).
         rows, weight: The number of training rows that have weight, and the sum of the weights.
         folds: The inner fold of each row, of shape (k,), or None if there are no such folds.
+        role: Whether those folds are made by "group" or by "time". The first block of time is
+            never tested.
         has_rows: Whether the rows are the training rows themselves.
         is_standardised: Whether the columns are on one scale.
     """
@@ -65,6 +69,7 @@ class Problem:
     rows: int
     weight: float
     folds: Integers | None
+    role: str
     has_rows: bool
     is_standardised: bool
 
@@ -72,8 +77,14 @@ class Problem:
     def of(cls, summary: Summary, standardise: bool = True, all_classes: bool = False) -> "Problem":
         """Return the problem of `summary`. With `all_classes`, its folds balance every label."""
         layout, label, is_held = summary.layout, summary.label, summary.held is not None
-        if summary.held is not None:
-            rows = sorted_rows(summary.held, None if all_classes else label)
+        role, given = "", None
+        if (rows := summary.held) is not None:
+            rows = rows if rows.weights.all() else rows.take(rows.weights > 0)
+            rows = rows.with_attributes(layout.attributes)  # A stream marks only its header.
+            if (given := dependent_folds(rows)) is None:
+                rows = sorted_rows(rows, None if all_classes else label)
+            else:
+                role = find_role(rows)[0]
             summary = summarise_block(rows, layout)
         ones, body = summary.factor[:, 0], summary.factor[:, 1 : 1 + layout.width]
         owners = np.repeat(np.arange(len(layout.spans)), layout.widths)
@@ -105,6 +116,8 @@ class Problem:
             deviations=deviations,
         )
         folds = summary.folds if hashes_suffice(summary.hashes, len(kept)) else None
+        if is_held:
+            folds = deal_folds(*matrix.shape) if given is None else given
         return cls(
             columns=columns,
             scales=scales,
@@ -116,13 +129,23 @@ class Problem:
             classes=body[:, layout.target_span],
             rows=summary.weighted_rows,
             weight=summary.weight,
-            folds=deal_folds(*matrix.shape) if is_held else folds,
+            folds=folds,
+            role=role,
             has_rows=is_held,
             is_standardised=standardise,
         )
 
+    @property
+    def method(self) -> str:
+        """The name of the cross-validation that the inner folds make."""
+        assert self.folds is not None
+        name = f"{self.folds.max() + (self.role != TIME)}-fold cross-validation"
+        return f"{name} by {self.role}" if self.role else name
+
     def independent_sums(self, values: Floats) -> Floats:
-        """Return `values` (k, ...) for each training row, or else their sums for each fold."""
+        """Return `values` (k, ...) for each tested row, or else their sums for each fold."""
+        if self.role == TIME and self.folds is not None:
+            return values[self.folds > 0]
         if self.has_rows or self.folds is None:
             return values
         return np.add.reduceat(values, np.flatnonzero(np.diff(self.folds, prepend=-1)))
@@ -130,13 +153,14 @@ class Problem:
     def split(self, matrix: Floats) -> Iterator[Fold]:
         """Yield each inner fold of `matrix` (k, n), which is the columns or a rotation of them."""
         assert self.folds is not None
-        for fold in range(self.folds.max() + 1):
+        for fold in range(self.role == TIME, self.folds.max() + 1):
             test = self.folds == fold
-            ones = self.ones * ~test
+            train = self.folds < fold if self.role == TIME else ~test
+            ones = self.ones * train
             weight = float(ones @ ones)
             x = matrix - np.outer(self.ones, ones @ matrix / weight)
             y = self.response - self.ones * (ones @ self.response / weight)
-            yield Fold(test, x[~test], y[~test], x[test], y[test], weight)
+            yield Fold(train, test, x[train], y[train], x[test], y[test], weight)
 
 
 def _means(summary: Summary, owners: Integers) -> tuple[Floats, Mask]:

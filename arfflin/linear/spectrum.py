@@ -119,7 +119,7 @@ def fit_ridge(problem: Problem, ridge: float | None) -> Choice:
         path = _shrink(values, along, np.array([ridge or 0.0]))[0]
         return Choice(spectrum.slopes(path)[:, 0], ridge or 0.0)
     ridges = log_grid(1e3 * values[0], min(1e-3 * values[-1], 1e-6 * values[0]), 5)
-    if problem.has_rows:
+    if problem.has_rows and not problem.role:
         curve = _leave_one_out(problem, spectrum.left, along, ridges / (values[:, None] + ridges))
     else:
         curve = _curve(problem, spectrum, _shrink, ridges)

@@ -68,13 +68,12 @@ class Curve:
     @classmethod
     def of_losses(cls, problem: Problem, losses: Floats, method: str = "") -> "Curve":
         """Return the curve of each held-out row's weighted loss, of shape (rows, points)."""
-        assert problem.folds is not None
         losses, weights = map(problem.independent_sums, (losses, problem.ones**2))
-        errors = losses.sum(axis=0) / problem.weight
+        errors = losses.sum(axis=0) / weights.sum()
         deviations = (losses - np.outer(weights, errors)) / (errors.max() or 1)
-        spread = np.linalg.norm(deviations / problem.weight, axis=0) * errors.max()
-        spread *= np.sqrt(len(losses) / (len(losses) - 1))
-        return cls(errors, spread, method or f"{problem.folds.max() + 1}-fold cross-validation")
+        spread = np.linalg.norm(deviations / weights.sum(), axis=0) * errors.max()
+        spread *= np.sqrt(len(losses) / max(len(losses) - 1, 1))
+        return cls(errors, spread, method or problem.method)
 
     @classmethod
     def generalised(cls, problem: Problem, squares: Floats, df: Floats) -> "Curve":

@@ -6,8 +6,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.inspection import permutation_importance
-from sklearn.linear_model import LinearRegression
-from sklearn.model_selection import LeaveOneGroupOut, TimeSeriesSplit, cross_val_predict
+from sklearn.linear_model import LinearRegression, Ridge
+from sklearn.model_selection import (
+    LeaveOneGroupOut,
+    TimeSeriesSplit,
+    cross_val_predict,
+    cross_val_score,
+)
 
 import arfflin
 from arfflin import DataError, Dataset, UsageError
@@ -186,3 +191,34 @@ def test_rows_keep_the_numbers_of_the_file(frame, cli):
     assert "row 101" in cli(f"{line} --formula 'log(y + 9) ~ a'").error
     found = cli(f"{line} --diagnostics --format json --html p.html --importance --per-fold").json
     assert found["diagnostics"]["influential"][0]["row"] == 101
+
+
+@pytest.mark.parametrize("name", ["Ridge", "Lasso", "PLS", "PCR"])
+def test_self_tuning_keeps_groups_together(name):
+    """Near copies of each row have one random class, which a flexible model only recalls."""
+    random = np.random.default_rng(0)
+    X = random.normal(size=(30, 40)).repeat(4, axis=0) + random.normal(size=(120, 40)) / 100
+    table = pd.DataFrame(X).assign(g=np.arange(120) // 4, y=random.normal(size=30).repeat(4))
+    assert arfflin.evaluate(name, table.drop(columns="g"), cross_validate=False).r2 > 0.95
+    assert arfflin.evaluate(name, table, group="g", cross_validate=False).r2 < 0.7
+
+
+@pytest.mark.parametrize("how", ["", "--stream"])
+def test_the_curve_of_a_ridge_in_time_is_scikit_learns(how, frame, cli):
+    line = f"run Ridge -t d.csv --time day --ignore shop --no-standardize --format json {how}"
+    curve, ordered = cli(line).json["model"]["tuning"], frame.sort_values("day")
+    for ridge, error in list(zip(curve["values"], curve["errors"], strict=True))[::9]:
+        way = {"cv": TimeSeriesSplit(5), "scoring": "neg_mean_squared_error"}
+        scores = cross_val_score(Ridge(ridge), ordered[["a", "b"]], ordered.y, **way)
+        assert error == pytest.approx((-scores.mean()) ** 0.5)
+
+
+@pytest.mark.parametrize("role", ["group", "time"])
+@pytest.mark.parametrize("name", ["LDA", "ClassificationViaRegression -W Lasso"])
+def test_tuned_folds_from_summaries_are_those_of_refitting(name, role, frame):
+    data = Dataset.from_pandas(frame.assign(day=frame.day // 7, y=frame.y > 3))
+    data = with_role(data, **{role: "day"})
+    found = arfflin.evaluate(name, data, folds=3).main
+    for positions, (train, test) in zip(found.positions, found.splits[0], strict=True):
+        wanted = arfflin.learner(name).fit(data.take(train)).predict(data.take(test))
+        np.testing.assert_allclose(found.predictions.predicted[positions], wanted, atol=1e-7)
