@@ -91,6 +91,7 @@ def test_dates(column, cells, days):
 
 def test_flags_override_the_rules(column, load):
     assert column("EU|NA|AS", not_missing="NA") == ["EU", "NA", "AS"]
+    assert column("1.5|NA|2", not_missing="NA") == column("1.5|?|2")
     assert column("007|010", numeric="x") == [7, 10]
     assert column("7%|8%", nominal="x") == ["7%", "8%"]
     assert column("2021-01|2021-02", nominal="x") == ["2021-01", "2021-02"]

@@ -30,7 +30,10 @@ class Marks:
 
     @classmethod
     def of(cls, options: ReadOptions) -> "Marks":
-        """Return the usual marks, with those that the user adds and without those taken away."""
+        """Return the usual marks, with those that the user adds and without those taken away.
+
+        A mark such as NA that is taken away becomes a label, but stays missing among numbers.
+        """
         among_text = {*BLANK, *NOT_AVAILABLE, *options.missing}
         data = set(options.not_missing)
-        return cls(frozenset(among_text - data), frozenset({*among_text, *NO_NUMBER} - data))
+        return cls(frozenset(among_text - data), frozenset(among_text | {*NO_NUMBER} - data))

@@ -14,7 +14,7 @@ from arfflin.formats.table.numbers import CURRENCIES, clock_seconds
 def read_numbers(column: Column, context: Context) -> ColumnType:
     """Return the numeric type of a column, or raise at a cell that is no number."""
     for word in ({*column.texts} & context.marks.among_values) | column.tally.marks:
-        if word not in context.marks.among_text:
+        if word not in context.marks.among_text and word not in context.options.not_missing:
             context.missing_words.setdefault(word, []).append(column.name)
     if column.given and not column.tally.forms and not column.is_number.any():
         seconds = clock_seconds(column.texts)
