@@ -44,13 +44,14 @@ _EXPORTS = {
     "core.component": ("weka_text", "with_option_at"),
     "core.constant": ("fit_constant",),
     "core.equation": ("Equation",),
-    "core.filter": ("Filter", "fit_filters"),
+    "core.filter": ("Filter", "fit_filters", "fit_filters_to_summary"),
     "core.learner": (
         "Learner",
         "MetaLearner",
         "SummaryLearner",
         "check_attributes",
         "fit_model",
+        "refine_model",
         "summary_fit_of",
     ),
     "core.loading": ("load_model",),
@@ -81,6 +82,7 @@ _EXPORTS = {
     "formats.streaming.stream": ("stream",),
     "linear.design": ("Design", "Term"),
     "linear.summary": ("Summary",),
+    "linear.summary_columns": ("SummaryColumn",),
     "linear.tuning": ("TuningPath",),
     "registry.sources": ("use_plugins",),
     "report.html.result_page": ("write_plots",),
@@ -128,11 +130,13 @@ if TYPE_CHECKING:
     from arfflin.core.equation import Equation as Equation
     from arfflin.core.filter import Filter as Filter
     from arfflin.core.filter import fit_filters as fit_filters
+    from arfflin.core.filter import fit_filters_to_summary as fit_filters_to_summary
     from arfflin.core.learner import Learner as Learner
     from arfflin.core.learner import MetaLearner as MetaLearner
     from arfflin.core.learner import SummaryLearner as SummaryLearner
     from arfflin.core.learner import check_attributes as check_attributes
     from arfflin.core.learner import fit_model as fit_model
+    from arfflin.core.learner import refine_model as refine_model
     from arfflin.core.learner import summary_fit_of as summary_fit_of
     from arfflin.core.loading import load_model as load_model
     from arfflin.core.measure import Measure as Measure
@@ -176,6 +180,7 @@ if TYPE_CHECKING:
     from arfflin.linear.design import Design as Design
     from arfflin.linear.design import Term as Term
     from arfflin.linear.summary import Summary as Summary
+    from arfflin.linear.summary_columns import SummaryColumn as SummaryColumn
     from arfflin.linear.tuning import TuningPath as TuningPath
     from arfflin.registry.sources import use_plugins as use_plugins
     from arfflin.report.html.result_page import write_plots as write_plots

@@ -4,7 +4,7 @@ import itertools
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from contextvars import copy_context
+from contextvars import ContextVar, copy_context
 from typing import TypeVar
 
 A = TypeVar("A")
@@ -12,6 +12,7 @@ R = TypeVar("R")
 
 MAX_THREADS = 8
 """Each thread holds a block of rows, and beyond this the memory's speed is the limit."""
+_is_in_thread = ContextVar("is_in_thread", default=False)
 
 
 def available_cores() -> int:
@@ -24,19 +25,27 @@ def thread_map(work: Callable[[A], R], items: Iterable[A]) -> Iterator[R]:
     remaining = iter(items)
     first = list(itertools.islice(remaining, 2))
     threads = 1 if os.environ.get("OMP_NUM_THREADS") == "1" else min(available_cores(), MAX_THREADS)
-    if len(first) < 2 or threads == 1:
+    if len(first) < 2 or threads == 1 or _is_in_thread.get():
         yield from map(work, itertools.chain(first, remaining))
         return
     from concurrent.futures import ThreadPoolExecutor
 
     from threadpoolctl import threadpool_limits
 
-    # The linear algebra library's own threads would only get in the way of ours.
-    with threadpool_limits(1), ThreadPoolExecutor(threads) as pool:
-        pending = deque(pool.submit(copy_context().run, work, first.pop(0)) for _ in range(2))
-        for item in remaining:
-            pending.append(pool.submit(copy_context().run, work, item))
-            if len(pending) > threads + 1:
+    def run(item: A) -> R:
+        _is_in_thread.set(True)  # All cores are busy, so work inside this one takes no more.
+        return work(item)
+
+    pool = ThreadPoolExecutor(threads)
+    try:
+        # The linear algebra library's own threads would only get in the way of ours.
+        with threadpool_limits(1):
+            pending = deque(pool.submit(copy_context().run, run, first.pop(0)) for _ in range(2))
+            for item in remaining:
+                pending.append(pool.submit(copy_context().run, run, item))
+                if len(pending) > threads + 1:
+                    yield pending.popleft().result()
+            while pending:
                 yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)  # An error or Ctrl-C is not to wait.

@@ -14,8 +14,11 @@ from arfflin.data.dataset import Dataset
 from arfflin.data.rows import as_dataset
 from arfflin.data.schema import Schema
 from arfflin.data.transform import Chain, Transform
+from arfflin.linear.summary_columns import SummaryColumn
 from arfflin.registry import substitutes
 from arfflin.registry.lookup import Registry
+
+Columns = list[SummaryColumn]
 
 
 class Filter(Component):
@@ -25,15 +28,26 @@ class Filter(Component):
         "filter", "filter", FILTER_FLAGS, substitutes.FILTERS
     )
 
+    _fits_summaries: ClassVar[bool] = False
+
     as_weka: bool = as_weka_option()
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
-        wrap_hook(cls, "fit", _wrap_fit)
+        if wrap_hook(cls, "fit", _wrap_fit) or "fit_summary" in vars(cls):
+            cls._fits_summaries = "fit_summary" in vars(cls)
 
     def fit(self, data: Dataset) -> Transform:
         """Return what is learned from `data`. Callers may also give a DataFrame, and `target=`."""
         raise PluginError(f"{type(self).__name__} has no fit method")
+
+    def fit_summary(self, header: Dataset, columns: Columns) -> tuple[Transform, Columns] | None:
+        """Return what `fit` would learn from summarised rows, and the columns that it makes.
+
+        `header` has the attributes and no rows, and `columns` has an entry for each. A filter that
+        is a linear map may write this, and a subclass's own `fit` switches it off.
+        """
+        return None
 
 
 class FittedFilter(Transform):
@@ -77,19 +91,38 @@ def fit_filters(filters: Iterable[Filter], data: Dataset) -> tuple[Chain, Datase
     return Chain(steps=tuple(steps)), data
 
 
+def fit_filters_to_summary(
+    filters: Iterable[Filter], header: Dataset, columns: Columns
+) -> tuple[Chain, Dataset, Columns] | None:
+    """Like `fit_filters`, for a summary's `columns`. It is None if some filter needs the rows."""
+    steps = []
+    for recipe in filters:
+        with plugin_errors(f"{type(recipe).__name__} failed to fit"):
+            found = recipe.fit_summary(header, columns) if recipe._fits_summaries else None
+        if found is None:
+            return None
+        steps.append(_fitted(recipe, found[0], header))
+        header, columns = steps[-1].apply(header), found[1]
+    return Chain(steps=tuple(steps)), header, columns
+
+
 def _wrap_fit(fit: Callable[[Any, Dataset], Transform]) -> Any:
     @functools.wraps(fit)
     def wrapped(recipe: Filter, data: Any, *, target: int | str | None = None) -> Transform:
-        name, data = type(recipe).__name__, as_dataset(data, target)
-        with plugin_errors(f"{name} failed to fit"):
-            step = fit(recipe, data)
-            if not isinstance(step, Transform):
-                raise PluginError(f"{name}.fit returned {type(step).__name__}, not a Transform")
-            schema = Schema.of(data, _untouched_identifiers(step, data))
-        suffix = "-" + "".join(weka_words(recipe))
-        return FittedFilter(name=name, suffix=suffix, schema=schema, step=step)
+        data = as_dataset(data, target)
+        with plugin_errors(f"{type(recipe).__name__} failed to fit"):
+            return _fitted(recipe, fit(recipe, data), data)
 
     return wrapped
+
+
+def _fitted(recipe: Filter, step: Transform, data: Dataset) -> FittedFilter:
+    name = type(recipe).__name__
+    if not isinstance(step, Transform):
+        raise PluginError(f"{name}.fit returned {type(step).__name__}, not a Transform")
+    schema = Schema.of(data, _untouched_identifiers(step, data))
+    suffix = "-" + "".join(weka_words(recipe))
+    return FittedFilter(name=name, suffix=suffix, schema=schema, step=step)
 
 
 def _untouched_identifiers(step: Transform, data: Dataset) -> list[str]:

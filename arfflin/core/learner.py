@@ -1,8 +1,10 @@
 """The recipe that turns data into a model, and the one function that applies it."""
 
 import functools
-from collections.abc import Callable, Set
-from typing import Any, ClassVar, Self, TypeVar
+from collections.abc import Callable, Iterator, Set
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any, ClassVar, Self, TypeVar, cast
 
 import numpy as np
 
@@ -18,9 +20,9 @@ from arfflin.core.formulas import own_formula
 from arfflin.core.hooks import wrap_hook
 from arfflin.core.model import Model
 from arfflin.core.summary_fit import SummaryFit
-from arfflin.core.training import Provenance, Training, training_of, with_training
+from arfflin.core.training import Provenance, Training, require_training, training_of, with_training
 from arfflin.core.weka_flags import RUN_FLAGS
-from arfflin.data.dataset import Dataset
+from arfflin.data.dataset import Dataset, MapBlocks
 from arfflin.data.identifiers import identifier_note, mark_identifiers
 from arfflin.data.rows import Rows, as_rows
 from arfflin.data.schema import Schema
@@ -32,6 +34,9 @@ from arfflin.registry import substitutes
 from arfflin.registry.lookup import Registry
 
 R = TypeVar("R", bound=Rows)
+
+_enclosing_is_final: ContextVar[bool | None] = ContextVar("enclosing_is_final", default=None)
+"""Inside a fit, whether its model is final. Only the outermost model needs a hash of its rows."""
 
 ANY_ESTIMATOR = "Sklearn"
 """The name of the learner that runs a scikit-learn estimator."""
@@ -49,6 +54,8 @@ class Learner(Component):
     """What it deals with itself, from `capabilities.ABILITIES`."""
     example: ClassVar[str] = ""
     """Flags for `check_learner` to use, if the learner has options without a default."""
+    is_thread_safe: ClassVar[bool] = True
+    """Whether a built-in may fit several folds at once, in threads. A plugin never does."""
     is_baseline: ClassVar[bool] = False
     """Whether it is what others are judged against, and so needs no warning of its own."""
     _fit_is_overridden: ClassVar[bool] = False
@@ -72,8 +79,9 @@ class Learner(Component):
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
-        if wrap_hook(cls, "fit", _wrap_fit) or "summary_fit" in vars(cls):
-            cls._fit_is_overridden = "summary_fit" not in vars(cls)
+        offers = bool(vars(cls).keys() & {"summary_fit", "summary_shortcut"})
+        if wrap_hook(cls, "fit", _wrap_fit) or offers:
+            cls._fit_is_overridden = not offers
 
     @classmethod
     def from_spec(cls, spec: Any) -> Self:
@@ -97,6 +105,10 @@ class Learner(Component):
         """Return how to fit from summaries, if it can. A subclass's own `fit` switches that off."""
         return None
 
+    def summary_shortcut(self, data: Dataset) -> SummaryFit | None:
+        """Return a fit from summaries that gives what `fit` does on any rows of `data`, if any."""
+        return None
+
     def target_kinds(self) -> list[str]:
         """Return those of its `targets` that it can predict with the options that it has."""
         return sorted(self.targets, reverse=True)
@@ -106,10 +118,33 @@ class Learner(Component):
         return ability in self.handles
 
 
-def summary_fit_of(learner: Learner) -> SummaryFit | None:
-    """Return the learner's `summary_fit`, unless it has a formula or its own `fit`."""
+def summary_fit_of(learner: Learner, rows: Rows | None = None) -> SummaryFit | None:
+    """Return the learner's `summary_fit`, or else any shortcut that it has for `rows`.
+
+    A learner with a formula or its own `fit` has neither.
+    """
+    if learner._fit_is_overridden or own_formula(learner):
+        return None
     with plugin_errors(f"{type(learner).__name__} failed to offer its summary fit"):
-        return None if learner._fit_is_overridden or own_formula(learner) else learner.summary_fit()
+        offer = learner.summary_fit()
+        return offer or (learner.summary_shortcut(rows) if isinstance(rows, Dataset) else None)
+
+
+def may_use_threads(learner: Learner) -> bool:
+    """Tell whether several folds of `learner` may be fitted and predicted at once."""
+    return all(
+        type(part).__module__.startswith("arfflin.") and getattr(part, "is_thread_safe", True)
+        for part in nested(learner)
+    )
+
+
+def refine_model(model: Model, map_blocks: MapBlocks) -> Model:
+    """Return a model that `fit_model` gave as not final, after further passes over its rows."""
+    training = require_training(model)
+    offer = summary_fit_of(cast(Learner, training.learner))
+    if offer is None or offer.refine is None:
+        return model
+    return with_training(offer.refine(with_training(model, None), map_blocks), training)
 
 
 def screen_identifiers(learner: Learner, rows: R) -> R:
@@ -195,23 +230,25 @@ def fit_model(
 
     With a `summary` of some of the rows, the model is fitted to those; `rows` must then have passed
     `screen_identifiers` and `check_rows`. A model that is not final only scores a fold, and is
-    neither refined nor given a hash of its rows. `fit` is the method to run, if not the learner's.
+    neither refined nor given a hash of its rows; nor are the models inside it. `fit` is the method
+    to run, if not the learner's.
     """
-    name, given = type(learner).__name__, rows
+    name, given, enclosing = type(learner).__name__, rows, _enclosing_is_final.get()
+    is_final = is_final and enclosing is not False
     if summary is None:
         check_rows(learner, rows := screen_identifiers(learner, rows))
     else:
         capabilities.require_labelled_weight(summary.weight, rows.header)
     header, steps = rows.header, tuple[Transform, ...]()
     unused = _unused_identifiers(learner, header)
-    with plugin_errors(f"{name} failed to fit"):
+    with plugin_errors(f"{name} failed to fit"), _fitting(is_final):
         if has_only_identifiers(learner, header):
             model = fit_constant(rows.classes)
         elif own_formula(learner):
             fitted, bare = formulas.behind_formula(learner, header, is_final)
             steps, prepared = (fitted,), fitted.apply_to_training(header)
             model = fit_model(bare, prepared, is_final=is_final, fit=fit)
-        elif offer := summary_fit_of(learner):
+        elif offer := summary_fit_of(learner, None if summary is None else rows):
             model = offer.fit_rows(rows, summary, refine=is_final)
         else:
             steps, prepared = capabilities.prepare(header, learner.handles, unused)
@@ -225,8 +262,18 @@ def fit_model(
         record_departure(identifier_note(schema.identifiers))
     if rows is not given and schema.identifiers and not is_collecting():
         note(identifier_note(schema.identifiers))
-    provenance = Provenance(header.relation, len(rows), rows.fingerprint if is_final else "")
+    digest = rows.fingerprint if is_final and enclosing is None else ""
+    provenance = Provenance(header.relation, len(rows), digest)
     return with_training(model, Training(learner, schema, steps, provenance))
+
+
+@contextmanager
+def _fitting(is_final: bool) -> Iterator[None]:
+    token = _enclosing_is_final.set(is_final)
+    try:
+        yield
+    finally:
+        _enclosing_is_final.reset(token)
 
 
 def _unused_by_inner_models(model: Model, header: Dataset) -> list[str]:

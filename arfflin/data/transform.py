@@ -74,17 +74,15 @@ class FillMissing(Transform):
         """Return `data` with its missing values filled in from `fills`."""
         changes = {}
         for index, attribute in enumerate(data.attributes):
-            column = data.column(index)
-            if attribute.name in self.fills and (missing := np.isnan(column)).any():
-                changes[index] = [
-                    (attribute, np.where(missing, self.fills[attribute.name], column))
-                ]
+            if attribute.name in self.fills and data.has_missing[index]:
+                column, fill = data.column(index), self.fills[attribute.name]
+                changes[index] = [(attribute, np.where(np.isnan(column), fill, column))]
         return data.with_columns(changes)
 
 
 def _mean_or_mode(attribute: Attribute, column: Floats, weights: Floats) -> float:
-    known = ~np.isnan(column)
-    column, weights = column[known], weights[known]
+    if not (known := ~np.isnan(column)).all():
+        column, weights = column[known], weights[known]
     if not weights.any():
         return 0.0
     if attribute.is_nominal:
@@ -111,14 +109,17 @@ class Indicators(Transform):
         }
         return data.with_columns(changes)
 
+    def labels_of(self, attribute: Attribute) -> range:
+        """Return the indices of the labels of `attribute` that get a column."""
+        indices = range(len(attribute.labels))
+        return indices if len(indices) > 2 or self.expand_binary else indices[-1:]
+
     def _columns(
         self, attribute: Attribute, codes: Floats, taken: set[str]
     ) -> list[tuple[Attribute, Floats]]:
-        indices = range(len(attribute.labels))
-        if len(indices) <= 2 and not self.expand_binary:
-            if self.nominal:
-                return [(attribute, codes)]
-            indices = indices[-1:]
+        indices = self.labels_of(attribute)
+        if self.nominal and len(attribute.labels) <= 2 and not self.expand_binary:
+            return [(attribute, codes)]
         kind, labels = (Kind.NOMINAL, ("f", "t")) if self.nominal else (Kind.NUMERIC, ())
         missing = np.isnan(codes)
         return [

@@ -5,20 +5,22 @@
 
 import itertools
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, partial
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from arfflin.common.arrays import Floats, Integers
 from arfflin.common.errors import DataError
 from arfflin.common.parallel import thread_map
+from arfflin.common.progress import progress
 from arfflin.core.learner import (
     Learner,
     check_rows,
     fit_model,
     has_only_identifiers,
+    may_use_threads,
     screen_identifiers,
     summary_fit_of,
 )
@@ -33,6 +35,11 @@ from arfflin.linear.summary import Layout, Summary, leave_one_out_summaries, mer
 SUMMARY_BYTES = 2_000_000_000
 THREADED_WIDTH = 100
 """With more columns than this, solving takes long enough to be worth threads."""
+THREADED_CELLS = 100_000
+"""With more cells than this, so does refitting."""
+
+A = TypeVar("A")
+R = TypeVar("R")
 
 
 def resample(learner: Any, rows: Any, splits: Splits) -> Predictions:
@@ -75,12 +82,12 @@ class Resampler:
 
     def models(self, learner: Learner) -> Iterator[Model]:
         """Yield each fold's model."""
-        return self._models(learner, *self._summarise(learner))
+        return self._map_folds(learner, lambda fit: fit(), self._fits(learner))
 
     def predict_folds(self, learner: Learner) -> Iterator[Predictions]:
         """Yield each fold's predictions apart, with no pooling. The rows must be in memory."""
         seconds = np.zeros((len(self.splits), 2))
-        for fold, predicted in enumerate(self._predict_each(self.models(learner), seconds)):
+        for fold, predicted in enumerate(self._predict_each(learner, seconds)):
             test, folds = self._test_rows[fold], np.full(len(predicted), fold)
             actual, baselines = test.column(test.class_index), self._baselines
             yield Predictions(
@@ -93,12 +100,10 @@ class Resampler:
         The two share one pass over the rows where they can.
         """
         splits, seconds = self.splits, np.zeros((len(self.splits), 2))
-        parts, trains = self._summarise(learner)
-        models = self._models(learner, parts, trains)
-        if parts and not self._reuse:
-            predicted, own = self._predict_by_block(models, model, seconds)
+        if self._summarise(learner)[0] and not self._reuse:
+            predicted, own = self._predict_by_block(self.models(learner), model, seconds)
         else:
-            predicted = self._predict_by_fold(models, seconds)
+            predicted = self._predict_by_fold(learner, seconds)
             own = predict_rows(model, self.rows) if model else None
         actual, weights = self._scored.column(self._scored.class_index), self._scored.weights
         target, baselines = self._scored.target, self._baselines
@@ -124,7 +129,7 @@ class Resampler:
 
         Both are empty where the learner is to be refitted.
         """
-        offer, rows = summary_fit_of(learner), self.rows
+        offer, rows = summary_fit_of(learner, self.rows), self.rows
         is_disjoint = self.splits.is_partition or self.splits.is_forward
         if not (offer and is_disjoint) or has_only_identifiers(learner, rows.header):
             return [], []
@@ -175,26 +180,38 @@ class Resampler:
             raise DataError(cause, self.rows.header.source)
         return True
 
-    def _models(
-        self, learner: Learner, parts: list[Summary], trains: list[Summary]
-    ) -> Iterator[Model]:
-        """Yield each fold's model, from the other folds' summaries or else from their rows."""
+    def _fits(self, learner: Learner) -> Iterator[Callable[[], Model]]:
+        """Yield what fits each fold's model, from the other folds' summaries or from their rows."""
+        parts, trains = self._summarise(learner)
         rows, fit = self.rows, partial(fit_model, learner, is_final=False)
-        if not parts:
-            return (fit(rows.take(train)) for train in self.splits.trains())
-        summaries = trains or self._training_summaries(parts)
-        each = thread_map if parts[0].layout.width > THREADED_WIDTH else map
-        return each(partial(fit, rows), summaries)
+        if parts:
+            return (partial(fit, rows, each) for each in trains or self._training_summaries(parts))
+        return (partial(lambda train: fit(rows.take(train)), each) for each in self.splits.trains())
 
-    def _predict_each(self, models: Iterator[Model], seconds: Floats) -> Iterator[Floats]:
+    def _map_folds(
+        self, learner: Learner, work: Callable[[A], R], folds: Iterable[A]
+    ) -> Iterator[R]:
+        """Yield `work` of each fold, in threads where one fit takes long enough for that to pay."""
+        if parts := self._summarise(learner)[0]:
+            is_slow = parts[0].layout.width > THREADED_WIDTH
+        else:
+            is_slow = len(self.rows) * len(self.rows.header.attributes) > THREADED_CELLS
+        is_threaded = is_slow and may_use_threads(learner) and not self._reuse
+        results = (thread_map if is_threaded else map)(work, folds)
+        return iter(results if self._reuse else progress(results, "folds", len(self.splits)))
+
+    def _predict_each(self, learner: Learner, seconds: Floats) -> Iterator[Floats]:
         """Yield each fold's predictions in the order of its test rows, and fill in `seconds`."""
-        for fold, test in enumerate(self.splits.tests):
-            started = time.perf_counter()
-            model = next(models)
+
+        def fit_and_predict(numbered: tuple[int, Callable[[], Model]]) -> Floats:
+            (fold, fit), started = numbered, time.perf_counter()
+            model = fit()
             fitted = time.perf_counter()
-            predicted = self._predict_fold(model, fold, test)
+            predicted = self._predict_fold(model, fold, self.splits.tests[fold])
             seconds[fold] = fitted - started, time.perf_counter() - fitted
-            yield np.ascontiguousarray(predicted)  # The layout decides the last bit of a sum.
+            return np.ascontiguousarray(predicted)  # The layout decides the last bit of a sum.
+
+        return self._map_folds(learner, fit_and_predict, enumerate(self._fits(learner)))
 
     def _predict_fold(self, model: Model, fold: int, test: Integers) -> Floats:
         if self._reuse:
@@ -204,10 +221,11 @@ class Resampler:
         ranks = np.argsort(test, kind="stable").argsort()  # A stream keeps its rows' order.
         return predict_rows(model, self.rows.take(test))[ranks]
 
-    def _predict_by_fold(self, models: Iterator[Model], seconds: Floats) -> Floats:
-        predicted = _empty_predictions(self._scored)
-        for fold, part in enumerate(self._predict_each(models, seconds)):
+    def _predict_by_fold(self, learner: Learner, seconds: Floats) -> Floats:
+        predicted, started = _empty_predictions(self._scored), time.perf_counter()
+        for fold, part in enumerate(self._predict_each(learner, seconds)):
             predicted[self.splits.positions[fold]] = part
+        seconds *= (time.perf_counter() - started) / (seconds.sum() or 1)  # Threads overlap.
         return predicted
 
     def _predict_by_block(

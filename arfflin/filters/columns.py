@@ -2,10 +2,22 @@
 
 import numpy as np
 
-from arfflin import DataError, Dataset, Filter, Floats, find_columns, option, require_finite
+from arfflin import (
+    DataError,
+    Dataset,
+    Filter,
+    Floats,
+    SummaryColumn,
+    Transform,
+    find_columns,
+    option,
+    require_finite,
+)
 
 WEKA_PACKAGE = "weka.filters.unsupervised.attribute."
 ALL = "first-last"
+Fitted = tuple[Transform, list[SummaryColumn]] | None
+"""What `fit_summary` returns."""
 
 
 def columns_option(default: str = ALL) -> str:
@@ -78,4 +90,4 @@ def non_missing(data: Dataset, index: int) -> tuple[Floats, Floats]:
     """Return the non-missing values of column `index` and their weights, each of shape (n,)."""
     column = data.column(index)
     known = ~np.isnan(column)
-    return column[known], data.weights[known]
+    return (column, data.weights) if known.all() else (column[known], data.weights[known])

@@ -1,8 +1,18 @@
 """The two filters that the framework also applies for a learner that needs them."""
 
-from arfflin import Dataset, FillMissing, Filter, Indicators, option, register, require_room
+from arfflin import (
+    Dataset,
+    FillMissing,
+    Filter,
+    Indicators,
+    SummaryColumn,
+    option,
+    register,
+    require_room,
+)
 from arfflin.filters.columns import (
     WEKA_PACKAGE,
+    Fitted,
     columns_option,
     invert_option,
     select_predictors,
@@ -19,6 +29,20 @@ class ReplaceMissingValues(Filter):
         """Return the transform that imputes the means and modes of `data`."""
         select_predictors(data, self)  # An infinite value leaves no mean.
         return FillMissing.learn(data)
+
+    def fit_summary(self, header: Dataset, columns: list[SummaryColumn]) -> Fitted:
+        """Return that transform from the means and the labels' weights in a summary."""
+        fills, filled = {}, list(columns)
+        for index, attribute in zip(header.predictor_places, header.predictors, strict=True):
+            if not len((column := columns[index]).mean):
+                continue
+            if attribute.is_nominal:
+                mode = int(column.known_weight.argmax())
+                fills[attribute.name], filled[index] = float(mode), column.filled_with_label(mode)
+            else:
+                fills[attribute.name] = float(column.mean[0])
+                filled[index] = column.filled_with_mean()
+        return FillMissing(fills=fills), filled
 
 
 @register
@@ -38,3 +62,18 @@ class NominalToBinary(Filter):
         require_room(data, [data.attributes[index] for index in indices])
         names = tuple(data.names[index] for index in indices)
         return Indicators(names=names, expand_binary=self.expand_binary, nominal=self.as_labels)
+
+    def fit_summary(self, header: Dataset, columns: list[SummaryColumn]) -> Fitted:
+        """Return that transform, unless it makes labels or expands an identifier."""
+        indices = select_predictors(header, self, nominal=True)
+        if self.as_labels or any(header.attributes[index].is_identifier for index in indices):
+            return None
+        step = Indicators(
+            names=tuple(header.names[i] for i in indices), expand_binary=self.expand_binary
+        )
+        groups = [[column] for column in columns]
+        for index in indices:
+            groups[index] = list(
+                map(columns[index].indicator, step.labels_of(header.attributes[index]))
+            )
+        return step, [column for group in groups for column in group]

@@ -1,7 +1,7 @@
 """Weka's Remove."""
 
-from arfflin import Dataset, Filter, Keep, UsageError, find_columns, option, register
-from arfflin.filters.columns import WEKA_PACKAGE, named_indices
+from arfflin import Dataset, Filter, Keep, SummaryColumn, UsageError, find_columns, option, register
+from arfflin.filters.columns import WEKA_PACKAGE, Fitted, named_indices
 
 
 @register
@@ -15,6 +15,13 @@ class Remove(Filter):
 
     def fit(self, data: Dataset) -> Keep:
         """Return the transform that keeps the remaining columns of `data`."""
+        return self._keep(data)
+
+    def fit_summary(self, header: Dataset, columns: list[SummaryColumn]) -> Fitted:
+        """Return that transform, and the summary's remaining columns."""
+        return (step := self._keep(header)), [columns[index] for index in step.indices]
+
+    def _keep(self, data: Dataset) -> Keep:
         columns = self.columns or ""
         kept = (
             find_columns(data.names, columns, data.source)

@@ -193,6 +193,7 @@ class CVParameterSelection(MetaLearner):
         grids = self._grids(len(data.attributes), len(rows) - -(-len(rows) // folds))
         points = list(itertools.product(*(grid.values for grid in grids)))
         best = points[0]
+        resampler = None
         if resampling := CrossValidation.up_to(folds, rows):
             learners = [self._learner_at(grids, point) for point in points]
             losses = np.zeros(len(points))
@@ -211,7 +212,7 @@ class CVParameterSelection(MetaLearner):
                 for grid, value in zip(grids, best, strict=True)
                 if grid.is_at_edge(value)
             ),
-            model=tuned.fit(rows),
+            model=resampler.fit(tuned) if resampler else tuned.fit(rows),
         )
 
     def _loss(self, predictions: Predictions) -> float:

@@ -1,5 +1,7 @@
 """Weka's FilteredClassifier."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,16 +12,28 @@ from arfflin import (
     Filter,
     Learner,
     LinearView,
+    MapBlocks,
     MetaLearner,
     Model,
+    Summary,
+    SummaryFit,
     Transform,
     capture_notes,
+    check_attributes,
     fit_filters,
+    fit_filters_to_summary,
+    fit_model,
     header_text,
     option,
+    refine_model,
     register,
+    summary_fit_of,
     weka_text,
 )
+from arfflin.linear.summary import Layout, summarise
+from arfflin.linear.summary_columns import join_summary, split_summary
+
+MAX_SUMMARISED_WIDTH = 1_000
 
 
 class FilteredModel(Model):
@@ -68,6 +82,23 @@ def _has_same_class(filtered: Dataset, data: Dataset) -> bool:
     return is_same and np.array_equal(filtered.y, data.y, equal_nan=True)
 
 
+def _is_all_summarised(data: Dataset) -> bool:
+    """Tell whether a small summary knows all the rows and columns that a filter learns from."""
+    used = [attribute for attribute in data.attributes if not attribute.is_identifier]
+    width = sum(len(attribute.labels) or 1 for attribute in used)
+    if data.is_sparse or width > min(MAX_SUMMARISED_WIDTH, len(data) / 4):
+        return False
+    is_labelled = not np.isnan(data.column(data.class_index)).any()
+    return is_labelled and bool(data.weights.all()) and not any(a.is_pooled for a in used)
+
+
+def _refine(model: FilteredModel, map_blocks: MapBlocks) -> FilteredModel:
+    def map_filtered(work: Callable[[Dataset], Any]) -> Any:
+        return map_blocks(lambda block: work(model.filters.apply(block)))
+
+    return model.changed(model=refine_model(model.model, map_filtered))
+
+
 @register
 class FilteredClassifier(MetaLearner):
     """A learner behind filters, which are fitted on each training fold alone."""
@@ -91,11 +122,40 @@ class FilteredClassifier(MetaLearner):
         if not (_has_same_class(filtered, data) or _has_same_class(filters.apply(data), data)):
             cause = "a filter changes or removes the class; leave it out of the filter's -R"
             raise DataError(cause, data.source, attribute=data.target.name)
+        return self._model(filters, filtered, self.base.fit(filtered))
+
+    def summary_shortcut(self, data: Dataset) -> SummaryFit | None:
+        """Return a fit that filters the summaries, if the filters are linear maps of tall data."""
+        base_fit = summary_fit_of(self.base)
+        if base_fit is None or base_fit.degree > 1 or not _is_all_summarised(data):
+            return None
+        header = data.take(slice(0))
+        no_rows = split_summary(summarise(header, Layout.of(header)))
+        found = fit_filters_to_summary(self.filters, header, no_rows)
+        if found is None or not _has_same_class(found[1], header):
+            return None
+        if all(attribute.is_identifier for attribute in found[1].predictors):
+            return None
+        check_attributes(self.base, found[1])
+        fit, refine = partial(self._fit_summary, header), base_fit.refine and _refine
+        return SummaryFit(fit, refine=refine, holds_rows=base_fit.holds_rows)
+
+    def _fit_summary(self, header: Dataset, summary: Summary) -> FilteredModel:
+        if summary.held is not None:
+            filters, filtered = fit_filters(self.filters, summary.held)
+            return self._model(filters, filtered, self.base.fit(filtered))
+        found = fit_filters_to_summary(self.filters, header, split_summary(summary))
+        assert found is not None
+        filters, filtered, columns = found
+        model = fit_model(self.base, filtered, join_summary(columns, filtered), is_final=False)
+        return self._model(filters, filtered, model)
+
+    def _model(self, filters: Transform, filtered: Dataset, model: Model) -> FilteredModel:
         through = " and ".join(map(weka_text, self.filters))
         return FilteredModel(
             description=f"FilteredClassifier using {weka_text(self.base)} "
             f"on data filtered through {through}",
             relation=filtered.relation,
             filters=filters,
-            model=self.base.fit(filtered),
+            model=model,
         )
