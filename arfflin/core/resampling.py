@@ -1,7 +1,7 @@
 """Ways to divide rows into training sets and test sets."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, ClassVar, Self
 
@@ -55,6 +55,10 @@ class Splits:
             (np.bincount(np.concatenate(fold), minlength=rows) == 1).all() for fold in folds
         )
         return cls(rows, tests, lambda: trains, bool(is_partition))
+
+    def with_sorted_tests(self) -> "Splits":
+        """Return the same folds with their test rows in order, which are faster to gather."""
+        return replace(self, tests=list(map(np.sort, self.tests)))
 
     def __len__(self) -> int:
         return len(self.tests)

@@ -196,12 +196,18 @@ class Dataset:
         """Return a dataset of the rows that indices, a Boolean mask or a slice select."""
         origin = self.origin.take(rows, len(self))
         if isinstance(rows, slice) or self.is_sparse:
-            return replace(
-                self, values=self.values[rows], weights=self.weights[rows], origin=origin
-            )
-        indices = _as_indices(rows)
-        weights = self.weights[indices]  # This also checks the indices.
-        return replace(self, values=self._copy_rows(indices), weights=weights, origin=origin)
+            values, weights = self.values[rows], self.weights[rows]
+        else:
+            indices = _as_indices(rows)
+            weights = self.weights[indices]  # This also checks the indices.
+            values = self._copy_rows(indices)
+        return self._pass_on_scans(replace(self, values=values, weights=weights, origin=origin))
+
+    def _pass_on_scans(self, part: "Dataset") -> "Dataset":
+        """Return `part`, some of these rows, which is finite if these are known to be."""
+        if vars(self).get("has_infinity") is False:
+            vars(part)["has_infinity"] = False
+        return part
 
     def _copy_rows(self, indices: Integers) -> Floats:
         if self.values.flags.f_contiguous:
@@ -214,14 +220,20 @@ class Dataset:
 
     def mask_target(self, rows: Integers | None = None) -> "Dataset":
         """Return the rows at the indices `rows`, or all rows, with every class value missing."""
-        if rows is not None and not self.is_sparse:  # One copy both selects and masks.
-            values = self._copy_rows(rows)
-            values[:, self.class_index] = np.nan
-            return replace(self, values=values, weights=self.weights[rows], origin=Origin())
-        data = self if rows is None else self.take(rows)
-        if np.isnan(data.column(self.class_index)).all():
-            return data
-        return data.with_columns({self.class_index: [(self.target, np.full(len(data), np.nan))]})
+        if rows is None and np.isnan(self.column(self.class_index)).all():
+            return self
+        if self.is_sparse:
+            data = self if rows is None else self.take(rows)
+            return data.with_columns(
+                {self.class_index: [(self.target, np.full(len(data), np.nan))]}
+            )
+        # One copy both selects and masks.
+        values = self.values.copy(order="F") if rows is None else self._copy_rows(rows)
+        values[:, self.class_index] = np.nan
+        weights, origin = (
+            (self.weights, self.origin) if rows is None else (self.weights[rows], Origin())
+        )
+        return self._pass_on_scans(replace(self, values=values, weights=weights, origin=origin))
 
     def labelled(self) -> "Dataset":
         """Return the rows whose class is not missing."""

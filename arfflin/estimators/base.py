@@ -59,6 +59,7 @@ class ScikitLearner(Learner):
     """Write `build`, and the fitting, weights, seeding and saving are done for you."""
 
     targets = {"numeric", "nominal"}
+    is_thread_safe = False  # scikit-learn's warnings are caught for the whole process.
 
     @staticmethod
     def require_extra() -> None:

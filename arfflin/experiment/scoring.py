@@ -2,9 +2,7 @@
 
 import copy
 import hashlib
-from dataclasses import dataclass, replace
-
-import numpy as np
+from dataclasses import dataclass
 
 from arfflin.core.learner import Learner
 from arfflin.core.measure import Measure, apply_measure
@@ -42,9 +40,7 @@ def splits_of(resampling: Resampling, data: Dataset, run: int) -> Splits:
         if getattr(resampling.splitter, "random_state", 0) is None:
             resampling.splitter.random_state = run
     splits = make_splits(resampling, data, run)
-    if len(splits) == 1:
-        return splits
-    return replace(splits, tests=list(map(np.sort, splits.tests)))  # They are faster to gather.
+    return splits if len(splits) == 1 else splits.with_sorted_tests()
 
 
 def splits_digest(splits: Splits) -> str:

@@ -198,7 +198,10 @@ class CVParameterSelection(MetaLearner):
             learners = [self._learner_at(grids, point) for point in points]
             losses = np.zeros(len(points))
             for seed in range(self.inner_seed, self.inner_seed + self.inner_repeats):
-                resampler = Resampler(rows, resampling.split(rows, seed), reuse=True)
+                splits = resampling.split(rows, seed)
+                # Weka's IBk learns from its test rows in turn, so there their order matters.
+                splits = splits if self.as_weka else splits.with_sorted_tests()
+                resampler = Resampler(rows, splits, reuse=True)
                 losses += [self._loss(resampler.predict(learner)) for learner in learners]
             best = points[stable_argmin(np.nan_to_num(losses, nan=np.inf), tolerance=1e-12)]
         tuned = self._learner_at(grids, best)
