@@ -67,7 +67,7 @@ _EXPORTS = {
     "data.retype": ("factorize",),
     "data.rows": ("Rows",),
     "data.schema": ("recode",),
-    "data.transform": ("FillMissing", "Indicators", "Keep", "Transform"),
+    "data.transform": ("Chain", "FillMissing", "Indicators", "Keep", "Transform"),
     "diagnostics.diagnose": ("diagnose",),
     "estimators.base": ("ScikitLearner",),
     "evaluation.predict": ("with_predictions",),
@@ -160,6 +160,7 @@ if TYPE_CHECKING:
     from arfflin.data.retype import factorize as factorize
     from arfflin.data.rows import Rows as Rows
     from arfflin.data.schema import recode as recode
+    from arfflin.data.transform import Chain as Chain
     from arfflin.data.transform import FillMissing as FillMissing
     from arfflin.data.transform import Indicators as Indicators
     from arfflin.data.transform import Keep as Keep

@@ -28,13 +28,17 @@ class Filter(Component):
         "filter", "filter", FILTER_FLAGS, substitutes.FILTERS
     )
 
+    is_stateless: ClassVar[bool] = False
+    """Whether `fit` reads only the attributes, so that all folds can share its transform."""
     _fits_summaries: ClassVar[bool] = False
 
     as_weka: bool = as_weka_option()
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
-        if wrap_hook(cls, "fit", _wrap_fit) or "fit_summary" in vars(cls):
+        if has_own_fit := wrap_hook(cls, "fit", _wrap_fit):
+            cls.is_stateless = vars(cls).get("is_stateless", False)
+        if has_own_fit or "fit_summary" in vars(cls):
             cls._fits_summaries = "fit_summary" in vars(cls)
 
     def fit(self, data: Dataset) -> Transform:

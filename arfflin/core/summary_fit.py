@@ -6,9 +6,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from arfflin.core.capabilities import require_finite
 from arfflin.core.model import Model
-from arfflin.data.dataset import MapBlocks
+from arfflin.data.dataset import Dataset, MapBlocks
 from arfflin.data.rows import Rows
+from arfflin.data.transform import Transform
 from arfflin.linear.summary import Layout, Summary, summarise
 
 
@@ -25,15 +27,30 @@ class SummaryFit:
     go without it, so it must not change predictions beyond rounding."""
     holds_rows: bool = False
     """Whether a summary of few rows is to hold them, in `Summary.held`, in place of a factor."""
+    prepare: Transform | None = None
+    """What each block of rows passes through before it is summarised. It has learned nothing from
+    any row."""
+
+    def prepared(self, block: Dataset) -> Dataset:
+        """Return the rows that are summarised for `block`."""
+        if self.prepare is None:
+            return block
+        require_finite(block := self.prepare.apply(block))
+        return block
 
     def layout(self, rows: Rows) -> Layout:
         """Return the columns that `rows` expand to."""
-        return Layout.of(rows.header, self.degree, self.holds_rows)
+        header = rows.header if self.prepare is None else self.prepared(rows.header.take(slice(0)))
+        return Layout.of(header, self.degree, self.holds_rows)
+
+    def summarise(self, layout: Layout, block: Dataset) -> Summary:
+        """Return the summary of one `block` of rows."""
+        return summarise(self.prepared(block), layout)
 
     def fit_rows(self, rows: Rows, summary: Summary | None = None, refine: bool = True) -> Model:
         """Return the model of `rows`, from their `summary` if that is at hand."""
         if summary is None:
-            work = functools.partial(summarise, layout=self.layout(rows))
+            work = functools.partial(self.summarise, self.layout(rows))
             summary = functools.reduce(operator.add, rows.map_blocks(work, what="fitting"))
         model = self.fit(summary)
         return self.refine(model, rows.map_blocks) if self.refine and refine else model

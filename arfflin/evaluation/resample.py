@@ -30,7 +30,7 @@ from arfflin.core.resampling import Splits
 from arfflin.data.dataset import Dataset
 from arfflin.data.rows import Rows, as_rows
 from arfflin.evaluation.baselines import baseline, fold_baselines
-from arfflin.linear.summary import Layout, Summary, leave_one_out_summaries, merge, summarise
+from arfflin.linear.summary import Layout, Summary, leave_one_out_summaries, merge
 
 SUMMARY_BYTES = 2_000_000_000
 THREADED_WIDTH = 100
@@ -40,6 +40,7 @@ THREADED_CELLS = 100_000
 
 A = TypeVar("A")
 R = TypeVar("R")
+Summarise = Callable[[Dataset], Summary]
 
 
 def resample(learner: Any, rows: Any, splits: Splits) -> Predictions:
@@ -69,7 +70,7 @@ class Resampler:
 
     def __init__(self, rows: Rows, splits: Splits, reuse: bool = False) -> None:
         self.rows, self.splits, self._reuse = rows, splits, reuse
-        self._summaries: tuple[Layout, list[Summary], list[Summary]] | None = None
+        self._summaries: tuple[object, list[Summary], list[Summary]] | None = None
 
     def fit(self, learner: Learner) -> Model:
         """Return the model of all rows, from the folds' summaries if there are any."""
@@ -134,10 +135,13 @@ class Resampler:
         if not (offer and is_disjoint) or has_only_identifiers(learner, rows.header):
             return [], []
         layout = offer.layout(rows)
-        if self._summaries is None or self._summaries[0] != layout:
-            parts = self._summarise_folds(layout) if self._pay(layout) else []
+        # The name of filtered data spells out its filters.
+        key = layout, offer.prepare and offer.prepared(rows.header.take(slice(0))).relation
+        if self._summaries is None or self._summaries[0] != key:
+            work = partial(offer.summarise, layout)
+            parts = self._summarise_folds(work) if self._pay(layout) else []
             trains = list(self._training_summaries(parts)) if parts and self._reuse else []
-            self._summaries = layout, parts, trains
+            self._summaries = key, parts, trains
         return self._summaries[1:]
 
     def _training_summaries(self, parts: list[Summary]) -> Iterator[Summary]:
@@ -146,10 +150,10 @@ class Resampler:
             return itertools.accumulate([parts[-1], *parts[:-2]])
         return itertools.islice(leave_one_out_summaries(parts), len(self.splits))
 
-    def _summarise_folds(self, layout: Layout) -> list[Summary]:
+    def _summarise_folds(self, summarise: Summarise) -> list[Summary]:
         if self._reuse and self.splits.scored is None:
-            return [summarise(test, layout) for test in self._test_rows]
-        return _summarise_groups(self.rows, layout, self.splits)
+            return list(map(summarise, self._test_rows))
+        return _summarise_groups(self.rows, summarise, self.splits)
 
     @cached_property
     def _gathered(self) -> Dataset:
@@ -258,18 +262,20 @@ def _runs(groups: Integers) -> Iterator[tuple[int, slice]]:
         yield group, slice(ends[group] - sizes[group], ends[group])
 
 
-def _summarise_groups(rows: Rows, layout: Layout, splits: Splits) -> list[Summary]:
+def _summarise_groups(rows: Rows, summarise: Summarise, splits: Splits) -> list[Summary]:
     """Return a summary of each fold's test rows, and last one of any rows that are never tested."""
     totals: dict[int, Summary] = {}
-    for block in rows.map_blocks(partial(_summarise_block, layout), splits.groups, what="fitting"):
+    for block in rows.map_blocks(
+        partial(_summarise_block, summarise), splits.groups, what="fitting"
+    ):
         for group, summary in block.items():
             totals[group] = totals[group] + summary if group in totals else summary
     return [totals[group] for group in sorted(totals)]
 
 
-def _summarise_block(layout: Layout, block: Dataset, groups: Integers) -> dict[int, Summary]:
+def _summarise_block(summarise: Summarise, block: Dataset, groups: Integers) -> dict[int, Summary]:
     grouped = block.take(np.argsort(groups, kind="stable"))
-    return {group: summarise(grouped.take(run), layout) for group, run in _runs(groups)}
+    return {group: summarise(grouped.take(run)) for group, run in _runs(groups)}
 
 
 def _predict_block(

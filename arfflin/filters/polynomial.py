@@ -1,5 +1,6 @@
 """Powers and products of the numeric columns."""
 
+import functools
 import itertools
 from collections import Counter
 from dataclasses import replace
@@ -33,7 +34,7 @@ class Products(Transform):
         try:
             with np.errstate(over="raise"):
                 added = [
-                    (Attribute(name), data.matrix(indices).prod(axis=1))
+                    (Attribute(name), functools.reduce(np.multiply, map(data.column, indices)))
                     for name, indices in self.factors.items()
                 ]
         except FloatingPointError:
@@ -56,6 +57,8 @@ class Products(Transform):
 @register
 class Polynomial(Filter):
     """Adds the powers and products of numeric columns, up to a degree."""
+
+    is_stateless = True
 
     degree: int = option("-D", "The most factors in a product.", default=2, minimum=1, maximum=50)
     interactions_only: bool = option("-I", "Only products of different columns.", default=False)

@@ -50,6 +50,7 @@ class NominalToBinary(Filter):
     """Turns a nominal column into one 0/1 column for each label, or one for two labels."""
 
     weka_name = WEKA_PACKAGE + "NominalToBinary"
+    is_stateless = True
 
     as_labels: bool = option("-N", "Make the new columns nominal, {f,t}.", default=False)
     expand_binary: bool = option("-A", "Give two labels two columns.", default=False)

@@ -9,6 +9,7 @@ class Remove(Filter):
     """Removes columns, or keeps only those named."""
 
     weka_name = WEKA_PACKAGE + "Remove"
+    is_stateless = True
 
     invert: bool = option("-V", "Keep the columns instead, in the order listed.", default=False)
     columns: str | None = option("-R", "Names, numbers or ranges.", default=None, metavar="COLUMNS")

@@ -136,4 +136,5 @@ def _standard_scale(values: Floats, weights: Floats) -> Scale:
     if not len(values) or not np.ptp(values):
         return Scale(origin=float(values[0]) if len(values) else 0.0)
     mean = float(values @ weights / weights.sum())
-    return Scale(origin=mean, unit=float(weighted_deviation(values - mean, weights)))
+    [deviation] = weighted_deviation((values - mean)[:, None], weights)
+    return Scale(origin=mean, unit=float(deviation))

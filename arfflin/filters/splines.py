@@ -52,9 +52,11 @@ class Splines(Filter):
         knots = {}
         for index in select_predictors(data, self):
             values, _ = non_missing(data, index)
-            if len(np.unique(values)) >= self.knots + self.degree - 1:
+            values = np.sort(values)
+            distinct = len(values) and 1 + np.count_nonzero(values[1:] > values[:-1])
+            if distinct >= self.knots + self.degree - 1:
                 knots[index] = np.unique(np.quantile(values, np.linspace(0, 1, self.knots)))
             elif index in explicit_indices(data, self):
-                fault = f"has only {len(np.unique(values))} distinct values; lower -K or -D"
+                fault = f"has only {distinct} distinct values; lower -K or -D"
                 raise named_column_error(data, index, self, fault)
         return SplineBasis(knots=knots, degree=self.degree)

@@ -35,15 +35,16 @@ def table(seed, is_nominal=False):
 
 
 @given(
+    st.sampled_from([[], [], ["Polynomial -R a,b"]]),
     st.lists(st.sampled_from(FILTERS), min_size=1, max_size=3),
     st.sampled_from(
         ["LeastSquares -R 3", "LinearRegression", "Ridge", "LinearRegressionClassifier -R 1"]
     ),
     st.integers(0, 11),
 )
-def test_each_fold_is_that_of_refitting(filters, base, seed):
+def test_each_fold_is_that_of_refitting(first, filters, base, seed):
     data = table(seed, "Classifier" in base)
-    learner = arfflin.learner("FilteredClassifier", filters=filters, base=base)
+    learner = arfflin.learner("FilteredClassifier", filters=first + filters, base=base)
     assert summary_fit_of(learner, data)
     splits = CrossValidation(folds=3).split(data, seed)
     predicted = arfflin.resample(learner, data, splits).predicted

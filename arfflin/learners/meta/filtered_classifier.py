@@ -2,11 +2,14 @@
 
 from collections.abc import Callable
 from functools import partial
+from itertools import takewhile
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
 
 from arfflin import (
+    Chain,
     DataError,
     Dataset,
     Filter,
@@ -82,9 +85,9 @@ def _has_same_class(filtered: Dataset, data: Dataset) -> bool:
     return is_same and np.array_equal(filtered.y, data.y, equal_nan=True)
 
 
-def _is_all_summarised(data: Dataset) -> bool:
+def _is_all_summarised(data: Dataset, header: Dataset) -> bool:
     """Tell whether a small summary knows all the rows and columns that a filter learns from."""
-    used = [attribute for attribute in data.attributes if not attribute.is_identifier]
+    used = [attribute for attribute in header.attributes if not attribute.is_identifier]
     width = sum(len(attribute.labels) or 1 for attribute in used)
     if data.is_sparse or width > min(MAX_SUMMARISED_WIDTH, len(data) / 4):
         return False
@@ -125,30 +128,49 @@ class FilteredClassifier(MetaLearner):
         return self._model(filters, filtered, self.base.fit(filtered))
 
     def summary_shortcut(self, data: Dataset) -> SummaryFit | None:
-        """Return a fit that filters the summaries, if the filters are linear maps of tall data."""
-        base_fit = summary_fit_of(self.base)
-        if base_fit is None or base_fit.degree > 1 or not _is_all_summarised(data):
-            return None
-        header = data.take(slice(0))
-        no_rows = split_summary(summarise(header, Layout.of(header)))
-        found = fit_filters_to_summary(self.filters, header, no_rows)
-        if found is None or not _has_same_class(found[1], header):
-            return None
-        if all(attribute.is_identifier for attribute in found[1].predictors):
-            return None
-        check_attributes(self.base, found[1])
-        fit, refine = partial(self._fit_summary, header), base_fit.refine and _refine
-        return SummaryFit(fit, refine=refine, holds_rows=base_fit.holds_rows)
+        """Return a fit from summaries, if the learner has one and the filters allow it.
 
-    def _fit_summary(self, header: Dataset, summary: Summary) -> FilteredModel:
-        if summary.held is not None:
-            filters, filtered = fit_filters(self.filters, summary.held)
-            return self._model(filters, filtered, self.base.fit(filtered))
-        found = fit_filters_to_summary(self.filters, header, split_summary(summary))
-        assert found is not None
-        filters, filtered, columns = found
-        model = fit_model(self.base, filtered, join_summary(columns, filtered), is_final=False)
-        return self._model(filters, filtered, model)
+        Stateless filters at the start act on the rows, and any others must act on the summaries.
+        """
+        if (base_fit := summary_fit_of(self.base)) is None:
+            return None
+        stateless = list(takewhile(attrgetter("is_stateless"), self.filters))
+        first, header = fit_filters(stateless, data.take(slice(0)))
+        later, filtered = self.filters[len(stateless) :], header
+        if not _has_same_class(header, data.take(slice(0))):
+            return None
+        if later:
+            if base_fit.degree > 1 or not _is_all_summarised(data, header):
+                return None
+            no_rows = split_summary(summarise(header, Layout.of(header)))
+            if (found := fit_filters_to_summary(later, header, no_rows)) is None:
+                return None
+            filtered = found[1]
+        if not _has_same_class(filtered, header) or all(
+            a.is_identifier for a in filtered.predictors
+        ):
+            return None
+        check_attributes(self.base, filtered)
+        fit, refine = partial(self._fit_summary, first, header), base_fit.refine and _refine
+        prepare = first if stateless else None
+        return SummaryFit(fit, base_fit.degree, refine, base_fit.holds_rows, prepare=prepare)
+
+    def _fit_summary(self, first: Chain, header: Dataset, summary: Summary) -> FilteredModel:
+        """`summary` is of rows that passed the filters `first`, which gave them this `header`."""
+        steps, later = first.steps, self.filters[len(first.steps) :]
+        if later and summary.held is not None:
+            fitted, filtered = fit_filters(later, summary.held)
+            return self._model(Chain(steps=steps + fitted.steps), filtered, self.base.fit(filtered))
+        if later:
+            found = fit_filters_to_summary(later, header, split_summary(summary))
+            assert found is not None
+            steps, header, summary = (
+                steps + found[0].steps,
+                found[1],
+                join_summary(found[2], found[1]),
+            )
+        model = fit_model(self.base, header, summary, is_final=False)
+        return self._model(Chain(steps=steps), header, model)
 
     def _model(self, filters: Transform, filtered: Dataset, model: Model) -> FilteredModel:
         through = " and ".join(map(weka_text, self.filters))
