@@ -222,3 +222,18 @@ def test_formulas_without_saved_values_are_named(write):
 def test_dashes_below_the_names_are_units(load):
     data = load("x,kind,y\n-,,-\n1,a,2\n3,b,5\n4,a,7\n")
     assert data.y.tolist() == [2, 5, 7]
+
+
+def test_the_line_that_names_pandas_index_is_no_row(load):
+    data = load(",,x,y\n,,mean,mean\nzone,kind,,\nn,a,1.5,2\nn,b,2.5,4\ns,a,3.5,7\n")
+    assert data.names == ("zone", "kind", "x", "y")
+    assert data.y.tolist() == [2, 4, 7]
+
+
+def test_a_pivot_tables_margin_is_no_row(load):
+    data = load("zone,f,m,All\nn,1.5,2.5,2.1\ns,3.5,7.5,4.3\nw,1,9,8.2\nAll,2.4,6.1,4.4\n")
+    assert data.y.tolist() == [2.1, 4.3, 8.2]
+
+
+def test_an_accountants_dash_is_zero(column):
+    assert column("$2.50| $-   |$(1.00)") == [2.5, 0, -1]

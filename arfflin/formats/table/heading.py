@@ -262,10 +262,21 @@ def _has_row_names(sample: _Sample, row: int) -> bool:
     )
 
 
+def _names_the_index(sample: _Sample, row: int) -> bool:
+    """Tell whether a row has words in just the unnamed columns, as below pandas' column levels."""
+    is_unnamed = sample.cells[row - 1] == ""
+    is_filled = sample.cells[row] != ""
+    is_own = (sample.cells[row + 1 :, 0] != sample.cells[row, 0]).all()
+    has_words = (sample.is_word[row] == is_filled).all() and is_filled[0]
+    return bool(row > 1 and is_own and has_words and (is_filled == is_unnamed).all())
+
+
 def _is_second_header(sample: _Sample, row: int, only_units: bool) -> bool:
     """Tell whether a row below the names has words of its own, and no value, above values."""
     if row + 1 >= len(sample.rows):
         return False
+    if not only_units and _names_the_index(sample, row):
+        return True
     if not sample.is_names[row]:
         return set(sample.cells[row]) - {""} == {"-"}  # A dash is the unit of a pure number.
     columns = sample.is_word[row] & sample.value_columns

@@ -35,7 +35,10 @@ class Names:
         if not name and not self.filled[index]:
             return "is empty"
         if self._is_index(index):
-            return "has no name, so it is left out as an index; name it to keep it"
+            is_named = ROW_NAME in (self.options.group, self.options.time)
+            return (
+                "" if is_named else "has no name, so it is left out as an index; name it to keep it"
+            )
         if not name and index >= heading.row_length and self.filled[index] < self.rows / 2:
             return "has no name and few cells, so it is left out as remarks"
         return ""
@@ -54,6 +57,7 @@ class Names:
         if self.like and not self.heading.header_cells and not is_named_alike:
             return dict(zip(given, self._by_position(self.like, len(given)), strict=True))
         taken: set[str] = set()
+        given = {i: ROW_NAME if self._is_index(i) else name for i, name in given.items()}
         return {i: unique_name(name or f"att{i + 1}", taken) for i, name in given.items()}
 
     def _by_position(self, like: Sequence[Attribute], count: int) -> list[str]:

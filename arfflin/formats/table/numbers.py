@@ -28,6 +28,10 @@ _PARTS = re.compile(
     r"(?P<digits>[.,]?[0-9](?:[0-9.,' ]*[0-9])?\.?)(?P<exponent>[eE][+-]?[0-9]+)?(?P<minus>-)?"
     rf"(?P<after> ?(?:{KNOWN_UNITS})| [^\W\d_]{{1,12}}| ?[^\x00-\x7f][A-Z]?)?(?P<close>\))?"
 )
+_ACCOUNTING_ZERO = re.compile(rf"({CURRENCIES}) *-|- +({CURRENCIES})")
+_MAY_BE_NUMBER = (
+    r"(?s).{0,5}[0-9０-９].{0,50}|[+-]?(?i:inf(?:inity)?)|[0-9.]+|" + _ACCOUNTING_ZERO.pattern
+)
 _SPELLINGS = {
     ".": r"[0-9]*\.?[0-9]*|(?:[1-9][0-9]{0,2}(?:[,' ][0-9]{3})+|[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3})"
     r"(?:\.[0-9]*)?",
@@ -97,8 +101,7 @@ class Numbers:
         """Read each of `texts`."""
         point, comma = np.full((2, len(texts)), np.nan)
         units = [""] * len(texts)
-        has_digit = matches(texts, r"(?s).{0,5}[0-9０-９].{0,50}|[+-]?(?i:inf(?:inity)?)|[0-9.]+")
-        for index in np.flatnonzero(has_digit).tolist():
+        for index in np.flatnonzero(matches(texts, _MAY_BE_NUMBER)).tolist():
             point[index], comma[index], units[index] = _parse_number(texts[index])
         return cls({".": point, ",": comma}, units)
 
@@ -121,6 +124,8 @@ def _parse_number(text: str) -> tuple[float, float, str]:
     """Return the value with a decimal point and with a decimal comma, and the unit."""
     if _PLAIN.fullmatch(text):
         return float(text), np.nan if "." in text else float(text), ""
+    if zero := _ACCOUNTING_ZERO.fullmatch(text):
+        return 0.0, 0.0, zero[1] or zero[2]
     found = _PARTS.fullmatch(text.translate(_LOOK_ALIKES))
     parts = found.groupdict("") if found else {}
     signs = "".join(parts.get(name, "") for name in ("open", "sign", "late_sign", "minus"))

@@ -159,7 +159,8 @@ class TableReader:
         """Return the final rows, surveyed, without footnotes and totals."""
         block = self.body.block(without_footnotes(rows, self.body.heading.row_length, self.file))
         if not self.options.keep_totals:
-            block = without_subtotals(without_totals(block, self.survey, self.file), self.file)
+            block = without_totals(block, self.survey, self.body.heading.names[-1], self.file)
+            block = without_subtotals(block, self.file)
         self.survey.add(Survey.of(block, self.untyped))
         return block
 

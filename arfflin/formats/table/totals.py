@@ -149,8 +149,11 @@ def without_subtotals(block: Block, file: str) -> Block:
     return _dropped(block, is_data, file)
 
 
-def without_totals(block: Block, above: Survey, file: str) -> Block:
-    """Return a table's last block without the final rows that summarise all the others."""
+def without_totals(block: Block, above: Survey, last_name: str, file: str) -> Block:
+    """Return a table's last block without the final rows that summarise all the others.
+
+    A pivot table's last row has the label that is `last_name`, the name of its last column.
+    """
     if not len(block):
         return block
     labels, start = _labels(block, _SUMMARY, above.tallies), len(block)
@@ -167,7 +170,8 @@ def without_totals(block: Block, above: Survey, file: str) -> Block:
             return _dropped(block, indices < first, file)
     if start < len(block) - 1 and above.rows + start > 1:
         raise _unsure(block, start, file)
-    if _last_is_totals(block, numbers, above.rows, bool(is_subtotal[-1]), file):
+    is_margin = labels.get(len(block) - 1) == last_name
+    if is_margin or _last_is_totals(block, numbers, above.rows, bool(is_subtotal[-1]), file):
         return _dropped(block, indices < len(block) - 1, file)
     return block
 
