@@ -23,7 +23,7 @@ from arfflin.evaluation.baselines import baseline
 from arfflin.evaluation.resample import predict_rows
 from arfflin.evaluation.resamplings import CrossValidation, PercentageSplit
 from arfflin.evaluation.result import Evaluation, Result
-from arfflin.evaluation.test_set import require_test_columns
+from arfflin.evaluation.test_set import require_test_columns, time_notes
 from arfflin.evaluation.testing import Testing
 from arfflin.report.text import report
 
@@ -108,6 +108,7 @@ def evaluate(
         resampling = Resampling.from_spec(resampling)
     elif test is not None:
         require_test_columns(rows.header, test := as_rows(test))
+        notes += time_notes(rows.header, test.header)
     elif cross_validate:
         resampling = _cross_validation(rows, folds, notes)
     asked = _measures(measures, rows.header.target)

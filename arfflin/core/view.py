@@ -105,6 +105,11 @@ class LinearView:
             notes.append(f"the intervals are those without {quote_list(dependent)}: {why}")
         if caveats := interval_caveats(self.inference.caveats):
             notes.append(f"the intervals are approximate: {caveats}")
+        if not self.data.is_weighted and self.inference.weight != self.inference.rows:
+            notes.append(
+                "the model was fitted with weights, so these prediction intervals are for a row of "
+                "the mean weight; --weight-column gives each row its own"
+            )
         used = sorted({term.attribute for term in self.terms})
         if incomplete := [self.data.names[i] for i in used if self.data.has_missing[i]]:
             notes.append(

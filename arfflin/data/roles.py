@@ -104,10 +104,9 @@ def _time_order(texts: list[str], name: str, file: str) -> list[Any]:
     """Return a number for each text that sorts it in time, as for 7 or 2021-Q3."""
     if None not in (numbers := list(map(to_number, texts))):
         return numbers
-    shapes = {re.sub(r"\d", "0", text) for text in texts}
-    if len(shapes) > 1 or not re.match(r"\D*0000", shapes.pop()):
-        cause = (
-            f"--time needs numbers or dates, not {quote(texts[0])}; give --date and --date-format"
-        )
-        raise DataError(cause, file, attribute=name)
-    return np.argsort(texts).argsort().tolist()
+    shapes = {re.sub(r"\d+", "0", text) for text in texts}
+    if len(shapes) > 1 or not all(re.match(r"\D*\d{4}", text) for text in texts):
+        cause = f"--time needs numbers or dates, or labels such as 2024-Q3, not {quote(texts[0])}"
+        raise DataError(f"{cause}; for dates, give --date and --date-format", file, attribute=name)
+    fields = np.array([re.findall(r"\d+", text) for text in texts], dtype=float)
+    return np.unique(fields, axis=0, return_inverse=True)[1].ravel().tolist()

@@ -12,6 +12,7 @@ from arfflin.core.measure import Measure, apply_measure
 from arfflin.core.model import Model
 from arfflin.core.predictions import Predictions
 from arfflin.data.dataset import Dataset
+from arfflin.data.roles import TIME, find_role
 
 SHUFFLES = 5
 MAX_ROWS, MIN_ROWS = 20_000, 50
@@ -55,7 +56,8 @@ def permutation_importance(
     """Shuffle each predictor among the held-out rows `data`, and score them again.
 
     `predictions` has an entry for each of those rows, and its `folds` index `models`. A column is
-    shuffled across all folds, so that even leave-one-out has other values to give a row.
+    shuffled across all folds, so that even leave-one-out has other values to give a row. Folds
+    in time are shuffled apart, since an early model was never meant for the values of a later time.
     """
     random = np.random.default_rng(seed % 2**64)
     chosen = random.permutation(len(data))[: row_limit(data)]
@@ -64,7 +66,8 @@ def permutation_importance(
     data = replace(data, values=data.to_numpy()).mask_target()
     used = {attribute.name for model in models for attribute in model.schema.predictors}
     columns = [index for index in data.predictor_places if data.names[index] in used]
-    orders = [random.permutation(len(data)) for _ in range(SHUFFLES)]
+    blocks = predictions.folds * (find_role(data)[0] == TIME)
+    orders = [np.lexsort((random.permutation(len(data)), blocks)) for _ in range(SHUFFLES)]
     # The first change leaves the rows as they are.
     changes = [(0, np.arange(len(data))), *((c, order) for c in columns for order in orders)]
     size = max(1, BATCH_CELLS // data.values.size)

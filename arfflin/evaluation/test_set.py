@@ -6,12 +6,13 @@ from functools import partial
 import numpy as np
 
 from arfflin.common.arrays import Floats
-from arfflin.common.errors import DataError, capture_notes, note, quote, quote_list
+from arfflin.common.errors import DataError, capture_notes, note, pluralize, quote, quote_list
 from arfflin.core.capabilities import require_finite
 from arfflin.core.formulas import with_row_numbers
 from arfflin.core.model import Model
 from arfflin.data.dataset import Dataset
 from arfflin.data.joining import concatenate
+from arfflin.data.roles import TIME, find_role
 from arfflin.data.rows import Rows
 from arfflin.data.schema import Schema, match_texts, require_class_column, require_known_classes
 
@@ -21,6 +22,22 @@ def require_test_columns(train: Dataset, test: Rows) -> None:
     schema = Schema.of(train, [a.name for a in train.attributes if a.is_identifier])
     schema.apply(test.header.take(slice(0)))
     require_class_column(schema, test.header)
+
+
+def time_notes(train: Dataset, test: Dataset) -> list[str]:
+    """Return a note if the rows have a time, and some test rows are no later than the training."""
+    role, index = find_role(train)
+    [found] = match_texts([train.names[index]], test.names)
+    if role != TIME or found is None or not train.attributes[index].is_number:
+        return []
+    latest, is_number = (
+        np.fmax.reduce(train.column(index), initial=-np.inf),
+        test.attributes[found].is_number,
+    )
+    if not (early := is_number and np.count_nonzero(test.column(found) <= latest)):
+        return []
+    cause = f"in {pluralize(int(early), 'test row')}, {quote(train.names[index])} is not later"
+    return [f"{cause} than in all training rows, so this does not test a forecast"]
 
 
 def predict_test_set(model: Model, test: Rows) -> tuple[Dataset, Floats]:

@@ -55,7 +55,11 @@ class Reader:
     def _index(self, name: str) -> int:
         if (index := self._find(name)) is not None:
             return index
-        remedy = did_you_mean(name, self.names, f"the columns are {quote_list(self.names)}")
+        remedy = did_you_mean(
+            name,
+            self.names,
+            f"besides any --ignore and --weight-column, there are {quote_list(self.names)}",
+        )
         for whole in self.names:
             if name in whole and whole in self.formula.text and whole not in self.formula.names:
                 remedy = f"; write {quote(whole)} in quotes or backticks"
@@ -116,7 +120,9 @@ class Reader:
         if (index := self._column_index(node)) is not None:
             if not (attribute := self.attributes[index]).is_number:
                 cause = f"the formula calculates with it, but it is {attribute.kind}"
-                remedy = f"use it as it is, or read it with --numeric {quote(attribute.name)}"
+                remedy = "write it as it is, which gives a column for each label but the reference"
+                if None not in map(to_number, attribute.labels):
+                    remedy = f"read it with --numeric {quote(attribute.name)}"
                 raise DataError(f"{cause}; {remedy}", self.source, attribute=attribute.name)
             return self.column(index).source
         expression = self._operation(node)

@@ -222,3 +222,24 @@ def test_tuned_folds_from_summaries_are_those_of_refitting(name, role, frame):
     for positions, (train, test) in zip(found.positions, found.splits[0], strict=True):
         wanted = arfflin.learner(name).fit(data.take(train)).predict(data.take(test))
         np.testing.assert_allclose(found.predictions.predicted[positions], wanted, atol=1e-7)
+
+
+def test_weeks_and_an_unnamed_index_can_be_the_time(frame, cli):
+    wanted = arfflin.evaluate("ZeroR", frame, time="day").rmse
+    weeks = [f"{2020 + day // 50}-W{day % 50 + 1}" for day in frame.day]
+    frame.set_axis(weeks).to_csv("w.csv")
+    found = cli("run ZeroR -t w.csv --time row_name --format json").json
+    assert found["evaluations"]["cross_validation"]["rmse"] == pytest.approx(wanted)
+
+
+def test_importance_in_time_gives_no_model_a_later_time(frame):
+    """Within one block the trend moves the class little, and across all it would dominate."""
+    table = frame.assign(y=frame.y + frame.day / 5)
+    result = arfflin.evaluate("LeastSquares", table, formula="y~a+day", time="day", importance=True)
+    assert result.importance.names == ("a", "day")
+
+
+def test_a_test_set_from_before_the_training_rows_is_noted(frame):
+    early, late = frame[frame.day < 30], frame[frame.day >= 30]
+    assert not arfflin.evaluate("ZeroR", early, time="day", test=late).notes
+    assert "30 test rows" in arfflin.evaluate("ZeroR", late, time="day", test=early).notes[0]

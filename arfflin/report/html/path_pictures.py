@@ -21,6 +21,8 @@ def path_pictures(result: Result) -> Iterator[Picture]:
     if view is None or (path := view.path) is None:
         return
     choice = f"The dashes mark the choice, {format_shortest(path.chosen)}."
+    if view.inverses:
+        choice += f" The scale is that of {view.data.target.name}."
     yield Picture(
         "error-curve",
         f"Choice of {path.parameter}",
