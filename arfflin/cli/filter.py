@@ -4,7 +4,7 @@ from arfflin.cli.console import PluginOptions, Words, plugins_in_use, refuse_ove
 from arfflin.cli.listing import component_help, listing
 from arfflin.common.errors import UsageError, note
 from arfflin.common.options import Options, option
-from arfflin.common.text import format_numbers
+from arfflin.common.text import round_numbers
 from arfflin.core.component import split_shared
 from arfflin.core.filter import Filter
 from arfflin.data.attribute import Kind
@@ -105,6 +105,6 @@ def _rounded(data: Dataset, decimals: int | None) -> Dataset:
         return data
     numeric = {index: a for index, a in enumerate(data.attributes) if a.kind is Kind.NUMERIC}
     rounded = {
-        index: format_numbers(data.column(index), decimals).astype(float) for index in numeric
+        index: round_numbers(data.column(index), decimals) for index in numeric
     }
     return data.with_columns({index: [(a, rounded[index])] for index, a in numeric.items()})

@@ -4,14 +4,14 @@ import math
 import re
 from collections.abc import Container, Mapping, Sequence
 from decimal import ROUND_HALF_UP, Context, Decimal
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from arfflin.common.arrays import Floats
+from arfflin.common.arrays import Floats, Integers, Mask
 
 _EXACT = Context(prec=1200, rounding=ROUND_HALF_UP)
+_EXACT_POWER = 22
+"""The greatest power of ten that a float holds exactly."""
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
@@ -28,24 +28,29 @@ def format_number(value: float, decimals: int = 4, width: int = 0) -> str:
     return (whole.rjust(whole_width) + point + fraction).ljust(width)
 
 
-def format_numbers(values: Floats, decimals: int, width: int = 0) -> NDArray[Any]:
-    """Apply `format_number` to `values`, of shape (rows,), and return an object array of texts."""
+def scaled_integers(values: Floats, decimals: int) -> tuple[Integers, Mask]:
+    """Return the sizes of `values` (rows,) in units of the last decimal, and which are sure.
+
+    Those are rounded as in `format_number`, and the others are 0.
+    """
     with np.errstate(invalid="ignore", over="ignore"):
-        scaled = np.abs(values) * 10.0 ** min(decimals, 18)
-        # Near a tie, or with more digits than a float holds, only exact arithmetic will do.
-        is_fast = (scaled < 1e12) & (np.abs(scaled % 1 - 0.5) > 1e-3) & (decimals <= 18)
-    texts = np.empty(len(values), dtype=object)
-    texts[~is_fast] = [format_number(value, decimals, width) for value in values[~is_fast]]
-    if is_fast.any():
-        wholes, fractions = np.divmod(np.rint(scaled[is_fast]).astype(np.int64), 10**decimals)
-        whole = np.strings.add(np.where(np.signbit(values[is_fast]), "-", ""), wholes.astype(str))
-        fraction = np.strings.add(".", np.strings.zfill(fractions.astype(str), decimals))
-        whole_width = width - decimals - 1 if decimals else width
-        padded = np.strings.rjust(whole, max(whole_width, 0)) + np.strings.rstrip(fraction, ".0")
-        texts[is_fast] = np.strings.ljust(
-            padded, (np.strings.str_len(whole) <= whole_width) * width
-        )
-    return texts
+        scaled = np.abs(values) * 10.0 ** min(decimals, _EXACT_POWER)
+        rounded = np.rint(scaled)
+        # A product never crosses a tie, but may land on one. Then only exact arithmetic will do.
+        is_sure = (scaled < 1e15) & (np.abs(scaled - rounded) != 0.5) & (decimals <= _EXACT_POWER)
+    rounded[~is_sure] = 0
+    return rounded.astype(np.int64), is_sure
+
+
+def round_numbers(values: Floats, decimals: int) -> Floats:
+    """Return the numbers that `format_number` writes for `values`, of shape (rows,)."""
+    scaled, is_sure = scaled_integers(values, decimals)
+    rounded = np.where(is_sure, np.copysign(scaled / 10.0**decimals, values), values)
+    unsure = np.flatnonzero(~is_sure)
+    unsure = unsure[values[unsure] > np.floor(values[unsure])]
+    distinct, codes = np.unique(values[unsure], return_inverse=True)
+    rounded[unsure] = np.array([float(format_number(value, decimals)) for value in distinct])[codes]
+    return rounded
 
 
 def _round_half_up(value: float, decimals: int) -> str:
@@ -73,12 +78,23 @@ def full_precision(value: float) -> str:
 
 def escape_controls(text: str) -> str:
     """Return `text` with escapes for the control characters that a terminal would obey."""
+    if _is_plain(text):
+        return text
     return _CONTROL.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
 
 
 def escape_json_controls(text: str) -> str:
     """Return equivalent JSON in which terminal control characters are escaped."""
-    return _CONTROL.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
+    return text if _is_plain(text) else _CONTROL.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
+
+
+def _is_plain(text: str) -> bool:
+    """Tell whether a long text is ASCII without controls, far sooner than a search would."""
+    if len(text) < 10_000 or not text.isascii():
+        return False
+    codes = np.frombuffer(text.encode(), np.uint8)
+    is_space = codes - np.uint8(ord("\t")) <= ord("\n") - ord("\t")
+    return "\x7f" not in text and np.count_nonzero(codes < ord(" ")) == np.count_nonzero(is_space)
 
 
 def format_shortest(value: float) -> str:

@@ -103,13 +103,18 @@ def from_numbers(values: NDArray[Any], is_missing: Mask | None = None) -> Any:
 
 def from_texts(texts: Sequence[str]) -> Any:
     """Return `texts` as an Arrow string array."""
+    whole = "".join(texts)
+    lengths = map(len, texts if whole.isascii() else map(str.encode, texts))
+    ends = np.cumsum(np.fromiter(lengths, np.int64, len(texts)))
+    return from_offsets(whole.encode(), np.r_[0, ends])
+
+
+def from_offsets(text: Any, offsets: NDArray[Any]) -> Any:
+    """Return the Arrow array of the texts between consecutive `offsets` in a buffer of UTF-8."""
     import pyarrow as pa
 
-    encoded = [text.encode() for text in texts]
-    offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int32)
-    return pa.StringArray.from_buffers(
-        len(texts), pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))
-    )
+    buffers = pa.py_buffer(offsets.astype(np.int32)), pa.py_buffer(text)
+    return pa.StringArray.from_buffers(len(offsets) - 1, *buffers)
 
 
 def text_bytes(texts: Any) -> bytes:

@@ -6,7 +6,7 @@ found.
 """
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -16,6 +16,7 @@ from arfflin.common.arrays import Floats, Integers
 from arfflin.data.attribute import Kind
 from arfflin.data.dataset import Dataset
 from arfflin.formats import arrow
+from arfflin.formats.source import leading_zeros
 
 _LOSSY_NUMBER = r"^[+-]?(?:0[0-9]+|[0-9]{16,})(?:\.[0-9]*)?$"
 _SIXTEEN_DIGITS = 1e15
@@ -26,13 +27,11 @@ def may_be_fragile(text: bytes, columns: Iterable[Floats]) -> bool:
     """Tell cheaply whether `text`, which gave `columns` of floats, may hold lossy numbers."""
     if any(np.fmax.reduce(np.abs(column), initial=0) >= _SIXTEEN_DIGITS for column in columns):
         return True
-    codes = np.frombuffer(b"\n\n" + text, np.uint8)
-    is_digit = codes - np.uint8(ord("0")) < 10
-    starts = (codes[1:-1] == ord("0")) & is_digit[2:] & ~is_digit[:-2] & (codes[:-2] != ord("."))
-    before = np.flatnonzero(starts)
+    codes, zeros = np.frombuffer(text, np.uint8), leading_zeros(text)
+    before = zeros[codes[zeros + 1] <= ord("9")] - 1
     # A zero after a sign leads a cell only if the sign does, unlike in 1e-05 or 2024-05-31.
     before -= np.isin(codes[before], list(b"+-"))
-    return bool(re.search(rb"[^0-9eE:]", codes[before].tobytes()))
+    return bool((before < 0).any() or re.search(rb"[^0-9eE:]", codes[before].tobytes()))
 
 
 def fragile_cells(texts: Sequence[str], codes: Integers | None = None) -> Any:
@@ -92,14 +91,6 @@ def with_exact_texts(data: Dataset, index: int, texts: Any) -> Any:
     import pyarrow.compute as pc
 
     return pc.coalesce(cells.cast("string"), texts)
-
-
-def spelt_columns(data: Dataset, formatters: Sequence[Callable[[Floats], Any]]) -> list[Any]:
-    """Return each column as an Arrow array of texts: its exact cells, or else its formatter's."""
-    return [
-        with_exact_texts(data, i, formatter(data.column(i)))
-        for i, formatter in enumerate(formatters)
-    ]
 
 
 def column_texts(data: Dataset, index: int) -> Any:

@@ -15,18 +15,22 @@ from typing import Any
 
 import numpy as np
 
+from arfflin.common.arrays import Integers
 from arfflin.common.errors import DataError, did_you_mean, note, os_cause
 from arfflin.common.files import PathLike
 from arfflin.common.paths import require_given
 
 HEAD_BYTES = 1 << 20
 CHUNK_BYTES = 4 << 20
+SCAN_BYTES = 1 << 18
+"""Searching so much text at a time needs no new memory from the system, and stays in the cache."""
 LINE_END_BYTES = 1 << 16
 MAX_LINE_BYTES = 32 << 20
 MAX_ATTRIBUTES = 1_000_000
 MAX_EXPANSION = 500
 FREE_EXPANSION_BYTES = 64 << 20
 """Up to this size, a compressed file may expand by any factor."""
+_LINE_FEED = np.uint8(ord("\n"))
 
 
 @dataclass(frozen=True)
@@ -35,6 +39,11 @@ class Chunk:
 
     data: bytes
     first_line: int
+
+    @functools.cached_property
+    def lines(self) -> int:
+        """The number of lines."""
+        return count_lines(self.data)
 
     def cut(self, position: int) -> tuple["Chunk", "Chunk"]:
         """Return the chunks before and after a byte offset, which must start a line."""
@@ -75,8 +84,15 @@ class Source:
 
     def _read(self, size: int) -> bytes:
         """Read on to the end of a line, so that no letter is cut in two before it is decoded."""
-        block: bytes = self._file.read(size)
-        return block if block.isascii() else block + self._file.readline(LINE_END_BYTES)
+        if self.is_compressed:
+            block: bytes = self._file.read(size)
+            return block if block.isascii() else block + self._file.readline(LINE_END_BYTES)
+        # Looking ahead for the line's end saves copying the block to cut it there.
+        start = self._file.tell()
+        self._file.seek(start + size)
+        size += len(self._file.readline(LINE_END_BYTES))
+        self._file.seek(start)
+        return bytes(self._file.read(size))
 
     @property
     def suffix(self) -> str:
@@ -127,9 +143,11 @@ class Source:
             if not end:
                 rest += block
                 continue
-            data = _normalize_newlines(b"".join([rest, memoryview(block)[:end]]))
-            yield Chunk(data, line)
-            rest, line = block[end:], line + count_lines(data)
+            is_whole = not rest and end == len(block)
+            data = block if is_whole else b"".join([rest, memoryview(block)[:end]])
+            chunk = Chunk(_normalize_newlines(data), line)
+            rest, line = block[end:], line + chunk.lines
+            yield chunk
         if rest:
             yield Chunk(_normalize_newlines(rest + b"\n"), line)
 
@@ -152,7 +170,21 @@ class Source:
 
 def count_lines(data: bytes) -> int:
     """Return the number of line feeds in `data`, several times faster than `bytes.count`."""
-    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
+    codes = np.frombuffer(data, np.uint8)
+    parts = (codes[start : start + SCAN_BYTES] for start in range(0, len(codes), SCAN_BYTES))
+    return sum(int(np.count_nonzero(part == ord("\n"))) for part in parts)
+
+
+def leading_zeros(data: bytes) -> Integers:
+    """Return the offsets of the zeros that follow no digit or point, and precede a digit or x."""
+    codes, found = np.frombuffer(data, np.uint8), [np.zeros(0, np.intp)]
+    for start in range(0, len(codes) - 1, SCAN_BYTES):
+        part = codes[start - 1 : start + SCAN_BYTES + 1] if start else np.r_[_LINE_FEED, codes[: SCAN_BYTES + 1]]
+        is_digit = part - np.uint8(ord("0")) < 10
+        is_first = (part[1:-1] == ord("0")) > (is_digit[:-2] | (part[:-2] == ord(".")))
+        is_first &= is_digit[2:] | (part[2:] | 0x20 == ord("x"))
+        found.append(start + np.flatnonzero(is_first))
+    return np.concatenate(found)
 
 
 def _is_ascii_text(data: bytes) -> bool:

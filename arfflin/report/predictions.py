@@ -1,6 +1,7 @@
 """Weka's lists of predictions: `-p` and `-classifications`."""
 
 import re
+import sys
 from collections.abc import Callable, Container, Iterator, Sequence
 from functools import partial
 from typing import ClassVar
@@ -11,7 +12,8 @@ from arfflin.common.arrays import Floats, Integers
 from arfflin.common.errors import UsageError
 from arfflin.common.flags import split_words, take_flags
 from arfflin.common.options import Options, option, options_of
-from arfflin.common.text import format_numbers
+from arfflin.common.parallel import thread_map
+from arfflin.common.progress import progress
 from arfflin.core.predictions import Predictions, predicted_classes
 from arfflin.data.attribute import Attribute, Kind
 from arfflin.data.dataset import Dataset
@@ -21,8 +23,10 @@ from arfflin.formats.arff.tokens import quoted
 from arfflin.formats.date_pattern import DatePattern
 from arfflin.formats.exact import column_texts, exact_cells
 from arfflin.formats.table.formulas import csv_cell, escape_formula
+from arfflin.report import characters
+from arfflin.report.characters import Cells, Characters
 
-ROWS_AT_ONCE = 50_000
+ROWS_AT_ONCE = 30_000
 _INNER_FORMULA = re.compile(r"[,;]\s*[=@+-]")
 """A formula that a spreadsheet would find if it split the text at another separator."""
 
@@ -63,20 +67,27 @@ class Listing(Options):
         order = np.concatenate(evaluation.positions or [np.arange(len(evaluation.data))])
         folds = predictions.folds[order]
         numbers = np.arange(len(order)) - np.searchsorted(folds, folds) + 1
-        for start in range(0, len(order), ROWS_AT_ONCE):
+
+        def piece(start: int) -> str:
             rows = order[start : start + ROWS_AT_ONCE]
             extra_columns = [] if columns is None else self._columns(columns.take(rows), modelled)
-            row_numbers = numbers[start : start + ROWS_AT_ONCE].astype(str).tolist()
-            yield "\n".join(self.lines(row_numbers, predictions.take(rows), extra_columns)) + "\n"
+            row_numbers = numbers[start : start + ROWS_AT_ONCE].astype(float)
+            line = self.line(row_numbers, predictions.take(rows), extra_columns)
+            return characters.joined([*line, "\n"], len(rows))
+
+        starts = range(0, len(order), ROWS_AT_ONCE)
+        pieces = thread_map(piece, starts)
+        # A bar would get among the lines on a terminal, and those show progress themselves.
+        yield from pieces if sys.stdout.isatty() else progress(pieces, "listing", len(starts))
 
     def header(self, target: Attribute, names: list[str]) -> str:
         """Return the line of headings, for the class `target` and the extra columns `names`."""
         raise NotImplementedError
 
-    def lines(
-        self, row_numbers: list[str], rows: Predictions, extra_columns: list[list[str]]
-    ) -> Iterator[str]:
-        """Yield a line for each of `rows`, with its number and its cells of the extra columns."""
+    def line(
+        self, row_numbers: Floats, rows: Predictions, extra_columns: list[Cells]
+    ) -> list[Cells | str]:
+        """Return the parts of the lines of `rows`: columns of cells, and the texts between."""
         raise NotImplementedError
 
     def text(self, text: str) -> str:
@@ -87,7 +98,7 @@ class Listing(Options):
         """Return a class label after its number. Weka's plain list quotes only the actual one."""
         return f"{number}:{label if is_predicted else quoted(label)}"
 
-    def _columns(self, data: Dataset, modelled: Container[int | None]) -> list[list[str]]:
+    def _columns(self, data: Dataset, modelled: Container[int | None]) -> list[Cells]:
         """Return each column's cells, with the model's inputs at Weka's six decimals."""
         return [
             column_texts(data, index).fill_null("?").to_pylist()
@@ -97,10 +108,10 @@ class Listing(Options):
             for index, attribute in enumerate(data.attributes)
         ]
 
-    def _attribute_cells(self, data: Dataset, index: int) -> list[str]:
+    def _attribute_cells(self, data: Dataset, index: int) -> Cells:
         attribute, column = data.attributes[index], data.column(index)
         if attribute.kind is Kind.NUMERIC:
-            return _numbers(column, 6)
+            return characters.numbers(column, 6)
         if attribute.kind is Kind.DATE:
             texts = DatePattern(attribute.date_format or "").format(np.nan_to_num(column))
             cells = np.where(np.isnan(column), np.array(None), texts)
@@ -109,12 +120,12 @@ class Listing(Options):
         formatted = {cell: "?" if cell is None else self.text(str(cell)) for cell in set(cells)}
         return list(map(formatted.__getitem__, cells))
 
-    def _numeric_columns(self, rows: Predictions, width: int) -> list[list[str]]:
+    def _numeric_columns(self, rows: Predictions, width: int) -> list[Cells]:
         """Return three columns of cells: the actual values, predicted values and errors."""
         columns = (rows.actual, rows.predicted, rows.predicted - rows.actual)
-        return [_numbers(column, self.decimals, width) for column in columns]
+        return [characters.numbers(column, self.decimals, width) for column in columns]
 
-    def _nominal_columns(self, rows: Predictions, width: int, separator: str) -> list[list[str]]:
+    def _nominal_columns(self, rows: Predictions, width: int, separator: str) -> list[Cells]:
         """Return four columns of cells: actual, predicted, error mark and probabilities."""
         labels, predicted = rows.target.labels, predicted_classes(rows.predicted)
         actual = np.nan_to_num(rows.actual, nan=-1).astype(np.intp)
@@ -122,27 +133,24 @@ class Listing(Options):
         return [
             _numbered_labels(labels, actual, partial(self.label, is_predicted=False), "1:?", width),
             _numbered_labels(labels, predicted, partial(self.label, is_predicted=True), "?", width),
-            np.where(wrong, *self.mistake_marks).tolist(),
+            characters.choices(self.mistake_marks, (~wrong).astype(np.intp)),
             self._probabilities(rows.predicted, predicted, separator),
         ]
 
-    def _probabilities(self, table: Floats, predicted: Integers, separator: str) -> list[str]:
+    def _probabilities(self, table: Floats, predicted: Integers, separator: str) -> Characters:
         if self.distribution:
-            columns = [
-                np.strings.add(
-                    np.where(predicted == index, "*", ""), _numbers(column, self.decimals)
-                )
-                for index, column in enumerate(table.T)
-            ]
-            texts = list(map(separator.join, zip(*columns, strict=True)))
+            stars, parts = characters.table(["", "*"]), list[Characters | str]()
+            for index, column in enumerate(table.T):
+                star = stars.take(predicted == index, axis=1)
+                parts += [separator, star, characters.numbers(column, self.decimals)]
+            cells = characters.stacked(parts[1:], len(table))
         else:
-            texts = _numbers(table.max(axis=1), self.decimals)
-        return np.where(predicted < 0, "?", texts).tolist()
+            cells = characters.numbers(table.max(axis=1), self.decimals)
+        return characters.replaced(cells, predicted < 0, characters.table(["?"]))
 
 
-def _numbers(values: Floats, decimals: int, width: int = 0) -> list[str]:
-    texts = format_numbers(values, decimals, width)
-    return np.where(np.isnan(values), "?".rjust(width), texts).tolist()
+def _separated(columns: Sequence[Cells], separator: str) -> list[Cells | str]:
+    return [part for column in columns for part in (separator, column)][1:]
 
 
 def _numbered_labels(
@@ -151,11 +159,9 @@ def _numbered_labels(
     format_label: Callable[[int, str], str],
     missing_text: str,
     width: int,
-) -> list[str]:
+) -> Cells:
     texts = [format_label(number, label) for number, label in enumerate(labels, 1)]
-    return np.array([text.rjust(width) for text in [*texts, missing_text]], dtype=object)[
-        indices
-    ].tolist()
+    return characters.choices([text.rjust(width) for text in [*texts, missing_text]], indices)
 
 
 class PlainText(Listing):
@@ -171,10 +177,10 @@ class PlainText(Listing):
         extra_columns = f" ({','.join(names)})" if names else ""
         return f"    inst#     actual  predicted {last}{extra_columns}"
 
-    def lines(
-        self, row_numbers: list[str], rows: Predictions, extra_columns: list[list[str]]
-    ) -> Iterator[str]:
-        """Yield an aligned line for each of `rows`, with its extra cells in parentheses."""
+    def line(
+        self, row_numbers: Floats, rows: Predictions, extra_columns: list[Cells]
+    ) -> list[Cells | str]:
+        """Return the parts of aligned lines, with the extra cells in parentheses."""
         width = 7 + self.decimals
         nominal = rows.target.is_nominal
         columns = (
@@ -182,10 +188,8 @@ class PlainText(Listing):
             if nominal
             else self._numeric_columns(rows, width)
         )
-        pattern = "{:>9}" + " {}" * len(columns) + " "
-        if extra_columns:
-            pattern += "(" + ",".join(["{}"] * len(extra_columns)) + ")"
-        return map(pattern.format, row_numbers, *columns, *extra_columns)
+        parts = [*_separated([characters.numbers(row_numbers, 0, 9), *columns], " "), " "]
+        return [*parts, "(", *_separated(extra_columns, ","), ")"] if extra_columns else parts
 
 
 class Csv(Listing):
@@ -224,14 +228,15 @@ class Csv(Listing):
             cells.append("prediction")
         return self.separator.join([*cells, *map(self.text, names)])
 
-    def lines(
-        self, row_numbers: list[str], rows: Predictions, extra_columns: list[list[str]]
-    ) -> Iterator[str]:
-        """Yield a line of separated cells for each of `rows`."""
+    def line(
+        self, row_numbers: Floats, rows: Predictions, extra_columns: list[Cells]
+    ) -> list[Cells | str]:
+        """Return the parts of lines of separated cells."""
         nominal = rows.target.is_nominal
         columns = (
             self._nominal_columns(rows, 0, self.separator)
             if nominal
             else self._numeric_columns(rows, 0)
         )
-        return map(self.separator.join, zip(row_numbers, *columns, *extra_columns, strict=True))
+        cells = [characters.numbers(row_numbers, 0), *columns, *extra_columns]
+        return _separated(cells, self.separator)

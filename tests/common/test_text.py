@@ -3,7 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from arfflin.common.text import format_number, format_numbers, full_precision
+from arfflin.common.text import format_number, full_precision, round_numbers
+from arfflin.report import characters
 
 
 @pytest.mark.parametrize(
@@ -28,9 +29,13 @@ def test_full_precision_is_javas(value, text):
 
 @given(
     st.lists(st.floats() | st.integers(-9999, 9999).map(lambda n: n / 200), min_size=1),
-    st.integers(0, 20),
+    st.integers(0, 25),
     st.sampled_from([0, 10, 12]),
 )
 def test_a_column_is_formatted_as_its_cells_are(values, decimals, width):
     expected = [format_number(value, decimals, width) for value in values]
-    assert format_numbers(np.array(values), decimals, width).tolist() == expected
+    cells = characters.numbers(np.array(values), decimals, width)
+    lines = characters.joined([cells, "\n"], len(values)).splitlines()
+    assert lines == ["?".rjust(width) if "NaN" in text else text for text in expected]
+    rounded = round_numbers(np.array(values), decimals)
+    assert list(map(repr, rounded.tolist())) == [repr(float(text)) for text in expected]

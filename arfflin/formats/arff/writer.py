@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,11 +14,12 @@ from arfflin.common.errors import DataError, note, quote
 from arfflin.common.text import format_shortest
 from arfflin.data.attribute import Attribute, Kind, categories
 from arfflin.data.dataset import Dataset
-from arfflin.formats import spelling
+from arfflin.formats import arrow, spelling
 from arfflin.formats.arff.declarations import header_text
 from arfflin.formats.arff.tokens import quoted
 from arfflin.formats.date_pattern import DatePattern, iso_pattern
-from arfflin.formats.exact import spelt_columns, with_exact_texts
+from arfflin.formats.exact import with_exact_texts
+from arfflin.formats.lines import dense_lines, line_pieces
 
 
 def arff_pieces(parts: Iterable[Dataset], sparse: bool) -> Iterator[bytes]:
@@ -31,14 +33,13 @@ def arff_pieces(parts: Iterable[Dataset], sparse: bool) -> Iterator[bytes]:
         elif exact != declared:
             raise DataError("later dates do not fit the pattern of the first; write CSV or Parquet")
         formatters = _formatters(data := replace(data, attributes=declared))
-        for block in (block for _, block in data.blocks() if len(block)):
-            rows = _sparse_rows(block, formatters) if sparse else _dense_rows(block, formatters)
-            yield spelling.as_bytes(_with_weights(rows, block))
+        spell = partial(_rows, formatters=formatters, sparse=sparse)
+        yield from line_pieces(data, spell, sparse)
 
 
 def rows_text(data: Dataset) -> str:
     """Return the rows of a nested table as the text of a relational cell, before it is quoted."""
-    return "\n".join(_with_weights(_dense_rows(data, _formatters(data)), data).to_pylist())
+    return "\n".join(_rows(data, _formatters(data), sparse=False).to_pylist()) if len(data) else ""
 
 
 def _with_lossless_pattern(data: Dataset, index: int) -> Attribute:
@@ -69,8 +70,9 @@ def _formatters(data: Dataset) -> list[spelling.Speller]:
     return list(map(formatter, data.attributes))
 
 
-def _dense_rows(data: Dataset, formatters: Sequence[spelling.Speller]) -> Any:
-    return spelling.joined(spelt_columns(data, formatters), ",", "?")
+def _rows(data: Dataset, formatters: Sequence[spelling.Speller], sparse: bool) -> Any:
+    rows = _sparse_rows(data, formatters) if sparse else dense_lines(data, formatters, ",", "?")
+    return _with_weights(rows, data)
 
 
 def _sparse_rows(data: Dataset, formatters: Sequence[spelling.Speller]) -> Any:
@@ -95,11 +97,11 @@ def _sparse_rows(data: Dataset, formatters: Sequence[spelling.Speller]) -> Any:
     all_rows, all_columns, texts = zip(*entries, strict=True)
     rows, columns = np.concatenate(all_rows), np.concatenate(all_columns)
     pairs = spelling.joined(
-        [pc.cast(pa.array(columns), "string"), pa.concat_arrays(texts)], " ", "?"
+        [pc.cast(arrow.from_numbers(columns), "string"), pa.concat_arrays(texts)], " ", "?"
     )
     order = np.lexsort((columns, rows))
     offsets = np.searchsorted(rows[order], np.arange(len(data) + 1))
-    lists = pa.ListArray.from_arrays(pa.array(offsets, pa.int32()), pairs.take(order))
+    lists = pa.ListArray.from_arrays(arrow.from_numbers(offsets.astype(np.int32)), pairs.take(arrow.from_numbers(order)))
     return spelling.joined(["{", pc.binary_join(lists, ","), "}"], "", "")
 
 

@@ -13,7 +13,7 @@ import numpy as np
 
 from arfflin.common.arrays import Integers
 from arfflin.formats import arrow
-from arfflin.formats.source import Chunk, count_lines
+from arfflin.formats.source import Chunk, leading_zeros
 from arfflin.formats.table.body import Body
 from arfflin.formats.table.cells import (
     ISO_DATE,
@@ -170,24 +170,20 @@ def _form(column: Texts | Parsed, body: Body) -> str:
 
 def _has_padded_number(data: bytes, delimiter: str) -> bool:
     """Tell whether a cell is digits after a leading zero, or hexadecimal, which Arrow reads."""
-    array = np.frombuffer(b"\n" + data + b"\n", np.uint8)
-    is_digit = array - np.uint8(ord("0")) < 10
-    zeros = (
-        np.flatnonzero((array[1:-1] == ord("0")) & ~is_digit[:-2] & (array[:-2] != ord("."))) + 1
-    )
+    array, zeros = np.frombuffer(data, np.uint8), leading_zeros(data)
     edges = list(f"{delimiter}\n \"'".encode())
-    zeros = zeros[np.isin(array[zeros - 1], edges)]
+    zeros = zeros[np.isin(array[zeros - 1], edges)]  # Before the first byte comes the last line feed.
     if (array[zeros + 1] | 0x20 == ord("x")).any():
         return True
-    ends = zeros[is_digit[zeros + 1]]
+    ends = zeros
     for _ in range(20):
-        ends += is_digit[ends]
-    return bool((np.isin(array[ends], edges) | is_digit[ends]).any())
+        ends += (is_digit := array[ends] - np.uint8(ord("0")) < 10)
+    return bool((np.isin(array[ends], edges) | is_digit).any())
 
 
 def _lines(chunk: Chunk, rows: int) -> Integers | None:
     """Return the line on which each row starts, or None if that cannot be told."""
-    if count_lines(chunk.data) == rows:
+    if chunk.lines == rows:
         return chunk.first_line + np.arange(rows)
     array = np.frombuffer(chunk.data, np.uint8)
     ends = np.flatnonzero(array == ord("\n"))

@@ -5,6 +5,8 @@ import re
 _FORMULA = re.compile(r"'*\s*(?:[=@]|[+-].)|'*[\t\r]", re.S)
 _NEEDS_QUOTES = re.compile(r'[",;|\t\r\n]|^[\s#%]|\s$')
 _NUMBER = re.compile(r"[+-](?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?")
+PLAIN_CELL = r"-[0-9]+\.?[0-9]*|[0-9A-Za-z](?:[0-9A-Za-z ./:@_+-]*[0-9A-Za-z.])?"
+"""Common texts that `csv_cell` leaves as they are, so that it need not see each of them."""
 
 
 def escape_formula(text: str) -> str:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from arfflin.common.errors import DataError
-from arfflin.formats.source import MAX_ATTRIBUTES, MAX_LINE_BYTES, Chunk, Source, count_lines
+from arfflin.formats.source import MAX_ATTRIBUTES, MAX_LINE_BYTES, Chunk, Source
 from arfflin.formats.table.cells import Grid
 from arfflin.formats.table.delimiter import DECLARATION, find_delimiter, find_quote
 
@@ -36,7 +36,7 @@ class Syntax:
             csv.reader(lines, delimiter=self.delimiter, quotechar=self.quote, skipinitialspace=True)
         )
         spans = np.ones(len(rows), dtype=int)
-        if len(rows) != count_lines(chunk.data):
+        if len(rows) != chunk.lines:
             spans += ["".join(row).count("\n") for row in rows]
         grid = Grid(rows, chunk.first_line + np.cumsum(spans) - spans)
         if (width := max(map(len, rows), default=0)) > MAX_ATTRIBUTES:
@@ -64,13 +64,13 @@ def delimited_chunks(source: Source, delimiter: str | None) -> tuple[Syntax, Ite
 
 
 def _with_short_ends(chunk: Chunk, later: Iterator[Chunk]) -> Iterator[Chunk]:
-    parts, lines = [chunk.data], count_lines(chunk.data)
+    parts, lines = [chunk.data], chunk.lines
     while lines < 3 * END_LINES or sum(map(len, parts)) < SHORT_BYTES:
         if (following := next(later, None)) is None:
             yield Chunk(b"".join(parts), chunk.first_line)
             return
         parts.append(following.data)
-        lines += count_lines(following.data)
+        lines += following.lines
     chunk = Chunk(b"".join(parts), chunk.first_line)
     head, chunk = chunk.cut(len(chunk.data) - len(chunk.data.split(b"\n", END_LINES)[-1]))
     yield head

@@ -1,6 +1,7 @@
 """Writing CSV and TSV."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import pyarrow.compute as pc
@@ -8,10 +9,11 @@ import pyarrow.compute as pc
 from arfflin.common.errors import DataError, note, quote, quote_list
 from arfflin.data.attribute import Attribute, Kind
 from arfflin.data.dataset import Dataset
-from arfflin.formats import exact, spelling
+from arfflin.formats import spelling
 from arfflin.formats.date_pattern import iso_pattern
+from arfflin.formats.lines import dense_lines, line_pieces
 from arfflin.formats.table.dates import Dates
-from arfflin.formats.table.formulas import csv_cell
+from arfflin.formats.table.formulas import PLAIN_CELL, csv_cell
 from arfflin.formats.table.missing import BLANK, NOT_AVAILABLE
 from arfflin.formats.table.numbers import Numbers, clock_seconds, is_code
 
@@ -21,12 +23,16 @@ def csv_pieces(data: Dataset, delimiter: str, with_header: bool, is_whole: bool)
     if with_header:
         yield (delimiter.join(map(csv_cell, data.names)) + "\n").encode()
     empty_row = delimiter * (len(spellers) - 1)
-    for _, block in data.blocks():
-        columns = exact.spelt_columns(block, spellers)
-        rows = spelling.joined(columns, delimiter, "")
+
+    def spell(block: Dataset) -> Any:
+        rows = dense_lines(block, spellers, delimiter, "")
         # Readers skip a row of empty cells.
         is_empty = pc.equal(rows, spelling.constant(empty_row))
-        yield spelling.as_bytes(pc.if_else(is_empty, spelling.constant("?" + empty_row), rows))
+        if not is_empty.true_count:
+            return rows
+        return pc.if_else(is_empty, spelling.constant("?" + empty_row), rows)
+
+    yield from line_pieces(data, spell)
 
 
 def _speller(data: Dataset, index: int, is_whole: bool) -> spelling.Speller:
@@ -42,7 +48,7 @@ def _speller(data: Dataset, index: int, is_whole: bool) -> spelling.Speller:
         finest = 1 if "S" in pattern else 1000 if "m" in pattern else 0
         return spelling.dates(iso_pattern(np.r_[data.column(index), finest]), str)
     texts = data.pools[attribute.name] if attribute.is_pooled else attribute.labels
-    return spelling.choices(list(map(csv_cell, texts)))
+    return spelling.choices(texts, csv_cell, PLAIN_CELL)
 
 
 def note_losses(data: Dataset) -> None:
