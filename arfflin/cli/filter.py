@@ -104,7 +104,5 @@ def _rounded(data: Dataset, decimals: int | None) -> Dataset:
     if decimals is None:
         return data
     numeric = {index: a for index, a in enumerate(data.attributes) if a.kind is Kind.NUMERIC}
-    rounded = {
-        index: round_numbers(data.column(index), decimals) for index in numeric
-    }
+    rounded = {index: round_numbers(data.column(index), decimals) for index in numeric}
     return data.with_columns({index: [(a, rounded[index])] for index, a in numeric.items()})

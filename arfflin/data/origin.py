@@ -40,7 +40,10 @@ class Origin:
             indices = np.arange(count)[rows if len(rows) else slice(0)]
         return replace(
             self,
-            exact={name: array[rows] if isinstance(rows, slice) else array.take(indices) for name, array in self.exact.items()},
+            exact={
+                name: array[rows] if isinstance(rows, slice) else array.take(indices)
+                for name, array in self.exact.items()
+            },
             rows=None if self.rows is None else self.rows[indices],
         )
 

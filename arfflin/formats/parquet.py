@@ -14,13 +14,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from arfflin.common.arrays import Floats
 from arfflin.common.errors import DataError, note, quote
+from arfflin.common.parallel import thread_map
 from arfflin.common.paths import PathLike
 from arfflin.data import arrow_types
 from arfflin.data.attribute import Attribute, Kind, unique_name
 from arfflin.data.dataset import MAX_DENSE_CELLS, Dataset
 from arfflin.data.origin import Origin
-from arfflin.formats import exact, spelling
+from arfflin.formats import arrow, exact, spelling
 from arfflin.formats.arff.header import Header
 from arfflin.formats.arff.rows import RowReader
 from arfflin.formats.arff.writer import rows_text
@@ -38,6 +40,8 @@ from arfflin.formats.parquet_layout import (
 from arfflin.formats.parts import find_parts, partition_keys
 from arfflin.formats.source import Source, reading_errors
 
+LONG_COLUMN = 50_000
+"""From so many rows on, copying a column is worth a task in a thread."""
 _UNNAMED_INDEX = re.compile(r"__index_level_[0-9]+__|__null_dask_index__")
 
 
@@ -59,24 +63,24 @@ def _to_table(data: Dataset, is_weighted: bool) -> Any:
     columns = {name: _to_array(data, index) for index, name in enumerate(data.names)}
     weights_column = unique_name("weight", set(data.names)) if is_weighted else None
     if weights_column:
-        columns[weights_column] = pa.array(data.weights)
+        columns[weights_column] = arrow.from_numbers(data.weights)
     metadata = Metadata(
         data.relation, data.attributes, data.target_index, weights_column, data.is_sparse
     )
-    return pa.table(columns, metadata={METADATA_KEY: msgspec.json.encode(metadata)})
+    return pa.Table.from_pydict(columns, metadata={METADATA_KEY: msgspec.json.encode(metadata)})
 
 
 def _to_array(data: Dataset, index: int) -> Any:
     attribute, column = data.attributes[index], data.column(index)
     if attribute.kind is Kind.NUMERIC:
         cells = exact.exact_array(data, index)
-        return pa.array(column, mask=np.isnan(column)) if cells is None else cells
-    whole = pa.array(np.nan_to_num(column).astype(np.int64), mask=np.isnan(column))
+        return arrow.from_numbers(column, np.isnan(column)) if cells is None else cells
+    whole = arrow.from_numbers(np.nan_to_num(column).astype(np.int64), np.isnan(column))
     if attribute.kind is Kind.DATE:
         return whole.cast(pa.timestamp("ms", "UTC"))
     if attribute.is_nominal:
         labels = pa.DictionaryArray.from_arrays(
-            whole.cast("int32"), pa.array(attribute.labels, "string")
+            whole.cast("int32"), arrow.from_texts(attribute.labels)
         )
         return _restore_long_numbers(labels, data.origin.exact.get(attribute.name))
     pool = data.pools[attribute.name]
@@ -92,8 +96,11 @@ def _restore_long_numbers(labels: Any, cells: Any) -> Any:
 
 def read_parquet(source: Source, options: ReadOptions) -> Dataset:
     """Return all the rows of a Parquet file as a Dataset."""
-    data = b"".join(source.blocks())
-    parts = [Part(source.name, len(data), partial(pa.BufferReader, data))]
+    if source.is_plain_file:
+        parts = [Part(source.name, source.size, partial(pa.OSFile, source.name))]
+    else:
+        data = b"".join(source.blocks())
+        parts = [Part(source.name, len(data), partial(pa.BufferReader, data))]
     return read_parts(parts, find_layout(parts, source.name, source.stem, options), options)
 
 
@@ -165,10 +172,11 @@ def _exact_columns(table: Any, data: Dataset, long_numbers: Sequence[str]) -> di
 def _from_metadata(table: Any, metadata: Metadata, file: str) -> Dataset:
     pools: dict[str, Any] = {}
     columns = [_from_array(table[a.name], a, pools, file) for a in metadata.attributes]
-    weights = table[metadata.weights_column].to_numpy() if metadata.weights_column else None
-    data = Dataset.from_columns(
-        metadata.attributes, columns, relation=metadata.relation, weights=weights, pools=pools
-    )
+    data = _dataset(metadata.relation, metadata.attributes, columns, pools)
+    if metadata.weights_column:
+        weights = _stacked([table[metadata.weights_column].cast("float64", safe=False)])[:, 0]
+        checked = Dataset.from_columns([Attribute("")], [weights], weights=weights)
+        data = replace(data, weights=checked.weights)
     if metadata.is_sparse:
         from scipy import sparse
 
@@ -176,13 +184,30 @@ def _from_metadata(table: Any, metadata: Metadata, file: str) -> Dataset:
     return replace(data, target_index=metadata.target_index, source=file)
 
 
+def _dataset(
+    relation: str, attributes: Sequence[Attribute], columns: Sequence[Any], pools: dict[str, Any]
+) -> Dataset:
+    values = _stacked(columns)
+    weights, last = np.ones(len(values)), len(attributes) - 1
+    return Dataset(relation, tuple(attributes), values, weights, last, pools)
+
+
+def _stacked(columns: Sequence[Any]) -> Floats:
+    """Copy chunked float64 columns into an array of shape (rows, columns), with NaN for null."""
+    values = np.empty((len(columns[0]), len(columns)), order="F")
+    each = thread_map if len(values) > LONG_COLUMN else map
+    list(each(lambda i: arrow.copy_floats(columns[i], values[:, i]), range(len(columns))))
+    return values
+
+
 def _from_array(column: Any, attribute: Attribute, pools: dict[str, Any], file: str) -> Any:
     if attribute.kind is Kind.DATE:
         column = column.cast(pa.timestamp("ms", "UTC")).cast("int64")
     elif not attribute.is_number:
         texts = column.cast("string")
-        choices: Any = pc.unique(texts).drop_null() if attribute.is_pooled else attribute.labels
-        column = pc.index_in(texts, pa.array(choices, "string"))
+        declared = arrow.from_texts(attribute.labels)
+        choices = pc.unique(texts).drop_null() if attribute.is_pooled else declared
+        column = pc.index_in(texts, choices)
         if column.null_count > texts.null_count:
             raise DataError("a cell is not one of its labels", file, attribute=attribute.name)
         if attribute.is_pooled:
@@ -192,17 +217,34 @@ def _from_array(column: Any, attribute: Attribute, pools: dict[str, Any], file: 
                 Header(attribute.name, attribute.children, len(attribute.children) - 1), file
             )
             pools[attribute.name] = [nested.read(text, 1) for text in pools[attribute.name]]
-    return column.cast("float64", safe=False).to_numpy()
+    return column if column.type == pa.float64() else column.cast("float64", safe=False)
 
 
 def _infer_dataset(table: Any, layout: Layout) -> Dataset:
-    columns = {
-        name: column.cast("string")
-        if name in layout.long_numbers
-        else arrow_types.as_floats(column)
+    if not table.num_columns:
+        raise DataError("it has no columns")
+    pairs = [
+        _infer(name, column.cast("string") if name in layout.long_numbers else column)
         for name, column in zip(table.column_names, table.columns, strict=True)
-    }
-    return Dataset.from_pandas(pa.table(columns).to_pandas(), relation=layout.relation)
+    ]
+    attributes, columns = zip(*pairs, strict=True)
+    return _dataset(layout.relation, attributes, columns, {})
+
+
+def _infer(name: str, column: Any) -> tuple[Attribute, Any]:
+    """Return a column's attribute and chunked floats, as `Dataset.from_pandas` would decide."""
+    column = arrow_types.as_floats(column)
+    if column.type == pa.float64():
+        return Attribute(name), column
+    if column.type == arrow_types.DATE:
+        return Attribute(name, Kind.DATE), column.cast("int64").cast("float64", safe=False)
+    if column.type in (pa.string(), arrow_types.LABELS) and column.null_count < len(column):
+        chunks = column.dictionary_encode().unify_dictionaries().chunks
+        codes = pa.chunked_array([chunk.indices.cast("float64") for chunk in chunks])
+        return Attribute(name, Kind.NOMINAL, tuple(chunks[0].dictionary.to_pylist())), codes
+    # Only the rare types are worth importing pandas for.
+    data = Dataset.from_pandas(pa.table({name: column}).to_pandas())
+    return data.attributes[0], pa.chunked_array([arrow.from_numbers(data.column(0))])
 
 
 def _with_row_names(table: Any, layout: Layout, keeps_keys: bool) -> tuple[Any, tuple[str, ...]]:

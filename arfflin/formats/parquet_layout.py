@@ -1,8 +1,10 @@
 """The columns that all the parts and row groups of a Parquet table have in common."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from importlib import import_module
 from typing import Any
 
@@ -18,6 +20,7 @@ from arfflin.formats.options import ReadOptions
 from arfflin.formats.parquet_size import check_parquet_size
 from arfflin.formats.source import require_modest_expansion
 
+_PANDAS_TYPE = re.compile(rb"pandas\.(?:period|interval)")
 METADATA_KEY = b"arfflin"
 
 
@@ -62,13 +65,17 @@ def open_part(part: Part) -> Iterator[Any]:
     """Yield a part as a ParquetFile. Whatever goes wrong in reading is a DataError."""
     with _parquet_errors(part.name), part.open() as file:
         # In nanoseconds, which are the default, Spark's INT96 dates wrap round after the year 2262.
-        yield pq.ParquetFile(file, coerce_int96_timestamp_unit="ms")
+        reopen = partial(pq.ParquetFile, file, coerce_int96_timestamp_unit="ms", pre_buffer=False)
+        opened = reopen()
+        if _PANDAS_TYPE.search(opened.schema_arrow.serialize().to_pybytes()):
+            # This tells Arrow of pandas' periods, which would otherwise be plain integers.
+            import_module("pandas.core.arrays.arrow.extension_types")
+            opened = reopen()
+        yield opened
 
 
 @contextmanager
 def _parquet_errors(file: str) -> Iterator[None]:
-    # This tells Arrow of pandas' periods, which would otherwise be plain integers.
-    import_module("pandas.core.arrays.arrow.extension_types")
     try:
         yield
     except MemoryError:  # Arrow's own is an ArrowException too, but says nothing of the file.
@@ -82,8 +89,9 @@ def _parquet_errors(file: str) -> Iterator[None]:
 def read_columns(part: Part, types: dict[str, Any], group: int | None = None) -> Any:
     """Return a part, or one of its row groups, as an Arrow table with exactly these `types`."""
     with open_part(part) as file:
-        stored = [n for n in file.schema_arrow.names if types.get(n, pa.null()) != pa.null()]
-        table = file.read(stored) if group is None else file.read_row_group(group, stored)
+        names = [n for n in file.schema_arrow.names if types.get(n, pa.null()) != pa.null()]
+        table = file.read(names) if group is None else file.read_row_group(group, names)
+        stored = set(names)
         columns = {}
         for name, kind in types.items():
             if kind == pa.null() or not table.num_rows:
@@ -92,10 +100,12 @@ def read_columns(part: Part, types: dict[str, Any], group: int | None = None) ->
                 columns[name] = _cast(arrow_types.simplify(table[name], name), kind, name)
             else:
                 columns[name] = _cast(pa.repeat(part.keys[name], table.num_rows), kind, name)
-        return pa.table(columns)
+        return pa.Table.from_pydict(columns)
 
 
 def _cast(column: Any, kind: Any, name: str) -> Any:
+    if column.type == kind:
+        return column
     try:
         return (arrow_types.as_floats(column) if kind == pa.float64() else column).cast(kind)
     except (pa.ArrowInvalid, pa.ArrowNotImplementedError):

@@ -7,11 +7,11 @@ import shutil
 import sys
 import tempfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -19,6 +19,9 @@ from arfflin.common.arrays import Integers
 from arfflin.common.errors import DataError, did_you_mean, note, os_cause
 from arfflin.common.files import PathLike
 from arfflin.common.paths import require_given
+from arfflin.common.progress import progress
+
+T = TypeVar("T")
 
 HEAD_BYTES = 1 << 20
 CHUNK_BYTES = 4 << 20
@@ -95,6 +98,11 @@ class Source:
         return bytes(self._file.read(size))
 
     @property
+    def is_plain_file(self) -> bool:
+        """Whether `name` opens the same bytes again, unlike that of a pipe or a compressed file."""
+        return getattr(self._stored, "name", None) == str(Path(self.name)) and self.size > 0
+
+    @property
     def suffix(self) -> str:
         """The file's suffix in lower case, not counting .gz."""
         return Path(self.name.lower().removesuffix(".gz")).suffix
@@ -111,10 +119,11 @@ class Source:
         path = Path(self.name)
         return path.stat().st_size if not self.is_compressed and path.is_file() else 0
 
-    @property
-    def expected_chunks(self) -> int | None:
-        """About how many chunks there are, or None if the size is unknown."""
-        return self.size // CHUNK_BYTES + 4 if self.size else None
+    def with_progress(self, results: Iterable[T]) -> Iterable[T]:
+        """Return `results`, about one for each chunk, with a progress bar unless they are few."""
+        if len(self.head) < HEAD_BYTES:
+            return results
+        return progress(results, "reading", self.size // CHUNK_BYTES + 4 if self.size else None)
 
     @property
     def expected_lines(self) -> int:
@@ -179,7 +188,11 @@ def leading_zeros(data: bytes) -> Integers:
     """Return the offsets of the zeros that follow no digit or point, and precede a digit or x."""
     codes, found = np.frombuffer(data, np.uint8), [np.zeros(0, np.intp)]
     for start in range(0, len(codes) - 1, SCAN_BYTES):
-        part = codes[start - 1 : start + SCAN_BYTES + 1] if start else np.r_[_LINE_FEED, codes[: SCAN_BYTES + 1]]
+        part = (
+            codes[start - 1 : start + SCAN_BYTES + 1]
+            if start
+            else np.r_[_LINE_FEED, codes[: SCAN_BYTES + 1]]
+        )
         is_digit = part - np.uint8(ord("0")) < 10
         is_first = (part[1:-1] == ord("0")) > (is_digit[:-2] | (part[:-2] == ord(".")))
         is_first &= is_digit[2:] | (part[2:] | 0x20 == ord("x"))

@@ -43,7 +43,9 @@ def _as_integers(values: Floats) -> Integers | None:
     if not (np.abs(values) <= 2**53).all():
         return None
     integers = values.astype(np.int64)
-    return integers if (integers.astype(float).view(np.int64) == values.view(np.int64)).all() else None
+    return (
+        integers if (integers.astype(float).view(np.int64) == values.view(np.int64)).all() else None
+    )
 
 
 def number_rows(values: Floats, separator: str, missing: str) -> Any:
@@ -79,7 +81,9 @@ def _json_rows(text: bytes, fillers: Any) -> Any:
     source = pa.concat_arrays([pieces, fillers]) if len(fillers) else pieces
     kept = source.take(arrow.from_numbers(order, order < 0))
     offsets = np.frombuffer(kept.buffers()[1], np.int32)
-    return arrow.from_offsets(kept.buffers()[2], offsets[np.r_[0, 2 * np.flatnonzero(~is_null) + 1]])
+    return arrow.from_offsets(
+        kept.buffers()[2], offsets[np.r_[0, 2 * np.flatnonzero(~is_null) + 1]]
+    )
 
 
 def choices(texts: Sequence[str], escape: Callable[[str], str] = str, plain: str = "") -> Speller:

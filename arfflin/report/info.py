@@ -5,14 +5,18 @@ from typing import Any
 import numpy as np
 
 from arfflin.common.arrays import Floats
+from arfflin.common.parallel import thread_map
+from arfflin.common.progress import progress
 from arfflin.common.text import format_table
 from arfflin.data.attribute import Kind
-from arfflin.data.dataset import Dataset
+from arfflin.data.dataset import BLOCK_CELLS, Dataset
 from arfflin.data.retype import factorize
 from arfflin.formats.date_pattern import DatePattern, iso_pattern
 from arfflin.linear.numerics import binary_unit
 
 LABELS_SHOWN = 12
+LONG_COLUMN = 50_000
+"""From so many rows on, sorting a column is worth a task in a thread."""
 _TYPES = {
     Kind.NUMERIC: "Num", Kind.NOMINAL: "Nom", Kind.STRING: "Str", Kind.DATE: "Dat",
     Kind.RELATIONAL: "Rel",
@@ -21,15 +25,16 @@ _TYPES = {
 
 def describe(data: Dataset) -> dict[str, Any]:
     """Return the name, size and target of `data`, and a dict of statistics for each attribute."""
-    weight = float(data.weights.sum())
+    weight, indices = float(data.weights.sum()), range(len(data.attributes))
+    each = thread_map if len(data) > LONG_COLUMN and not data.is_sparse else map
+    columns = each(lambda index: _describe_column(data, index, weight), indices)
+    is_large = len(data) * len(indices) > BLOCK_CELLS
     return {
         "relation": data.relation,
         "rows": len(data),
         "weight": weight,
         "class": None if data.target_index is None else data.target.name,
-        "attributes": [
-            _describe_column(data, index, weight) for index in range(len(data.attributes))
-        ],
+        "attributes": list(progress(columns, "summarising", len(indices)) if is_large else columns),
     }
 
 
@@ -37,24 +42,25 @@ def _describe_column(data: Dataset, index: int, total_weight: float) -> dict[str
     """Return the counts of the attribute at `index`, with its label counts or its range."""
     attribute = data.attributes[index]
     cells, weights, omitted_zeros = _known_values(data, index, total_weight)
-    values, counts = np.unique(cells, return_counts=True)
-    counts[values == 0] += omitted_zeros
+    # Two zeros are enough to stand for all that sparse data leaves out.
+    ordered = np.sort(np.append(cells, 0) if omitted_zeros else cells)
+    is_edge = np.ones(len(ordered) + 1, dtype=bool)
+    np.not_equal(ordered[1:], ordered[:-1], out=is_edge[1:-1])
     statistics: dict[str, Any] = {
         "name": attribute.name,
         "kind": attribute.kind,
-        "missing": len(data) - int(counts.sum()),
-        "unique": int((counts == 1).sum()),
-        "distinct": len(counts),
+        "missing": len(data) - len(cells) - omitted_zeros,
+        "unique": int(np.count_nonzero(is_edge[1:] & is_edge[:-1])),
+        "distinct": int(np.count_nonzero(is_edge)) - 1,
     }
     if attribute.is_nominal:
-        label_counts = np.zeros(len(attribute.labels), dtype=int)
-        label_counts[values.astype(np.intp)] = counts
-        statistics["labels"] = dict(zip(attribute.labels, label_counts.tolist(), strict=True))
-    elif attribute.kind is Kind.DATE and len(values):
-        extremes = np.array([values.min(), values.max()])
-        statistics["minimum"], statistics["maximum"] = date_texts(extremes)
-    elif attribute.is_number and len(values):
-        statistics |= _numeric_summary(cells, weights)
+        counts = np.bincount(cells.astype(np.intp), minlength=len(attribute.labels))
+        counts[:1] += omitted_zeros
+        statistics["labels"] = dict(zip(attribute.labels, counts.tolist(), strict=True))
+    elif attribute.kind is Kind.DATE and len(cells):
+        statistics["minimum"], statistics["maximum"] = date_texts(ordered[[0, -1]])
+    elif attribute.is_number and len(cells):
+        statistics |= _numeric_summary(cells, weights, ordered[[0, -1]])
     return statistics
 
 
@@ -78,17 +84,19 @@ def _known_values(data: Dataset, index: int, total_weight: float) -> tuple[Float
             column, weights = np.append(column, 0), np.append(weights, total_weight - weights.sum())
     else:
         column = data.column(index)
-    known = ~np.isnan(column)
-    return column[known], weights[known], max(zeros - 1, 0)
+    if (is_missing := np.isnan(column)).any():
+        column, weights = column[~is_missing], weights[~is_missing]
+    return column, weights, max(zeros - 1, 0)
 
 
-def _numeric_summary(values: Floats, weights: Floats) -> dict[str, float]:
-    """Return the range, weighted mean and weighted standard deviation of `values` (n,)."""
-    total, unit = weights.sum(), binary_unit(values)
+def _numeric_summary(values: Floats, weights: Floats, extremes: Floats) -> dict[str, float]:
+    """Return the range `extremes` (2,), and the weighted mean and deviation of `values` (n,)."""
+    total, unit = weights.sum(), binary_unit(extremes)
     with np.errstate(all="ignore"):
         mean = values @ weights / total
-        deviation = unit * np.sqrt(np.square((values - mean) / unit) @ weights / (total - 1))
-    return {"minimum": values.min(), "maximum": values.max(), "mean": mean, "deviation": deviation}
+        centred = values - mean if unit == 1 else (values - mean) / unit
+        deviation = unit * np.sqrt(np.square(centred, out=centred) @ weights / (total - 1))
+    return {"minimum": extremes[0], "maximum": extremes[1], "mean": mean, "deviation": deviation}
 
 
 def info_text(description: dict[str, Any]) -> str:

@@ -24,7 +24,8 @@ def arff_parts(source: Source, keeps_exact: bool = False) -> Iterator[Dataset]:
     header_reader = HeaderReader(chunks, source.name, source.stem)
     reader = RowReader(header_reader.read(), source.name, keeps_exact)
     all_chunks = itertools.chain([header_reader.rest], chunks)
-    for parts in thread_map(lambda chunk: list(chunk_parts(chunk, reader)), all_chunks):
+    parsed = thread_map(lambda chunk: list(chunk_parts(chunk, reader)), all_chunks)
+    for parts in source.with_progress(parsed):
         yield from parts
 
 

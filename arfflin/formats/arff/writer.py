@@ -101,7 +101,9 @@ def _sparse_rows(data: Dataset, formatters: Sequence[spelling.Speller]) -> Any:
     )
     order = np.lexsort((columns, rows))
     offsets = np.searchsorted(rows[order], np.arange(len(data) + 1))
-    lists = pa.ListArray.from_arrays(arrow.from_numbers(offsets.astype(np.int32)), pairs.take(arrow.from_numbers(order)))
+    lists = pa.ListArray.from_arrays(
+        arrow.from_numbers(offsets.astype(np.int32)), pairs.take(arrow.from_numbers(order))
+    )
     return spelling.joined(["{", pc.binary_join(lists, ","), "}"], "", "")
 
 

@@ -8,7 +8,6 @@ import numpy as np
 
 from arfflin.common.errors import DataError
 from arfflin.common.paths import PathLike
-from arfflin.common.progress import progress
 from arfflin.data.dataset import Dataset
 from arfflin.formats.arff.header import HeaderReader
 from arfflin.formats.arff.reader import arff_parts
@@ -53,7 +52,7 @@ def numbered(ranges: list[LineRange], first_line: int, executor: Executor) -> li
 def spooled_arff(source: Source, check: EarlyCheck, keeps_exact: bool) -> list[Piece]:
     """Parse an ARFF file once into a temporary file, and return a piece for each block."""
     spool, pieces = Spool(), list[Piece]()
-    for part in progress(arff_parts(source, keeps_exact), "reading", source.expected_chunks):
+    for part in arff_parts(source, keeps_exact):
         if not pieces:
             check(part)
         pieces.append(spool.put(part))

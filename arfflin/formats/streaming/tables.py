@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from functools import partial
 
 from arfflin.common.errors import DataError, capture_notes, note, quote
-from arfflin.common.progress import progress
 from arfflin.data.dataset import Dataset
 from arfflin.formats.source import Source
 from arfflin.formats.streaming.cutting import numbered, shared_file
@@ -13,8 +12,9 @@ from arfflin.formats.streaming.pieces import Held, LineRange, Piece, SharedFile,
 from arfflin.formats.table import split
 from arfflin.formats.table.bulk import Bulk
 from arfflin.formats.table.cells import Block
-from arfflin.formats.table.reader import TableReader, Types
+from arfflin.formats.table.reader import TableReader
 from arfflin.formats.table.tally import Survey
+from arfflin.formats.table.types import Types
 
 MAX_TEXTS = 1_000_000
 TAIL_BYTES = 4 << 20
@@ -55,7 +55,7 @@ def table_pieces(source: Source, reader: TableReader, executor: Executor | None)
 
 def _spooled(source: Source, reader: TableReader) -> list[Piece]:
     spool, pieces = Spool(), list[Piece]()
-    for block in progress(reader.text_blocks(source), "reading", source.expected_chunks):
+    for block in source.with_progress(reader.text_blocks(source)):
         pieces.append(spool.put(block))
         _require_few_texts(reader)
     return pieces

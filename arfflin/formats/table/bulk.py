@@ -172,7 +172,9 @@ def _has_padded_number(data: bytes, delimiter: str) -> bool:
     """Tell whether a cell is digits after a leading zero, or hexadecimal, which Arrow reads."""
     array, zeros = np.frombuffer(data, np.uint8), leading_zeros(data)
     edges = list(f"{delimiter}\n \"'".encode())
-    zeros = zeros[np.isin(array[zeros - 1], edges)]  # Before the first byte comes the last line feed.
+    zeros = zeros[
+        np.isin(array[zeros - 1], edges)
+    ]  # Before the first byte comes the last line feed.
     if (array[zeros + 1] | 0x20 == ord("x")).any():
         return True
     ends = zeros

@@ -43,7 +43,7 @@ class ColumnType:
             into[:] = np.where(among(texts, self.values), np.nan, np.arange(len(texts)))[
                 column.codes
             ]
-            return list(map(restored, texts))
+            return list(map(restored, texts)) if "'" in "".join(texts) else texts
         into[:] = np.fromiter(map(self.values.__getitem__, texts), float, len(texts))[column.codes]
         return None
 

@@ -2,21 +2,17 @@
 
 import itertools
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, TypeVar
-
-import numpy as np
 
 from arfflin.common.errors import DataError, capture_notes, note, quote, quote_list
 from arfflin.common.parallel import thread_map
 from arfflin.data.attribute import Attribute, Kind, Spelling
-from arfflin.data.dataset import BLOCK_CELLS, Dataset
-from arfflin.data.joining import concatenate
-from arfflin.data.origin import Origin
+from arfflin.data.dataset import Dataset
 from arfflin.formats.options import ReadOptions
 from arfflin.formats.source import Chunk, Source
 from arfflin.formats.table.body import Body, is_skipped, parse_column
-from arfflin.formats.table.cells import ISO_DATE, WHOLE, Block, Grid, Texts
+from arfflin.formats.table.cells import ISO_DATE, WHOLE, Block, Grid
 from arfflin.formats.table.column import Column, ColumnType, Context, TextsNeededError
 from arfflin.formats.table.column_types import column_type
 from arfflin.formats.table.heading import SAMPLE_ROWS, find_heading
@@ -25,52 +21,11 @@ from arfflin.formats.table.names import Names
 from arfflin.formats.table.split import Syntax, delimited_chunks
 from arfflin.formats.table.tally import Survey
 from arfflin.formats.table.totals import without_footnotes, without_subtotals, without_totals
+from arfflin.formats.table.types import Types, gather
 
 T = TypeVar("T")
 
 MAX_NOTES = 10
-
-
-@dataclass(frozen=True)
-class Types:
-    """What turns any blocks of a table into rows of its Dataset."""
-
-    by_index: dict[int, ColumnType]
-    relation: str
-    file: str
-    row_names: tuple[str, ...]
-    lossy: tuple[int, ...]
-    """The numeric columns whose texts are to be kept, as a float would not give them back."""
-
-    def dataset(self, blocks: list[Block]) -> Dataset:
-        """Return the rows of `blocks`. The list is consumed, to free its memory."""
-        attributes = tuple(kind.attribute for kind in self.by_index.values())
-        if len(blocks) > 1 and (self.lossy or any(a.is_pooled for a in attributes)):
-            return concatenate([self.dataset([blocks.pop(0)]) for _ in range(len(blocks))])
-        ends = np.cumsum(list(map(len, blocks))).tolist()
-        values = np.empty((ends[-1], len(attributes)), order="F")
-        origin, pools = Origin(self._exact(blocks[0]), self.row_names, declares_labels=False), {}
-
-        def fill(number: int) -> None:
-            block, blocks[number] = blocks[number], Block([], np.zeros(0, dtype=int))
-            part = values[ends[number] - len(block) : ends[number]]
-            for into, (index, kind) in zip(part.T, self.by_index.items(), strict=True):
-                if (pool := kind.read(block.columns[index], into)) is not None:
-                    pools[kind.attribute.name] = pool
-
-        list((thread_map if values.size > BLOCK_CELLS else map)(fill, range(len(blocks))))
-        weights, last = np.ones(len(values)), len(attributes) - 1
-        return Dataset(self.relation, attributes, values, weights, last, pools, self.file, origin)
-
-    def _exact(self, block: Block) -> dict[str, Any]:
-        from arfflin.formats.exact import fragile_cells
-
-        found = {
-            self.by_index[index].attribute.name: fragile_cells(column.distinct, column.codes)
-            for index in self.lossy
-            if isinstance(column := block.columns[index], Texts)
-        }
-        return {name: cells for name, cells in found.items() if cells is not None}
 
 
 class TableReader:
@@ -274,5 +229,7 @@ def read_text_table(
 ) -> Dataset:
     """Return a delimited file as a Dataset, with the types of the attributes `like` if given."""
     reader = TableReader(source.name, source.stem, options, like)
-    types, blocks = reader.read(lambda: list(reader.text_blocks(source)))
-    return types.dataset(blocks)
+    types, gathered = reader.read(
+        lambda: gather(source.with_progress(reader.text_blocks(source)), source)
+    )
+    return types.dataset(*gathered)
