@@ -97,7 +97,12 @@ def _size(path: str) -> int:
     if files := folder_files(path):
         return TYPICAL_COMPRESSION * sum(file.stat().st_size for file in files if file.is_file())
     size = Path(path).stat().st_size if Path(path).is_file() else 0
-    return size * (TYPICAL_COMPRESSION if path.lower().endswith((".gz", ".parquet")) else 1)
+    guess = size * (TYPICAL_COMPRESSION if path.lower().endswith((".gz", ".parquet")) else 1)
+    if size <= STREAM_BYTES < guess and path.lower().endswith(".parquet"):
+        from arfflin.formats.parquet_size import size_of_numbers
+
+        return size_of_numbers(path) or guess
+    return guess
 
 
 def _memory() -> float:

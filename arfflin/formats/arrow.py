@@ -125,3 +125,9 @@ def text_bytes(texts: Any) -> bytes:
         if len(texts)
         else b""
     )
+
+
+def lengths(array: Any) -> Integers:
+    """Return the bytes in each text of an Arrow array, or the items in each list."""
+    offsets = np.frombuffer(array.buffers()[1], np.int32)[array.offset :]
+    return np.diff(offsets[: len(array) + 1]).astype(np.intp)

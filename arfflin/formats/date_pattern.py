@@ -3,6 +3,7 @@
 import functools
 import re
 from collections.abc import Callable, Sequence
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from arfflin.formats import calendar
 
 MAX_PATTERN_LENGTH = 200
 _TOKEN = re.compile(r"([A-Za-z])\1*|'(?:[^']|'')*'|[^A-Za-z']")
+_ALIGNED_TOKEN = re.compile(r"yyyy|MM|dd|HH|mm|ss|SSS|[-/:. ]|'T'")
 _FIELDS = {
     "y": "year", "M": "month", "L": "month", "d": "day", "D": "day_of_year", "H": "hour",
     "k": "hour", "K": "hour", "h": "hour", "m": "minute", "s": "second", "S": "millisecond",
@@ -65,6 +67,31 @@ class DatePattern:
         """Return milliseconds since 1970, of shape (texts,), with NaN where a text does not fit."""
         if not len(texts):
             return np.zeros(0)
+        timestamps = self._parse_aligned(texts)
+        if len(others := np.flatnonzero(np.isnan(timestamps))):
+            timestamps[others] = self._parse_any([texts[index] for index in others.tolist()])
+        return timestamps
+
+    def _parse_aligned(self, texts: Sequence[str]) -> Floats:
+        """Parse the texts that have a digit for each letter of the pattern, and give others NaN."""
+        timestamps = np.full(len(texts), np.nan)
+        if not all(map(_ALIGNED_TOKEN.fullmatch, self._tokens)):
+            return timestamps
+        layout = "".join("0" * len(t) if _is_field(t) else _literal(t) for t in self._tokens)
+        fits = np.fromiter(map(len, texts), int, len(texts)) == len(layout)
+        text = "".join(compress(texts, fits.tolist())).encode("ascii", "replace")
+        zeros = np.frombuffer(layout.encode(), np.uint8)
+        digits = (np.frombuffer(text, np.uint8).reshape(-1, len(layout)) - zeros).T.copy()
+        places = iter(digits[zeros == ord("0")].astype(float))
+        fields = {
+            _FIELDS[token[0]]: sum(next(places) * 10**power for power in range(len(token))[::-1])
+            for token in self._fields
+        }
+        is_valid = (digits <= np.where(zeros == ord("0"), 9, 0)[:, None]).all(axis=0)
+        timestamps[fits] = np.where(is_valid, calendar.to_milliseconds(fields, fits.sum()), np.nan)
+        return timestamps
+
+    def _parse_any(self, texts: Sequence[str]) -> Floats:
         whole, *columns = calendar.groups_by_line(self._lines, texts)
         fields = {
             _FIELDS[token[0]]: calendar.each_distinct(_field_parser(token), column)
@@ -139,7 +166,15 @@ def _format_token(token: str, fields: dict[str, Any], twelve_hours: bool) -> Any
         numbers = (numbers - 1) % 24 + 1
     elif letter == "S" and width > 3:
         numbers = numbers * 10 ** min(width - 3, 6)
-    return np.strings.zfill(numbers.astype(str), width) if len(numbers) else ""
+    return _padded(numbers, width) if len(numbers) else ""
+
+
+def _padded(numbers: Any, width: int) -> Any:
+    """Return whole numbers with leading zeros, from a table of their range if that is short."""
+    low, high = int(numbers.min()), int(numbers.max())
+    if high - low >= len(numbers):
+        return np.array([str(number).zfill(width) for number in numbers.tolist()])
+    return np.array([str(number).zfill(width) for number in range(low, high + 1)])[numbers - low]
 
 
 def iso_pattern(milliseconds: Floats) -> str:

@@ -40,6 +40,18 @@ def check_parquet_size(file: Any, stored: int, name: str, unread: Container[str]
     return max(total, int(footer.num_rows) * CELL_BYTES)
 
 
+def size_of_numbers(path: str) -> int | None:
+    """Return a file's decoded size if its footer tells that, as it does where there is no text."""
+    try:
+        footer = pq.ParquetFile(path).metadata
+    except (pa.ArrowException, OSError):  # Reading the file will say what is wrong with it.
+        return None
+    columns = map(footer.schema.column, range(footer.num_columns))
+    if any("BYTE_ARRAY" in c.physical_type or c.max_repetition_level for c in columns):
+        return None
+    return int(footer.num_rows * footer.num_columns * CELL_BYTES)
+
+
 def _decoded_sizes(file: Any, footer: Any, column: Any, chunks: list[Any]) -> Iterator[int]:
     """Yield sizes that add up to one column's, so that the caller can stop early."""
     yield sum(chunk.num_values for chunk in chunks) * max(CELL_BYTES, column.length)

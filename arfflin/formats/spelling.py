@@ -16,6 +16,8 @@ Speller = Callable[[Floats], Any]
 """A formatter: it maps floats of shape (rows,) to an Arrow array of texts, with null for NaN."""
 _FIRST_WITH_EXPONENT = 1e10
 """Arrow would spell the id 12345678901 as 1.2345678901e+10."""
+_MANY_TEXTS = 100
+"""Fewer are escaped before Arrow could compile a regular expression."""
 _LEAST_WITHOUT_EXPONENT = 1e-5
 """From here up to `_FIRST_WITH_EXPONENT`, orjson spells a fraction just as Arrow does."""
 
@@ -92,6 +94,8 @@ def choices(texts: Sequence[str], escape: Callable[[str], str] = str, plain: str
     If the regular expression `plain` is given, `escape` is applied to the texts that it does not
     match as a whole.
     """
+    if plain and len(texts) < _MANY_TEXTS:
+        return choices(list(map(escape, texts)))
     table = arrow.from_texts(texts)
     if plain:
         is_odd = pc.invert(pc.match_substring_regex(table, f"^(?:{plain})$"))
@@ -115,7 +119,13 @@ def dates(pattern: str, quote: Callable[[str], str]) -> Speller:
         distinct, codes = np.unique(timestamps[known], return_inverse=True)
         indices = np.full(len(timestamps), np.nan)
         indices[known] = codes
-        return choices(list(map(quote, DatePattern(pattern).format(distinct).tolist())))(indices)
+        texts = DatePattern(pattern).format(distinct).tolist()
+        # Only the pattern's own characters can need quotes or escapes, so one date tells for all.
+        if not texts or (first := quote(texts[0])) == texts[0]:
+            return choices(texts)(indices)
+        if first[1:-1] == texts[0]:
+            return choices([f"{first[0]}{text}{first[-1]}" for text in texts])(indices)
+        return choices(list(map(quote, texts)))(indices)
 
     return format_dates
 

@@ -31,18 +31,39 @@ def bodies(draw):
     separator = draw(st.sampled_from([",", ", ", "\t", " "]))
     ending = draw(st.sampled_from(["", "", ",", ",{2}"]))
     row = st.tuples(*map(st.sampled_from, GOOD)).map(lambda cells: separator.join(cells) + ending)
-    text = "\n".join(draw(st.lists(row, min_size=1, max_size=4)))
+    return damaged(draw, draw(st.lists(row, min_size=1, max_size=4)))
+
+
+@st.composite
+def sparse_bodies(draw):
+    pairs = [st.sampled_from(["", *(f"{i} {cell}" for cell in c)]) for i, c in enumerate(GOOD)]
+    row = st.tuples(*pairs).map(lambda cells: "{" + ",".join(filter(None, cells)) + "}")
+    return damaged(draw, draw(st.lists(row, min_size=1, max_size=4)))
+
+
+def damaged(draw, rows):
+    text = "\n".join(rows)
     for _ in range(draw(st.integers(0, 2))):
         index = draw(st.integers(0, len(text)))
         text = text[:index] + draw(st.sampled_from(ODD)) + text[index + draw(st.integers(0, 2)) :]
     return text + "\n"
 
 
-@settings(max_examples=1500)
-@given(bodies())
+@settings(max_examples=2500)
+@given(bodies() | sparse_bodies())
 def test_the_bulk_path_admits_only_what_the_tokenizer_reads_alike(text):
-    if (fast := read_bulk(text.encode(), READER)) is not None:
-        assert contents(fast) == contents(READER.read(text, 1))
+    for is_wide in (False, True):
+        if (fast := read_bulk(text.encode(), READER, is_wide)) is not None:
+            assert contents(fast) == contents(READER.read(text, 1))
+
+
+def test_the_bulk_path_takes_sparse_and_wide_rows():
+    sparse = read_bulk(b"{0 2.5, 1 'b c'}\n{}\n% remark\n{ 0 ?,2 t }\n", READER)
+    assert sparse.is_sparse
+    assert sparse.cells("c").tolist() == ["b c", "a", "a"]
+    assert sparse.cells("s").tolist() == ["", "", "t"]
+    wide = read_bulk(b"1, 'b c', t\n\n-2e1, a, ?\n", READER, is_wide=True)
+    assert wide.column("x").tolist() == [1, -20]
 
 
 def test_the_bulk_path_takes_ordinary_mess():

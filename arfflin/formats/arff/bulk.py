@@ -1,8 +1,10 @@
-"""Regular dense rows through Arrow's CSV parser, admitted only where it agrees with `rows`.
+"""Regular rows through Arrow, admitted only where it agrees with `rows`.
 
 Arrow is given no quoting rules. It splits at every separator and parses bare numbers. Each
 distinct text between separators must then be exactly one token to the real tokenizer, which also
 reads it. Anything else, errors included, is left to `rows`.
+
+Sparse rows, and few rows of very many attributes, are split into one long column of cells instead.
 """
 
 import re
@@ -10,7 +12,6 @@ from contextlib import suppress
 
 import numpy as np
 
-from arfflin.data.attribute import Kind
 from arfflin.data.dataset import Dataset
 from arfflin.formats import arrow, exact
 from arfflin.formats.arff import cells
@@ -27,16 +28,22 @@ class _Irregular(Exception):
     pass
 
 
-def read_bulk(data: bytes, reader: RowReader) -> Dataset | None:
+def read_bulk(data: bytes, reader: RowReader, is_wide: bool = False) -> Dataset | None:
     """Return the rows in `data` as parsed by Arrow, or None if `reader` must tokenize them."""
     with suppress(_Irregular, BadCell):
-        return _read(data, reader)
+        if b"%" in data:
+            data = _COMMENT_LINE.sub(b"", b"\n" + data)
+        if (first := _FIRST_ROW.search(data)) is None:
+            return None
+        is_sparse = first[0].startswith(b"{")
+        if is_sparse or is_wide:
+            return _read_cells(data, reader, is_sparse)
+        return _read(*_normalize(data, first[0]), reader)
     return None
 
 
-def _read(data: bytes, reader: RowReader) -> Dataset:
-    data, separator, weighted = _normalize(data)
-    is_number = [attribute.kind is Kind.NUMERIC for attribute in reader.attributes]
+def _read(data: bytes, separator: str, weighted: bool, reader: RowReader) -> Dataset:
+    is_number = reader.is_numeric.tolist()
     parsing = {"delimiter": separator, "quote_char": False}
     table = arrow.read_delimited(
         data, is_number + [False] * weighted, parsing, null_values=_MISSING
@@ -65,15 +72,36 @@ def _read(data: bytes, reader: RowReader) -> Dataset:
     return exact.with_exact(rows, {rows.names[index]: found[index] for index in found})
 
 
-def _normalize(data: bytes) -> tuple[bytes, str, bool]:
-    """Return the rows without comment lines, their separator, and whether they end in weights."""
-    if b"%" in data:
-        data = _COMMENT_LINE.sub(b"", b"\n" + data)
-    first = _FIRST_ROW.search(data)
-    if first is None or first[0].startswith(b"{"):
+def _read_cells(data: bytes, reader: RowReader, is_sparse: bool) -> Dataset:
+    from arfflin.formats.arff import flat
+
+    width = len(reader.attributes)
+    if (found := (flat.sparse_cells if is_sparse else flat.dense_cells)(data, width)) is None:
         raise _Irregular
-    separator = next((mark for mark in ",\t " if mark.encode() in first[0]), ",")
-    if first[0].endswith(b","):
+    is_number, pools = reader.is_numeric[found.columns], reader.new_pools()
+    if (numbers := flat.numbers(flat.chosen(found.texts, is_number))) is None:
+        raise _Irregular
+    if reader.keeps_exact and exact.may_be_fragile(data, [numbers]):
+        raise _Irregular
+    values = np.empty(len(is_number))
+    values[is_number] = numbers
+    if not is_number.all():
+        texts, codes = flat.factorize(flat.chosen(found.texts, ~is_number))
+        tokens = _single_tokens(texts)[codes]
+        values[~is_number] = reader.values(tokens, found.columns[~is_number], pools)
+    shape = len(found.starts) - 1, width
+    if not is_sparse:
+        return reader.dataset(np.asfortranarray(values.reshape(shape)), np.ones(shape[0]), pools)
+    from scipy import sparse
+
+    matrix = sparse.csr_array((values, found.columns, found.starts), shape).tocsc()
+    return reader.dataset(matrix, np.ones(shape[0]), pools)
+
+
+def _normalize(data: bytes, first: bytes) -> tuple[bytes, str, bool]:
+    """Return the rows, their separator, and whether they end in weights, as the `first` shows."""
+    separator = next((mark for mark in ",\t " if mark.encode() in first), ",")
+    if first.endswith(b","):
         data = data.replace(b",\n", b"\n")
     weighted = b"}" in data and b"}\n" in data and separator == ","
     if weighted:
@@ -84,11 +112,12 @@ def _normalize(data: bytes) -> tuple[bytes, str, bool]:
 
 def _tokenize(texts: list[str], count: int) -> Tokens:
     """Return tokens of shape (texts, count), if each text has that many and no comment."""
-    found = ROW_TOKEN.findall("\n".join([*texts, ""]))
+    lines = "\n".join([*texts, ""])
+    found = ROW_TOKEN.findall(lines)
     if len(found) != (count + 1) * len(texts) or "" in found:
         raise _Irregular
     table = np.array(found, dtype=object).reshape(-1, count + 1)
-    has_comment = any("%" in token and not is_quoted(token) for token in found)
+    has_comment = "%" in lines and any("%" in token and not is_quoted(token) for token in found)
     if has_comment or (table[:, -1] != "\n").any():
         raise _Irregular
     return table[:, :-1]

@@ -40,5 +40,5 @@ def chunk_parts(chunk: Chunk, reader: RowReader) -> Iterator[Dataset]:
 
 
 def _try_bulk(chunk: Chunk, reader: RowReader) -> Dataset | None:
-    min_bytes = max(BULK_BYTES, BULK_BYTES_PER_ATTRIBUTE * len(reader.attributes))
-    return read_bulk(chunk.data, reader) if len(chunk.data) >= min_bytes else None
+    is_wide = len(chunk.data) < BULK_BYTES_PER_ATTRIBUTE * len(reader.attributes)
+    return read_bulk(chunk.data, reader, is_wide) if len(chunk.data) >= BULK_BYTES else None

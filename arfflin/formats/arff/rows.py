@@ -71,7 +71,7 @@ class RowReader:
             indices[indexed] += 1
         pools = self.new_pools()
         try:
-            values = self._values(lines.tokens[indices], columns, pools)
+            values = self.values(lines.tokens[indices], columns, pools)
         except BadCell as bad:
             name = self.attributes[columns[bad.position]].name
             raise self._error(lines, rows[bad.position], bad.cause, name) from None
@@ -130,6 +130,11 @@ class RowReader:
         return self._readers[group](tokens)
 
     @cached_property
+    def is_numeric(self) -> Mask:
+        """Whether each attribute is numeric, of shape (attributes,)."""
+        return np.array([attribute.kind is Kind.NUMERIC for attribute in self.attributes])
+
+    @cached_property
     def _nested(self) -> dict[str, "RowReader"]:
         return {
             a.name: RowReader(Header(a.name, a.children, len(a.children) - 1), self.file)
@@ -147,7 +152,8 @@ class RowReader:
             inner = "" if error.attribute is None else f", attribute {quote(error.attribute)}"
             raise DataError(f"in its row {error.line}{inner}: {error.cause}") from None
 
-    def _values(self, tokens: Tokens, columns: Integers, pools: dict[str, list[Any]]) -> Floats:
+    def values(self, tokens: Tokens, columns: Integers, pools: dict[str, list[Any]]) -> Floats:
+        """Return the floats of `tokens`, which lie in `columns`, both of shape (tokens,)."""
         groups = self._group_of[columns]
         order = np.argsort(groups, kind="stable")
         values = np.empty(len(tokens))
@@ -212,7 +218,7 @@ class RowReader:
         """Return the index of the first attribute that a row of the wrong length does not fit."""
         count = min(len(tokens), len(self.attributes))
         try:
-            self._values(tokens[:count], np.arange(count), self.new_pools())
+            self.values(tokens[:count], np.arange(count), self.new_pools())
         except BadCell as bad:
             return bad.position
         return min(count, len(self.attributes) - 1)

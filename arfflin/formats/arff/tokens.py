@@ -22,6 +22,8 @@ _IS_CLOSED = re.compile(_CLOSED).fullmatch
 _ESCAPE = re.compile(r"\\(?:u([0-9A-Fa-f]{4})|([0-3][0-7]{2}|[0-7]{1,2})|(.))")
 _CONTROLS = {"n": "\n", "t": "\t", "r": "\r", "a": "\a", "b": "\b", "f": "\f", "v": "\v"}
 _NEEDS_QUOTES = re.compile(r"""[\x00-\x20,{}%'"\\\ufeff]|^\??$""")
+PLAIN_TOKEN = r"[0-9A-Za-z./:@_+-]+"
+"""Common texts that `quoted` leaves as they are, so that it need not see each of them."""
 _ESCAPES = str.maketrans(
     {chr(code): f"\\{code:03o}" for code in range(32)}
     | {"\n": "\\n", "\t": "\\t", "\r": "\\r"}

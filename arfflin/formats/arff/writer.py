@@ -16,7 +16,7 @@ from arfflin.data.attribute import Attribute, Kind, categories
 from arfflin.data.dataset import Dataset
 from arfflin.formats import arrow, spelling
 from arfflin.formats.arff.declarations import header_text
-from arfflin.formats.arff.tokens import quoted
+from arfflin.formats.arff.tokens import PLAIN_TOKEN, quoted
 from arfflin.formats.date_pattern import DatePattern, iso_pattern
 from arfflin.formats.exact import with_exact_texts
 from arfflin.formats.lines import dense_lines, line_pieces
@@ -65,7 +65,8 @@ def _formatters(data: Dataset) -> list[spelling.Speller]:
         if attribute.kind is Kind.DATE:
             return spelling.dates(attribute.date_format or "", quoted)
         texts = categories(attribute, data.pools)
-        return spelling.choices([quoted(rows_text(t) if attribute.children else t) for t in texts])
+        texts = list(map(rows_text, texts)) if attribute.children else texts
+        return spelling.choices(texts, quoted, PLAIN_TOKEN)
 
     return list(map(formatter, data.attributes))
 
@@ -104,7 +105,7 @@ def _sparse_rows(data: Dataset, formatters: Sequence[spelling.Speller]) -> Any:
     lists = pa.ListArray.from_arrays(
         arrow.from_numbers(offsets.astype(np.int32)), pairs.take(arrow.from_numbers(order))
     )
-    return spelling.joined(["{", pc.binary_join(lists, ","), "}"], "", "")
+    return spelling.joined(["{", pc.binary_join(lists, spelling.constant(",")), "}"], "", "")
 
 
 def _with_weights(rows: Any, data: Dataset) -> Any:

@@ -30,11 +30,7 @@ class Syntax:
         text = chunk.data.decode().replace("\0", "\ufffd")
         if self.delimiter == " ":
             text = "\n".join(map(str.strip, text.replace("\t", " ").split("\n")))
-        csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_BYTES))
-        lines = io.StringIO(text, newline="\n")
-        rows = list(
-            csv.reader(lines, delimiter=self.delimiter, quotechar=self.quote, skipinitialspace=True)
-        )
+        rows = self._rows(text)
         spans = np.ones(len(rows), dtype=int)
         if len(rows) != chunk.lines:
             spans += ["".join(row).count("\n") for row in rows]
@@ -45,6 +41,16 @@ class Syntax:
                 f"a row of {width:,} cells is past the limit; is this a table?", file, line
             )
         return grid
+
+    def _rows(self, text: str) -> list[list[str]]:
+        if self.quote not in text and " " not in text:  # Then the csv module would only split.
+            lines = text.removesuffix("\n").split("\n") if text else []
+            return [line.split(self.delimiter) if line else [] for line in lines]
+        csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_BYTES))
+        file = io.StringIO(text, newline="\n")
+        return list(
+            csv.reader(file, delimiter=self.delimiter, quotechar=self.quote, skipinitialspace=True)
+        )
 
 
 def delimited_chunks(source: Source, delimiter: str | None) -> tuple[Syntax, Iterator[Chunk]]:

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from arfflin.common.errors import DataError, note, quote, quote_list
-from arfflin.data.attribute import Attribute, Kind
+from arfflin.data.attribute import Attribute, Kind, categories
 from arfflin.data.dataset import Dataset
 from arfflin.formats import spelling
 from arfflin.formats.date_pattern import iso_pattern
@@ -66,8 +66,13 @@ def _losses(data: Dataset, index: int, attribute: Attribute) -> Iterator[str]:
         yield "attribute weights"
     if attribute.is_number or attribute.children:
         return
-    used = [text for text in dict.fromkeys(data.cells(index).tolist()) if text is not None]
-    if any(text in (*BLANK, *NOT_AVAILABLE) or text != text.strip() for text in used):
+    column, texts = data.column(index), categories(attribute, data.pools)
+    first_rows = np.full(len(texts), len(data))
+    known = np.flatnonzero(~np.isnan(column))[::-1]
+    first_rows[column[known].astype(np.intp)] = known
+    codes = np.argsort(first_rows)[: np.count_nonzero(first_rows < len(data))]
+    used = [texts[code] for code in codes.tolist()]
+    if not {*BLANK, *NOT_AVAILABLE}.isdisjoint(used) or list(map(str.strip, used)) != used:
         yield "empty text, ?, NA and padding, which read back as missing or trimmed"
     if attribute.kind is Kind.STRING:
         yield "the type string (read it back with --string)"
@@ -78,5 +83,11 @@ def _losses(data: Dataset, index: int, attribute: Attribute) -> Iterator[str]:
 
 
 def _look_like_values(texts: list[str]) -> bool:
+    if len(texts) > 10 and not _all_values(texts[:10]):  # Most labels show what they are at once.
+        return False
+    return _all_values(texts) and not is_code(texts)
+
+
+def _all_values(texts: list[str]) -> bool:
     is_value = Numbers.of(texts).is_number | Dates.of(texts).is_date
-    return bool((is_value | ~np.isnan(clock_seconds(texts))).all()) and not is_code(texts)
+    return bool((is_value | ~np.isnan(clock_seconds(texts))).all())

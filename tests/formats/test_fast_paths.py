@@ -1,0 +1,165 @@
+"""Each quick way to read or write gives what the plain way gives."""
+
+import csv
+import io
+import re
+import subprocess
+import sys
+from datetime import UTC, datetime
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support import contents
+
+import arfflin
+from arfflin.common.text import escape_controls
+from arfflin.formats import parquet_size, source, spelling
+from arfflin.formats.arff.tokens import PLAIN_TOKEN, quoted
+from arfflin.formats.date_pattern import DatePattern
+from arfflin.formats.table import types, wide
+from arfflin.formats.table.formulas import PLAIN_CELL, csv_cell
+from arfflin.formats.table.numbers import parse_plain
+from arfflin.formats.table.split import Syntax
+from arfflin.report import characters
+
+
+def arrow_rows(values, separator, missing):
+    columns = [spelling.numbers(column).fill_null(missing).to_pylist() for column in values.T]
+    return list(map(separator.join, zip(*columns, strict=True)))
+
+
+def test_numbers_keep_their_spelling():
+    values = np.array([[3, -0.0, 0.5, np.nan], [1e-6, 1e-7, 12345678901, 1e22], [1, 2, -np.inf, 0]])
+    assert spelling.number_rows(values, "\t", "?").to_pylist() == [
+        "3\t-0\t0.5\t?",
+        "0.000001\t1e-7\t12345678901\t1e+22",
+        "1\t2\t-Infinity\t0",
+    ]
+
+
+@given(
+    st.lists(st.floats() | st.integers(-9, 9).map(float), min_size=6, max_size=6),
+    st.sampled_from([1, 2, 6]),
+)
+def test_rows_of_numbers_are_spelt_as_columns_are(cells, width):
+    values = np.reshape(cells, (-1, width))
+    assert spelling.number_rows(values, ",", "").to_pylist() == arrow_rows(values, ",", "")
+
+
+def test_both_libraries_choose_the_same_digits():
+    random = np.random.default_rng(1)
+    any_size = random.normal(size=20_000) * 10.0 ** random.integers(-7, 12, 20_000)
+    near_ties = random.integers(1, 2**20, 20_000) * 2.0 ** random.integers(-36, 4, 20_000)
+    values = np.column_stack([any_size, near_ties, any_size.astype(np.float32)])
+    assert spelling.number_rows(values, ",", "").to_pylist() == arrow_rows(values, ",", "")
+
+
+@settings(max_examples=500)
+@given(st.text("-+=@'\"1.ea ,;#%?\t\n", max_size=4))
+def test_plain_texts_need_no_escape(text):
+    assert not re.fullmatch(PLAIN_CELL, text) or csv_cell(text) == text
+    assert not re.fullmatch(PLAIN_TOKEN, text) or quoted(text) == text
+
+
+def test_a_formula_among_many_texts_stays_text():
+    texts = [*map(str, range(-100, 100)), "=1+1", "-1+1", "é,", "1\n"]
+    spelt = spelling.choices(texts, csv_cell, PLAIN_CELL)(np.arange(199.0, 204))
+    assert spelt.to_pylist() == ["99", "'=1+1", "'-1+1", '"é,"', '"1\n"']
+
+
+CELLS = [
+    "1", "-20", "0", "007", "1.5", "1.234", "0.123", "10.123", "-0.25", "1e5", "+3", ".5", "5.", "",
+    "?", "NA", "-", "a", "é", "1,5", " 2", "2020-01-02", "9007199254740993", "0x1", "1e-05", "inf",
+]  # fmt: skip
+
+
+@settings(max_examples=500)
+@given(st.lists(st.lists(st.sampled_from(CELLS), min_size=4, max_size=4), min_size=1, max_size=3))
+def test_wide_blocks_are_parsed_as_their_columns_are(rows):
+    missing = frozenset(["", "?", "NA"])
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(wide, "MIN_COLUMNS", 1)
+        patch.setattr(wide, "MIN_CELLS", 1)
+        found = wide.plain_columns(rows, missing)
+    for index, fast in found.items():
+        plain = parse_plain([row[index] for row in rows], missing)
+        assert (fast.form, fast.marks) == (plain.form, plain.marks)
+        np.testing.assert_array_equal(fast.values, plain.values)
+
+
+def test_a_wide_block_with_labels_and_missing_values_is_parsed_at_once():
+    rows = [["a", "2020-01-02", "NA" if row % 2 else "7", *["0.25"] * 997] for row in range(300)]
+    found = wide.plain_columns(rows, frozenset(["NA"]))
+    assert sorted(found) == list(range(2, 1000))
+    np.testing.assert_array_equal(found[2].values[:2], [7, np.nan])
+
+
+@given(st.text("a,\n\t\x0b\x1c\u2028"))
+def test_text_without_quotes_is_split_as_the_csv_module_does(text):
+    rows = Syntax().split(source.Chunk(f"{text}\n".encode(), 1), "f").rows
+    assert rows == list(csv.reader(io.StringIO(f"{text}\n", newline="\n")))
+
+
+@given(st.text("0x1.,-\n"))
+def test_leading_zeros_are_found_across_the_parts_of_a_search(text):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(source, "SCAN_BYTES", 3)
+        found = source.leading_zeros(text.encode()).tolist()
+    assert found == [match.start() for match in re.finditer(r"(?<![0-9.])0(?=[0-9x])", text)]
+
+
+@pytest.mark.parametrize("first_name", ["id", ""])
+@pytest.mark.parametrize("later_rows_are_shorter", [False, True])
+def test_a_table_gathered_in_place_is_the_same(
+    tmp_path, monkeypatch, first_name, later_rows_are_shorter
+):
+    path = tmp_path / "t.csv"
+    texts = [f"t{i}" + "x" * (40 if later_rows_are_shorter and i < 900 else 0) for i in range(4000)]
+    rows = [f"{i},{i / 8},{'ab'[i % 2]},{text},{i % 7 or ''}\n" for i, text in enumerate(texts)]
+    path.write_text(f"{first_name},x,label,text,y\n" + "".join(rows))
+    expected = arfflin.load(path, string="text")
+    monkeypatch.setattr(source, "HEAD_BYTES", 8000)
+    monkeypatch.setattr(source, "CHUNK_BYTES", 8000)
+    monkeypatch.setattr("arfflin.formats.table.split.SHORT_BYTES", 0)
+    monkeypatch.setattr(types, "BLOCK_CELLS", 100)
+    found = arfflin.load(path, string="text")
+    assert contents(found) == contents(expected)
+    assert found.cells("text").tolist() == texts
+
+
+def test_aligned_dates_and_others_share_a_column():
+    texts = ["2024-02-29 10:05", "2024-2-9 1:05", "2023-02-29 10:05", "2024-02-29 1é:05", ""]
+    moments = [datetime(2024, 2, 29, 10, 5, tzinfo=UTC), datetime(2024, 2, 9, 1, 5, tzinfo=UTC)]
+    expected = [*(1000 * moment.timestamp() for moment in moments), np.nan, np.nan, np.nan]
+    np.testing.assert_array_equal(DatePattern("yyyy-MM-dd HH:mm").parse(texts), expected)
+
+
+def test_short_and_long_texts_are_joined_alike():
+    codes, long = np.array([1, 0]), "ü\n" * 50
+    columns = [characters.choices(["é", "\0b"], codes), "|", characters.choices([long, ""], codes)]
+    assert characters.joined([*columns, ";"], 2) == f"\0b|;é|{long};"
+
+
+@pytest.mark.parametrize(("control", "escape"), [("\x1b", "\\x1b"), ("\x7f", "\\x7f"), ("", "")])
+def test_a_control_in_a_long_text_is_escaped(control, escape):
+    assert escape_controls("a\t\n" * 9000 + control) == "a\t\n" * 9000 + escape
+
+
+def test_common_parquet_is_read_without_pandas(tmp_path):
+    path = tmp_path / "t.parquet"
+    times = pa.array([0, None], pa.timestamp("s"))
+    pq.write_table(pa.table({"x": [1.5, None], "n": [1, 2], "s": ["b", "a"], "t": times}), path)
+    script = "import arfflin, sys; arfflin.load(sys.argv[1]); sys.exit('pandas' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", script, path], check=False).returncode == 0
+
+
+def test_a_footer_tells_the_size_only_of_numbers(tmp_path):
+    path = tmp_path / "t.parquet"
+    pq.write_table(pa.table({"x": [1.5, 2, 3], "n": [1, 2, 3]}), path)
+    assert parquet_size.size_of_numbers(str(path)) == 48
+    pq.write_table(pa.table({"s": ["a"]}), path)
+    assert parquet_size.size_of_numbers(str(path)) is None
