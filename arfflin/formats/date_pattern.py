@@ -83,7 +83,7 @@ class DatePattern:
         zeros = np.frombuffer(layout.encode(), np.uint8)
         digits = (np.frombuffer(text, np.uint8).reshape(-1, len(layout)) - zeros).T.copy()
         places = iter(digits[zeros == ord("0")].astype(float))
-        fields = {
+        fields: dict[str, Any] = {
             _FIELDS[token[0]]: sum(next(places) * 10**power for power in range(len(token))[::-1])
             for token in self._fields
         }

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from arfflin.common.parallel import thread_map
-from arfflin.common.progress import progress
 from arfflin.data.dataset import BLOCK_CELLS, Dataset
 from arfflin.formats import spelling
 from arfflin.formats.exact import with_exact_texts
@@ -14,25 +13,32 @@ CELLS_AT_ONCE = 100_000
 """The text of so many cells stays in the processor's cache while it is put together."""
 ROWS_AT_ONCE = 5_000
 """With fewer rows, the calls for each column would take longer than its cells."""
+FEWEST_ROWS = 256
 
 
 def line_pieces(
     data: Dataset, spell: Callable[[Dataset], Any], is_sparse: bool = False
 ) -> Iterator[bytes]:
-    """Yield the bytes of all rows, where `spell` turns a block into an Arrow array of lines.
+    """Return the bytes of all rows in pieces.
 
-    `is_sparse` tells that the lines leave out zeros.
+    `spell` turns a block into an Arrow array of lines, which leave out zeros if `is_sparse`.
     """
-    size = len(data) * len(data.attributes)
-    cells = min(max(CELLS_AT_ONCE, ROWS_AT_ONCE * len(data.attributes)), BLOCK_CELLS)
+    step = _rows_at_once(data, is_sparse)
+    blocks = (data.take(slice(start, start + step)) for start in range(0, len(data), step))
+    return thread_map(lambda block: spelling.as_bytes(spell(block)), blocks)
+
+
+def count_pieces(data: Dataset, is_sparse: bool) -> int:
+    """Return how many pieces `line_pieces` yields."""
+    return -(-len(data) // _rows_at_once(data, is_sparse))
+
+
+def _rows_at_once(data: Dataset, is_sparse: bool) -> int:
+    width = len(data.attributes)
     if data.is_sparse:  # Slicing rows out of sparse data goes through all of it.
-        cells = BLOCK_CELLS
-    if is_sparse and data.is_sparse:
-        cells *= max(1, size // max(data.values.nnz, len(data), 1))
-    blocks = (block for _, block in data.blocks(cells) if len(block))
-    pieces = thread_map(lambda block: spelling.as_bytes(spell(block)), blocks)
-    total = -(-len(data) // len(next(data.blocks(cells))[1])) if size > cells else 1
-    yield from progress(pieces, "writing", total) if total > 1 else pieces
+        written = data.values.nnz // max(len(data), 1) + 1 if is_sparse else width
+        return max(BLOCK_CELLS // int(written), FEWEST_ROWS)
+    return max(CELLS_AT_ONCE // width, min(ROWS_AT_ONCE, BLOCK_CELLS // width), FEWEST_ROWS)
 
 
 def dense_lines(

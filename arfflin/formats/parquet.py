@@ -18,6 +18,7 @@ from arfflin.common.arrays import Floats
 from arfflin.common.errors import DataError, note, quote
 from arfflin.common.parallel import thread_map
 from arfflin.common.paths import PathLike
+from arfflin.common.progress import progress
 from arfflin.data import arrow_types
 from arfflin.data.attribute import Attribute, Kind, unique_name
 from arfflin.data.dataset import MAX_DENSE_CELLS, Dataset
@@ -52,7 +53,10 @@ def write_parquet(parts: Iterable[Dataset], file: BinaryIO, is_weighted: bool) -
         for part in parts:
             table = _to_table(part, is_weighted)
             writer = writer or stack.enter_context(pq.ParquetWriter(file, table.schema))
-            writer.write_table(table, row_group_size=max(10_000, 2_000_000 // table.num_columns))
+            size = max(10_000, 2_000_000 // table.num_columns)
+            starts = range(0, max(table.num_rows, 1), size)
+            for start in progress(starts, "writing") if len(starts) > 1 else starts:
+                writer.write_table(table.slice(start, size), row_group_size=size)
 
 
 def _to_table(data: Dataset, is_weighted: bool) -> Any:
@@ -97,7 +101,7 @@ def _restore_long_numbers(labels: Any, cells: Any) -> Any:
 def read_parquet(source: Source, options: ReadOptions) -> Dataset:
     """Return all the rows of a Parquet file as a Dataset."""
     if source.is_plain_file:
-        parts = [Part(source.name, source.size, partial(pa.OSFile, source.name))]
+        parts = [Part(source.name, source.size, partial(Path(source.name).open, "rb"))]
     else:
         data = b"".join(source.blocks())
         parts = [Part(source.name, len(data), partial(pa.BufferReader, data))]

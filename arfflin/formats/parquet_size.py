@@ -5,6 +5,7 @@ once. So numbers are counted from the footer, and texts are measured without bei
 """
 
 from collections.abc import Container, Iterator
+from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
@@ -43,7 +44,8 @@ def check_parquet_size(file: Any, stored: int, name: str, unread: Container[str]
 def size_of_numbers(path: str) -> int | None:
     """Return a file's decoded size if its footer tells that, as it does where there is no text."""
     try:
-        footer = pq.ParquetFile(path).metadata
+        with Path(path).open("rb") as file:
+            footer = pq.ParquetFile(file).metadata
     except (pa.ArrowException, OSError):  # Reading the file will say what is wrong with it.
         return None
     columns = map(footer.schema.column, range(footer.num_columns))

@@ -13,6 +13,7 @@ import numpy as np
 from arfflin.common.errors import DataError, UsageError, note, quote
 from arfflin.common.files import PathLike, atomic_write, write_pieces
 from arfflin.common.paths import require_given
+from arfflin.common.progress import progress
 from arfflin.data.attribute import Attribute, unique_name
 from arfflin.data.dataset import Dataset
 from arfflin.data.joining import concatenate
@@ -89,31 +90,42 @@ def write_parts(
 
             write_parquet(parts, file, is_weighted)
         else:
-            write_pieces(file, text_pieces(iter(parts), file_format, options))
+            write_pieces(file, text_pieces(iter(parts), file_format, options, not file.isatty()))
 
 
 def text_pieces(
-    parts: Iterator[Dataset], file_format: str, options: WriteOptions
+    parts: Iterator[Dataset], file_format: str, options: WriteOptions, shows_bar: bool = False
 ) -> Iterator[bytes]:
     """Yield the bytes of `parts` as one file in `file_format`: "arff", "csv" or "tsv"."""
     first, *second = itertools.islice(parts, 2)
     sparse = options.sparse or (first.is_sparse and not options.dense)
-    all_parts = itertools.chain([first], second, parts)
+    pieces = _pieces(
+        itertools.chain([first], second, parts), file_format, options, sparse, not second
+    )
+    if shows_bar and not second:  # A stream has its own bar.
+        from arfflin.formats.lines import count_pieces
+
+        if (count := count_pieces(first, sparse and file_format == "arff")) > 1:
+            pieces = iter(progress(pieces, "writing", count + 1))
+    yield from pieces
+
+
+def _pieces(
+    parts: Iterator[Dataset], file_format: str, options: WriteOptions, sparse: bool, is_whole: bool
+) -> Iterator[bytes]:
     if options.portable:
         from arfflin.formats.arff.portable import portable_arff
 
-        yield portable_arff(concatenate(list(all_parts)), sparse)
+        yield portable_arff(concatenate(list(parts)), sparse)
     elif file_format == "arff":
         from arfflin.formats.arff.writer import arff_pieces
 
-        yield from arff_pieces(all_parts, sparse)
+        yield from arff_pieces(parts, sparse)
     else:
         from arfflin.formats.table.writer import csv_pieces
 
-        for part in all_parts:
-            yield from csv_pieces(
-                part, "\t" if file_format == "tsv" else ",", part is first, is_whole=not second
-            )
+        for index, part in enumerate(parts):
+            yield from csv_pieces(part, "\t" if file_format == "tsv" else ",", index == 0, is_whole)
 
 
 def _without_weights(data: Dataset, options: WriteOptions, is_first: bool) -> Dataset:

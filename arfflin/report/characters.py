@@ -50,7 +50,7 @@ def _fixed_point(scaled: Integers, is_negative: Mask, decimals: int, width: int)
     length = in_whole.sum(axis=0, dtype=np.int16) + is_negative
     trailing = _either(length <= whole_width, _SPACE, _GAP)
     sign = _either(is_negative, ord("-"), _GAP)
-    spaces = _either(np.arange(whole_width, 1, -1, np.int16)[:, None] > length, _SPACE, _GAP)
+    spaces = _either(np.arange(whole_width, 1, -1, dtype=np.int16)[:, None] > length, _SPACE, _GAP)
     point = _either(in_fraction[:1], ord("."), trailing)
     shown = _either(in_whole, whole + _ZERO, _GAP), _either(in_fraction, fraction + _ZERO, trailing)
     return np.vstack([spaces, sign, shown[0], point, shown[1]])

@@ -78,7 +78,10 @@ class Listing(Options):
         starts = range(0, len(order), ROWS_AT_ONCE)
         pieces = thread_map(piece, starts)
         # A bar would get among the lines on a terminal, and those show progress themselves.
-        yield from pieces if sys.stdout.isatty() else progress(pieces, "listing", len(starts))
+        is_seen = sys.stdout.isatty() and not (self.file and self.suppress)
+        yield from (
+            pieces if is_seen or len(starts) < 2 else progress(pieces, "listing", len(starts))
+        )
 
     def header(self, target: Attribute, names: list[str]) -> str:
         """Return the line of headings, for the class `target` and the extra columns `names`."""

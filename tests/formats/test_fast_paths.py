@@ -18,7 +18,7 @@ from support import contents
 import arfflin
 from arfflin.common.text import escape_controls
 from arfflin.formats import parquet_size, source, spelling
-from arfflin.formats.arff.tokens import PLAIN_TOKEN, quoted
+from arfflin.formats.arff.tokens import PLAIN_TOKEN, ROW_TOKEN, quoted, simple_texts, text_of
 from arfflin.formats.date_pattern import DatePattern
 from arfflin.formats.table import types, wide
 from arfflin.formats.table.formulas import PLAIN_CELL, csv_cell
@@ -63,6 +63,14 @@ def test_both_libraries_choose_the_same_digits():
 def test_plain_texts_need_no_escape(text):
     assert not re.fullmatch(PLAIN_CELL, text) or csv_cell(text) == text
     assert not re.fullmatch(PLAIN_TOKEN, text) or quoted(text) == text
+
+
+@settings(max_examples=500)
+@given(st.lists(st.text("a'\"\\%{ ,?", max_size=4), max_size=2))
+def test_simple_tokens_are_read_as_any_token_is(tokens):
+    if (texts := simple_texts(tokens)) is not None:
+        assert [ROW_TOKEN.findall(token) for token in tokens] == [[token] for token in tokens]
+        assert texts == list(map(text_of, tokens))
 
 
 def test_a_formula_among_many_texts_stays_text():

@@ -17,7 +17,7 @@ from arfflin.formats import arrow, exact
 from arfflin.formats.arff import cells
 from arfflin.formats.arff.cells import BadCell, Tokens
 from arfflin.formats.arff.rows import RowReader
-from arfflin.formats.arff.tokens import ROW_TOKEN, is_quoted
+from arfflin.formats.arff.tokens import ROW_TOKEN, is_quoted, simple_texts
 
 _COMMENT_LINE = re.compile(rb"\n[ \t]*+%.*+")
 _FIRST_ROW = re.compile(rb"\S.*")
@@ -124,6 +124,8 @@ def _tokenize(texts: list[str], count: int) -> Tokens:
 
 
 def _single_tokens(texts: list[str]) -> Tokens:
+    if simple_texts(texts) is not None:
+        return np.array(texts, dtype=object)
     tokens = _tokenize(texts, 1)[:, 0]
     if ((tokens == "{") | (tokens == "}")).any():
         raise _Irregular

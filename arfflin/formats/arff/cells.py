@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from arfflin.common.arrays import Floats
 from arfflin.common.errors import DataError, did_you_mean, quote, quote_list
 from arfflin.data.attribute import Attribute, Kind
-from arfflin.formats.arff.tokens import is_quoted, text_of
+from arfflin.formats.arff.tokens import is_quoted, simple_texts, text_of
 from arfflin.formats.date_pattern import DatePattern
 
 Tokens = NDArray[np.object_]
@@ -73,6 +73,21 @@ def pooled(tokens: Tokens, read: Callable[[str], Any], pool: list[Any]) -> Float
     return map_unique(tokens, index)
 
 
+def pooled_texts(tokens: Tokens, read: Callable[[str], str], pool: list[str]) -> Floats:
+    """Do as `pooled` does, for a `read` that gives the text of simple tokens, but all at once."""
+    raw = tokens.tolist()
+    distinct = dict.fromkeys(raw)
+    distinct.pop("?", None)
+    if (texts := simple_texts(list(distinct))) is None:
+        return pooled(tokens, read, pool)
+    indices = np.arange(len(pool), len(pool) + len(texts), dtype=float)
+    pool += texts
+    if len(texts) == len(raw):
+        return indices
+    values = dict(zip(distinct, indices.tolist(), strict=True)) | {"?": np.nan}
+    return np.fromiter(map(values.__getitem__, raw), float, len(raw))
+
+
 def string(token: str) -> str:
     """Return the text of a string attribute's token, and refuse an unquoted %."""
     if not is_quoted(token) and "%" in token:
@@ -109,7 +124,7 @@ def _unknown_label_message(text: str, labels: Sequence[str]) -> str:
 
 def _dates(tokens: Tokens, pattern: DatePattern) -> Floats:
     texts: list[str] = []
-    indices = pooled(tokens, text_of, texts)
+    indices = pooled_texts(tokens, text_of, texts)
     known = ~np.isnan(indices)
     timestamps = np.full(len(tokens), np.nan)
     timestamps[known] = pattern.parse(texts)[indices[known].astype(np.intp)]

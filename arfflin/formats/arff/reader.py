@@ -12,7 +12,8 @@ from arfflin.formats.source import Chunk, Source
 
 BULK_BYTES = 400_000
 """Below this size the tokenizer finishes before Arrow could be imported."""
-BULK_BYTES_PER_ATTRIBUTE = 200
+MANY_ATTRIBUTES = 2000
+BULK_BYTES_PER_ATTRIBUTE = 1000
 """With few rows of very many attributes, Arrow's cost for each column outweighs its speed."""
 TOKENIZER_BYTES = 1 << 20
 """Tokens take many times the room of their text, so the tokenizer gets small pieces."""
@@ -40,5 +41,6 @@ def chunk_parts(chunk: Chunk, reader: RowReader) -> Iterator[Dataset]:
 
 
 def _try_bulk(chunk: Chunk, reader: RowReader) -> Dataset | None:
-    is_wide = len(chunk.data) < BULK_BYTES_PER_ATTRIBUTE * len(reader.attributes)
+    width = len(reader.attributes)
+    is_wide = width > MANY_ATTRIBUTES and len(chunk.data) < BULK_BYTES_PER_ATTRIBUTE * width
     return read_bulk(chunk.data, reader, is_wide) if len(chunk.data) >= BULK_BYTES else None

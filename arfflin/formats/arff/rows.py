@@ -122,6 +122,8 @@ class RowReader:
     def column(self, index: int, tokens: Tokens, pools: dict[str, list[Any]]) -> Floats:
         """Return the floats, of shape (tokens,), of the attribute at `index`, adding to `pools`."""
         attribute, group = self.attributes[index], int(self._group_of[index])
+        if attribute.kind is Kind.STRING:
+            return cells.pooled_texts(tokens, cells.string, pools[attribute.name])
         if attribute.is_pooled:
             pool = pools[attribute.name]
             return cells.pooled(tokens, lambda token: self._pool_item(attribute, token), pool)

@@ -19,6 +19,7 @@ _GLUED_KEYWORD = r"""(?i:@relation|@attribute|@end|date)(?=['"])"""
 HEADER_TOKEN = re.compile(rf"({_CLOSED}|{_UNCLOSED}|{_GLUED_KEYWORD}|{_BARE}|[{{}}])|%.*+")
 
 _IS_CLOSED = re.compile(_CLOSED).fullmatch
+_SIMPLE_LINES = re.compile(r"""(?:(?:'[^'\\\n]*+'|[^\x00-\x20,{}%'"]++)\n)*+""")
 _ESCAPE = re.compile(r"\\(?:u([0-9A-Fa-f]{4})|([0-3][0-7]{2}|[0-7]{1,2})|(.))")
 _CONTROLS = {"n": "\n", "t": "\t", "r": "\r", "a": "\a", "b": "\b", "f": "\f", "v": "\v"}
 _NEEDS_QUOTES = re.compile(r"""[\x00-\x20,{}%'"\\\ufeff]|^\??$""")
@@ -47,6 +48,12 @@ def text_of(token: str) -> str:
     text = _ESCAPE.sub(_unescape, token[1:-1])
     # Java spells a character beyond U+FFFF as two escapes.
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def simple_texts(tokens: list[str]) -> list[str] | None:
+    """Return `text_of` each token if all are bare or in single quotes, without any escape."""
+    lines = "\n".join([*tokens, ""])
+    return lines.replace("'", "").split("\n")[:-1] if _SIMPLE_LINES.fullmatch(lines) else None
 
 
 def _unescape(match: re.Match[str]) -> str:

@@ -91,7 +91,7 @@ class Bulk:
         """Rule out what Arrow would split in another way, and chunks of very few rows."""
         delimiter, quote = self.syntax.delimiter.encode(), self.syntax.quote.encode()
         odd = [b"\0", *([b"  ", b"\t", b"\n ", b" \n"] if delimiter == b" " else [])]
-        if quote in data and delimiter != b" ":
+        if quote in data and delimiter != b" " and b" " + quote in data:
             odd += [delimiter + b" " + quote, b"  " + quote, b"\n " + quote]
         is_odd = data.startswith((b" ", "\ufeff".encode())) or any(text in data for text in odd)
         return not is_odd and MIN_ROWS * data.find(b"\n") < len(data)
