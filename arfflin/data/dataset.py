@@ -278,10 +278,14 @@ class Dataset:
     def select(self, indices: Sequence[int]) -> "Dataset":
         """Return the columns at `indices`, in that order. The class stays if it is among them."""
         target = indices.index(self.target_index) if self.target_index in indices else None
+        columns = np.asarray(indices, dtype=np.intp)
+        # A run of most columns needs no copy. A view of a few would hold the memory of all.
+        is_run = 2 * len(columns) > len(self.attributes) and columns[0] >= 0
+        is_run = is_run and bool((np.diff(columns) == 1).all())
         return replace(
             self,
             attributes=tuple(self.attributes[index] for index in indices),
-            values=self.values[:, np.asarray(indices, dtype=np.intp)],
+            values=self.values[:, slice(columns[0], columns[-1] + 1) if is_run else columns],
             target_index=target,
         )
 
