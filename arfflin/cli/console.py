@@ -6,8 +6,7 @@ from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 from typing import Any, NoReturn, TypeVar
 
-import click
-
+from arfflin.cli.streams import HELP_FLAGS, HelpShown
 from arfflin.common.errors import UsageError, did_you_mean, note
 from arfflin.common.flags import flags_help, take_flags
 from arfflin.common.options import Options, option, options_of
@@ -20,8 +19,6 @@ from arfflin.common.paths import (
 )
 from arfflin.common.text import escape_controls
 from arfflin.formats.parts import folder_files
-
-HELP_FLAGS = frozenset({"-h", "-help", "--help"})
 
 T = TypeVar("T", bound=Options)
 
@@ -85,7 +82,7 @@ class Words:
         sections = [f"Usage: {usage}", about or ""]
         sections += [f"{k.__doc__}\n{flags_help(options_of(k))}" for k in self._kinds]
         show("\n\n".join(filter(None, sections)) + "\n")
-        raise click.exceptions.Exit
+        raise HelpShown
 
 
 @contextmanager

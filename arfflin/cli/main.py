@@ -8,9 +8,7 @@ import sys
 from types import ModuleType
 from typing import NoReturn
 
-import click
-
-from arfflin.cli.streams import discard, reopen_closed_streams, tell
+from arfflin.cli.streams import HELP_FLAGS, HelpShown, discard, reopen_closed_streams, tell
 from arfflin.common.errors import ArfflinError, UsageError, did_you_mean, log, os_cause
 from arfflin.common.version import __version__
 
@@ -33,13 +31,18 @@ LISTINGS = ("learners", "filters", "measures", "resamplings")
 """These share the module `listing`. Every other command has a module of its own name."""
 
 
-class _UnparsedCommand(click.Command):
-    """A command whose arguments click leaves alone, as it would drop `--` and split flags."""
+HELP = """Usage: arfflin [OPTIONS] COMMAND [ARGS]...
 
-    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        """Store `args` unparsed, and return no leftover arguments."""
-        ctx.params["words"] = args
-        return []
+  Weka's linear models, flags and reports.
+
+  Start with: arfflin run LinearRegression -t data.arff
+
+Options:
+  --version          Show the version and exit.
+  -h, -help, --help  Show this message and exit.
+
+Commands:
+""" + "\n".join(f"  {name:<11}  {about}" for name, about in COMMANDS.items())
 
 
 def _import_command(module: str) -> ModuleType:
@@ -52,38 +55,6 @@ def _import_command(module: str) -> ModuleType:
     finally:
         gc.freeze()
         gc.enable()
-
-
-class _Commands(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        """Return the commands' names, in the order of the help."""
-        return list(COMMANDS)
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
-        """Return the command `cmd_name`, or raise `UsageError` with a suggestion."""
-        if cmd_name not in COMMANDS:
-            is_learner = cmd_name.rpartition(".")[2][:1].isupper()
-            remedy = f"try `arfflin run {cmd_name}`" if is_learner else "see `arfflin --help`"
-            raise UsageError(
-                f"there is no command {cmd_name!r}{did_you_mean(cmd_name, COMMANDS, remedy)}"
-            )
-
-        def run(words: list[str]) -> None:
-            if cmd_name in LISTINGS:
-                _import_command("arfflin.cli.listing").command(words, cmd_name)
-            else:
-                _import_command(f"arfflin.cli.{cmd_name}").command(words)
-
-        return _UnparsedCommand(cmd_name, callback=run, help=COMMANDS[cmd_name])
-
-
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "-help", "--help"]})
-@click.version_option(__version__, message="arfflin %(version)s")
-def cli() -> None:
-    """Weka's linear models, flags and reports.
-
-    Start with: arfflin run LinearRegression -t data.arff
-    """
 
 
 class _NoteHandler(logging.Handler):
@@ -105,11 +76,36 @@ def _fail(message: str, status: int) -> NoReturn:
     sys.exit(status)
 
 
-def _run(words: list[str] | None) -> None:
-    try:
-        cli.main(words, "arfflin", standalone_mode=False)
-    except click.exceptions.NoArgsIsHelpError as error:
-        click.echo(error.format_message())
+def _unknown(word: str) -> UsageError:
+    if word.startswith("-"):
+        remedy = did_you_mean(word, ["--help", "--version"], "see `arfflin --help`")
+        return UsageError(f"there is no option {word}{remedy}")
+    is_learner = word.rpartition(".")[2][:1].isupper()
+    remedy = f"try `arfflin run {word}`" if is_learner else "see `arfflin --help`"
+    return UsageError(f"there is no command {word!r}{did_you_mean(word, COMMANDS, remedy)}")
+
+
+def _run(words: list[str]) -> None:
+    name, *rest = words[words[:1] == ["--"] :] or ["--help"]
+    if name in HELP_FLAGS:
+        print(HELP, flush=True)
+    elif name == "--version":
+        print(f"arfflin {__version__}", flush=True)
+    elif name in LISTINGS:
+        _import_command("arfflin.cli.listing").command(rest, name)
+    elif name in COMMANDS:
+        _import_command(f"arfflin.cli.{name}").command(rest)
+    else:
+        raise _unknown(name)
+
+
+def _arguments() -> list[str]:
+    """Return the process's arguments. On Windows, whose shells do not, expand their wildcards."""
+    if os.name != "nt":
+        return sys.argv[1:]
+    from glob import glob
+
+    return [path for word in sys.argv[1:] for path in glob(word, recursive=True) or [word]]
 
 
 def main(words: list[str] | None = None) -> None:
@@ -117,15 +113,22 @@ def main(words: list[str] | None = None) -> None:
     reopen_closed_streams()
     log.handlers, log.propagate = [_NoteHandler()], False
     try:
-        _run(words)
-    except click.ClickException as error:
-        _fail(f"{error.format_message()} See `arfflin --help`.", 2)
+        _run(_arguments() if words is None else words)
+    except HelpShown:
+        pass
     except ArfflinError as error:
         _fail(str(error), 2 if isinstance(error, UsageError) else 1)
     except MemoryError:
         _fail("out of memory; leave attributes out with --ignore, or use fewer rows", 1)
-    except click.Abort:
+    except BrokenPipeError:  # A reader such as `head` has all that it wants.
+        discard(sys.stdout)
+        sys.exit(1)
+    except (KeyboardInterrupt, EOFError):
+        tell("")  # The terminal has echoed ^C on the current line.
         _fail("interrupted", 130)
     except OSError as error:
         discard(sys.stdout)
         _fail(f"{error.filename or 'cannot write the output'}: {os_cause(error)}", 1)
+    finally:
+        if words is None:
+            gc.freeze()  # The process is ending, and Python would search all objects for garbage.

@@ -1,8 +1,10 @@
-"""Standard streams that are closed, or that fail."""
+"""What is needed before a command is imported: help flags, and streams that are closed or fail."""
 
 import os
 import sys
 from typing import TextIO
+
+HELP_FLAGS = frozenset({"-h", "-help", "--help"})
 
 _STAND_INS = (
     ("stdin", "r", os.O_WRONLY),
@@ -10,6 +12,10 @@ _STAND_INS = (
     ("stderr", "w", os.O_WRONLY),
 )
 """Input and output are opened the wrong way round, so that using them still fails."""
+
+
+class HelpShown(BaseException):
+    """The command has printed its help, and so has nothing more to do."""
 
 
 def reopen_closed_streams() -> None:

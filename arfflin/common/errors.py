@@ -1,6 +1,5 @@
 """The errors that users are meant to read, and notes that do not stop the work."""
 
-import difflib
 import errno
 import logging
 from collections.abc import Iterable, Iterator, Sequence
@@ -86,6 +85,8 @@ def pluralize(number: int, noun: str) -> str:
 
 def did_you_mean(word: str, candidates: Iterable[str], otherwise: str = "") -> str:
     """Return the end of a message: the candidate nearest to `word`, or else `otherwise`."""
+    import difflib
+
     by_lower = {candidate.lower(): candidate for candidate in candidates}
     nearest = difflib.get_close_matches(word.lower(), by_lower, n=1, cutoff=0.7)
     if nearest:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import numpy as np
 
@@ -13,11 +13,19 @@ from arfflin.core.component import Component, children, nested
 from arfflin.data.dataset import Dataset
 from arfflin.data.rows import Rows
 from arfflin.formula.design import FittedFormula
-from arfflin.formula.fitting import fit_formula
-from arfflin.formula.terms import Plan, class_conflict_error, class_named_by, plan_for
+
+if TYPE_CHECKING:
+    from arfflin.formula.terms import Plan
 
 C = TypeVar("C", bound=Component)
 R = TypeVar("R", bound=Rows)
+
+
+def plan_for(formula: str, data: Dataset) -> "Plan":
+    """Return the terms of `formula` for `data`. The parser is imported only for a formula."""
+    from arfflin.formula import terms
+
+    return terms.plan_for(formula, data)
 
 
 def own_formula(learner: Component) -> str | None:
@@ -71,8 +79,12 @@ def with_formula_class(learner: Component, rows: R, is_chosen: bool = False) -> 
 
     If the user has chosen the class of `rows` already, another one is an error.
     """
+    if not (texts := outermost_formulas(learner)):
+        return rows
+    from arfflin.formula.terms import class_conflict_error, class_named_by
+
     header = rows.header
-    named = {class_named_by(text, header) for text in outermost_formulas(learner)}
+    named = {class_named_by(text, header) for text in texts}
     indices = sorted(index for index in named if index is not None)
     if len(indices) > 1:
         names = quote_list([header.names[index] for index in indices])
@@ -122,7 +134,7 @@ def _with_omitted(rows: R, indices: set[int]) -> R:
     return rows.with_attributes(tuple(attributes))
 
 
-def bare_learner(learner: C, plan: Plan) -> C:
+def bare_learner(learner: C, plan: "Plan") -> C:
     """Return the learner that is fitted to the columns of `plan`, its own formula's."""
     bare = learner.with_options(formula=None)
     return bare if plan.has_intercept else _without_intercept(bare)
@@ -130,6 +142,8 @@ def bare_learner(learner: C, plan: Plan) -> C:
 
 def behind_formula(learner: C, data: Dataset, is_final: bool) -> tuple[FittedFormula, C]:
     """Fit the learner's own formula to `data`, and return it and the learner for its columns."""
+    from arfflin.formula.fitting import fit_formula
+
     plan = plan_for(learner.option_values()["formula"], data)
     bare = bare_learner(learner, plan)
     fitted = fit_formula(

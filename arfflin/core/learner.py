@@ -16,7 +16,7 @@ from arfflin.common.records import fields_of
 from arfflin.core import capabilities, formulas
 from arfflin.core.component import Component, as_weka_option, children, nested
 from arfflin.core.constant import fit_constant
-from arfflin.core.formulas import own_formula
+from arfflin.core.formulas import own_formula, plan_for
 from arfflin.core.hooks import wrap_hook
 from arfflin.core.model import Model
 from arfflin.core.summary_fit import SummaryFit
@@ -27,8 +27,6 @@ from arfflin.data.identifiers import identifier_note, mark_identifiers
 from arfflin.data.rows import Rows, as_rows
 from arfflin.data.schema import Schema
 from arfflin.data.transform import Transform
-from arfflin.formula.fitting import require_defined
-from arfflin.formula.terms import plan_for
 from arfflin.linear.summary import Summary
 from arfflin.registry import substitutes
 from arfflin.registry.lookup import Registry
@@ -212,6 +210,8 @@ def check_rows(learner: Learner, rows: Rows) -> None:
     check_attributes(learner, rows.header)
     capabilities.require_finite(rows)
     if formula := formulas.raw_formula(learner):
+        from arfflin.formula.fitting import require_defined
+
         require_defined(plan_for(formula, rows.header), rows.header)
     classes = rows.classes
     is_labelled = ~np.isnan(classes.column(classes.class_index))

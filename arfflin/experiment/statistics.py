@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from arfflin.common.arrays import Floats
+from arfflin.linear.distributions import chi_squared_tail, normal_cdf, t_p_values, t_quantile
 from arfflin.linear.numerics import binary_unit
 
 
@@ -38,8 +39,6 @@ def corrected_t_test(differences: Floats, test_ratio: float, level: float) -> Di
 
     `test_ratio` is the ratio of test rows to training rows. `level` is the significance level.
     """
-    from scipy import special
-
     count, unit = len(differences), binary_unit(differences)
     mean, deviation = mean_and_deviation(differences)
     if math.isnan(deviation):
@@ -47,8 +46,8 @@ def corrected_t_test(differences: Floats, test_ratio: float, level: float) -> Di
     error = unit * math.sqrt((1 / count + test_ratio) * (differences / unit).var(ddof=1))
     if not error:
         return Difference(mean, mean, mean, float(mean == 0))
-    margin = error * float(special.stdtrit(count - 1, 1 - level / 2))
-    p = 2 * float(special.stdtr(count - 1, -abs(mean) / error))
+    margin = error * t_quantile(1 - level / 2, count - 1)
+    p = float(t_p_values(np.array([mean / error]), count - 1)[0])
     return Difference(mean, mean - margin, mean + margin, p)
 
 
@@ -72,14 +71,12 @@ def ranks(scores: Floats) -> Floats:
 
 def friedman(ranked: Floats) -> tuple[float, float]:
     """Return Friedman's tie-corrected chi-squared and p-value for ranks (datasets, learners)."""
-    from scipy import special
-
     datasets, learners = ranked.shape
     centred = ranked - (learners + 1) / 2
     if datasets < 2 or not centred.any():
         return math.nan, math.nan
     statistic = (learners - 1) * np.square(centred.sum(axis=0)).sum() / np.square(centred).sum()
-    return float(statistic), float(special.chdtrc(learners - 1, statistic))
+    return float(statistic), chi_squared_tail(float(statistic), learners - 1)
 
 
 def critical_difference(learners: int, datasets: int, level: float) -> float:
@@ -94,13 +91,11 @@ def _range_quantile(count: int, probability: float) -> float:
 
     scipy.stats has this distribution, but is too slow to import.
     """
-    from scipy import special
-
     lowest, step = np.linspace(-9, 9, 1801, retstep=True)
     density = count * np.exp(-(lowest**2) / 2) / math.sqrt(2 * math.pi) * step
-    low, high = 0.0, 20.0
+    below, low, high = normal_cdf(lowest), 0.0, 20.0
     while high - low > 1e-10:
         width = (low + high) / 2
-        within = density @ (special.ndtr(lowest + width) - special.ndtr(lowest)) ** (count - 1)
+        within = density @ (normal_cdf(lowest + width) - below) ** (count - 1)
         low, high = (width, high) if within < probability else (low, width)
     return low

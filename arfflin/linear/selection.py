@@ -8,6 +8,7 @@ import numpy as np
 
 from arfflin.common.arrays import Floats, Integers
 from arfflin.linear.design import Design
+from arfflin.linear.distributions import f_tail
 from arfflin.linear.inference import Inference
 from arfflin.linear.least_squares import Solution
 from arfflin.linear.numerics import column_norms, deviation_of_scaled, stable_argmin
@@ -166,8 +167,6 @@ def dropping_collinear_hurts(design: Design, selection: Selection, ridge: float)
         return False
     if small.residual_norm / small_df <= HARMFUL_RATIO * full.residual_norm / full_df:
         return False
-    from scipy import special
-
-    # The F distribution's tail, from the share of the squared error that remains.
-    remaining = (full.residual_norm / small.residual_norm) ** 2
-    return bool(special.betainc(full_df / 2, max(small_df - full_df, 1) / 2, remaining) < HARMFUL_P)
+    extra_df = max(small_df - full_df, 1)
+    excess = small.residual_norm / full.residual_norm if full.residual_norm else np.inf
+    return f_tail((excess * excess - 1) * full_df / extra_df, extra_df, full_df) < HARMFUL_P

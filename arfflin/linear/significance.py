@@ -7,6 +7,7 @@ import numpy as np
 
 from arfflin.common.arrays import Floats
 from arfflin.common.errors import UsageError
+from arfflin.linear.distributions import f_tail, t_p_values, t_quantile
 from arfflin.linear.inference import Inference
 from arfflin.linear.numerics import column_norms, ratio
 
@@ -83,9 +84,7 @@ def interval_caveats(caveats: tuple[str, ...]) -> str:
 
 def critical_t(confidence: float, df: int) -> float:
     """Return the quantile of Student's t with `df` degrees of freedom for a two-sided interval."""
-    from scipy import special
-
-    return float(special.stdtrit(df, _upper_probability(confidence)))
+    return t_quantile(_upper_probability(confidence), df)
 
 
 def critical_z(confidence: float) -> float:
@@ -110,8 +109,6 @@ def significance(
 
     `coefficients` holds the slopes by name, in the order of the terms of `inference`.
     """
-    from scipy import special
-
     df, errors = inference.residual_df, inference.standard_errors
     estimates = np.array([*coefficients.values(), intercept])
     t, margins = ratio(estimates, errors), errors * critical_t(confidence, df)
@@ -119,7 +116,7 @@ def significance(
         estimates,
         errors,
         t,
-        2 * special.stdtr(df, -np.abs(t)),
+        t_p_values(t, df),
         estimates - margins,
         estimates + margins,
     )
@@ -137,7 +134,7 @@ def significance(
         r2=inference.r2,
         adjusted_r2=inference.adjusted_r2,
         f=f,
-        f_p=float(special.fdtrc(inference.model_df, df, max(f, 0.0))),
+        f_p=f_tail(f, inference.model_df, df),
         caveats=inference.caveats,
         undefined_because=inference.why_undefined
         or ("" if inference.is_estimable.all() else NOT_ESTIMABLE),

@@ -3,12 +3,13 @@
 import functools
 import sys
 from collections.abc import Collection, Mapping, Sequence
-from importlib import metadata
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from arfflin.common.errors import PluginError, UsageError, did_you_mean, note
 from arfflin.common.options import Options, options_of
 from arfflin.common.plugin_errors import plugin_errors
+from arfflin.common.version import __version__
+from arfflin.registry.installed import GROUP_PREFIX, entry_points
 from arfflin.registry.sources import own_name, sources
 
 C = TypeVar("C", bound=Options)
@@ -40,14 +41,14 @@ class Registry(Generic[C]):
         self._noted: set[type[C]] = set()
 
     @functools.cached_property
-    def _installed(self) -> metadata.EntryPoints:
-        return _entry_points().select(group=f"arfflin.{self.noun}s")
+    def _installed(self) -> Sequence[Any]:
+        return [point for point in entry_points() if point.group == f"{GROUP_PREFIX}{self.noun}s"]
 
-    def _points(self, name: str, built_in: bool) -> list[metadata.EntryPoint]:
+    def _points(self, name: str, built_in: bool) -> list[Any]:
         return [p for p in self._installed if p.name == name and is_built_in(p.module) == built_in]
 
     def _load_modules(self) -> None:
-        for point in self._installed.select(name=WHOLE_MODULE):
+        for point in (point for point in self._installed if point.name == WHOLE_MODULE):
             with plugin_errors(f"{_package_of(point)} cannot be loaded", passing=()):
                 point.load()
 
@@ -59,7 +60,7 @@ class Registry(Generic[C]):
     def names(self) -> list[str]:
         """Return the sorted names of the classes that are built in, installed or registered."""
         self._load_modules()
-        names = {*self._installed.names, *self._built_in, *self._registered}
+        names = {*(point.name for point in self._installed), *self._built_in, *self._registered}
         return sorted(names - {WHOLE_MODULE}, key=str.lower)
 
     def add(self, component: type[C]) -> None:
@@ -196,9 +197,6 @@ class Registry(Generic[C]):
         return found, problems
 
 
-_entry_points = functools.cache(metadata.entry_points)
-
-
 def is_built_in(module: str) -> bool:
     """Tell whether the module of this name is part of arfflin."""
     return module.startswith("arfflin.")
@@ -208,11 +206,13 @@ def _has_weka_name(component: type, wanted: str) -> bool:
     return f".{getattr(component, 'weka_name', '')}".endswith("." + wanted.lstrip("."))
 
 
-def _provides(point: metadata.EntryPoint, module: str) -> bool:
+def _provides(point: Any, module: str) -> bool:
     return own_name(module) == own_name(point.module)
 
 
-def _package_of(point: metadata.EntryPoint) -> str:
+def _package_of(point: Any) -> str:
+    if is_built_in(point.module):
+        return f"package arfflin {__version__}"
     return f"package {point.dist.name} {point.dist.version}" if point.dist else point.value
 
 

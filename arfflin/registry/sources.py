@@ -5,7 +5,6 @@ import hashlib
 import importlib.util
 import os
 import sys
-import tomllib
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from importlib.machinery import ModuleSpec, SourceFileLoader
@@ -168,6 +167,8 @@ def _visible(paths: Iterable[Path]) -> list[Path]:
 
 def _project_files(folder: Path) -> list[Path]:
     """Return the files of the modules that the folder's pyproject.toml offers as plugins."""
+    import tomllib
+
     try:
         project = tomllib.loads((folder / "pyproject.toml").read_text("utf-8"))["project"]
         groups = [v for k, v in project["entry-points"].items() if k.startswith("arfflin.")]

@@ -5,7 +5,6 @@ from functools import partial
 
 import numpy as np
 from matplotlib.axes import Axes
-from scipy import special
 
 from arfflin.common.arrays import Floats
 from arfflin.core.formulas import outermost_formulas, without_omitted
@@ -16,6 +15,8 @@ from arfflin.data.attribute import Kind
 from arfflin.data.dataset import Dataset
 from arfflin.diagnostics.diagnose import Diagnostics
 from arfflin.evaluation.result import Result
+from arfflin.linear.distributions import normal_quantiles
+from arfflin.linear.significance import critical_z
 from arfflin.report.html import drawing
 from arfflin.report.html.drawing import BLUE, GREY, INK, ORANGE, Picture, points, sample
 from arfflin.report.html.effects import effects_of
@@ -142,14 +143,14 @@ def _residuals(fitted: Floats, residuals: Floats, data: Dataset, axes: Axes) -> 
 
 def _quantiles(residuals: Floats, axes: Axes) -> None:
     ordered = np.sort(residuals[np.isfinite(residuals)])
-    normal = special.ndtri((np.arange(len(ordered)) + 0.625) / (len(ordered) + 0.25))
+    normal = normal_quantiles((np.arange(len(ordered)) + 0.625) / (len(ordered) + 0.25))
     rows = np.unique(
         np.searchsorted(normal, np.linspace(normal[0], normal[-1], 390)).clip(0, len(normal) - 1)
     )
     rows = rows if len(ordered) > drawing.MAX_VECTOR_POINTS else np.arange(len(ordered))
     points(axes, normal[rows], ordered[rows])
     low, high = np.quantile(ordered, [0.25, 0.75])
-    slope = (high - low) / (2 * special.ndtri(0.75))
+    slope = (high - low) / (2 * critical_z(0.5))
     axes.plot(normal[[0, -1]], (low + high) / 2 + slope * normal[[0, -1]], color=GREY, linewidth=1)
     axes.set(xlabel="Normal quantile", ylabel="Residual quantile")
 
