@@ -1,6 +1,7 @@
 """arfflin's learners as scikit-learn estimators."""
 
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any, Self
 
 import numpy as np
@@ -55,11 +56,11 @@ class _Wrapper:
             y = column_or_1d(check_array(y, ensure_2d=False, dtype=None), warn=True)
             return Dataset.from_pandas(X), y
         X, y = validate_data(self, X, y, ensure_all_finite="allow-nan", dtype=np.float64)
-        return self._numbers(X), y
+        return Dataset.from_columns(self._attributes(X), X.T), y
 
-    def _numbers(self, X: Any) -> Dataset:
+    def _attributes(self, X: Any) -> tuple[Attribute, ...]:
         names = getattr(self, "feature_names_in_", [f"x{n + 1}" for n in range(X.shape[1])])
-        return Dataset.from_columns(list(map(Attribute, names)), X.T)
+        return _numeric_attributes(tuple(names))
 
     def _fit(
         self, predictors: Dataset, labels: tuple[str, ...], y: Any, sample_weight: Any, weights: Any
@@ -102,7 +103,18 @@ class _Wrapper:
             validate_data(self, X, reset=False, skip_check_array=True)
             return self.model_.predict(Dataset.from_pandas(X))
         X = validate_data(self, X, reset=False, ensure_all_finite="allow-nan", dtype=np.float64)
-        return self.model_.predict(self._numbers(X))
+        return self.model_.predict(self._with_unknown_class(X))
+
+    def _with_unknown_class(self, X: Any) -> Dataset:
+        """Return `X` (rows, features) with a class, so that its columns need no matching."""
+        attributes = (*self._attributes(X), self.model_.schema.target)
+        return Dataset.from_columns(attributes, [*X.T, np.full(len(X), np.nan)])
+
+
+@lru_cache(maxsize=4)
+def _numeric_attributes(names: tuple[str, ...]) -> tuple[Attribute, ...]:
+    """Return the same objects for the same names, which a model's schema then knows at once."""
+    return tuple(map(Attribute, names))
 
 
 def _weighted(data: Dataset, sample_weight: Any) -> Dataset:

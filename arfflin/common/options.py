@@ -58,38 +58,38 @@ class Option:
     weka_default: Any
     collects: bool
 
-    @property
+    @functools.cached_property
     def long_flag(self) -> str:
         return ("--no-" if self.default is True else "--") + self.name.replace("_", "-")
 
-    @property
+    @functools.cached_property
     def flags(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys((*self.declared_flags, self.long_flag)))
 
-    @property
+    @functools.cached_property
     def required(self) -> bool:
         return self.default is dataclasses.MISSING
 
-    @property
+    @functools.cached_property
     def is_switch(self) -> bool:
         return self.hint is bool
 
-    @property
+    @functools.cached_property
     def repeats(self) -> bool:
         return typing.get_origin(_plain(self.hint)) in (tuple, list)
 
-    @property
+    @functools.cached_property
     def item_type(self) -> Any:
         """The type of one value, without `| None` and without the tuple around it."""
         hint = _plain(self.hint)
         return _plain(typing.get_args(hint)[0]) if self.repeats else hint
 
-    @property
+    @functools.cached_property
     def nests(self) -> bool:
         """Whether a value is itself a set of options, such as the learner after `-W`."""
         return isinstance(self.item_type, type) and issubclass(self.item_type, Options)
 
-    @property
+    @functools.cached_property
     def choices(self) -> tuple[Any, ...]:
         if isinstance(self.item_type, enum.EnumType):
             return tuple(member.value for member in self.item_type)  # type: ignore[var-annotated]
@@ -98,10 +98,19 @@ class Option:
 
     def checked(self, value: Any) -> Any:
         """`value` as the declared type. Text, as a command line gives it, is parsed."""
-        if isinstance(value, np.generic | np.ndarray):
-            value = value.tolist()
         if value is None and self.default is None:
             return None
+        if value is self.default and not self.nests:
+            return self._checked_default
+        return self._converted(value)
+
+    @functools.cached_property
+    def _checked_default(self) -> Any:
+        return self._converted(self.default)
+
+    def _converted(self, value: Any) -> Any:
+        if isinstance(value, np.generic | np.ndarray):
+            value = value.tolist()
         if not self.repeats:
             return self._checked_item(value, self.hint)
         items = value if isinstance(value, list | tuple) else [value]

@@ -28,6 +28,13 @@ class Kind(StrEnum):
     RELATIONAL = "relational"
 
 
+# Wide data asks for the kind of each of many attributes, and an enumeration is slow to answer.
+_NUMBERS = frozenset({Kind.NUMERIC, Kind.DATE})
+_POOLED = frozenset({Kind.STRING, Kind.RELATIONAL})
+_NOMINAL, _DATE = Kind.NOMINAL, Kind.DATE
+_KIND_TEXTS = {kind: repr(kind) for kind in Kind}
+
+
 @dataclass(frozen=True, slots=True)
 class Spelling:
     """How a table wrote a column, so that a test file is read as its training file was."""
@@ -44,7 +51,7 @@ class Spelling:
     """For labels that a table now gives as dates or numbers, the value of each."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, repr=False)
 class Attribute:
     """The description of one column: its name, its type and, if it is nominal, its labels."""
 
@@ -56,37 +63,46 @@ class Attribute:
     weight: float = 1.0
     children: tuple["Attribute", ...] = ()
     """The columns inside a relational attribute."""
-    unit: str = field(default="", compare=False, repr=False)
+    unit: str = field(default="", compare=False)
     """What stood beside each number in a table, such as kg or %."""
-    spelling: Spelling = field(default=Spelling(), compare=False, repr=False)
-    is_identifier: bool | None = field(default=None, compare=False, repr=False)
+    spelling: Spelling = field(default=Spelling(), compare=False)
+    is_identifier: bool | None = field(default=None, compare=False)
     """Whether the column only names its rows, or None while that is undecided. It is decided once
     for a training set, so that all folds and inner learners agree."""
-    role: str = field(default="", compare=False, repr=False)
+    role: str = field(default="", compare=False)
     """Whether the column is the rows' "group" or their "time", by which folds are then made."""
-    is_omitted: bool = field(default=False, compare=False, repr=False)
+    is_omitted: bool = field(default=False, compare=False)
     """Whether it is marked as an identifier only because a formula does not use it."""
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "kind", Kind(self.kind))
-        object.__setattr__(self, "labels", tuple(self.labels))
-        if self.kind is Kind.DATE and self.date_format is None:
+        if type(self.kind) is not Kind:
+            object.__setattr__(self, "kind", Kind(self.kind))
+        if type(self.labels) is not tuple:
+            object.__setattr__(self, "labels", tuple(self.labels))
+        if self.kind is _DATE and self.date_format is None:
             object.__setattr__(self, "date_format", ISO_DATE_TIME)
+
+    def __repr__(self) -> str:
+        # A dataset's hash covers this text, and model files and journals hold such hashes.
+        return (
+            f"Attribute(name={self.name!r}, kind={_KIND_TEXTS[self.kind]}, labels={self.labels!r}, "
+            f"date_format={self.date_format!r}, weight={self.weight!r}, children={self.children!r})"
+        )
 
     @property
     def is_number(self) -> bool:
         """Whether the attribute is numeric or a date, which counts milliseconds since 1970."""
-        return self.kind is Kind.NUMERIC or self.kind is Kind.DATE
+        return self.kind in _NUMBERS
 
     @property
     def is_nominal(self) -> bool:
         """Whether each value is one of `labels`."""
-        return self.kind is Kind.NOMINAL
+        return self.kind is _NOMINAL
 
     @property
     def is_pooled(self) -> bool:
         """Whether the values are strings or nested tables, which are kept in `Dataset.pools`."""
-        return self.kind is Kind.STRING or self.kind is Kind.RELATIONAL
+        return self.kind in _POOLED
 
 
 def categories(attribute: Attribute, pools: Pools) -> Sequence[Any]:

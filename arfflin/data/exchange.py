@@ -46,12 +46,29 @@ def pop_weights(frame: pd.DataFrame, name: str) -> tuple[pd.DataFrame, Floats]:
 
 def from_pandas(frame: pd.DataFrame) -> list[Column]:
     """Return each column of a DataFrame as an attribute and its values."""
-    names = pd.Index([str(name) for name in frame.columns])
-    if not len(names):
+    names = list(map(str, frame.columns.tolist()))
+    if not names:
         raise DataError("the DataFrame has no columns")
-    if names.has_duplicates:
-        raise DataError(f"two columns are called {quote(names[names.duplicated()][0])}; rename one")
-    return [_encode(name, frame.iloc[:, index]) for index, name in enumerate(names)]
+    if len(set(names)) < len(names):
+        repeated = names[pd.Index(names).duplicated().argmax()]
+        raise DataError(f"two columns are called {quote(repeated)}; rename one")
+    plain = _plain_numbers(frame)
+    return [
+        (Attribute(name), plain[index]) if index in plain else _encode(name, frame.iloc[:, index])
+        for index, name in enumerate(names)
+    ]
+
+
+def _plain_numbers(frame: pd.DataFrame) -> dict[int, Floats]:
+    """Return the columns of numpy's numbers that floats hold, by index, taken out all at once."""
+    kinds = [dtype.kind if isinstance(dtype, np.dtype) else "O" for dtype in frame.dtypes.tolist()]
+    indices = [index for index, kind in enumerate(kinds) if kind in "fiu"]
+    numbers = frame if len(indices) == len(kinds) else frame.iloc[:, indices]
+    return {
+        index: column
+        for index, column in zip(indices, numbers.to_numpy(dtype=float).T, strict=True)
+        if kinds[index] == "f" or np.abs(column).max(initial=0) < 2**53
+    }
 
 
 def _encode(name: str, series: pd.Series) -> Column:
@@ -114,9 +131,10 @@ def _nominal(name: str, codes: Any, labels: Any) -> Column:
 def numpy_frame(X: ArrayLike, y: ArrayLike | None, names: Sequence[str] | None) -> pd.DataFrame:
     """Return `X`, of shape (rows, columns), and `y`, of shape (rows,), as one DataFrame."""
     try:
-        frame = pd.DataFrame(np.asarray(X, dtype=float)).rename(columns=lambda at: f"x{at + 1}")
+        frame = pd.DataFrame(np.asarray(X, dtype=float), copy=False)
     except ValueError:
         raise DataError("X must be a table of numbers; for text, use from_pandas") from None
+    frame.columns = pd.Index([f"x{at + 1}" for at in range(frame.shape[1])], dtype=object)
     if y is not None:
         if np.shape(y) != (len(frame),):
             raise DataError(f"y has the shape {np.shape(y)}, and X has {len(frame)} rows")

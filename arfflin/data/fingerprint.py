@@ -17,7 +17,8 @@ from arfflin.data.attribute import Attribute, Pools
 
 Sums = NDArray[np.uint64]
 
-_BLOCK_ROWS = 32_768
+_BLOCK_CELLS = 32_768
+"""So many cells are hashed at a time, which keeps them in the processor's cache."""
 _HALF = np.uint64(32)
 
 
@@ -42,20 +43,29 @@ def column_sums(data: Columns, first_row: int = 0) -> Sums:
     """
     sums = np.zeros(len(data.attributes) + 1, dtype=np.uint64)
     multipliers = _multipliers(first_row, len(data.weights))
-    if is_sparse := not isinstance(data.values, np.ndarray):
+    if not isinstance(data.values, np.ndarray):
         terms = np.r_[np.uint64(0), _fold_bits(data.values.data) * multipliers[data.values.indices]]
         sums[:-1] = np.diff(terms.cumsum()[data.values.indptr])
-    for start in range(0, len(data.weights), _BLOCK_ROWS):
-        rows = slice(start, start + _BLOCK_ROWS)
-        columns = [] if is_sparse else data.values[rows].T
-        found = [
-            _fold_bits(column) @ multipliers[rows] for column in [*columns, data.weights[rows]]
-        ]
-        sums[-len(found) :] += np.array(found)
+    else:
+        sums[:-1] = _dense_sums(data.values, multipliers)
+    sums[-1:] = _dense_sums(data.weights[:, None], multipliers)
     for index, attribute in enumerate(data.attributes):
         if attribute.is_pooled:
             hashes = np.array([*map(_hash, data.pools[attribute.name]), 0], dtype=np.uint64)
             sums[index] = hashes[integer_codes(data.column(index))] @ multipliers
+    return sums
+
+
+def _dense_sums(values: Floats, multipliers: Sums) -> Sums:
+    """Return the sums (columns,) of `values` (rows, columns), for `multipliers` (rows,)."""
+    sums = np.zeros(values.shape[1], dtype=np.uint64)
+    height = max(min(len(values), _BLOCK_CELLS), 1)
+    width = _BLOCK_CELLS // height
+    for top in range(0, len(values), height):
+        rows = slice(top, top + height)
+        for left in range(0, len(sums), width):
+            columns = slice(left, left + width)
+            sums[columns] += _fold_bits(values[rows, columns].T) @ multipliers[rows]
     return sums
 
 

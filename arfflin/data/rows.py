@@ -79,13 +79,14 @@ def _as_frame(data: Any) -> Any:
 
 
 def _select(frame: Any, wanted: Sequence[str]) -> Any:
-    names = [str(name) for name in frame.columns]
+    names = list(map(str, frame.columns.tolist()))
     matched = {names[index] for index in match_texts(wanted, names) if index is not None}
     if not matched:
         raise DataError(
             f"the data has none of the columns {quote_list(wanted)}; add or rename them"
         )
-    return frame.loc[:, [name in matched for name in names]]
+    is_wanted = [name in matched for name in names]
+    return frame if all(is_wanted) else frame.loc[:, is_wanted]
 
 
 def as_rows(data: Any, target: int | str | None = None) -> Rows:

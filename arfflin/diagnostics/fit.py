@@ -1,21 +1,25 @@
 """A linear regression together with its training rows."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from arfflin.common.arrays import Floats, Integers, Mask
+from arfflin.common.parallel import thread_map
 from arfflin.core.model import Model
 from arfflin.core.view import LinearView
 from arfflin.data.attribute import Attribute
 from arfflin.data.dataset import Dataset
 from arfflin.linear.design import Design, term_matrix
+from arfflin.linear.factor import r_factor
 from arfflin.linear.inference import Inference, one_minus_leverage
 from arfflin.linear.numerics import column_norms, ratio
 from arfflin.linear.selection import solve_ridge
 from arfflin.linear.summary import Layout, summarise
 
+BLOCK_CELLS = 250_000
 NOT_LEAST_SQUARES = "the coefficients were not fitted by least squares"
 
 
@@ -87,8 +91,49 @@ class Fit:
 
     @cached_property
     def _one_minus_leverage(self) -> Floats:
-        inference = self.inference
-        return one_minus_leverage(inference.whitened(self.terms, self.weights)[:, : inference.rank])
+        def of_rows(rows: slice) -> Floats:
+            return one_minus_leverage(self.inference.whitened(self.terms[rows], self.weights[rows]))
+
+        return np.concatenate(self._by_block(of_rows))
+
+    def _by_block(self, work: Callable[[slice], Floats]) -> list[Floats]:
+        """Return `work` of each slice of the rows. Whole copies of the terms would be slower."""
+        rows, columns = self.terms.shape
+        step = max(BLOCK_CELLS // (columns + 1), 32 * columns)
+        return list(thread_map(work, (slice(at, at + step) for at in range(0, rows, step))))
+
+    @cached_property
+    def means(self) -> Floats:
+        """The weighted means of the terms, of shape (terms,)."""
+        if self.inference.has_intercept:
+            return self.inference.centre
+        return np.asarray(self.weights / self.weights.sum() @ self.terms)
+
+    def factor_with(self, extra: Floats, weights: Floats) -> Floats:
+        """Return the R factor of the weighted columns [1, terms - means, extra].
+
+        `extra` has the shape (rows, any), and `weights` (rows,).
+        """
+        means, end = self.means, 1 + self.terms.shape[1]
+
+        def of_rows(rows: slice) -> Floats:
+            block = np.empty((len(weights[rows]), end + extra.shape[1]), order="F")
+            block[:, 0], block[:, end:] = 1, extra[rows]
+            np.subtract(self.terms[rows], means, out=block[:, 1:end])
+            if (weights[rows] != 1).any():
+                block *= np.sqrt(weights[rows])[:, None]
+            return np.asarray(r_factor(block))
+
+        return np.asarray(np.linalg.qr(np.vstack(self._by_block(of_rows)), mode="r"))
+
+    @cached_property
+    def factor(self) -> Floats:
+        """The R factor of the weighted columns [1, terms - means], with 1 + terms columns."""
+        return self.factor_with(self.terms[:, :0], self.weights)
+
+    def factor_about(self, centre: Floats | float) -> Floats:
+        """Return a few rows with the cross-products of the weighted `terms - centre`."""
+        return self.factor[:, 1:] + self.factor[:, :1] * (self.means - centre)
 
     @cached_property
     def leverage(self) -> Floats:

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import special
 
 from arfflin.common.arrays import Floats, Integers
 from arfflin.diagnostics.fit import Fit
+from arfflin.linear.distributions import chi_squared_tail
 from arfflin.linear.numerics import column_norms, ratio
 
 SINGULAR = 1e-13
@@ -20,11 +20,6 @@ class Test:
     p: float = np.nan
 
 
-def _qr_factor(columns: Floats, weights: Floats) -> Floats:
-    """Return R of the QR factorisation of the weighted columns."""
-    return np.asarray(np.linalg.qr(columns * np.sqrt(weights)[:, None], mode="r"))
-
-
 def variance_inflation(fit: Fit) -> Floats:
     """Return 1 / (1 − R²) of each term on the others, of shape (terms,).
 
@@ -35,9 +30,8 @@ def variance_inflation(fit: Fit) -> Floats:
     if not fit.terms.shape[1]:
         return np.zeros(0)
     if inference.has_intercept or len(members := _terms_of_constant(fit)) < 2:
-        return _inflation(_qr_factor(fit.terms - inference.centre, fit.weights))
-    centred = fit.terms - np.average(fit.terms, axis=0, weights=fit.weights)
-    factor, (first, second) = _qr_factor(centred, fit.weights), members[:2]
+        return _inflation(fit.factor_about(inference.centre))
+    factor, (first, second) = fit.factor[:, 1:], members[:2]
     # The same model with an intercept has the first member as its reference, and no term for it.
     # That member's own VIF comes from making the second the reference.
     own = _inflation(np.delete(factor, second, axis=1))[first]
@@ -46,7 +40,7 @@ def variance_inflation(fit: Fit) -> Floats:
 
 def _terms_of_constant(fit: Fit) -> Integers:
     """Return the indices of the terms that combine to a constant, or none if no terms do."""
-    factor = _qr_factor(np.column_stack([fit.terms, np.ones(len(fit.terms))]), fit.weights)
+    factor = np.column_stack([fit.factor_about(0), fit.factor[:, 0]])
     factor = factor / column_norms(factor)
     terms, constant = factor[:, :-1], factor[:, -1]
     coefficients = np.linalg.lstsq(terms, constant, rcond=SINGULAR)[0]
@@ -65,8 +59,8 @@ def _inflation(factor: Floats) -> Floats:
 
 def condition_numbers(fit: Fit) -> tuple[float, float]:
     """Return the design matrix's condition number, as it is and with unit-length columns."""
-    ones = [np.ones(len(fit.terms))] if fit.inference.has_intercept else []
-    factor = _qr_factor(np.column_stack([*ones, fit.terms]), fit.weights)
+    ones = [fit.factor[:, 0]] if fit.inference.has_intercept else []
+    factor = np.column_stack([*ones, fit.factor_about(0)])
     if not factor.size or len(factor) < factor.shape[1]:
         return np.nan, np.nan
     scaled = float(np.linalg.cond(factor / column_norms(factor)))
@@ -82,7 +76,7 @@ def jarque_bera(residuals: Floats) -> tuple[Test, float, float]:
         float(squares @ squares) / len(scaled),
     )
     statistic = len(scaled) / 6 * (skewness**2 + (kurtosis - 3) ** 2 / 4)
-    return Test(statistic, float(special.chdtrc(2, statistic))), skewness, kurtosis
+    return Test(statistic, chi_squared_tail(statistic, 2)), skewness, kurtosis
 
 
 def breusch_pagan(fit: Fit) -> Test:
@@ -91,16 +85,18 @@ def breusch_pagan(fit: Fit) -> Test:
     This is Koenker's form, which needs no normal residuals: n·R² of their squares on the terms.
     """
     squares = np.square(fit.scaled_residuals)
-    centred, terms = squares - squares.mean(), fit.terms - fit.terms.mean(axis=0)
-    terms = terms[:, np.ptp(fit.terms, axis=0) > 0]
-    if not terms.shape[1] or column_norms(centred) <= 1e-12 * column_norms(squares):
+    centred, varies = squares - squares.mean(), np.ptp(fit.terms, axis=0) > 0
+    if not varies.any() or np.linalg.norm(centred) <= 1e-12 * np.linalg.norm(squares):
         return Test()
+    # Without its first row and column, the factor is that of the columns about their means.
+    factor = fit.factor_with(centred[:, None], np.ones(len(centred)))[1:, 1:]
+    terms, centred = factor[:, :-1][:, varies], factor[:, -1]
     terms /= column_norms(terms)
     slopes, _, rank, _ = np.linalg.lstsq(terms, centred, rcond=SINGULAR)
     statistic = len(squares) * float(column_norms(terms @ slopes) / column_norms(centred)) ** 2
-    return Test(statistic, float(special.chdtrc(rank, statistic)))
+    return Test(statistic, chi_squared_tail(statistic, int(rank)))
 
 
 def durbin_watson(residuals: Floats) -> float:
-    """Return the Durbin-Watson statistic of `residuals`, of shape (rows,)."""
-    return float(ratio(column_norms(np.diff(residuals)), column_norms(residuals))) ** 2
+    """Return the Durbin-Watson statistic of scaled `residuals`, of shape (rows,)."""
+    return float(ratio(np.square(np.diff(residuals)).sum(), np.square(residuals).sum()))

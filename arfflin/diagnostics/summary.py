@@ -99,6 +99,9 @@ def _most_influential(fit: Fit) -> tuple[Influence, ...]:
     if not fit.has_errors:
         return ()
     defined = np.flatnonzero(~np.isnan(fit.cooks_distance))
+    if len(defined) > ROWS_LISTED:  # Only the largest need sorting.
+        distances = fit.cooks_distance[defined]
+        defined = defined[distances >= np.partition(distances, -ROWS_LISTED)[-ROWS_LISTED]]
     order = defined[np.argsort(-fit.cooks_distance[defined], kind="stable")[:ROWS_LISTED]]
     columns = fit.rows, fit.leverage, fit.studentised, fit.cooks_distance
     return tuple(map(Influence, *(column[order].tolist() for column in columns)))

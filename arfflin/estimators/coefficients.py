@@ -30,6 +30,8 @@ def regression_coefficients(model: Model, data: Dataset) -> tuple[Floats, float]
 
 def _line(x: Floats, y: Floats) -> tuple[float, float] | None:
     """Return the slope and the intercept that give `y` from the known `x`, if there are any."""
+    if (x == y).all():
+        return 1.0, 0.0
     x, y = x[~np.isnan(x)], y[~np.isnan(x)]
     if not len(x):
         return 0.0, 0.0

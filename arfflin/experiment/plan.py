@@ -146,6 +146,7 @@ def _load_plugin(path: Path) -> None:
 
 def _specs(settings: Settings, file: str) -> list[LearnerSpec]:
     found: dict[str, LearnerSpec] = {}
+    names: set[str] = set()
     for number, item in enumerate(settings.learners):
         with at_key(file, f"learners[{number}]"):
             for spec in specs_of(item, settings.as_weka):
@@ -153,9 +154,11 @@ def _specs(settings: Settings, file: str) -> list[LearnerSpec]:
                 list(map(parse, outermost_formulas(spec.learner)))
                 if spec.identity in found:
                     note(f"{file}: {spec.name} is listed twice, and is run once")
-                elif any(spec.name == other.name for other in found.values()):
+                    continue
+                if spec.name in names:
                     raise UsageError(f"two learners are called {spec.name}; give one a label")
-                found.setdefault(spec.identity, spec)
+                found[spec.identity] = spec
+                names.add(spec.name)
     return list(found.values())
 
 
