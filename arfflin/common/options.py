@@ -13,6 +13,7 @@ import msgspec
 import numpy as np
 
 from arfflin.common.errors import UsageError, did_you_mean
+from arfflin.common.frozen import make_frozen
 
 _KIND_NAMES = {int: "a whole number", float: "a number", str: "text", bool: "true or false"}
 
@@ -168,9 +169,9 @@ class Options:
     """An immutable set of options, validated when it is made."""
 
     def __init_subclass__(cls) -> None:
-        # Making a dataclass is slow, and a class that adds no option can use its parent's.
+        # A class that adds no option can use its parent's fields.
         if own_fields(cls) or cls.__bases__ == (Options,) or len(cls.__bases__) > 1:
-            dataclasses.dataclass(frozen=True, kw_only=True)(cls)
+            make_frozen(cls, eq=True)
 
     def __setattr__(self, name: str, value: Any) -> None:
         raise dataclasses.FrozenInstanceError(f"cannot assign to field {name!r}")

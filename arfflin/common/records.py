@@ -2,11 +2,12 @@
 
 import dataclasses
 from collections.abc import Mapping
-from typing import Any, ClassVar, Self, dataclass_transform
+from typing import Any, ClassVar, NamedTuple, Self, dataclass_transform
+
+from arfflin.common.frozen import make_frozen
 
 
-@dataclasses.dataclass(frozen=True)
-class StoredNames:
+class StoredNames(NamedTuple):
     """What a model file calls a record's class, and those of its fields that have other names."""
 
     type_name: str
@@ -27,7 +28,7 @@ class Record:
     _stored_names: ClassVar[StoredNames] = StoredNames("", {})
 
     def __init_subclass__(cls, stored_as: str = "", stored_fields: Mapping[str, str] = {}) -> None:
-        dataclasses.dataclass(frozen=True, kw_only=True, eq=False)(cls)
+        make_frozen(cls, eq=False)
         prefix = "arfflin." if cls.__module__.startswith("arfflin.") else ""
         name = prefix + (stored_as or cls.__name__)
         cls._stored_names = StoredNames(name, {**cls._stored_names.fields, **stored_fields})

@@ -109,7 +109,7 @@ class Fit:
             return self.inference.centre
         return np.asarray(self.weights / self.weights.sum() @ self.terms)
 
-    def factor_with(self, extra: Floats, weights: Floats) -> Floats:
+    def _factor_with(self, extra: Floats, weights: Floats) -> Floats:
         """Return the R factor of the weighted columns [1, terms - means, extra].
 
         `extra` has the shape (rows, any), and `weights` (rows,).
@@ -129,7 +129,15 @@ class Fit:
     @cached_property
     def factor(self) -> Floats:
         """The R factor of the weighted columns [1, terms - means], with 1 + terms columns."""
-        return self.factor_with(self.terms[:, :0], self.weights)
+        if (self.weights == 1).all():
+            return self.factor_with_squares[: 1 + self.terms.shape[1], :-1]
+        return self._factor_with(self.terms[:, :0], self.weights)
+
+    @cached_property
+    def factor_with_squares(self) -> Floats:
+        """The R factor of the unweighted [1, terms - means, centred squares of the residuals]."""
+        squares = np.square(self.scaled_residuals) if self.has_errors else np.zeros(len(self.rows))
+        return self._factor_with((squares - squares.mean())[:, None], np.ones(len(squares)))
 
     def factor_about(self, centre: Floats | float) -> Floats:
         """Return a few rows with the cross-products of the weighted `terms - centre`."""

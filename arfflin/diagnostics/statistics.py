@@ -89,7 +89,7 @@ def breusch_pagan(fit: Fit) -> Test:
     if not varies.any() or np.linalg.norm(centred) <= 1e-12 * np.linalg.norm(squares):
         return Test()
     # Without its first row and column, the factor is that of the columns about their means.
-    factor = fit.factor_with(centred[:, None], np.ones(len(centred)))[1:, 1:]
+    factor = fit.factor_with_squares[1:, 1:]
     terms, centred = factor[:, :-1][:, varies], factor[:, -1]
     terms /= column_norms(terms)
     slopes, _, rank, _ = np.linalg.lstsq(terms, centred, rcond=SINGULAR)
