@@ -105,7 +105,8 @@ def _arguments() -> list[str]:
         return sys.argv[1:]
     from glob import glob
 
-    return [path for word in sys.argv[1:] for path in glob(word, recursive=True) or [word]]
+    found = (glob(word, recursive=True) or [word] for word in sys.argv[1:])  # noqa: PTH207
+    return [word for words in found for word in words]
 
 
 def main(words: list[str] | None = None) -> None:

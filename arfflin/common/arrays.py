@@ -36,3 +36,13 @@ def require_array(array: Any, kind: str, *shape: int | None) -> tuple[int, ...]:
     if not np.isfinite(array).all():
         raise ValueError("an array is not finite")
     return array.shape
+
+
+def distinct(values: NDArray[Any]) -> NDArray[Any]:
+    """Return the sorted, distinct numbers among `values` (rows,), with any NaN once, last.
+
+    Plain `np.unique` would import numpy.ma, which is a twentieth of a small run.
+    """
+    ordered = np.sort(values)
+    is_new = (ordered[1:] != ordered[:-1]) & ~np.isnan(ordered[:-1])
+    return np.concatenate([ordered[:1], ordered[1:][is_new]])

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from arfflin.common.arrays import distinct
 from arfflin.common.errors import quote_list
 from arfflin.data.attribute import Attribute, Kind, decode
 from arfflin.data.dataset import Dataset
@@ -106,10 +107,10 @@ def _unique_values(indices: Sequence[int], block: Dataset) -> list[tuple[int, ND
     for index in indices:
         column = block.column(index)
         known = column[~np.isnan(column)]
-        distinct: NDArray[Any] = np.unique(known)
+        values = distinct(known)
         if block.attributes[index].kind is Kind.STRING:  # Each block may have its own pool.
-            distinct = decode(distinct, block.pools[block.names[index]])
-        found.append((len(known), distinct))
+            values = decode(values, block.pools[block.names[index]])
+        found.append((len(known), values))
     return found
 
 
@@ -121,7 +122,7 @@ def _is_identifier(
     if attribute.kind is not Kind.NUMERIC:
         labels = len(set(joined.tolist()))
         return rows >= MIN_ROWS and labels >= MIN_LABELS and 2 * labels > known
-    values = np.unique(joined)
+    values = distinct(joined)
     # Beyond 2**53 neighbouring numbers are one double, so they only seem to repeat.
     repeats = len(values) < known and np.abs(values).max() < 2.0**53
     if known < 2 or repeats or (values != np.rint(values)).any():

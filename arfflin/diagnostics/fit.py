@@ -109,17 +109,16 @@ class Fit:
             return self.inference.centre
         return np.asarray(self.weights / self.weights.sum() @ self.terms)
 
-    def _factor_with(self, extra: Floats, weights: Floats) -> Floats:
-        """Return the R factor of the weighted columns [1, terms - means, extra].
-
-        `extra` has the shape (rows, any), and `weights` (rows,).
-        """
-        means, end = self.means, 1 + self.terms.shape[1]
+    def _factor(self, weights: Floats) -> Floats:
+        """Return the R factor of [1, terms - means, centred squared residuals], for `weights`."""
+        squares = np.square(self.scaled_residuals) if self.has_errors else np.zeros(len(weights))
+        squares -= squares.mean()
+        means = self.means
 
         def of_rows(rows: slice) -> Floats:
-            block = np.empty((len(weights[rows]), end + extra.shape[1]), order="F")
-            block[:, 0], block[:, end:] = 1, extra[rows]
-            np.subtract(self.terms[rows], means, out=block[:, 1:end])
+            block = np.empty((len(weights[rows]), len(means) + 2), order="F")
+            block[:, 0], block[:, -1] = 1, squares[rows]
+            np.subtract(self.terms[rows], means, out=block[:, 1:-1])
             if (weights[rows] != 1).any():
                 block *= np.sqrt(weights[rows])[:, None]
             return np.asarray(r_factor(block))
@@ -129,15 +128,14 @@ class Fit:
     @cached_property
     def factor(self) -> Floats:
         """The R factor of the weighted columns [1, terms - means], with 1 + terms columns."""
-        if (self.weights == 1).all():
-            return self.factor_with_squares[: 1 + self.terms.shape[1], :-1]
-        return self._factor_with(self.terms[:, :0], self.weights)
+        is_weighted = (self.weights != 1).any()
+        whole = self._factor(self.weights) if is_weighted else self.factor_with_squares
+        return whole[: 1 + self.terms.shape[1], :-1]
 
     @cached_property
     def factor_with_squares(self) -> Floats:
         """The R factor of the unweighted [1, terms - means, centred squares of the residuals]."""
-        squares = np.square(self.scaled_residuals) if self.has_errors else np.zeros(len(self.rows))
-        return self._factor_with((squares - squares.mean())[:, None], np.ones(len(squares)))
+        return self._factor(np.ones(len(self.rows)))
 
     def factor_about(self, centre: Floats | float) -> Floats:
         """Return a few rows with the cross-products of the weighted `terms - centre`."""

@@ -20,6 +20,12 @@ class Test:
     p: float = np.nan
 
 
+def _unit_columns(factor: Floats) -> Floats:
+    """Return `factor` with columns of length 1. A column of zeros stays as it is."""
+    norms = column_norms(factor)
+    return factor / np.where(norms > 0, norms, 1)
+
+
 def variance_inflation(fit: Fit) -> Floats:
     """Return 1 / (1 − R²) of each term on the others, of shape (terms,).
 
@@ -41,7 +47,7 @@ def variance_inflation(fit: Fit) -> Floats:
 def _terms_of_constant(fit: Fit) -> Integers:
     """Return the indices of the terms that combine to a constant, or none if no terms do."""
     factor = np.column_stack([fit.factor_about(0), fit.factor[:, 0]])
-    factor = factor / column_norms(factor)
+    factor = _unit_columns(factor)
     terms, constant = factor[:, :-1], factor[:, -1]
     coefficients = np.linalg.lstsq(terms, constant, rcond=SINGULAR)[0]
     is_exact = column_norms(constant - terms @ coefficients) < 1e-10
@@ -50,7 +56,7 @@ def _terms_of_constant(fit: Fit) -> Integers:
 
 def _inflation(factor: Floats) -> Floats:
     """Return each column's inflation, which is NaN for one that follows exactly from others."""
-    _, singular_values, vt = np.linalg.svd(factor / column_norms(factor))
+    _, singular_values, vt = np.linalg.svd(_unit_columns(factor))
     singular_values = np.r_[singular_values, np.zeros(len(vt) - len(singular_values))]
     is_null = singular_values < SINGULAR
     inflation = np.square(vt[~is_null] / singular_values[~is_null, None]).sum(axis=0)
@@ -63,7 +69,7 @@ def condition_numbers(fit: Fit) -> tuple[float, float]:
     factor = np.column_stack([*ones, fit.factor_about(0)])
     if not factor.size or len(factor) < factor.shape[1]:
         return np.nan, np.nan
-    scaled = float(np.linalg.cond(factor / column_norms(factor)))
+    scaled = float(np.linalg.cond(_unit_columns(factor)))
     return (float(np.linalg.cond(factor)), scaled) if scaled < 1 / SINGULAR else (np.nan, np.nan)
 
 
@@ -91,7 +97,7 @@ def breusch_pagan(fit: Fit) -> Test:
     # Without its first row and column, the factor is that of the columns about their means.
     factor = fit.factor_with_squares[1:, 1:]
     terms, centred = factor[:, :-1][:, varies], factor[:, -1]
-    terms /= column_norms(terms)
+    terms = _unit_columns(terms)
     slopes, _, rank, _ = np.linalg.lstsq(terms, centred, rcond=SINGULAR)
     statistic = len(squares) * float(column_norms(terms @ slopes) / column_norms(centred)) ** 2
     return Test(statistic, chi_squared_tail(statistic, int(rank)))

@@ -101,6 +101,8 @@ def _alike_labels(labels: Sequence[str]) -> list[str]:
 
 
 def _is_identifier(attribute: Attribute, column: Floats) -> bool:
+    if len(column) and column[0] % 1 > 0:  # Most measurements show themselves at once.
+        return False
     values = column[~np.isnan(column)]
     if len(values) < 5 or attribute.kind not in (Kind.NOMINAL, Kind.NUMERIC) or (values % 1).any():
         return False

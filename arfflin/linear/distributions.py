@@ -37,8 +37,6 @@ def normal_cdf(z: Floats) -> Floats:
 
 def normal_quantiles(probabilities: Floats) -> Floats:
     """Return the standard normal quantiles of `probabilities` (values,), which lie in (0, 1)."""
-    if len(probabilities) > FEW_NORMAL_VALUES:
-        return np.asarray(_special().ndtri(probabilities))
     from statistics import NormalDist
 
     return np.array(list(map(NormalDist().inv_cdf, probabilities.tolist())))

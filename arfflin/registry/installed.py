@@ -6,10 +6,11 @@ only where some package other than arfflin may have one for us.
 
 import functools
 import importlib
-import os
 import sys
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from importlib.machinery import PathFinder
+from pathlib import Path
 from typing import Any, NamedTuple
 
 GROUP_PREFIX = "arfflin."
@@ -64,14 +65,11 @@ def _own_points_if_alone() -> list[OwnPoint]:
 
 def _declarations() -> Iterator[tuple[str, bytes]]:
     """Yield the name and the entry_points.txt of each package that has one, in the path's order."""
-    for folder in sys.path:
-        for name in os.listdir(folder or ".") if os.path.exists(folder or ".") else ():
-            if name.lower().endswith((".dist-info", "egg-info")):
-                try:
-                    with open(os.path.join(folder, name, "entry_points.txt"), "rb", 0) as file:
-                        yield name.rpartition(".")[0].partition("-")[0], file.read()
-                except (FileNotFoundError, NotADirectoryError):
-                    continue
+    for folder in filter(Path.exists, map(Path, sys.path)):
+        for path in folder.iterdir():
+            if path.name.lower().endswith((".dist-info", "egg-info")):
+                with suppress(FileNotFoundError, NotADirectoryError):
+                    yield path.stem.partition("-")[0], (path / "entry_points.txt").read_bytes()
 
 
 def _parse(text: str) -> Iterator[OwnPoint]:

@@ -48,7 +48,7 @@ class Registry(Generic[C]):
         return [p for p in self._installed if p.name == name and is_built_in(p.module) == built_in]
 
     def _load_modules(self) -> None:
-        for point in (point for point in self._installed if point.name == WHOLE_MODULE):
+        for point in [point for point in self._installed if point.name == WHOLE_MODULE]:
             with plugin_errors(f"{_package_of(point)} cannot be loaded", passing=()):
                 point.load()
 

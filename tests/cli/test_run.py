@@ -141,22 +141,6 @@ def test_every_flag_of_a_command_is_reserved_against_plugins(command, reserved):
     assert flags | {"-h", "-help", "--help"} == reserved
 
 
-def test_a_small_run_imports_no_heavy_library_and_no_other_learner(workdir):
-    script = f"import sys, arfflin.cli.main as m; m.main({CPU.split()}); print(*sys.modules)"
-    done = subprocess.run(
-        [sys.executable, "-c", script], capture_output=True, text=True, check=True
-    )
-    loaded = set(done.stdout.split())
-    assert "arfflin.learners.linear.linear_regression" in loaded
-    assert not loaded & {
-        "pandas",
-        "scipy",
-        "pyarrow",
-        "matplotlib",
-        "arfflin.learners.classic.zero_r",
-    }
-
-
 def test_standard_input_in_an_ascii_locale(workdir):
     done = subprocess.run(
         [sys.executable, "-m", "arfflin", "run", "LeastSquares", "-t", "-"],

@@ -7,6 +7,7 @@ import unicodedata
 
 import numpy as np
 
+from arfflin.common.arrays import distinct
 from arfflin.common.errors import quote, quote_list
 from arfflin.data.attribute import Attribute, Kind, Spelling
 from arfflin.formats.table.cells import ISO_DATE, WHOLE, Texts, among, chosen, matches
@@ -66,7 +67,7 @@ def _are_labels(column: Column, context: Context) -> bool:
     """Tell whether a column with words is labels, and not numbers with a few strays among them."""
     words = chosen(column.texts, column.is_given & ~column.is_number)
     numbers = np.fmin(*column.numbers.by_mark.values())[column.is_number]
-    values = np.unique(np.r_[numbers, column.tally.sample])
+    values = distinct(np.r_[numbers, column.tally.sample])
     if not len(values):
         return True
     is_run = values[0] in (0, 1) and values[-1] - values[0] < len(values) <= 3 * FEW_CODES

@@ -81,7 +81,7 @@ class Gaussian(Likelihood, stored_as="Bell"):
 
     def probabilities(self, column: np.ndarray) -> np.ndarray:
         """Return the normal mass of each value's rounding interval, of shape (rows, classes)."""
-        from arfflin.linear.distributions import normal_cdf as ndtr
+        from scipy.special import ndtr
 
         offsets, half = _rounded(column, self.precision)[:, None] - self.means, self.precision / 2
         return np.asarray(

@@ -156,9 +156,17 @@ def sample(*columns: Floats) -> Integers:
     known = np.flatnonzero(np.isfinite(columns).all(axis=0))
     if len(known) <= MAX_POINTS:
         return known
-    extremes = [np.argpartition(c[known], [10, -10])[np.r_[:10, -10:0]] for c in columns]
+    extremes = [_extremes(column[known]) for column in columns]
     chosen = np.random.default_rng(1).choice(len(known), MAX_POINTS, replace=False)
     return known[np.unique(np.concatenate([chosen, *extremes]))]
+
+
+def _extremes(values: Floats, count: int = 10) -> Integers:
+    """Return the indices of the `count` least and the `count` greatest of `values` (rows,)."""
+    # Values that are not extreme among the first few thousand need no partitioning.
+    first = np.sort(values[:MAX_POINTS])
+    rows = np.flatnonzero((values <= first[count]) | (values >= first[-count - 1]))
+    return rows[np.argpartition(values[rows], [count, -count])[np.r_[:count, -count:0]]]
 
 
 def sample_remark(rows: int) -> str:

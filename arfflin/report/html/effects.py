@@ -13,7 +13,7 @@ import numpy as np
 from arfflin.common.arrays import integer_codes
 from arfflin.diagnostics.diagnose import Diagnostics
 from arfflin.diagnostics.fit import Fit
-from arfflin.linear.numerics import root_mean_square
+from arfflin.linear.numerics import column_norms
 from arfflin.linear.significance import Estimate, significance
 
 MAX_REFERENCES = 10
@@ -51,13 +51,14 @@ def effects_of(diagnostics: Diagnostics) -> list[Effect]:
 def _effects(fit: Fit) -> Iterator[Effect]:
     """Yield the effects without their estimates."""
     terms, indicators = fit.view.terms, defaultdict(list)
+    centred = fit.factor_about(np.array([term.mean for term in terms]))
+    deviations = column_norms(centred) / np.sqrt(fit.weights.sum())
     for index, term in enumerate(terms):
         if term.labels is not None:
             indicators[term.attribute].append(index)
     for index, term in enumerate(terms):
         if term.labels is None:
-            deviation = root_mean_square(fit.terms[:, index] - term.mean, fit.weights)
-            yield Effect(term.name, (index,), deviation, is_term=True)
+            yield Effect(term.name, (index,), float(deviations[index]), is_term=True)
         elif index == indicators[term.attribute][0]:
             yield from _label_effects(fit, term.attribute, indicators[term.attribute])
 

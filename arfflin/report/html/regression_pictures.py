@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 from matplotlib.axes import Axes
 
-from arfflin.common.arrays import Floats
+from arfflin.common.arrays import Floats, distinct
 from arfflin.core.formulas import outermost_formulas, without_omitted
 from arfflin.core.model import Model
 from arfflin.core.predictions import Predictions
@@ -15,7 +15,7 @@ from arfflin.data.attribute import Kind
 from arfflin.data.dataset import Dataset
 from arfflin.diagnostics.diagnose import Diagnostics
 from arfflin.evaluation.result import Result
-from arfflin.linear.distributions import normal_quantiles
+from arfflin.linear.distributions import normal_cdf, normal_quantiles
 from arfflin.linear.significance import critical_z
 from arfflin.report.html import drawing
 from arfflin.report.html.drawing import BLUE, GREY, INK, ORANGE, Picture, points, sample
@@ -143,12 +143,14 @@ def _residuals(fitted: Floats, residuals: Floats, data: Dataset, axes: Axes) -> 
 
 def _quantiles(residuals: Floats, axes: Axes) -> None:
     ordered = np.sort(residuals[np.isfinite(residuals)])
-    normal = normal_quantiles((np.arange(len(ordered)) + 0.625) / (len(ordered) + 0.25))
-    rows = np.unique(
-        np.searchsorted(normal, np.linspace(normal[0], normal[-1], 390)).clip(0, len(normal) - 1)
-    )
-    rows = rows if len(ordered) > drawing.MAX_VECTOR_POINTS else np.arange(len(ordered))
-    points(axes, normal[rows], ordered[rows])
+    count = len(ordered)
+    rows = np.arange(count)
+    if count > drawing.MAX_VECTOR_POINTS:  # Those rows are drawn that lie evenly along the axis.
+        end = normal_quantiles(np.array([0.625 / (count + 0.25)]))[0]
+        ranks = normal_cdf(np.linspace(end, -end, 390)) * (count + 0.25) - 0.625
+        rows = distinct(np.ceil(ranks - 1e-6).astype(int).clip(0, count - 1))
+    normal = normal_quantiles((rows + 0.625) / (count + 0.25))
+    points(axes, normal, ordered[rows])
     low, high = np.quantile(ordered, [0.25, 0.75])
     slope = (high - low) / (2 * critical_z(0.5))
     axes.plot(normal[[0, -1]], (low + high) / 2 + slope * normal[[0, -1]], color=GREY, linewidth=1)

@@ -1,0 +1,65 @@
+"""What happens before a command works: finding it, and importing little."""
+
+import subprocess
+import sys
+
+import pytest
+
+from arfflin import __version__
+from arfflin.cli.main import COMMANDS
+
+HEAVY = {
+    "arfflin.formula.terms",
+    "arfflin.learners.classic.zero_r",
+    "importlib.metadata",
+    "matplotlib",
+    "pandas",
+    "pyarrow",
+    "scipy",
+    "sklearn",
+    "threadpoolctl",
+    "tomllib",
+}
+# Where a plugin is installed, importlib.metadata is rightly asked for it, so packages are hidden.
+SCRIPT = """
+import sys
+from arfflin.registry import installed
+own = [pair for pair in installed._declarations() if pair[0] == "arfflin"]
+installed._declarations = lambda: own
+from arfflin.cli.main import main
+main(sys.argv[1:])
+print(*sys.modules)
+"""
+
+
+def loaded_by(line):
+    command = [sys.executable, "-c", SCRIPT, *line.split()]
+    return set(subprocess.check_output(command, text=True).splitlines()[-1].split())
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "run LinearRegression -t datasets/cpu.arff",
+        "run LeastSquares -t small.csv -c y --diagnostics -d model.json",
+        "run Logistic -t small.csv",
+        "info small.csv",
+    ],
+)
+def test_a_small_run_imports_no_heavy_library_and_no_other_learner(write, line):
+    write(
+        "small.csv", "x,y,c\n" + "".join(f"{n % 7}.5,{n % 11},{'ab'[n % 2]}\n" for n in range(99))
+    )
+    loaded = loaded_by(line)
+    assert "numpy" in loaded
+    assert not loaded & HEAVY
+
+
+@pytest.mark.parametrize("line", ["", "--help", "-h"])
+def test_the_help_lists_the_commands_without_numpy(cli, line):
+    assert all(about in cli(line).out for about in COMMANDS.values())
+    assert "numpy" not in loaded_by(line)
+
+
+def test_the_version(cli):
+    assert cli("--version").out == f"arfflin {__version__}\n"
