@@ -34,6 +34,7 @@ _SERIAL = re.compile(
     r".*(id|no|nr|num|number|index|idx|key|serial|code)|id.*"
     r"|rows?|obs|observation|case|record|subject|patient|participant|person|respondent"
 )
+_WORD = re.compile(r"[^\W\d_]{2}")
 _TIME = re.compile(r"\b(time|date|year|quarter|month|week|day|hour|period|step)(s|id|no|nr)?\b")
 
 
@@ -89,6 +90,8 @@ def _is_candidate(attribute: Attribute) -> bool:
 
 @lru_cache(maxsize=50_000)
 def _is_named_like_one(name: str) -> bool:
+    if not _WORD.search(name):  # Such are the names of much wide data: V12, or a wavelength.
+        return False
     words = _words(name)
     return bool(_IDENTIFIER.fullmatch(words) or _SERIAL.fullmatch(words)) and not _TIME.search(
         words
