@@ -143,7 +143,7 @@ def _fit_and_test(learner: Learner, rows: Rows, testing: Testing, notes: list[st
         ""
         if resampler is None
         else "in some folds "
-        if resampler.splits.tests[1:]
+        if len(resampler.splits) > 1
         else "for the split "
     )
     departures = advice.departure_notes(in_model, notes)

@@ -9,9 +9,10 @@ from arfflin.api.evaluate import evaluate
 from arfflin.common.arrays import Floats
 from arfflin.common.errors import PluginError
 from arfflin.core.learner import Learner, summary_fit_of
-from arfflin.core.resampling import Resampling, make_splits
+from arfflin.core.resampling import Resampling, Splits, make_splits
 from arfflin.data.dataset import Dataset
 from arfflin.data.rows import Rows
+from arfflin.evaluation.leave_one_out import offered_predictions
 from arfflin.evaluation.resamplings import CrossValidation, PercentageSplit
 from arfflin.formats.save import save
 from arfflin.formats.streaming.stream import stream
@@ -66,6 +67,21 @@ def paths_agree(learner: Learner, data: Dataset) -> None:
     for name, (found, refitted) in paths.items():
         remedy = "a model must depend on its training rows alone, and refine must not change it"
         expect(agree(found, refitted), f"{name} and refitting predict differently; {remedy}")
+    _check_leave_one_out(learner, data)
+
+
+def _check_leave_one_out(learner: Learner, data: Dataset) -> None:
+    """Check that any quick leave-one-out gives what refitting gives, on some of the rows."""
+    offer = summary_fit_of(learner)
+    found = offered_predictions(learner, data) if offer else None
+    if found is None:
+        return
+    sure = np.flatnonzero(np.isfinite(found.reshape(len(data), -1)).all(axis=1))
+    for train, test in Splits.leaving_out(sure[:: len(sure) // 30 + 1], len(data)):
+        refitted = learner.fit(data.take(train)).predict(data.take(test))
+        remedy = "leave_one_out must return NaN for a row that it is not sure of"
+        problem = f"leave-one-out and refitting predict differently; {remedy}"
+        expect(agree(found[test], refitted), problem)
 
 
 def _evaluated(learner: Learner, rows: Rows, resampling: Resampling) -> Floats:
@@ -83,4 +99,4 @@ def _refitted(learner: Learner, data: Dataset, resampling: Resampling) -> Floats
     """Return the predictions of a plain `fit` on each fold, in the order that `evaluate` uses."""
     splits = make_splits(resampling, data, _SEED)
     parts = [learner.fit(data.take(train)).predict(data.take(test)) for train, test in splits]
-    return np.concatenate(parts)[np.concatenate(splits.positions).argsort()]
+    return np.concatenate(parts)[splits.positions.joined.argsort()]

@@ -12,6 +12,7 @@ from arfflin.common.arrays import Integers
 from arfflin.common.errors import DataError
 from arfflin.common.options import option
 from arfflin.common.plugin_errors import plugin_errors
+from arfflin.common.runs import Runs
 from arfflin.core.component import Component
 from arfflin.data.dataset import Dataset
 from arfflin.data.roles import GROUP, find_role, row_units
@@ -60,6 +61,15 @@ class Splits:
         """Return the same folds with their test rows in order, which are faster to gather."""
         return replace(self, tests=list(map(np.sort, self.tests)))
 
+    @classmethod
+    def leaving_out(cls, tested: Integers, rows: int) -> "Splits":
+        """Return a fold for each of the rows `tested`, which trains on all the other rows."""
+
+        def trains() -> Iterator[Integers]:
+            return (np.delete(np.arange(rows), row) for row in tested)
+
+        return cls(rows, Runs(tested, np.arange(len(tested) + 1)), trains, is_partition=True)
+
     def __len__(self) -> int:
         return len(self.tests)
 
@@ -67,33 +77,40 @@ class Splits:
         return zip(self.trains(), self.tests, strict=True)
 
     @cached_property
-    def _sizes(self) -> list[int]:
-        return list(map(len, self.tests))
+    def _runs(self) -> Runs:
+        return Runs.of(self.tests)
+
+    @property
+    def is_leave_one_out(self) -> bool:
+        """Whether each row is a fold of its own, which trains on all the others."""
+        return self.is_partition and len(self) == self.rows
 
     @cached_property
     def scored(self) -> Integers | None:
         """The row of each prediction, fold by fold, or None if they are in the rows' order."""
-        is_complete = self.is_partition and sum(self._sizes) == self.rows
-        return None if is_complete else np.concatenate(self.tests)
+        is_complete = self.is_partition and len(self._runs.joined) == self.rows
+        return None if is_complete else self._runs.joined
 
     @cached_property
-    def positions(self) -> Sequence[Integers]:
+    def positions(self) -> Runs:
         """For each fold, the indices of its predictions among all predictions."""
         if self.scored is None:
-            return self.tests
-        return np.split(np.arange(len(self.scored)), np.cumsum(self._sizes)[:-1])
+            return self._runs
+        return Runs(np.arange(len(self.scored)), self._runs.bounds)
 
     @cached_property
     def folds(self) -> Integers:
         """The fold of each prediction."""
-        return self.groups if self.scored is None else np.repeat(np.arange(len(self)), self._sizes)
+        if self.scored is None:
+            return self.groups
+        return np.repeat(np.arange(len(self)), self._runs.sizes)
 
     @cached_property
     def groups(self) -> Integers:
         """The last fold that tests each row, or `len(self)` for a row that none tests."""
         groups = np.full(self.rows, len(self), dtype=np.min_scalar_type(len(self)))
-        for fold, test in enumerate(self.tests):
-            groups[test] = fold
+        numbers = np.arange(len(self), dtype=groups.dtype)
+        groups[self._runs.joined] = np.repeat(numbers, self._runs.sizes)
         return groups
 
 
@@ -128,8 +145,12 @@ class Splitter(Resampling):
 
     splitter: Any = option("", "The splitter.")
 
-    def split(self, rows: Rows, seed: int) -> Pairs:
+    def split(self, rows: Rows, seed: int) -> Splits | Pairs:
         role, X, y = find_role(rows.header)[0], np.empty((len(rows), 0)), rows.classes.y
+        kind = type(self.splitter)
+        is_single = kind.__name__ == "LeaveOneOut" and kind.__module__.startswith("sklearn.")
+        if is_single and not role and len(rows) > 1:  # Its training sets would fill the memory.
+            return Splits.leaving_out(np.arange(len(rows)), len(rows))
         if not role:
             return self.splitter.split(X, y)
         if role == GROUP:

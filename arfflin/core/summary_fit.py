@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from arfflin.core.capabilities import require_finite
+from arfflin.common.arrays import Floats
 from arfflin.core.model import Model
 from arfflin.data.dataset import Dataset, MapBlocks
 from arfflin.data.rows import Rows
@@ -30,6 +31,9 @@ class SummaryFit:
     prepare: Transform | None = None
     """What each block of rows passes through before it is summarised. It has learned nothing from
     any row."""
+    leave_one_out: Callable[[Dataset], Floats] | None = None
+    """Returns each row's prediction by the model of all the other rows, or NaN where the row is to
+    be refitted. A wrapper that changes `fit` must change this too, or set it to None."""
 
     def prepared(self, block: Dataset) -> Dataset:
         """Return the rows that are summarised for `block`."""

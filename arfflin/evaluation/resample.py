@@ -30,6 +30,7 @@ from arfflin.core.resampling import Splits
 from arfflin.data.dataset import Dataset
 from arfflin.data.rows import Rows, as_rows
 from arfflin.evaluation.baselines import baseline, fold_baselines
+from arfflin.evaluation.leave_one_out import left_out_predictions
 from arfflin.linear.summary import Layout, Summary, leave_one_out_summaries, merge
 
 SUMMARY_BYTES = 2_000_000_000
@@ -74,7 +75,7 @@ class Resampler:
 
     def fit(self, learner: Learner) -> Model:
         """Return the model of all rows, from the folds' summaries if there are any."""
-        parts = self._summarise(learner)[0]
+        parts = [] if self._has_single_rows else self._summarise(learner)[0]
         return fit_model(learner, self.rows, merge(parts) if parts else None)
 
     def predict(self, learner: Learner) -> Predictions:
@@ -88,7 +89,11 @@ class Resampler:
     def predict_folds(self, learner: Learner) -> Iterator[Predictions]:
         """Yield each fold's predictions apart, with no pooling. The rows must be in memory."""
         seconds = np.zeros((len(self.splits), 2))
-        for fold, predicted in enumerate(self._predict_each(learner, seconds)):
+        if (found := self._left_out(learner, seconds)) is None:
+            each = self._predict_each(learner, seconds)
+        else:
+            each = (found[test] for test in self.splits.tests)
+        for fold, predicted in enumerate(each):
             test, folds = self._test_rows[fold], np.full(len(predicted), fold)
             actual, baselines = test.column(test.class_index), self._baselines
             yield Predictions(
@@ -101,16 +106,32 @@ class Resampler:
         The two share one pass over the rows where they can.
         """
         splits, seconds = self.splits, np.zeros((len(self.splits), 2))
-        if self._summarise(learner)[0] and not self._reuse:
+        predicted = self._left_out(learner, seconds)
+        if predicted is None and self._summarise(learner)[0] and not self._reuse:
             predicted, own = self._predict_by_block(self.models(learner), model, seconds)
         else:
-            predicted = self._predict_by_fold(learner, seconds)
+            predicted = self._predict_by_fold(learner, seconds) if predicted is None else predicted
             own = predict_rows(model, self.rows) if model else None
         actual, weights = self._scored.column(self._scored.class_index), self._scored.weights
         target, baselines = self._scored.target, self._baselines
         return Predictions(
             target, actual, predicted, weights, baselines, splits.folds, seconds
         ), own
+
+    @property
+    def _has_single_rows(self) -> bool:
+        return self.splits.is_leave_one_out and isinstance(self.rows, Dataset)
+
+    def _left_out(self, learner: Learner, seconds: Floats) -> Floats | None:
+        """Return the rows' predictions if leave-one-out has a shortcut, and fill in `seconds`."""
+        rows, started = self.rows, time.perf_counter()
+        if not (self._has_single_rows and isinstance(rows, Dataset)):
+            return None
+        found = left_out_predictions(
+            learner, rows, lambda splits: Resampler(rows, splits).predict(learner).predicted
+        )
+        seconds[:, 0] = (time.perf_counter() - started) / len(seconds)
+        return found
 
     @cached_property
     def _scored(self) -> Dataset:

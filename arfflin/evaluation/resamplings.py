@@ -2,7 +2,7 @@
 
 import copy
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from arfflin.common.arrays import Integers
 from arfflin.common.errors import DataError, UsageError, pluralize
 from arfflin.common.options import option
+from arfflin.common.runs import Runs
 from arfflin.core.register import register
 from arfflin.core.resampling import Resampling, Splits
 from arfflin.data.dataset import Dataset
@@ -57,14 +58,15 @@ class CrossValidation(Resampling):
         order = random.shuffle(len(rows))
         if classes.target.is_nominal:
             order = order[_grouped_by_class(classes.y[order])]
-            order = np.concatenate([order[start::count] for start in range(count)])
-        tests = np.array_split(order, count)
+            dealt = np.arange(-(-len(rows) // count) * count).reshape(-1, count).T.ravel()
+            order = order[dealt[dealt < len(rows)]]
+        tests = Runs.cut(order, len(rows) // count + (np.arange(count) < len(rows) % count))
         return Splits(len(rows), tests, partial(_shuffled_trains, tests, random), is_partition=True)
 
 
-def _shuffled_trains(tests: Sequence[Integers], random: JavaRandom) -> Iterator[Integers]:
+def _shuffled_trains(tests: Runs, random: JavaRandom) -> Iterator[Integers]:
     """Yield each fold's training rows, shuffled again as Weka does, by a copy of `random`."""
-    random, order, end = copy.copy(random), np.concatenate(tests), 0
+    random, order, end = copy.copy(random), tests.joined, 0
     for test in tests:
         start, end = end, end + len(test)
         train = np.concatenate([order[:start], order[end:]])

@@ -8,6 +8,7 @@ import numpy as np
 
 from arfflin.common.arrays import Floats
 from arfflin.common.errors import UsageError
+from arfflin.common.runs import Runs
 from arfflin.core.learner import Learner
 from arfflin.core.measure import Measure
 from arfflin.core.model import Model
@@ -72,10 +73,7 @@ class Testing:
         rows, parts = first.rows, [predictions]
         splits = [first.splits, *(self._splits(rows, r) for r in range(1, self.repeats))]
         parts += [Resampler(rows, later).predict(learner) for later in splits[1:]]
-        pooled, starts = Predictions.concatenate(parts), np.cumsum([len(p.actual) for p in parts])
-        positions = [*first.splits.positions]
-        for start, later in zip(starts, splits[1:], strict=False):
-            positions += [start + fold for fold in later.positions]
+        pooled, positions = Predictions.concatenate(parts), _positions(splits)
         assert pooled.seconds is not None
         title, seconds = self.resampling.title(rows.header), float(pooled.seconds.sum())
         scored = _scored_rows(rows.classes, splits)
@@ -99,6 +97,16 @@ class Testing:
         usual = BUILT_IN["accuracy" if data.target.is_nominal else "rmse"]
         measure = self.asked[0] if self.asked else usual
         return permutation_importance(models, data, found, measure, self.seed)
+
+
+def _positions(repeats: Sequence[Splits]) -> Runs:
+    """Return the indices of each fold's predictions among those of all the repeats."""
+    each = [splits.positions for splits in repeats]
+    if len(each) == 1:
+        return each[0]
+    starts = np.cumsum([0, *(len(runs.joined) for runs in each[:-1])])
+    joined = [start + runs.joined for start, runs in zip(starts, each, strict=True)]
+    return Runs.cut(np.concatenate(joined), np.concatenate([runs.sizes for runs in each]))
 
 
 def _are_same(one: Splits, other: Splits) -> bool:

@@ -14,6 +14,7 @@ from arfflin.common.flags import split_words, take_flags
 from arfflin.common.options import Options, option, options_of
 from arfflin.common.parallel import thread_map
 from arfflin.common.progress import progress
+from arfflin.common.runs import Runs
 from arfflin.core.predictions import Predictions, predicted_classes
 from arfflin.data.attribute import Attribute, Kind
 from arfflin.data.dataset import Dataset
@@ -64,7 +65,7 @@ class Listing(Options):
         names = [] if columns is None else list(columns.names)
         modelled = set(match_texts([a.name for a in result.model.schema.attributes], names))
         yield self.header(predictions.target, names) + "\n"
-        order = np.concatenate(evaluation.positions or [np.arange(len(evaluation.data))])
+        order = Runs.of(evaluation.positions or [np.arange(len(evaluation.data))]).joined
         folds = predictions.folds[order]
         numbers = np.arange(len(order)) - np.searchsorted(folds, folds) + 1
 

@@ -1,10 +1,11 @@
 """A classifier made of one regression for each class."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from arfflin import Dataset, Floats, Model
+from arfflin import Attribute, Dataset, Floats, Model
 from arfflin.learners.helpers.short_notes import class_notes
 
 NOISE = 1e-12
@@ -40,6 +41,28 @@ class IndicatorModel(Model):
         """Return each regression's details for JSON, by label."""
         pairs = zip(self.labels, self.regressions, strict=True)
         return {"classes": {label: regression.details() for label, regression in pairs}}
+
+
+def with_indicator(data: Dataset, label: int) -> Dataset:
+    """Return `data` with a numeric class that is 1 for `label` and 0 for the others."""
+    numeric, codes = Attribute(data.target.name), data.column(data.class_index)
+    indicator = np.where(np.isnan(codes), np.nan, codes == label)
+    return data.with_columns({data.class_index: [(numeric, indicator)]})
+
+
+def left_out_probabilities(
+    regress: Callable[[Dataset], Floats], convert: Callable[[Floats], Floats], data: Dataset
+) -> Floats:
+    """Return each row's leave-one-out probabilities (rows, classes), or NaN if it needs a refit.
+
+    `regress` gives the left-out predictions of one indicator, and `convert` the probabilities.
+    """
+    labels = range(len(data.target.labels))
+    values = np.column_stack([regress(with_indicator(data, label)) for label in labels])
+    # Rounding would decide the winner of a near tie, and the shares of values that are all near 0.
+    largest = values.max(axis=1, keepdims=True)
+    is_sure = ((values > largest - 1e-9).sum(axis=1) == 1) & (np.abs(largest[:, 0]) > 1e-6)
+    return np.where(is_sure[:, None], convert(np.nan_to_num(values)), np.nan)
 
 
 def clipped_and_normalised(values: Floats) -> Floats:

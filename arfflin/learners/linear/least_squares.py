@@ -1,10 +1,20 @@
 """The least-squares estimator as courses teach it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from arfflin import MapBlocks, SummaryFit, SummaryLearner, UsageError, option, register
+from arfflin import (
+    Dataset,
+    Floats,
+    MapBlocks,
+    SummaryFit,
+    SummaryLearner,
+    UsageError,
+    option,
+    register,
+)
 from arfflin.learners.helpers.linear_model import (
     ROBUST_HELP,
     SHRUNK,
@@ -14,7 +24,7 @@ from arfflin.learners.helpers.linear_model import (
     solution_fields,
     wide_fields,
 )
-from arfflin.linear import refinement
+from arfflin.linear import leave_one_out, refinement
 from arfflin.linear.design import Design
 from arfflin.linear.least_squares import Penalty, solve
 from arfflin.linear.summary import Summary
@@ -70,7 +80,12 @@ class LeastSquaresOptions(SummaryLearner):
 
     def summary_fit(self) -> SummaryFit:
         """Return the fit from a summary that holds powers up to `degree`."""
-        return SummaryFit(self.fit_summary, self.degree)
+        return SummaryFit(self.fit_summary, self.degree, leave_one_out=self.leave_one_out)
+
+    def leave_one_out(self, data: Dataset) -> Floats:
+        """Return each row's prediction from all the others, or NaN where it needs a refit."""
+        penalty = Penalty(self.ridge or 0, self.intercept, self.penalize_intercept)
+        return leave_one_out.least_squares(data, penalty, self.degree)
 
     def regressions(self, summaries: Sequence[Summary]) -> list[LeastSquaresModel]:
         """Fit one model to each of `summaries`, which differ only in their response."""
@@ -112,7 +127,7 @@ class LeastSquares(LeastSquaresOptions):
 
     def summary_fit(self) -> SummaryFit:
         """Return the fit from a summary, followed by refinement and any HC3 errors."""
-        return SummaryFit(self.fit_summary, self.degree, self._refine)
+        return replace(super().summary_fit(), refine=self._refine)
 
     def _refine(self, model: LeastSquaresModel, map_blocks: MapBlocks) -> LeastSquaresModel:
         model = model if self.ridge or model.chosen_ridge else model.refined(map_blocks)

@@ -4,6 +4,8 @@ from typing import Any
 
 from arfflin import (
     AS_WEKA_HINT,
+    Dataset,
+    Floats,
     SummaryFit,
     SummaryLearner,
     format_number,
@@ -21,6 +23,7 @@ from arfflin.learners.helpers.linear_model import (
     solution_fields,
     wide_fields,
 )
+from arfflin.linear import leave_one_out
 from arfflin.linear.design import Design
 from arfflin.linear.numerics import ratio
 from arfflin.linear.selection import Method, Selection, dropping_collinear_hurts, select
@@ -167,4 +170,9 @@ class LinearRegression(SummaryLearner):
     def summary_fit(self) -> SummaryFit:
         """Return the fit from a summary, followed by HC3 errors under --robust."""
         refine = LinearModel.with_robust_errors if self.robust else None
-        return SummaryFit(self.fit_summary, refine=refine)
+        return SummaryFit(self.fit_summary, refine=refine, leave_one_out=self._leave_one_out)
+
+    def _leave_one_out(self, data: Dataset) -> Floats:
+        method, ridge = Method(self.selection), WEKA_RIDGE if self.ridge is None else self.ridge
+        drops, may_keep = not self.keep_collinear, not self.as_weka
+        return leave_one_out.selected(data, ridge, method, drops, may_keep)

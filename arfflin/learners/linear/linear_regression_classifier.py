@@ -5,11 +5,28 @@ from typing import Any
 import numpy as np
 
 from arfflin import Dataset, Floats, format_statistic, register
-from arfflin.learners.helpers.indicator_model import NOISE, IndicatorModel, clipped_and_normalised
+from arfflin.learners.helpers.indicator_model import (
+    NOISE,
+    IndicatorModel,
+    clipped_and_normalised,
+    left_out_probabilities,
+)
 from arfflin.learners.helpers.linear_model import LinearModel
 from arfflin.learners.helpers.masking import masking_notes
 from arfflin.learners.linear.least_squares import LeastSquaresOptions
 from arfflin.linear.summary import Summary
+
+
+def _probabilities(values: Floats) -> Floats:
+    """Return probabilities from fitted indicators, both of shape (rows, classes)."""
+    probabilities = clipped_and_normalised(values)
+    # The largest value wins before clipping, so where clipping made a tie, or left nothing,
+    # the winner is lifted just enough to stay the first largest.
+    winners = values.argmax(axis=1)
+    probabilities[~probabilities.any(axis=1)] = 1 / values.shape[1]
+    rows = np.flatnonzero(probabilities.argmax(axis=1) != winners)
+    probabilities[rows, winners[rows]] = np.nextafter(probabilities[rows].max(axis=1), 1)
+    return probabilities
 
 
 class LinearClassifierModel(IndicatorModel):
@@ -26,15 +43,7 @@ class LinearClassifierModel(IndicatorModel):
 
     def predict(self, data: Dataset) -> Floats:
         """Return the clipped and normalised indicators, of shape (rows, classes)."""
-        values = self.fitted_indicators(data)
-        probabilities = clipped_and_normalised(values)
-        # The largest value wins before clipping, so where clipping made a tie, or left nothing,
-        # the winner is lifted just enough to stay the first largest.
-        winners = values.argmax(axis=1)
-        probabilities[~probabilities.any(axis=1)] = 1 / len(self.labels)
-        rows = np.flatnonzero(probabilities.argmax(axis=1) != winners)
-        probabilities[rows, winners[rows]] = np.nextafter(probabilities[rows].max(axis=1), 1)
-        return probabilities
+        return _probabilities(self.fitted_indicators(data))
 
     def training_notes(self, data: Dataset, evaluation: Any) -> list[str]:
         """Return a note if a class is masked in the training rows `data`."""
@@ -97,6 +106,10 @@ class LinearRegressionClassifier(LeastSquaresOptions):
     """Least squares on a 0/1 indicator of each class; the largest fitted value wins."""
 
     targets = {"nominal"}
+
+    def leave_one_out(self, data: Dataset) -> Floats:
+        """Return each row's probabilities from all the others, or NaN where it needs a refit."""
+        return left_out_probabilities(super().leave_one_out, _probabilities, data)
 
     def fit_summary(self, summary: Summary) -> LinearClassifierModel:
         """Return the classifier of the rows that `summary` describes."""

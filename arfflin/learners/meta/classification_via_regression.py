@@ -6,8 +6,6 @@ from functools import partial
 from itertools import starmap
 from typing import Any
 
-import numpy as np
-
 from arfflin import (
     Attribute,
     Dataset,
@@ -23,7 +21,12 @@ from arfflin import (
     register,
     summary_fit_of,
 )
-from arfflin.learners.helpers.indicator_model import IndicatorModel, clipped_and_normalised
+from arfflin.learners.helpers.indicator_model import (
+    IndicatorModel,
+    clipped_and_normalised,
+    left_out_probabilities,
+    with_indicator,
+)
 from arfflin.learners.helpers.linear_model import LinearModel
 from arfflin.learners.helpers.masking import masking_notes
 from arfflin.linear.summary import Summary
@@ -54,15 +57,8 @@ class ViaRegressionModel(IndicatorModel):
         return "Classification via Regression\n\n" + "".join(parts)
 
 
-def _with_indicator(data: Dataset, label: int) -> Dataset:
-    """Return `data` with a numeric class that is 1 for `label` and 0 for the others."""
-    numeric, codes = Attribute(data.target.name), data.column(data.class_index)
-    indicator = np.where(np.isnan(codes), np.nan, codes == label)
-    return data.with_columns({data.class_index: [(numeric, indicator)]})
-
-
 def _on_indicator(function: Callable[[Dataset], Any], label: int, data: Dataset) -> Any:
-    return function(_with_indicator(data, label))
+    return function(with_indicator(data, label))
 
 
 def _fit_each(fit: Callable[[Summary], Model], summary: Summary) -> ViaRegressionModel:
@@ -105,17 +101,21 @@ class ClassificationViaRegression(MetaLearner):
 
     def require(self, data: Dataset) -> None:
         """Refuse `data` if the base learner cannot take its attributes."""
-        check_attributes(self.base, _with_indicator(data, 0))
+        check_attributes(self.base, with_indicator(data, 0))
 
     def summary_fit(self) -> SummaryFit | None:
         """Return the base learner's fit from summaries, applied to each class, or None."""
         if (base_fit := summary_fit_of(self.base)) is None:
             return None
         refine = base_fit.refine and partial(_refine_each, base_fit.refine)
-        return replace(base_fit, fit=partial(_fit_each, base_fit.fit), refine=refine)
+        quick = base_fit.leave_one_out and partial(
+            left_out_probabilities, base_fit.leave_one_out, clipped_and_normalised
+        )
+        fit = partial(_fit_each, base_fit.fit)
+        return replace(base_fit, fit=fit, refine=refine, leave_one_out=quick)
 
     def fit(self, data: Dataset) -> ViaRegressionModel:
         """Return a model with one regression on `data` for each class."""
         labels = data.target.labels
-        models = (self.base.fit(_with_indicator(data, index)) for index in range(len(labels)))
+        models = (self.base.fit(with_indicator(data, index)) for index in range(len(labels)))
         return ViaRegressionModel(labels=labels, regressions=tuple(models))
