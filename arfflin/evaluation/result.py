@@ -15,6 +15,7 @@ from arfflin.core.model import Model
 from arfflin.core.predictions import Predictions
 from arfflin.core.resampling import Splits
 from arfflin.data.dataset import Dataset
+from arfflin.evaluation.fold_scores import fold_scores
 from arfflin.evaluation.importance import Importance
 from arfflin.evaluation.measures import BUILT_IN, metrics_of
 
@@ -65,9 +66,8 @@ class Evaluation:
         """The main measures and those asked for, by name, on each fold alone, of shape (folds,)."""
         names = BY_FOLD[target_kind(self.data.target)]
         measures = {name: BUILT_IN[name] for name in names} | {str(m): m for m in self.asked}
-        folds = map(self.predictions.take, self.positions) if self.splits else [self.predictions]
-        scores = [[apply_measure(m, fold) for m in measures.values()] for fold in folds]
-        return dict(zip(measures, np.transpose(scores), strict=True))
+        positions = self.positions if self.splits else [np.arange(len(self.predictions.actual))]
+        return fold_scores(measures, self.predictions, positions)
 
     @property
     def fold_spread(self) -> dict[str, dict[str, float]]:

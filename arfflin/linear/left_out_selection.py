@@ -40,7 +40,8 @@ class LeftOutSelection:
             self._unweighted = problem.stacked_factor(is_weighted=False)
         else:
             self._unweighted = problem.factor * np.sqrt(problem.weight)
-        columns = problem.factor[:, : problem.width]
+        # Of two equal columns the first is dropped first, and either gives the same predictions.
+        columns = self._unweighted[:, : problem.width]
         columns = columns / np.linalg.norm(columns, axis=0)
         self._repeats = np.triu(np.abs(columns.T @ columns) > 1 - 1e-15 * problem.width, 1)
 

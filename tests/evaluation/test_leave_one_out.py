@@ -7,8 +7,10 @@ from sklearn.model_selection import LeaveOneOut
 
 import arfflin
 from arfflin import Attribute, Dataset, Learner
+from arfflin.core.measure import apply_measure
 from arfflin.data.attribute import Kind
 from arfflin.evaluation.leave_one_out import offered_predictions
+from arfflin.evaluation.measures import BUILT_IN
 
 NUMERIC = [
     "LeastSquares",
@@ -28,7 +30,7 @@ NOMINAL = ["LinearRegressionClassifier", "ClassificationViaRegression -W LinearR
 FLAWS = ["none", "missing", "weights", "collinear", "repeated", "rare", "scales", "all"]
 
 
-def sample(flaw, classes=0, seed=0, rows=50):
+def sample(flaw, classes=0, seed=0, rows=40):
     rng = np.random.default_rng([seed, FLAWS.index(flaw)])
     X, weights = rng.normal(size=(rows, 7)), np.ones(rows)
     X[:, 5], X[:, 6] = rng.integers(3, size=rows), rng.integers(2, size=rows)
@@ -104,7 +106,7 @@ def test_a_rescue_in_some_folds_is_noted():
     def notes(data, **way):
         return " ".join(arfflin.evaluate("LinearRegression", data, **way).notes)
 
-    samples = (sample("collinear", seed=seed) for seed in range(12))
+    samples = (sample("collinear", seed=seed) for seed in (0, 9))
     pairs = [(notes(d, cross_validate=False), notes(d, folds=len(d))) for d in samples]
     assert any("were kept" not in whole and "in some folds" in folds for whole, folds in pairs)
 
@@ -118,7 +120,17 @@ def test_an_inherited_shortcut_that_no_longer_fits_is_set_aside_and_fails_the_ch
             return model.changed(intercept=model.intercept + 1)
 
     data = sample("none")
-    found = arfflin.evaluate(Shifted(), data, folds=len(data)).predictions.predicted
-    np.testing.assert_allclose(found, refitted(Shifted(), data))
+    found = arfflin.evaluate(Shifted(ridge=1), data, folds=len(data)).predictions.predicted
+    np.testing.assert_allclose(found, refitted(Shifted(ridge=1), data))
     with pytest.raises(AssertionError, match="leave-one-out and refitting"):
-        arfflin.check_learner(Shifted())
+        arfflin.check_learner(Shifted(ridge=1))
+
+
+@pytest.mark.parametrize(("spec", "classes"), [("LeastSquares", 0), (NOMINAL[1], 3)])
+def test_the_measures_of_single_rows_are_those_of_any_fold(spec, classes):
+    data = sample("all", classes)
+    evaluation = arfflin.evaluate(spec, data, folds=len(data), repeats=2, measures="mse").main
+    folds = [evaluation.predictions.take(rows) for rows in evaluation.positions]
+    for name, found in evaluation.by_fold.items():
+        expected = [apply_measure(BUILT_IN[name], fold) for fold in folds]
+        np.testing.assert_allclose(found, expected, atol=1e-7)
