@@ -42,7 +42,7 @@ def left_out_predictions(
     """
     if (found := offered_predictions(learner, data)) is None:
         return None
-    is_open = ~np.isfinite(found.reshape(len(data), -1)).all(axis=1)
+    is_open = np.asarray(~np.isfinite(found.reshape(len(data), -1)).all(axis=1))
     if is_open.all():
         return None
     # A subclass or a wrapper may inherit an offer that no longer fits it, so a few rows are tried.

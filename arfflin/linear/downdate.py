@@ -9,6 +9,7 @@ Whatever is not sure comes out as NaN.
 import functools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -135,11 +136,11 @@ class Downdate:
 
     def stacked_factor(self, is_weighted: bool) -> Floats:
         """Return the R factor of [1, terms, gaps, class] over the rows that have a class."""
-        factor = np.empty((0, self.width + len(self.gaps) + 1))
+        factor: Any = np.empty((0, self.width + len(self.gaps) + 1))
         for _, matrix, weights, is_labelled in self._expanded():
             matrix *= np.sqrt(weights if is_weighted else is_labelled * 1.0)[:, None]
             factor = np.linalg.qr(np.vstack([factor, np.linalg.qr(matrix, mode="r")]), mode="r")
-        return factor
+        return np.asarray(factor)
 
     def _divisor(self, weights: Floats) -> Floats:
         """Return what divides the sums of squares (m, 1) of the folds without these `weights`."""
@@ -170,22 +171,39 @@ class Downdate:
     def _fit(self, subset: Subset) -> Fit | None:
         """Return the fit of all rows on the columns `subset`, or None if its rank is in doubt."""
         columns, settings = list(subset), self.settings
-        u, singular, vt = np.linalg.svd(self.factor[:, columns], full_matrices=False)
-        rank = int(np.sum(singular > CLEAR * singular.max(initial=0)))
-        if not rank or (singular[rank:] > NULL * singular[0] * bool(settings.ridge)).any():
+        if (rows := self._independent_rows(columns)) is None:
             return None
         roots = np.r_[float(settings.penalize_intercept), 1 / self._scales]
         roots[self._standardised] = np.sqrt(self._variances[0, self._standardised])
-        penalty = np.diag(roots[columns] * np.sqrt(settings.ridge / self.weight))
-        # The null space is cut off first, since a small ridge would magnify its rounding errors.
-        q, r = np.linalg.qr(np.vstack([singular[:rank, None] * vt[:rank], penalty]))
-        if not (np.abs(r.diagonal()) > NULL**0.75).all():
+        count, roots = len(columns), roots[columns] * np.sqrt(settings.ridge / self.weight)
+        stacked = np.vstack([rows, np.eye(count, count + 1) * roots[:, None]])
+        r: Any = np.linalg.qr(stacked, mode="r")
+        if not (np.abs(r.diagonal()[:count]) > NULL**0.75).all():
             return None
         cov_factor = np.zeros((self.width, len(columns)))
-        cov_factor[columns] = np.linalg.inv(r)
-        coefficients = cov_factor @ (self.factor[:, -1] @ u[:, :rank] @ q[:rank])
+        cov_factor[columns] = np.linalg.inv(r[:count, :count])
+        coefficients = cov_factor @ r[:count, -1]
         noise = 1e-14 * (1 + float(np.square(cov_factor).sum()) / self.weighted_rows)
-        return Fit(coefficients, cov_factor, rank, noise + 1e-14 * float(np.abs(cov_factor).max()))
+        noise += 1e-14 * float(np.abs(cov_factor).max())
+        return Fit(coefficients, cov_factor, min(len(rows), count), noise)
+
+    @functools.cached_property
+    def _has_full_rank(self) -> bool:
+        return bool(np.linalg.cond(self.factor[:, : self.width]) < 1 / CLEAR)
+
+    def _independent_rows(self, columns: list[int]) -> Floats | None:
+        """Return the factor of `columns` and the class, or None if its rank is in doubt.
+
+        Any null space is cut off, since a small ridge would magnify its rounding errors.
+        """
+        rows = self.factor[:, [*columns, -1]]
+        if columns and self._has_full_rank:
+            return rows
+        u, singular, _ = np.linalg.svd(rows[:, :-1], full_matrices=False)
+        rank = int(np.sum(singular > CLEAR * singular.max(initial=0)))
+        if not rank or (singular[rank:] > NULL * singular[0]).any():
+            return None
+        return u[:, :rank].T @ rows if self.settings.ridge or rank == len(columns) else None
 
     def coefficients(self, block: Block, subset: Subset) -> Floats:
         """Return each row's left-out coefficients (m, q) on the columns `subset`, or NaN."""

@@ -23,7 +23,7 @@ MAX_COLUMNS = 2_000
 def _tall_design(data: Dataset, degree: int = 1, **options: bool) -> Design | None:
     """Return the design of all rows, or None unless each fold has more rows than columns."""
     width = sum(len(a.labels) or degree for a in data.attributes if not a.is_identifier)
-    rows = np.count_nonzero(data.weights[~np.isnan(data.column(data.class_index))])
+    rows = int(np.count_nonzero(data.weights[~np.isnan(data.column(data.class_index))]))
     if width > min(rows - 3, MAX_COLUMNS):
         return None
     return Design.of(summarise(data, Layout.of(data, degree)), **options)
@@ -58,7 +58,8 @@ def _filling_may_decide(whole: Downdate, kept: int) -> Mask:
     first = int(not whole.settings.intercept)
     parts = [slice(first, whole.width), slice(whole.width, -1), slice(first, -1)]
     terms, gaps, both = (
-        np.sum(np.linalg.svd(whole.factor[:, part], compute_uv=False) > 10 * NULL) for part in parts
+        int(np.sum(np.linalg.svd(whole.factor[:, part], compute_uv=False) > 10 * NULL))
+        for part in parts
     )
     if not terms == both - gaps == kept + 1 - first:
         return np.ones(len(whole.data), dtype=bool)

@@ -4,6 +4,7 @@ Rows are grouped by the columns that their folds have kept so far, and each deci
 `selection.py` is taken for a whole group. A decision too close to call leaves the row NaN.
 """
 
+import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -27,8 +28,23 @@ class _Group:
     coefficients: Floats
 
     def where(self, chosen: Mask) -> "_Group":
-        rows = np.flatnonzero(chosen)
+        if len(rows := np.flatnonzero(chosen)) == len(chosen):
+            return self
         return _Group(self.rows[rows], self.block.take(rows), self.subset, self.coefficients[rows])
+
+
+def _merged(groups: list[_Group], block: Block) -> list[_Group]:
+    """Join those `groups` of `block` that have reached the same columns by different ways."""
+    by_subset: dict[Subset, list[_Group]] = {}
+    for group in groups:
+        by_subset.setdefault(group.subset, []).append(group)
+    merged = []
+    for subset, parts in by_subset.items():
+        rows = np.concatenate([part.rows for part in parts])
+        order = np.argsort(rows, kind="stable")
+        coefficients = np.concatenate([part.coefficients for part in parts])[order]
+        merged.append(_Group(rows[order], block.take(rows[order]), subset, coefficients))
+    return merged
 
 
 class LeftOutSelection:
@@ -55,14 +71,14 @@ class LeftOutSelection:
         for rows, block in problem.blocks():
             full = self._solved(np.arange(len(block.weights)), block, everything)
             for start in self._without_collinear(full) if drop_collinear else [full]:
-                for end in self._eliminated(start):
+                for end in self._eliminated(start, block):
                     predicted = problem.predict(end.block, end.coefficients)
                     if may_keep and start.subset != everything:
                         hurts, is_sure = self._dropping_hurts(end, full)
                         predicted[hurts | ~is_sure] = np.nan
                         is_rescued[rows][end.rows] = hurts & is_sure
                     found[rows][end.rows] = predicted
-            for end in self._eliminated(full.where(is_rescued[rows])):
+            for end in self._eliminated(full.where(is_rescued[rows]), block):
                 found[rows][end.rows] = problem.predict(end.block, end.coefficients)
         found[np.flatnonzero(is_rescued)[:1]] = np.nan  # Its refit tells the user of the rescue.
         return found
@@ -127,7 +143,7 @@ class LeftOutSelection:
         errors = np.column_stack([self._errors(self._without(group, place)) for place in places])
         return self._least(group, errors, self._rounding(errors))
 
-    def _eliminated(self, start: _Group) -> Iterator[_Group]:
+    def _eliminated(self, start: _Group, block: Block) -> Iterator[_Group]:
         """Yield the groups that are left once dropping a term no longer improves the AIC."""
         if not len(start.rows):
             return
@@ -139,12 +155,11 @@ class LeftOutSelection:
         errors[start.rows] = self._errors(start)
         df = self.problem.rows - start.block.is_labelled - len(start.subset)
         cost[start.rows] = 2 * errors[start.rows] / df
-        pending = [start]
-        while pending:
-            if len((group := pending.pop()).subset) == 1:
-                yield group
-                continue
-            for before, after in self._split(group, self._weakest(group)):
+        groups = [start]
+        for _ in start.subset[1:]:
+            pending = []
+            splits = (self._split(group, self._weakest(group)) for group in groups)
+            for before, after in itertools.chain.from_iterable(splits):
                 smaller = self._errors(after)
                 rise = smaller - errors[after.rows] - cost[after.rows]
                 errors[after.rows], margin = smaller, self._rounding(smaller)
@@ -152,6 +167,8 @@ class LeftOutSelection:
                     yield before.where(rise > margin)
                 if (rise < -margin).any():
                     pending.append(after.where(rise < -margin))
+            groups = pending if len(pending) == 1 else _merged(pending, block)
+        yield from groups
 
     def _dropping_hurts(self, small: _Group, full: _Group) -> tuple[Mask, Mask]:
         """Return `dropping_collinear_hurts` for each fold of `small`, and whether that is sure."""

@@ -83,7 +83,8 @@ def test_the_shortcut_equals_refitting(spec, classes, flaw):
     is_sure = ~np.isnan(offered)
     np.testing.assert_allclose(offered[is_sure], expected[is_sure], rtol=1e-11, atol=1e-7)
     if flaw in ("none", "missing", "weights", "collinear"):
-        assert is_sure.mean() > 0.6
+        # In so few rows the labels' shares of a class are often tied, which needs a refit.
+        assert is_sure.mean() > (0.25 if "Via" in spec else 0.6)
     found = arfflin.evaluate(learner, data, folds=len(data)).predictions.predicted
     np.testing.assert_allclose(found, expected, rtol=1e-11, atol=1e-7)
 
