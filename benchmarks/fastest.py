@@ -73,7 +73,7 @@ def standardize(path, output):
 
     frame = read(path)
     scaled = (pl.all() - pl.all().mean()) / pl.all().std()
-    frame.with_columns(scaled.round(6)).write_csv(output)
+    frame.with_columns(scaled).write_csv(output)
 
 
 def describe(path):

@@ -99,22 +99,12 @@ def _run(words: list[str]) -> None:
         raise _unknown(name)
 
 
-def _arguments() -> list[str]:
-    """Return the process's arguments. On Windows, whose shells do not, expand their wildcards."""
-    if os.name != "nt":
-        return sys.argv[1:]
-    from glob import glob
-
-    found = (glob(word, recursive=True) or [word] for word in sys.argv[1:])  # noqa: PTH207
-    return [word for words in found for word in words]
-
-
 def main(words: list[str] | None = None) -> None:
     """Run the command line `words`, by default `sys.argv`, and exit non-zero on an error."""
     reopen_closed_streams()
     log.handlers, log.propagate = [_NoteHandler()], False
     try:
-        _run(_arguments() if words is None else words)
+        _run(sys.argv[1:] if words is None else words)
     except HelpShown:
         pass
     except ArfflinError as error:

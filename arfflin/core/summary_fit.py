@@ -6,8 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from arfflin.core.capabilities import require_finite
 from arfflin.common.arrays import Floats
+from arfflin.core.capabilities import require_finite
 from arfflin.core.model import Model
 from arfflin.data.dataset import Dataset, MapBlocks
 from arfflin.data.rows import Rows

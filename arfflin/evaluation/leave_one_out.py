@@ -22,7 +22,7 @@ def offered_predictions(learner: Learner, data: Dataset) -> Floats | None:
         known = data.weights[~np.isnan(data.column(data.class_index))]
         is_possible = np.count_nonzero(known) > 1
         return fold_baselines(data, np.arange(len(data)), len(data)) if is_possible else None
-    offer, name = summary_fit_of(learner), type(learner).__name__
+    offer, name = summary_fit_of(learner, data), type(learner).__name__
     if not (offer and offer.leave_one_out) or has_only_identifiers(learner, data):
         return None
     with plugin_errors(f"{name} failed to leave one row out"):

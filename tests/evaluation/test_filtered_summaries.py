@@ -81,3 +81,12 @@ def test_folds_in_threads_are_those_in_turn(monkeypatch):
     wanted = arfflin.evaluate("NaiveBayes", data).predictions.predicted
     monkeypatch.setattr("arfflin.evaluation.resample.THREADED_CELLS", 0)
     assert np.array_equal(arfflin.evaluate("NaiveBayes", data).predictions.predicted, wanted)
+
+
+def test_leave_one_out_behind_a_stateless_filter():
+    data = table(0)
+    learner = arfflin.learner("FilteredClassifier -F 'Polynomial -R a,b' -W LeastSquares")
+    found = summary_fit_of(learner, data).leave_one_out(data)
+    for row in (0, 77):
+        model = learner.fit(data.take(np.arange(150) != row))
+        assert found[row] == pytest.approx(model.predict(data.take([row]))[0])

@@ -1,6 +1,7 @@
 """Weka's FilteredClassifier."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from itertools import takewhile
 from operator import attrgetter
@@ -95,6 +96,10 @@ def _is_all_summarised(data: Dataset, header: Dataset) -> bool:
     return is_labelled and bool(data.weights.all()) and not any(a.is_pooled for a in used)
 
 
+def _leave_one_out(filters: Chain, predict: Callable[[Dataset], Any], data: Dataset) -> Any:
+    return predict(filters.apply(data))
+
+
 def _refine(model: FilteredModel, map_blocks: MapBlocks) -> FilteredModel:
     def map_filtered(work: Callable[[Dataset], Any]) -> Any:
         return map_blocks(lambda block: work(model.filters.apply(block)))
@@ -152,8 +157,14 @@ class FilteredClassifier(MetaLearner):
             return None
         check_attributes(self.base, filtered)
         fit, refine = partial(self._fit_summary, first, header), base_fit.refine and _refine
-        prepare = first if stateless else None
-        return SummaryFit(fit, base_fit.degree, refine, base_fit.holds_rows, prepare=prepare)
+        left_out = None if later else base_fit.leave_one_out
+        return replace(
+            base_fit,
+            fit=fit,
+            refine=refine,
+            prepare=first if stateless else None,
+            leave_one_out=left_out and partial(_leave_one_out, first, left_out),
+        )
 
     def _fit_summary(self, first: Chain, header: Dataset, summary: Summary) -> FilteredModel:
         """`summary` is of rows that passed the filters `first`, which gave them this `header`."""
