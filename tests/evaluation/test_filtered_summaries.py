@@ -84,7 +84,7 @@ def test_folds_in_threads_are_those_in_turn(monkeypatch):
 
 
 def test_leave_one_out_behind_a_stateless_filter():
-    data = table(0)
+    data = table(0).select([0, 1, 3, 7])
     learner = arfflin.learner("FilteredClassifier -F 'Polynomial -R a,b' -W LeastSquares")
     found = summary_fit_of(learner, data).leave_one_out(data)
     for row in (0, 77):

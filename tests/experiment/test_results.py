@@ -5,7 +5,7 @@ import pytest
 from support import RECORDED, ROOT, dataset
 
 import arfflin
-from arfflin.evaluation import resample
+from arfflin.core import summary_fit
 
 VIA = "ClassificationViaRegression -W LinearRegression"
 RECORDINGS = {
@@ -99,8 +99,10 @@ def test_paths_follow_the_file_and_namesakes_stay_apart(cli, experiment, write):
 
 
 def test_a_grid_summarises_each_fold_once(monkeypatch):
-    calls, summarise = [], resample.summarise
-    monkeypatch.setattr(resample, "summarise", lambda *given: calls.append(1) or summarise(*given))
+    calls, summarise = [], summary_fit.summarise
+    monkeypatch.setattr(
+        summary_fit, "summarise", lambda *given: calls.append(1) or summarise(*given)
+    )
     grid = {"name": "LinearRegression", "grid": {"ridge": [0.1, 1, 10]}}
     results = arfflin.run_experiment(
         datasets=[dataset("cpu.arff")], learners=[grid], runs=2, jobs=1
