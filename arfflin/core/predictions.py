@@ -75,7 +75,12 @@ class Predictions:
 
 def predicted_classes(probabilities: Floats) -> NDArray[np.intp]:
     """Return the index of each row's first largest probability, or -1 where all are 0."""
-    return np.where(probabilities.any(axis=1), probabilities.argmax(axis=1), -1)
+    # numpy copies a read-only array for argmax, and a small copy stays in the cache.
+    blocks = np.array_split(probabilities, 1 + probabilities.size // 100_000)
+    chosen = np.concatenate([block.argmax(axis=1) for block in blocks])
+    first = np.flatnonzero(probabilities[:, 0] == 0)
+    chosen[first[chosen[first] == 0]] = -1  # No probability is above the first, which is 0.
+    return chosen
 
 
 def checked_predictions(predicted: Any, data: Dataset, name: str) -> Floats:
@@ -96,7 +101,9 @@ def checked_predictions(predicted: Any, data: Dataset, name: str) -> Floats:
     if array.ndim == 1:
         if not np.isin(array, np.arange(classes)).all():
             raise PluginError(f"{name}'s predictions are not label indices from 0 to {classes - 1}")
-        return np.eye(classes)[array.astype(np.intp)]
+        certain = np.zeros((rows, classes))
+        certain[np.arange(rows), array.astype(np.intp)] = 1
+        return certain
     totals = array @ np.ones(classes)
     if array.min(initial=0) < 0 or ((np.abs(totals - 1) > 1e-5) & (totals != 0)).any():
         raise PluginError(f"{name}'s predictions are not probabilities that sum to 1 in each row")

@@ -63,8 +63,11 @@ class FillMissing(Transform):
     @classmethod
     def learn(cls, data: Dataset) -> "FillMissing":
         """Return the transform that fills in the weighted mean or mode of each predictor."""
+        known = _sparse_fills(data) if data.is_sparse and data.weights.any() else {}
         fills = {
-            attribute.name: _mean_or_mode(attribute, data.column(index), data.weights)
+            attribute.name: known[index]
+            if index in known
+            else _mean_or_mode(attribute, data.column(index), data.weights)
             for index, attribute in zip(data.predictor_places, data.predictors, strict=True)
             if attribute.is_number or attribute.labels
         }
@@ -73,11 +76,22 @@ class FillMissing(Transform):
     def apply(self, data: Dataset) -> Dataset:
         """Return `data` with its missing values filled in from `fills`."""
         changes = {}
-        for index, attribute in enumerate(data.attributes):
-            if attribute.name in self.fills and data.has_missing[index]:
-                column, fill = data.column(index), self.fills[attribute.name]
-                changes[index] = [(attribute, np.where(np.isnan(column), fill, column))]
+        for index in np.flatnonzero(data.has_missing).tolist():
+            attribute, column = data.attributes[index], data.column(index)
+            if attribute.name in self.fills and (missing := np.isnan(column)).any():
+                changes[index] = [
+                    (attribute, np.where(missing, self.fills[attribute.name], column))
+                ]
         return data.with_columns(changes)
+
+
+def _sparse_fills(data: Dataset) -> dict[int, float]:
+    """Return the means or modes of the columns that are mostly 0, from the stored cells alone."""
+    weights = data.weights / data.weights.sum()
+    means = weights @ data.values
+    is_plain = (weights @ (data.values != 0) < 0.49) & np.isfinite(means)
+    means[[bool(attribute.labels) for attribute in data.attributes]] = 0
+    return dict(zip(np.flatnonzero(is_plain).tolist(), means[is_plain].tolist(), strict=True))
 
 
 def _mean_or_mode(attribute: Attribute, column: Floats, weights: Floats) -> float:
@@ -101,13 +115,19 @@ class Indicators(Transform):
 
     def apply(self, data: Dataset) -> Dataset:
         """Return `data` with indicator columns in place of the attributes in `names`."""
+        if not self.names:
+            return data
         wanted, taken = set(self.names), set(data.names)
-        changes = {
-            index: self._columns(attribute, data.column(index), taken)
-            for index, attribute in enumerate(data.attributes)
-            if attribute.name in wanted
-        }
-        return data.with_columns(changes)
+        attributes, changes = list(data.attributes), {}
+        for index, attribute in enumerate(data.attributes):
+            if attribute.name not in wanted:
+                continue
+            if len(attribute.labels) == 2 and not (self.expand_binary or self.nominal):
+                name = unique_name(f"{attribute.name}={attribute.labels[1]}", taken)
+                attributes[index] = Attribute(name, Kind.NUMERIC)  # Its cells are 0 and 1 already.
+            else:
+                changes[index] = self._columns(attribute, data.column(index), taken)
+        return data.with_attributes(tuple(attributes)).with_columns(changes)
 
     def labels_of(self, attribute: Attribute) -> range:
         """Return the indices of the labels of `attribute` that get a column."""

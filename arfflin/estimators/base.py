@@ -16,6 +16,7 @@ from arfflin.data.dataset import Dataset
 from arfflin.estimators import storage
 from arfflin.estimators.described_model import DescribedModel
 from arfflin.estimators.family_model import FamilyModel
+from arfflin.estimators.interruptible import interruptibly
 from arfflin.estimators.learned import learned_by
 
 
@@ -28,16 +29,17 @@ class ScikitModel(DescribedModel):
     def predict(self, data: Dataset) -> Floats:
         """Return numbers or label indices of shape (rows,), or probabilities (rows, labels)."""
         if not data.target.is_nominal:
-            return np.ravel(self.estimator.predict(data.X))
+            return np.ravel(interruptibly(self.estimator.predict, data.X))
         probabilities = np.zeros((len(data), len(data.target.labels)))
         if self.estimator is None:
             probabilities[:, self.classes] = 1
         elif hasattr(self.estimator, "predict_proba"):
-            probabilities[:, self.classes] = self.estimator.predict_proba(data.X)
+            probabilities[:, self.classes] = interruptibly(self.estimator.predict_proba, data.X)
             if hasattr(self.estimator, "threshold") or hasattr(self.estimator, "best_threshold_"):
-                return self.estimator.predict(data.X)  # Its choice is not the likeliest class.
+                # Its choice is not the likeliest class.
+                return interruptibly(self.estimator.predict, data.X)
         else:
-            return self.estimator.predict(data.X)
+            return interruptibly(self.estimator.predict, data.X)
         return probabilities
 
     def as_arrays(self, family: str) -> FamilyModel:
@@ -110,7 +112,7 @@ class ScikitLearner(Learner):
             for about_code in (FutureWarning, DeprecationWarning):  # They say nothing of the fit.
                 warnings.simplefilter("ignore", about_code)
             try:
-                estimator.fit(data.X.copy(), data.y.copy(), **weights)
+                interruptibly(estimator.fit, data.X.copy(), data.y.copy(), **weights)
             except ValueError as error:  # scikit-learn's way to refuse data or parameters.
                 raise DataError(f"{type(self).__name__}: {' '.join(str(error).split())}") from error
             lines = [str(warning.message).partition("\n")[0] for warning in caught]

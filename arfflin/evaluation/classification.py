@@ -8,13 +8,16 @@ import numpy as np
 from arfflin.common.arrays import Floats, Integers
 from arfflin.common.parallel import thread_map
 from arfflin.core.predictions import Predictions, predicted_classes
-from arfflin.evaluation.curves import ThresholdCurve
+from arfflin.evaluation.curves import ThresholdCurve, curve_areas
 from arfflin.linear.numerics import ratio
 
 SMALLEST_PROBABILITY = 5e-324
 """What a probability of 0 counts as: 1074 bits."""
 MANY_ROWS = 100_000
 """From here threads pay for the curves, until several at once would take too much memory."""
+CELLS_AT_ONCE = 100_000
+MAX_MATRIX_CLASSES = 1000
+"""With more, reports list the cells of the confusion matrix that are not 0."""
 
 
 class ClassificationMetrics:
@@ -30,8 +33,18 @@ class ClassificationMetrics:
         size = len(self.labels)
         cells = self._actual * size + chosen[chosen >= 0]
         counts = np.bincount(cells, self._classified.weights, size * size)
-        self.confusion_matrix: Floats = counts.reshape(size, size) * 1.0
+        self.confusion_matrix: Floats = counts.reshape(size, size).astype(float, copy=False)
         """Actual classes by predicted classes."""
+
+    @cached_property
+    def confusion_cells(self) -> tuple[Integers, Integers, Floats]:
+        """The actual class, predicted class and weight of each cell of the matrix that is not 0."""
+        cells = np.flatnonzero(self.confusion_matrix.ravel() > 0)
+        return *np.divmod(cells, len(self.labels)), self.confusion_matrix.ravel()[cells]
+
+    @cached_property
+    def _class_weights(self) -> Floats:
+        return np.asarray(self.confusion_matrix.sum(axis=1))
 
     @property
     def correct(self) -> float:
@@ -39,7 +52,8 @@ class ClassificationMetrics:
 
     @property
     def incorrect(self) -> float:
-        return float(self.confusion_matrix[~np.eye(len(self.labels), dtype=bool)].sum())
+        actual, predicted, weights = self.confusion_cells
+        return float(weights[actual != predicted].sum())
 
     @property
     def accuracy(self) -> float:
@@ -55,7 +69,7 @@ class ClassificationMetrics:
     @property
     def kappa(self) -> float:
         matrix, total = self.confusion_matrix, self.confusion_matrix.sum()
-        chance = ratio(matrix.sum(axis=0) @ matrix.sum(axis=1), total * total)
+        chance = ratio(matrix.sum(axis=0) @ self._class_weights, total * total)
         if not chance < 1:
             return 1.0
         gain = self.correct / total - chance
@@ -125,18 +139,28 @@ class ClassificationMetrics:
         rows = self.labelled
         return ThresholdCurve.of(rows.predicted[:, label], rows.actual == label, rows.weights)
 
-    def _areas(self, label: int) -> tuple[float, float]:
-        curve = self.curve(label)
-        return curve.roc_area, curve.prc_area
+    def _areas(self, labels: range) -> list[tuple[float, float]]:
+        """Return the ROC and the PRC area of each of some neighbouring classes."""
+        rows = self.labelled
+        scores = rows.predicted[:, labels.start : labels.stop].T.copy()
+        weights = None if (rows.weights == 1).all() else rows.weights
+        pairs = zip(scores, labels, strict=True)
+        return [curve_areas(column, rows.actual == label, weights) for column, label in pairs]
 
     @cached_property
     def outcomes(self) -> tuple[Floats, Floats, Floats, Floats]:
         """For each class: true positives, false positives, false negatives, true negatives."""
-        matrix = self.confusion_matrix
-        others = 1 - np.eye(len(matrix))
-        wrong = matrix * others
-        neither = (others @ matrix * others).sum(axis=1)
-        return matrix.diagonal(), wrong.sum(axis=0), wrong.sum(axis=1), neither
+        size, (actual, predicted, weights) = len(self.labels), self.confusion_cells
+        wrong = weights * (actual != predicted)
+        fp, fn = (np.bincount(side, wrong, size).astype(float) for side in (predicted, actual))
+        # Subtracting within each row of the matrix leaves exactly 0 where nothing else is in it.
+        tn, step = np.zeros(size), max(1, CELLS_AT_ONCE // size)
+        for start in range(0, size, step):
+            rows = np.arange(start, min(start + step, size))
+            rest = self._class_weights[rows, None] - self.confusion_matrix[start : start + step]
+            rest[rows - start, rows] = 0
+            tn += rest.sum(axis=0)
+        return self.confusion_matrix.diagonal(), fp, fn, tn
 
     @cached_property
     def per_class(self) -> dict[str, Floats]:
@@ -145,7 +169,9 @@ class ClassificationMetrics:
         precision, recall = ratio(tp, tp + fp), ratio(tp, tp + fn)
         undefined = np.isnan(precision + recall)
         each = thread_map if MANY_ROWS < len(self.labelled.actual) < 30 * MANY_ROWS else map
-        areas = np.array(list(each(self._areas, range(len(self.labels)))))
+        labels, step = range(len(tp)), 1 + min(len(tp) // 16, 31)  # Columns share cache lines.
+        parts = each(self._areas, (labels[start : start + step] for start in labels[::step]))
+        areas = np.concatenate(list(parts))
         return {
             "tp_rate": recall,
             "fp_rate": ratio(fp, fp + tn),
@@ -168,7 +194,7 @@ class ClassificationMetrics:
     @property
     def macro_f_measure(self) -> float:
         """The mean F-measure of the classes that have classified rows."""
-        present = self.confusion_matrix.sum(axis=1) > 0
+        present = self._class_weights > 0
         return float(ratio(self.per_class["f_measure"][present].sum(), present.sum()))
 
     @property
@@ -177,15 +203,21 @@ class ClassificationMetrics:
 
     def weighted_average(self, figures: Floats) -> float:
         """Over the classes that have rows; undefined if the figure of one of them is."""
-        weights = self.confusion_matrix.sum(axis=1)
+        weights = self._class_weights
         return float(ratio(figures[weights > 0] @ weights[weights > 0], weights.sum()))
+
+    def _confusion(self) -> dict[str, Any]:
+        if len(self.labels) <= MAX_MATRIX_CLASSES:
+            return {"confusion_matrix": self.confusion_matrix}
+        cells = dict(zip(("actual", "predicted", "weight"), self.confusion_cells, strict=True))
+        return {"confusion_matrix": None, "confusion_cells": cells}
 
     def tables(self) -> dict[str, Any]:
         """Return the confusion matrix and the per-class table, under their keys in JSON."""
         table = self.per_class
         return {
             "labels": self.labels,
-            "confusion_matrix": self.confusion_matrix,
+            **self._confusion(),
             "per_class": {
                 label: {name: column[index] for name, column in table.items()}
                 for index, label in enumerate(self.labels)

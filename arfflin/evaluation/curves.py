@@ -69,3 +69,26 @@ class ThresholdCurve:
         gains = np.diff(self.true_positives, prepend=0)
         precision = ratio(self.true_positives, self.true_positives + self.false_positives)
         return float(ratio(gains @ np.nan_to_num(precision), self.positives))
+
+
+def curve_areas(scores: Floats, is_positive: Mask, weights: Floats | None) -> tuple[float, float]:
+    """Return the ROC and the PRC area of `scores` (rows,), where None stands for weights of 1.
+
+    Only the thresholds at the positive rows add to either, so no whole curve is built.
+    """
+    if weights is not None:
+        curve = ThresholdCurve.of(scores, is_positive, weights)
+        return curve.roc_area, curve.prc_area
+    positives = np.sort(scores.compress(is_positive))
+    negatives = np.sort(scores.compress(~is_positive))
+    firsts = np.flatnonzero(np.diff(positives, prepend=-np.inf))
+    thresholds, gains = positives[firsts], np.diff(firsts, append=len(positives)).astype(float)
+    below = negatives.searchsorted(thresholds)
+    up_to = below.copy()
+    if len(negatives):
+        is_tied = negatives.take(below, mode="clip") == thresholds
+        up_to[is_tied] = negatives.searchsorted(thresholds[is_tied], "right")
+    true_positives = len(positives) - firsts
+    precisions = true_positives / (true_positives + len(negatives) - below)
+    roc_area = ratio(gains @ (below + up_to) / 2, len(positives) * len(negatives))
+    return float(roc_area), float(ratio(gains @ precisions, len(positives)))

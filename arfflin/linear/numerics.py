@@ -47,7 +47,7 @@ def stable_argmin(values: Floats, tolerance: float = 1e-9) -> int:
     return int(np.argmax(values <= smallest + tolerance * abs(smallest)))
 
 
-def bincount_from(start: float, indices: Integers, weights: Floats, count: int) -> Floats:
+def bincount_from(start: Any, indices: Integers, weights: Floats, count: int) -> Floats:
     """Return the sums of `weights` by index, of shape (count,), each begun at `start`.
 
     `indices` and `weights` have shape (rows,). Weka adds in this order, which decides which
@@ -64,7 +64,12 @@ def deviation_of_scaled(scaled: Floats, weight: float) -> Any:
     `weight`. The variance is divided by `weight` - 1, as in Weka, or by `weight` if that is at
     most 1.
     """
-    return column_norms(scaled) / np.sqrt(weight - 1 if weight > 1 + 1e-9 else weight)
+    return column_norms(scaled) / np.sqrt(deviation_divisor(weight))
+
+
+def deviation_divisor(weight: float) -> float:
+    """Return what a sum of squares is divided by for a variance, given the rows' total weight."""
+    return weight - 1 if weight > 1 + 1e-9 else weight
 
 
 def weighted_deviation(centred: Floats, weights: Floats) -> Any:

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from arfflin.common.arrays import Floats, Mask
-from arfflin.linear.softmax import MAX_NEWTON_PARAMETERS, Softmax, log_probabilities
+from arfflin.linear.softmax import TOLERANCE, Softmax, log_probabilities
 
 RIDGES = (10, 3, 1, 0.3, 0.1, 0.03, 0.01, 0.003, 0.001, 0.0003, 0.0001)
 """The ridges to try in turn, on standardised columns and for rows of weight 1."""
@@ -22,7 +22,12 @@ def separated_fraction(problem: Softmax, coefficients: Floats) -> float:
     sizes = np.bincount(problem.classes, problem.weights, problem.class_count)
     if np.count_nonzero(sizes) < 2:
         return 0.0
+    # A sample's Hessian is near enough to show that no margin comes close to diverging.
+    if problem.sample and np.abs(_push(problem.sample, coefficients)).sum() < 1e-7:
+        return 0.0
     unbounded = _unbounded_margins(problem, coefficients)
+    if not unbounded.any():
+        return 0.0
     weights = [np.bincount(problem.classes, problem.weights * c, len(sizes)) for c in unbounded.T]
     separated, present = np.array(weights), np.ix_(sizes > 0, sizes > 0)
     return float(((separated + separated.T)[present] / np.add.outer(sizes, sizes)[present]).max())
@@ -41,19 +46,22 @@ def _unbounded_margins(problem: Softmax, coefficients: Floats) -> Mask:
 
     Such a margin grows under a tiny push toward larger slopes, since the likelihood is flat there.
     """
-    if (
-        coefficients.size > MAX_NEWTON_PARAMETERS
-    ):  # Without a Hessian, a huge margin is the only sign.
+    if problem.is_large:  # Without a Hessian, a huge margin is the only sign.
         return _margins(problem, coefficients) > np.log(1e7)
+    return _margins(problem, _push(problem, coefficients)) > 0.01
+
+
+def _push(problem: Softmax, coefficients: Floats) -> Floats:
+    """Return how far a tiny push toward larger slopes moves the coefficients, in their shape."""
     perturbation = 2e-8 * problem.weights.mean() * coefficients * (np.arange(problem.shape[1]) > 0)
     step = problem.solve_damped(problem.hessian(coefficients.ravel()), perturbation.ravel())
-    return _margins(problem, step.reshape(problem.shape)) > 0.01
+    return step.reshape(problem.shape)
 
 
 def _margins(problem: Softmax, coefficients: Floats) -> Floats:
     """Return the score of each row's own class minus that of each class, as (rows, classes)."""
-    scores = np.column_stack([problem.design @ coefficients.T, np.zeros(len(problem.design))])
-    return np.take_along_axis(scores, problem.classes[:, None], axis=1) - scores
+    scores = np.vstack([problem.scores(coefficients).T, np.zeros(len(problem.classes))])
+    return np.asarray(scores[problem.classes, np.arange(len(problem.classes))] - scores).T
 
 
 def choose_ridge(problem: Softmax, unit_penalties: Floats) -> tuple[float, Floats]:
@@ -62,16 +70,18 @@ def choose_ridge(problem: Softmax, unit_penalties: Floats) -> tuple[float, Float
     `unit_penalties`, of shape (columns,), are the penalties under a ridge of 1. The search goes
     from large ridges to small ones, and ends once two in a row bring no gain.
     """
-    is_large = np.prod(problem.shape) > MAX_NEWTON_PARAMETERS
+    is_large = problem.is_large
     fitted = _without_held_out(problem) if is_large else problem
     scale = problem.weights[problem.weights > 0].mean() / np.median(unit_penalties[1:])
     losses: list[float] = []
     path: list[tuple[float, Floats]] = []
     for ridge in (float(f"{relative * scale:.1g}") for relative in RIDGES):
         fitted = replace(fitted, penalties=ridge * unit_penalties)
-        path.append((ridge, coefficients := fitted.solve(start=path[-1][1] if path else None)))
+        start = path[-1][1] if path else None
+        coefficients = fitted.solve(start=start, tolerance=1e-8 if is_large else TOLERANCE)
+        path.append((ridge, coefficients))
         if is_large:
-            losses.append(_log_loss(problem, problem.design @ coefficients.T, fitted.weights == 0))
+            losses.append(_log_loss(problem, problem.scores(coefficients), fitted.weights == 0))
         else:
             losses.append(_log_loss(problem, _left_out_scores(fitted, coefficients), np.True_))
         if np.argmin(losses) < len(losses) - 2:

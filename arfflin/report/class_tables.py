@@ -5,8 +5,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from arfflin.common.text import format_number
-from arfflin.evaluation.classification import ClassificationMetrics
+from arfflin.common.text import format_number, format_table
+from arfflin.evaluation.classification import MAX_MATRIX_CLASSES, ClassificationMetrics
 
 HEADINGS = (
     "TP Rate", "FP Rate", "Precision", "Recall", "F-Measure", "MCC", "ROC Area", "PRC Area",
@@ -44,18 +44,29 @@ def _three_decimals(value: float) -> str:
 def confusion_matrix(metrics: ClassificationMetrics) -> str:
     """Return the confusion matrix as text, with a row for each actual class."""
     matrix, size = metrics.confusion_matrix, len(metrics.labels)
-    fractional = bool((matrix - np.rint(matrix) >= 0.01).any())
+    weights = metrics.confusion_cells[2]
+    fractional = bool((weights - np.rint(weights) >= 0.01).any())
+    if size > MAX_MATRIX_CLASSES:
+        return _confusion_list(metrics)
     padding = 3 if fractional else 0
     digits = math.log(max(matrix.max(), 1e-3)) / math.log(10) + padding
     width = 1 + max(int(digits), int(math.log(size) / math.log(26)))
     names = [_letters(index) for index in range(size)]
     heading = "".join(f" {name.rjust(width - padding)}{' ' * padding}" for name in names)
+    texts = {c: " " + format_number(c, 2 if fractional else 0, width) for c in {0.0, *weights}}
     rows = [
-        "".join(" " + format_number(cell, 2 if fractional else 0, width) for cell in row)
-        + f" | {name.rjust(width)} = {label}"
+        "".join(map(texts.__getitem__, row)) + f" | {name.rjust(width)} = {label}"
         for row, name, label in zip(matrix.tolist(), names, metrics.labels, strict=True)
     ]
     return "\n".join([heading + "   <-- classified as", *rows])
+
+
+def _confusion_list(metrics: ClassificationMetrics) -> str:
+    """Return a line for each cell of the confusion matrix that is not 0."""
+    labels, cells = metrics.labels, zip(*metrics.confusion_cells, strict=True)
+    rows = [[labels[a], labels[p], format_number(weight, 2)] for a, p, weight in cells]
+    title = f"With {len(labels):,} classes, only the cells that are not 0 are listed."
+    return f"{title}\n\n{format_table([['Actual', 'Classified as', 'Instances'], *rows])}"
 
 
 def _letters(index: int) -> str:

@@ -53,7 +53,7 @@ class NeighbourModel(Model):
 
     def scaled(self, values: np.ndarray) -> np.ndarray:
         """Return `values`, of shape (rows, predictors), scaled to the training ranges."""
-        scaled = np.asarray((values - self.lowest) / self.widths)
+        scaled = np.ascontiguousarray((values - self.lowest) / self.widths)
         scaled[:, self.ignored] = 0
         return scaled
 
@@ -68,12 +68,10 @@ class NeighbourModel(Model):
 
     def _predict_rows(self, queries: np.ndarray) -> np.ndarray:
         search = Search(self.scaled(self.rows), self.is_nominal)
-        return np.concatenate(
-            [
-                self.vote(neighbours)
-                for _, neighbours in search.neighbours(self.scaled(queries), self.k)
-            ]
-        )
+        predicted = np.empty((len(queries), self.class_count) if self.class_count else len(queries))
+        for rows, neighbours in search.neighbours(self.scaled(queries), self.k):
+            predicted[rows] = self.vote(neighbours)
+        return predicted
 
     def _widened(self, queries: np.ndarray) -> Iterator[tuple[slice, "NeighbourModel"]]:
         """Yield slices of `queries`, each with a model whose ranges cover all rows so far."""

@@ -1,113 +1,15 @@
 """Weka's NaiveBayes."""
 
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
-from arfflin import (
-    Attribute,
-    Dataset,
-    Learner,
-    Model,
-    Record,
-    format_number,
-    full_precision,
-    register,
-)
-from arfflin.linear.numerics import bincount_from
+from arfflin import Dataset, Floats, Learner, Model, format_number, register
+from arfflin.learners.helpers.likelihoods import FLOOR, Likelihood, Likelihoods
 
-FLOOR = 1e-75
-DEFAULT_PRECISION = 0.01
-
-
-class Likelihood(Record):
-    """The distribution of one `attribute` within each class."""
-
-    attribute: Attribute
-
-    def probabilities(self, column: np.ndarray) -> np.ndarray:
-        """Return the likelihoods, of shape (rows, classes), of non-missing values (rows,)."""
-        raise NotImplementedError
-
-    def table(self) -> dict[str, list[str]]:
-        """Return the rows of the model's text by name, each with a cell for each class."""
-        raise NotImplementedError
-
-    def cell_width(self) -> int:
-        """Return the width that the cells of `table` need."""
-        return max(len(cell) for row in self.table().values() for cell in row)
-
-
-class Categorical(Likelihood, stored_as="Counts"):
-    """The Laplace-smoothed distribution of a nominal attribute.
-
-    Attributes:
-        counts: One more than the weight of each label in each class, of shape (labels, classes).
-        totals: The sums of the counts, of shape (classes,).
-    """
-
-    counts: np.ndarray
-    totals: np.ndarray
-
-    def probabilities(self, column: np.ndarray) -> np.ndarray:
-        """Return each label's smoothed frequency in each class, of shape (rows, classes)."""
-        return np.asarray((self.counts / self.totals)[column.astype(np.intp)])
-
-    def table(self) -> dict[str, list[str]]:
-        """Return the counts of each label, and their totals, as cells."""
-        rows = zip(
-            [*self.attribute.labels, "[total]"],
-            [*self.counts, self.totals],
-            strict=True,
-        )
-        return {
-            name: [full_precision(float(f"{count:.12g}")) for count in row] for name, row in rows
-        }
-
-
-class Gaussian(Likelihood, stored_as="Bell"):
-    """The normal distribution of a numeric attribute.
-
-    Attributes:
-        precision: The step that values are rounded to.
-        means, deviations: The mean and standard deviation in each class, of shape (classes,).
-        weights: The weight of each class's non-missing values, of shape (classes,).
-    """
-
-    precision: float
-    means: np.ndarray
-    deviations: np.ndarray
-    weights: np.ndarray
-
-    def probabilities(self, column: np.ndarray) -> np.ndarray:
-        """Return the normal mass of each value's rounding interval, of shape (rows, classes)."""
-        from scipy.special import ndtr
-
-        offsets, half = _rounded(column, self.precision)[:, None] - self.means, self.precision / 2
-        return np.asarray(
-            ndtr((offsets + half) / self.deviations) - ndtr((offsets - half) / self.deviations)
-        )
-
-    def table(self) -> dict[str, list[str]]:
-        """Return the means, deviations, weights and precision as cells."""
-        precisions = np.full(len(self.means), self.precision)
-        rows = {
-            "mean": self.means,
-            "std. dev.": self.deviations,
-            "weight sum": self.weights,
-            "precision": precisions,
-        }
-        return {name: [format_number(value, 4) for value in row] for name, row in rows.items()}
-
-    def cell_width(self) -> int:
-        """Return Weka's width, which has room for four decimals but none for a sign."""
-        sizes = np.abs(self.means)
-        digits = np.where((sizes > 0) & (sizes <= 0.1), 1, np.log10(np.maximum(sizes, 1)))
-        return max(int(digits.max()) + 6, *map(len, self.table()["weight sum"]))
-
-
-def _rounded(values: np.ndarray, precision: float) -> np.ndarray:
-    return np.asarray(np.rint(values / precision) * precision)
+WIDE = 200
+"""Sparse data with more predictors than this is scored through its stored cells."""
+CACHED_CELLS = 60_000
 
 
 class BayesModel(Model):
@@ -117,32 +19,59 @@ class BayesModel(Model):
         labels: The class labels.
         priors: The Laplace-smoothed class probabilities, of shape (classes,).
         likelihoods: The distribution of each predictor.
+        as_weka: Whether a probability that once rounds to 0 stays so, even in wide, sparse data.
     """
 
     labels: tuple[str, ...]
     priors: np.ndarray
-    likelihoods: tuple[Likelihood, ...]
+    likelihoods: Likelihoods
+    as_weka: bool = False
+
+    def to_stored(self) -> dict[str, Any]:
+        """Return the fields of a model file, which has a record for each predictor."""
+        fields = {"labels": self.labels, "priors": self.priors, "likelihoods": (*self.likelihoods,)}
+        return fields | ({"as_weka": True} if self.as_weka else {})
+
+    @classmethod
+    def from_stored(cls, fields: dict[str, Any]) -> Self:
+        """Build the model from the records of its predictors."""
+        likelihoods = Likelihoods.of(fields["likelihoods"], len(fields["labels"]))
+        return cls(**fields | {"likelihoods": likelihoods})
 
     def predict(self, data: Dataset) -> np.ndarray:
         """Return the posterior probabilities for `data`, of shape (rows, classes)."""
-        products = np.tile(self.priors, (len(data), 1))
-        for likelihood, index in zip(self.likelihoods, data.predictor_places, strict=True):
-            column = data.column(index)
-            known = ~np.isnan(column)
-            products[known] *= np.maximum(
-                likelihood.probabilities(column[known]) ** likelihood.attribute.weight, FLOOR
-            )
-            products[products.max(axis=1) < FLOOR] /= FLOOR
-        return np.asarray(products / products.sum(axis=1, keepdims=True))
+        if data.is_sparse and len(self.likelihoods) > WIDE and not self.as_weka:
+            products = self._sparse_products(data)
+        else:
+            products = np.tile(self.priors[:, None], len(data))
+            for likelihood, index in zip(self.likelihoods, data.predictor_places, strict=True):
+                _multiply(products, likelihood, data.column(index))
+        return np.ascontiguousarray((products / products.sum(axis=0)).T)
+
+    def _sparse_products(self, data: Dataset) -> Floats:
+        """Return numbers (classes, rows) in the ratios of the posteriors.
+
+        The log likelihood of a row of zeros is corrected for each cell that is stored.
+        """
+        cells, width = data.values[:, data.predictor_places], len(self.likelihoods)
+        columns = np.r_[np.arange(width), np.repeat(np.arange(width), np.diff(cells.indptr))]
+        values = np.r_[np.zeros(width), cells.data]
+        logs = np.empty((len(self.labels), len(data)))
+        for label, terms in enumerate(self.likelihoods.logarithms(columns, values)):
+            changes = terms[width:] - terms[columns[width:]]
+            logs[label] = terms[:width].sum() + np.bincount(cells.indices, changes, len(data))
+        logs += np.log(self.priors)[:, None]
+        return np.asarray(np.exp(logs - logs.max(axis=0)))
 
     def details(self) -> dict[str, Any]:
         """Return the prior of each class for JSON."""
         return {"priors": dict(zip(self.labels, self.priors.tolist(), strict=True))}
 
     def __str__(self) -> str:
-        tables = {likelihood.attribute.name: likelihood.table() for likelihood in self.likelihoods}
+        likelihoods = list(self.likelihoods)
+        tables = {likelihood.attribute.name: likelihood.table() for likelihood in likelihoods}
         priors = [f"({format_number(prior, 2)})" for prior in self.priors]
-        widths = [likelihood.cell_width() for likelihood in self.likelihoods]
+        widths = [each.cell_width(tables[each.attribute.name]) for each in likelihoods]
         width = 1 + max([*widths, *map(len, [*priors, *self.labels])])
         names = [
             *tables,
@@ -166,6 +95,20 @@ class BayesModel(Model):
         return "\n".join(lines) + "\n"
 
 
+def _multiply(products: Floats, likelihood: Likelihood, column: Floats) -> None:
+    """Multiply `products` (classes, rows) by the likelihoods of `column`, and keep them in range."""
+    step = max(CACHED_CELLS // len(products), 256)
+    for start in range(0, len(column), step):
+        values, part = column[start : start + step], products[:, start : start + step]
+        known = ~missing if (missing := np.isnan(values)).any() else slice(None)
+        factors = likelihood.probabilities(values[known])
+        if likelihood.attribute.weight != 1:
+            factors **= likelihood.attribute.weight
+        part[:, known] *= np.maximum(factors, FLOOR, out=factors)
+        if (is_small := part.max(axis=0) < FLOOR).any():
+            part[:, is_small] /= FLOOR
+
+
 @register
 class NaiveBayes(Learner):
     """Treats the attributes as independent within each class, and numbers as normal."""
@@ -182,37 +125,9 @@ class NaiveBayes(Learner):
     def fit(self, data: Dataset) -> BayesModel:
         """Return the priors and each predictor's distribution, estimated from `data`."""
         sizes = 1 + np.bincount(data.y, data.weights, len(data.target.labels))
-        likelihoods = tuple(_likelihood(data, index) for index in data.predictor_places)
         return BayesModel(
-            labels=data.target.labels, priors=sizes / sizes.sum(), likelihoods=likelihoods
+            labels=data.target.labels,
+            priors=sizes / sizes.sum(),
+            likelihoods=Likelihoods.learn(data),
+            as_weka=self.as_weka,
         )
-
-
-def _likelihood(data: Dataset, index: int) -> Likelihood:
-    attribute, count, known = (
-        data.attributes[index],
-        len(data.target.labels),
-        ~np.isnan(data.column(index)),
-    )
-    values, classes, weights = data.column(index)[known], data.y[known], data.weights[known]
-    if attribute.is_nominal:
-        size, cells = len(attribute.labels), values.astype(np.intp) * count + classes
-        counts = bincount_from(1, cells, weights, size * count).reshape(size, count)
-        return Categorical(
-            attribute=attribute, counts=counts, totals=bincount_from(size, classes, weights, count)
-        )
-    steps = np.diff(np.unique(values))
-    precision = float(steps.cumsum()[-1] / len(steps)) if len(steps) else DEFAULT_PRECISION
-    values, totals = _rounded(values, precision), np.bincount(classes, weights, count) * 1.0
-
-    def averages(terms: np.ndarray) -> np.ndarray:
-        return np.asarray(
-            np.bincount(classes, weights * terms, count) / np.where(totals > 0, totals, 1)
-        )
-
-    means = averages(values)
-    deviations = np.sqrt(averages(np.square((values - means[classes]) / precision)))
-    deviations = np.maximum(deviations * precision, precision / 6)
-    return Gaussian(
-        attribute=attribute, precision=precision, means=means, deviations=deviations, weights=totals
-    )

@@ -15,6 +15,7 @@ from arfflin import (
     option,
     register,
 )
+from arfflin.learners.helpers.intervals import intervals, majorities
 
 
 class RuleModel(
@@ -103,59 +104,20 @@ class OneR(Learner):
             len(data.target.labels),
         )
         known = ~np.isnan(column)
-        values, codes = (
-            np.arange(len(attribute.labels)),
-            column[known].astype(np.intp) if attribute.labels else None,
-        )
-        if codes is None:
-            values, codes = np.unique(column[known], return_inverse=True)
-        counts = np.bincount(
-            codes * count + data.y[known], minlength=max(len(values), 1) * count
-        ).reshape(-1, count)
-        cuts = np.zeros(0)
-        if not attribute.is_nominal:
-            starts = _interval_starts(counts, self.bucket_size)
-            counts, cuts = (
-                np.add.reduceat(counts, starts),
-                (values[starts[1:] - 1] + values[starts[1:]]) / 2,
-            )
+        values, classes = (column, data.y) if known.all() else (column[known], data.y[known])
+        if attribute.is_nominal:
+            cuts, branches = np.zeros(0), values.astype(np.intp)
+            choices, correct = majorities(branches, classes, len(attribute.labels), count)
+        else:
+            cuts, choices, correct = intervals(values, classes, count, self.bucket_size)
         missing = np.bincount(data.y[~known], minlength=count)
         return RuleModel(
             labels=data.target.labels,
             attribute=attribute,
             index=index,
             cuts=cuts,
-            classes=counts.argmax(axis=1),
+            classes=choices,
             missing_class=int(missing.argmax()) if missing.any() else None,
-            correct=int(counts.max(axis=1).sum() + missing.max()),
+            correct=int(correct.sum() + missing.max()),
             rows=len(data),
         )
-
-
-def _interval_starts(counts: np.ndarray, size: int) -> np.ndarray:
-    """Return each interval's first index into `counts`, of shape (distinct values, classes).
-
-    Neighbouring intervals with the same majority class are joined.
-    """
-    majorities, starts = counts.argmax(axis=1), [0]
-    while (end := _interval_end(counts, majorities, starts[-1], size)) < len(counts):
-        starts.append(end)
-    classes = np.add.reduceat(counts, starts).argmax(axis=1)
-    return np.asarray(np.array(starts)[np.diff(classes, prepend=-1) != 0])
-
-
-def _interval_end(counts: np.ndarray, majorities: np.ndarray, start: int, size: int) -> int:
-    """Return the index after the interval that begins at `start`.
-
-    It ends once its majority class has `size` rows, and the next value has another majority.
-    """
-    window = 32
-    while True:
-        running = counts[start : min(start + window, len(counts) - 1)].cumsum(axis=0)
-        following = majorities[start + 1 : start + 1 + len(running)]
-        ends = (running.max(axis=1) >= size) & (running.argmax(axis=1) != following)
-        if ends.any():
-            return start + 1 + int(ends.argmax())
-        if len(running) < window:
-            return len(counts)
-        window *= 8

@@ -1,5 +1,6 @@
 """The model of a logistic regression, which prints as in Weka."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,13 @@ from arfflin.learners.helpers.wald_tests import Table, WaldTests
 from arfflin.linear.softmax import log_probabilities
 
 SEPARABLE = "some classes are separable, so a ridge was chosen from the training rows"
+MAX_DENSE_BLOCK = 100_000
+"""Sparse rows with more cells than this are not made dense to be centred."""
+
+
+def select_columns(data: Dataset, indices: Sequence[int]) -> Dataset:
+    """Return the columns of `data` at `indices`, with no copy if that is all of them."""
+    return data if list(indices) == list(range(len(data.attributes))) else data.select(indices)
 
 
 class LogisticModel(
@@ -63,10 +71,12 @@ class LogisticModel(
 
     def predict(self, data: Dataset) -> np.ndarray:
         """Return the class probabilities for `data`, of shape (rows, classes)."""
-        columns = self.indicators.apply(data.select(self.kept)).X
-        probabilities = np.exp(
-            log_probabilities((columns - self.centre) @ self.slopes.T + self.centred_intercepts)
-        )
+        prepared = self.indicators.apply(select_columns(data, self.kept))
+        if prepared.is_sparse and len(self.centre) * len(data) > MAX_DENSE_BLOCK:
+            scores = prepared.values[:, :-1] @ self.slopes.T + self.intercepts
+        else:
+            scores = (prepared.X - self.centre) @ self.slopes.T + self.centred_intercepts
+        probabilities = np.exp(log_probabilities(scores))
         if not self.order:
             return probabilities
         count = len(self.order) - len(self.slopes)
@@ -125,30 +135,32 @@ class LogisticModel(
         with np.errstate(over="ignore"):
             odds = np.exp(self.slopes.T)
         coefficients = np.vstack([self.slopes.T, self.intercepts])
-        width = self._column_width(np.r_[self.slopes.ravel(), odds.ravel()])
+        cells, odds_cells = self._cells(coefficients), self._cells(odds)
+        widest = max((len(cell) for row in [*cells[:-1], *odds_cells] for cell in row), default=0)
+        width = max([widest, 5, *map(len, self.labels[:-1])]) + 2
         parts = [
             f"Logistic Regression with ridge parameter of {full_precision(self.ridge)}\n"
-            + self._table("Coefficients...", [*self.names, "Intercept"], coefficients, width),
+            + self._table("Coefficients...", [*self.names, "Intercept"], cells, width),
         ]
         # Weka's ratios for a label compare it with no other, and would contradict those below.
         if not (self.order and self.tests):
-            parts.append(self._table("Odds Ratios...", list(self.names), odds, width))
+            parts.append(self._table("Odds Ratios...", list(self.names), odds_cells, width))
         return "\n\n\n".join([*parts, *([str(self.tests)] if self.tests else [])]) + "\n"
+
+    def _cells(self, values: np.ndarray) -> list[list[str]]:
+        """Return the text of each of `values`, which have the shape (terms, classes - 1)."""
+        return [list(map(self._cell, row)) for row in values.tolist()]
 
     def _cell(self, value: float) -> str:
         return full_precision(value) if value > 1e10 else format_number(value, self.decimals)
 
-    def _column_width(self, values: np.ndarray) -> int:
-        widest = max((len(self._cell(value).strip()) for value in values), default=0)
-        return max([widest, 5, *map(len, self.labels[:-1])]) + 2
-
-    def _table(self, title: str, names: list[str], values: np.ndarray, width: int) -> str:
+    def _table(self, title: str, names: list[str], values: list[list[str]], width: int) -> str:
         first = max([9, *map(len, self.names)]) + 2
         heading = "Variable".ljust(first) + "".join(
             label.rjust(width) for label in self.labels[:-1]
         )
         rows = [
-            name.ljust(first) + "".join(f" {self._cell(value)}".rjust(width) for value in row)
+            name.ljust(first) + "".join(f" {cell}".rjust(width) for cell in row)
             for name, row in zip(names, values, strict=True)
         ]
         return "\n".join([title, "Class".rjust(first + width), heading, "=" * len(heading), *rows])

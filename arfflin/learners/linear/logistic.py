@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from arfflin import (
+    DataError,
     Dataset,
     Indicators,
     Learner,
@@ -17,14 +18,16 @@ from arfflin import (
     record_departure,
     register,
 )
-from arfflin.learners.helpers.logistic_model import SEPARABLE, LogisticModel
+from arfflin.learners.helpers.logistic_model import SEPARABLE, LogisticModel, select_columns
+from arfflin.learners.helpers.standard_design import standard_design, varying_columns
 from arfflin.learners.helpers.wald_tests import DEFAULT_CONFIDENCE, wald_tests
-from arfflin.linear.numerics import weighted_deviation
 from arfflin.linear.separation import choose_ridge, separated_fraction
 from arfflin.linear.softmax import MAX_NEWTON_PARAMETERS, Softmax
 
 MOSTLY_DISTINCT = 0.99
 WEKA_RIDGE = 1e-8
+STEPS_TO_SEPARATE = 40
+MAX_TESTED_PARAMETERS = 10_000
 SEPARATED_FRACTION = 0.25
 """Two classes count as separable if this fraction of their rows is. A rare, pure label is not."""
 
@@ -112,20 +115,16 @@ class Logistic(Learner):
 
     def _fit(self, data: Dataset) -> LogisticModel:
         """Return the model of `data` in which the last class is the reference."""
-        useful = [index for index in data.predictor_places if _is_useful(data, index)]
-        kept = data.select([*useful, data.class_index])
+        useful = _useful_columns(data)
+        kept = select_columns(data, [*useful, data.class_index])
         indicators = Indicators(names=tuple(a.name for a in kept.predictors if a.is_nominal))
         prepared = indicators.apply(kept)
         problem, centre, scale = self._problem(prepared)
         ridge, unit_penalties = WEKA_RIDGE if self.ridge is None else self.ridge, problem.penalties
         problem = replace(problem, penalties=ridge * unit_penalties)
-        coefficients = problem.solve(None if self.max_iterations < 0 else self.max_iterations)
-        fraction = separated_fraction(problem, coefficients)
-        if (
-            is_ridge_chosen := fraction >= SEPARATED_FRACTION
-            and self.ridge is None
-            and not self.as_weka
-        ):
+        may_choose = self.ridge is None and not self.as_weka
+        coefficients, fraction = self._solve(problem, may_choose)
+        if is_ridge_chosen := may_choose and fraction >= SEPARATED_FRACTION:
             record_departure(SEPARABLE)
             ridge, coefficients = choose_ridge(problem, unit_penalties)
             problem = replace(problem, penalties=ridge * unit_penalties)
@@ -155,23 +154,32 @@ class Logistic(Learner):
             tests=tests,
         )
 
+    def _solve(self, problem: Softmax, may_choose: bool) -> tuple[np.ndarray, float]:
+        """Return the coefficients, and the fraction of rows that they separate perfectly."""
+        steps, start = None if self.max_iterations < 0 else self.max_iterations, None
+        if may_choose and problem.is_large and steps is None:
+            # Where a ridge will be chosen, the long way to the optimum without one is wasted.
+            start = problem.solve(STEPS_TO_SEPARATE)
+            if (fraction := separated_fraction(problem, start)) >= SEPARATED_FRACTION:
+                return start, fraction
+        coefficients = problem.solve(steps, start)
+        return coefficients, separated_fraction(problem, coefficients)
+
     def _problem(self, data: Dataset) -> tuple[Softmax, np.ndarray, np.ndarray]:
         """Return the likelihood under a ridge of 1, and the centre and scale (columns,).
 
         It is solved on standardised columns even under -S, which only changes the penalty.
         """
-        total = data.weights.sum()
-        centre = data.weights @ data.X / total
-        centred = (data.X - centre) * (np.ptp(data.X, axis=0) > 0)
-        deviations = weighted_deviation(centred, data.weights)
-        scale = np.where(deviations > 0, deviations, 1)
+        count = len(data.target.labels)
+        parameters = (count - 1) * len(data.attributes)
+        if self._wants_tests(parameters) and parameters > MAX_TESTED_PARAMETERS:
+            cause = f"{parameters:,} coefficients are too many for standard errors"
+            remedy = f"the limit is {MAX_TESTED_PARAMETERS:,}, so leave out --odds-ratios"
+            raise DataError(f"{cause}; {remedy}", data.source)
+        needs_hessian = parameters <= MAX_NEWTON_PARAMETERS or self._wants_tests(parameters)
+        design, centre, scale = standard_design(data, data.is_sparse and not needs_hessian)
         penalties = np.r_[0, np.ones_like(scale) if self.standardise else scale**-2.0]
-        design = np.column_stack([np.ones(len(data)), centred / scale])
-        return (
-            Softmax(design, data.y, len(data.target.labels), data.weights, penalties),
-            centre,
-            scale,
-        )
+        return Softmax(design, data.y, count, data.weights, penalties), centre, scale
 
 
 def _label_index(data: Dataset, label: Any, flag: str) -> int | None:
@@ -196,8 +204,14 @@ def _with_classes(data: Dataset, labels: list[str], classes: np.ndarray) -> Data
     return data.with_columns({data.class_index: [(target, classes.astype(float))]})
 
 
-def _is_useful(data: Dataset, index: int) -> bool:
-    column = data.column(index)
-    if not data.attributes[index].is_nominal:
-        return bool(np.ptp(column) > 0)
-    return 1 < len(np.unique(column)) <= MOSTLY_DISTINCT * len(data)
+def _useful_columns(data: Dataset) -> list[int]:
+    """Return the predictors that vary, without those that have a new label in each row."""
+    varies, most = varying_columns(data).tolist(), MOSTLY_DISTINCT * len(data)
+    return [
+        index
+        for index in data.predictor_places
+        if varies[index]
+        and (
+            len(data.attributes[index].labels) <= most or len(np.unique(data.column(index))) <= most
+        )
+    ]

@@ -1,15 +1,11 @@
 """Weka's DecisionStump."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from arfflin import Attribute, Dataset, Learner, Model, fit_constant, full_precision, register
-from arfflin.linear.numerics import binary_unit
-
-TIE = 1e-12
-"""Losses that differ by less than this share of the loss without a split are equal."""
+from arfflin.learners.trees.splits import best_split
 
 
 class StumpModel(Model, stored_fields={"index": "place", "split_value": "point"}):
@@ -75,48 +71,6 @@ def _branch(column: np.ndarray, attribute: Attribute, split_value: float) -> np.
     )
 
 
-@dataclass(frozen=True)
-class _Sums:
-    """The sufficient statistics that each row adds to its branch.
-
-    Attributes:
-        rows: The row's weight under its class, of shape (rows, classes), or else w and w·y, of
-            shape (rows, 2).
-        is_nominal: Whether the class is nominal.
-        scale: Roughly the loss without a split.
-    """
-
-    rows: np.ndarray
-    is_nominal: bool
-    scale: float
-
-    @classmethod
-    def of(cls, data: Dataset) -> "_Sums":
-        """Return the statistics of the rows of `data`."""
-        weights, total = data.weights, data.weights.sum()
-        if data.target.is_nominal:
-            return cls(np.eye(len(data.target.labels))[data.y] * weights[:, None], True, total)
-        y = data.y / binary_unit(data.y)  # Losses are only compared, so any unit will do.
-        centred = y - np.average(y, weights=weights)
-        return cls(np.column_stack([weights, weights * centred]), False, total * np.var(y))
-
-    def by_group(self, groups: np.ndarray, count: int) -> np.ndarray:
-        """Return the sums within `groups` (rows,), of shape (count, statistics)."""
-        return np.column_stack([np.bincount(groups, column, count) for column in self.rows.T])
-
-    def loss(self, sums: np.ndarray) -> np.ndarray:
-        """Return the weighted entropy of `sums`, or their squared error less a constant."""
-        if self.is_nominal:
-            return np.asarray(_xlogx(sums.sum(axis=-1)) - _xlogx(sums).sum(axis=-1))
-        return np.asarray(
-            -np.square(sums[..., 1]) / np.where(sums[..., 0] > 0, sums[..., 0], np.inf)
-        )
-
-
-def _xlogx(values: np.ndarray) -> np.ndarray:
-    return np.asarray(values * np.log(np.where(values > 0, values, 1)))
-
-
 @register
 class DecisionStump(Learner):
     """A tree of one split, with a third branch for missing values."""
@@ -127,16 +81,7 @@ class DecisionStump(Learner):
 
     def fit(self, data: Dataset) -> Model:
         """Return the split of `data` with the least loss, or a constant model if none exists."""
-        sums = _Sums.of(data)
-        best_loss, best = np.inf, None
-        for index in data.predictor_places:
-            split_values, losses = _splits(data, index, sums)
-            if len(losses) and losses.min() < best_loss - TIE * sums.scale:
-                best_loss, best = (
-                    losses.min(),
-                    (index, split_values[np.argmax(losses <= losses.min() + TIE * sums.scale)]),
-                )
-        if best is None:
+        if (best := best_split(data)) is None:
             return fit_constant(data)
         index, split_value = best
         branches = _branch(data.column(index), data.attributes[index], split_value)
@@ -147,23 +92,6 @@ class DecisionStump(Learner):
             split_value=float(split_value),
             branches=np.array([_prediction(data, branches == branch) for branch in range(3)]),
         )
-
-
-def _splits(data: Dataset, index: int, sums: _Sums) -> tuple[np.ndarray, np.ndarray]:
-    """Return the labels or midpoints to split at and their losses, each of shape (splits,)."""
-    column, attribute = data.column(index), data.attributes[index]
-    if attribute.is_nominal:
-        split_values: np.ndarray = np.arange(len(attribute.labels))
-        groups = sums.by_group(
-            np.nan_to_num(column, nan=len(split_values)).astype(np.intp), len(split_values) + 1
-        )
-        first, second = groups[:-1], groups[:-1].sum(axis=0) - groups[:-1]
-    else:
-        values, codes = np.unique(column, return_inverse=True)  # A NaN comes last.
-        values = values[~np.isnan(values)]
-        split_values, groups = (values[:-1] + values[1:]) / 2, sums.by_group(codes, len(values) + 1)
-        first, second = groups[:-2].cumsum(axis=0), groups[-2:0:-1].cumsum(axis=0)[::-1]
-    return split_values, sums.loss(first) + sums.loss(second) + sums.loss(groups[-1])
 
 
 def _prediction(data: Dataset, rows: np.ndarray) -> Any:

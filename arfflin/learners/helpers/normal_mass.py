@@ -1,0 +1,56 @@
+"""The probability that a normal number rounds to a given value, as Weka works it out."""
+
+import math
+
+import numpy as np
+
+from arfflin import Floats
+
+FEW_VALUES = 20_000
+"""For fewer values, importing scipy takes longer than Python's own error function."""
+NARROW = 1e-3
+"""Within so many deviations of its middle, two terms of a series give an interval's mass."""
+TAIL = 4.0
+
+
+def _normal_cdf(z: Floats) -> Floats:
+    if z.size >= FEW_VALUES:
+        from scipy.special import ndtr
+
+        return np.asarray(ndtr(z))
+    scaled = (np.abs(z) * 0.5**0.5).ravel().tolist()
+    tails = 0.5 * np.fromiter(map(math.erfc, scaled), float, z.size).reshape(z.shape)
+    return np.where(z > 0, 1 - tails, tails)
+
+
+def interval_masses(offsets: Floats, half: Floats | float, deviations: Floats) -> Floats:
+    """Return the mass within `half` of `offsets` from the mean. The arguments are broadcast."""
+    return _normal_cdf((offsets + half) / deviations) - _normal_cdf((offsets - half) / deviations)
+
+
+def rounding_masses(values: Floats, precision: float, means: Floats, deviations: Floats) -> Floats:
+    """Return the mass (classes, rows) of the step of `precision` that holds each of `values`.
+
+    `means` and `deviations` have the shape (classes, 1), and no value is missing.
+    """
+    steps, half = np.rint(values / precision), precision / 2
+    low, high = float(steps.min(initial=np.inf)), float(steps.max(initial=-np.inf))
+    if 0 <= high - low < len(steps) / 2:
+        table = rounding_masses(
+            (low + np.arange(high - low + 1)) * precision, precision, means, deviations
+        )
+        return table.take((steps - low).astype(np.intp), axis=1)
+    offsets, widths = steps * precision - means, half / deviations
+    if widths.max() > NARROW:
+        return interval_masses(offsets, half, deviations)
+    with np.errstate(over="ignore", invalid="ignore"):
+        z = offsets / deviations
+        squares = np.minimum(z * z, 1e4)
+    masses = np.exp(-0.5 * squares)
+    squares *= widths**3 / 6 * (2 / math.pi) ** 0.5
+    squares += (widths - widths**3 / 6) * (2 / math.pi) ** 0.5
+    masses *= squares
+    # Weka subtracts two numbers near 1 there, and what that loses shows in its answers.
+    classes, rows = np.divmod(np.flatnonzero(z > TAIL), len(steps))
+    masses[classes, rows] = interval_masses(offsets[classes, rows], half, deviations[classes, 0])
+    return masses
