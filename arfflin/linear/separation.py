@@ -78,7 +78,7 @@ def choose_ridge(problem: Softmax, unit_penalties: Floats) -> tuple[float, Float
     for ridge in (float(f"{relative * scale:.1g}") for relative in RIDGES):
         fitted = replace(fitted, penalties=ridge * unit_penalties)
         start = path[-1][1] if path else None
-        coefficients = fitted.solve(start=start, tolerance=1e-8 if is_large else TOLERANCE)
+        coefficients = fitted.solve(start=start, tolerance=1e-7 if is_large else TOLERANCE)
         path.append((ridge, coefficients))
         if is_large:
             losses.append(_log_loss(problem, problem.scores(coefficients), fitted.weights == 0))

@@ -122,10 +122,15 @@ class Softmax:
 
     def _class_blocks(self, shares: Floats) -> Floats:
         """Return the information (classes, columns, columns) of `shares` (classes, rows) alone."""
-        blocks = np.zeros((len(shares), self.shape[1], self.shape[1]))
-        for rows, columns in self._blocks(self.shape[1]):
-            roots = np.sqrt(self.weights[rows] * shares[:, rows] * (1 - shares[:, rows]))
-            for block, root in zip(blocks, roots, strict=True):
+        width = self.shape[1]
+        blocks, has_more_classes = np.zeros((len(shares), width, width)), len(shares) > width
+        for rows, columns in self._blocks(width**2 + len(shares) if has_more_classes else width):
+            variances = self.weights[rows] * shares[:, rows] * (1 - shares[:, rows])
+            if has_more_classes:  # All of them share the products of the columns.
+                products = (columns[:, None] * columns).reshape(width**2, -1)
+                blocks += (variances @ products.T).reshape(blocks.shape)
+                continue
+            for block, root in zip(blocks, np.sqrt(variances), strict=True):
                 scaled = columns * root
                 block += scaled @ scaled.T
         return blocks

@@ -42,11 +42,26 @@ class BayesModel(Model):
         """Return the posterior probabilities for `data`, of shape (rows, classes)."""
         if data.is_sparse and len(self.likelihoods) > WIDE and not self.as_weka:
             products = self._sparse_products(data)
+        elif len(self.likelihoods) > WIDE and len(data) * len(self.labels) < CACHED_CELLS / 20:
+            products = self._short_products(data)
         else:
             products = np.tile(self.priors[:, None], len(data))
             for likelihood, index in zip(self.likelihoods, data.predictor_places, strict=True):
                 _multiply(products, likelihood, data.column(index))
         return np.ascontiguousarray((products / products.sum(axis=0)).T)
+
+    def _short_products(self, data: Dataset) -> Floats:
+        """Return the products (classes, rows), from the likelihoods of many columns at once."""
+        products, places = np.tile(self.priors[:, None], len(data)), data.predictor_places
+        step = CACHED_CELLS // products.size
+        for start in range(0, len(places), step):
+            block = data.matrix(places[start : start + step]).T
+            columns = np.repeat(start + np.arange(len(block)), len(data))
+            factors = np.array(list(self.likelihoods.factors(columns, block.ravel())))
+            for factor in factors.reshape(-1, *block.shape).transpose(1, 0, 2):
+                products *= factor
+                _rescale(products)
+        return products
 
     def _sparse_products(self, data: Dataset) -> Floats:
         """Return numbers (classes, rows) in the ratios of the posteriors.
@@ -57,7 +72,7 @@ class BayesModel(Model):
         columns = np.r_[np.arange(width), np.repeat(np.arange(width), np.diff(cells.indptr))]
         values = np.r_[np.zeros(width), cells.data]
         logs = np.empty((len(self.labels), len(data)))
-        for label, terms in enumerate(self.likelihoods.logarithms(columns, values)):
+        for label, terms in enumerate(map(np.log, self.likelihoods.factors(columns, values))):
             changes = terms[width:] - terms[columns[width:]]
             logs[label] = terms[:width].sum() + np.bincount(cells.indices, changes, len(data))
         logs += np.log(self.priors)[:, None]
@@ -96,7 +111,7 @@ class BayesModel(Model):
 
 
 def _multiply(products: Floats, likelihood: Likelihood, column: Floats) -> None:
-    """Multiply `products` (classes, rows) by the likelihoods of `column`, and keep them in range."""
+    """Multiply `products` (classes, rows) by the likelihoods of `column`, kept in range."""
     step = max(CACHED_CELLS // len(products), 256)
     for start in range(0, len(column), step):
         values, part = column[start : start + step], products[:, start : start + step]
@@ -105,8 +120,12 @@ def _multiply(products: Floats, likelihood: Likelihood, column: Floats) -> None:
         if likelihood.attribute.weight != 1:
             factors **= likelihood.attribute.weight
         part[:, known] *= np.maximum(factors, FLOOR, out=factors)
-        if (is_small := part.max(axis=0) < FLOOR).any():
-            part[:, is_small] /= FLOOR
+        _rescale(part)
+
+
+def _rescale(products: Floats) -> None:
+    if (is_small := products.max(axis=0) < FLOOR).any():
+        products[:, is_small] /= FLOOR
 
 
 @register

@@ -17,6 +17,8 @@ from arfflin import (
 )
 from arfflin.learners.helpers.intervals import intervals, majorities
 
+CELLS_AT_ONCE = 50_000
+
 
 class RuleModel(
     Model, stored_fields={"index": "place", "classes": "choices", "missing_class": "when_missing"}
@@ -94,8 +96,25 @@ class OneR(Learner):
             for index in data.predictor_places
             if data.attributes[index].labels or data.attributes[index].is_number
         ]
-        rules = (self._rule(data, index) for index in indices)
-        return max(rules, key=lambda rule: rule.correct) if indices else fit_constant(data)
+        if not indices:
+            return fit_constant(data)
+        numeric = [index for index in indices if data.attributes[index].is_number]
+        correct: dict[int, float] = {}
+        step = CELLS_AT_ONCE // len(data)
+        if step > 1:  # Short columns are scored many at a time, and only the best gets its rule.
+            for part in (numeric[start : start + step] for start in range(0, len(numeric), step)):
+                correct |= dict(zip(part, self._correct(data, part).tolist(), strict=True))
+        best = max(correct, key=correct.__getitem__, default=None)
+        rules = (self._rule(data, i) for i in indices if i == best or i not in correct)
+        return max(rules, key=lambda rule: rule.correct)
+
+    def _correct(self, data: Dataset, indices: list[int]) -> np.ndarray:
+        """Return how many rows the rule on each of some numeric attributes gets right."""
+        block, count = data.matrix(indices).T, len(data.target.labels)
+        found = intervals(block, data.y, count, self.bucket_size)
+        columns, rows = np.nonzero(np.isnan(block))
+        missing = majorities(columns, data.y[rows], len(block), count)[1]
+        return np.asarray(np.bincount(found.columns, found.correct, len(block)) + missing)
 
     def _rule(self, data: Dataset, index: int) -> RuleModel:
         attribute, column, count = (
@@ -104,12 +123,13 @@ class OneR(Learner):
             len(data.target.labels),
         )
         known = ~np.isnan(column)
-        values, classes = (column, data.y) if known.all() else (column[known], data.y[known])
         if attribute.is_nominal:
-            cuts, branches = np.zeros(0), values.astype(np.intp)
-            choices, correct = majorities(branches, classes, len(attribute.labels), count)
+            cuts, branches = np.zeros(0), column[known].astype(np.intp)
+            choices, correct = majorities(branches, data.y[known], len(attribute.labels), count)
         else:
-            cuts, choices, correct = intervals(values, classes, count, self.bucket_size)
+            found = intervals(column[None], data.y, count, self.bucket_size)
+            cuts, correct = found.cuts[1:], found.correct
+            choices = found.classes if known.any() else np.zeros(1, dtype=np.intp)
         missing = np.bincount(data.y[~known], minlength=count)
         return RuleModel(
             labels=data.target.labels,

@@ -90,7 +90,7 @@ def label_counts(data: Dataset, indices: Integers) -> tuple[Floats, Floats]:
 
 
 def normal_distributions(data: Dataset, indices: Integers) -> tuple[Floats, Floats]:
-    """Return the precisions (columns,), and the means, deviations and weights (3, columns, classes).
+    """Return precisions (columns,), and means, deviations and weights (3, columns, classes).
 
     As in Weka, a precision is the mean gap between distinct values, and values are rounded to it.
     """

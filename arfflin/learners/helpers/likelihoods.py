@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -164,20 +164,35 @@ class Likelihoods:
                     weights=weights,
                 )
 
-    def logarithms(self, columns: Integers, values: Floats) -> Iterator[Floats]:
-        """Yield for each class the log likelihoods of `values` in `columns`, of shape (cells,)."""
+    @cached_property
+    def _layout(self) -> tuple[Integers, Integers, Integers, Floats]:
+        """Each predictor's place among the numeric ones, or -1; and the same for the nominal ones.
+
+        After those come the place of its first label in `counts`, and its weight.
+        """
         is_nominal = np.array([attribute.is_nominal for attribute in self.attributes])
         sizes = np.array([len(attribute.labels) for attribute in self.attributes])
-        powers = np.array([attribute.weight for attribute in self.attributes])[columns]
+        numbers, owners = (
+            np.where(kind, kind.cumsum() - 1, -1) for kind in (~is_nominal, is_nominal)
+        )
+        return (
+            numbers,
+            owners,
+            sizes.cumsum() - sizes,
+            np.array([a.weight for a in self.attributes]),
+        )
+
+    def factors(self, columns: Integers, values: Floats) -> Iterator[Floats]:
+        """Yield for each class the likelihoods of `values` in `columns`, of shape (cells,)."""
+        numbers, owners, firsts, powers = (array[columns] for array in self._layout)
         known = ~np.isnan(values)
-        numeric, nominal = known & ~is_nominal[columns], known & (sizes[columns] > 0)
-        numbers = (~is_nominal).cumsum()[columns[numeric]] - 1
-        owners = is_nominal.cumsum()[columns[nominal]] - 1
-        places = (sizes.cumsum() - sizes)[columns[nominal]] + values[nominal].astype(np.intp)
+        numeric, nominal = known & (numbers >= 0), known & (owners >= 0)
+        numbers, owners = numbers[numeric], owners[nominal]
+        places = firsts[nominal] + values[nominal].astype(np.intp)
         steps = self.precisions[numbers]
         rounded, masses = np.rint(values[numeric] / steps) * steps, np.ones(len(values))
         for label, (means, deviations, _) in enumerate(self.moments.transpose(2, 0, 1)):
             offsets = rounded - means[numbers]
             masses[numeric] = interval_masses(offsets, steps / 2, deviations[numbers])
             masses[nominal] = self.counts[places, label] / self.totals[owners, label]
-            yield np.log(np.maximum(masses**powers, FLOOR))
+            yield np.maximum(masses**powers if (powers != 1).any() else masses, FLOOR)

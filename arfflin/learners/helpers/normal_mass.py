@@ -33,13 +33,16 @@ def rounding_masses(values: Floats, precision: float, means: Floats, deviations:
 
     `means` and `deviations` have the shape (classes, 1), and no value is missing.
     """
-    steps, half = np.rint(values / precision), precision / 2
+    steps = np.rint(values / precision)
     low, high = float(steps.min(initial=np.inf)), float(steps.max(initial=-np.inf))
-    if 0 <= high - low < len(steps) / 2:
-        table = rounding_masses(
-            (low + np.arange(high - low + 1)) * precision, precision, means, deviations
-        )
-        return table.take((steps - low).astype(np.intp), axis=1)
+    if not 0 <= high - low < len(steps) / 2:
+        return _step_masses(steps, precision, means, deviations)
+    table = _step_masses(low + np.arange(high - low + 1), precision, means, deviations)
+    return table.take((steps - low).astype(np.intp), axis=1)
+
+
+def _step_masses(steps: Floats, precision: float, means: Floats, deviations: Floats) -> Floats:
+    half = precision / 2
     offsets, widths = steps * precision - means, half / deviations
     if widths.max() > NARROW:
         return interval_masses(offsets, half, deviations)

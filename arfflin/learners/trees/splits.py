@@ -9,6 +9,9 @@ from arfflin.linear.numerics import binary_unit
 
 TIE = 1e-12
 """Losses that differ by less than this share of the loss without a split are equal."""
+SLACK = 1000 * TIE
+"""A bound rules a split out only by more than this share."""
+WIDE = 30
 BINS = 1024
 BINNED_ROWS = 4000
 """With fewer rows, sorting them all is as fast as ruling most of them out first."""
@@ -66,9 +69,9 @@ class _Sums:
         return np.asarray(sums[2] - np.square(sums[1]) / np.where(sums[0] > 0, sums[0], np.inf))
 
     def sides(self, groups: Floats) -> tuple[Floats, Floats]:
-        """Return the losses left and right of each cut between `groups` (statistics, count)."""
-        left, right = groups[:, :-1].cumsum(axis=1), groups[:, :0:-1].cumsum(axis=1)
-        return self.loss(left), self.loss(right)[::-1]
+        """Return the losses left and right of each cut between `groups` (statistics, ...)."""
+        left, right = groups[..., :-1].cumsum(axis=-1), groups[..., :0:-1].cumsum(axis=-1)
+        return self.loss(left), self.loss(right)[..., ::-1]
 
 
 def _xlogx(values: Floats) -> Floats:
@@ -79,16 +82,58 @@ def best_split(data: Dataset) -> tuple[int, float] | None:
     """Return the column and the label or midpoint of the first best split, if there is any."""
     sums = _Sums.of(data)
     best_loss, best, tie = np.inf, None, TIE * sums.scale
-    for index in data.predictor_places:
-        column, attribute = data.column(index), data.attributes[index]
-        if attribute.is_nominal:
-            values, losses = _label_splits(column, len(attribute.labels), sums)
-        else:
-            values, losses = _number_splits(column, sums, best_loss)
+    for index in _promising_columns(data, sums):
+        values, losses = _splits(data, index, sums, best_loss)
         if len(losses) and losses.min() < best_loss - tie:
             best_loss = losses.min()
             best = index, float(values[np.argmax(losses <= best_loss + tie)])
     return best
+
+
+def _splits(data: Dataset, index: int, sums: _Sums, to_beat: float) -> tuple[np.ndarray, Floats]:
+    column, attribute = data.column(index), data.attributes[index]
+    if attribute.is_nominal:
+        return _label_splits(column, len(attribute.labels), sums)
+    return _number_splits(column, sums, to_beat)
+
+
+def _promising_columns(data: Dataset, sums: _Sums) -> list[int]:
+    """Return the predictors that may have the best split. Wide data is screened all at once."""
+    places = np.array(data.predictor_places, dtype=np.intp)
+    if len(places) < WIDE or sums.class_count > MANY_CLASSES:
+        return data.predictor_places
+    if data.is_sparse:
+        bounds = _loss_of_zeros(data, sums)[places]
+    elif len(data) < BINNED_ROWS:
+        parts = np.array_split(places, min(1 + len(places) * len(data) // 30_000, len(places)))
+        bounds = np.concatenate([_least_losses(data.matrix(part).T, sums) for part in parts])
+        bounds[[attribute.is_nominal for attribute in data.predictors]] = -np.inf
+    else:
+        return data.predictor_places
+    likeliest = places[np.argsort(np.where(bounds > -np.inf, bounds, np.inf))[:5]].tolist()
+    limit = min(_splits(data, index, sums, np.inf)[1].min(initial=np.inf) for index in likeliest)
+    return places[bounds <= limit + SLACK * sums.scale].tolist()
+
+
+def _loss_of_zeros(data: Dataset, sums: _Sums) -> Floats:
+    """Return a bound on each sparse column's losses: no split parts the rows that are 0."""
+    stored = data.values.copy()
+    stored.data = np.ones(len(stored.data))
+    rows = sums.by_group(np.arange(len(data)), len(data))
+    zeros = rows.sum(axis=1, keepdims=True) - rows @ stored
+    if not sums.class_count:  # What rounding leaves of no weight must not be divided by.
+        zeros[:, zeros[0] < 1e-3 * rows[0].sum()] = 0
+    return sums.loss(zeros)
+
+
+def _least_losses(block: Floats, sums: _Sums) -> Floats:
+    """Return the loss of the best cut in each row of `block`, of shape (columns, rows)."""
+    order = np.argsort(block)
+    values = np.take_along_axis(block, order, axis=1)
+    rows = sums.by_group(np.arange(block.shape[1]), block.shape[1])
+    left, right = sums.sides(rows[:, order] * ~np.isnan(values))
+    losses = np.where(values[:, 1:] > values[:, :-1], left + right, np.inf)
+    return np.asarray(losses.min(axis=1, initial=np.inf) + sums.loss(rows @ np.isnan(block).T))
 
 
 def _label_splits(column: Floats, count: int, sums: _Sums) -> tuple[Integers, Floats]:
@@ -163,7 +208,7 @@ def _promising_rows(column: Floats, sums: _Sums, to_beat: float) -> tuple[Intege
     left, right = sums.sides(groups)
     bounds = np.r_[0, left] + np.r_[right, 0]
     # Rounding may leave the last bin empty, and the cut before it is then no cut.
-    limit = min(to_beat, (left + right)[:-1].min()) + 1000 * TIE * sums.scale
+    limit = min(to_beat, (left + right)[:-1].min()) + SLACK * sums.scale
     if not len(promising := np.flatnonzero(bounds <= limit)):
         return nothing, groups[:, :2]
     first, last = promising[0], promising[-1]
