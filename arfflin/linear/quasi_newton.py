@@ -58,7 +58,7 @@ def descend(
             precondition, renewal = precondition_at(point.at), max(count + 1, 3 * count)
         if history:
             _, change, curvature = history[-1]
-            scale = curvature / (change @ precondition(change))
+            scale = curvature / float(change @ precondition(change))
         step = _step(point.gradient, history, precondition, scale)
         yield point, step
         if (new := line_search(objective, point, step)) is None:

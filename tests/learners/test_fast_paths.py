@@ -51,7 +51,7 @@ def as_sparse(data):
 )
 def test_logistic_without_hessians_finds_scikit_learns_optimum(rows, width, classes):
     data = table(rows, width, classes, weighted=True)
-    peer = linear_model.LogisticRegression(C=1e12, solver="newton-cholesky", tol=1e-10)
+    peer = linear_model.LogisticRegression(C=1e12, solver="newton-cg", tol=1e-10)
     expected = peer.fit(data.X, data.y, data.weights).predict_proba(data.X)
     model = arfflin.learner("Logistic").fit(data)
     assert np.abs(model.predict(data) - expected).max() < 1e-6
@@ -63,6 +63,14 @@ def test_a_rare_pure_label_is_found_among_many_rows():
     flag = (np.arange(len(data)) < 9) & (data.y == 0)
     data = data.with_columns({0: [(data.attributes[0], flag * 1.0)]})
     assert "unbounded" in arfflin.learner("Logistic").fit(data).notes()[0]
+
+
+def test_wide_logistic_finds_scikit_learns_optimum():
+    data = table(30, 200, 2)
+    X = (data.X - data.X.mean(axis=0)) / data.X.std(axis=0, ddof=1)
+    peer = linear_model.LogisticRegression(C=0.5, solver="newton-cg", tol=1e-10).fit(X, data.y)
+    model = arfflin.learner("Logistic -R 1").fit(data)
+    assert -model.slopes * data.X.std(axis=0, ddof=1) == pytest.approx(peer.coef_, abs=1e-7)
 
 
 def test_sparse_logistic_finds_scikit_learns_optimum():

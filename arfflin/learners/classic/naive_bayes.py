@@ -36,7 +36,7 @@ class BayesModel(Model):
     def from_stored(cls, fields: dict[str, Any]) -> Self:
         """Build the model from the records of its predictors."""
         likelihoods = Likelihoods.of(fields["likelihoods"], len(fields["labels"]))
-        return cls(**fields | {"likelihoods": likelihoods})
+        return super().from_stored(fields | {"likelihoods": likelihoods})
 
     def predict(self, data: Dataset) -> np.ndarray:
         """Return the posterior probabilities for `data`, of shape (rows, classes)."""

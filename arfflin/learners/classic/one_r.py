@@ -123,8 +123,9 @@ class OneR(Learner):
             len(data.target.labels),
         )
         known = ~np.isnan(column)
+        cuts: np.ndarray = np.zeros(0)
         if attribute.is_nominal:
-            cuts, branches = np.zeros(0), column[known].astype(np.intp)
+            branches = column[known].astype(np.intp)
             choices, correct = majorities(branches, data.y[known], len(attribute.labels), count)
         else:
             found = intervals(column[None], data.y, count, self.bucket_size)

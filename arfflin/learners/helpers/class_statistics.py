@@ -75,7 +75,8 @@ def label_counts(data: Dataset, indices: Integers) -> tuple[Floats, Floats]:
     """Return the smoothed counts (all labels, classes) and their totals (columns, classes)."""
     sizes = np.array([len(data.attributes[index].labels) for index in indices], dtype=np.intp)
     count = len(data.target.labels)
-    counts, totals = [np.zeros(0)], [np.zeros(0)]
+    counts: list[Floats] = [np.zeros(0)]
+    totals: list[Floats] = [np.zeros(0)]
     parts = (
         [(slice(None), Cells.of_sparse(data, indices))]
         if data.is_sparse
@@ -110,13 +111,13 @@ def normal_distributions(data: Dataset, indices: Integers) -> tuple[Floats, Floa
 
 
 def _sparse_precisions(cells: Cells) -> Floats:
-    order = np.lexsort((cells.values, cells.columns))
+    order = np.lexsort((cells.values, np.asarray(cells.columns)))
     columns = np.asarray(cells.columns)[order]
     gaps = np.where(np.diff(columns) == 0, np.diff(cells.values[order]), 0)
     return _mean_gaps(*(np.bincount(columns[1:], g, cells.shape[0]) for g in (gaps, gaps > 0)))
 
 
-def _mean_gaps(sums: Floats, counts: np.ndarray) -> Floats:
+def _mean_gaps(sums: np.ndarray, counts: np.ndarray) -> Floats:
     return np.where(counts > 0, sums / np.maximum(counts, 1), DEFAULT_PRECISION)
 
 

@@ -165,7 +165,7 @@ class Likelihoods:
                 )
 
     @cached_property
-    def _layout(self) -> tuple[Integers, Integers, Integers, Floats]:
+    def _layout(self) -> tuple[np.ndarray, ...]:
         """Each predictor's place among the numeric ones, or -1; and the same for the nominal ones.
 
         After those come the place of its first label in `counts`, and its weight.

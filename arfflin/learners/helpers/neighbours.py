@@ -115,10 +115,10 @@ class Search:
         """
         k, is_open = min(k, len(self.training) - leave_out), np.ones(len(queries), dtype=bool)
         if len(queries) >= TREE_QUERIES and self._suits_tree(k):
-            for indices, pairs in self._tree_candidates(queries, k + leave_out):
+            for indices, (places, rows) in self._tree_candidates(queries, k + leave_out):
                 is_open[indices] = False
-                is_other = (indices[pairs[0]] != pairs[1]) | (not leave_out)
-                yield indices, self._exact(queries[indices], *(p[is_other] for p in pairs), k=k)
+                is_other = (indices[places] != rows) | (not leave_out)
+                yield indices, self._exact(queries[indices], places[is_other], rows[is_other], k)
         for indices in _batches(np.flatnonzero(is_open), len(self.training)):
             part = queries[indices]
             approximate = self._approximate_distances(part)

@@ -120,14 +120,11 @@ class Logistic(Learner):
         indicators = Indicators(names=tuple(a.name for a in kept.predictors if a.is_nominal))
         prepared = indicators.apply(kept)
         problem, centre, scale = self._problem(prepared)
-        ridge, unit_penalties = WEKA_RIDGE if self.ridge is None else self.ridge, problem.penalties
-        problem = replace(problem, penalties=ridge * unit_penalties)
-        may_choose = self.ridge is None and not self.as_weka
-        coefficients, fraction = self._solve(problem, may_choose)
-        if is_ridge_chosen := may_choose and fraction >= SEPARATED_FRACTION:
-            record_departure(SEPARABLE)
-            ridge, coefficients = choose_ridge(problem, unit_penalties)
-            problem = replace(problem, penalties=ridge * unit_penalties)
+        narrow, basis = _in_row_span(problem)
+        coefficients, ridge, fraction, is_ridge_chosen = self._optimum(narrow)
+        if basis is not None:
+            coefficients = np.c_[coefficients[:, 0], coefficients[:, 1:] @ basis.T]
+        problem = replace(problem, penalties=ridge * problem.penalties)
         is_separable = fraction > 0 and not is_ridge_chosen
         names = tuple(attribute.name for attribute in prepared.predictors)
         tests = None
@@ -153,6 +150,20 @@ class Logistic(Learner):
             stopped_early=self.max_iterations >= 0 and not problem.is_optimum(coefficients),
             tests=tests,
         )
+
+    def _optimum(self, unit: Softmax) -> tuple[np.ndarray, float, float, bool]:
+        """Return the coefficients, the ridge, the separated fraction, and if the ridge was chosen.
+
+        `unit` is the problem under a ridge of 1.
+        """
+        ridge = WEKA_RIDGE if self.ridge is None else self.ridge
+        problem = replace(unit, penalties=ridge * unit.penalties)
+        may_choose = self.ridge is None and not self.as_weka
+        coefficients, fraction = self._solve(problem, may_choose)
+        if is_chosen := may_choose and fraction >= SEPARATED_FRACTION:
+            record_departure(SEPARABLE)
+            ridge, coefficients = choose_ridge(problem, unit.penalties)
+        return coefficients, ridge, fraction, is_chosen
 
     def _solve(self, problem: Softmax, may_choose: bool) -> tuple[np.ndarray, float]:
         """Return the coefficients, and the fraction of rows that they separate perfectly."""
@@ -180,6 +191,19 @@ class Logistic(Learner):
         design, centre, scale = standard_design(data, data.is_sparse and not needs_hessian)
         penalties = np.r_[0, np.ones_like(scale) if self.standardise else scale**-2.0]
         return Softmax(design, data.y, count, data.weights, penalties), centre, scale
+
+
+def _in_row_span(problem: Softmax) -> tuple[Softmax, np.ndarray | None]:
+    """Return a wide problem on a basis (columns, rows) of its rows, and any other as it is.
+
+    Under equal penalties the best slopes are a combination of the rows, so the optimum is the same.
+    """
+    rows, width = problem.design.shape
+    if problem.is_large or width < 1.5 * rows + 1 or np.ptp(problem.penalties[1:]):
+        return problem, None
+    basis, triangle = np.linalg.qr(problem.design[:, 1:].T)
+    design = np.c_[np.ones(rows), triangle.T]
+    return replace(problem, design=design, penalties=problem.penalties[: rows + 1]), basis
 
 
 def _label_index(data: Dataset, label: Any, flag: str) -> int | None:

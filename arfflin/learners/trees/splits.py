@@ -148,14 +148,14 @@ def _number_splits(column: Floats, sums: _Sums, to_beat: float) -> tuple[Floats,
     """Return midpoints and their losses (splits,), without some that cannot be the best."""
     missing_loss = 0.0
     if (is_missing := np.isnan(column)).any():
-        rows = np.flatnonzero(is_missing)
+        rows: Integers = np.flatnonzero(is_missing)
         missing_loss = float(sums.loss(sums.take(rows).by_group(0 * rows, 1))[0])
         rows = np.flatnonzero(~is_missing)
         column, sums = column[rows], sums.take(rows)
     if sums.class_count > MANY_CLASSES:
         values, losses = _splits_by_row(column, sums)
         return values, losses + missing_loss
-    outside = np.zeros((sums.class_count or 3, 2))
+    outside: Floats = np.zeros((sums.class_count or 3, 2))
     if len(column) >= BINNED_ROWS:
         rows, outside = _promising_rows(column, sums, to_beat - missing_loss)
         column, sums = column[rows], sums.take(rows)
