@@ -103,27 +103,32 @@ def _promising_columns(data: Dataset, sums: _Sums) -> list[int]:
     if len(places) < WIDE or sums.class_count > MANY_CLASSES:
         return data.predictor_places
     if data.is_sparse:
-        bounds = _loss_of_zeros(data, sums)[places]
+        bounds, guesses = _sparse_losses(data, sums)[:, places]
     elif len(data) < BINNED_ROWS:
         parts = np.array_split(places, min(1 + len(places) * len(data) // 30_000, len(places)))
         bounds = np.concatenate([_least_losses(data.matrix(part).T, sums) for part in parts])
         bounds[[attribute.is_nominal for attribute in data.predictors]] = -np.inf
+        guesses = np.where(bounds > -np.inf, bounds, np.inf)
     else:
         return data.predictor_places
-    likeliest = places[np.argsort(np.where(bounds > -np.inf, bounds, np.inf))[:5]].tolist()
+    likeliest = places[np.argsort(guesses)[:5]].tolist()
     limit = min(_splits(data, index, sums, np.inf)[1].min(initial=np.inf) for index in likeliest)
     return places[bounds <= limit + SLACK * sums.scale].tolist()
 
 
-def _loss_of_zeros(data: Dataset, sums: _Sums) -> Floats:
-    """Return a bound on each sparse column's losses: no split parts the rows that are 0."""
+def _sparse_losses(data: Dataset, sums: _Sums) -> Floats:
+    """Return a bound on each sparse column's least loss and a guess at it, as (2, attributes).
+
+    No split parts the rows that are 0, and the best often parts those from all the others.
+    """
     stored = data.values.copy()
     stored.data = np.ones(len(stored.data))
     rows = sums.by_group(np.arange(len(data)), len(data))
-    zeros = rows.sum(axis=1, keepdims=True) - rows @ stored
+    others = rows @ stored
+    zeros = rows.sum(axis=1, keepdims=True) - others
     if not sums.class_count:  # What rounding leaves of no weight must not be divided by.
         zeros[:, zeros[0] < 1e-3 * rows[0].sum()] = 0
-    return sums.loss(zeros)
+    return np.cumsum([sums.loss(zeros), sums.loss(others)], axis=0)
 
 
 def _least_losses(block: Floats, sums: _Sums) -> Floats:
