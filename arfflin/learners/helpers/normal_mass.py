@@ -5,27 +5,16 @@ import math
 import numpy as np
 
 from arfflin import Floats
+from arfflin.linear.distributions import normal_cdf
 
-FEW_VALUES = 20_000
-"""For fewer values, importing scipy takes longer than Python's own error function."""
 NARROW = 1e-3
 """Within so many deviations of its middle, two terms of a series give an interval's mass."""
 TAIL = 4.0
 
 
-def _normal_cdf(z: Floats) -> Floats:
-    if z.size >= FEW_VALUES:
-        from scipy.special import ndtr
-
-        return np.asarray(ndtr(z))
-    scaled = (np.abs(z) * 0.5**0.5).ravel().tolist()
-    tails = 0.5 * np.fromiter(map(math.erfc, scaled), float, z.size).reshape(z.shape)
-    return np.where(z > 0, 1 - tails, tails)
-
-
 def interval_masses(offsets: Floats, half: Floats | float, deviations: Floats) -> Floats:
     """Return the mass within `half` of `offsets` from the mean. The arguments are broadcast."""
-    return _normal_cdf((offsets + half) / deviations) - _normal_cdf((offsets - half) / deviations)
+    return normal_cdf((offsets + half) / deviations) - normal_cdf((offsets - half) / deviations)
 
 
 def rounding_masses(values: Floats, precision: float, means: Floats, deviations: Floats) -> Floats:
