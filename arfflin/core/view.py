@@ -1,6 +1,6 @@
 """What a model can say about its form, so that reports need not know its class."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import reduce
 
@@ -9,10 +9,10 @@ import numpy as np
 from arfflin.common.arrays import Floats, Mask
 from arfflin.common.errors import quote_list
 from arfflin.data.dataset import Dataset
-from arfflin.linear.design import Term, term_matrix
 from arfflin.linear.inference import Inference
 from arfflin.linear.numerics import ratio
 from arfflin.linear.significance import critical_t, interval_caveats
+from arfflin.linear.terms import Term, linear_values, term_matrix
 from arfflin.linear.tuning import TuningPath
 
 
@@ -22,7 +22,7 @@ class LinearView:
 
     data: Dataset
     """The rows after the model's filters and preparation. The terms refer to their columns."""
-    terms: tuple[Term, ...]
+    terms: Sequence[Term]
     slopes: Floats
     """One for each term."""
     intercept: float
@@ -48,10 +48,7 @@ class LinearView:
 
     def predict(self, data: Dataset) -> Floats:
         """Return the equation's value for rows that are prepared like `self.data`."""
-        total = np.zeros(len(data))
-        for term, slope in zip(self.terms, self.slopes, strict=True):
-            total += slope * term.values(data)
-        return total + self.intercept
+        return linear_values(self.terms, self.slopes, data) + self.intercept
 
     def is_incomplete(self, data: Dataset) -> Mask:
         """Return, for each row, whether it lacks an attribute that the equation uses."""

@@ -5,10 +5,7 @@ import numpy as np
 from arfflin.common.arrays import Floats, Integers
 from arfflin.common.records import Record
 from arfflin.data.dataset import Dataset
-from arfflin.linear.design import Term
-
-NUMBER = -1
-"""The label of a column that is a number."""
+from arfflin.linear.terms import NUMBER, Term, label_codes, number_sums
 
 
 class Columns(Record):
@@ -59,16 +56,21 @@ class Columns(Record):
     def scores(self, data: Dataset, slopes: Floats) -> Floats:
         """Return the centred columns of `data` times `slopes` (columns, ...), as (rows, ...)."""
         attributes, is_number = self._attributes(data), self.labels == NUMBER
-        numbers = data.matrix(attributes[is_number])
-        numbers -= self.means[is_number]
-        np.copyto(numbers, 0.0, where=np.isnan(numbers))
-        total = numbers @ slopes[is_number]
+        if data.is_sparse:
+            means = self.means[is_number]
+            total = number_sums(data, attributes[is_number], slopes[is_number], means)
+            total -= means @ slopes[is_number]
+        else:
+            numbers = data.matrix(attributes[is_number])
+            numbers -= self.means[is_number]
+            np.copyto(numbers, 0.0, where=np.isnan(numbers))
+            total = numbers @ slopes[is_number]
         for attribute in dict.fromkeys(attributes[~is_number].tolist()):
             own, codes = attributes == attribute, data.column(attribute)
             effects = np.zeros((len(data.attributes[attribute].labels) + 1, *slopes.shape[1:]))
             effects[self.labels[own]] = slopes[own]
             effects[:-1] -= self.means[own] @ slopes[own]  # The last is for a missing label.
-            total += effects[np.where(np.isnan(codes), -1, codes).astype(np.intp)]
+            total += effects[label_codes(codes, len(effects) - 1)]
         return total
 
     def _attributes(self, data: Dataset) -> Integers:

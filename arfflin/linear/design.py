@@ -1,114 +1,67 @@
 """The design matrix of a linear model, computed from a summary without reading any row."""
 
 import functools
-import itertools
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from arfflin.common.arrays import Floats, Mask
-from arfflin.common.records import Record
-from arfflin.data.attribute import unique_name
-from arfflin.data.dataset import Dataset
+from arfflin.common.arrays import Floats, Integers, Mask
 from arfflin.linear.label_order import order_by_mean
-from arfflin.linear.layout import powers
 from arfflin.linear.numerics import deviation_of_scaled
 from arfflin.linear.summary import Summary
+from arfflin.linear.terms import NUMBER, Terms
+from arfflin.linear.terms import Term as Term
+from arfflin.linear.terms import term_matrix as term_matrix
 
 MAX_CACHED_WIDTH = 100
 
 
-class Term(Record):
-    """One column of a linear model: a power of a number, or an indicator of a set of labels.
+@dataclass(frozen=True)
+class Outline:
+    """What a model needs to know of its terms and its response, however it is solved.
 
     Attributes:
-        name: The name under which the coefficient is printed.
-        attribute: The index of the attribute that the term is computed from.
-        mean: The training mean, which also replaces a missing value.
-        deviation: The training standard deviation.
-        power: The exponent of a numeric attribute.
-        labels: The indices of the labels for which the term is 1, or None for a number.
+        summary: The summary that it was computed from.
+        terms: One `Term` for each column.
+        is_constant: Whether each term is constant, of shape (terms,).
+        is_filled: Whether its attribute is missing in any training row with weight.
+        response_mean: The weighted mean of the response.
+        response_is_constant: Whether the response has one value in all rows.
     """
 
-    name: str
-    attribute: int
-    mean: float
-    deviation: float
-    power: int = 1
-    labels: tuple[int, ...] | None = None
+    summary: Summary
+    terms: Terms
+    is_constant: Mask
+    is_filled: Mask
+    response_mean: float
+    response_is_constant: bool
 
-    def values(self, data: Dataset) -> Floats:
-        """Return the term's value in each row of `data`, of shape (rows,), with none missing."""
-        column = data.column(self.attribute)
-        if self.labels is None and self.power == 1 and not data.has_missing[self.attribute]:
-            return column
-        missing = np.isnan(column)
-        if self.labels is not None:
-            member = np.zeros(len(data.attributes[self.attribute].labels) + 1)
-            member[list(self.labels)] = 1
-            member[-1] = self.mean
-            return member[np.where(missing, -1, column).astype(np.intp)]
-        if self.power > 1:
-            column = powers(column, self.power, self.name)[-1]
-        return np.where(missing, self.mean, column) if missing.any() else column
+    @property
+    def means(self) -> Floats:
+        """The training mean of each term, of shape (terms,)."""
+        return self.terms.means
 
-
-def term_matrix(terms: Sequence[Term], data: Dataset) -> Floats:
-    """Return the values of `terms` in the rows of `data`, of shape (rows, terms)."""
-    matrix = np.empty((len(data), len(terms)), order="F")
-    for index, term in enumerate(terms):
-        matrix[:, index] = term.values(data)
-    return matrix
+    @property
+    def deviations(self) -> Floats:
+        """The training standard deviation of each term, of shape (terms,)."""
+        return self.terms.deviations
 
 
 @dataclass(frozen=True)
-class _Column:
-    """A centred term or response, as a linear combination of a summary's expanded columns.
-
-    `name`, `attribute`, `mean`, `power` and `labels` are as in `Term`.
-
-    Attributes:
-        is_constant: Whether the column has one value in all training rows.
-        span: The expanded columns that it is made from.
-        combination: Their coefficients, of shape (labels,), or 1 for a number.
-    """
-
-    name: str
-    attribute: int
-    mean: float
-    is_constant: bool
-    span: slice
-    combination: Floats | float
-    power: int = 1
-    labels: tuple[int, ...] | None = None
-
-
-@dataclass(frozen=True)
-class Design:
+class Design(Outline):
     """A small least-squares problem that has the same solution as that of all the rows.
 
     It has k rows, as many as the summary's R factor. The first holds each column's projection on
     the column of ones, so the other rows are the centred problem.
 
     Attributes:
-        summary: The summary that it was computed from.
-        terms: One `Term` for each column of `matrix`.
-        is_constant: Whether each term is constant, of shape (terms,).
         matrix: The centred terms, of shape (k, terms).
         response: The centred response, of shape (k,).
-        response_mean: The weighted mean of the response.
-        response_is_constant: Whether the response has one value in all rows.
     """
 
-    summary: Summary
-    terms: tuple[Term, ...]
-    is_constant: Mask
     matrix: Floats
     response: Floats
-    response_mean: float
-    response_is_constant: bool
-    _columns: tuple[_Column, ...]
+    _columns: "_Columns"
 
     @classmethod
     def of(
@@ -126,51 +79,20 @@ class Design:
     @classmethod
     def _build(cls, summary: Summary, ordered_labels: bool, has_intercept: bool) -> "Design":
         """Compute the design that `of` returns, without the cache."""
-        predictors = list(_predictor_columns(summary, ordered_labels, has_intercept))
-        response = _response_column(summary)
-        columns = (*predictors, response)
-        mapped = _combine(summary.factor, columns)
+        columns = _Columns.of(summary, ordered_labels, has_intercept)
+        mapped, predictors = columns.combine(summary.factor), np.arange(len(columns.terms) - 1)
         deviations = deviation_of_scaled(mapped[1:], summary.weight)
-        taken: set[str] = set()
-        terms = tuple(
-            Term(
-                name=unique_name(column.name, taken),
-                attribute=column.attribute,
-                mean=column.mean,
-                deviation=deviation,
-                power=column.power,
-                labels=column.labels,
-            )
-            for column, deviation in zip(predictors, deviations.tolist(), strict=False)
-        )
-        is_constant = np.array([column.is_constant for column in predictors], dtype=bool)
+        terms = replace(columns.terms, deviations=deviations).take(predictors)
         return cls(
-            summary, terms, is_constant, mapped[:, :-1], mapped[:, -1], response.mean,
-            response.is_constant, columns,
+            summary, replace(terms, source=None), columns.is_constant[:-1], columns.is_filled[:-1],
+            float(columns.terms.means[-1]), bool(columns.is_constant[-1]), mapped[:, :-1],
+            mapped[:, -1], columns,
         )  # fmt: skip
-
-    @property
-    def means(self) -> Floats:
-        """The training mean of each term, of shape (terms,)."""
-        return np.array([term.mean for term in self.terms])
-
-    @property
-    def deviations(self) -> Floats:
-        """The training standard deviation of each term, of shape (terms,)."""
-        return np.array([term.deviation for term in self.terms])
 
     @property
     def ones(self) -> Floats:
         """The intercept's column in the same basis as `matrix`, of shape (k,)."""
         return self.summary.factor[:, 0]
-
-    def has_missing(self, term: Term) -> bool:
-        """Return whether the attribute of `term` is missing in any training row with weight."""
-        summary = self.summary
-        known = summary.known_weight[summary.layout.spans[term.attribute]]
-        return bool(
-            (known[0] if term.labels is None else known.sum()) < summary.weight * (1 - 1e-12)
-        )
 
     def missing_indicators(self) -> Floats:
         """Return a column for each predictor that has missing values, of shape (k, predictors).
@@ -178,7 +100,7 @@ class Design:
         It is 1 in the rows that lack the value, in the same basis as `matrix`.
         """
         layout, factor = self.summary.layout, self.summary.factor
-        nominal = {t.attribute for t in self.terms if t.labels is not None and self.has_missing(t)}
+        nominal = set(self.terms.owners[self.is_filled & (self.terms.labels != NUMBER)].tolist())
         body = factor[:, 1 : 1 + layout.width]
         unlabelled = [self.ones - body[:, layout.spans[i]].sum(axis=1) for i in sorted(nominal)]
         return np.column_stack([factor[:, 1 + layout.width :], *unlabelled])
@@ -195,74 +117,78 @@ class Design:
 
     def project(self, expanded: Floats) -> tuple[Floats, Floats]:
         """Return the centred terms (n, terms) and response (n,) of n rows of expanded columns."""
-        mapped = _combine(expanded, self._columns)
+        mapped = self._columns.combine(expanded)
         return mapped[:, :-1], mapped[:, -1]
-
-
-def _combine(expanded: Floats, columns: Sequence[_Column]) -> Floats:
-    """Map rows of expanded columns to shape (rows, columns). A constant column becomes 0."""
-    body, mapped = expanded[:, 1:], np.zeros((len(expanded), len(columns)))
-    varying = {index: column for index, column in enumerate(columns) if not column.is_constant}
-    numbers = [index for index, column in varying.items() if column.labels is None]
-    mapped[:, numbers] = body[:, [columns[index].span.start for index in numbers]]
-    label_sets = [index for index, column in varying.items() if column.labels is not None]
-    for span, group in itertools.groupby(label_sets, lambda index: columns[index].span):
-        indices = list(group)
-        mapped[:, indices] = body[:, span] @ np.transpose([columns[i].combination for i in indices])
-    return mapped
 
 
 # The learners of a grid ask for the same designs, one for each fold, again and again.
 _build_cached = functools.lru_cache(maxsize=32)(Design._build)
 
 
-def _predictor_columns(
-    summary: Summary, ordered_labels: bool, has_intercept: bool
-) -> Iterator[_Column]:
-    """Yield the column of each term, in the order of the attributes."""
-    layout = summary.layout
-    indicators_before = np.concatenate([[0], np.cumsum(layout.is_indicator)])
-    for index, (attribute, span) in enumerate(zip(layout.attributes, layout.spans, strict=True)):
-        if index == layout.target_index or attribute.is_identifier:
-            continue
-        if not attribute.is_nominal:
-            yield from (_power_column(summary, index, power + 1) for power in range(layout.degree))
-            continue
-        count = len(attribute.labels)
-        groups = [[label] for label in range(int(has_intercept), count)]
-        has_intercept = True
-        if ordered_labels:
-            sums = summary.label_sums[indicators_before[span.start] :][:count, summary.label]
-            order = order_by_mean(sums, summary.known_weight[span])
-            groups = [order[start:] for start in range(1, count)]
-        yield from (_indicator_column(summary, index, group) for group in groups)
+@dataclass(frozen=True)
+class _Columns:
+    """The terms and last the response, as linear combinations of a summary's expanded columns.
+
+    Attributes:
+        terms: Their description, without deviations.
+        is_constant, is_filled: As in `Outline`, of shape (columns,).
+        sources: The expanded column of each number or single label, of shape (columns,).
+        nominal: For each nominal attribute, its index, its columns here and its expanded columns.
+    """
+
+    terms: Terms
+    is_constant: Mask
+    is_filled: Mask
+    sources: Integers
+    nominal: list[tuple[int, slice, slice]]
+
+    @classmethod
+    def of(cls, summary: Summary, ordered_labels: bool, has_intercept: bool) -> "_Columns":
+        """Return the columns of `summary`, coded as `Design.of` says."""
+        layout, target = summary.layout, summary.layout.target_index
+        sources = np.r_[
+            layout.term_columns(has_intercept), layout.target_span.start + summary.label
+        ]
+        owners, positions = layout.owners[sources], layout.positions[sources]
+        is_number = ~layout.is_indicator[sources]
+        means, known = summary.mean[sources], summary.known_weight[sources]
+        is_constant = summary.minimum[sources] >= summary.maximum[sources]
+        orders, nominal = {}, []
+        for owner in dict.fromkeys(owners[~is_number].tolist()):
+            span, (first, *rest) = layout.spans[owner], np.flatnonzero(owners == owner).tolist()
+            own, weights = slice(first, first + 1 + len(rest)), summary.known_weight[span]
+            if is_ordered := ordered_labels and owner != target:
+                sums = summary.label_sums[layout.is_indicator[: span.start].sum() :, summary.label]
+                orders[owner] = order_by_mean(sums[: len(weights)], weights)
+                weights = weights[orders[owner]]
+            means[own], is_constant[own] = label_shares(weights, is_ordered)[:, positions[own]]
+            known[own] = weights.sum()
+            nominal.append((owner, own, span))
+        labels, powers = np.where(is_number, NUMBER, positions), positions * is_number + 1
+        terms = Terms(layout.attributes, owners, labels, powers, means, means * np.nan, orders)
+        return cls(terms, is_constant, known < summary.weight * (1 - 1e-12), sources, nominal)
+
+    def combine(self, expanded: Floats) -> Floats:
+        """Map rows of expanded columns to shape (rows, columns). A constant column becomes 0."""
+        body, terms = expanded[:, 1:], self.terms
+        mapped = body[:, self.sources]
+        for owner, own, span in self.nominal:
+            if owner in terms.orders:
+                tails = np.cumsum(body[:, span][:, terms.orders[owner][::-1]], axis=1)[:, ::-1]
+                mapped[:, own] = tails[:, terms.labels[own]]
+            mapped[:, own] -= np.outer(body[:, span].sum(axis=1), terms.means[own])
+        mapped[:, self.is_constant] = 0
+        return mapped
 
 
-def _response_column(summary: Summary) -> _Column:
-    """Return the column of the target, or of the indicator of the summary's class label."""
-    index = summary.layout.target_index
-    if summary.layout.target.is_nominal:
-        return _indicator_column(summary, index, [summary.label])
-    return _power_column(summary, index, 1)
+def label_shares(weights: Floats, is_cumulative: bool) -> Floats:
+    """Return the mean of each label's term, and 1 if it is constant, of shape (2, labels).
 
-
-def _power_column(summary: Summary, index: int, power: int) -> _Column:
-    """Return the column of one power of the numeric attribute at `index`."""
-    column = summary.layout.spans[index].start + power - 1
-    name = summary.layout.attributes[index].name + (f"^{power}" if power > 1 else "")
-    is_constant = summary.minimum[column] >= summary.maximum[column]
-    span = slice(column, column + 1)
-    return _Column(name, index, float(summary.mean[column]), is_constant, span, 1.0, power)
-
-
-def _indicator_column(summary: Summary, index: int, labels: list[int]) -> _Column:
-    """Return the column that is 1 where the attribute at `index` has one of `labels`."""
-    attribute, span = summary.layout.attributes[index], summary.layout.spans[index]
-    member = np.zeros(len(attribute.labels), dtype=bool)
-    member[labels] = True
-    weights = summary.known_weight[span]
-    inside, outside = weights[member].sum(), weights[~member].sum()
-    mean = float(inside / (inside + outside)) if inside else 0.0
-    name = f"{attribute.name}={','.join(attribute.labels[label] for label in labels)}"
-    is_constant = not (inside and outside)
-    return _Column(name, index, mean, is_constant, span, member - mean, labels=tuple(labels))
+    `weights` are those of the labels. A cumulative term is 1 for its label and all later ones.
+    """
+    inside, seen = weights, (weights > 0).astype(np.intp)
+    if is_cumulative:
+        inside, seen = np.cumsum(inside[::-1])[::-1], np.cumsum(seen[::-1])[::-1]
+    is_whole = seen == np.count_nonzero(weights)
+    shares = np.where(is_whole, seen > 0, inside / (weights.sum() or 1))
+    return np.array([shares, is_whole | (seen == 0)])

@@ -11,26 +11,50 @@ TALL = 2_000
 WELL_CONDITIONED = 300
 
 
-def r_factor(rows: Floats) -> Any:
-    """Return the R factor of `rows` (n, c), of shape (min(n, c), c)."""
-    if len(rows) > max(TALL, 4 * rows.shape[1]) and (factor := _r_by_cholesky(rows)) is not None:
+def r_factor(rows: Floats, spans: Sequence[slice] = ()) -> Any:
+    """Return the R factor of `rows` (n, c), of shape (min(n, c), c).
+
+    `spans` are the indicators of any nominal attributes, and the first column is then the ones.
+    """
+    is_tall = len(rows) > max(TALL, 4 * rows.shape[1])
+    if is_tall and (factor := _r_by_cholesky(rows, spans)) is not None:
         return factor
     return np.linalg.qr(rows, mode="r") if len(rows) else rows
 
 
-def _r_by_cholesky(rows: Floats) -> Floats | None:
+def _r_by_cholesky(rows: Floats, spans: Sequence[slice]) -> Any:
     """Return the R factor of `rows` from their Gram matrix, or None if that would lose digits.
 
-    It is several times faster than QR, but it squares the condition number.
+    It is several times faster than QR, but it squares the condition number. Columns of zeros would
+    rule it out, and so would indicators that sum to the ones. So the commonest label of each
+    attribute gives way to the indicator of a missing label, and is restored afterwards.
     """
     with np.errstate(all="ignore"):
         gram = rows.T @ rows
+        commonest = [span.start + int(gram.diagonal()[span].argmax()) for span in spans]
+        unlabelled = [np.flatnonzero(rows[:, span].sum(axis=1) != rows[:, 0]) for span in spans]
+        for column, indices in zip(commonest, unlabelled, strict=True):
+            products = rows[indices, 0] @ rows[indices]
+            shared = [np.intersect1d(indices, other, True) for other in unlabelled if len(indices)]
+            products[commonest] = [np.square(rows[both, 0]).sum() for both in shared] or 0
+            gram[column] = gram[:, column] = products
         norms = np.sqrt(gram.diagonal())
-    if not ((norms > 1e-100) & (norms < 1e100)).all():
+    is_zero = norms == 0
+    if rows[:, [i for i in np.flatnonzero(is_zero).tolist() if i not in commonest]].any():
         return None
-    cosines = gram / np.outer(norms, norms)
-    smallest, *_, largest = np.linalg.eigvalsh(cosines)
-    return np.linalg.cholesky(cosines).T * norms if smallest * WELL_CONDITIONED > largest else None
+    kept = np.flatnonzero(~is_zero)
+    norms = norms[kept]
+    if not (len(kept) and ((norms > 1e-100) & (norms < 1e100)).all()):
+        return None
+    cosines = gram[np.ix_(kept, kept)] / np.outer(norms, norms)
+    values = np.linalg.eigvalsh(cosines)
+    if values[0] * WELL_CONDITIONED <= values[-1]:
+        return None
+    factor = np.zeros_like(gram)
+    factor[: len(kept), kept] = np.linalg.cholesky(cosines).T * norms
+    for column, span in zip(commonest, spans, strict=True):
+        factor[:, column] = factor[:, 0] - factor[:, span].sum(axis=1)
+    return np.linalg.qr(factor, mode="r") if spans else factor
 
 
 def factor_by_fold(
@@ -45,22 +69,5 @@ def factor_by_fold(
     parts = []
     for fold in range(folds.max(initial=0) + 1):
         part = rows.T.take(np.flatnonzero(folds == fold), axis=1).T
-        parts.append(_r_factor_with_labels(part, spans) if len(part) > 2 * rows.shape[1] else part)
+        parts.append(r_factor(part, spans) if len(part) > 2 * rows.shape[1] else part)
     return np.vstack(parts), np.repeat(np.arange(len(parts)), [len(part) for part in parts])
-
-
-def _r_factor_with_labels(rows: Floats, spans: Sequence[slice]) -> Any:
-    """Return a factor of `rows` (n, c), which has the indicators of labels in each of `spans`.
-
-    Indicators that sum to the first column would rule out the faster method, so one of each such
-    set is left out of the factoring and then restored.
-    """
-    spans = [span for span in spans if np.array_equal(rows[:, span].sum(axis=1), rows[:, 0])]
-    if not spans or len(rows) <= TALL:
-        return r_factor(rows)
-    kept = np.delete(np.arange(rows.shape[1]), [span.start for span in spans])
-    factor = np.zeros((min(len(rows), len(kept)), rows.shape[1]))
-    factor[:, kept] = r_factor(rows[:, kept])
-    for span in spans:
-        factor[:, span.start] = factor[:, 0] - factor[:, span].sum(axis=1)
-    return factor

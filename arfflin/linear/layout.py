@@ -89,6 +89,32 @@ class Layout:
         """Whether each expanded column is the indicator of a label, of shape (width,)."""
         return np.repeat(self.is_nominal, self.widths)
 
+    @functools.cached_property
+    def owners(self) -> Integers:
+        """The index of each expanded column's attribute, of shape (width,)."""
+        return np.repeat(np.arange(len(self.spans)), self.widths)
+
+    @functools.cached_property
+    def positions(self) -> Integers:
+        """Each expanded column's label, or else its power less 1, of shape (width,)."""
+        return np.arange(self.width) - (np.cumsum(self.widths) - self.widths)[self.owners]
+
+    @functools.cached_property
+    def label_spans(self) -> list[slice]:
+        """The indicators of each nominal attribute, counting the leading 1 as a column."""
+        nominal = itertools.compress(self.spans, self.is_nominal & (self.widths > 0))
+        return [slice(span.start + 1, span.stop + 1) for span in nominal]
+
+    def term_columns(self, has_intercept: bool = True) -> Integers:
+        """Return the predictors' expanded columns, but for the first label of each attribute.
+
+        Without an intercept, the first nominal attribute keeps that label too.
+        """
+        is_predictor = self.owners != self.target_index
+        firsts = np.flatnonzero(is_predictor & self.is_indicator & (self.positions == 0))
+        is_predictor[firsts[not has_intercept :]] = False
+        return np.flatnonzero(is_predictor)
+
     def require_factorable(self, data: Dataset) -> None:
         """Refuse to factor the rows of `data` if the columns are too many."""
         if self.width > MAX_WIDTH:

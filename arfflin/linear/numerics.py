@@ -16,7 +16,12 @@ def ratio(numerator: Any, denominator: Any) -> Any:
 
 def column_norms(matrix: Floats) -> Floats:
     """Return the Euclidean norms (columns,) of `matrix` (rows, columns), without overflow."""
-    return np.hypot.reduce(matrix, axis=0, initial=0.0)
+    if matrix.ndim != 2 or matrix.size < 1_000:
+        return np.hypot.reduce(matrix, axis=0, initial=0.0)
+    norms = np.sqrt(np.einsum("ij,ij->j", matrix, matrix))
+    is_extreme = ~((norms > 1e-100) & (norms < 1e100))
+    norms[is_extreme] = np.hypot.reduce(matrix[:, is_extreme], axis=0, initial=0.0)
+    return np.asarray(norms)
 
 
 def binary_unit(values: Floats, smallest: float = 2.0**-200, largest: float = 2.0**200) -> float:

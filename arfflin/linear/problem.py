@@ -8,10 +8,11 @@ import numpy as np
 from arfflin.common.arrays import Floats, Integers, Mask
 from arfflin.data.attribute import unique_name
 from arfflin.data.roles import TIME, find_role
-from arfflin.linear.columns import NUMBER, Columns
+from arfflin.linear.columns import Columns
 from arfflin.linear.inner_folds import deal_folds, dependent_folds, hashes_suffice, sorted_rows
 from arfflin.linear.numerics import binary_unit, column_norms
 from arfflin.linear.summary import Layout, Summary, summarise_block
+from arfflin.linear.terms import NUMBER
 
 
 @dataclass(frozen=True)
@@ -87,7 +88,7 @@ class Problem:
                 role = find_role(rows)[0]
             summary = summarise_block(rows, layout)
         ones, body = summary.factor[:, 0], summary.factor[:, 1 : 1 + layout.width]
-        owners = np.repeat(np.arange(len(layout.spans)), layout.widths)
+        owners = layout.owners
         means, varies = _means(summary, owners)
         target = layout.target_span.start + label
         response = (body[:, target] - ones * means[target] * layout.target.is_nominal) * varies[
@@ -95,7 +96,7 @@ class Problem:
         ]
         unit = binary_unit(response)
 
-        labels = np.arange(layout.width) - (np.cumsum(layout.widths) - layout.widths)[owners]
+        labels = layout.positions
         is_implied = layout.is_indicator & (layout.widths[owners] == 2) & (labels == 0)
         kept = np.flatnonzero(varies & ~is_implied & (owners != layout.target_index))
         owners, labels = owners[kept], np.where(layout.is_indicator, labels, NUMBER)[kept]
@@ -104,7 +105,7 @@ class Problem:
             is_known, own = body[:, layout.spans[owner]].sum(axis=1), owners == owner
             matrix[:, own] -= np.outer(is_known, means[kept[own]])
 
-        deviations = _deviations(matrix, summary.weight)
+        deviations = column_norms(matrix) / np.sqrt(summary.weight)
         # Indicators stay 0 or 1, since scaling would free a rare label from the penalty.
         scales = np.where((labels == NUMBER) & standardise, deviations, 1.0)
         matrix /= scales
@@ -173,14 +174,6 @@ def _means(summary: Summary, owners: Integers) -> tuple[Floats, Mask]:
     shares = weights / np.where(totals > 0, totals, 1)
     varies = np.where(is_indicator, (weights > 0) & (seen > 1), summary.minimum < summary.maximum)
     return np.where(is_indicator, shares, summary.mean), varies
-
-
-def _deviations(matrix: Floats, weight: float) -> Floats:
-    """Return the standard deviations (columns,) of the centred, weighted `matrix` (k, columns)."""
-    norms = np.sqrt(np.einsum("ij,ij->j", matrix, matrix))
-    is_extreme = ~((norms > 1e-100) & (norms < 1e100))
-    norms[is_extreme] = column_norms(matrix[:, is_extreme])
-    return np.asarray(norms / np.sqrt(weight))
 
 
 def _names(layout: Layout, owners: Integers, labels: Integers) -> tuple[str, ...]:

@@ -8,7 +8,6 @@ Beyond that its summaries have one factor for each inner fold.
 """
 
 import functools
-import itertools
 import operator
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -112,9 +111,7 @@ def _factored(data: Dataset, layout: Layout) -> Summary:
 def _summarise_by_fold(data: Dataset, layout: Layout) -> Summary:
     """Return the summary of one labelled block, with a factor for each inner fold."""
     summary, (folds, hashes) = summarise_block(data, layout), hashed_folds(data, layout.width)
-    nominal = itertools.compress(layout.spans, layout.is_nominal)
-    spans = [slice(span.start + 1, span.stop + 1) for span in nominal]
-    factor, folds = factor_by_fold(summary.factor, folds, spans)
+    factor, folds = factor_by_fold(summary.factor, folds, layout.label_spans)
     return replace(summary, factor=factor, folds=folds, hashes=hashes)
 
 
@@ -127,25 +124,28 @@ def summarise_block(data: Dataset, layout: Layout) -> Summary:
     rows = layout.expand(data)
     body, indicators = rows[:, 1:], layout.is_indicator
     has_weight = slice(None) if weights.all() else weights > 0
-    counted = body[has_weight]
-    minimum = np.fmin.reduce(counted, axis=0, initial=np.inf)
-    maximum = np.fmax.reduce(counted, axis=0, initial=-np.inf)
+    minimum, maximum = body.min(axis=0, initial=np.inf), body.max(axis=0, initial=-np.inf)
+    flagged = np.flatnonzero(np.isnan(minimum))
+    inexact = flagged if isinstance(has_weight, slice) else slice(None)
+    counted = body[:, inexact][has_weight]
+    minimum[inexact] = np.fmin.reduce(counted, axis=0, initial=np.inf)
+    maximum[inexact] = np.fmax.reduce(counted, axis=0, initial=-np.inf)
 
-    missing = np.isnan(body)
-    flagged = np.flatnonzero(missing.any(axis=0))
-    if len(flagged):
-        np.copyto(body, 0.0, where=missing)
+    missing = np.isnan(body[:, flagged])
+    cells, columns = np.nonzero(missing.T)[::-1]
+    gaps = cells, flagged[columns]
+    body[gaps] = 0
     sums = weights @ body
     known_weight = np.where(indicators, sums, weights.sum())
-    known_weight[flagged] = weights @ ~missing[:, flagged]
+    known_weight[flagged] = weights @ ~missing
     label_sums = body[:, indicators].T @ (body[:, layout.target_span] * weights[:, None])
 
     # Centring first keeps the digits of columns with a large offset, such as dates.
     mean = np.where(indicators, 0.0, _mean(sums, known_weight, minimum, maximum))
     body -= mean
     if len(flagged):
-        np.copyto(body, 0.0, where=missing)
-        rows = np.concatenate([rows.T, missing[:, flagged].T]).T
+        body[gaps] = 0
+        rows = np.concatenate([rows.T, missing.T]).T
     scaled = rows * np.sqrt(weights)[:, None] if weighted else rows
     weighted_rows = int(np.count_nonzero(weights))
     return Summary(
@@ -153,9 +153,11 @@ def summarise_block(data: Dataset, layout: Layout) -> Summary:
         rows=len(data),
         weighted_rows=weighted_rows,
         weight=float(weights.sum()),
-        factor=scaled if layout.max_held else r_factor(scaled),
+        factor=scaled if layout.max_held else r_factor(scaled, layout.label_spans),
         few_rows=scaled[has_weight] if layout.keeps_few(weighted_rows) else None,
-        unweighted_factor=r_factor(rows) if weighted and not layout.max_held else None,
+        unweighted_factor=r_factor(rows, layout.label_spans)
+        if weighted and not layout.max_held
+        else None,
         flagged=tuple(flagged.tolist()),
         known_weight=known_weight,
         mean=mean,

@@ -1,6 +1,7 @@
 """The model that every linear regression shares: an intercept plus weighted terms."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -9,6 +10,7 @@ from arfflin import (
     AS_WEKA_HINT,
     Dataset,
     Floats,
+    Integers,
     LinearView,
     MapBlocks,
     Model,
@@ -18,11 +20,12 @@ from arfflin import (
     record_departure,
 )
 from arfflin.learners.helpers.short_notes import dropped_notes
-from arfflin.linear.design import Design, Term, term_matrix
+from arfflin.linear.design import Design, Outline
 from arfflin.linear.inference import Inference
 from arfflin.linear.least_squares import Solution
 from arfflin.linear.significance import Significance, significance
 from arfflin.linear.significance_text import significance_text
+from arfflin.linear.terms import Term, linear_values, term_matrix
 from arfflin.linear.wide import solve_wide
 
 CONSTANT = "constant in the training rows, so no flag keeps it"
@@ -51,11 +54,11 @@ class LinearModel(Model):
     """
 
     target: str
-    terms: tuple[Term, ...]
+    terms: Sequence[Term]
     slopes: Floats
     intercept: float
     inference: Inference
-    dropped: dict[str, str]
+    dropped: Mapping[str, str]
     decimals: int = 4
     confidence: float = 0.95
     chosen_ridge: float | None = None
@@ -64,6 +67,10 @@ class LinearModel(Model):
     def coefficients(self) -> dict[str, float]:
         """The slopes, by the names of their terms."""
         return dict(zip((term.name for term in self.terms), self.slopes.tolist(), strict=True))
+
+    def to_stored(self) -> dict[str, Any]:
+        """Return the fields, with the terms and the names of the dropped ones spelled out."""
+        return super().to_stored() | {"terms": tuple(self.terms), "dropped": dict(self.dropped)}
 
     def view(self, data: Dataset) -> LinearView:
         """Return the equation together with the prepared rows `data`."""
@@ -79,7 +86,7 @@ class LinearModel(Model):
 
     def predict(self, data: Dataset) -> Floats:
         """Return the fitted values for `data`, of shape (rows,)."""
-        return self.view(data).predict(data)
+        return linear_values(self.terms, self.slopes, data) + self.intercept
 
     def significance(self, confidence: float | None = None) -> Significance:
         """Return the coefficient table and the F test, with intervals at level `confidence`."""
@@ -113,7 +120,7 @@ class LinearModel(Model):
         return {
             "coefficients": self.coefficients,
             "intercept": self.intercept,
-            "dropped": self.dropped,
+            "dropped": dict(self.dropped),
             **({} if self.chosen_ridge is None else {"chosen_ridge": self.chosen_ridge}),
         }
 
@@ -140,13 +147,13 @@ class LinearModel(Model):
     def rounding_notes(self) -> list[str]:
         """Return a note if a coefficient that matters is printed as 0."""
         contributions = np.abs(self.slopes) * [term.deviation for term in self.terms]
+        least = NEGLIGIBLE * contributions.max(initial=0)
         hidden = {
             term.name: slope
             for term, slope, contribution in zip(
                 self.terms, self.slopes, contributions, strict=True
             )
-            if contribution > NEGLIGIBLE * contributions.max()
-            and not float(format_number(slope, self.decimals))
+            if contribution > least and not float(format_number(slope, self.decimals))
         }
         if not hidden:
             return []
@@ -170,13 +177,13 @@ class LinearModel(Model):
         )
 
 
-def solution_fields(design: Design, solution: Solution, caveats: Sequence[str]) -> dict[str, Any]:
+def solution_fields(design: Outline, solution: Solution, caveats: Sequence[str]) -> dict[str, Any]:
     """Return the fields of a `LinearModel` that follow from the `solution` of `design`.
 
     `caveats` are the reasons why its tests are only approximate.
     """
-    terms = tuple(design.terms[index] for index in solution.columns)
-    filled = [FILLED] if any(map(design.has_missing, terms)) else []
+    terms = design.terms.take(solution.columns)
+    filled = [FILLED] if design.is_filled[solution.columns].any() else []
     offsets = np.abs(solution.coefficients) @ np.abs(design.means[solution.columns])
     noise = float(2**-52 * (offsets + abs(design.response_mean)) * design.summary.weight**0.5)
     return {
@@ -192,27 +199,47 @@ def wide_fields(designs: Sequence[Design], has_intercept: bool = True) -> list[d
     """Return a `LinearModel`'s fields for each design, under one ridge from leave-one-out."""
     record_departure(WIDE)
     ridge, solutions = solve_wide(designs, has_intercept)
-    left_out = set(range(len(designs[0].terms))) - set(solutions[0].columns.tolist())
-    shared = {"dropped": dropped_constants(designs[0], sorted(left_out)), "chosen_ridge": ridge}
+    shared = {"dropped": Dropped(designs[0], solutions[0].columns), "chosen_ridge": ridge}
     pairs = zip(designs, solutions, strict=True)
     return [solution_fields(design, solution, [SHRUNK]) | shared for design, solution in pairs]
 
 
-def dropped_terms(design: Design, indices: Iterable[int], reason: str) -> dict[str, str]:
-    """Return a dict from the name of each term of `design` at `indices` to `reason`."""
-    return {design.terms[index].name: reason for index in indices}
+class Dropped(Mapping[str, str]):
+    """Why each term of a design is not in a model, by name. It is spelled out when first read."""
 
+    def __init__(
+        self, design: Outline, kept: Integers, reasons: Mapping[str, Integers] = {}
+    ) -> None:
+        """`reasons` has the indices of the terms that were dropped though they vary."""
+        is_constant = design.is_constant.copy()
+        is_constant[kept] = False
+        self._terms, self._target = design.terms, design.summary.layout.target_index
+        self._reasons = {CONSTANT: np.flatnonzero(is_constant), **reasons}
 
-def dropped_constants(design: Design, indices: Iterable[int]) -> dict[str, str]:
-    """Return the reason for dropping each constant term among `indices`, by name.
+    @cached_property
+    def _by_name(self) -> dict[str, str]:
+        names, attributes = self._terms.names, enumerate(self._terms.attributes)
+        # Nominal attributes with too few labels to give a term are constant too.
+        single = [
+            a.name
+            for i, a in attributes
+            if a.is_nominal and len(a.labels) < 2 and i != self._target
+        ]
+        found = {
+            reason: [names[index] for index in indices.tolist()]
+            for reason, indices in self._reasons.items()
+        }
+        found[CONSTANT] += single
+        return {name: reason for reason, own in found.items() for name in own}
 
-    Nominal attributes with too few labels to give a term are included.
-    """
-    layout = design.summary.layout
-    single = [
-        attribute.name
-        for index, attribute in enumerate(layout.attributes)
-        if attribute.is_nominal and len(attribute.labels) < 2 and index != layout.target_index
-    ]
-    constant = [index for index in indices if design.is_constant[index]]
-    return dropped_terms(design, constant, CONSTANT) | dict.fromkeys(single, CONSTANT)
+    def __getitem__(self, name: str) -> str:
+        return self._by_name[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._by_name)
+
+    def __len__(self) -> int:
+        return len(self._by_name)
+
+    def __repr__(self) -> str:
+        return repr(self._by_name)

@@ -18,9 +18,8 @@ from arfflin import (
 from arfflin.learners.helpers.linear_model import (
     ROBUST_HELP,
     SHRUNK,
+    Dropped,
     LinearModel,
-    dropped_constants,
-    dropped_terms,
     solution_fields,
     wide_fields,
 )
@@ -97,11 +96,11 @@ class LeastSquaresOptions(SummaryLearner):
 
     def _regression(self, design: Design) -> LeastSquaresModel:
         solution = solve(design, Penalty(self.ridge or 0, self.intercept, self.penalize_intercept))
-        left_out = sorted(set(range(len(design.terms))) - set(solution.columns.tolist()))
+        is_dependent = ~design.is_constant
+        is_dependent[solution.columns] = False
         return LeastSquaresModel(
             **solution_fields(design, solution, [SHRUNK] if self.ridge else []),
-            dropped=dropped_terms(design, left_out, DEPENDENT)
-            | dropped_constants(design, left_out),
+            dropped=Dropped(design, solution.columns, {DEPENDENT: np.flatnonzero(is_dependent)}),
             decimals=self.decimals,
         )
 

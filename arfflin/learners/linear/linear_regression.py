@@ -17,9 +17,8 @@ from arfflin.learners.helpers.linear_model import (
     ROBUST_HELP,
     SELECTED,
     SHRUNK,
+    Dropped,
     LinearModel,
-    dropped_constants,
-    dropped_terms,
     solution_fields,
     wide_fields,
 )
@@ -149,17 +148,13 @@ class LinearRegression(SummaryLearner):
         unhelpful = UNHELPFUL.format("greedy" if method is Method.GREEDY else "M5")
         if design.response_is_constant:
             unhelpful = NOTHING_TO_EXPLAIN
-        dropped = (
-            dropped_constants(design, range(len(design.terms)))
-            | dropped_terms(design, chosen.collinear, COLLINEAR)
-            | dropped_terms(design, chosen.unhelpful, unhelpful)
-        )
+        reasons = {COLLINEAR: chosen.collinear, unhelpful: chosen.unhelpful}
+        dropped = Dropped(design, chosen.solution.columns, reasons)
         fields = solution_fields(design, chosen.solution, self._caveats(design, chosen))
         return fields | {"dropped": dropped, "kept_collinear": kept_collinear}
 
     def _caveats(self, design: Design, chosen: Selection) -> list[str]:
-        attributes = design.summary.layout.attributes
-        is_ordered = any(len(attributes[term.attribute].labels) > 2 for term in design.terms)
+        is_ordered = any(len(order) > 2 for order in design.terms.orders.values())
         applies = {
             SELECTED: self.selection != Method.NONE or len(chosen.collinear) > 0,
             SHRUNK: (self.ridge or 0) > WEKA_RIDGE,
