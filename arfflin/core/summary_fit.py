@@ -12,6 +12,7 @@ from arfflin.core.model import Model
 from arfflin.data.dataset import Dataset, MapBlocks
 from arfflin.data.rows import Rows
 from arfflin.data.transform import Transform
+from arfflin.linear.layout import Form
 from arfflin.linear.summary import Layout, Summary, summarise
 
 
@@ -28,6 +29,8 @@ class SummaryFit:
     go without it, so it must not change predictions beyond rounding."""
     holds_rows: bool = False
     """Whether a summary of few rows is to hold them, in `Summary.held`, in place of a factor."""
+    forms: Form = Form.NONE
+    """The further forms of summary that `fit` takes. `Summary.plain` converts any of them."""
     prepare: Transform | None = None
     """What each block of rows passes through before it is summarised. It has learned nothing from
     any row."""
@@ -45,7 +48,7 @@ class SummaryFit:
     def layout(self, rows: Rows) -> Layout:
         """Return the columns that `rows` expand to."""
         header = rows.header if self.prepare is None else self.prepared(rows.header.take(slice(0)))
-        return Layout.of(header, self.degree, self.holds_rows)
+        return Layout.of(header, self.degree, self.holds_rows, self.forms)
 
     def summarise(self, layout: Layout, block: Dataset) -> Summary:
         """Return the summary of one `block` of rows."""
@@ -54,7 +57,10 @@ class SummaryFit:
     def fit_rows(self, rows: Rows, summary: Summary | None = None, refine: bool = True) -> Model:
         """Return the model of `rows`, from their `summary` if that is at hand."""
         if summary is None:
-            work = functools.partial(self.summarise, self.layout(rows))
-            summary = functools.reduce(operator.add, rows.map_blocks(work, what="fitting"))
+            work = functools.partial(self.summarise, layout := self.layout(rows))
+            parts = (
+                [work(rows.header)] if layout.is_sparse else rows.map_blocks(work, what="fitting")
+            )
+            summary = functools.reduce(operator.add, parts)
         model = self.fit(summary)
         return self.refine(model, rows.map_blocks) if self.refine and refine else model

@@ -199,7 +199,7 @@ class Resampler:
         rows, folds = len(self.rows), len(self.splits)
         fit_in_memory = 16 * folds * min(rows, layout.width) * layout.width < SUMMARY_BYTES
         if isinstance(self.rows, Dataset):
-            return fit_in_memory and rows > 3 * layout.width
+            return fit_in_memory and rows > 3 * layout.width and not layout.is_sparse
         if not fit_in_memory:
             cause = f"the summaries of {folds:,} folds would not fit in memory; ask for fewer folds"
             raise DataError(cause, self.rows.header.source)

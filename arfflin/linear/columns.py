@@ -5,7 +5,7 @@ import numpy as np
 from arfflin.common.arrays import Floats, Integers
 from arfflin.common.records import Record
 from arfflin.data.dataset import Dataset
-from arfflin.linear.terms import NUMBER, Term, label_codes, number_sums
+from arfflin.linear.terms import NUMBER, Term, label_codes, sparse_terms
 
 
 class Columns(Record):
@@ -57,14 +57,12 @@ class Columns(Record):
         """Return the centred columns of `data` times `slopes` (columns, ...), as (rows, ...)."""
         attributes, is_number = self._attributes(data), self.labels == NUMBER
         if data.is_sparse:
-            means = self.means[is_number]
-            total = number_sums(data, attributes[is_number], slopes[is_number], means)
-            total -= means @ slopes[is_number]
-        else:
-            numbers = data.matrix(attributes[is_number])
-            numbers -= self.means[is_number]
-            np.copyto(numbers, 0.0, where=np.isnan(numbers))
-            total = numbers @ slopes[is_number]
+            cells = sparse_terms(data, attributes, self.labels, self.means)
+            return np.asarray(cells @ slopes - (self.means - (self.labels == 0)) @ slopes)
+        numbers = data.matrix(attributes[is_number])
+        numbers -= self.means[is_number]
+        np.copyto(numbers, 0.0, where=np.isnan(numbers))
+        total = numbers @ slopes[is_number]
         for attribute in dict.fromkeys(attributes[~is_number].tolist()):
             own, codes = attributes == attribute, data.column(attribute)
             effects = np.zeros((len(data.attributes[attribute].labels) + 1, *slopes.shape[1:]))

@@ -73,6 +73,7 @@ class Design(Outline):
         `ordered_labels` gives Weka's cumulative indicators instead. Without an intercept, the first
         label of the first nominal attribute gets a column too.
         """
+        summary = summary.plain()
         build = _build_cached if summary.layout.width <= MAX_CACHED_WIDTH else cls._build
         return build(summary, ordered_labels, has_intercept)
 
@@ -119,6 +120,13 @@ class Design(Outline):
         """Return the centred terms (n, terms) and response (n,) of n rows of expanded columns."""
         mapped = self._columns.combine(expanded)
         return mapped[:, :-1], mapped[:, -1]
+
+    def project_response(self, expanded: Floats) -> Floats:
+        """Return the response of `project` alone, of shape (n,)."""
+        layout = self.summary.layout
+        own = expanded[:, 1 + layout.target_span.start + self.summary.label]
+        centred = own - expanded[:, 0] * self.response_mean * layout.target.is_nominal
+        return centred * (not self.response_is_constant)
 
 
 # The learners of a grid ask for the same designs, one for each fold, again and again.

@@ -7,7 +7,7 @@ import numpy as np
 
 from arfflin.common.arrays import Floats, Integers
 
-TALL = 2_000
+TALL, WIDE = 2_000, 300
 WELL_CONDITIONED = 300
 
 
@@ -15,11 +15,27 @@ def r_factor(rows: Floats, spans: Sequence[slice] = ()) -> Any:
     """Return the R factor of `rows` (n, c), of shape (min(n, c), c).
 
     `spans` are the indicators of any nominal attributes, and the first column is then the ones.
+    Factoring cannot shorten wide rows, so there only the first column is made triangular.
     """
+    if 0 < len(rows) < rows.shape[1] > WIDE:
+        return _reflected(rows)
     is_tall = len(rows) > max(TALL, 4 * rows.shape[1])
     if is_tall and (factor := _r_by_cholesky(rows, spans)) is not None:
         return factor
     return np.linalg.qr(rows, mode="r") if len(rows) else rows
+
+
+def _reflected(rows: Floats) -> Floats:
+    """Return `rows` (n, c) after the reflection that makes their first column triangular."""
+    normal = rows[:, 0].copy()
+    length = np.copysign(np.linalg.norm(normal), normal[0])
+    if not length:
+        return rows
+    normal[0] += length
+    reflected = np.outer(normal @ rows, normal / (-length * normal[0])).T
+    reflected += rows
+    reflected[1:, 0] = 0
+    return reflected
 
 
 def _r_by_cholesky(rows: Floats, spans: Sequence[slice]) -> Any:

@@ -34,6 +34,7 @@ class Inference(
         noise_norm: The residual norm that the rounding of the data alone could cause.
         caveats: The reasons why tests that assume ordinary least squares are approximate.
         robust_cov_factor: A factor of the HC3 covariance, with 1 + terms rows, or None.
+        not_computed: The reason why `cov_factor` was not computed and is NaN, or "".
     """
 
     rows: int
@@ -47,6 +48,7 @@ class Inference(
     noise_norm: float = 0.0
     caveats: tuple[str, ...] = ()
     robust_cov_factor: Floats | None = None
+    not_computed: str = ""
 
     @property
     def residual_df(self) -> int:
@@ -119,6 +121,8 @@ class Inference(
         """The reason why there are no standard errors, or "" if there are some."""
         if not self.residual_df:
             return "there are no more rows than parameters, so no residual degrees of freedom"
+        if self.not_computed:
+            return self.not_computed
         if self.is_perfect:
             return "the fit is perfect, so there is no error to estimate"
         if self.robust_cov_factor is not None and np.isnan(self.robust_cov_factor).any():

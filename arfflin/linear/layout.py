@@ -1,8 +1,9 @@
 """Where each attribute lies among the expanded columns of a summary."""
 
+import enum
 import functools
 import itertools
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,23 @@ MAX_WIDTH = 8_000
 HELD_ROWS = 5_000
 """So many rows may be held, or twice the number of columns if that is more."""
 MAX_HELD_CELLS = 200_000_000
+SPARSE_WIDTH, SPARSE_CELLS = 1_000, 1_000_000
+"""Sparse rows stay sparse if they have more columns than this, and more cells."""
+MANY_LABELS = 40000
+"""An attribute with more labels than this is worth summing by label."""
+
+
+class Form(enum.Flag):
+    """The forms of summary that a learner can fit from, besides a factor of all columns.
+
+    `GROUPED` has sums for each label of one attribute. `SPARSE` holds sparse rows, and
+    `SPARSE_IF_WIDE` does so only where they are fewer than the columns, or too wide to factor.
+    """
+
+    NONE = 0
+    GROUPED = enum.auto()
+    SPARSE = enum.auto()
+    SPARSE_IF_WIDE = enum.auto()
 
 
 @dataclass(frozen=True)
@@ -31,6 +49,8 @@ class Layout:
         degree: The highest power to which numeric predictors are expanded.
         spans: The slice of expanded columns of each attribute.
         max_held: The number of rows up to which a summary holds them in place of a factor.
+        is_sparse: Whether a summary holds its sparse rows, however many they are.
+        grouped: The index of any attribute that has no columns, but a row for each label.
     """
 
     attributes: tuple[Attribute, ...]
@@ -38,26 +58,58 @@ class Layout:
     degree: int
     spans: tuple[slice, ...]
     max_held: int = 0
+    is_sparse: bool = False
+    grouped: int | None = None
 
     @classmethod
-    def of(cls, data: Dataset, degree: int = 1, holds_rows: bool = False) -> "Layout":
-        """Return the layout of `data` with powers up to `degree`.
+    def of(
+        cls, data: Dataset, degree: int = 1, holds_rows: bool = False, forms: Form = Form.NONE
+    ) -> "Layout":
+        """Return the layout of `data` with powers up to `degree`, in the best of `forms`.
 
-        Too many columns are an error, unless `holds_rows` is set and the rows are few enough.
+        Too many columns are an error, unless the rows are few enough or stay sparse.
         """
-        widths = [
-            _width(attribute, 1 if index == data.target_index else degree)
-            for index, attribute in enumerate(data.attributes)
-        ]
-        columns = max(sum(widths) - widths[data.class_index], 1)
+        widths = [_width(attribute, degree) for attribute in data.attributes]
+        target, rows = data.class_index, len(data)
+        widths[target] = _width(data.target, 1)
+        width = sum(widths)
+        columns = max(width - widths[target], 1)
         max_held = MAX_HELD_CELLS // columns if holds_rows else 0
-        if not find_role(data)[0]:  # Only the rows themselves can be divided by group or time.
+        has_role = holds_rows and bool(find_role(data)[0])
+        if not has_role:  # Only the rows themselves can be divided by group or time.
             max_held = min(max_held, max(HELD_ROWS, 2 * columns))
-        if sum(widths) > MAX_WIDTH and not (holds_rows and len(data) <= max_held):
-            raise _too_wide_error(data, widths, max_held)
-        ends = np.cumsum(widths).tolist()
-        spans = tuple(map(slice, [0, *ends[:-1]], ends))
-        return cls(data.attributes, data.class_index, degree, spans, max_held)
+        layout = cls(data.attributes, target, degree, _spans(widths), max_held)
+        is_wide = rows <= columns or width > MAX_WIDTH
+        wants_sparse = Form.SPARSE in forms or (Form.SPARSE_IF_WIDE in forms and is_wide)
+        is_large = columns > SPARSE_WIDTH and rows * columns > SPARSE_CELLS
+        if wants_sparse and is_large and data.is_sparse and degree == 1 and not has_role:
+            return replace(layout, is_sparse=True)
+        if width > MAX_WIDTH and not (0 < rows <= layout.max_wide_rows):
+            raise _too_wide_error(layout, data.source)
+        if Form.GROUPED in forms and not 0 < rows <= width:
+            labels = np.where(layout.is_nominal, widths, 0) * (np.arange(len(widths)) != target)
+            if labels.max() > MANY_LABELS:
+                widths[index := int(labels.argmax())] = 0
+                return replace(layout, spans=_spans(widths), grouped=index)
+        return layout
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether a summary is a factor of all columns, or else the dense rows."""
+        return not self.is_sparse and self.grouped is None
+
+    @functools.cached_property
+    def plain(self) -> "Layout":
+        """The layout in which every label has a column, and no row is sparse."""
+        widths = self.widths.tolist()
+        if self.grouped is not None:
+            widths[self.grouped] = len(self.attributes[self.grouped].labels)
+        return replace(self, spans=_spans(widths), is_sparse=False, grouped=None)
+
+    @property
+    def max_wide_rows(self) -> int:
+        """The most rows that a summary of more than `MAX_WIDTH` columns can have."""
+        return self.max_held or min(HELD_ROWS, MAX_WIDTH**2 // max(self.width, 1))
 
     @property
     def width(self) -> int:
@@ -115,14 +167,14 @@ class Layout:
         is_predictor[firsts[not has_intercept :]] = False
         return np.flatnonzero(is_predictor)
 
-    def require_factorable(self, data: Dataset) -> None:
-        """Refuse to factor the rows of `data` if the columns are too many."""
-        if self.width > MAX_WIDTH:
-            raise _too_wide_error(data, self.widths.tolist(), self.max_held)
+    def require_factorable(self, rows: int, source: str = "") -> None:
+        """Refuse to factor so many `rows` from the file `source` if the columns are too many."""
+        if self.width > MAX_WIDTH and (self.max_held or rows > self.max_wide_rows):
+            raise _too_wide_error(self, source)
 
     def keeps_few(self, rows: int) -> bool:
         """Tell whether a summary of so many weighted `rows` has them in `few_rows`."""
-        return rows <= self.width and not self.max_held
+        return rows <= self.width and not self.max_held and self.is_plain
 
     def expand(self, data: Dataset) -> Floats:
         """Return ones and the expanded columns, as (rows, 1 + width). Missing numbers stay NaN."""
@@ -146,6 +198,11 @@ class Layout:
         return rows
 
 
+def _spans(widths: list[int]) -> tuple[slice, ...]:
+    ends = list(itertools.accumulate(widths))
+    return tuple(map(slice, [0, *ends[:-1]], ends))
+
+
 def _width(attribute: Attribute, degree: int) -> int:
     """Return the number of expanded columns of `attribute`."""
     if attribute.is_identifier:
@@ -166,16 +223,16 @@ def powers(column: Floats, degree: int, name: str) -> NDArray[Any]:
         raise DataError(cause, attribute=name) from None
 
 
-def _too_wide_error(data: Dataset, widths: list[int], max_held: int) -> DataError:
+def _too_wide_error(layout: Layout, source: str) -> DataError:
     """Return the error for too many columns, which names the attribute most to blame, if any."""
-    widest = data.attributes[int(np.argmax(widths))]
-    if len(widest.labels) > sum(widths) / 4:
+    widest = layout.attributes[int(layout.widths.argmax())]
+    if len(widest.labels) > layout.width / 4:
         remedy = (
             f"{quote(widest.name)} alone has {len(widest.labels):,} labels; "
             f"leave it out with --ignore {quote(widest.name)}"
         )
     else:
         remedy = "leave attributes out with --ignore"
-    limit = f"{MAX_WIDTH:,}" + (f" with more than {max_held:,} rows" if max_held else "")
-    cause = f"the linear model would have {sum(widths):,} columns, and the limit is {limit}"
-    return DataError(f"{cause}: {remedy}", data.source)
+    limit = f"{MAX_WIDTH:,} with more than {layout.max_wide_rows:,} rows, or in a stream"
+    cause = f"the linear model would have {layout.width:,} columns, and the limit is {limit}"
+    return DataError(f"{cause}: {remedy}", source)

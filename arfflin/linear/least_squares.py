@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from arfflin.common.arrays import Floats, Integers
-from arfflin.linear.design import Design
+from arfflin.linear.design import Design, Outline
 from arfflin.linear.inference import Inference
 from arfflin.linear.numerics import column_norms
 
@@ -49,6 +49,33 @@ class Penalty:
     penalize_intercept: bool = False
 
 
+def without_covariance(
+    design: Outline,
+    columns: Integers,
+    slopes: Floats,
+    intercept: float,
+    errors: tuple[Floats, Floats],
+    reason: str,
+    has_intercept: bool = True,
+) -> Solution:
+    """Return a solution that has no standard errors, for the `reason` given.
+
+    `errors` are the weighted residuals, and the weighted response that they are part of.
+    """
+    inference = Inference(
+        rows=design.summary.weighted_rows,
+        weight=design.summary.weight,
+        rank=len(columns) + has_intercept,
+        has_intercept=has_intercept,
+        centre=design.means[columns] * has_intercept,
+        cov_factor=np.full((len(columns) + 1, 1), np.nan),
+        residual_norm=float(column_norms(errors[0])),
+        total_norm=float(column_norms(errors[1])),
+        not_computed=reason,
+    )
+    return Solution(columns, slopes, float(intercept), inference)
+
+
 def solve(design: Design, penalty: Penalty) -> Solution:
     """Return the solution that minimises Σw·residual² + ridge·Σβ² for `design`.
 
@@ -67,15 +94,18 @@ def solve(design: Design, penalty: Penalty) -> Solution:
         penalty_rows, penalty_response = _penalty_rows(penalty, centre, response_centre)
         matrix, response = np.vstack([matrix, penalty_rows]), np.r_[response, penalty_response]
 
-    kept = _independent_columns(matrix, column_norms(uncentred))
-    q, r = np.linalg.qr(matrix[:, kept])
+    kept, magnitudes = np.flatnonzero(matrix.any(axis=0)), column_norms(uncentred)
+    r, along = triangular(matrix[:, kept], response)
+    if (cov_factor := clear_inverse(r, magnitudes[kept])) is None:
+        kept = _independent_columns(matrix, magnitudes)
+        r, along = triangular(matrix[:, kept], response)
     if not penalty.ridge and len(spurious := _told_apart_by_filling(design, uncentred, kept, r)):
-        kept = np.setdiff1d(kept, spurious)
-        q, r = np.linalg.qr(matrix[:, kept])
-    parameters = np.linalg.solve(r, q.T @ response)
+        kept, cov_factor = np.setdiff1d(kept, spurious), None
+        r, along = triangular(matrix[:, kept], response)
+    parameters = np.linalg.solve(r, along)
     residuals = (response - matrix[:, kept] @ parameters)[:data_rows]
 
-    cov_factor = np.linalg.inv(r)
+    cov_factor = np.linalg.inv(r) if cov_factor is None else cov_factor
     if not penalty.intercept:
         kept, parameters = np.r_[0, kept], np.r_[0, parameters]
         cov_factor = np.vstack([np.zeros(len(r)), cov_factor])
@@ -133,9 +163,6 @@ def _independent_columns(matrix: Floats, magnitudes: Floats) -> Integers:
     It uses Gram-Schmidt orthogonalisation. `magnitudes`, of shape (columns,), are the norms before
     centring, to which the rounding errors in the data are relative.
     """
-    nonzero = np.flatnonzero(matrix.any(axis=0))
-    if _are_clearly_independent(matrix[:, nonzero], magnitudes[nonzero]):
-        return nonzero
     max_rank = min(matrix.shape)
     basis = np.zeros((max_rank, len(matrix)))
     r_inverse = np.zeros((max_rank, max_rank))  # Row i makes basis vector i from the kept columns.
@@ -157,12 +184,18 @@ def _independent_columns(matrix: Floats, magnitudes: Floats) -> Integers:
     return np.array(kept, dtype=np.intp)
 
 
-def _are_clearly_independent(matrix: Floats, magnitudes: Floats) -> bool:
-    """Return whether all columns pass the test of `_independent_columns` by a wide margin.
+def triangular(matrix: Floats, response: Floats) -> tuple[Floats, Floats]:
+    """Return R and Qᵀ·`response`, where Q·R is `matrix` (k, p). Q itself is never made."""
+    both: Any = np.linalg.qr(np.column_stack([matrix, response]), mode="r")[: matrix.shape[1]]
+    return both[:, :-1], both[:, -1]
 
-    That is the usual case, and one QR decomposition settles it.
+
+def clear_inverse(r: Floats, magnitudes: Floats) -> Floats | None:
+    """Return the inverse of the factor `r`, if its columns are independent by a wide margin.
+
+    That is the usual case, which then needs no `_independent_columns`.
     """
-    r: Any = np.linalg.qr(matrix, mode="r")
     if len(r) < len(magnitudes) or (np.abs(r.diagonal()) <= INPUT_PRECISION * magnitudes).any():
-        return False
-    return bool((magnitudes @ np.abs(np.linalg.inv(r)) < 0.01 / INPUT_PRECISION).all())
+        return None
+    inverse = np.linalg.inv(r)
+    return inverse if (magnitudes @ np.abs(inverse) < 0.01 / INPUT_PRECISION).all() else None

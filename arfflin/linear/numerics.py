@@ -69,11 +69,11 @@ def deviation_of_scaled(scaled: Floats, weight: float) -> Any:
     `weight`. The variance is divided by `weight` - 1, as in Weka, or by `weight` if that is at
     most 1.
     """
-    return column_norms(scaled) / np.sqrt(deviation_divisor(weight))
+    return column_norms(scaled) / np.sqrt(variance_divisor(weight))
 
 
-def deviation_divisor(weight: float) -> float:
-    """Return what a sum of squares is divided by for a variance, given the rows' total weight."""
+def variance_divisor(weight: float) -> float:
+    """Return what `deviation_of_scaled` divides the variance by."""
     return weight - 1 if weight > 1 + 1e-9 else weight
 
 

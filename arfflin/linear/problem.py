@@ -11,6 +11,7 @@ from arfflin.data.roles import TIME, find_role
 from arfflin.linear.columns import Columns
 from arfflin.linear.inner_folds import deal_folds, dependent_folds, hashes_suffice, sorted_rows
 from arfflin.linear.numerics import binary_unit, column_norms
+from arfflin.linear.sparse import Centred, centred_columns, centred_responses, weighted_rows
 from arfflin.linear.summary import Layout, Summary, summarise_block
 from arfflin.linear.terms import NUMBER
 
@@ -77,6 +78,7 @@ class Problem:
     @classmethod
     def of(cls, summary: Summary, standardise: bool = True, all_classes: bool = False) -> "Problem":
         """Return the problem of `summary`. With `all_classes`, its folds balance every label."""
+        summary = summary.plain()
         layout, label, is_held = summary.layout, summary.label, summary.held is not None
         role, given = "", None
         if (rows := summary.held) is not None:
@@ -96,26 +98,16 @@ class Problem:
         ]
         unit = binary_unit(response)
 
-        labels = layout.positions
-        is_implied = layout.is_indicator & (layout.widths[owners] == 2) & (labels == 0)
-        kept = np.flatnonzero(varies & ~is_implied & (owners != layout.target_index))
-        owners, labels = owners[kept], np.where(layout.is_indicator, labels, NUMBER)[kept]
+        kept = np.flatnonzero(varies & _has_column(layout))
+        owners, labels = owners[kept], np.where(layout.is_indicator, layout.positions, NUMBER)[kept]
         matrix = body[:, kept]
         for owner in dict.fromkeys(owners[labels != NUMBER].tolist()):
             is_known, own = body[:, layout.spans[owner]].sum(axis=1), owners == owner
             matrix[:, own] -= np.outer(is_known, means[kept[own]])
 
         deviations = column_norms(matrix) / np.sqrt(summary.weight)
-        # Indicators stay 0 or 1, since scaling would free a rare label from the penalty.
-        scales = np.where((labels == NUMBER) & standardise, deviations, 1.0)
-        matrix /= scales
-        columns = Columns(
-            names=_names(layout, owners, labels),
-            predictors=owners - (owners > layout.target_index),
-            labels=labels,
-            means=means[kept],
-            deviations=deviations,
-        )
+        columns = _columns(layout, owners, labels, means[kept], deviations)
+        matrix /= (scales := _scales(columns, standardise))
         folds = summary.folds if hashes_suffice(summary.hashes, len(kept)) else None
         if is_held:
             folds = deal_folds(*matrix.shape) if given is None else given
@@ -135,6 +127,31 @@ class Problem:
             has_rows=is_held,
             is_standardised=standardise,
         )
+
+    @classmethod
+    def of_sparse(
+        cls, summary: Summary, standardise: bool, merge_copies: bool
+    ) -> tuple["Problem", Centred]:
+        """Return the problem of sparse rows with an empty `matrix`, and what stands for that."""
+        layout, rows = summary.layout, weighted_rows(summary, merge_copies)
+        sources = np.flatnonzero(_has_column(layout))
+        owners, labels = (
+            layout.owners[sources],
+            np.where(layout.is_indicator, layout.positions, NUMBER)[sources],
+        )
+        matrix, means, _ = centred_columns(rows, owners, labels)
+        deviations = matrix.norms() / np.sqrt(summary.weight)
+        kept = np.flatnonzero(deviations)
+        columns = _columns(layout, owners[kept], labels[kept], means[kept], deviations[kept])
+        scales = _scales(columns, standardise)
+        response, levels = centred_responses(rows, [summary.label])
+        unit, empty = binary_unit(response), np.empty((len(rows), 0))
+        problem = cls(
+            columns, scales, empty, matrix.left, response[:, 0] / unit, float(levels[0]), unit,
+            classes=empty, rows=len(rows), weight=summary.weight, folds=None, role="",
+            has_rows=True, is_standardised=standardise,
+        )  # fmt: skip
+        return problem, matrix.scaled(kept, scales)
 
     @property
     def method(self) -> str:
@@ -162,6 +179,26 @@ class Problem:
             x = matrix - np.outer(self.ones, ones @ matrix / weight)
             y = self.response - self.ones * (ones @ self.response / weight)
             yield Fold(train, test, x[train], y[train], x[test], y[test], weight)
+
+
+def _has_column(layout: Layout) -> Mask:
+    """Return which expanded columns (width,) are a predictor's. Two labels share one."""
+    is_implied = layout.is_indicator & (layout.widths[layout.owners] == 2) & (layout.positions == 0)
+    return np.asarray(~is_implied & (layout.owners != layout.target_index))
+
+
+def _columns(
+    layout: Layout, owners: Integers, labels: Integers, means: Floats, deviations: Floats
+) -> Columns:
+    predictors, names = owners - (owners > layout.target_index), _names(layout, owners, labels)
+    return Columns(
+        names=names, predictors=predictors, labels=labels, means=means, deviations=deviations
+    )
+
+
+def _scales(columns: Columns, standardise: bool) -> Floats:
+    # Indicators stay 0 or 1, since scaling would free a rare label from the penalty.
+    return np.where((columns.labels == NUMBER) & standardise, columns.deviations, 1.0)
 
 
 def _means(summary: Summary, owners: Integers) -> tuple[Floats, Mask]:

@@ -1,16 +1,32 @@
 """Ridge regression on standardised columns, from which columns can be dropped cheaply."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Protocol
 
 import numpy as np
 
-from arfflin.common.arrays import Floats, Mask
+from arfflin.common.arrays import Floats, Integers, Mask
 
 NULL_TOLERANCE = 1e-11
 """Singular values below this fraction of the largest are rounding noise."""
 
 NULL_RIDGE = 1e-8
 """Without a ridge, directions in the null space still need a finite variance."""
+
+
+class Fit(Protocol):
+    """A fit on p standardised columns, from which selection drops one after another."""
+
+    @property
+    def coefficients(self) -> Floats:
+        """The slopes, of shape (p,), which are 0 for dropped columns."""
+
+    @property
+    def kept(self) -> Mask:
+        """Whether each column is still in the model, of shape (p,)."""
+
+    def without(self, column: int) -> "Fit":
+        """Return the fit with the coefficient of `column` held at 0."""
 
 
 @dataclass(frozen=True)
@@ -68,3 +84,59 @@ class RidgeFit:
         inverse = self.cov_factor @ self.cov_factor[self.kept].T
         steps = self.coefficients[self.kept] / inverse[self.kept].diagonal()
         return self.coefficients[:, None] - inverse * steps
+
+
+@dataclass(frozen=True)
+class WideFit:
+    """A `Fit` of k rows and many more columns, which is updated through the rows in O(kp).
+
+    Attributes:
+        coefficients, kept: As in `Fit`.
+        matrix, response: The problem, of shapes (k, p) and (k,), in independent rows.
+        ridge: The penalty.
+        inverse: The inverse of XXᵀ + ridge·I on the kept columns, of shape (k, k).
+        narrow: The fit that takes over once the columns are few, and their indices.
+    """
+
+    coefficients: Floats
+    kept: Mask
+    matrix: Floats
+    response: Floats
+    ridge: float
+    inverse: Floats
+    narrow: tuple[RidgeFit, Integers] | None = None
+
+    @classmethod
+    def solve(cls, matrix: Floats, response: Floats, ridge: float) -> "WideFit":
+        """Return the fit of `response` (rows,) on `matrix` (rows, p) under the penalty `ridge`."""
+        gram = matrix @ matrix.T
+        values = np.linalg.eigvalsh(gram)
+        if len(values) and values[0] > 1e-6 * values[-1]:
+            inverse = np.linalg.inv(gram + ridge * np.eye(len(gram)))
+        else:
+            u, singular, vt = np.linalg.svd(matrix, full_matrices=False)
+            rank = int(np.sum(singular > NULL_TOLERANCE * singular.max(initial=0)))
+            matrix, response = singular[:rank, None] * vt[:rank], response @ u[:, :rank]
+            inverse = np.diag(1 / (singular[:rank] ** 2 + ridge))
+        kept = np.ones(matrix.shape[1], dtype=bool)
+        return cls(inverse @ response @ matrix, kept, matrix, response, ridge, inverse)
+
+    def without(self, column: int) -> "WideFit":
+        """Return the fit with the coefficient of `column` held at 0."""
+        kept, narrow = self.kept.copy(), self.narrow
+        kept[column] = False
+        if narrow:
+            narrow = narrow[0].without(int(narrow[1].searchsorted(column))), narrow[1]
+        elif np.count_nonzero(kept) <= 2 * len(self.matrix):
+            indices = np.flatnonzero(kept)
+            narrow = RidgeFit.solve(self.matrix[:, indices], self.response, self.ridge), indices
+        if narrow:
+            coefficients = np.zeros(len(kept))
+            coefficients[narrow[1]] = narrow[0].coefficients
+            return replace(self, coefficients=coefficients, kept=kept, narrow=narrow)
+        image = self.inverse @ self.matrix[:, column]
+        if (left := 1 - image @ self.matrix[:, column]) < 1e-4:  # An update would lose digits.
+            return replace(self.solve(self.matrix * kept, self.response, self.ridge), kept=kept)
+        inverse = self.inverse + np.outer(image, image / left)
+        coefficients = inverse @ self.response @ self.matrix * kept
+        return replace(self, coefficients=coefficients, kept=kept, inverse=inverse)

@@ -7,12 +7,15 @@ from enum import IntEnum
 import numpy as np
 
 from arfflin.common.arrays import Floats, Integers
+from arfflin.common.errors import UsageError
 from arfflin.linear.design import Design
 from arfflin.linear.distributions import f_tail
 from arfflin.linear.inference import Inference
-from arfflin.linear.least_squares import Solution
+from arfflin.linear.layout import MAX_WIDTH
+from arfflin.linear.least_squares import Solution, without_covariance
 from arfflin.linear.numerics import column_norms, deviation_of_scaled, stable_argmin
-from arfflin.linear.ridge import RidgeFit
+from arfflin.linear.ridge import Fit, RidgeFit, WideFit
+from arfflin.linear.wide import NO_ROWS_LEFT, has_few_rows
 
 COLLINEAR_LIMIT = 1.5
 """A standardised coefficient above this marks a column as collinear."""
@@ -58,7 +61,7 @@ def select(design: Design, ridge: float, method: Method, drop_collinear: bool) -
         # A class that is 0 throughout fits with no error at all, so Weka finds nothing to drop.
         kept, dropped = np.split(varying, [len(varying) if design.response_mean == 0 else 0])
         return Selection(solve_ridge(design, kept, ridge), varying[:0], dropped)
-    fit = _standardised_fit(design, varying, ridge)
+    fit = _standardised_fit(design, varying, ridge, method is Method.GREEDY)
     independent = _without_collinear(fit) if drop_collinear else fit
     chosen = independent
     if method is not Method.NONE:
@@ -75,14 +78,19 @@ def _response_scale(design: Design) -> float:
     return float(deviation_of_scaled(design.response[1:], design.summary.weight)) or 1.0
 
 
-def _standardised_fit(design: Design, columns: Integers, ridge: float) -> RidgeFit:
+def _standardised_fit(
+    design: Design, columns: Integers, ridge: float, is_greedy: bool = False
+) -> Fit:
     """Return the ridge fit of the standardised response on the standardised `columns`."""
     matrix = design.matrix[1:, columns] / design.deviations[columns]
-    return RidgeFit.solve(matrix, design.response[1:] / _response_scale(design), ridge)
+    if is_greedy and len(columns) > MAX_WIDTH:
+        raise UsageError(f"greedy selection takes at most {MAX_WIDTH:,} columns; use -S 0 or -S 1")
+    kind = WideFit if has_few_rows(matrix) and not is_greedy else RidgeFit
+    return kind.solve(matrix, design.response[1:] / _response_scale(design), ridge)
 
 
 def solve_ridge(
-    design: Design, columns: Integers, ridge: float, fit: RidgeFit | None = None
+    design: Design, columns: Integers, ridge: float, fit: Fit | None = None
 ) -> Solution:
     """Return Weka's ridge fit of the terms at the indices `columns`, in their own units.
 
@@ -91,10 +99,14 @@ def solve_ridge(
     fit = fit or _standardised_fit(design, columns, ridge)
     deviations, means = design.deviations[columns], design.means[columns]
     coefficients = fit.coefficients * _response_scale(design) / deviations + 0.0  # Not -0.
+    residuals = design.response[1:] - design.matrix[1:, columns] @ coefficients
+    intercept = float(design.response_mean - means @ coefficients)
+    if not isinstance(fit, RidgeFit):
+        errors = residuals, design.response[1:]
+        return without_covariance(design, columns, coefficients, intercept, errors, NO_ROWS_LEFT)
     cov_factor = np.zeros((len(columns) + 1, len(columns) + 1))
     cov_factor[0, 0] = 1 / np.sqrt(design.summary.weight)
     cov_factor[1:, 1:] = fit.plain_cov_factor / deviations[:, None]
-    residuals = design.response[1:] - design.matrix[1:, columns] @ coefficients
     inference = Inference(
         rows=design.summary.weighted_rows,
         weight=design.summary.weight,
@@ -105,18 +117,17 @@ def solve_ridge(
         residual_norm=float(column_norms(residuals)),
         total_norm=float(column_norms(design.response[1:])),
     )
-    intercept = float(design.response_mean - means @ coefficients)
     return Solution(columns, coefficients, intercept, inference)
 
 
-def _without_collinear(fit: RidgeFit) -> RidgeFit:
+def _without_collinear(fit: Fit) -> Fit:
     """Drop the column with the largest coefficient until none exceeds `COLLINEAR_LIMIT`."""
     while np.abs(fit.coefficients).max(initial=0) > COLLINEAR_LIMIT:
         fit = fit.without(stable_argmin(-np.abs(fit.coefficients)))
     return fit
 
 
-def _eliminate_by_aic(design: Design, columns: Integers, fit: RidgeFit, method: Method) -> RidgeFit:
+def _eliminate_by_aic(design: Design, columns: Integers, fit: Fit, method: Method) -> Fit:
     """Drop one column after another from `fit`, as long as Weka's AIC improves."""
     errors = _error_function(design, columns)
     full_error = errors(fit.coefficients[:, None])[0]
@@ -127,6 +138,7 @@ def _eliminate_by_aic(design: Design, columns: Integers, fit: RidgeFit, method: 
         if method is Method.M5:
             weakest = stable_argmin(np.abs(fit.coefficients[kept]))
         else:
+            assert isinstance(fit, RidgeFit)
             weakest = stable_argmin(errors(fit.coefficients_without_each()) * np.sign(df))
         smaller = fit.without(kept[weakest])
         smaller_score = errors(smaller.coefficients[:, None])[0] / full_error * df

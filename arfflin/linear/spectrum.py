@@ -11,8 +11,11 @@ from typing import Any
 import numpy as np
 
 from arfflin.common.arrays import Floats, Integers
+from arfflin.linear.iterative import generalised_errors, solve_sparse
 from arfflin.linear.problem import Problem
-from arfflin.linear.tuning import Choice, Curve, choose, log_grid
+from arfflin.linear.sparse import Centred
+from arfflin.linear.tuning import GENERALISED, Choice, Curve, choose, log_grid
+from arfflin.linear.wide import EXACT_ROWS, has_few_rows, solve_few_rows
 
 GRAM_NOISE, SVD_NOISE = 1e-13, 1e-28
 """Eigenvalues below this fraction of the largest are rounding noise, by either method."""
@@ -30,7 +33,7 @@ class Spectrum:
         right: The right ones, of shape (columns, rank), or None if they were not needed.
     """
 
-    matrix: Floats
+    matrix: Floats | Centred
     values: Floats
     left: Floats
     right: Floats | None
@@ -46,9 +49,7 @@ class Spectrum:
             kept = singular**2 > SVD_NOISE * max(size, singular.max(initial=0) ** 2)
             return cls(matrix, singular[kept] ** 2, left[:, kept], right[kept].T)
         is_wide = len(matrix) <= matrix.shape[1]
-        values, vectors = np.linalg.eigh(matrix @ matrix.T if is_wide else matrix.T @ matrix)
-        order = np.flatnonzero(values > GRAM_NOISE * values.max(initial=size))[::-1]
-        values, vectors = values[order], vectors[:, order]
+        values, vectors = _eigenpairs(matrix @ matrix.T if is_wide else matrix.T @ matrix, size)
         if is_wide:
             return cls(matrix, values, vectors, None)
         return cls(matrix, values, matrix @ (vectors / np.sqrt(values)), vectors)
@@ -79,6 +80,13 @@ class Spectrum:
         along = response @ self.left
         outside = np.square(response - self.left @ along).sum()
         return np.asarray(outside + np.square(along[:, None] - path).sum(axis=0))
+
+
+def _eigenpairs(gram: Floats, size: float = 0.0) -> tuple[Floats, Floats]:
+    """Return the falling eigenvalues of `gram` that are not noise, and their vectors."""
+    values, vectors = np.linalg.eigh(gram)
+    order = np.flatnonzero(values > GRAM_NOISE * values.max(initial=size))[::-1]
+    return values[order], vectors[:, order]
 
 
 def _decompose(problem: Problem) -> tuple[Spectrum, Floats]:
@@ -113,8 +121,32 @@ def _shrink(values: Floats, along: Floats, ridges: Floats) -> tuple[Floats, Floa
 
 def fit_ridge(problem: Problem, ridge: float | None) -> Choice:
     """Minimise Σw·residual² + ridge·Σβ², under the best ridge if `ridge` is None."""
-    spectrum, along = _decompose(problem)
-    values = spectrum.values
+    if ridge and has_few_rows(problem.matrix):
+        return Choice(solve_few_rows(problem.matrix, problem.response[:, None], ridge)[:, 0], ridge)
+    return _ridge_along_axes(problem, Spectrum.of(problem.matrix, problem.is_standardised), ridge)
+
+
+def fit_sparse_ridge(problem: Problem, matrix: Centred, ridge: float | None) -> Choice:
+    """Do as `fit_ridge` for the sparse `matrix` of `problem`. A given `ridge` must be above 0."""
+    response = problem.response[:, None]
+    if ridge:
+        return Choice(solve_sparse(matrix, response, ridge)[:, 0], ridge)
+    if not matrix.shape[1]:
+        return Choice(np.zeros(0), 0.0)
+    if problem.rows <= EXACT_ROWS:
+        return _ridge_along_axes(problem, Spectrum(matrix, *_eigenpairs(matrix.gram()), None), None)
+    typical = float(np.square(matrix.norms()).sum()) / min(matrix.shape)
+    ridges = log_grid(1e4 * typical, 1e-6 * typical, 5)
+    errors, krylov = generalised_errors(matrix, response, ridges)
+    curve = Curve(errors, errors * np.sqrt(2 / problem.rows), GENERALISED)
+    # The path is as far as the Lanczos steps got, and only the chosen ridge is solved in full.
+    path = matrix.T @ krylov.dual(ridges)
+    path[:, curve.best] = solve_sparse(matrix, response, ridges[curve.best])[:, 0]
+    return choose(problem, "ridge", ridges, curve, lambda points: path[:, points])
+
+
+def _ridge_along_axes(problem: Problem, spectrum: Spectrum, ridge: float | None) -> Choice:
+    values, along = spectrum.values, problem.response @ spectrum.left
     if ridge is not None or not len(values):
         path = _shrink(values, along, np.array([ridge or 0.0]))[0]
         return Choice(spectrum.slopes(path)[:, 0], ridge or 0.0)

@@ -33,8 +33,9 @@ class Summary:
         weighted_rows: The number of rows whose weight is above 0.
         weight: The sum of the weights.
         factor: The R factor of the weighted rows, of shape (k, c) with k ≤ c. Numbers are centred
-            on `mean`, and are 0 where missing.
-        plain_factor: The R factor of the same rows without weights, or None if all weights are 1.
+            on `mean`, and are 0 where missing. Of hundreds of columns and fewer rows,
+            only the first column is triangular.
+        unweighted_factor: The R factor of the same rows without weights, or None if all weights are 1.
         few_rows: The weighted rows themselves, of shape (weighted_rows, c), or None if there are
             more than `width` of them.
         flagged: The indices of the expanded columns that have missing values. The last columns of
@@ -45,8 +46,8 @@ class Summary:
         label_sums: The weighted sum of each target column over the rows of each label, of shape
             (indicators, target columns).
         label: The index of the class label whose indicator is the response.
-        held: The rows themselves, if there are at most `layout.max_held`. The arrays
-            above then describe no rows.
+        held: The rows themselves, if they are sparse or at most `layout.max_held`. The
+            arrays above then describe no rows.
         folds: Beyond that, the inner fold of each row of `factor`, of shape (k,). The factor then
             stacks those of the folds, and is not triangular.
         hashes: The hashes that the rows' predictors have, as the bits of one number.
@@ -74,22 +75,38 @@ class Summary:
         """Return the same summary with the indicator of the class `label` as the response."""
         return replace(self, label=label)
 
+    def plain(self) -> "Summary":
+        """Return the same summary in `layout.plain`, which costs more but suits any learner."""
+        return self if self.layout.is_plain else replace(_plain(self), label=self.label)
+
     def __add__(self, other: "Summary") -> "Summary":
         return merge([self, other])
 
 
 def summarise(data: Dataset, layout: Layout) -> Summary:
     """Return the summary, in the columns of `layout`, of the rows of `data` with a known target."""
+    if layout.is_sparse:
+        return _holding([data.labelled()], layout)
     if layout.max_held and len(labelled := data.labelled()) <= layout.max_held:
         return _holding([labelled], layout)
     return _factored(data, layout)
 
 
+def _plain(summary: Summary) -> Summary:
+    assert summary.held is not None
+    return summarise(summary.held, summary.layout.plain)
+
+
 def _holding(blocks: Sequence[Dataset], layout: Layout) -> Summary:
     """Return a summary that only holds `blocks`, whose rows all have a known target."""
     empty = blocks[0].take(slice(0))
-    parts = [block.to_numpy() if block.is_sparse else block.values for block in blocks]
-    values = parts[0] if len(parts) == 1 else np.concatenate(parts)
+    if layout.is_sparse:
+        from scipy import sparse
+
+        values = sparse.vstack([block.values for block in blocks], format="csc")
+    else:
+        parts = [block.to_numpy() if block.is_sparse else block.values for block in blocks]
+        values = parts[0] if len(parts) == 1 else np.concatenate(parts)
     weights = np.concatenate([block.weights for block in blocks])
     return replace(
         summarise_block(empty, layout),
@@ -102,7 +119,7 @@ def _holding(blocks: Sequence[Dataset], layout: Layout) -> Summary:
 
 def _factored(data: Dataset, layout: Layout) -> Summary:
     """Return the summary of the labelled rows of `data`, as a factor."""
-    layout.require_factorable(data)  # The length of a stream is not known from its header.
+    layout.require_factorable(len(data), data.source)
     blocks = (block.labelled() for _, block in data.blocks())
     each = _summarise_by_fold if layout.max_held else summarise_block
     return functools.reduce(operator.add, (each(block, layout) for block in blocks))
@@ -177,7 +194,7 @@ def merge(parts: Sequence[Summary]) -> Summary:
     """Return the summary of all the rows of `parts`, which have the same layout."""
     layout = parts[0].layout
     held = [part.held for part in parts if part.held is not None]
-    if len(held) == len(parts) and sum(map(len, held)) <= layout.max_held:
+    if len(held) == len(parts) and (layout.is_sparse or sum(map(len, held)) <= layout.max_held):
         return _holding(held, layout)
     parts = [part if part.held is None else _factored(part.held, layout) for part in parts]
     known_weight = _total(part.known_weight for part in parts)

@@ -174,6 +174,14 @@ def _arrays(terms: Sequence[Term]) -> tuple[Integers, Integers, Floats]:
 
 def linear_values(terms: Sequence[Term], slopes: Floats, data: Dataset) -> Floats:
     """Return the sum of `terms` times `slopes` (terms,) in each row of `data`, as (rows,)."""
+    if (
+        data.is_sparse
+        and isinstance(terms, Terms)
+        and not terms.orders
+        and (terms.powers == 1).all()
+    ):
+        cells = sparse_terms(data, terms.owners, terms.labels, terms.means)
+        return np.asarray(cells @ slopes + slopes[terms.labels == 0].sum())
     owners, exponents, means = _arrays(terms)
     is_plain = exponents == 1
     total = number_sums(data, owners[is_plain], slopes[is_plain], means[is_plain])
@@ -189,13 +197,29 @@ def label_codes(column: Floats, count: int) -> Integers:
     return np.fmin(column, count).astype(np.intp)
 
 
+def sparse_terms(data: Dataset, owners: Integers, labels: Integers, means: Floats) -> Any:
+    """Return numbers and indicators of single labels in sparse `data`, as a CSC array.
+
+    The arguments are as in `Terms`, and `means` replace missing values. A first label is the one
+    that is not stored, so its indicator is taken less 1.
+    """
+    stored = data.values[:, owners]
+    cells, counts = stored.data, np.diff(stored.indptr)
+    if (labels != NUMBER).any():
+        wanted = np.repeat(labels, counts)
+        cells = np.where(wanted == NUMBER, cells, (cells == wanted) - 1.0 * (wanted == 0))
+    if (is_missing := np.isnan(stored.data)).any():
+        cells = np.where(is_missing, np.repeat(means - (labels == 0), counts), cells)
+    stored.data = cells
+    return stored
+
+
 def number_sums(data: Dataset, columns: Integers, slopes: Floats, means: Floats) -> Floats:
     """Return the `columns` of `data` times `slopes`, as (rows,). `means` replace missing values."""
     if data.is_sparse:
-        stored = data.values[:, columns]
-        fills = np.repeat(means, np.diff(stored.indptr))
-        stored.data = np.where(np.isnan(stored.data), fills, stored.data)
-        return np.asarray(stored @ slopes)
+        return np.asarray(
+            sparse_terms(data, columns, np.full(len(columns), NUMBER), means) @ slopes
+        )
     if not len(columns):
         return np.zeros(len(data))
     is_run = (np.diff(columns) == 1).all()

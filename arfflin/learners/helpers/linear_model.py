@@ -25,14 +25,17 @@ from arfflin.linear.inference import Inference
 from arfflin.linear.least_squares import Solution
 from arfflin.linear.significance import Significance, significance
 from arfflin.linear.significance_text import significance_text
+from arfflin.linear.sparse import SparseDesign
+from arfflin.linear.summary import Summary
 from arfflin.linear.terms import Term, linear_values, term_matrix
-from arfflin.linear.wide import solve_wide
+from arfflin.linear.wide import EXACT_ROWS, LEAVE_ONE_OUT, solve_wide
 
 CONSTANT = "constant in the training rows, so no flag keeps it"
 FILLED = "missing values were filled with means, and count as if they were known"
 SHRUNK = "the ridge shrinks the coefficients toward 0"
 SELECTED = "the attributes were selected on the same rows, which makes p too small"
 WIDE = "there are more columns than rows, so a ridge was chosen by leave-one-out"
+MANY_SPARSE = "there are too many columns for least squares, so a ridge was chosen from the rows"
 ROBUST_HELP = "Give HC3 errors, which allow the residuals' spread to vary."
 NEGLIGIBLE = 1e-9
 """A term that contributes less than this share of the largest one really is 0."""
@@ -51,6 +54,7 @@ class LinearModel(Model):
         decimals: The number of decimals in the model's text.
         confidence: The level of the coefficients' intervals.
         chosen_ridge: The ridge on standardised columns, if it was chosen from the data.
+        chosen_by: The method that chose it.
     """
 
     target: str
@@ -62,6 +66,7 @@ class LinearModel(Model):
     decimals: int = 4
     confidence: float = 0.95
     chosen_ridge: float | None = None
+    chosen_by: str = LEAVE_ONE_OUT
 
     @property
     def coefficients(self) -> dict[str, float]:
@@ -100,6 +105,8 @@ class LinearModel(Model):
 
     def with_robust_errors(self, map_blocks: MapBlocks) -> Self:
         """Return a copy with HC3 errors, from one pass of `map_blocks` over the training rows."""
+        if self.inference.not_computed:
+            return self.changed(inference=self.inference.with_hc3([self.inference.cov_factor]))
         return self.changed(inference=self.inference.with_hc3(map_blocks(self._hc3_factor)))
 
     def _hc3_factor(self, data: Dataset) -> Floats:
@@ -133,11 +140,12 @@ class LinearModel(Model):
 
     def ridge_text(self) -> str:
         """Return the line that reports the chosen ridge."""
-        return f"Ridge on standardised columns, chosen by leave-one-out: {self.chosen_ridge:g}"
+        return f"Ridge on standardised columns, chosen by {self.chosen_by}: {self.chosen_ridge:g}"
 
     def notes(self) -> list[str]:
         """Return notes on a chosen ridge, dropped terms and coefficients that print as 0."""
-        wide = [] if self.chosen_ridge is None else [f"{WIDE}; -R sets one, and {AS_WEKA_HINT}"]
+        why = WIDE if self.chosen_by == LEAVE_ONE_OUT else MANY_SPARSE
+        wide = [] if self.chosen_ridge is None else [f"{why}; -R sets one, and {AS_WEKA_HINT}"]
         return [*wide, *self.dropped_notes(), *self.rounding_notes()]
 
     def dropped_notes(self) -> list[str]:
@@ -195,11 +203,17 @@ def solution_fields(design: Outline, solution: Solution, caveats: Sequence[str])
     }
 
 
-def wide_fields(designs: Sequence[Design], has_intercept: bool = True) -> list[dict[str, Any]]:
-    """Return a `LinearModel`'s fields for each design, under one ridge from leave-one-out."""
-    record_departure(WIDE)
-    ridge, solutions = solve_wide(designs, has_intercept)
-    shared = {"dropped": Dropped(designs[0], solutions[0].columns), "chosen_ridge": ridge}
+def wide_fields(summaries: Sequence[Summary], has_intercept: bool = True) -> list[dict[str, Any]]:
+    """Return a `LinearModel`'s fields for each summary, under one ridge that the rows choose."""
+    designs: list[Design] | list[SparseDesign]
+    if summaries[0].layout.is_sparse:
+        designs = SparseDesign.of(summaries, has_intercept, summaries[0].weighted_rows > EXACT_ROWS)
+    else:
+        designs = [Design.of(summary, has_intercept=has_intercept) for summary in summaries]
+    ridge, method, solutions = solve_wide(designs, has_intercept)
+    record_departure(WIDE if method == LEAVE_ONE_OUT else MANY_SPARSE)
+    dropped = Dropped(designs[0], solutions[0].columns)
+    shared = {"dropped": dropped, "chosen_ridge": ridge, "chosen_by": method}
     pairs = zip(designs, solutions, strict=True)
     return [solution_fields(design, solution, [SHRUNK]) | shared for design, solution in pairs]
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from arfflin import Dataset, Floats, Mask
-from arfflin.linear.numerics import deviation_divisor, weighted_deviation
+from arfflin.linear.numerics import variance_divisor, weighted_deviation
 
 CELLS_AT_ONCE = 100_000
 
@@ -43,7 +43,7 @@ def _deviations(centred: Floats, weights: Floats) -> Floats:
     with np.errstate(over="ignore", invalid="ignore"):
         squares = np.square(centred) @ weights
     if ((squares > 1e-200) & (squares < 1e200)).all():
-        return np.asarray(np.sqrt(squares / deviation_divisor(weights.sum())))
+        return np.asarray(np.sqrt(squares / variance_divisor(weights.sum())))
     return np.asarray(weighted_deviation(centred.T, weights))
 
 
@@ -58,7 +58,7 @@ def _sparse_design(data: Dataset) -> tuple[Any, Floats, Floats]:
     means = np.bincount(columns, weights * values, width) / total
     zeros = np.maximum(total - np.bincount(columns, weights, width), 0)
     squares = np.bincount(columns, weights * (values - means[columns]) ** 2, width)
-    deviations = units * np.sqrt((squares + zeros * means**2) / deviation_divisor(total))
+    deviations = units * np.sqrt((squares + zeros * means**2) / variance_divisor(total))
     scale = np.where(deviations > 0, deviations, 1)
     scaled = sparse.csc_array(
         (cells.data / scale[columns], cells.indices, cells.indptr), cells.shape

@@ -1,7 +1,8 @@
 """The least-squares estimator as courses teach it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import starmap
 
 import numpy as np
 
@@ -24,10 +25,12 @@ from arfflin.learners.helpers.linear_model import (
     wide_fields,
 )
 from arfflin.linear import leave_one_out, refinement
-from arfflin.linear.design import Design
-from arfflin.linear.least_squares import Penalty, solve
+from arfflin.linear.design import Design, Outline
+from arfflin.linear.layout import Form
+from arfflin.linear.least_squares import Penalty, Solution, solve
+from arfflin.linear.sparse import SparseDesign
 from arfflin.linear.summary import Summary
-from arfflin.linear.wide import is_wide
+from arfflin.linear.wide import has_few_rows, is_wide, solve_through_rows
 
 DEPENDENT = "it follows from the columns before it, so the data cannot tell them apart; -R keeps it"
 
@@ -79,23 +82,43 @@ class LeastSquaresOptions(SummaryLearner):
 
     def summary_fit(self) -> SummaryFit:
         """Return the fit from a summary that holds powers up to `degree`."""
-        return SummaryFit(self.fit_summary, self.degree, leave_one_out=self.leave_one_out)
+        if self.ridge:
+            forms = Form.SPARSE
+        else:
+            forms = Form.SPARSE_IF_WIDE if self._may_choose_ridge else Form.NONE
+            forms |= Form.GROUPED if self.intercept else Form.NONE
+        return SummaryFit(
+            self.fit_summary, self.degree, forms=forms, leave_one_out=self.leave_one_out
+        )
 
     def leave_one_out(self, data: Dataset) -> Floats:
         """Return each row's prediction from all the others, or NaN where it needs a refit."""
         penalty = Penalty(self.ridge or 0, self.intercept, self.penalize_intercept)
         return leave_one_out.least_squares(data, penalty, self.degree)
 
+    @property
+    def _may_choose_ridge(self) -> bool:
+        return self.ridge is None and not self.as_weka
+
     def regressions(self, summaries: Sequence[Summary]) -> list[LeastSquaresModel]:
         """Fit one model to each of `summaries`, which differ only in their response."""
-        designs = [Design.of(summary, has_intercept=self.intercept) for summary in summaries]
-        if self.ridge is None and not self.as_weka and is_wide(summaries[0], self.intercept):
-            each = wide_fields(designs, self.intercept)
+        if self._may_choose_ridge and is_wide(summaries[0], self.intercept):
+            each = wide_fields(summaries, self.intercept)
             return [LeastSquaresModel(**fields, decimals=self.decimals) for fields in each]
-        return list(map(self._regression, designs))
+        return list(starmap(self._regression, self._solve(summaries)))
 
-    def _regression(self, design: Design) -> LeastSquaresModel:
-        solution = solve(design, Penalty(self.ridge or 0, self.intercept, self.penalize_intercept))
+    def _solve(self, summaries: Sequence[Summary]) -> Iterable[tuple[Outline, Solution]]:
+        """Return the design and the solution of each of `summaries`, by the way that suits them."""
+        penalty = Penalty(self.ridge or 0, self.intercept, self.penalize_intercept)
+        if self.ridge and summaries[0].layout.is_sparse:
+            sparse = SparseDesign.of(summaries, self.intercept)
+            return zip(sparse, solve_through_rows(sparse, penalty), strict=True)
+        designs = [Design.of(summary, has_intercept=self.intercept) for summary in summaries]
+        if self.ridge and has_few_rows(designs[0].matrix):
+            return zip(designs, solve_through_rows(designs, penalty), strict=True)
+        return [(design, solve(design, penalty)) for design in designs]
+
+    def _regression(self, design: Outline, solution: Solution) -> LeastSquaresModel:
         is_dependent = ~design.is_constant
         is_dependent[solution.columns] = False
         return LeastSquaresModel(

@@ -24,10 +24,12 @@ from arfflin.learners.helpers.linear_model import (
 )
 from arfflin.linear import leave_one_out
 from arfflin.linear.design import Design
+from arfflin.linear.layout import MAX_WIDTH, Form
 from arfflin.linear.numerics import ratio
 from arfflin.linear.selection import Method, Selection, dropping_collinear_hurts, select
+from arfflin.linear.sparse import SparseDesign
 from arfflin.linear.summary import Summary
-from arfflin.linear.wide import is_wide
+from arfflin.linear.wide import is_wide, solve_standardised
 
 COLLINEAR = "collinear with other attributes (standardised coefficient above 1.5); -C keeps it"
 UNHELPFUL = "{} selection found that it adds too little (Akaike criterion); -S 1 keeps it"
@@ -133,10 +135,23 @@ class LinearRegression(SummaryLearner):
         }
         if self.ridge is None and not self.as_weka and is_wide(summary):
             # Labels that were ordered by the class would let each left-out row into its own model.
-            return LinearRegressionModel(**wide_fields([Design.of(summary)])[0], **style)
+            return LinearRegressionModel(**wide_fields([summary])[0], **style)
+        if self._is_plain_ridge and _stays_sparse(summary):
+            [design] = SparseDesign.of([summary])
+            solution = solve_standardised(design, self.ridge or 0)
+            fields = solution_fields(design, solution, [SHRUNK])
+            return LinearRegressionModel(
+                **fields, dropped=Dropped(design, solution.columns), **style
+            )
         return LinearRegressionModel(
             **self._selected(Design.of(summary, ordered_labels=True)), **style
         )
+
+    @property
+    def _is_plain_ridge(self) -> bool:
+        """Whether a ridge was set, and no column is to be dropped."""
+        is_ridged = (self.ridge or 0) > WEKA_RIDGE
+        return is_ridged and self.selection == Method.NONE and self.keep_collinear
 
     def _selected(self, design: Design) -> dict[str, Any]:
         """Return the fields of the model of the columns that selection keeps."""
@@ -165,9 +180,24 @@ class LinearRegression(SummaryLearner):
     def summary_fit(self) -> SummaryFit:
         """Return the fit from a summary, followed by HC3 errors under --robust."""
         refine = LinearModel.with_robust_errors if self.robust else None
-        return SummaryFit(self.fit_summary, refine=refine, leave_one_out=self._leave_one_out)
+        forms = Form.GROUPED if (self.ridge or 0) <= WEKA_RIDGE else Form.NONE
+        if self._is_plain_ridge:
+            forms |= Form.SPARSE
+        elif self.ridge is None and not self.as_weka:
+            forms |= Form.SPARSE_IF_WIDE
+        return SummaryFit(
+            self.fit_summary, refine=refine, forms=forms, leave_one_out=self._leave_one_out
+        )
 
     def _leave_one_out(self, data: Dataset) -> Floats:
         method, ridge = Method(self.selection), WEKA_RIDGE if self.ridge is None else self.ridge
         drops, may_keep = not self.keep_collinear, not self.as_weka
         return leave_one_out.selected(data, ridge, method, drops, may_keep)
+
+
+def _stays_sparse(summary: Summary) -> bool:
+    """Tell whether to keep sparse rows so. Weka's ordered labels would make them dense."""
+    layout = summary.layout
+    is_ordered = layout.is_nominal & (layout.widths > 2)
+    is_ordered[layout.target_index] = False
+    return layout.is_sparse and (layout.width > MAX_WIDTH or not is_ordered.any())

@@ -6,8 +6,9 @@ from functools import partial
 from arfflin import Summary, SummaryFit, option, register
 from arfflin.learners.helpers.tuned_model import RegularisedModel, TunedRegression
 from arfflin.linear import leave_one_out
+from arfflin.linear.layout import Form
 from arfflin.linear.problem import Problem
-from arfflin.linear.spectrum import fit_ridge
+from arfflin.linear.spectrum import fit_ridge, fit_sparse_ridge
 
 
 @register
@@ -21,15 +22,20 @@ class Ridge(TunedRegression):
         minimum=0,
     )
 
+    def summary_fit(self) -> SummaryFit:
+        """Return the fit from a summary that may hold rows, sparse ones too if there is a ridge."""
+        fit = replace(super().summary_fit(), forms=Form.NONE if self.ridge == 0 else Form.SPARSE)
+        if self.ridge is None:
+            return fit
+        quick = partial(leave_one_out.ridge, penalty=self.ridge, standardise=self.standardize)
+        return replace(fit, leave_one_out=quick)
+
     def fit_summary(self, summary: Summary) -> RegularisedModel:
         """Return the ridge regression of the rows that `summary` describes."""
-        problem = Problem.of(summary, self.standardize)
-        choice = fit_ridge(problem, self.ridge)
+        if summary.layout.is_sparse:
+            problem, matrix = Problem.of_sparse(summary, self.standardize, self.ridge is None)
+            choice = fit_sparse_ridge(problem, matrix, self.ridge)
+        else:
+            problem = Problem.of(summary, self.standardize)
+            choice = fit_ridge(problem, self.ridge)
         return self.model(summary, problem, choice, "Ridge Regression", "ridge")
-
-    def summary_fit(self) -> SummaryFit:
-        """Return the fit from a summary, with a quick leave-one-out if the penalty is fixed."""
-        if self.ridge is None:
-            return super().summary_fit()
-        quick = partial(leave_one_out.ridge, penalty=self.ridge, standardise=self.standardize)
-        return replace(super().summary_fit(), leave_one_out=quick)

@@ -1,0 +1,113 @@
+"""Wide, sparse and many-labelled data get the answers of the plain way, and of scikit-learn."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy import sparse
+from sklearn.linear_model import Ridge, RidgeCV
+
+import arfflin
+from arfflin import Attribute, Dataset
+from arfflin.data.attribute import Kind
+from arfflin.linear import factor, layout, spectrum, wide
+
+
+def nominal(name, count):
+    return Attribute(name, Kind.NOMINAL, tuple(f"{name}{index}" for index in range(count)))
+
+
+def messy(rows, columns, classes=0, labels=2):
+    """Return mostly zeros, with labels, missing values, weights, a constant and an offset."""
+    random = np.random.default_rng(rows)
+    X = random.normal(size=(columns, rows)) * (random.random((columns, rows)) < 0.3)
+    X[0], X[1], X[2], X[3] = random.integers(labels, size=rows), 7, 1e6 + random.random(rows), 0
+    y = X[4:].sum(axis=0) + X[0] + random.normal(size=rows)
+    X[[0, 2, 5, 5], [1, 2, 3, 4]] = np.nan
+    attributes = [nominal("a", labels), *(Attribute(f"x{i}") for i in range(1, columns))]
+    target = nominal("y", classes) if classes else Attribute("y")
+    y = y.argsort().argsort() * classes // rows if classes else y
+    y = np.where(np.arange(rows) == 6, np.nan, y)
+    weights = random.integers(0, 4, rows)
+    return Dataset.from_columns([*attributes, target], [*X, y], weights=weights)
+
+
+def as_sparse(data):
+    return replace(data, values=sparse.csc_array(data.values))
+
+
+@pytest.fixture
+def small_limits(monkeypatch):
+    monkeypatch.setattr(layout, "SPARSE_WIDTH", 5)
+    monkeypatch.setattr(layout, "SPARSE_CELLS", 5)
+
+
+RIDGES = [
+    "LeastSquares -R 2",
+    "LeastSquares -R 2 --no-intercept",
+    "LeastSquares -R 2 --penalize-intercept",
+    "LinearRegression -R 2 -S 1 -C",
+    "Ridge -R 2",
+    "Ridge -R 2 --no-standardize",
+    "LinearRegressionClassifier -R 2",
+    "ClassificationViaRegression -W Ridge -- -R 2",
+]
+CHOSEN = ["LeastSquares", "LeastSquares --no-intercept", "LinearRegression", "Ridge"]
+
+
+@pytest.mark.parametrize(
+    ("spec", "rows"),
+    [(spec, rows) for spec in RIDGES for rows in (30, 200)] + [(spec, 30) for spec in CHOSEN],
+)
+def test_sparse_rows_give_the_model_of_dense_ones(small_limits, spec, rows):
+    data = messy(rows, 60, 3 * ("Class" in spec), 2 if "-C" in spec else 4)
+    learner = arfflin.learner(spec)
+    assert learner.summary_fit().layout(as_sparse(data)).is_sparse
+    model, expected = learner.fit(as_sparse(data)), learner.fit(data).predict(data)
+    assert model.predict(as_sparse(data)) == pytest.approx(expected, abs=1e-6)
+    assert model.predict(data) == pytest.approx(expected, abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    "spec", [*RIDGES, "LeastSquares -R 1e-6", "LinearRegression -R 2", "LinearRegression -S 1 -R 0"]
+)
+def test_solving_through_the_rows_changes_no_answer(monkeypatch, spec):
+    data, learner = messy(20, 90, 3 * ("Class" in spec), 4), arfflin.learner(spec)
+    fresh = messy(21, 90, 3 * ("Class" in spec), 4)
+    expected = learner.fit(data).predict(fresh)
+    monkeypatch.setattr(factor, "WIDE", 5)
+    monkeypatch.setattr(wide, "WIDE", 5)
+    assert learner.fit(data).predict(fresh) == pytest.approx(expected, abs=1e-6)
+
+
+def test_few_rows_may_be_wider_than_the_limit(tmp_path):
+    X = np.random.default_rng(0).normal(size=(12, layout.MAX_WIDTH + 5))
+    y = X[:, :5].sum(axis=1)
+    data = Dataset.from_numpy(X, y)
+    model = arfflin.learner("LeastSquares -R 3").fit(data)
+    assert model.slopes == pytest.approx(Ridge(3).fit(X, y).coef_, abs=1e-12)
+    model.save(tmp_path / "model.json")
+    assert arfflin.load_model(tmp_path / "model.json").predict(data) == pytest.approx(
+        model.predict(data)
+    )
+
+
+def test_a_sparse_ridge_says_that_it_has_no_standard_errors(small_limits):
+    model = arfflin.learner("LeastSquares -R 1 --robust").fit(as_sparse(messy(200, 20)))
+    assert "because the rows were kept sparse" in str(model)
+
+
+def test_the_estimated_ridge_is_as_good_as_that_of_leave_one_out(small_limits, monkeypatch):
+    monkeypatch.setattr(spectrum, "EXACT_ROWS", 10)
+    random = np.random.default_rng(0)
+    X = random.normal(size=(600, 400)) * (random.random((600, 400)) < 0.1)
+    y = X @ random.normal(size=400) + 4 * random.normal(size=600)
+    data, learner = as_sparse(Dataset.from_numpy(X, y)), arfflin.learner("Ridge")
+    model = learner.fit(data)
+    exact = RidgeCV(model.path.values, store_cv_results=True).fit(X / X.std(axis=0), y)
+    errors = exact.cv_results_.mean(axis=0)
+    assert errors[model.path.values == model.value] < 1.01 * errors.min()
+    assert model.slopes * X.std(axis=0) == pytest.approx(
+        Ridge(model.value).fit(X / X.std(axis=0), y).coef_, abs=1e-9
+    )
+    assert learner.fit(data.take(random.permutation(600))).value == model.value
