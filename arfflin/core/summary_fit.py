@@ -48,7 +48,7 @@ class SummaryFit:
     def layout(self, rows: Rows) -> Layout:
         """Return the columns that `rows` expand to."""
         header = rows.header if self.prepare is None else self.prepared(rows.header.take(slice(0)))
-        return Layout.of(header, self.degree, self.holds_rows, self.forms)
+        return Layout.of(header, self.degree, self.holds_rows, self.forms, len(rows))
 
     def summarise(self, layout: Layout, block: Dataset) -> Summary:
         """Return the summary of one `block` of rows."""

@@ -87,3 +87,25 @@ def factor_by_fold(
         part = rows.T.take(np.flatnonzero(folds == fold), axis=1).T
         parts.append(r_factor(part, spans) if len(part) > 2 * rows.shape[1] else part)
     return np.vstack(parts), np.repeat(np.arange(len(parts)), [len(part) for part in parts])
+
+
+def sums_by_label(codes: Integers, weights: Floats, values: Floats, count: int) -> Floats:
+    """Return the weighted sums (count, c) of `values` (n, c) over the rows of each code (n,)."""
+    return np.array([np.bincount(codes, weights * column, count) for column in values.T]).T
+
+
+def factor_by_label(rows: Floats, codes: Integers, count: int) -> Floats:
+    """Return a row for each of `count` labels, and then the R factor of what is left of `rows`.
+
+    `rows` (n, c) begin with the ones, and have the labels `codes` (n,). A label's row is its means
+    times the root of its weight, so the result keeps the products with the labels' indicators too.
+    """
+    ones = rows[:, 0]
+    sums = sums_by_label(codes, ones, rows, count)
+    means = sums / np.where(sums[:, :1] > 0, sums[:, :1], 1)
+    left = means.T[1:].take(codes, axis=1)
+    left *= ones
+    within = r_factor(np.subtract(rows.T[1:], left, out=left).T)
+    return np.vstack(
+        [means * np.sqrt(sums[:, :1]), np.column_stack([np.zeros(len(within)), within])]
+    )

@@ -1,7 +1,7 @@
 """The covariance and goodness of fit of a linear model. An undefined statistic is NaN."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -11,6 +11,23 @@ from arfflin.linear.numerics import binary_unit, column_norms
 
 PERFECT_FIT = 1e-12
 """Residuals below this fraction of the response are rounding noise."""
+
+
+class _Deferred:
+    """A field that may be given as a function, which is called when the field is first read."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __set__(self, record: object, value: Any) -> None:
+        vars(record)[self._name] = value
+
+    def __get__(self, record: object, owner: type) -> Any:
+        if record is None:
+            raise AttributeError(self._name)  # So the field has no default.
+        if callable(value := vars(record)[self._name]):
+            value = vars(record)[self._name] = value()
+        return value
 
 
 class Inference(
@@ -28,7 +45,8 @@ class Inference(
         has_intercept: Whether an intercept was estimated.
         centre: The values subtracted from the terms, of shape (terms,).
         cov_factor: A matrix T of shape (1 + terms, k) such that T·Tᵀ inverts XᵀWX, plus any ridge.
-            Its columns beyond `rank` span the null space of X.
+            Its columns beyond `rank` span the null space of X. It may be given as a function,
+            since the model of a fold never needs it.
         residual_norm: The root of the weighted residual sum of squares.
         total_norm: The root of the total sum of squares, about 0 if there is no intercept.
         noise_norm: The residual norm that the rounding of the data alone could cause.
@@ -42,13 +60,17 @@ class Inference(
     rank: int
     has_intercept: bool
     centre: Floats
-    cov_factor: Floats
+    cov_factor: Floats = _Deferred()  # type: ignore[assignment]
     residual_norm: float
     total_norm: float
     noise_norm: float = 0.0
     caveats: tuple[str, ...] = ()
     robust_cov_factor: Floats | None = None
     not_computed: str = ""
+
+    def changed(self, **fields: Any) -> Self:
+        """Return a copy with other values in some fields, without computing `cov_factor`."""
+        return type(self)(**vars(self) | fields)
 
     @property
     def residual_df(self) -> int:

@@ -9,7 +9,7 @@ from arfflin.common.arrays import Floats
 from arfflin.common.errors import DataError
 from arfflin.linear.sparse import Centred
 
-TOLERANCE = 1e-12
+TOLERANCE = 1e-11
 """The equations are solved to this fraction of their right-hand side."""
 MAX_STEPS = 20_000
 UNEVEN = 1e10

@@ -13,7 +13,6 @@ from arfflin.common.arrays import Floats, Integers, Mask
 from arfflin.common.errors import DataError, quote
 from arfflin.data.attribute import Attribute
 from arfflin.data.dataset import Dataset
-from arfflin.data.roles import find_role
 
 MAX_WIDTH = 8_000
 """One factor of this width takes 0.5 GB, and solving needs several."""
@@ -22,7 +21,7 @@ HELD_ROWS = 5_000
 MAX_HELD_CELLS = 200_000_000
 SPARSE_WIDTH, SPARSE_CELLS = 1_000, 1_000_000
 """Sparse rows stay sparse if they have more columns than this, and more cells."""
-MANY_LABELS = 40000
+MANY_LABELS = 40
 """An attribute with more labels than this is worth summing by label."""
 
 
@@ -63,35 +62,77 @@ class Layout:
 
     @classmethod
     def of(
-        cls, data: Dataset, degree: int = 1, holds_rows: bool = False, forms: Form = Form.NONE
+        cls,
+        data: Dataset,
+        degree: int = 1,
+        holds_rows: bool = False,
+        forms: Form = Form.NONE,
+        count: int = 0,
     ) -> "Layout":
         """Return the layout of `data` with powers up to `degree`, in the best of `forms`.
 
+        `count` is the number of rows, if `data` is only the header of a stream.
         Too many columns are an error, unless the rows are few enough or stay sparse.
         """
-        widths = [_width(attribute, degree) for attribute in data.attributes]
-        target, rows = data.class_index, len(data)
-        widths[target] = _width(data.target, 1)
-        width = sum(widths)
-        columns = max(width - widths[target], 1)
+        base, rows = (
+            _base_layout(_Same(data.attributes), data.class_index, degree),
+            count or len(data),
+        )
+        columns = max(base.width - int(base.widths[base.target_index]), 1)
         max_held = MAX_HELD_CELLS // columns if holds_rows else 0
-        has_role = holds_rows and bool(find_role(data)[0])
+        has_role = holds_rows and base.has_role
         if not has_role:  # Only the rows themselves can be divided by group or time.
             max_held = min(max_held, max(HELD_ROWS, 2 * columns))
-        layout = cls(data.attributes, target, degree, _spans(widths), max_held)
-        is_wide = rows <= columns or width > MAX_WIDTH
+        is_wide = rows <= columns or base.width > MAX_WIDTH
         wants_sparse = Form.SPARSE in forms or (Form.SPARSE_IF_WIDE in forms and is_wide)
         is_large = columns > SPARSE_WIDTH and rows * columns > SPARSE_CELLS
-        if wants_sparse and is_large and data.is_sparse and degree == 1 and not has_role:
-            return replace(layout, is_sparse=True)
-        if width > MAX_WIDTH and not (0 < rows <= layout.max_wide_rows):
+        if (
+            wants_sparse
+            and is_large
+            and data.is_sparse
+            and len(data) == rows
+            and degree == 1
+            and not has_role
+        ):
+            return base.varied(max_held, is_sparse=True)
+        layout = base.varied(max_held)
+        if base.width > MAX_WIDTH and rows > layout.max_wide_rows:
             raise _too_wide_error(layout, data.source)
-        if Form.GROUPED in forms and not 0 < rows <= width:
-            labels = np.where(layout.is_nominal, widths, 0) * (np.arange(len(widths)) != target)
+        if Form.GROUPED in forms and rows > 2 * base.width:
+            labels = base.widths * base.is_nominal
+            labels[base.target_index] = 0
             if labels.max() > MANY_LABELS:
-                widths[index := int(labels.argmax())] = 0
-                return replace(layout, spans=_spans(widths), grouped=index)
+                return base.varied(max_held, grouped=int(labels.argmax()))
         return layout
+
+    def varied(
+        self, max_held: int, is_sparse: bool = False, grouped: int | None = None
+    ) -> "Layout":
+        """Return the layout in another form. It is made once, as all the folds ask for the same."""
+        if (key := (max_held, is_sparse, grouped)) not in self._variants:
+            spans = (
+                self.spans
+                if grouped is None
+                else _spans((self.widths * (np.arange(len(self.spans)) != grouped)).tolist())
+            )
+            self._variants[key] = Layout(
+                self.attributes, self.target_index, self.degree, spans, *key
+            )
+        return self._variants[key]
+
+    @functools.cached_property
+    def _variants(self) -> dict[tuple[int, bool, int | None], "Layout"]:
+        return {}
+
+    @functools.cached_property
+    def has_role(self) -> bool:
+        """Whether an attribute gives the rows' groups or times."""
+        return any(attribute.role for attribute in self.attributes)
+
+    @functools.cached_property
+    def ungrouped(self) -> "Layout":
+        """The same columns, for a factor of them that ignores any grouped attribute."""
+        return replace(self, grouped=None)
 
     @property
     def is_plain(self) -> bool:
@@ -198,6 +239,26 @@ class Layout:
         return rows
 
 
+class _Same:
+    """A key for attributes that compares by identity, since hashing thousands would take long."""
+
+    def __init__(self, attributes: tuple[Attribute, ...]) -> None:
+        self.attributes = attributes
+
+    def __hash__(self) -> int:
+        return id(self.attributes)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Same) and other.attributes is self.attributes
+
+
+@functools.lru_cache(maxsize=4)
+def _base_layout(key: _Same, target_index: int, degree: int) -> Layout:
+    widths = [_width(attribute, degree) for attribute in key.attributes]
+    widths[target_index] = _width(key.attributes[target_index], 1)
+    return Layout(key.attributes, target_index, degree, _spans(widths))
+
+
 def _spans(widths: list[int]) -> tuple[slice, ...]:
     ends = list(itertools.accumulate(widths))
     return tuple(map(slice, [0, *ends[:-1]], ends))
@@ -233,6 +294,6 @@ def _too_wide_error(layout: Layout, source: str) -> DataError:
         )
     else:
         remedy = "leave attributes out with --ignore"
-    limit = f"{MAX_WIDTH:,} with more than {layout.max_wide_rows:,} rows, or in a stream"
+    limit = f"{MAX_WIDTH:,} with more than {layout.max_wide_rows:,} rows"
     cause = f"the linear model would have {layout.width:,} columns, and the limit is {limit}"
     return DataError(f"{cause}: {remedy}", source)

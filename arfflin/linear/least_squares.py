@@ -97,7 +97,7 @@ def solve(design: Design, penalty: Penalty) -> Solution:
     kept, magnitudes = np.flatnonzero(matrix.any(axis=0)), column_norms(uncentred)
     r, along = triangular(matrix[:, kept], response)
     if (cov_factor := clear_inverse(r, magnitudes[kept])) is None:
-        kept = _independent_columns(matrix, magnitudes)
+        kept = independent_columns(matrix, magnitudes)
         r, along = triangular(matrix[:, kept], response)
     if not penalty.ridge and len(spurious := _told_apart_by_filling(design, uncentred, kept, r)):
         kept, cov_factor = np.setdiff1d(kept, spurious), None
@@ -137,7 +137,7 @@ def _told_apart_by_filling(
     if not is_slight.any() or not (missing := design.missing_indicators()).size:
         return kept[:0]
     columns = np.column_stack([missing, uncentred[:, kept]])
-    independent = _independent_columns(columns, column_norms(columns)) - missing.shape[1]
+    independent = independent_columns(columns, column_norms(columns)) - missing.shape[1]
     is_slight[independent[independent >= 0]] = False
     return kept[is_slight]
 
@@ -157,7 +157,7 @@ def _penalty_rows(
     return rows * np.sqrt(penalty.ridge), response * np.sqrt(penalty.ridge)
 
 
-def _independent_columns(matrix: Floats, magnitudes: Floats) -> Integers:
+def independent_columns(matrix: Floats, magnitudes: Floats) -> Integers:
     """Return the indices of the columns of `matrix` that do not depend on earlier ones.
 
     It uses Gram-Schmidt orthogonalisation. `magnitudes`, of shape (columns,), are the norms before
@@ -193,7 +193,7 @@ def triangular(matrix: Floats, response: Floats) -> tuple[Floats, Floats]:
 def clear_inverse(r: Floats, magnitudes: Floats) -> Floats | None:
     """Return the inverse of the factor `r`, if its columns are independent by a wide margin.
 
-    That is the usual case, which then needs no `_independent_columns`.
+    That is the usual case, which then needs no `independent_columns`.
     """
     if len(r) < len(magnitudes) or (np.abs(r.diagonal()) <= INPUT_PRECISION * magnitudes).any():
         return None

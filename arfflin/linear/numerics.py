@@ -48,8 +48,8 @@ def ordered_sum(values: Floats) -> float:
 
 def stable_argmin(values: Floats, tolerance: float = 1e-9) -> int:
     """Return the first index at which a vector is within a relative `tolerance` of its minimum."""
-    smallest = values.min()
-    return int(np.argmax(values <= smallest + tolerance * abs(smallest)))
+    smallest = values[values.argmin()]
+    return int((values <= smallest + tolerance * abs(smallest)).argmax())
 
 
 def bincount_from(start: Any, indices: Integers, weights: Floats, count: int) -> Floats:

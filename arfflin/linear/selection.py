@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import IntEnum
+from typing import Any
 
 import numpy as np
 
@@ -10,12 +11,16 @@ from arfflin.common.arrays import Floats, Integers
 from arfflin.common.errors import UsageError
 from arfflin.linear.design import Design
 from arfflin.linear.distributions import f_tail
+from arfflin.linear.grouped import GroupedDesign
+from arfflin.linear.grouped_selection import GroupedFit, residual_function
 from arfflin.linear.inference import Inference
 from arfflin.linear.layout import MAX_WIDTH
 from arfflin.linear.least_squares import Solution, without_covariance
 from arfflin.linear.numerics import column_norms, deviation_of_scaled, stable_argmin
 from arfflin.linear.ridge import Fit, RidgeFit, WideFit
 from arfflin.linear.wide import NO_ROWS_LEFT, has_few_rows
+
+AnyDesign = Design | GroupedDesign
 
 COLLINEAR_LIMIT = 1.5
 """A standardised coefficient above this marks a column as collinear."""
@@ -54,7 +59,7 @@ class Selection:
     unhelpful: Integers
 
 
-def select(design: Design, ridge: float, method: Method, drop_collinear: bool) -> Selection:
+def select(design: AnyDesign, ridge: float, method: Method, drop_collinear: bool) -> Selection:
     """Choose columns of `design` by `method`, and return their ridge fit and the dropped ones."""
     varying = np.flatnonzero(~design.is_constant)
     if design.response_is_constant:
@@ -62,7 +67,7 @@ def select(design: Design, ridge: float, method: Method, drop_collinear: bool) -
         kept, dropped = np.split(varying, [len(varying) if design.response_mean == 0 else 0])
         return Selection(solve_ridge(design, kept, ridge), varying[:0], dropped)
     fit = _standardised_fit(design, varying, ridge, method is Method.GREEDY)
-    independent = _without_collinear(fit) if drop_collinear else fit
+    independent = _without_collinear(design, varying, fit) if drop_collinear else fit
     chosen = independent
     if method is not Method.NONE:
         chosen = _eliminate_by_aic(design, varying, independent, method)
@@ -73,15 +78,18 @@ def select(design: Design, ridge: float, method: Method, drop_collinear: bool) -
     )
 
 
-def _response_scale(design: Design) -> float:
+def _response_scale(design: AnyDesign) -> float:
     """Return the standard deviation of the response, or 1 if that is 0."""
+    design = design.inner if isinstance(design, GroupedDesign) else design
     return float(deviation_of_scaled(design.response[1:], design.summary.weight)) or 1.0
 
 
 def _standardised_fit(
-    design: Design, columns: Integers, ridge: float, is_greedy: bool = False
+    design: AnyDesign, columns: Integers, ridge: float, is_greedy: bool = False
 ) -> Fit:
     """Return the ridge fit of the standardised response on the standardised `columns`."""
+    if isinstance(design, GroupedDesign):
+        return GroupedFit.solve(design, columns, _response_scale(design))
     matrix = design.matrix[1:, columns] / design.deviations[columns]
     if is_greedy and len(columns) > MAX_WIDTH:
         raise UsageError(f"greedy selection takes at most {MAX_WIDTH:,} columns; use -S 0 or -S 1")
@@ -90,12 +98,14 @@ def _standardised_fit(
 
 
 def solve_ridge(
-    design: Design, columns: Integers, ridge: float, fit: Fit | None = None
+    design: AnyDesign, columns: Integers, ridge: float, fit: Fit | None = None
 ) -> Solution:
     """Return Weka's ridge fit of the terms at the indices `columns`, in their own units.
 
     `fit` is their standardised fit, if the caller already has it.
     """
+    if isinstance(design, GroupedDesign):
+        return design.solve_ordered(columns)
     fit = fit or _standardised_fit(design, columns, ridge)
     deviations, means = design.deviations[columns], design.means[columns]
     coefficients = fit.coefficients * _response_scale(design) / deviations + 0.0  # Not -0.
@@ -120,51 +130,68 @@ def solve_ridge(
     return Solution(columns, coefficients, intercept, inference)
 
 
-def _without_collinear(fit: Fit) -> Fit:
+def _first_twin(design: AnyDesign, columns: Integers, fit: Fit, chosen: int) -> int:
+    """Return the first kept column that equals the `chosen` one, through labels without rows.
+
+    Their coefficients are equal on paper, so rounding must not decide which is dropped.
+    """
+    owners, means, term, first = design.terms.owners, design.means, columns[chosen], chosen
+    for other in range(chosen - 1, -1, -1):
+        if means[columns[other]] != means[term] or owners[columns[other]] != owners[term]:
+            break
+        first = other if fit.kept[other] and owners[term] in design.terms.orders else first
+    return first
+
+
+def _without_collinear(design: AnyDesign, columns: Integers, fit: Fit) -> Fit:
     """Drop the column with the largest coefficient until none exceeds `COLLINEAR_LIMIT`."""
     while np.abs(fit.coefficients).max(initial=0) > COLLINEAR_LIMIT:
-        fit = fit.without(stable_argmin(-np.abs(fit.coefficients)))
+        fit = fit.without(
+            _first_twin(design, columns, fit, stable_argmin(-np.abs(fit.coefficients)))
+        )
     return fit
 
 
-def _eliminate_by_aic(design: Design, columns: Integers, fit: Fit, method: Method) -> Fit:
+def _eliminate_by_aic(design: AnyDesign, columns: Integers, fit: Fit, method: Method) -> Fit:
     """Drop one column after another from `fit`, as long as Weka's AIC improves."""
     errors = _error_function(design, columns)
-    full_error = errors(fit.coefficients[:, None])[0]
+    full_error = errors(fit.coefficients)
     df = design.summary.rows - fit.kept.sum() - 1
     score = float(df)
-    while fit.kept.any():
-        kept = np.flatnonzero(fit.kept)
+    while len(kept := fit.kept.nonzero()[0]):
         if method is Method.M5:
             weakest = stable_argmin(np.abs(fit.coefficients[kept]))
         else:
             assert isinstance(fit, RidgeFit)
             weakest = stable_argmin(errors(fit.coefficients_without_each()) * np.sign(df))
-        smaller = fit.without(kept[weakest])
-        smaller_score = errors(smaller.coefficients[:, None])[0] / full_error * df
+        smaller = fit.without(_first_twin(design, columns, fit, kept[weakest]))
+        smaller_score = errors(smaller.coefficients) / full_error * df
         if smaller_score - 2 >= score:  # Each column costs 2.
             break
         fit, score = smaller, smaller_score
     return fit
 
 
-def _error_function(design: Design, columns: Integers) -> Callable[[Floats], Floats]:
-    """Return a function from standardised coefficients (columns, fits) to errors (fits,).
+def _error_function(design: AnyDesign, columns: Integers) -> Callable[[Floats], Any]:
+    """Return a function from standardised coefficients to the unweighted sum of squared errors.
 
-    Each error is the unweighted residual sum of squares.
+    Unless the design is grouped, it also takes several fits (columns, fits), and returns (fits,).
     """
-    matrix, response = design.unweighted()
-    matrix = matrix[:, columns] / design.deviations[columns]
-    response = response / _response_scale(design)
-    floor = ERROR_FLOOR * (response @ response)
+    scale = _response_scale(design)
+    if isinstance(design, GroupedDesign):
+        residuals = residual_function(design, columns, scale)
+    else:
+        matrix, response = design.unweighted()
+        matrix, response = matrix[:, columns] / design.deviations[columns], response / scale
 
-    def errors(coefficients: Floats) -> Floats:
-        return np.maximum(np.square(matrix @ coefficients - response[:, None]).sum(axis=0), floor)
+        def residuals(coefficients: Floats) -> Floats:
+            return response - (matrix @ coefficients).T
 
-    return errors
+    floor = ERROR_FLOOR * np.square(residuals(np.zeros(len(columns)))).sum()
+    return lambda coefficients: np.maximum(np.square(residuals(coefficients)).sum(axis=-1), floor)
 
 
-def dropping_collinear_hurts(design: Design, selection: Selection, ridge: float) -> bool:
+def dropping_collinear_hurts(design: AnyDesign, selection: Selection, ridge: float) -> bool:
     """Return whether dropping the collinear columns made the model clearly worse.
 
     The model of `selection` is compared with that of all columns, by generalised cross-validation

@@ -50,6 +50,21 @@ class Centred:
 
     def norms(self) -> Floats:
         """Return the norm of each column, of shape (m,). `stored` must be a CSC array."""
+        with np.errstate(all="ignore"):
+            whole = _by_column(np.add, self.stored, np.square(self.stored.data))
+            cross = self.right * (
+                2 * (self.left @ self.stored) - self.right * (self.left @ self.left)
+            )
+            squares = whole - cross
+        is_empty = (np.diff(self.stored.indptr) == 0) & (self.right == 0)
+        is_safe = (squares > 1e-3 * whole) & (squares > 1e-200) & (squares < 1e200)
+        norms = np.sqrt(np.where(is_safe, squares, 0))
+        if len(delicate := np.flatnonzero(~is_safe & ~is_empty)):
+            norms[delicate] = self.scaled(delicate, np.ones(len(delicate)))._exact_norms()
+        return norms
+
+    def _exact_norms(self) -> Floats:
+        """Return `norms` with no cancellation, and no squares that leave the range of a double."""
         stored, left = self.stored, self.left[self.stored.indices]
         cells = np.abs(stored.data - left * _by_cell(stored, self.right))
         units = np.maximum(_by_column(np.maximum, stored, cells), np.abs(self.right))
@@ -94,15 +109,20 @@ def centred_columns(rows: Dataset, owners: Integers, labels: Any) -> tuple[Centr
         lowest = _by_column(np.fmin, stored, cells)
         offsets = np.where(is_full, np.nan_to_num(lowest), 0)
         cells -= _by_cell(stored, offsets)
-    cells[is_missing] = 0
-    cell_weights = weights[stored.indices]
-    missing = _by_column(np.add, stored, cell_weights * is_missing)
+    cell_weights, missing = weights[stored.indices], np.zeros(len(owners))
+    if is_missing.any():
+        cells[is_missing], missing = 0, _by_column(np.add, stored, cell_weights * is_missing)
     known, sums = weights.sum() - missing, _by_column(np.add, stored, cell_weights * cells)
     means = np.divide(sums, known, out=np.zeros_like(sums), where=sums != 0)
     if missing.any():
         cells[is_missing] = _by_cell(stored, means)[is_missing]
     stored.data = cells * np.sqrt(cell_weights)
     stored.eliminate_zeros()
+    if stored.nnz < 2**31:  # Shorter indices make every product faster.
+        stored.indices, stored.indptr = (
+            stored.indices.astype(np.int32),
+            stored.indptr.astype(np.int32),
+        )
     return Centred(stored, np.sqrt(weights), means), means + offsets + (labels == 0), missing > 0
 
 

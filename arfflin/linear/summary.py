@@ -4,21 +4,24 @@ Each row is expanded to [1, numbers, one indicator a label, missing flags], the 
 and only the triangular QR factor of those rows is kept, with exact weights, minima and maxima.
 Summaries merge with `+`. None is ever subtracted, so no test row can leave a trace in a model.
 A learner that tunes itself may ask that rows be held as they are, for as long as they are few.
-Beyond that its summaries have one factor for each inner fold.
+Beyond that its summaries have one factor for each inner fold. Others may ask that sparse rows be
+held, or that the rows be summed by the labels of one attribute; see `Form`.
 """
 
 import functools
 import operator
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from arfflin.common.arrays import Floats, Integers
 from arfflin.data.dataset import Dataset
-from arfflin.linear.factor import factor_by_fold, r_factor
+from arfflin.linear.factor import factor_by_fold, factor_by_label, r_factor, sums_by_label
 from arfflin.linear.inner_folds import hashed_folds
 from arfflin.linear.layout import Layout as Layout
+from arfflin.linear.terms import label_codes
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +38,7 @@ class Summary:
         factor: The R factor of the weighted rows, of shape (k, c) with k ≤ c. Numbers are centred
             on `mean`, and are 0 where missing. Of hundreds of columns and fewer rows,
             only the first column is triangular.
-        unweighted_factor: The R factor of the same rows without weights, or None if all weights are 1.
+        unweighted_factor: The same without weights, or None if all weights are 1.
         few_rows: The weighted rows themselves, of shape (weighted_rows, c), or None if there are
             more than `width` of them.
         flagged: The indices of the expanded columns that have missing values. The last columns of
@@ -51,6 +54,9 @@ class Summary:
         folds: Beyond that, the inner fold of each row of `factor`, of shape (k,). The factor then
             stacks those of the folds, and is not triangular.
         hashes: The hashes that the rows' predictors have, as the bits of one number.
+        group_sums: With `layout.grouped`, the weight and the sums of the target columns for each of
+            its labels and for none, of shape (labels + 1, 1 + target columns). Both factors then
+            begin with a row for each of those, as `factor_by_label` says.
     """
 
     layout: Layout
@@ -70,6 +76,7 @@ class Summary:
     held: Dataset | None = None
     folds: Integers | None = None
     hashes: int = 0
+    group_sums: Floats | None = None
 
     def for_label(self, label: int) -> "Summary":
         """Return the same summary with the indicator of the class `label` as the response."""
@@ -78,6 +85,11 @@ class Summary:
     def plain(self) -> "Summary":
         """Return the same summary in `layout.plain`, which costs more but suits any learner."""
         return self if self.layout.is_plain else replace(_plain(self), label=self.label)
+
+    def without_groups(self) -> "Summary":
+        """Return the summary of a grouped layout's columns alone."""
+        layout, factor = self.layout.ungrouped, r_factor(self.factor)
+        return replace(self, layout=layout, factor=factor, unweighted_factor=None, group_sums=None)
 
     def __add__(self, other: "Summary") -> "Summary":
         return merge([self, other])
@@ -93,8 +105,33 @@ def summarise(data: Dataset, layout: Layout) -> Summary:
 
 
 def _plain(summary: Summary) -> Summary:
-    assert summary.held is not None
-    return summarise(summary.held, summary.layout.plain)
+    layout, sums = summary.layout.plain, summary.group_sums
+    if summary.held is not None:
+        return summarise(summary.held, layout)
+    assert sums is not None and summary.layout.grouped is not None
+    start, count = layout.spans[summary.layout.grouped].start, len(sums) - 1
+
+    def widened(values: Floats, own: Any, at: int = start) -> Floats:
+        return np.concatenate([values[:at], own, values[at:]])
+
+    def factored(rows: Floats) -> Any:
+        return r_factor(widened(rows.T, np.eye(count, len(rows)) * rows[:, 0], 1 + start).T)
+
+    sizes, unweighted = sums[:-1, 0], summary.unweighted_factor
+    has_others = np.count_nonzero(sums[:, 0]) > (sizes > 0)
+    return replace(
+        summary,
+        layout=layout,
+        factor=factored(summary.factor),
+        unweighted_factor=None if unweighted is None else factored(unweighted),
+        flagged=tuple(column + count * (column >= start) for column in summary.flagged),
+        known_weight=widened(summary.known_weight, sizes),
+        mean=widened(summary.mean, np.zeros(count)),
+        minimum=widened(summary.minimum, ~has_others),
+        maximum=widened(summary.maximum, sizes > 0),
+        label_sums=widened(summary.label_sums, sums[:-1, 1:], layout.is_indicator[:start].sum()),
+        group_sums=None,
+    )
 
 
 def _holding(blocks: Sequence[Dataset], layout: Layout) -> Summary:
@@ -156,6 +193,14 @@ def summarise_block(data: Dataset, layout: Layout) -> Summary:
     known_weight = np.where(indicators, sums, weights.sum())
     known_weight[flagged] = weights @ ~missing
     label_sums = body[:, indicators].T @ (body[:, layout.target_span] * weights[:, None])
+    factor: Callable[[Floats], Floats] = functools.partial(r_factor, spans=layout.label_spans)
+    group_sums = None
+    if layout.grouped is not None:
+        count = len(layout.attributes[layout.grouped].labels)
+        codes = label_codes(data.column(layout.grouped), count)
+        factor = functools.partial(factor_by_label, codes=codes, count=count + 1)
+        summed = rows[:, np.r_[0, 1 + layout.target_span.start : 1 + layout.target_span.stop]]
+        group_sums = sums_by_label(codes, weights, summed, count + 1)
 
     # Centring first keeps the digits of columns with a large offset, such as dates.
     mean = np.where(indicators, 0.0, _mean(sums, known_weight, minimum, maximum))
@@ -170,17 +215,16 @@ def summarise_block(data: Dataset, layout: Layout) -> Summary:
         rows=len(data),
         weighted_rows=weighted_rows,
         weight=float(weights.sum()),
-        factor=scaled if layout.max_held else r_factor(scaled, layout.label_spans),
+        factor=scaled if layout.max_held else factor(scaled),
         few_rows=scaled[has_weight] if layout.keeps_few(weighted_rows) else None,
-        unweighted_factor=r_factor(rows, layout.label_spans)
-        if weighted and not layout.max_held
-        else None,
+        unweighted_factor=factor(rows) if weighted and not layout.max_held else None,
         flagged=tuple(flagged.tolist()),
         known_weight=known_weight,
         mean=mean,
         minimum=minimum,
         maximum=maximum,
         label_sums=label_sums,
+        group_sums=group_sums,
     )
 
 
@@ -213,25 +257,38 @@ def merge(parts: Sequence[Summary]) -> Summary:
     ]
     weighted = any(part.unweighted_factor is not None for part in parts)
     weighted_rows = sum(part.weighted_rows for part in parts)
+    layout.require_factorable(weighted_rows)
     few_rows = [part.few_rows for part in parts if part.few_rows is not None]
-    factor, folds = stacked(part.factor for part in parts), None
+    group_sums = [part.group_sums for part in parts if part.group_sums is not None]
+
+    def factored(factors: list[Floats]) -> Any:
+        if not group_sums:
+            return r_factor(stacked(factors))
+        count = len(group_sums[0])  # The rows after the labels' own count for no label.
+        codes = np.concatenate([np.arange(len(factor)) % count for factor in factors])
+        return factor_by_label(stacked(factors), codes, count)
+
+    factors, folds = [part.factor for part in parts], None
     if layout.max_held:
         each = [part.folds for part in parts if part.folds is not None]
-        factor, folds = factor_by_fold(factor, np.concatenate(each))
+        factor, folds = factor_by_fold(stacked(factors), np.concatenate(each))
+    else:
+        factor = factored(factors)
     return Summary(
         layout=layout,
         rows=sum(part.rows for part in parts),
         weighted_rows=weighted_rows,
         weight=sum(part.weight for part in parts),
-        factor=factor if layout.max_held else r_factor(factor),
+        factor=factor,
         few_rows=stacked(few_rows) if layout.keeps_few(weighted_rows) else None,
-        unweighted_factor=r_factor(stacked(plain)) if weighted else None,
+        unweighted_factor=factored(plain) if weighted else None,
         flagged=flagged,
         known_weight=known_weight,
         mean=mean,
         minimum=minimum,
         maximum=maximum,
         label_sums=_total(part.label_sums for part in parts),
+        group_sums=_total(group_sums) if group_sums else None,
         folds=folds,
         hashes=functools.reduce(operator.or_, (part.hashes for part in parts)),
     )

@@ -41,8 +41,6 @@ def is_wide(summary: Summary, has_intercept: bool = True) -> bool:
         return rows >= MIN_ROWS and (
             rows <= len(layout.term_columns()) or layout.width > limits.MAX_WIDTH
         )
-    if layout.grouped is not None:
-        return rows <= layout.plain.width and is_wide(summary.plain(), has_intercept)
     if summary.few_rows is None or rows < MIN_ROWS:
         return False
     is_seen = np.where(

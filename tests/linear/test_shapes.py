@@ -11,6 +11,7 @@ import arfflin
 from arfflin import Attribute, Dataset
 from arfflin.data.attribute import Kind
 from arfflin.linear import factor, layout, spectrum, wide
+from arfflin.linear.summary import summarise
 
 
 def nominal(name, count):
@@ -111,3 +112,53 @@ def test_the_estimated_ridge_is_as_good_as_that_of_leave_one_out(small_limits, m
         Ridge(model.value).fit(X / X.std(axis=0), y).coef_, abs=1e-9
     )
     assert learner.fit(data.take(random.permutation(600))).value == model.value
+
+
+def many_labels(seed, classes=0):
+    """Return rows of 50 labels, some rare or absent. The seed decides what else is awkward."""
+    random, rows = np.random.default_rng(seed), 400
+    codes = np.minimum(random.geometric(0.06, rows) - seed % 2, 49).astype(float)
+    x, z, noise, useless = random.normal(size=(4, rows))
+    small = random.integers(3, size=rows).astype(float)
+    y = random.normal(size=50)[codes.astype(int)] + x + 0.1 * z + small + noise
+    y = y.argsort().argsort() * classes // rows if classes else y
+    follows = codes**2 if seed % 5 == 4 else useless
+    if seed % 3:
+        codes[:9], z[5:20], small[30] = np.nan, np.nan, np.nan
+    attributes = [Attribute("x"), nominal("shop", 50), *map(Attribute, "zuc"), nominal("k", 3)]
+    columns = [1e5 + x, codes, z, follows, np.ones(rows), small, y]
+    target = nominal("y", classes) if classes else Attribute("y")
+    weights = random.integers(0, 4, rows) if seed % 4 > 1 else None
+    return Dataset.from_columns([*attributes, target], columns, weights=weights)
+
+
+@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize(
+    "spec",
+    [
+        "LeastSquares",
+        "LeastSquares -R 3",
+        "LinearRegression",
+        "LinearRegression -S 1 -C",
+        "LinearRegression -S 2",
+        "ClassificationViaRegression -W LinearRegression",
+    ],
+)
+def test_sums_by_label_give_the_model_of_indicators(monkeypatch, spec, seed):
+    data, learner = many_labels(seed, 3 * ("Class" in spec)), arfflin.learner(spec)
+    offer = learner.summary_fit()
+    form = offer.layout(data)
+    assert form.grouped == 1
+    halves = [summarise(data.take(slice(start, None, 2)), form) for start in (0, 1)]
+    found = offer.fit(halves[0] + halves[1])
+    monkeypatch.setattr(layout, "MANY_LABELS", 1000)
+    expected = offer.fit_rows(data, refine=False)
+    pairs = [getattr(model, "regressions", [model]) for model in (found, expected)]
+    for ours, plain in zip(*pairs, strict=True):
+        assert ours.dropped == plain.dropped
+        assert ours.coefficients == pytest.approx(plain.coefficients, rel=1e-6, abs=1e-7)
+        assert ours.predict(data) == pytest.approx(plain.predict(data), abs=1e-6)
+        assert ours.inference.caveats == plain.inference.caveats
+        for name in ("rank", "r2", "standard_errors", "dependent_columns"):
+            wanted = pytest.approx(getattr(plain.inference, name), rel=1e-6, nan_ok=True)
+            assert getattr(ours.inference, name) == wanted

@@ -26,6 +26,7 @@ from arfflin.learners.helpers.linear_model import (
 )
 from arfflin.linear import leave_one_out, refinement
 from arfflin.linear.design import Design, Outline
+from arfflin.linear.grouped import GroupedDesign
 from arfflin.linear.layout import Form
 from arfflin.linear.least_squares import Penalty, Solution, solve
 from arfflin.linear.sparse import SparseDesign
@@ -82,11 +83,8 @@ class LeastSquaresOptions(SummaryLearner):
 
     def summary_fit(self) -> SummaryFit:
         """Return the fit from a summary that holds powers up to `degree`."""
-        if self.ridge:
-            forms = Form.SPARSE
-        else:
-            forms = Form.SPARSE_IF_WIDE if self._may_choose_ridge else Form.NONE
-            forms |= Form.GROUPED if self.intercept else Form.NONE
+        forms = Form.GROUPED | (Form.SPARSE if self.ridge else Form.NONE)
+        forms |= Form.SPARSE_IF_WIDE if self._may_choose_ridge else Form.NONE
         return SummaryFit(
             self.fit_summary, self.degree, forms=forms, leave_one_out=self.leave_one_out
         )
@@ -113,6 +111,15 @@ class LeastSquaresOptions(SummaryLearner):
         if self.ridge and summaries[0].layout.is_sparse:
             sparse = SparseDesign.of(summaries, self.intercept)
             return zip(sparse, solve_through_rows(sparse, penalty), strict=True)
+        if self.intercept and not self.ridge:
+            grouped = [design for design in map(GroupedDesign.of, summaries) if design]
+            solved = [(design, found) for design in grouped if (found := design.least_squares())]
+            if len(solved) == len(summaries):
+                return solved
+        plain = summaries[0].plain()
+        summaries = [
+            plain.for_label(s.label) if plain is not summaries[0] else s for s in summaries
+        ]
         designs = [Design.of(summary, has_intercept=self.intercept) for summary in summaries]
         if self.ridge and has_few_rows(designs[0].matrix):
             return zip(designs, solve_through_rows(designs, penalty), strict=True)

@@ -24,9 +24,10 @@ from arfflin.learners.helpers.linear_model import (
 )
 from arfflin.linear import leave_one_out
 from arfflin.linear.design import Design
+from arfflin.linear.grouped_selection import ordered_design
 from arfflin.linear.layout import MAX_WIDTH, Form
 from arfflin.linear.numerics import ratio
-from arfflin.linear.selection import Method, Selection, dropping_collinear_hurts, select
+from arfflin.linear.selection import AnyDesign, Method, Selection, dropping_collinear_hurts, select
 from arfflin.linear.sparse import SparseDesign
 from arfflin.linear.summary import Summary
 from arfflin.linear.wide import is_wide, solve_standardised
@@ -143,9 +144,13 @@ class LinearRegression(SummaryLearner):
             return LinearRegressionModel(
                 **fields, dropped=Dropped(design, solution.columns), **style
             )
-        return LinearRegressionModel(
-            **self._selected(Design.of(summary, ordered_labels=True)), **style
-        )
+        grouped = None if self.selection == Method.GREEDY else ordered_design(summary, self._ridge)
+        design = grouped or Design.of(summary, ordered_labels=True)
+        return LinearRegressionModel(**self._selected(design), **style)
+
+    @property
+    def _ridge(self) -> float:
+        return WEKA_RIDGE if self.ridge is None else self.ridge
 
     @property
     def _is_plain_ridge(self) -> bool:
@@ -153,9 +158,9 @@ class LinearRegression(SummaryLearner):
         is_ridged = (self.ridge or 0) > WEKA_RIDGE
         return is_ridged and self.selection == Method.NONE and self.keep_collinear
 
-    def _selected(self, design: Design) -> dict[str, Any]:
+    def _selected(self, design: AnyDesign) -> dict[str, Any]:
         """Return the fields of the model of the columns that selection keeps."""
-        method, ridge = Method(self.selection), WEKA_RIDGE if self.ridge is None else self.ridge
+        method, ridge = Method(self.selection), self._ridge
         chosen = select(design, ridge, method, drop_collinear=not self.keep_collinear)
         if kept_collinear := not self.as_weka and dropping_collinear_hurts(design, chosen, ridge):
             record_departure(KEPT_COLLINEAR)
@@ -168,7 +173,7 @@ class LinearRegression(SummaryLearner):
         fields = solution_fields(design, chosen.solution, self._caveats(design, chosen))
         return fields | {"dropped": dropped, "kept_collinear": kept_collinear}
 
-    def _caveats(self, design: Design, chosen: Selection) -> list[str]:
+    def _caveats(self, design: AnyDesign, chosen: Selection) -> list[str]:
         is_ordered = any(len(order) > 2 for order in design.terms.orders.values())
         applies = {
             SELECTED: self.selection != Method.NONE or len(chosen.collinear) > 0,
@@ -180,7 +185,7 @@ class LinearRegression(SummaryLearner):
     def summary_fit(self) -> SummaryFit:
         """Return the fit from a summary, followed by HC3 errors under --robust."""
         refine = LinearModel.with_robust_errors if self.robust else None
-        forms = Form.GROUPED if (self.ridge or 0) <= WEKA_RIDGE else Form.NONE
+        forms = Form.GROUPED
         if self._is_plain_ridge:
             forms |= Form.SPARSE
         elif self.ridge is None and not self.as_weka:
