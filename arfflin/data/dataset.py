@@ -243,9 +243,13 @@ class Dataset:
     def blocks(self, cells: int = BLOCK_CELLS) -> Iterator[tuple[slice, "Dataset"]]:
         """Yield consecutive blocks of about `cells` cells, each as its slice and its rows."""
         step = max(256, cells // len(self.attributes))
+        # Each slice of sparse columns would go through all their cells.
+        is_turned = self.is_sparse and len(self) > 2 * step
+        whole = replace(self, values=self.values.tocsr()) if is_turned else self
         for start in range(0, max(len(self), 1), step):
             rows = slice(start, start + step)
-            yield rows, self if step >= len(self) else self.take(rows)
+            block = self if step >= len(self) else whole.take(rows)
+            yield rows, replace(block, values=block.values.tocsc()) if is_turned else block
 
     def frozen(self) -> "Dataset":
         """Return the same data with read-only arrays, since pickling makes them writable."""
@@ -302,6 +306,15 @@ class Dataset:
         if not changes:
             return self
         width = len(self.attributes)
+        if self.is_sparse and len(changes) == 1:  # As for the class, with no step for each column.
+            [(index, pairs)] = changes.items()
+            if len(pairs) == 1:
+                attributes = (*self.attributes[:index], pairs[0][0], *self.attributes[index + 1 :])
+                is_same = pairs[0][0] is self.attributes[index]
+                values = self._stack_columns([pairs[0][1]], np.r_[:index, width, index + 1 : width])
+                return replace(
+                    self, attributes=self.attributes if is_same else attributes, values=values
+                )
         added = [pair for pairs in changes.values() for pair in pairs]
         next_index = iter(range(width, width + len(added)))
         new_indices = {index: [next(next_index) for _ in pairs] for index, pairs in changes.items()}
@@ -316,7 +329,7 @@ class Dataset:
             target_index=sum(map(len, groups[:target])) if target is not None else None,
         )
 
-    def _stack_columns(self, added: list[Floats], order: list[int]) -> Any:
+    def _stack_columns(self, added: list[Floats], order: list[int] | Integers) -> Any:
         if self.is_sparse:
             from scipy import sparse
 

@@ -91,7 +91,7 @@ def factor_by_fold(
 
 def sums_by_label(codes: Integers, weights: Floats, values: Floats, count: int) -> Floats:
     """Return the weighted sums (count, c) of `values` (n, c) over the rows of each code (n,)."""
-    return np.array([np.bincount(codes, weights * column, count) for column in values.T]).T
+    return np.array([np.bincount(codes, weights * x, count) for x in values.T], dtype=float).T
 
 
 def factor_by_label(rows: Floats, codes: Integers, count: int) -> Floats:

@@ -1,6 +1,6 @@
 """Ridge regression of sparse rows, by methods that only multiply vectors by them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -73,7 +73,7 @@ class Krylov:
     values: Floats
     vectors: Floats
     norms: Floats
-    basis: list[Floats]
+    basis: Sequence[Floats]
 
     def form(self, ridges: Floats, power: int) -> Floats:
         """Return vᵀ(ridge / (XXᵀ + ridge))^power v for each first vector v, as (n, ridges)."""

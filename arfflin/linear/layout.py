@@ -142,6 +142,8 @@ class Layout:
     @functools.cached_property
     def plain(self) -> "Layout":
         """The layout in which every label has a column, and no row is sparse."""
+        if self.is_plain:
+            return self
         widths = self.widths.tolist()
         if self.grouped is not None:
             widths[self.grouped] = len(self.attributes[self.grouped].labels)
@@ -215,7 +217,7 @@ class Layout:
 
     def keeps_few(self, rows: int) -> bool:
         """Tell whether a summary of so many weighted `rows` has them in `few_rows`."""
-        return rows <= self.width and not self.max_held and self.is_plain
+        return rows <= self.plain.width and not (self.max_held or self.is_sparse)
 
     def expand(self, data: Dataset) -> Floats:
         """Return ones and the expanded columns, as (rows, 1 + width). Missing numbers stay NaN."""

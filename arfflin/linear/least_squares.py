@@ -94,7 +94,8 @@ def solve(design: Design, penalty: Penalty) -> Solution:
         penalty_rows, penalty_response = _penalty_rows(penalty, centre, response_centre)
         matrix, response = np.vstack([matrix, penalty_rows]), np.r_[response, penalty_response]
 
-    kept, magnitudes = np.flatnonzero(matrix.any(axis=0)), column_norms(uncentred)
+    kept: Integers = np.flatnonzero(matrix.any(axis=0))
+    magnitudes = column_norms(uncentred)
     r, along = triangular(matrix[:, kept], response)
     if (cov_factor := clear_inverse(r, magnitudes[kept])) is None:
         kept = independent_columns(matrix, magnitudes)

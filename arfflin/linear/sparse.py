@@ -104,12 +104,12 @@ def centred_columns(rows: Dataset, owners: Integers, labels: Any) -> tuple[Centr
     stored = sparse_terms(rows, owners, labels, np.full(len(owners), np.nan))
     cells, is_missing, weights = stored.data, np.isnan(stored.data), rows.weights
     # A column without zeros, such as a date, is moved to 0, since centring would cost its digits.
-    offsets = np.zeros(len(owners))
+    offsets: Floats = np.zeros(len(owners))
     if (is_full := np.diff(stored.indptr) == len(rows)).any():
         lowest = _by_column(np.fmin, stored, cells)
         offsets = np.where(is_full, np.nan_to_num(lowest), 0)
         cells -= _by_cell(stored, offsets)
-    cell_weights, missing = weights[stored.indices], np.zeros(len(owners))
+    cell_weights, missing = weights[stored.indices], offsets * 0
     if is_missing.any():
         cells[is_missing], missing = 0, _by_column(np.add, stored, cell_weights * is_missing)
     known, sums = weights.sum() - missing, _by_column(np.add, stored, cell_weights * cells)
@@ -146,7 +146,7 @@ def weighted_rows(summary: Summary, merge_copies: bool = False) -> Dataset:
     _, firsts, copies = np.unique(
         keys @ (multipliers * (summary.layout.widths > 0)), return_index=True, return_inverse=True
     )
-    return replace(rows.take(firsts), weights=np.bincount(copies, rows.weights))
+    return replace(rows.take(firsts), weights=np.bincount(copies, rows.weights).astype(float))
 
 
 def centred_responses(rows: Dataset, labels: Sequence[int]) -> tuple[Floats, Floats]:

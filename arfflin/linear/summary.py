@@ -57,6 +57,7 @@ class Summary:
         group_sums: With `layout.grouped`, the weight and the sums of the target columns for each of
             its labels and for none, of shape (labels + 1, 1 + target columns). Both factors then
             begin with a row for each of those, as `factor_by_label` says.
+        few_labels: That attribute's label in each of `few_rows`, or the count of labels for none.
     """
 
     layout: Layout
@@ -77,6 +78,7 @@ class Summary:
     folds: Integers | None = None
     hashes: int = 0
     group_sums: Floats | None = None
+    few_labels: Integers | None = None
 
     def for_label(self, label: int) -> "Summary":
         """Return the same summary with the indicator of the class `label` as the response."""
@@ -114,10 +116,13 @@ def _plain(summary: Summary) -> Summary:
     def widened(values: Floats, own: Any, at: int = start) -> Floats:
         return np.concatenate([values[:at], own, values[at:]])
 
-    def factored(rows: Floats) -> Any:
-        return r_factor(widened(rows.T, np.eye(count, len(rows)) * rows[:, 0], 1 + start).T)
+    def expanded(rows: Floats, labels: Any) -> Floats:
+        return widened(rows.T, (np.arange(count)[:, None] == labels) * rows[:, 0], 1 + start).T
 
-    sizes, unweighted = sums[:-1, 0], summary.unweighted_factor
+    def factored(rows: Floats) -> Any:
+        return r_factor(expanded(rows, np.arange(len(rows))))
+
+    sizes, unweighted, few = sums[:-1, 0], summary.unweighted_factor, summary.few_rows
     has_others = np.count_nonzero(sums[:, 0]) > (sizes > 0)
     return replace(
         summary,
@@ -130,7 +135,9 @@ def _plain(summary: Summary) -> Summary:
         minimum=widened(summary.minimum, ~has_others),
         maximum=widened(summary.maximum, sizes > 0),
         label_sums=widened(summary.label_sums, sums[:-1, 1:], layout.is_indicator[:start].sum()),
+        few_rows=None if few is None else expanded(few, summary.few_labels),
         group_sums=None,
+        few_labels=None,
     )
 
 
@@ -194,13 +201,15 @@ def summarise_block(data: Dataset, layout: Layout) -> Summary:
     known_weight[flagged] = weights @ ~missing
     label_sums = body[:, indicators].T @ (body[:, layout.target_span] * weights[:, None])
     factor: Callable[[Floats], Floats] = functools.partial(r_factor, spans=layout.label_spans)
-    group_sums = None
+    group_sums = few_labels = None
+    keeps_few = layout.keeps_few(weighted_rows := int(np.count_nonzero(weights)))
     if layout.grouped is not None:
         count = len(layout.attributes[layout.grouped].labels)
         codes = label_codes(data.column(layout.grouped), count)
         factor = functools.partial(factor_by_label, codes=codes, count=count + 1)
         summed = rows[:, np.r_[0, 1 + layout.target_span.start : 1 + layout.target_span.stop]]
         group_sums = sums_by_label(codes, weights, summed, count + 1)
+        few_labels = codes[has_weight] if keeps_few else None
 
     # Centring first keeps the digits of columns with a large offset, such as dates.
     mean = np.where(indicators, 0.0, _mean(sums, known_weight, minimum, maximum))
@@ -209,14 +218,13 @@ def summarise_block(data: Dataset, layout: Layout) -> Summary:
         body[gaps] = 0
         rows = np.concatenate([rows.T, missing.T]).T
     scaled = rows * np.sqrt(weights)[:, None] if weighted else rows
-    weighted_rows = int(np.count_nonzero(weights))
     return Summary(
         layout=layout,
         rows=len(data),
         weighted_rows=weighted_rows,
         weight=float(weights.sum()),
         factor=scaled if layout.max_held else factor(scaled),
-        few_rows=scaled[has_weight] if layout.keeps_few(weighted_rows) else None,
+        few_rows=scaled[has_weight] if keeps_few else None,
         unweighted_factor=factor(rows) if weighted and not layout.max_held else None,
         flagged=tuple(flagged.tolist()),
         known_weight=known_weight,
@@ -225,6 +233,7 @@ def summarise_block(data: Dataset, layout: Layout) -> Summary:
         maximum=maximum,
         label_sums=label_sums,
         group_sums=group_sums,
+        few_labels=few_labels,
     )
 
 
@@ -259,6 +268,8 @@ def merge(parts: Sequence[Summary]) -> Summary:
     weighted_rows = sum(part.weighted_rows for part in parts)
     layout.require_factorable(weighted_rows)
     few_rows = [part.few_rows for part in parts if part.few_rows is not None]
+    few_labels = [part.few_labels for part in parts if part.few_labels is not None]
+    has_few_labels = few_labels and layout.keeps_few(weighted_rows)
     group_sums = [part.group_sums for part in parts if part.group_sums is not None]
 
     def factored(factors: list[Floats]) -> Any:
@@ -288,6 +299,7 @@ def merge(parts: Sequence[Summary]) -> Summary:
         minimum=minimum,
         maximum=maximum,
         label_sums=_total(part.label_sums for part in parts),
+        few_labels=np.concatenate(few_labels) if has_few_labels else None,
         group_sums=_total(group_sums) if group_sums else None,
         folds=folds,
         hashes=functools.reduce(operator.or_, (part.hashes for part in parts)),

@@ -43,6 +43,7 @@ def is_wide(summary: Summary, has_intercept: bool = True) -> bool:
         )
     if summary.few_rows is None or rows < MIN_ROWS:
         return False
+    summary, layout = summary.plain(), layout.plain
     is_seen = np.where(
         layout.is_indicator, summary.known_weight > 0, summary.minimum < summary.maximum
     )
@@ -105,7 +106,7 @@ def solve_through_rows(
             design, columns, own, intercept, (left, total), reason, penalty.intercept
         )
         for design, own, intercept, left, total in zip(
-            designs, slopes.T, intercepts, residuals.T, totals.T, strict=True
+            designs, slopes.T, intercepts.tolist(), residuals.T, totals.T, strict=True
         )
     ]
 

@@ -162,3 +162,11 @@ def test_sums_by_label_give_the_model_of_indicators(monkeypatch, spec, seed):
         for name in ("rank", "r2", "standard_errors", "dependent_columns"):
             wanted = pytest.approx(getattr(plain.inference, name), rel=1e-6, nan_ok=True)
             assert getattr(ours.inference, name) == wanted
+
+
+def test_fewer_rows_than_labels_choose_a_ridge_in_either_form():
+    data, offer = many_labels(1), arfflin.learner("LeastSquares").summary_fit()
+    parts = [summarise(data.take(slice(at, at + 20)), offer.layout(data)) for at in (0, 20)]
+    found, expected = offer.fit(parts[0] + parts[1]), offer.fit_rows(data.take(slice(40)))
+    assert found.chosen_ridge == expected.chosen_ridge is not None
+    assert found.predict(data) == pytest.approx(expected.predict(data))

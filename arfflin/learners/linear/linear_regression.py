@@ -138,12 +138,10 @@ class LinearRegression(SummaryLearner):
             # Labels that were ordered by the class would let each left-out row into its own model.
             return LinearRegressionModel(**wide_fields([summary])[0], **style)
         if self._is_plain_ridge and _stays_sparse(summary):
-            [design] = SparseDesign.of([summary])
-            solution = solve_standardised(design, self.ridge or 0)
-            fields = solution_fields(design, solution, [SHRUNK])
-            return LinearRegressionModel(
-                **fields, dropped=Dropped(design, solution.columns), **style
-            )
+            [sparse] = SparseDesign.of([summary])
+            solution = solve_standardised(sparse, self._ridge)
+            fields = solution_fields(sparse, solution, [SHRUNK]) | style
+            return LinearRegressionModel(**fields, dropped=Dropped(sparse, solution.columns))
         grouped = None if self.selection == Method.GREEDY else ordered_design(summary, self._ridge)
         design = grouped or Design.of(summary, ordered_labels=True)
         return LinearRegressionModel(**self._selected(design), **style)
