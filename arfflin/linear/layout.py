@@ -295,7 +295,7 @@ def _too_wide_error(layout: Layout, source: str) -> DataError:
             f"leave it out with --ignore {quote(widest.name)}"
         )
     else:
-        remedy = "leave attributes out with --ignore"
+        remedy = "leave attributes out with --ignore, or use Ridge if the rows are sparse"
     limit = f"{MAX_WIDTH:,} with more than {layout.max_wide_rows:,} rows"
     cause = f"the linear model would have {layout.width:,} columns, and the limit is {limit}"
     return DataError(f"{cause}: {remedy}", source)

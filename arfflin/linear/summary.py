@@ -22,6 +22,7 @@ from arfflin.linear.factor import factor_by_fold, factor_by_label, r_factor, sum
 from arfflin.linear.inner_folds import hashed_folds
 from arfflin.linear.layout import Layout as Layout
 from arfflin.linear.terms import label_codes
+from arfflin.linear.ungrouping import with_indicators
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,7 +87,12 @@ class Summary:
 
     def plain(self) -> "Summary":
         """Return the same summary in `layout.plain`, which costs more but suits any learner."""
-        return self if self.layout.is_plain else replace(_plain(self), label=self.label)
+        if self.layout.is_plain:
+            return self
+        plain = (
+            with_indicators(self) if self.held is None else summarise(self.held, self.layout.plain)
+        )
+        return replace(plain, label=self.label)
 
     def without_groups(self) -> "Summary":
         """Return the summary of a grouped layout's columns alone."""
@@ -104,41 +110,6 @@ def summarise(data: Dataset, layout: Layout) -> Summary:
     if layout.max_held and len(labelled := data.labelled()) <= layout.max_held:
         return _holding([labelled], layout)
     return _factored(data, layout)
-
-
-def _plain(summary: Summary) -> Summary:
-    layout, sums = summary.layout.plain, summary.group_sums
-    if summary.held is not None:
-        return summarise(summary.held, layout)
-    assert sums is not None and summary.layout.grouped is not None
-    start, count = layout.spans[summary.layout.grouped].start, len(sums) - 1
-
-    def widened(values: Floats, own: Any, at: int = start) -> Floats:
-        return np.concatenate([values[:at], own, values[at:]])
-
-    def expanded(rows: Floats, labels: Any) -> Floats:
-        return widened(rows.T, (np.arange(count)[:, None] == labels) * rows[:, 0], 1 + start).T
-
-    def factored(rows: Floats) -> Any:
-        return r_factor(expanded(rows, np.arange(len(rows))))
-
-    sizes, unweighted, few = sums[:-1, 0], summary.unweighted_factor, summary.few_rows
-    has_others = np.count_nonzero(sums[:, 0]) > (sizes > 0)
-    return replace(
-        summary,
-        layout=layout,
-        factor=factored(summary.factor),
-        unweighted_factor=None if unweighted is None else factored(unweighted),
-        flagged=tuple(column + count * (column >= start) for column in summary.flagged),
-        known_weight=widened(summary.known_weight, sizes),
-        mean=widened(summary.mean, np.zeros(count)),
-        minimum=widened(summary.minimum, ~has_others),
-        maximum=widened(summary.maximum, sizes > 0),
-        label_sums=widened(summary.label_sums, sums[:-1, 1:], layout.is_indicator[:start].sum()),
-        few_rows=None if few is None else expanded(few, summary.few_labels),
-        group_sums=None,
-        few_labels=None,
-    )
 
 
 def _holding(blocks: Sequence[Dataset], layout: Layout) -> Summary:

@@ -23,7 +23,7 @@ EXACT_ROWS = 1_000
 GRAM_CONDITION = 1e6
 """Up to this condition number, the rows' products with each other keep enough digits."""
 NO_ROWS_LEFT = "there are more columns than rows"
-KEPT_SPARSE = "the rows were kept sparse, and the covariance of the coefficients would be dense"
+KEPT_SPARSE = "the rows were kept sparse"
 MIN_ROWS = 3
 """With two rows, leaving one out gives the same error under every ridge."""
 RELATIVE_RIDGES = np.logspace(3, -6, 37)

@@ -135,6 +135,8 @@ class LinearModel(Model):
         """Return `text` followed by any chosen ridge, or by the coefficient table if shown."""
         if self.chosen_ridge is not None:
             return f"{text}\n\n{self.ridge_text()}"
+        if self.shows_significance and (reason := self.inference.not_computed):
+            return f"{text}\n\nThere are no standard errors, because {reason}."
         table = [significance_text(self.significance())] if self.shows_significance else []
         return "\n\n".join([text, *table])
 
