@@ -107,7 +107,9 @@ def _learner(given: list[str]) -> Learner:
 
 def _check(learner: Learner, header: Dataset) -> None:
     """Refuse what can be refused before any row is read, above all too wide a design."""
-    check_attributes(learner, assume_identifiers(header))
+    check_attributes(learner, header := assume_identifiers(header))
+    if (offer := summary_fit_of(learner)) and not offer.holds_rows:
+        offer.layout(header).require_factorable(None, header.source)
 
 
 def _test_set(inputs: Inputs, testing: TestOptions, reading: ReadOptions, train: Dataset) -> Any:

@@ -57,6 +57,8 @@ class Fit:
             is_counted if view.fills_missing else is_counted & ~view.is_incomplete(prepared)
         )
         used = prepared if len(rows) == len(prepared) else prepared.take(rows)
+        if view.inference and view.inference.not_computed and view.inference.residual_df:
+            view = replace(view, inference=None)  # It is computed now that it is asked for.
         if not view.inference and np.count_nonzero(view.slopes) >= len(used):
             return None
         view = view if view.inference else _with_inference(view, used)

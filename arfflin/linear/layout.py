@@ -210,9 +210,9 @@ class Layout:
         is_predictor[firsts[not has_intercept :]] = False
         return np.flatnonzero(is_predictor)
 
-    def require_factorable(self, rows: int, source: str = "") -> None:
-        """Refuse to factor so many `rows` from the file `source` if the columns are too many."""
-        if self.width > MAX_WIDTH and (self.max_held or rows > self.max_wide_rows):
+    def require_factorable(self, rows: int | None, source: str = "") -> None:
+        """Refuse too many columns for so many `rows`, which is None for a stream."""
+        if self.width > MAX_WIDTH and (self.max_held or rows is None or rows > self.max_wide_rows):
             raise _too_wide_error(self, source)
 
     def keeps_few(self, rows: int) -> bool:
@@ -297,5 +297,6 @@ def _too_wide_error(layout: Layout, source: str) -> DataError:
     else:
         remedy = "leave attributes out with --ignore, or use Ridge if the rows are sparse"
     limit = f"{MAX_WIDTH:,} with more than {layout.max_wide_rows:,} rows"
+    limit += "" if layout.max_held else " or in a stream"
     cause = f"the linear model would have {layout.width:,} columns, and the limit is {limit}"
     return DataError(f"{cause}: {remedy}", source)
