@@ -67,7 +67,7 @@ class Krylov:
         values: The estimates of its eigenvalues, of shape (n, steps).
         vectors: Their eigenvectors in the basis of the steps, of shape (n, steps, steps).
         norms: The norms of the first vectors, of shape (n,).
-        basis: The basis of the first of those, as one vector of shape (rows,) for each step.
+        basis: Xᵀ times the basis of the first of those, as a vector (columns,) for each step.
     """
 
     values: Floats
@@ -81,8 +81,8 @@ class Krylov:
         shares = ridges / (self.values[:, :, None] + ridges)
         return np.asarray(np.einsum("ns,nsr->nr", weights, shares**power))
 
-    def dual(self, ridges: Floats) -> Floats:
-        """Return (XXᵀ + ridge)⁻¹v for the very first vector v, of shape (rows, ridges)."""
+    def slopes(self, ridges: Floats) -> Floats:
+        """Return the slopes (columns, ridges) for the very first vector as the response."""
         along = self.norms[0] * self.vectors[0, 0, :, None] / (self.values[0, :, None] + ridges)
         return np.asarray(np.transpose(self.basis) @ (self.vectors[0] @ along))
 
@@ -93,8 +93,9 @@ def _lanczos(matrix: Centred, starts: Floats) -> Iterator[Krylov]:
     current, previous = starts / np.where(norms, norms, 1), starts * 0
     basis, diagonal, beside, due = [], [], [norms * 0], FIRST_DEPTH
     for depth in range(1, MAX_DEPTH + 1):
-        basis.append(current[:, 0].copy())
-        following = matrix @ (transpose @ current) - beside[-1] * previous
+        products = transpose @ current
+        basis.append(products[:, 0].copy())
+        following = matrix @ products - beside[-1] * previous
         diagonal.append(_dots(following, current))
         following -= diagonal[-1] * current
         if depth >= due:

@@ -13,6 +13,9 @@ from arfflin.linear.numerics import variance_divisor
 from arfflin.linear.summary import Summary
 from arfflin.linear.terms import NUMBER, Terms, sparse_terms
 
+FEW_VECTORS = 3
+"""So few vectors are multiplied faster one by one than together."""
+
 
 @dataclass(frozen=True)
 class Centred:
@@ -38,6 +41,8 @@ class Centred:
         return Centred(self.stored.T, self.right, self.left)
 
     def __matmul__(self, dense: Floats) -> Floats:
+        if dense.ndim == 2 and 1 < dense.shape[1] <= FEW_VECTORS:
+            return np.transpose([self @ vector for vector in dense.T])
         product: Floats = self.stored @ dense
         product -= np.multiply.outer(self.left, self.right @ dense)
         return product

@@ -140,7 +140,7 @@ def fit_sparse_ridge(problem: Problem, matrix: Centred, ridge: float | None) -> 
     errors, krylov = generalised_errors(matrix, response, ridges)
     curve = Curve(errors, errors * np.sqrt(2 / problem.rows), GENERALISED)
     # The path is as far as the Lanczos steps got, and only the chosen ridge is solved in full.
-    path = matrix.T @ krylov.dual(ridges)
+    path = krylov.slopes(ridges)
     path[:, curve.best] = solve_sparse(matrix, response, ridges[curve.best])[:, 0]
     return choose(problem, "ridge", ridges, curve, lambda points: path[:, points])
 
