@@ -219,11 +219,14 @@ class Layout:
         """Tell whether a summary of so many weighted `rows` has them in `few_rows`."""
         return rows <= self.plain.width and not (self.max_held or self.is_sparse)
 
-    def expand(self, data: Dataset) -> Floats:
-        """Return ones and the expanded columns, as (rows, 1 + width). Missing numbers stay NaN."""
-        rows = np.empty((len(data), 1 + self.width), order="F")
+    def expand(self, data: Dataset, spare: int = 0) -> Floats:
+        """Return ones and the expanded columns, as (rows, 1 + width). Missing numbers stay NaN.
+
+        They are followed by so many `spare` columns, which are not filled in.
+        """
+        rows = np.empty((len(data), 1 + self.width + spare), order="F")
         rows[:, 0] = 1
-        body = rows[:, 1:]
+        body = rows[:, 1 : 1 + self.width]
         values = data.values.toarray(order="F") if data.is_sparse else data.values
         others = np.flatnonzero(self.is_nominal | (self.widths != 1)).tolist()
         # The plain numbers between two other attributes are copied at once.
@@ -235,7 +238,7 @@ class Layout:
             attribute, span, column = self.attributes[index], self.spans[index], values[:, index]
             indices = np.arange(span.stop - span.start)
             if attribute.is_nominal:
-                body[:, span] = (indices[:, None] == column).T
+                np.equal(indices[:, None] * 1.0, column, out=body[:, span].T, casting="unsafe")
             else:
                 body[:, span] = powers(column, len(indices), attribute.name).T
         return rows

@@ -153,23 +153,25 @@ def summarise_block(data: Dataset, layout: Layout) -> Summary:
     If the layout holds rows, the `factor` is the weighted rows themselves, in their order.
     """
     weights, weighted = data.weights, data.is_weighted
-    rows = layout.expand(data)
-    body, indicators = rows[:, 1:], layout.is_indicator
-    has_weight = slice(None) if weights.all() else weights > 0
-    minimum, maximum = body.min(axis=0, initial=np.inf), body.max(axis=0, initial=-np.inf)
-    flagged = np.flatnonzero(np.isnan(minimum))
-    inexact = flagged if isinstance(has_weight, slice) else slice(None)
-    counted = body[:, inexact][has_weight]
-    minimum[inexact] = np.fmin.reduce(counted, axis=0, initial=np.inf)
-    maximum[inexact] = np.fmax.reduce(counted, axis=0, initial=-np.inf)
+    indicators, end = layout.is_indicator, 1 + layout.width
+    # There is room for a flag for each number. Memory that is never written to costs nothing.
+    room = layout.expand(data, spare=int(np.count_nonzero(~indicators)))
+    body, has_weight = room[:, 1:end], slice(None) if weights.all() else weights > 0
+    counted = body[has_weight]
+    minimum = np.fmin.reduce(counted, axis=0, initial=np.inf)
+    maximum = np.fmax.reduce(counted, axis=0, initial=-np.inf)
 
-    missing = np.isnan(body[:, flagged])
-    cells, columns = np.nonzero(missing.T)[::-1]
-    gaps = cells, flagged[columns]
-    body[gaps] = 0
+    cells = body.T.reshape(-1)
+    gaps = np.flatnonzero(np.isnan(cells))
+    cells[gaps] = 0
+    columns, lacking = np.divmod(gaps, max(len(data), 1))
+    flagged = np.flatnonzero(counts := np.bincount(columns))
+    rows, flags = room[:, : end + len(flagged)], room[:, end : end + len(flagged)]
+    flags[:] = 0
+    flags[lacking, flagged.searchsorted(columns)] = 1
     sums = weights @ body
     known_weight = np.where(indicators, sums, weights.sum())
-    known_weight[flagged] = weights @ ~missing
+    known_weight[flagged] = weights @ (1 - flags) if weighted else len(data) - counts[flagged]
     label_sums = body[:, indicators].T @ (body[:, layout.target_span] * weights[:, None])
     factor: Callable[[Floats], Floats] = functools.partial(r_factor, spans=layout.label_spans)
     group_sums = few_labels = None
@@ -185,9 +187,7 @@ def summarise_block(data: Dataset, layout: Layout) -> Summary:
     # Centring first keeps the digits of columns with a large offset, such as dates.
     mean = np.where(indicators, 0.0, _mean(sums, known_weight, minimum, maximum))
     body -= mean
-    if len(flagged):
-        body[gaps] = 0
-        rows = np.concatenate([rows.T, missing.T]).T
+    cells[gaps] = 0
     scaled = rows * np.sqrt(weights)[:, None] if weighted else rows
     return Summary(
         layout=layout,
