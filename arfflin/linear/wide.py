@@ -120,7 +120,7 @@ def solve_standardised(design: SparseDesign, ridge: float) -> Solution:
         found / design.deviations[columns],
         (design.response - matrix @ found, design.response),
     )
-    intercept = design.response_mean - design.means[columns] @ slopes
+    intercept = float(design.response_mean - design.means[columns] @ slopes)
     return without_covariance(design, columns, slopes, intercept, errors, KEPT_SPARSE)
 
 
