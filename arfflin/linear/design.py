@@ -22,7 +22,7 @@ class Outline:
 
     Attributes:
         summary: The summary that it was computed from.
-        terms: One `Term` for each column.
+        table: The terms, as arrays.
         is_constant: Whether each term is constant, of shape (terms,).
         is_filled: Whether its attribute is missing in any training row with weight.
         response_mean: The weighted mean of the response.
@@ -30,21 +30,26 @@ class Outline:
     """
 
     summary: Summary
-    terms: Terms
+    table: Terms
     is_constant: Mask
     is_filled: Mask
     response_mean: float
     response_is_constant: bool
 
+    @functools.cached_property
+    def terms(self) -> tuple[Term, ...]:
+        """One `Term` for each column, which any model can hold and store."""
+        return tuple(self.table)
+
     @property
     def means(self) -> Floats:
         """The training mean of each term, of shape (terms,)."""
-        return self.terms.means
+        return self.table.means
 
     @property
     def deviations(self) -> Floats:
         """The training standard deviation of each term, of shape (terms,)."""
-        return self.terms.deviations
+        return self.table.deviations
 
 
 @dataclass(frozen=True)
@@ -101,7 +106,7 @@ class Design(Outline):
         It is 1 in the rows that lack the value, in the same basis as `matrix`.
         """
         layout, factor = self.summary.layout, self.summary.factor
-        nominal = set(self.terms.owners[self.is_filled & (self.terms.labels != NUMBER)].tolist())
+        nominal = set(self.table.owners[self.is_filled & (self.table.labels != NUMBER)].tolist())
         body = factor[:, 1 : 1 + layout.width]
         unlabelled = [self.ones - body[:, layout.spans[i]].sum(axis=1) for i in sorted(nominal)]
         return np.column_stack([factor[:, 1 + layout.width :], *unlabelled])

@@ -81,14 +81,14 @@ class GroupedDesign(Outline):
         inner = Design.of(summary.without_groups(), ordered_labels=ordered_labels)
         if inner.response_is_constant:
             return None
-        order, orders = np.arange(len(sums) - 1), dict(inner.terms.orders)
+        order, orders = np.arange(len(sums) - 1), dict(inner.table.orders)
         if ordered_labels:
             orders[owner] = order_by_mean(sums[:-1, 1 + summary.label], sums[:-1, 0])
             order = np.array(orders[owner])
         sizes = sums[order, 0]
         shares, is_constant = label_shares(sizes, ordered_labels)[:, 1:]
         variances = shares * (1 - shares) * sizes.sum() / variance_divisor(summary.weight)
-        start, other = int(inner.terms.owners.searchsorted(owner)), inner.terms
+        start, other = int(inner.table.owners.searchsorted(owner)), inner.table
 
         def among(others: np.ndarray, own: object) -> np.ndarray:
             middle = np.broadcast_to(np.asarray(own, dtype=others.dtype), len(shares))

@@ -135,11 +135,11 @@ def _first_twin(design: AnyDesign, columns: Integers, fit: Fit, chosen: int) -> 
 
     Their coefficients are equal on paper, so rounding must not decide which is dropped.
     """
-    owners, means, term, first = design.terms.owners, design.means, columns[chosen], chosen
+    owners, means, term, first = design.table.owners, design.means, columns[chosen], chosen
     for other in range(chosen - 1, -1, -1):
         if means[columns[other]] != means[term] or owners[columns[other]] != owners[term]:
             break
-        first = other if fit.kept[other] and owners[term] in design.terms.orders else first
+        first = other if fit.kept[other] and owners[term] in design.table.orders else first
     return first
 
 

@@ -192,7 +192,7 @@ def solution_fields(design: Outline, solution: Solution, caveats: Sequence[str])
 
     `caveats` are the reasons why its tests are only approximate.
     """
-    terms = design.terms.take(solution.columns)
+    terms = design.table.take(solution.columns)
     filled = [FILLED] if design.is_filled[solution.columns].any() else []
     offsets = np.abs(solution.coefficients) @ np.abs(design.means[solution.columns])
     noise = float(2**-52 * (offsets + abs(design.response_mean)) * design.summary.weight**0.5)
@@ -229,7 +229,7 @@ class Dropped(Mapping[str, str]):
         """`reasons` has the indices of the terms that were dropped though they vary."""
         is_constant = design.is_constant.copy()
         is_constant[kept] = False
-        self._terms, self._target = design.terms, design.summary.layout.target_index
+        self._terms, self._target = design.table, design.summary.layout.target_index
         self._reasons = {CONSTANT: np.flatnonzero(is_constant), **reasons}
 
     @cached_property

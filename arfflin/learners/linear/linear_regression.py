@@ -172,7 +172,7 @@ class LinearRegression(SummaryLearner):
         return fields | {"dropped": dropped, "kept_collinear": kept_collinear}
 
     def _caveats(self, design: AnyDesign, chosen: Selection) -> list[str]:
-        is_ordered = any(len(order) > 2 for order in design.terms.orders.values())
+        is_ordered = any(len(order) > 2 for order in design.table.orders.values())
         applies = {
             SELECTED: self.selection != Method.NONE or len(chosen.collinear) > 0,
             SHRUNK: (self.ridge or 0) > WEKA_RIDGE,
