@@ -34,6 +34,7 @@ from arfflin import (
     summary_fit_of,
     weka_text,
 )
+from arfflin.linear.layout import Form
 from arfflin.linear.summary import Layout, summarise
 from arfflin.linear.summary_columns import join_summary, split_summary
 
@@ -90,7 +91,7 @@ def _is_all_summarised(data: Dataset, header: Dataset) -> bool:
     """Tell whether a small summary knows all the rows and columns that a filter learns from."""
     used = [attribute for attribute in header.attributes if not attribute.is_identifier]
     width = sum(len(attribute.labels) or 1 for attribute in used)
-    if data.is_sparse or width > min(MAX_SUMMARISED_WIDTH, len(data) / 4):
+    if width > min(MAX_SUMMARISED_WIDTH, len(data) / 4):
         return False
     is_labelled = not np.isnan(data.column(data.class_index)).any()
     return is_labelled and bool(data.weights.all()) and not any(a.is_pooled for a in used)
@@ -137,7 +138,7 @@ class FilteredClassifier(MetaLearner):
 
         Stateless filters at the start act on the rows, and any others must act on the summaries.
         """
-        if (base_fit := summary_fit_of(self.base)) is None:
+        if (base_fit := summary_fit_of(self.base)) is None or data.is_sparse:
             return None
         stateless = list(takewhile(attrgetter("is_stateless"), self.filters))
         first, header = fit_filters(stateless, data.take(slice(0)))
@@ -162,6 +163,7 @@ class FilteredClassifier(MetaLearner):
             base_fit,
             fit=fit,
             refine=refine,
+            forms=Form.NONE if later else base_fit.forms,
             prepare=first if stateless else None,
             leave_one_out=left_out and partial(_leave_one_out, first, left_out),
         )
