@@ -16,6 +16,7 @@ from arfflin.core.resampling import Resampling
 from arfflin.core.training import require_training
 from arfflin.data.attribute import Attribute
 from arfflin.data.identifiers import identifier_note
+from arfflin.data.mostly_missing import mostly_missing_notes
 from arfflin.data.roles import find_role, with_role
 from arfflin.data.rows import Rows, as_rows
 from arfflin.evaluation import advice
@@ -137,7 +138,7 @@ def _fit_and_test(learner: Learner, rows: Rows, testing: Testing, notes: list[st
     training = Evaluation(Predictions.of(classes, own, baseline(classes)), classes, seconds, asked)
     evaluations = {"training": training, **held_out}
     notes = advice.weight_notes(learner, sample) + notes + advice.identifier_notes(sample)
-    notes += advice.spelling_notes(sample)
+    notes += advice.spelling_notes(sample) + mostly_missing_notes(sample)
     notes += advice.model_notes(learner, model, sample, evaluations)
     part = (
         ""

@@ -24,6 +24,7 @@ from arfflin.core.training import Provenance, Training, require_training, traini
 from arfflin.core.weka_flags import RUN_FLAGS
 from arfflin.data.dataset import Dataset, MapBlocks
 from arfflin.data.identifiers import identifier_note, mark_identifiers
+from arfflin.data.mostly_missing import label_mostly_missing
 from arfflin.data.rows import Rows, as_rows
 from arfflin.data.schema import Schema
 from arfflin.data.transform import Transform
@@ -148,12 +149,12 @@ def refine_model(model: Model, map_blocks: MapBlocks) -> Model:
 def screen_identifiers(learner: Learner, rows: R) -> R:
     """Return `rows` with their identifiers marked, unless the learner is to keep them.
 
-    The columns that its formula omits are marked too.
+    The columns that its formula omits are marked too, and a mark that fills a column is a label.
     """
     rows = formulas.mark_omitted(learner, rows)
     parts = [part for part in nested(learner) if isinstance(part, Learner)]
     keeps = any(part.as_weka or part.keep_identifiers for part in parts)
-    return rows if keeps else mark_identifiers(rows)
+    return label_mostly_missing(rows if keeps else mark_identifiers(rows))
 
 
 def _unused_identifiers(learner: Learner, header: Dataset) -> list[str]:

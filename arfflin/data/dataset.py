@@ -273,6 +273,10 @@ class Dataset:
         """Return the same cells under other descriptions of the columns."""
         return replace(self, attributes=attributes)
 
+    def mapped(self, change: Callable[["Dataset"], "Dataset"]) -> "Dataset":
+        """Return `change(self)`; see `Rows`."""
+        return change(self)
+
     def map_blocks(self, work: Callable[..., Any], *columns: Any, what: str = "") -> Iterator[Any]:
         """Apply `work` to each block of rows, in threads; see `Rows`."""
         return thread_map(

@@ -40,6 +40,9 @@ class Rows(Protocol):
     def with_attributes(self, attributes: tuple[Attribute, ...]) -> Self:
         """Return the same cells under other descriptions of the columns."""
 
+    def mapped(self, change: Callable[[Dataset], Dataset]) -> Self:
+        """Return the rows with `change` applied to each block. It keeps rows and class."""
+
     def map_blocks(self, work: Callable[..., Any], *columns: Any, what: str = "") -> Iterator[Any]:
         """Apply `work` to each block, on the worker that holds it, and yield the results in order.
 

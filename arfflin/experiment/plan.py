@@ -21,6 +21,7 @@ from arfflin.core.measure import Measure
 from arfflin.core.resampling import Resampling
 from arfflin.data.dataset import Dataset
 from arfflin.data.identifiers import mark_identifiers
+from arfflin.data.mostly_missing import label_mostly_missing, mostly_missing_notes
 from arfflin.evaluation import advice
 from arfflin.experiment import columns
 from arfflin.experiment.code import identity_of
@@ -236,6 +237,7 @@ def _accepting(specs: list[LearnerSpec], data: Dataset, skipped: list[str]) -> l
         else:
             able.append(spec.name)
             remarks += advice.weight_notes(spec.learner, data)
+    remarks += mostly_missing_notes(label_mostly_missing(data))
     for remark in dict.fromkeys([*remarks, *advice.identifier_notes(mark_identifiers(data))]):
         note(f"{source}: {remark}")
     return able

@@ -237,3 +237,18 @@ def test_a_pivot_tables_margin_is_no_row(load):
 
 def test_an_accountants_dash_is_zero(column):
     assert column("$2.50| $-   |$(1.00)") == [2.5, 0, -1]
+
+
+@pytest.mark.parametrize("how", ["", "--stream"])
+def test_na_in_nearly_every_row_is_a_label_to_a_learner(how, write, cli):
+    rows = ["NA,NA,1", "NA,a,3"] * 19 + ["big,b,20", "small,a,10"]
+    write("d.csv", "\n".join(["pool,kind,y", *rows]))
+    assert arfflin.load("d.csv").has_missing.tolist() == [True, True, False]
+    line = f"run LeastSquares -t d.csv --ignore kind --format json {how}"
+    found = cli(f"{line} -d m.json").json
+    assert found["model"]["coefficients"] == pytest.approx({"pool=small": -10, "pool=NA": -18})
+    assert any("--missing 'NA'" in note for note in found["notes"])
+    assert list(cli(f"{line} --missing NA").json["model"]["coefficients"]) == ["pool=small"]
+    write("new.csv", "pool\nNA\nNA\n")
+    assert float(cli("predict -l m.json -T new.csv").out.split(",")[-1]) == pytest.approx(2)
+    assert "kind=NA" not in cli(f"run LeastSquares -t d.csv {how}").out

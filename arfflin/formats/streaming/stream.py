@@ -118,6 +118,11 @@ class Stream:
         """Return the same cells under other descriptions of the columns."""
         return replace(self, header=self.header.with_attributes(attributes))
 
+    def mapped(self, change: Callable[[Dataset], Dataset]) -> "Stream":
+        """Return a stream whose pieces pass through `change` as they are read; see `Rows`."""
+        pieces = [_Changed(piece, change) for piece in self.pieces]
+        return replace(self, header=change(self.header), pieces=pieces)
+
     def sample(self) -> Dataset:
         """Return the first rows of several pieces from all over the file, in memory."""
         chosen = self.pieces[:: 1 + len(self.pieces) // SAMPLED_PIECES]
@@ -135,6 +140,17 @@ class _Subset:
 
     def read(self) -> Dataset:
         return self.piece.read().take(self.rows)
+
+
+@dataclass(frozen=True)
+class _Changed:
+    """A piece whose columns are changed."""
+
+    piece: Piece
+    change: Callable[[Dataset], Dataset]
+
+    def read(self) -> Dataset:
+        return self.change(self.piece.read())
 
 
 def _apply(
