@@ -72,7 +72,8 @@ def standardize(path, output):
     import polars as pl
 
     frame = read(path)
-    scaled = (pl.all() - pl.all().mean()) / pl.all().std()
+    predictors = pl.col(frame.columns[:-1])
+    scaled = (predictors - predictors.mean()) / predictors.std()
     frame.with_columns(scaled).write_csv(output)
 
 
