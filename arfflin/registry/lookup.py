@@ -16,6 +16,8 @@ C = TypeVar("C", bound=Options)
 
 WHOLE_MODULE = "__all__"
 """The name of an entry point whose module registers several classes."""
+NAMESAKES = ("", "Supervised", "Weka")
+"""What a built-in's name starts with, where its Weka class has the short name of another."""
 
 
 class Registry(Generic[C]):
@@ -105,9 +107,10 @@ class Registry(Generic[C]):
     def find(self, wanted: str) -> type[C]:
         """Return the class called `wanted`. Weka's full name, or `arfflin.NAME`, is a built-in."""
         prefix, _, name = wanted.rpartition(".")
-        own = self._load(name, built_in=True) if prefix else None
-        if own and (prefix == "arfflin" or _has_weka_name(own, wanted)):
-            return own
+        for start in NAMESAKES if prefix else ():
+            own = self._load(start + name, built_in=True)
+            if own and ((prefix, start) == ("arfflin", "") or _has_weka_name(own, wanted)):
+                return own
         found = self._outside(name) or self._load(name, built_in=True) or self._unlisted(name)
         if found is None:
             raise self._absence(wanted, name)
