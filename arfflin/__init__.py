@@ -70,6 +70,7 @@ _EXPORTS = {
     "data.transform": ("Chain", "FillMissing", "Indicators", "Keep", "Transform"),
     "diagnostics.diagnose": ("diagnose",),
     "estimators.base": ("ScikitLearner",),
+    "estimators.interruptible": ("interruptibly",),
     "evaluation.predict": ("with_predictions",),
     "evaluation.resample": ("Resampler", "resample"),
     "evaluation.resamplings": ("CrossValidation",),
@@ -167,6 +168,7 @@ if TYPE_CHECKING:
     from arfflin.data.transform import Transform as Transform
     from arfflin.diagnostics.diagnose import diagnose as diagnose
     from arfflin.estimators.base import ScikitLearner as ScikitLearner
+    from arfflin.estimators.interruptible import interruptibly as interruptibly
     from arfflin.evaluation.predict import with_predictions as with_predictions
     from arfflin.evaluation.resample import Resampler as Resampler
     from arfflin.evaluation.resample import resample as resample

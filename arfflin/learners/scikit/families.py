@@ -21,13 +21,13 @@ def _scaled(estimator: Any, nominal: bool) -> Any:
     from sklearn.compose import TransformedTargetRegressor
     from sklearn.preprocessing import StandardScaler
 
-    pipeline = _on_standardised(estimator)
+    pipeline = on_standardised(estimator)
     return (
         pipeline if nominal else TransformedTargetRegressor(pipeline, transformer=StandardScaler())
     )
 
 
-def _on_standardised(estimator: Any) -> Any:
+def on_standardised(estimator: Any) -> Any:
     """Even trees need it: they work in single precision, where dates and tiny numbers merge."""
     from sklearn.pipeline import make_pipeline
     from sklearn.preprocessing import StandardScaler
@@ -49,9 +49,7 @@ class _Family(ScikitLearner):
         estimator = self.build(data.target.is_nominal)
         if type(self).__module__ != __name__:  # A plugin's subclass may build any estimator.
             return self.fit_estimator(estimator, data)
-        unit = _target_unit(data)
-        if unit != 1:
-            data = data.with_columns({data.class_index: [(data.target, data.y / unit)]})
+        data, unit = in_ordinary_unit(data)
         fitted = self.fit_estimator(self._in_unit(estimator, unit), data)
         model = fitted.as_arrays(type(self).__name__)
         return model if unit == 1 else model.times(unit)
@@ -61,14 +59,16 @@ class _Family(ScikitLearner):
         return estimator
 
 
-def _target_unit(data: Dataset) -> float:
-    """Return the power of two that brings a numeric class to an ordinary size.
+def in_ordinary_unit(data: Dataset) -> tuple[Dataset, float]:
+    """Return `data` with a numeric class of ordinary size, and the power of two that it took.
 
     scikit-learn squares the class, and its trees take any variance below 2e-16 for none.
     """
     if data.target.is_nominal:
-        return 1.0
-    return binary_unit(data.y[data.weights > 0], smallest=2.0**-16, largest=2.0**100)
+        return data, 1.0
+    unit = binary_unit(data.y[data.weights > 0], smallest=2.0**-16, largest=2.0**100)
+    changes = {} if unit == 1 else {data.class_index: [(data.target, data.y / unit)]}
+    return data.with_columns(changes), unit
 
 
 @register
@@ -110,7 +110,7 @@ class CART(_Family):
             ccp_alpha=self.pruning,
             random_state=self.seed,
         )
-        return _on_standardised(estimator)
+        return on_standardised(estimator)
 
     def _in_unit(self, estimator: Any, unit: float) -> Any:
         estimator[-1].set_params(ccp_alpha=min(self.pruning / unit / unit, sys.float_info.max))
@@ -140,7 +140,7 @@ class RandomForest(_Family):
             min_samples_leaf=self.leaf_size,
             random_state=self.seed,
         )
-        return _on_standardised(estimator)
+        return on_standardised(estimator)
 
 
 @register
@@ -162,7 +162,7 @@ class GradientBoosting(_Family):
             max_depth=self.depth or None,
             random_state=self.seed,
         )
-        return _on_standardised(estimator)
+        return on_standardised(estimator)
 
 
 @register

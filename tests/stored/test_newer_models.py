@@ -1,4 +1,4 @@
-"""The models of self-tuning learners that release 0.2.0 stored still give its answers."""
+"""The models of the learners that release 0.2.0 added still give its answers."""
 
 import json
 
@@ -9,7 +9,8 @@ from support import ROOT
 import arfflin
 
 STORED = ROOT / "tests" / "stored"
-LINES = (STORED / "release-0.2.0" / "tuned-answers.jsonl").read_text("utf-8").splitlines()
+ANSWERS = sorted((STORED / "release-0.2.0").glob("*-answers.jsonl"))
+LINES = [line for path in ANSWERS for line in path.read_text("utf-8").splitlines()]
 
 
 @pytest.mark.parametrize("answer", list(map(json.loads, LINES)), ids=lambda answer: answer["model"])
