@@ -37,7 +37,9 @@ class Pair:
         return _two_sum(product.high, product.low + cross)
 
     def __getitem__(self, index: Any) -> "Pair":
-        return Pair(self.high[index], np.broadcast_to(self.low, self.high.shape)[index])
+        is_whole = np.shape(self.low) == self.high.shape
+        low = self.low if is_whole else np.broadcast_to(self.low, self.high.shape)
+        return Pair(self.high[index], low[index])
 
     def sum(self) -> "Pair":
         """Return the sum along the first axis, by pairwise summation."""

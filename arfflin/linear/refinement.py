@@ -8,6 +8,7 @@ import math
 import operator
 from collections.abc import Sequence
 from functools import partial, reduce
+from typing import Any
 
 import numpy as np
 
@@ -17,17 +18,28 @@ from arfflin.linear.design import Term
 from arfflin.linear.double_double import Pair
 from arfflin.linear.inference import Inference
 from arfflin.linear.numerics import binary_unit, column_norms
+from arfflin.linear.terms import Terms
 
 ILL_CONDITIONED = 1e3
 CHEAP_CELLS = 100_000
-"""Up to this size a pass costs next to nothing, so the loss of even two digits calls for one."""
+"""Up to this size a pass is cheap, so a small coefficient that lost three digits calls for one."""
 MAX_STEPS = 10
 BLOCK_CELLS = 30_000
 
 
+def _sizes(terms: Sequence[Term]) -> tuple[Floats, Floats, Any]:
+    """Return the terms' means, deviations and powers, each of shape (terms,)."""
+    if isinstance(terms, Terms):
+        return terms.means, terms.deviations, terms.powers
+    means, deviations, powers = np.reshape(
+        [(t.mean, t.deviation, t.power) for t in terms], (-1, 3)
+    ).T
+    return means, deviations, powers
+
+
 def _column_scales(terms: Sequence[Term]) -> Floats:
     """Return the typical magnitude of the ones and of each term, of shape (1 + terms,)."""
-    return np.array([1, *(math.hypot(term.mean, term.deviation) for term in terms)])
+    return np.concatenate([[1], np.hypot(*_sizes(terms)[:2])])
 
 
 def needs_refinement(terms: Sequence[Term], parameters: Floats, inference: Inference) -> bool:
@@ -37,18 +49,15 @@ def needs_refinement(terms: Sequence[Term], parameters: Floats, inference: Infer
     """
     scales = _column_scales(terms)
     # Plain columns are centred exactly, so their offsets do no harm. Powers are rounded first.
-    sizes = [
-        scale if term.power > 1 else term.deviation
-        for term, scale in zip(terms, scales[1:], strict=True)
-    ]
+    _, deviations, powers = _sizes(terms)
+    sizes = np.where(powers > 1, scales[1:], deviations)
     relative_errors = column_norms(inference.cov_factor[1:].T) * sizes
     amplification = relative_errors.max(initial=0) * inference.weight**0.5
     if amplification > ILL_CONDITIONED or inference.rows * len(scales) > CHEAP_CELLS:
         return bool(amplification > ILL_CONDITIONED)
     contributions = (np.abs(parameters) * scales)[not inference.has_intercept :]
-    return bool(
-        max(amplification, 1) * contributions.sum() > 100 * contributions.min(initial=np.inf)
-    )
+    loss = max(amplification, 1) * column_norms(contributions)
+    return bool(loss > ILL_CONDITIONED * contributions.min(initial=np.inf))
 
 
 def refined(
