@@ -122,3 +122,11 @@ def test_a_class_of_zeros_and_ones_on_the_command_line(cli, frame):
 def test_without_the_tests_there_is_a_remedy(frame):
     with pytest.raises(arfflin.UsageError, match="standard_errors=True"):
         arfflin.learner("Logistic").fit(binary(frame)).odds_ratios()
+
+
+@pytest.mark.parametrize("formula", ["", "--formula 'y ~ age'"])
+def test_errors_from_filled_values_are_noted(formula, write, cli):
+    write("d.csv", "age,y\n1,a\n2,b\n,a\n4,a\n5,b\n6,b\n3,a\n2,a\n")
+    line = f"run Logistic -t d.csv -no-cv {formula}"
+    assert "--where 'age!=?'" in cli(f"{line} --odds-ratios").err
+    assert "filled" not in cli(line).err + cli(f"{line} --odds-ratios --where 'age!=?'").err

@@ -13,6 +13,7 @@ from arfflin import (
     UsageError,
     format_number,
     full_precision,
+    quote,
     quote_list,
 )
 from arfflin.learners.helpers.wald_tests import Table, WaldTests
@@ -112,6 +113,16 @@ class LogisticModel(
             departures = [n for n in self.rest.notes() if AS_WEKA_HINT in n and n not in notes]
             notes += [f"among the other classes, {note}" for note in departures]
         return notes
+
+    def training_notes(self, data: Dataset, evaluation: Any) -> list[str]:
+        """Return a note if the tests rest on values that were filled in."""
+        used = [i for i in data.predictor_places if not data.attributes[i].is_identifier]
+        if not self.tests or not (names := [data.names[i] for i in used if data.has_missing[i]]):
+            return []
+        return [
+            f"missing values of {quote_list(names)} were filled with means or modes, and the "
+            f"errors count them as known; --where {quote(f'{names[0]}!=?')} leaves such rows out"
+        ]
 
     def details(self) -> dict[str, Any]:
         """Return each class's coefficients for JSON, with any chosen ridge and tests."""
