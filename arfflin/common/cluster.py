@@ -10,6 +10,7 @@ from arfflin.common.errors import ArfflinError, UsageError, note
 from arfflin.common.paths import require_given
 
 CONNECT_SECONDS = 10
+MATCHED_PACKAGES = ("python", "distributed", "arfflin")
 
 
 @contextmanager
@@ -32,7 +33,28 @@ def dask_client(address: str) -> Iterator[Any]:
         warnings.filterwarnings("ignore", "Sending large graph")
         if not client.nthreads():
             note(f"waiting for a worker; start one with `dask worker {address}`")
+            client.wait_for_workers(1)
+        require_same_versions(client.get_versions(packages=["arfflin"]))
         yield client
+
+
+def require_same_versions(versions: dict[str, Any]) -> None:
+    """Refuse a cluster that could not read our tasks, for which the command would wait for ever.
+
+    `versions` is what a Dask client's `get_versions` returns.
+    """
+
+    def essentials(node: dict[str, Any]) -> dict[str, str]:
+        found = {name: str(node["packages"].get(name) or "none") for name in MATCHED_PACKAGES}
+        return found | {"python": ".".join(found["python"].split(".")[:2])}
+
+    ours = essentials(versions["client"])
+    workers = {f"the worker {address}": node for address, node in versions["workers"].items()}
+    for who, node in {"the scheduler": versions["scheduler"], **workers}.items():
+        for name, version in essentials(node).items():
+            if version != ours[name]:
+                cause = f"{who} has {name} {version}, and this machine has {ours[name]}"
+                raise ArfflinError(f"{cause}; install the same version everywhere")
 
 
 @contextmanager

@@ -13,11 +13,14 @@ from arfflin.common.text import full_precision
 
 _LOCATIONS = frozenset({"FILE", "FOLDER", "PATH", "MODEL", "ADDRESS"})
 """The metavars of flags that take a path or an address."""
+_BARE_BACKSLASH = re.compile(r"""'[^']*'|"(?:\\.|[^"\\])*"|\\["' ]|(\\)""", re.S)
+"""Its group is a backslash outside quotes that escapes neither a quote nor a space."""
 
 
 def split_words(line: str) -> list[str]:
+    """Split options as a shell would, but keep the backslashes of a path such as out\\p.csv."""
     try:
-        return shlex.split(line)
+        return shlex.split(_BARE_BACKSLASH.sub(lambda found: found[0] + (found[1] or ""), line))
     except ValueError as error:
         raise UsageError(f"cannot read the options in {line!r}: {error}") from None
 

@@ -32,6 +32,14 @@ def real_path(path: PathLike, action: str = "open") -> Path:
     return real
 
 
+def relative_path(path: PathLike, folder: PathLike) -> str:
+    """Return `path` from `folder`, or whole if it is on another of Windows' drives."""
+    try:
+        return os.path.relpath(path, folder)
+    except ValueError:
+        return str(Path(path).absolute())
+
+
 def descriptor_of(path: PathLike) -> int | None:
     """Return the file descriptor that a path such as /dev/stdout, or a link to one, names."""
     folders = rf"/dev/fd|/proc/{os.getpid()}(?:/task/[0-9]+)?/fd"

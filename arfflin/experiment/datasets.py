@@ -11,7 +11,7 @@ from typing import Any
 
 from arfflin.common.errors import DataError, UsageError, capture_notes, did_you_mean, quote_list
 from arfflin.common.options import options_of
-from arfflin.common.paths import real_path
+from arfflin.common.paths import real_path, relative_path
 from arfflin.core.formulas import outermost_formulas
 from arfflin.core.learner import Learner
 from arfflin.data.attribute import unique_name
@@ -136,7 +136,7 @@ def with_unique_names(entries: list[Entry], folder: Path) -> list[Entry]:
     def name_of(entry: Entry) -> str:
         parts = []
         if entry.path and names[entry.name] > files[entry.name, entry.path]:
-            parts.append(Path(os.path.relpath(entry.path, folder)).as_posix())
+            parts.append(Path(relative_path(entry.path, folder)).as_posix())
         if entry.target and files[entry.name, entry.path] > 1:
             parts.append(entry.target)
         return unique_name(f"{entry.name} ({', '.join(parts)})" if parts else entry.name, taken)

@@ -1,7 +1,6 @@
 """An experiment, validated in full and laid out as a flat list of jobs."""
 
 import hashlib
-import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,7 +11,7 @@ import cloudpickle
 
 from arfflin.common.errors import DataError, UsageError, note
 from arfflin.common.files import PathLike
-from arfflin.common.paths import real_path, require_given
+from arfflin.common.paths import real_path, relative_path, require_given
 from arfflin.core.capabilities import target_kind
 from arfflin.core.component import Component
 from arfflin.core.formulas import outermost_formulas
@@ -118,7 +117,7 @@ def make_plan(
     jobs, skipped = _jobs(settings, file, folder, own_files, further)
     owner = FROM_PYTHON
     if path and results:
-        owner = os.path.relpath(Path(path).resolve(), results.resolve().parent)
+        owner = relative_path(Path(path).resolve(), results.resolve().parent)
     return Plan(settings, jobs, skipped, results, owner)
 
 

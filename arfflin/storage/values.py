@@ -68,7 +68,7 @@ def _stored_array(array: Any, each: Callable[[Any], Any]) -> dict[str, Any]:
             "dtype": "str" if kind == "U" else array.dtype.name,
             "shape": list(array.shape),
             # Products are summed in another order for the other layout, and differ in a last bit.
-            "order": "F" if np.isfortran(np.asarray(array)) else "C",
+            "order": "F" if np.asarray(array).flags.fnc else "C",
             "values": array.ravel().tolist() if is_plain else each(tuple(array.ravel().tolist())),
         }
     }

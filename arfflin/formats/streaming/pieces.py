@@ -5,6 +5,7 @@ import itertools
 import os
 import pickle
 import tempfile
+import threading
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
@@ -43,21 +44,26 @@ class Spool:
 
     def __init__(self) -> None:
         self._file = tempfile.TemporaryFile()  # noqa: SIM115
+        self._lock = threading.Lock()
 
     def put(self, rows: Any) -> "Spooled":
         """Append `rows` to the file, and return the piece that reads them back."""
-        start = self._file.tell()
         try:
-            pickle.dump(rows, self._file, pickle.HIGHEST_PROTOCOL)
-            self._file.flush()
+            with self._lock:
+                start = self._file.seek(0, os.SEEK_END)
+                pickle.dump(rows, self._file, pickle.HIGHEST_PROTOCOL)
+                self._file.flush()
+                return Spooled(self, start, self._file.tell() - start)
         except OSError as error:
             cause = f"cannot keep the parsed rows in {tempfile.gettempdir()}: {error.strerror}"
             raise ArfflinError(f"{cause}; set TMPDIR to a folder with more room") from None
-        return Spooled(self, start, self._file.tell() - start)
 
     def get(self, start: int, size: int) -> Any:
         """Return the rows that were stored in `size` bytes at the offset `start`."""
-        return pickle.loads(os.pread(self._file.fileno(), size, start))
+        with self._lock:
+            self._file.seek(start)
+            stored = self._file.read(size)
+        return pickle.loads(stored)
 
 
 @dataclass(frozen=True)
