@@ -74,7 +74,10 @@ def test_weights_may_be_a_column():
     ],
 )
 def test_arrow_types(value, dtype, expected):
-    table = pa.table({"x": pa.array([value, None], dtype)})
+    cells = pa.array([value, None], getattr(dtype, "value_type", dtype))
+    if pa.types.is_dictionary(dtype):
+        cells = pa.DictionaryArray.from_arrays(pa.array([0, None], dtype.index_type), cells[:1])
+    table = pa.table({"x": cells})
     for frame in (table, table.to_pandas(types_mapper=pd.ArrowDtype)):
         assert columns(as_dataset(frame)) == {"x": [expected, None]}
 

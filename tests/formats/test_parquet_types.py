@@ -31,8 +31,9 @@ CASES = {
     "list": (pa.array([None, [1, 2]]), "[1, 2]"),
     "struct": (pa.array([None, {"a": "é", "b": [1.5]}]), '{"a": "é", "b": [1.5]}'),
     "map": (pa.array([None, [("k", 1)]], pa.map_(pa.string(), pa.int8())), '[["k", 1]]'),
-    "json": (pa.array([None, "{}"], pa.json_()), "{}"),
 }
+if hasattr(pa, "json_"):  # It came with pyarrow 19.
+    CASES["json"] = pa.array([None, "{}"], pa.json_()), "{}"
 
 
 def streamed(path, **options):
