@@ -61,6 +61,8 @@ _EXPORTS = {
     "core.register": ("filter", "learner", "register"),
     "core.resampling": ("Resampling", "Splits"),
     "core.summary_fit": ("SummaryFit",),
+    "core.tree": ("Tree",),
+    "core.tree_view": ("TreeView",),
     "core.view": ("LinearView",),
     "data.attribute": ("Attribute", "Kind", "find_columns", "unique_name"),
     "data.dataset": ("Dataset", "MapBlocks"),
@@ -151,6 +153,8 @@ if TYPE_CHECKING:
     from arfflin.core.resampling import Resampling as Resampling
     from arfflin.core.resampling import Splits as Splits
     from arfflin.core.summary_fit import SummaryFit as SummaryFit
+    from arfflin.core.tree import Tree as Tree
+    from arfflin.core.tree_view import TreeView as TreeView
     from arfflin.core.view import LinearView as LinearView
     from arfflin.data.attribute import Attribute as Attribute
     from arfflin.data.attribute import Kind as Kind

@@ -19,6 +19,7 @@ from arfflin.core.formulas import outermost_formulas, raw_formula, with_row_numb
 from arfflin.core.hooks import wrap_hook
 from arfflin.core.predictions import checked_predictions, predicted_classes
 from arfflin.core.training import require_training, training_of, with_training
+from arfflin.core.tree_view import TreeView
 from arfflin.core.view import LinearView
 from arfflin.data.dataset import Dataset
 from arfflin.data.rows import as_dataset
@@ -57,6 +58,10 @@ class Model(Record):
 
         Intervals, diagnostics and pictures work for any model that gives this.
         """
+        return None
+
+    def tree_view(self) -> TreeView | None:
+        """Return the model as a decision tree, or None if it is not one. Reports draw it."""
         return None
 
     def notes(self) -> list[str]:

@@ -19,6 +19,7 @@ from arfflin import (
     Option,
     Predictions,
     Resampler,
+    TreeView,
     UsageError,
     apply_measure,
     check_attributes,
@@ -126,6 +127,10 @@ class TunedModel(Model):
     def view(self, data: Dataset) -> LinearView | None:
         """Return the refitted model's view of `data`, if it has one."""
         return self.model.view(data)
+
+    def tree_view(self) -> TreeView | None:
+        """Return the inner model's tree, if it has one."""
+        return self.model.tree_view()
 
     def notes(self) -> list[str]:
         """Return a note for each value that ends its range, and the refitted model's notes."""

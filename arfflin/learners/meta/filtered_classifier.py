@@ -22,6 +22,7 @@ from arfflin import (
     Summary,
     SummaryFit,
     Transform,
+    TreeView,
     capture_notes,
     check_attributes,
     fit_filters,
@@ -67,6 +68,10 @@ class FilteredModel(Model):
     def _filtered(self, data: Dataset) -> Dataset:
         with capture_notes():  # A note on unseen values would come again for every fold.
             return self.filters.apply(data)
+
+    def tree_view(self) -> TreeView | None:
+        """Return the inner model's tree, if it has one."""
+        return self.model.tree_view()
 
     def notes(self) -> list[str]:
         """Return the inner model's notes."""
