@@ -5,7 +5,7 @@ from arfflin.cli.inputs import SizeOptions
 from arfflin.cli.listing import component_help
 from arfflin.cli.run_modes import Run, evaluate_learner, evaluate_saved_model
 from arfflin.cli.run_options import OutputOptions, TestOptions
-from arfflin.common.errors import note
+from arfflin.common.errors import UsageError, note
 from arfflin.common.files import atomic_write, write_pieces
 from arfflin.core.component import split_shared
 from arfflin.core.learner import Learner
@@ -52,6 +52,10 @@ def command(given: list[str]) -> None:
 
 
 def _report(result: Result, output: OutputOptions, flags: list[str]) -> str:
+    if output.graph:
+        if (view := result.model.tree_view()) is None:
+            raise UsageError("-g prints a tree, and this model is none; try J48, or leave out -g")
+        return view.dot() + "\n"
     diagnostics = None
     if output.diagnostics:
         from arfflin.diagnostics.diagnose import diagnose

@@ -70,6 +70,7 @@ class OutputOptions(Options):
     )
     entropy: bool = option("-k", "Add information-theoretic measures.", default=False)
     per_fold: bool = option("", "Add each fold's measures, and their spread.", default=False)
+    graph: bool = option("-g", "Print only the tree, in Graphviz's dot language.", default=False)
     predictions: str | None = option(
         "-p",
         "Print predictions instead, with these attributes (0 for none).",
@@ -104,6 +105,8 @@ class OutputOptions(Options):
             raise UsageError(
                 "a list of predictions replaces the report, so it has no --diagnostics"
             )
+        if self.graph and (self.format == "json" or self.diagnostics or self.listing):
+            raise UsageError("-g prints only the graph; leave out -p, --format and --diagnostics")
         if self.distribution and self.predictions is None:
             raise UsageError("-distribution needs -p; add -p 0")
         if self.predictions is not None and self.classifications is not None:

@@ -72,6 +72,10 @@ class Component(Options):
         found: type[Self] = cls.registry.find(name)
         return found.create(parse_flags(found, flags) | values)
 
+    def idle_options(self) -> Collection[str]:
+        """Return the options that the others leave without effect. Weka's texts omit them."""
+        return ()
+
     def __str__(self) -> str:
         return _command_line(self, omit=())
 
@@ -185,7 +189,8 @@ def flags_of(component: Component, defaults: bool = False, omit: Collection[str]
         value, flag = getattr(component, spec.name), spec.flags[0]
         if defaults and value is None:
             value = spec.weka_default
-        is_implied = value == spec.default and (spec.is_switch or not defaults)
+        is_spelt_out = defaults and not spec.is_switch and spec.name not in component.idle_options()
+        is_implied = value == spec.default and not is_spelt_out
         if value is None or is_implied or spec.name in omit:
             continue
         if spec.is_switch:

@@ -172,6 +172,29 @@ class Tree(Record):
         kept = kept[np.argsort(rows[kept], kind="stable")]
         return Visits(rows[kept], nodes[kept], shares[kept])
 
+    def path(self, node: int) -> list[tuple[int, int, int]]:
+        """Return each split from the root down to `node`, with the branch taken and its child."""
+        steps = []
+        while node:
+            parent = int(self.parent[node])
+            steps.append((parent, self.children(parent).index(node), node))
+            node = parent
+        return steps[::-1]
+
+    def reach(self, data: Dataset, node: int, rows: Integers) -> Floats:
+        """Return the share of each of `rows` of `data` that reaches `node`, of shape (rows,)."""
+        shares = np.ones(len(rows))
+        for split, branch, child in self.path(node):
+            values = data.column(int(self.feature[split]))[rows]
+            if not self.attribute(split).is_nominal:
+                branches = values > self.threshold[split]
+            elif labels := self.label_set(split):
+                branches = (values[:, None] != labels).all(axis=1)
+            else:
+                branches = values
+            shares *= np.where(np.isnan(values), self.share[child], branches == branch)
+        return shares
+
     def _descend(self, data: Dataset) -> Iterator[Visits]:
         """Yield the visits of each level in turn."""
         cells = data.matrix(self.columns)

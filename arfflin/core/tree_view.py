@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from arfflin.common.text import format_shortest
 from arfflin.core.tree import Tree
 
+_ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r", "\t": "\\t"})
+
 
 @dataclass(frozen=True)
 class TreeView:
@@ -64,16 +66,17 @@ class TreeView:
             numbers[node] = number
             if node:
                 parent = numbers[int(tree.parent[node])]
-                lines.append(f"N{parent}->N{number} [{_label(conditions[node])}]")
+                lines.append(f"N{parent}->N{number} [{self._label(conditions[node])}]")
             if tree.is_leaf[node]:
-                lines.append(f"N{number} [{_label(self.leaf_text(node))} shape=box style=filled ]")
+                label = self._label(self.leaf_text(node))
+                lines.append(f"N{number} [{label} shape=box style=filled ]")
             else:
-                lines.append(f"N{number} [{_label(self.split_text(node))}{after_split}]")
+                lines.append(f"N{number} [{self._label(self.split_text(node))}{after_split}]")
         return "\n".join([*lines, "}", ""])
 
+    def escaped(self, text: str) -> str:
+        """Return `text` as it is written between quotes in dot text."""
+        return text.translate(_ESCAPES)
 
-_ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r", "\t": "\\t"})
-
-
-def _label(text: str) -> str:
-    return f'label="{text.translate(_ESCAPES)}"'
+    def _label(self, text: str) -> str:
+        return f'label="{self.escaped(text)}"'

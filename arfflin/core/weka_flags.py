@@ -16,7 +16,6 @@ UNSUPPORTED_FLAGS = {
     "-m": "cost matrices",
     "-r": "margin distributions",
     "-toggle": "switching metrics on and off",
-    "-g": "graphs",
     "-unset-class-temporarily": "filtering the class; use -c none",
     "-xml": "options in XML",
     "-continue-iterating": "iterative classifiers",
@@ -41,6 +40,7 @@ RUN_FLAGS = READING_FLAGS | frozenset(
     -split-percentage --split -preserve-order --preserve-order -d --save -l --load --format
     -v --no-training-stats -o --no-model -do-not-output-per-class-statistics --no-per-class
     -k --entropy -p --predictions -distribution --distribution -classifications --classifications
+    -g --graph
     --stream --scheduler --measure --resampling --repeats --per-fold --importance
     --diagnostics --html --plots -threshold-file --threshold-file -threshold-label --threshold-label
     """.split()

@@ -1,0 +1,122 @@
+"""The options, the training rows and the wording that J48 and PART have in common."""
+
+import math
+from functools import partial
+
+import numpy as np
+
+from arfflin import (
+    CrossValidation,
+    DataError,
+    Dataset,
+    Floats,
+    Learner,
+    UsageError,
+    format_number,
+    format_statistic,
+    full_precision,
+    option,
+    pluralize,
+)
+from arfflin.learners.trees.c45.bins import Bins, Parts
+from arfflin.learners.trees.c45.numerics import TOLERANCE, majority
+from arfflin.learners.trees.c45.splits import Rules, Splitter
+
+
+class C45Learner(Learner):
+    """A learner that grows C4.5's trees."""
+
+    targets = {"nominal"}
+    # Rows without a class still offer their values as thresholds.
+    handles = {"nominal", "missing", "weights", "unlabelled"}
+
+    unpruned: bool = option("-U", "Do not prune.", default=False)
+    reduced_error: bool = option("-R", "Prune by the errors on held-out rows.", default=False)
+    pruning_folds: int = option(
+        "-N", "With -R, hold out one of so many folds.", default=3, minimum=2
+    )
+    seed: int = option("-Q", "With -R, the seed for choosing that fold.", default=1)
+    confidence: float = option("-C", "The pruning confidence; less prunes more.", default=0.25)
+    binary: bool = option("-B", "Split on one label against all others.", default=False)
+    leaf_size: int = option(
+        "-M", "The least weight in at least two branches of a split.", default=2, minimum=0
+    )
+    mdl_correction: bool = option(
+        "-J", "Do not charge a numeric split for its choice of thresholds.", default=True
+    )
+    actual_thresholds: bool = option(
+        "-doNotMakeSplitPointActualValue",
+        "Split at midpoints, and not at values of the data.",
+        default=True,
+    )
+
+    def validate(self) -> None:
+        """Refuse an option of one way of pruning together with another way."""
+        if not 0 < np.float32(min(abs(self.confidence), 1)) < 1 or self.confidence < 0:
+            raise UsageError(f"confidence (-C) must lie between 0 and 1, not {self.confidence:g}")
+        if self.unpruned and self.reduced_error:
+            raise UsageError("-U turns pruning off and -R chooses a way to prune; give only one")
+        if self.confidence != 0.25 and (self.unpruned or self.reduced_error):
+            raise UsageError(
+                f"-C has no effect with {'-U' if self.unpruned else '-R'}; leave it out"
+            )
+        if self.pruning_folds != 3 and not self.reduced_error:
+            raise UsageError("-N sets the folds of reduced-error pruning; add -R, or leave it out")
+
+    def idle_options(self) -> set[str]:
+        """Return the options of the ways of pruning that are not in use."""
+        idle = set() if self.reduced_error else {"pruning_folds", "seed"}
+        return idle | ({"confidence"} if self.unpruned or self.reduced_error else set())
+
+    def _splitter(self, data: Dataset) -> Splitter:
+        rules = Rules(
+            self.leaf_size, self.binary, self.mdl_correction, self.actual_thresholds, self.as_weka
+        )
+        return Splitter(Bins.of(data), rules)
+
+    def _roots(self, data: Dataset) -> tuple[Parts, Parts]:
+        """Return the rows to grow on and those to prune on, which are none without -R."""
+        rows = np.flatnonzero(data.y >= 0)
+        parts, is_held_out = Parts(rows, np.zeros_like(rows), data.weights[rows]), rows < 0
+        if self.reduced_error:
+            if len(rows) < self.pruning_folds:
+                cause = (
+                    f"-R cannot make {self.pruning_folds} folds of {pluralize(len(rows), 'row')}"
+                )
+                raise DataError(f"{cause}; give a smaller -N, or leave out -R", data.source)
+            classes = data.select([data.class_index]).take(rows)
+            folds = CrossValidation(folds=self.pruning_folds).split(classes, self.seed)
+            is_held_out[folds.tests[self.pruning_folds - 1]] = True
+        return parts.take(~is_held_out), parts.take(is_held_out)
+
+    def _wording(self) -> str:
+        """Return the name of the way in which Weka would print thresholds, or ours."""
+        return "full" if self.binary else "six decimals" if self.as_weka else "readable"
+
+
+def _readable(threshold: float) -> str:
+    """Return Weka's six decimals, unless they would hide most of a small number."""
+    text = format_number(threshold, 6)
+    is_lost = abs(threshold) < 1e-4 and float(text) != threshold
+    return format_statistic(threshold) if is_lost else text
+
+
+THRESHOLD_FORMATS = {
+    "full": full_precision,
+    "six decimals": partial(format_number, decimals=6),
+    "readable": _readable,
+}
+
+
+def leaf_class(counts: Floats, value: Floats) -> int:
+    """Return a leaf's class, from its class weights and its probabilities, both (classes,)."""
+    return int(majority(counts[None])[0] if counts.sum() > TOLERANCE else value.argmax())
+
+
+def leaf_text(labels: tuple[str, ...], counts: Floats, value: Floats) -> str:
+    """Return a leaf's class, its weight and any weight of other classes, as in "yes (5.0/1.0)"."""
+    label, weight = leaf_class(counts, value), float(counts.sum())
+    errors = weight - float(counts[label])
+    shown = [weight, errors] if errors > TOLERANCE else [weight]
+    text = "/".join(full_precision(math.floor(number * 100 + 0.5) / 100) for number in shown)
+    return f"{labels[label]} ({text})"
