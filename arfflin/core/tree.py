@@ -13,6 +13,7 @@ from arfflin.data.attribute import Attribute
 from arfflin.data.dataset import Dataset
 
 LEAF = -1
+_BLOCK_ROWS = 2**14
 _MAX_VISITS = 2_000_000
 """Rows with missing values descend in blocks, which can reach at most so many nodes at once."""
 
@@ -159,15 +160,23 @@ class Tree(Record):
 
     def predict(self, data: Dataset) -> Floats:
         """Return the value of each row's leaf, or its leaves' mean, of shape (rows, outputs)."""
-        predicted = np.zeros((len(data), self.value.shape[1]))
-        for rows, nodes, shares in self._descend(data):
-            at_leaf = np.flatnonzero(self.is_leaf[nodes])
-            np.add.at(predicted, rows[at_leaf], self.value[nodes[at_leaf]] * shares[at_leaf, None])
-        return predicted
+        return np.concatenate([self._summed(levels) for levels in self._descend(data)])
+
+    def _summed(self, levels: list[tuple[Visits, Integers]]) -> Floats:
+        """Add the leaves' values up from the deepest level, which rounds as Weka does."""
+        outputs = self.value.shape[1]
+        sums, sources = np.zeros((0, outputs)), np.zeros(0, dtype=np.intp)
+        for (_, nodes, shares), above in reversed(levels):
+            own = self.value.take(nodes, axis=0) * (shares * self.is_leaf[nodes])[:, None]
+            cells = sources[:, None] * outputs + np.arange(outputs)
+            np.add.at(own.reshape(-1), cells.ravel(), sums.ravel())
+            sums, sources = own, above
+        return sums
 
     def route(self, data: Dataset, leaves_only: bool = True) -> Visits:
         """Return the leaves that the rows reach, or all nodes on their way, in the rows' order."""
-        rows, nodes, shares = map(np.concatenate, zip(*self._descend(data), strict=True))
+        visits = [visits for levels in self._descend(data) for visits, _ in levels]
+        rows, nodes, shares = map(np.concatenate, zip(*visits, strict=True))
         kept = np.flatnonzero(self.is_leaf[nodes]) if leaves_only else np.arange(len(nodes))
         kept = kept[np.argsort(rows[kept], kind="stable")]
         return Visits(rows[kept], nodes[kept], shares[kept])
@@ -195,21 +204,23 @@ class Tree(Record):
             shares *= np.where(np.isnan(values), self.share[child], branches == branch)
         return shares
 
-    def _descend(self, data: Dataset) -> Iterator[Visits]:
-        """Yield the visits of each level in turn."""
+    def _descend(self, data: Dataset) -> Iterator[list[tuple[Visits, Integers]]]:
+        """Yield, for each block of rows, each level's visits and their sources a level above."""
         cells = data.matrix(self.columns)
-        step = max(_MAX_VISITS // len(self) if np.isnan(cells).any() else len(data), 1)
+        step = max(_MAX_VISITS // len(self), 1) if np.isnan(cells).any() else _BLOCK_ROWS
         for start in range(0, max(len(data), 1), step):
             rows = np.arange(start, min(start + step, len(data)))
             visits = Visits(rows, np.zeros_like(rows), np.ones(len(rows)))
-            yield visits
+            levels: list[tuple[Visits, Integers]] = [(visits, rows)]
             while len(going := np.flatnonzero(~self.is_leaf[visits.nodes])):
                 rows, nodes, shares = (array[going] for array in visits)
-                visits = self._step(Visits(rows, nodes, shares), cells[rows, self._slots[nodes]])
-                yield visits
+                values = cells[rows, self._slots[nodes]]
+                visits, sources = self._step(Visits(rows, nodes, shares), values)
+                levels.append((visits, going[sources]))
+            yield levels
 
-    def _step(self, visits: Visits, values: Floats) -> Visits:
-        """Move each visit to a child, or to all children where its value is missing."""
+    def _step(self, visits: Visits, values: Floats) -> tuple[Visits, Integers | slice]:
+        """Move each visit to a child, or to all if its value is missing, and give the sources."""
         rows, nodes, shares = visits
         missing = np.isnan(values)
         branches = (values > self.threshold[nodes]).astype(np.intp)
@@ -221,14 +232,14 @@ class Tree(Record):
                 labels = np.where(self._is_multiway[splits], labels, found != keys)
             branches[nominal] = labels
         if not missing.any():
-            return Visits(rows, self._children[self._starts[nodes] + branches], shares)
+            return Visits(rows, self._children[self._starts[nodes] + branches], shares), slice(None)
         counts = np.where(missing, self.branch_counts[nodes], 1)
         source = np.arange(len(rows)).repeat(counts)
         first = self._starts[nodes] + branches - (counts.cumsum() - counts)
         children = self._children[first[source] + np.arange(len(source))]
         shares = shares[source] * np.where(missing[source], self.share[children], 1)
         kept = np.flatnonzero(shares > 0)
-        return Visits(rows[source[kept]], children[kept], shares[kept])
+        return Visits(rows[source[kept]], children[kept], shares[kept]), source[kept]
 
     @cached_property
     def _children(self) -> Integers:

@@ -55,8 +55,8 @@ class PartModel(Model):
         for rule in self.rules:
             shares = rule.coverage(data, rows)
             if len(covered := (shares > TOLERANCE).nonzero()[0]):
-                used = remaining[covered] * shares[covered]
-                predicted[rows[covered]] += used[:, None] * rule.tree.value[rule.leaf]
+                votes = shares[covered, None] * rule.tree.value[rule.leaf]
+                predicted[rows[covered]] += remaining[covered, None] * votes
                 remaining[covered] *= 1 - shares[covered]
                 rows, remaining = rows[remaining > TOLERANCE], remaining[remaining > TOLERANCE]
         return predicted

@@ -32,7 +32,7 @@ class PartialTree:
                 stack.append(step)
 
     def rule(self) -> tuple[Tree, int, Floats]:
-        """Return the tree of only the way to the heaviest leaf, that leaf, and its class weights."""
+        """Return a tree of the way to the heaviest leaf, that leaf, and its class weights."""
         *splits, leaf = self._paths[0][1]
         tree, counts = self.nodes.finish(splits=np.array(splits, dtype=np.intp))
         # The last split's children are the last nodes.
@@ -53,7 +53,7 @@ class PartialTree:
         counts = nodes.counts[first : first + width]
         below = below.take((below.nodes >= first) & (below.nodes < first + width))
         held_below = (
-            nodes.descend(held_out, is_training=False)[0] if len(held_out.rows) else held_out
+            nodes.descend(held_out)[0] if len(held_out.rows) else held_out
         )
         are_few = len(below.rows) * nodes.bins.cells_per_row <= _FEW_CELLS
         further = nodes.split(below) if are_few else below

@@ -68,6 +68,8 @@ class J48(C45Learner):
 
     weka_name = "weka.classifiers.trees.J48"
     ignored_flags = {"-L": 0}
+    # Rows without a class still offer their values as thresholds.
+    handles = C45Learner.handles | {"unlabelled"}
 
     laplace: bool = option("-A", "Add 1 to each class's weight at a leaf.", default=False)
     raising: bool = option("-S", "Never replace a subtree by its largest branch.", default=True)

@@ -27,8 +27,7 @@ class C45Learner(Learner):
     """A learner that grows C4.5's trees."""
 
     targets = {"nominal"}
-    # Rows without a class still offer their values as thresholds.
-    handles = {"nominal", "missing", "weights", "unlabelled"}
+    handles = {"nominal", "missing", "weights"}
 
     unpruned: bool = option("-U", "Do not prune.", default=False)
     reduced_error: bool = option("-R", "Prune by the errors on held-out rows.", default=False)

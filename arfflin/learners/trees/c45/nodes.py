@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from arfflin import Floats, Integers, Tree
+from arfflin import Floats, Integers, Mask, Tree
 from arfflin.learners.trees.c45.bins import Parts
 from arfflin.learners.trees.c45.numerics import TOLERANCE, ranges, run_lengths, run_starts
 from arfflin.learners.trees.c45.splits import Splitter
@@ -17,6 +17,7 @@ class Nodes:
     Attributes:
         feature, threshold: What a split tests; see `Splits`.
         first, width: The first of a node's consecutive children, and their number: 0 at a leaf.
+        share: How much of a row that lacks the parent's value comes here, if any row lacks one.
         counts: The weight of each class, of shape (nodes, classes).
     """
 
@@ -24,7 +25,8 @@ class Nodes:
         """Make a root of `parts`, whose nodes are all 0."""
         self.splitter, self.bins, self.size = splitter, splitter.bins, 1
         self.feature, self.first, self.width = np.zeros((3, 64), dtype=np.intp)
-        self.threshold, self.counts = np.zeros(64), np.zeros((64, self.bins.classes))
+        self.threshold, self.share = np.ones((2, 64))
+        self.counts = np.zeros((64, self.bins.classes))
         self.add_counts(self.counts, parts)
 
     def add_counts(self, counts: Floats, parts: Parts) -> None:
@@ -37,7 +39,7 @@ class Nodes:
         return ranges(self.first[nodes], self.width[nodes])
 
     def sum_of_children(self, nodes: Integers, values: Floats) -> Floats:
-        """Return, for each of the splits `nodes`, the sum of `values` (all nodes,) of its children."""
+        """Return, for each of the splits `nodes`, the sum of its children's `values`."""
         widths = self.width[nodes]
         return np.add.reduceat(values[self.children(nodes)], widths.cumsum() - widths)
 
@@ -78,52 +80,70 @@ class Nodes:
         self.feature[nodes], self.threshold[nodes], self.width[nodes] = features, thresholds, widths
         self.first[nodes] = self.size + widths.cumsum() - widths
         self._extend(int(widths.sum()))
-        parts = self.descend(parts)[0]
+        parts = self.descend(parts, self.share)[0]
         self.add_counts(self.counts, parts)
         return parts
 
     def _extend(self, count: int) -> None:
         self.size += count
         if self.size > len(self.width):
-            for name in "feature", "threshold", "first", "width", "counts":
+            for name in "feature", "threshold", "first", "width", "share", "counts":
                 old = getattr(self, name)
                 new = np.zeros((2 * self.size, *old.shape[1:]), dtype=old.dtype)
                 new[: len(old)] = old
                 setattr(self, name, new)
 
-    def descend(self, parts: Parts, is_training: bool = True) -> tuple[Parts, Integers]:
+    def descend(self, parts: Parts, shares: Floats | None = None) -> tuple[Parts, Integers]:
         """Return the parts one level down, and the index of each one's source. Those at leaves end.
 
-        A part that lacks the tested value is shared among the branches: as the other parts are if
-        they are for training, and otherwise as the `counts` are.
+        A part that lacks the tested value is shared among the branches as the other parts are, and
+        those shares are written to `shares` (all nodes,). Without that array, `share` is used.
         """
         sources = self.width[parts.nodes].nonzero()[0]
-        rows, nodes, weights = parts.take(sources)
+        rows, nodes, weights = parts = parts.take(sources)
         features, thresholds = self.feature[nodes], self.threshold[nodes]
         values = self.bins.values_at(rows, features)
         branches = values > thresholds
         if self.bins.nominal_count:
             by_label = values != thresholds if self.splitter.rules.binary else values
             branches = np.where(self.bins.label_counts[features] > 0, by_label, branches)
-        children = self.first[nodes] + branches
-        if not (self.bins.has_missing and (is_missing := np.isnan(values)).any()):
-            return Parts(rows, children.astype(np.intp, copy=False), weights), sources
-        known, lacking = (~is_missing).nonzero()[0], is_missing.nonzero()[0]
-        moved = Parts(rows[known], children[known].astype(np.intp), weights[known])
-        targets, widths = self.children(nodes[lacking]), self.width[nodes[lacking]]
-        if is_training:
-            low = self.first[nodes].min()
-            masses = np.bincount(moved.nodes - low, moved.weights, targets.max() + 1 - low)
-            masses = masses[targets - low]
+        if not (self.bins.has_missing and len(rows)):
+            return Parts(rows, self.first[nodes] + branches.astype(np.intp), weights), sources
+        is_missing = np.isnan(values)
+        widths = np.where(is_missing, self.width[nodes], 1)
+        children = ranges(self.first[nodes] + np.where(is_missing, 0, branches).astype(np.intp), widths)
+        copies = np.arange(len(rows)).repeat(widths)
+        below, is_shared = Parts(rows[copies], children, weights[copies]), is_missing[copies]
+        if shares is None:
+            shares = self.share
         else:
-            masses = self.counts[targets].sum(axis=1)
-        totals = np.add.reduceat(masses, widths.cumsum() - widths).repeat(widths)
-        shares = np.divide(masses, totals, out=1 / widths.repeat(widths), where=totals >= TOLERANCE)
-        kept = (shares > TOLERANCE).nonzero()[0]
-        lacking = lacking.repeat(widths)[kept]
-        copies = Parts(rows[lacking], targets[kept], weights[lacking] * shares[kept])
-        both = Parts(*map(np.concatenate, zip(moved, copies, strict=True)))
-        return both, sources[np.concatenate([known, lacking])]
+            self._find_shares(parts, is_missing, below, is_shared, shares)
+        factors = np.where(is_shared, shares[children], 1)
+        kept = (factors > TOLERANCE).nonzero()[0]
+        return below._replace(weights=below.weights * factors).take(kept), sources[copies[kept]]
+
+    def _find_shares(
+        self, parts: Parts, is_missing: Mask, below: Parts, is_shared: Mask, shares: Floats
+    ) -> None:
+        """Write each branch's share of the known values to `shares`.
+
+        `below` has a copy of a part for each branch that it takes. Adding the missing parts in
+        proportion changes only the last bits. But those decide ties between predictions, and so
+        the area under a ROC curve, which would otherwise differ from Weka's.
+        """
+        low = parts.nodes.min()
+        nodes = np.bincount(parts.nodes - low).nonzero()[0] + low
+        children, widths = self.children(nodes), self.width[nodes]
+        parents, first = nodes.repeat(widths) - low, children.min()
+        totals = np.bincount(parts.nodes - low, parts.weights * ~is_missing)
+        masses = np.bincount(below.nodes - first, below.weights * ~is_shared, children.max() + 1 - first)
+        known, equal = totals[parents], 1 / widths.repeat(widths)
+        shares[children] = np.divide(masses[children - first], known, out=equal, where=known >= TOLERANCE)
+        if is_missing.any():
+            _, targets, weights = below.take(is_shared)
+            np.add.at(totals, parts.nodes[is_missing] - low, parts.weights[is_missing])
+            np.add.at(masses, targets - first, shares[targets] * weights)
+            shares[children] = masses[children - first] / np.maximum(totals[parents], TOLERANCE)
 
     def finish(self, laplace: bool = False, splits: Integers | None = None) -> tuple[Tree, Floats]:
         """Return the tree that hangs from the root, and its counts, of shape (nodes, classes).
@@ -147,6 +167,7 @@ class Nodes:
             feature=np.where(is_split, self.feature[nodes], -1),
             threshold=np.where(is_nominal, 0, self.threshold[nodes]),
             label_sets=np.column_stack([apart, self.threshold[nodes[apart]]]),
+            share=self.share[nodes] if self.bins.has_missing else None,
             weight=weight,
             value=evidence / np.maximum(evidence.sum(axis=1, keepdims=True), np.finfo(float).tiny),
         )

@@ -56,7 +56,7 @@ def prune_on_held_out(tree: Nodes, parts: Parts) -> None:
     held_out, parents = np.zeros_like(tree.counts), np.zeros(len(tree.counts), dtype=np.intp)
     while len(parts.rows):
         tree.add_counts(held_out, parts)
-        parts = tree.descend(parts, is_training=False)[0]
+        parts = tree.descend(parts)[0]
     for nodes in (levels := tree.levels()):
         parents[tree.children(nodes)] = nodes.repeat(tree.width[nodes])
     errors = held_out_errors(held_out, tree.counts, tree.counts[parents])
@@ -72,7 +72,8 @@ class Pruner:
     def __init__(self, tree: Nodes, confidence: float, raising: bool) -> None:
         self.tree, self.confidence, self.raising = tree, confidence, raising
         self._errors = estimated_errors(tree.counts, confidence)
-        """The estimated errors of each subtree that has been pruned, or else of its root as a leaf."""
+        """The estimated errors of each pruned subtree, and of any other node as a leaf."""
+        self._trial_shares = np.zeros_like(tree.share)
 
     def prune(self, parts: Parts) -> None:
         """Prune from the deepest level up. `parts` are the training rows at the root."""
@@ -100,7 +101,7 @@ class Pruner:
             levels.append((nodes, parts))
             nodes = tree.children(nodes)
             if self.raising:
-                parts, tree.counts[nodes] = tree.descend(parts)[0], 0
+                parts, tree.counts[nodes] = tree.descend(parts, tree.share)[0], 0
                 tree.add_counts(tree.counts, parts)
                 below.append(nodes)
         nodes = np.concatenate(below)
@@ -151,5 +152,5 @@ class Pruner:
             if len(ended) == len(owners):
                 rows, nodes, weights, owners = map(np.concatenate, zip(*arrived, strict=True))
                 return Parts(rows, nodes, weights), owners
-            parts, sources = self.tree.descend(parts)
+            parts, sources = self.tree.descend(parts, self._trial_shares)
             owners = owners[sources]

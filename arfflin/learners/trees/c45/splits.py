@@ -75,8 +75,7 @@ class Splitter:
         self._after_gap = bins.value + MIN_GAP * self._units[bins.column]
         # A column with very many labels would raise the average gain, so it has no say in that.
         has_many = bins.label_counts >= 0.3 * len(bins.data) - TOLERANCE
-        all_have_many = has_many.all() if rules.binary else has_many[bins.features].all()
-        self._is_averaged = ~has_many | all_have_many
+        self._is_averaged = ~has_many | has_many[bins.features].all()
 
     def can_split(self, counts: Floats) -> Mask:
         """Tell which nodes are large and mixed enough, from `counts` of shape (nodes, classes)."""
@@ -185,10 +184,7 @@ class Splitter:
         middle = np.where(middle < above, middle, below)
         if not self.rules.actual_thresholds:
             return middle
-        slack = TOLERANCE * self._units[columns]
-        found = self.bins.last_up_to(columns, middle + slack)
-        found -= self.bins.value[found] - middle >= slack
-        return self.bins.value[found]
+        return self.bins.value[self.bins.last_up_to(columns, middle)]
 
 
 def _gains(drop: Floats, known: NDArray[Any], weights: Floats) -> Floats:
