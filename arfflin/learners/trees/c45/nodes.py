@@ -18,15 +18,22 @@ class Nodes:
         feature, threshold: What a split tests; see `Splits`.
         first, width: The first of a node's consecutive children, and their number: 0 at a leaf.
         share: How much of a row that lacks the parent's value comes here, if any row lacks one.
-        counts: The weight of each class, of shape (nodes, classes).
+        weight, counts: The training weight, and that of each class, of shape (nodes, classes).
     """
 
     def __init__(self, splitter: Splitter, parts: Parts) -> None:
         """Make a root of `parts`, whose nodes are all 0."""
         self.splitter, self.bins, self.size = splitter, splitter.bins, 1
         self.feature, self.first, self.width = np.zeros((3, 64), dtype=np.intp)
-        self.threshold, self.share = np.ones((2, 64))
+        self.threshold, self.share, self.weight = np.zeros((3, 64))
         self.counts = np.zeros((64, self.bins.classes))
+        self.count(parts)
+
+    def count(self, parts: Parts, stale: Integers | None = None) -> None:
+        """Add `parts` to the weights and counts of their nodes, after clearing those of `stale`."""
+        if stale is not None:
+            self.weight[stale], self.counts[stale] = 0, 0
+        np.add.at(self.weight, parts.nodes, parts.weights)
         self.add_counts(self.counts, parts)
 
     def add_counts(self, counts: Floats, parts: Parts) -> None:
@@ -81,13 +88,13 @@ class Nodes:
         self.first[nodes] = self.size + widths.cumsum() - widths
         self._extend(int(widths.sum()))
         parts = self.descend(parts, self.share)[0]
-        self.add_counts(self.counts, parts)
+        self.count(parts)
         return parts
 
     def _extend(self, count: int) -> None:
         self.size += count
         if self.size > len(self.width):
-            for name in "feature", "threshold", "first", "width", "share", "counts":
+            for name in "feature", "threshold", "first", "width", "share", "weight", "counts":
                 old = getattr(self, name)
                 new = np.zeros((2 * self.size, *old.shape[1:]), dtype=old.dtype)
                 new[: len(old)] = old
@@ -144,6 +151,8 @@ class Nodes:
             np.add.at(totals, parts.nodes[is_missing] - low, parts.weights[is_missing])
             np.add.at(masses, targets - first, shares[targets] * weights)
             shares[children] = masses[children - first] / np.maximum(totals[parents], TOLERANCE)
+            if shares is self.share:
+                self.count(parts.take(is_missing.argsort(kind="stable")), stale=nodes)
 
     def finish(self, laplace: bool = False, splits: Integers | None = None) -> tuple[Tree, Floats]:
         """Return the tree that hangs from the root, and its counts, of shape (nodes, classes).
@@ -157,8 +166,9 @@ class Nodes:
         nodes = np.concatenate([[0], self.children(splits)])
         is_split, counts = is_kept[nodes], self.counts[nodes]
         parent = np.concatenate([[-1], is_split.nonzero()[0].repeat(self.width[splits])])
-        weight = counts.sum(axis=1)
-        evidence = np.where(weight[:, None] > TOLERANCE, counts, counts[parent.clip(0)]) + laplace
+        weight = self.weight[nodes]
+        source = np.where(weight > TOLERANCE, np.arange(len(nodes)), parent.clip(0))
+        totals = np.maximum(weight[source] + laplace * self.bins.classes, np.finfo(float).tiny)
         is_nominal = is_split & (self.bins.label_counts[self.feature[nodes]] > 0)
         apart = (is_nominal & self.splitter.rules.binary).nonzero()[0]
         tree = Tree.of(
@@ -169,6 +179,6 @@ class Nodes:
             label_sets=np.column_stack([apart, self.threshold[nodes[apart]]]),
             share=self.share[nodes] if self.bins.has_missing else None,
             weight=weight,
-            value=evidence / np.maximum(evidence.sum(axis=1, keepdims=True), np.finfo(float).tiny),
+            value=(counts[source] + laplace) / totals[:, None],
         )
         return tree, counts

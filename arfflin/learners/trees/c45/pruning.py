@@ -78,7 +78,7 @@ class Pruner:
     def prune(self, parts: Parts) -> None:
         """Prune from the deepest level up. `parts` are the training rows at the root."""
         tree = self.tree
-        waiting = self._redistribute(np.zeros(1, dtype=np.intp), parts)
+        waiting = self._levels(np.zeros(1, dtype=np.intp), parts, recount=False)
         while waiting:
             nodes, parts = waiting.pop()
             as_leaf, as_tree = self._errors[nodes], tree.sum_of_children(nodes, self._errors)
@@ -92,17 +92,19 @@ class Pruner:
                 for array in tree.feature, tree.threshold, tree.first, tree.width:
                     array[raised] = array[largest[is_raised]]
                 # The branch now has more rows, so it is pruned again before the level above.
-                waiting += self._redistribute(raised, parts.take(self._index(raised, parts) >= 0))
+                parts = parts.take(self._index(raised, parts) >= 0)
+                waiting += self._levels(raised, parts, recount=True)
 
-    def _redistribute(self, nodes: Integers, parts: Parts) -> list[tuple[Integers, Parts]]:
-        """Count `parts` anew below `nodes`, and return the splits and the parts at each depth."""
+    def _levels(self, nodes: Integers, parts: Parts, recount: bool) -> list[tuple[Integers, Parts]]:
+        """Return the splits and the parts at each depth from `nodes` down, perhaps counted anew."""
         tree, levels, below = self.tree, [], [nodes[:0]]
         while len(nodes := nodes[tree.width[nodes] > 0]):
             levels.append((nodes, parts))
             nodes = tree.children(nodes)
             if self.raising:
-                parts, tree.counts[nodes] = tree.descend(parts, tree.share)[0], 0
-                tree.add_counts(tree.counts, parts)
+                parts = tree.descend(parts, tree.share if recount else None)[0]
+            if recount:
+                tree.count(parts, stale=nodes)
                 below.append(nodes)
         nodes = np.concatenate(below)
         self._errors[nodes] = estimated_errors(tree.counts[nodes], self.confidence)
@@ -117,7 +119,7 @@ class Pruner:
     def _largest_children(self, nodes: Integers) -> Integers:
         """Return the last of the heaviest children of each of `nodes`."""
         children, widths = self.tree.children(nodes), self.tree.width[nodes]
-        weights, starts = self.tree.counts[children].sum(axis=1), widths.cumsum() - widths
+        weights, starts = self.tree.weight[children], widths.cumsum() - widths
         is_largest = weights > np.maximum.reduceat(weights, starts).repeat(widths) - TOLERANCE
         return np.maximum.reduceat(children * is_largest, starts)
 
