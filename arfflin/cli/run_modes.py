@@ -3,7 +3,7 @@
 import re
 import shlex
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -66,6 +66,8 @@ def evaluate_learner(words: Words) -> Run:
     )
     if testing.train is None:
         raise UsageError("there is no training file; give one with -t")
+    if words.options(OutputOptions).needs_only_model and testing.resampling is None:
+        testing = replace(testing, cv=False, folds=None, repeats=1)
     folds = testing.folds
     if folds is not None and (testing.test or not testing.cv):
         note(f"-x has no effect with {'-T' if testing.test else '-no-cv'}, as in Weka")

@@ -113,6 +113,11 @@ class OutputOptions(Options):
             raise UsageError("-p and -classifications both list predictions; choose one")
 
     @property
+    def needs_only_model(self) -> bool:
+        """Whether nothing that is printed or written would show a cross-validation."""
+        return self.graph and not (self.html or self.plots or self.threshold_file)
+
+    @property
     def needs_rows(self) -> str:
         """The first given flag that needs all the rows in memory, or "" if there is none."""
         flags = {

@@ -7,7 +7,7 @@ import numpy as np
 from arfflin import Dataset, Floats, Integers, Model, Record, Tree, TreeView, register
 from arfflin.learners.rules.partial_tree import PartialTree
 from arfflin.learners.trees.c45.bins import Parts
-from arfflin.learners.trees.c45.learner import THRESHOLD_FORMATS, C45Learner, leaf_class, leaf_text
+from arfflin.learners.trees.c45.learner import C45Learner, leaf_class, leaf_text, threshold_format
 from arfflin.learners.trees.c45.numerics import TOLERANCE
 
 
@@ -27,9 +27,9 @@ class Rule(Record):
         """Return how much of each of `rows` the rule covers: a part, if it lacks a tested value."""
         return self.tree.reach(data, self.leaf, rows)
 
-    def conditions(self, wording: str) -> list[str]:
+    def conditions(self, in_full: bool) -> list[str]:
         """Return the text of each test, from the root down."""
-        tree, view = self.tree, TreeView(self.tree, str, "", THRESHOLD_FORMATS[wording])
+        tree, view = self.tree, TreeView(self.tree, str, "", threshold_format(in_full))
         return [
             f"{view.split_text(node)} {view.branch_texts(node)[branch]}"
             for node, branch, _ in tree.path(self.leaf)
@@ -41,12 +41,12 @@ class PartModel(Model):
 
     Attributes:
         labels: The class labels.
-        wording: The key in `THRESHOLD_FORMATS` of how thresholds are printed.
+        in_full: Whether thresholds are printed with all their digits.
     """
 
     rules: tuple[Rule, ...]
     labels: tuple[str, ...]
-    wording: str
+    in_full: bool
 
     def predict(self, data: Dataset) -> Floats:
         """Return probabilities of shape (rows, classes)."""
@@ -65,7 +65,7 @@ class PartModel(Model):
         """Return each rule's conditions, class and class weights for JSON."""
         rules = [
             {
-                "conditions": rule.conditions(self.wording),
+                "conditions": rule.conditions(self.in_full),
                 "label": self.labels[leaf_class(rule.counts, rule.tree.value[rule.leaf])],
                 "counts": rule.counts.tolist(),
             }
@@ -75,7 +75,7 @@ class PartModel(Model):
 
     def __str__(self) -> str:
         texts = [
-            " AND\n".join(rule.conditions(self.wording))
+            " AND\n".join(rule.conditions(self.in_full))
             + f": {leaf_text(self.labels, rule.counts, rule.tree.value[rule.leaf])}"
             for rule in self.rules
         ]
@@ -97,9 +97,13 @@ class PART(C45Learner):
             tree, leaf, counts = partial.rule()
             rules.append(rule := Rule(tree=tree, leaf=leaf, counts=counts))
             growing, held_out = _uncovered(rule, data, growing), _uncovered(rule, data, held_out)
-        return PartModel(rules=tuple(rules), labels=data.target.labels, wording=self._wording())
+        return PartModel(
+            rules=tuple(rules), labels=data.target.labels, in_full=self._prints_in_full(splitter)
+        )
 
 
 def _uncovered(rule: Rule, data: Dataset, parts: Parts) -> Parts:
+    if not len(parts.rows):
+        return parts
     rest = 1 - rule.coverage(data, parts.rows)
     return parts._replace(weights=parts.weights * rest).take(rest > TOLERANCE)

@@ -23,8 +23,9 @@ class PartialTree:
     def __init__(self, options: C45Learner, splitter: Splitter, growing: Parts, held_out: Parts):
         self.options, self.nodes = options, Nodes(splitter, growing)
         self._paths: dict[int, tuple[float, list[int]]] = {}
-        """For each finished node, the weight of its best leaf, and the nodes down to that leaf."""
-        stack = [self._expand(0, self.nodes.split(growing), held_out)]
+        """For each finished split, the weight of its best leaf, and the nodes down to that leaf."""
+        below = self.nodes.split(growing)
+        stack = [self._expand(0, below, held_out)] if self.nodes.width[0] else []
         while stack:  # A stack of generators has no limit of depth, as recursion would.
             if (step := next(stack[-1], None)) is None:
                 stack.pop()
@@ -33,7 +34,7 @@ class PartialTree:
 
     def rule(self) -> tuple[Tree, int, Floats]:
         """Return a tree of the way to the heaviest leaf, that leaf, and its class weights."""
-        *splits, leaf = self._paths[0][1]
+        *splits, leaf = self._path(0)[1]
         tree, counts = self.nodes.finish(splits=np.array(splits, dtype=np.intp))
         # The last split's children are the last nodes.
         end = self.nodes.first[splits[-1]] + self.nodes.width[splits[-1]] if splits else 1
@@ -47,22 +48,19 @@ class PartialTree:
         """
         nodes, size = self.nodes, self.options.leaf_size
         first, width = int(nodes.first[node]), int(nodes.width[node])
-        self._paths[node] = float(nodes.counts[node].sum()), [node]
-        if not width:
-            return
         counts = nodes.counts[first : first + width]
         below = below.take((below.nodes >= first) & (below.nodes < first + width))
-        held_below = (
-            nodes.descend(held_out)[0] if len(held_out.rows) else held_out
-        )
+        held_below = nodes.descend(held_out)[0] if len(held_out.rows) else held_out
         are_few = len(below.rows) * nodes.bins.cells_per_row <= _FEW_CELLS
         further = nodes.split(below) if are_few else below
         expanded, is_final = [], False
-        for child in _by_entropy(counts, size):
-            expanded.append(child := first + child)
-            if not are_few:
+        can_split = nodes.splitter.can_split(counts)
+        for branch in _by_entropy(counts, size):
+            expanded.append(child := first + branch)
+            if can_split[branch] and not are_few:
                 further = nodes.split(below.take(below.nodes == child))
-            yield self._expand(child, further, held_below.take(held_below.nodes == child))
+            if nodes.width[child]:
+                yield self._expand(child, further, held_below.take(held_below.nodes == child))
             if is_final := bool(nodes.width[child]):
                 break
         if expanded and (is_final or not self._is_better_as_leaf(node, held_out, held_below)):
@@ -70,11 +68,14 @@ class PartialTree:
         else:
             nodes.width[node] = 0
 
+    def _path(self, node: int) -> tuple[float, list[int]]:
+        return self._paths.get(node) or (float(self.nodes.weight[node]), [node])
+
     def _choose_path(self, node: int, expanded: list[int]) -> None:
         weight, path = -1.0, list[int]()
         for child in sorted(expanded):
-            if self._paths[child][0] - weight > TOLERANCE:
-                weight, path = self._paths[child]
+            if self._path(child)[0] - weight > TOLERANCE:
+                weight, path = self._path(child)
         self._paths[node] = weight, [node, *path]
 
     def _is_better_as_leaf(self, node: int, held_out: Parts, held_below: Parts) -> bool:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from arfflin import Dataset, Floats, Model, Tree, TreeView, UsageError, option, register
-from arfflin.learners.trees.c45.learner import THRESHOLD_FORMATS, C45Learner, leaf_text
+from arfflin.learners.trees.c45.learner import C45Learner, leaf_text, threshold_format
 from arfflin.learners.trees.c45.nodes import Nodes
 from arfflin.learners.trees.c45.pruning import Pruner, collapse, prune_on_held_out
 
@@ -19,14 +19,14 @@ class J48Model(Model):
     Attributes:
         labels: The class labels.
         counts: The training weight of each class at each node, of shape (nodes, classes).
-        wording: The key in `THRESHOLD_FORMATS` of how thresholds are printed.
+        in_full: Whether thresholds are printed with all their digits.
     """
 
     tree: Tree
     labels: tuple[str, ...]
     counts: Floats
     is_pruned: bool
-    wording: str
+    in_full: bool
 
     def predict(self, data: Dataset) -> Floats:
         """Return probabilities of shape (rows, classes)."""
@@ -34,7 +34,7 @@ class J48Model(Model):
 
     def tree_view(self) -> TreeView:
         """Return the tree in Weka's words."""
-        return _J48View(self.tree, self._leaf_text, "J48Tree", THRESHOLD_FORMATS[self.wording])
+        return _J48View(self.tree, self._leaf_text, "J48Tree", threshold_format(self.in_full))
 
     def _leaf_text(self, node: int) -> str:
         return leaf_text(self.labels, self.counts[node], self.tree.value[node])
@@ -99,5 +99,5 @@ class J48(C45Learner):
             labels=data.target.labels,
             counts=counts,
             is_pruned=not self.unpruned,
-            wording=self._wording(),
+            in_full=self._prints_in_full(nodes.splitter),
         )

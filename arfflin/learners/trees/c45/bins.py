@@ -184,17 +184,21 @@ class SparseBins(Bins):
     def _rank(self) -> tuple[Integers, Floats]:
         cells = self.data.values[:, self.features].tocsr()
         cells.eliminate_zeros()
-        cells.sort_indices()
         width = len(self.features)
         pairs = _pairs(np.r_[cells.indices, :width], np.r_[cells.data, np.zeros(width)])
         distinct, bins = np.unique(pairs, return_inverse=True)
         self._cells, self._zero_bins = bins[: cells.nnz], bins[cells.nnz :]
         self._row_starts, self._row_sizes = cells.indptr[:-1], np.diff(cells.indptr)
-        self._by_row = self.data.values.tocsr()
+        rows = np.arange(len(self.data)).repeat(self._row_sizes)
+        self._keys = rows * len(self.label_counts) + self.features[cells.indices]
+        order = self._keys.argsort()
+        self._keys, self._values = np.r_[-1, self._keys[order]], np.r_[0.0, cells.data[order]]
         return distinct.real.astype(np.intp), np.where(np.isinf(distinct), np.nan, distinct.imag)
 
     def values_at(self, rows: Integers, features: Integers) -> Floats:
-        return np.asarray(self._by_row[rows, features]).ravel() if len(rows) else np.zeros(0)
+        keys = rows * len(self.label_counts) + features  # scipy's own indexing is slow to start.
+        found = self._keys.searchsorted(keys, side="right") - 1
+        return np.where(self._keys[found] == keys, self._values[found], 0)
 
     def tallies(self, parts: Parts, totals: Floats) -> Iterator[tuple[bool, Tally]]:
         sizes = self._row_sizes[parts.rows]

@@ -1,6 +1,7 @@
 """The options, the training rows and the wording that J48 and PART have in common."""
 
 import math
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -10,17 +11,22 @@ from arfflin import (
     DataError,
     Dataset,
     Floats,
+    Integers,
     Learner,
     UsageError,
     format_number,
-    format_statistic,
     full_precision,
     option,
     pluralize,
+    record_departure,
 )
 from arfflin.learners.trees.c45.bins import Bins, Parts
 from arfflin.learners.trees.c45.numerics import TOLERANCE, majority
 from arfflin.learners.trees.c45.splits import Rules, Splitter
+
+LEAST_MEAN_WEIGHT = 0.1
+"""-M and the pruning count weight as rows, so weights that sum to 1 would allow no split."""
+SMALL_WEIGHTS = f"a tree scales weights that average below {LEAST_MEAN_WEIGHT} to average 1"
 
 
 class C45Learner(Learner):
@@ -31,15 +37,7 @@ class C45Learner(Learner):
 
     unpruned: bool = option("-U", "Do not prune.", default=False)
     reduced_error: bool = option("-R", "Prune by the errors on held-out rows.", default=False)
-    pruning_folds: int = option(
-        "-N", "With -R, hold out one of so many folds.", default=3, minimum=2
-    )
-    seed: int = option("-Q", "With -R, the seed for choosing that fold.", default=1)
-    confidence: float = option("-C", "The pruning confidence; less prunes more.", default=0.25)
     binary: bool = option("-B", "Split on one label against all others.", default=False)
-    leaf_size: int = option(
-        "-M", "The least weight in at least two branches of a split.", default=2, minimum=0
-    )
     mdl_correction: bool = option(
         "-J", "Do not charge a numeric split for its choice of thresholds.", default=True
     )
@@ -48,10 +46,18 @@ class C45Learner(Learner):
         "Split at midpoints, and not at values of the data.",
         default=True,
     )
+    confidence: float = option("-C", "The pruning confidence; less prunes more.", default=0.25)
+    leaf_size: int = option(
+        "-M", "The least weight in at least two branches of a split.", default=2, minimum=0
+    )
+    pruning_folds: int = option(
+        "-N", "With -R, hold out one of so many folds.", default=3, minimum=2
+    )
+    seed: int = option("-Q", "With -R, the seed for choosing that fold.", default=1)
 
     def validate(self) -> None:
         """Refuse an option of one way of pruning together with another way."""
-        if not 0 < np.float32(min(abs(self.confidence), 1)) < 1 or self.confidence < 0:
+        if not 0 < np.float32(np.clip(self.confidence, 0, 1)) < 1:
             raise UsageError(f"confidence (-C) must lie between 0 and 1, not {self.confidence:g}")
         if self.unpruned and self.reduced_error:
             raise UsageError("-U turns pruning off and -R chooses a way to prune; give only one")
@@ -76,7 +82,7 @@ class C45Learner(Learner):
     def _roots(self, data: Dataset) -> tuple[Parts, Parts]:
         """Return the rows to grow on and those to prune on, which are none without -R."""
         rows = np.flatnonzero(data.y >= 0)
-        parts, is_held_out = Parts(rows, np.zeros_like(rows), data.weights[rows]), rows < 0
+        parts, is_held_out = Parts(rows, np.zeros_like(rows), self._weights(data, rows)), rows < 0
         if self.reduced_error:
             if len(rows) < self.pruning_folds:
                 cause = (
@@ -88,23 +94,22 @@ class C45Learner(Learner):
             is_held_out[folds.tests[self.pruning_folds - 1]] = True
         return parts.take(~is_held_out), parts.take(is_held_out)
 
-    def _wording(self) -> str:
-        """Return the name of the way in which Weka would print thresholds, or ours."""
-        return "full" if self.binary else "six decimals" if self.as_weka else "readable"
+    def _weights(self, data: Dataset, rows: Integers) -> Floats:
+        """Return the weights of `rows`, scaled up if they are too small to be counts of rows."""
+        weights = data.weights[rows]
+        if self.as_weka or weights.sum() >= LEAST_MEAN_WEIGHT * np.count_nonzero(weights):
+            return weights
+        record_departure(SMALL_WEIGHTS)
+        return weights / weights.sum() * np.count_nonzero(weights)
+
+    def _prints_in_full(self, splitter: Splitter) -> bool:
+        """Tell whether thresholds get all their digits, as Weka gives them only with -B."""
+        return self.binary or splitter.has_fine_columns
 
 
-def _readable(threshold: float) -> str:
-    """Return Weka's six decimals, unless they would hide most of a small number."""
-    text = format_number(threshold, 6)
-    is_lost = abs(threshold) < 1e-4 and float(text) != threshold
-    return format_statistic(threshold) if is_lost else text
-
-
-THRESHOLD_FORMATS = {
-    "full": full_precision,
-    "six decimals": partial(format_number, decimals=6),
-    "readable": _readable,
-}
+def threshold_format(in_full: bool) -> Callable[[float], str]:
+    """Return the function that prints a threshold, with all its digits or with six decimals."""
+    return full_precision if in_full else partial(format_number, decimals=6)
 
 
 def leaf_class(counts: Floats, value: Floats) -> int:

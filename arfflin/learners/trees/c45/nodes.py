@@ -118,7 +118,9 @@ class Nodes:
             return Parts(rows, self.first[nodes] + branches.astype(np.intp), weights), sources
         is_missing = np.isnan(values)
         widths = np.where(is_missing, self.width[nodes], 1)
-        children = ranges(self.first[nodes] + np.where(is_missing, 0, branches).astype(np.intp), widths)
+        children = ranges(
+            self.first[nodes] + np.where(is_missing, 0, branches).astype(np.intp), widths
+        )
         copies = np.arange(len(rows)).repeat(widths)
         below, is_shared = Parts(rows[copies], children, weights[copies]), is_missing[copies]
         if shares is None:
@@ -143,9 +145,13 @@ class Nodes:
         children, widths = self.children(nodes), self.width[nodes]
         parents, first = nodes.repeat(widths) - low, children.min()
         totals = np.bincount(parts.nodes - low, parts.weights * ~is_missing)
-        masses = np.bincount(below.nodes - first, below.weights * ~is_shared, children.max() + 1 - first)
+        masses = np.bincount(
+            below.nodes - first, below.weights * ~is_shared, children.max() + 1 - first
+        )
         known, equal = totals[parents], 1 / widths.repeat(widths)
-        shares[children] = np.divide(masses[children - first], known, out=equal, where=known >= TOLERANCE)
+        shares[children] = np.divide(
+            masses[children - first], known, out=equal, where=known >= TOLERANCE
+        )
         if is_missing.any():
             _, targets, weights = below.take(is_shared)
             np.add.at(totals, parts.nodes[is_missing] - low, parts.weights[is_missing])

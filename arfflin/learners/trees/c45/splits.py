@@ -72,6 +72,7 @@ class Splitter:
     def __init__(self, bins: Bins, rules: Rules) -> None:
         self.bins, self.rules = bins, rules
         self._units = np.ones(len(bins.features)) if rules.as_weka else _units(bins)
+        self.has_fine_columns = bool((self._units < 1).any())
         self._after_gap = bins.value + MIN_GAP * self._units[bins.column]
         # A column with very many labels would raise the average gain, so it has no say in that.
         has_many = bins.label_counts >= 0.3 * len(bins.data) - TOLERANCE
