@@ -47,7 +47,12 @@ class FilterOptions(Options):
 OPTIONS = (FilterOptions, PluginOptions, WriteOptions, ReadOptions)
 
 
-def command(given: list[str]) -> None:
+def weka_command(given: list[str]) -> None:
+    """Run a filter whose Weka name is the command, with Weka's defaults."""
+    command(given, stands_in=True)
+
+
+def command(given: list[str], stands_in: bool = False) -> None:
     """Run `arfflin filter` with the `given` arguments."""
     words = Words(given, *OPTIONS)
     if words.wants_help or not words.rest:
@@ -71,7 +76,7 @@ def command(given: list[str]) -> None:
     with plugins_in_use(words):
         shared, named = split_shared(words.rest)
         filter_ = Filter.from_spec([*named, *shared])
-        options = _with_weka_defaults(options) if filter_.as_weka else options
+        options = _with_weka_defaults(options) if filter_.as_weka or stands_in else options
         inputs = [_first_input(options, reading)]
         if options.second_input:
             inputs.append(

@@ -9,6 +9,7 @@ from types import ModuleType
 from typing import NoReturn
 
 from arfflin.cli.streams import HELP_FLAGS, HelpShown, discard, reopen_closed_streams, tell
+from arfflin.cli.weka import front_of
 from arfflin.common.errors import ArfflinError, UsageError, did_you_mean, log, os_cause
 from arfflin.common.version import __version__
 
@@ -20,6 +21,7 @@ COMMANDS = {
     "predict": "Apply a saved model to new rows.",
     "filter": "Apply a filter to a file.",
     "filters": "List the filters, or show one's options.",
+    "select": "Rank attributes, or choose a subset of them.",
     "measures": "List the measures.",
     "resamplings": "List the ways to resample, or show one's options.",
     "plugin": "Start a plugin, or check one.",
@@ -95,6 +97,8 @@ def _run(words: list[str]) -> None:
         _import_command("arfflin.cli.listing").command(rest, name)
     elif name in COMMANDS:
         _import_command(f"arfflin.cli.{name}").command(rest)
+    elif front := front_of([name, *rest]):
+        getattr(_import_command(f"arfflin.cli.{front.module}"), front.function)(front.words)
     else:
         raise _unknown(name)
 
