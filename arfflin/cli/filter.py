@@ -4,11 +4,10 @@ from arfflin.cli.console import PluginOptions, Words, plugins_in_use, refuse_ove
 from arfflin.cli.listing import component_help, listing
 from arfflin.common.errors import UsageError, note
 from arfflin.common.options import Options, option
-from arfflin.common.text import round_numbers
 from arfflin.core.component import split_shared
 from arfflin.core.filter import Filter
-from arfflin.data.attribute import Kind
 from arfflin.data.dataset import Dataset
+from arfflin.formats.decimals import WEKA_DECIMALS, rounded, safely_rounded
 from arfflin.formats.load import read
 from arfflin.formats.options import ReadOptions, WriteOptions
 from arfflin.formats.save import convert, format_for
@@ -29,6 +28,9 @@ class FilterOptions(Options):
         default=None,
         metavar="COLUMN",
     )
+    unset_class: bool = option(
+        "-unset-class-temporarily", "Filter the class too, as -c none does.", default=False
+    )
     batch: bool = option("-b", "Apply what was learned to a second file too.", default=False)
     second_input: str | None = option("-r", "That file.", default=None, metavar="FILE")
     second_output: str | None = option("-s", "Where its result goes.", default=None, metavar="FILE")
@@ -48,12 +50,12 @@ OPTIONS = (FilterOptions, PluginOptions, WriteOptions, ReadOptions)
 
 
 def weka_command(given: list[str]) -> None:
-    """Run a filter whose Weka name is the command, with Weka's defaults."""
+    """Run a filter whose Weka name is the command, with no class unless -c gives one."""
     command(given, stands_in=True)
 
 
 def command(given: list[str], stands_in: bool = False) -> None:
-    """Run `arfflin filter` with the `given` arguments."""
+    """Run `arfflin filter` with the `given` arguments; `stands_in` is for `weka_command`."""
     words = Words(given, *OPTIONS)
     if words.wants_help or not words.rest:
         with plugins_in_use(words):
@@ -68,6 +70,7 @@ def command(given: list[str], stands_in: bool = False) -> None:
         words.options(ReadOptions).for_copying(),
         words.options(WriteOptions),
     )
+    writing = writing.spaced() if stands_in else writing
     outputs = {"-o": options.output, "-s": options.second_output}
     refuse_overwriting(outputs, [options.input, options.second_input])
     paths = list(filter(None, outputs.values()))
@@ -76,7 +79,9 @@ def command(given: list[str], stands_in: bool = False) -> None:
     with plugins_in_use(words):
         shared, named = split_shared(words.rest)
         filter_ = Filter.from_spec([*named, *shared])
-        options = _with_weka_defaults(options) if filter_.as_weka or stands_in else options
+        options = _with_weka_defaults(options) if filter_.as_weka else options
+        if options.unset_class or (stands_in and options.target is None):
+            options = options.with_options(target="none")
         inputs = [_first_input(options, reading)]
         if options.second_input:
             inputs.append(
@@ -84,7 +89,10 @@ def command(given: list[str], stands_in: bool = False) -> None:
             )
         fitted = filter_.fit(inputs[0])
         filtered = [fitted.apply_to_training(inputs[0]), *map(fitted.apply, inputs[1:])]
-        results = [_rounded(data, options.decimal_places) for data in filtered]
+    if stands_in and options.decimal_places is None:
+        results = list(map(safely_rounded, filtered, inputs))
+    else:
+        results = [rounded(data, options.decimal_places) for data in filtered]
     if inputs[0].target_index is not None and results[0].target_index is None:
         note(
             "the class was removed; the next command takes the last column for it, unless given -c"
@@ -95,7 +103,7 @@ def command(given: list[str], stands_in: bool = False) -> None:
 
 def _with_weka_defaults(options: FilterOptions) -> FilterOptions:
     """Return `options` with Weka's defaults: no class without -c, and six decimals."""
-    decimals = 6 if options.decimal_places is None else options.decimal_places
+    decimals = WEKA_DECIMALS if options.decimal_places is None else options.decimal_places
     return options.with_options(target=options.target or "none", decimal_places=decimals)
 
 
@@ -103,11 +111,3 @@ def _first_input(options: FilterOptions, reading: ReadOptions) -> Dataset:
     if options.target == "none":
         return read(options.input, reading).with_target(None)
     return read(options.input, reading, options.target)
-
-
-def _rounded(data: Dataset, decimals: int | None) -> Dataset:
-    if decimals is None:
-        return data
-    numeric = {index: a for index, a in enumerate(data.attributes) if a.kind is Kind.NUMERIC}
-    rounded = {index: round_numbers(data.column(index), decimals) for index in numeric}
-    return data.with_columns({index: [(a, rounded[index])] for index, a in numeric.items()})

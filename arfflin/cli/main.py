@@ -9,9 +9,10 @@ from types import ModuleType
 from typing import NoReturn
 
 from arfflin.cli.streams import HELP_FLAGS, HelpShown, discard, reopen_closed_streams, tell
-from arfflin.cli.weka import front_of
+from arfflin.cli.weka import advice_on, front_of, without_java
 from arfflin.common.errors import ArfflinError, UsageError, did_you_mean, log, os_cause
 from arfflin.common.version import __version__
+from arfflin.registry.weka_classes import classes_called
 
 COMMANDS = {
     "run": "Fit a learner, test it, and print Weka's report.",
@@ -38,6 +39,9 @@ HELP = """Usage: arfflin [OPTIONS] COMMAND [ARGS]...
   Weka's linear models, flags and reports.
 
   Start with: arfflin run LinearRegression -t data.arff
+
+  A class of Weka's is a command too, with arfflin in place of java -cp weka.jar:
+  arfflin weka.classifiers.rules.OneR -t data.arff
 
 Options:
   --version          Show the version and exit.
@@ -82,13 +86,16 @@ def _unknown(word: str) -> UsageError:
     if word.startswith("-"):
         remedy = did_you_mean(word, ["--help", "--version"], "see `arfflin --help`")
         return UsageError(f"there is no option {word}{remedy}")
+    if advice := advice_on(word):
+        return UsageError(advice)
     is_learner = word.rpartition(".")[2][:1].isupper()
     remedy = f"try `arfflin run {word}`" if is_learner else "see `arfflin --help`"
-    return UsageError(f"there is no command {word!r}{did_you_mean(word, COMMANDS, remedy)}")
+    remedy = did_you_mean(word, [] if classes_called(word) else COMMANDS, remedy)
+    return UsageError(f"there is no command {word!r}{remedy}")
 
 
 def _run(words: list[str]) -> None:
-    name, *rest = words[words[:1] == ["--"] :] or ["--help"]
+    name, *rest = without_java(words[words[:1] == ["--"] :]) or ["--help"]
     if name in HELP_FLAGS:
         print(HELP, flush=True)
     elif name == "--version":

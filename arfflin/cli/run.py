@@ -1,12 +1,15 @@
 """Fit a learner, test it, and print Weka's report."""
 
 from arfflin.cli.console import PluginOptions, Words, plugins_in_use, refuse_overwriting, show
+from arfflin.cli.input_mapping import Mapping, MappingOptions
 from arfflin.cli.inputs import SizeOptions
 from arfflin.cli.listing import component_help
-from arfflin.cli.run_modes import Run, evaluate_learner, evaluate_saved_model
+from arfflin.cli.run_modes import Run, evaluate_learner, evaluate_saved_model, mapping_of
 from arfflin.cli.run_options import OutputOptions, TestOptions
 from arfflin.common.errors import UsageError, note
 from arfflin.common.files import atomic_write, write_pieces
+from arfflin.common.flags import flags_help
+from arfflin.common.options import options_of
 from arfflin.core.component import split_shared
 from arfflin.core.learner import Learner
 from arfflin.evaluation.result import Result
@@ -24,7 +27,7 @@ def command(given: list[str]) -> None:
     words = Words(given, *OPTIONS)
     if words.wants_help:
         with plugins_in_use(words):
-            about = component_help(Learner.registry.find(words.rest[0])) if words.rest else __doc__
+            about = _help_for(words.rest[0]) if words.rest else __doc__
         words.exit_with_help(USAGE, about)
     testing, output = words.options(TestOptions), words.options(OutputOptions)
     listing = output.listing
@@ -34,13 +37,16 @@ def command(given: list[str]) -> None:
         "--html": output.html,
         "-threshold-file": output.threshold_file,
     }
+    mapping = mapping_of(words)
+    model_file = testing.load or (mapping and mapping.model_file)
     refuse_overwriting(
-        outputs, [testing.train, testing.test, testing.load, *words.options(PluginOptions).plugin]
+        outputs, [testing.train, testing.test, model_file, *words.options(PluginOptions).plugin]
     )
     with plugins_in_use(words):
-        run = evaluate_saved_model(words) if testing.load else evaluate_learner(words)
+        run = evaluate_saved_model(words, model_file) if model_file else evaluate_learner(words)
         result = run.result
-        text = _report(result, output, flags=split_shared(words.rest)[1][1:])
+        flags = [word for word in split_shared(words.rest)[1][1:] if word != "-i"]
+        text = _report(run, output, flags, mapping)
         _write_files(result, output)
         if testing.save:
             result.model.save(testing.save)
@@ -51,12 +57,18 @@ def command(given: list[str]) -> None:
         note(message)
 
 
-def _report(result: Result, output: OutputOptions, flags: list[str]) -> str:
+def _help_for(name: str) -> str:
+    if Mapping.is_named([name]):
+        return f"{MappingOptions.__doc__}\n\n{flags_help(options_of(MappingOptions))}"
+    return component_help(Learner.registry.find(name))
+
+
+def _report(run: Run, output: OutputOptions, flags: list[str], mapping: Mapping | None) -> str:
+    result, diagnostics = run.result, None
     if output.graph:
         if (view := result.model.tree_view()) is None:
             raise UsageError("-g prints a tree, and this model is none; try J48, or leave out -g")
         return view.dot() + "\n"
-    diagnostics = None
     if output.diagnostics:
         from arfflin.diagnostics.diagnose import diagnose
 
@@ -64,9 +76,13 @@ def _report(result: Result, output: OutputOptions, flags: list[str]) -> str:
     if output.format == "json":
         document = result_document(result, output.listing is not None, output.per_fold)
         return json_text(document | ({"diagnostics": diagnostics.as_dict()} if diagnostics else {}))
+    attributes = result.model.schema.attributes
+    table = mapping.table(attributes, run.incoming) if mapping and run.incoming else ""
     if output.listing:
-        return ""
-    return report(result, output.contents, flags) + (f"{diagnostics}\n" if diagnostics else "")
+        return table
+    model_text = mapping and mapping.model_text(result.model.text(), attributes)
+    text = table + report(result, output.contents, flags, model_text)
+    return text + (f"{diagnostics}\n" if diagnostics else "")
 
 
 def _write_files(result: Result, output: OutputOptions) -> None:

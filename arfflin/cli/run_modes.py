@@ -9,6 +9,7 @@ from typing import Any
 
 from arfflin.api.evaluate import evaluate
 from arfflin.cli.console import Words
+from arfflin.cli.input_mapping import Mapping, with_absent_columns
 from arfflin.cli.inputs import Inputs, SizeOptions, inputs_for
 from arfflin.cli.listed_columns import listed_columns
 from arfflin.cli.run_options import OutputOptions, TestOptions
@@ -16,12 +17,17 @@ from arfflin.common.errors import DataError, UsageError, note, quote
 from arfflin.core.component import flags_of, split_shared
 from arfflin.core.formulas import outermost_formulas, with_formula_class
 from arfflin.core.learner import Learner, check_attributes, summary_fit_of
+from arfflin.core.predictions import Predictions
 from arfflin.core.training import require_training
+from arfflin.core.weka_flags import without_harmless
+from arfflin.data.attribute import Attribute
 from arfflin.data.dataset import Dataset
 from arfflin.data.identifiers import assume_identifiers
+from arfflin.evaluation.baselines import baseline
 from arfflin.evaluation.result import Result
 from arfflin.formats.keys import drop_keys, numbered_names
 from arfflin.formats.options import ReadOptions
+from arfflin.registry.weka_classes import classes_called
 
 
 @dataclass(frozen=True)
@@ -31,10 +37,18 @@ class Run:
     Attributes:
         result: The model and its evaluations.
         columns: The columns that `-p` names, if any, with a row for each prediction.
+        incoming: The attributes of the test file, if there is one.
     """
 
     result: Result
     columns: Dataset | None
+    incoming: Sequence[Attribute]
+
+
+def mapping_of(words: Words) -> Mapping | None:
+    """Return the options of InputMappedClassifier, if that is the learner that `words` name."""
+    named = split_shared(words.rest)[1]
+    return Mapping.parse(named) if Mapping.is_named(named) else None
 
 
 def _read_options(words: Words) -> ReadOptions:
@@ -44,6 +58,8 @@ def _read_options(words: Words) -> ReadOptions:
 
 def _needs_rows(words: Words) -> str:
     """Return the first given flag that needs all the rows in memory, or an empty text."""
+    if mapping_of(words):
+        return "InputMappedClassifier"
     wants_importance = words.options(TestOptions).importance
     return "--importance" if wants_importance else words.options(OutputOptions).needs_rows
 
@@ -52,15 +68,16 @@ def _for_learner(file: Any, reading: ReadOptions) -> Any:
     return drop_keys(file) if reading.keeps_keys else file
 
 
-def _run(words: Words, result: Result, numbered: Sequence[str], tested: Any) -> Run:
+def _run(words: Words, result: Result, numbered: Sequence[str], tested: Any, given: Any) -> Run:
     wanted = words.options(OutputOptions).listed_columns
-    return Run(result, listed_columns(wanted, numbered, tested, result) if wanted else None)
+    columns = listed_columns(wanted, numbered, tested, result) if wanted else None
+    return Run(result, columns, () if given is None else given.header.attributes)
 
 
 def evaluate_learner(words: Words) -> Run:
     """Fit and test the learner that `words` name, and return the outcome."""
     learner, testing, reading = (
-        _learner(words.rest),
+        _learner(words),
         words.options(TestOptions),
         _read_options(words),
     )
@@ -78,7 +95,9 @@ def evaluate_learner(words: Words) -> Run:
         file = inputs.open(testing.train, reading, testing.target, check=partial(_check, learner))
         data = with_formula_class(learner, _for_learner(file, reading), testing.target is not None)
         header = data.header
-        test = _test_set(inputs, testing, reading, header)
+        test = given = _test_set(inputs, testing, reading, header)
+        if given is not None and mapping_of(words):
+            test = with_absent_columns(given, header.attributes)
         result = evaluate(
             learner,
             data,
@@ -94,11 +113,13 @@ def evaluate_learner(words: Words) -> Run:
             importance=testing.importance,
         )
     numbered = numbered_names(file.header)
-    return _run(words, result, numbered, file if test is None else test)
+    return _run(words, result, numbered, file if test is None else test, given)
 
 
-def _learner(given: list[str]) -> Learner:
-    shared, words = split_shared(given)
+def _learner(given: Words) -> Learner:
+    shared, words = split_shared(given.rest)
+    if mapping := mapping_of(given):
+        words = mapping.learner
     if not words or words[0].startswith("-"):
         raise UsageError(
             "name the learner first, as in `arfflin run LinearRegression -t data.arff`; "
@@ -128,25 +149,56 @@ def _test_set(inputs: Inputs, testing: TestOptions, reading: ReadOptions, train:
         raise DataError(cause, error.file, error.line, error.attribute) from None
 
 
-def evaluate_saved_model(words: Words) -> Run:
-    """Test the model file of `-l` on the rows of `-T`, and return the outcome."""
+def evaluate_saved_model(words: Words, path: str) -> Run:
+    """Test the model file at `path` on the rows of `-T`, and return the outcome.
+
+    InputMappedClassifier may also be given `-t`, whose rows are then tested and set the baseline.
+    """
     from arfflin.core.loading import load_model
 
-    testing, (shared, named) = words.options(TestOptions), split_shared(words.rest)
-    assert testing.load and testing.test
-    model = load_model(testing.load)
-    learner = require_training(model).learner
-    if named[1:] or (named and type(learner).__name__ != named[0].rpartition(".")[2]):
-        raise UsageError(
-            f"{testing.load} is a model of `{learner}`; leave out `{shlex.join(named)}`"
-        )
+    testing, mapping = words.options(TestOptions), mapping_of(words)
+    shared, named = split_shared(words.rest)
+    if testing.test is None:
+        raise UsageError("-L tests a saved model; give the rows with -T")
+    model = load_model(path)
+    learner, schema = require_training(model).learner, model.schema
+    _check_name([] if mapping else named, learner, path)
     for flag in set(shared) - set(flags_of(learner)):
-        raise UsageError(f"{testing.load} was fitted without {flag}; fit it again with that flag")
+        raise UsageError(f"{path} was fitted without {flag}; fit it again with that flag")
     if testing.target is not None:
-        note(f"-c has no effect with -l: the model's class is {quote(model.schema.target.name)}")
+        note(f"-c has no effect with -l: the model's class is {quote(schema.target.name)}")
     with inputs_for([testing.test], words.options(SizeOptions), _needs_rows(words)) as inputs:
         reading = _read_options(words)
-        file = inputs.open(testing.test, reading, like=model.schema.attributes)
+        given = inputs.open(testing.test, reading, like=schema.attributes)
+        file = with_absent_columns(given, schema.attributes) if mapping else given
         test = _for_learner(file, reading)
         result = evaluate(model, test, measures=testing.measure, importance=testing.importance)
-    return _run(words, result, [attribute.name for attribute in model.schema.attributes], file)
+        if testing.train:
+            train = inputs.open(testing.train, reading, like=schema.attributes)
+            result = _with_training_rows(result, _for_learner(train, reading))
+    return _run(words, result, [attribute.name for attribute in schema.attributes], file, given)
+
+
+def _check_name(named: list[str], learner: Learner, path: str) -> None:
+    """Refuse a name or flags beside -l, unless they are Weka's, which pays no heed to them."""
+    if not named:
+        return
+    is_same = classes_called(named[0]) == [learner.weka_name]
+    is_same = is_same or type(learner).__name__ == named[0].rpartition(".")[2]
+    if is_same and not without_harmless(named[1:]):
+        return
+    if not named[0].startswith("weka."):
+        raise UsageError(f"{path} is a model of `{learner}`; leave out `{shlex.join(named)}`")
+    unused = shlex.join(named[is_same:])
+    note(f"{path} is a model of `{learner}`, so `{unused}` has no effect")
+
+
+def _with_training_rows(result: Result, train: Dataset) -> Result:
+    """Return the test of a saved model, after one on `train`, with errors relative to ZeroR's."""
+    train = with_absent_columns(train, result.model.schema.attributes)
+    evaluations = {"training": evaluate(result.model, train).main, **result.evaluations}
+    zero_r = baseline(evaluations["training"].data)
+    for name, found in evaluations.items():
+        predictions = Predictions.of(found.data, found.predictions.predicted, zero_r)
+        evaluations[name] = replace(found, predictions=predictions)
+    return replace(result, evaluations=evaluations)

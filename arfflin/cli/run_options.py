@@ -6,6 +6,7 @@ from arfflin.common.errors import UsageError
 from arfflin.common.options import Options, option
 from arfflin.report.predictions import Listing, PlainText
 from arfflin.report.text import Contents
+from arfflin.report.toggles import parse_toggles
 
 
 class TestOptions(Options):
@@ -71,6 +72,12 @@ class OutputOptions(Options):
     entropy: bool = option("-k", "Add information-theoretic measures.", default=False)
     per_fold: bool = option("", "Add each fold's measures, and their spread.", default=False)
     graph: bool = option("-g", "Print only the tree, in Graphviz's dot language.", default=False)
+    fold_models: bool = option(
+        "-output-models-for-training-splits", "Add each fold's model.", default=False
+    )
+    toggle: str = option(
+        "-toggle", 'Switch measures off or on, as in "Kappa,Coverage".', default="", metavar="NAMES"
+    )
     predictions: str | None = option(
         "-p",
         "Print predictions instead, with these attributes (0 for none).",
@@ -107,10 +114,9 @@ class OutputOptions(Options):
             )
         if self.graph and (self.format == "json" or self.diagnostics or self.listing):
             raise UsageError("-g prints only the graph; leave out -p, --format and --diagnostics")
-        if self.distribution and self.predictions is None:
+        if self.distribution and self.predictions is None and self.classifications is None:
             raise UsageError("-distribution needs -p; add -p 0")
-        if self.predictions is not None and self.classifications is not None:
-            raise UsageError("-p and -classifications both list predictions; choose one")
+        parse_toggles(self.toggle)
 
     @property
     def needs_only_model(self) -> bool:
@@ -124,6 +130,7 @@ class OutputOptions(Options):
             "--diagnostics": self.diagnostics,
             "--html": self.html,
             "--plots": self.plots,
+            "-output-models-for-training-splits": self.fold_models,
             "-p with attributes": self.listed_columns,
         }
         return next((flag for flag, is_given in flags.items() if is_given), "")
@@ -138,12 +145,23 @@ class OutputOptions(Options):
     def contents(self) -> Contents:
         """The parts of the report to print."""
         return Contents(
-            self.model, self.training_stats, self.per_class, self.entropy, self.per_fold
+            self.model,
+            self.training_stats,
+            self.per_class,
+            self.entropy,
+            self.per_fold,
+            self.fold_models,
+            parse_toggles(self.toggle),
         )
 
     @property
     def listing(self) -> Listing | None:
-        """The list of predictions that `-p` or `-classifications` asks for, or None."""
-        if self.predictions is not None:
-            return PlainText(attributes=self.predictions, distribution=self.distribution)
-        return None if self.classifications is None else Listing.parse(self.classifications)
+        """The list of predictions that `-p` or `-classifications` asks for, or None.
+
+        As in Weka, `-classifications` decides where both are given.
+        """
+        if self.classifications is not None:
+            return Listing.parse(self.classifications)
+        if self.predictions is None:
+            return None
+        return PlainText(attributes=self.predictions, distribution=self.distribution)

@@ -4,7 +4,7 @@ import os
 import sys
 from typing import TextIO
 
-HELP_FLAGS = frozenset({"-h", "-help", "--help"})
+HELP_FLAGS = frozenset({"-h", "-help", "--help", "-info", "-synopsis"})
 
 _STAND_INS = (
     ("stdin", "r", os.O_WRONLY),

@@ -9,7 +9,7 @@ from arfflin.common.errors import PluginError, UsageError, did_you_mean
 from arfflin.common.flags import format_option, split_words, take_flags
 from arfflin.common.options import Option, Options, option, options_of, own_fields
 from arfflin.common.plugin_errors import plugin_errors
-from arfflin.core.weka_flags import HARMLESS_FLAGS, UNSUPPORTED_FLAGS
+from arfflin.core.weka_flags import UNSUPPORTED_FLAGS, without_harmless
 from arfflin.registry.lookup import Registry
 
 C = TypeVar("C", bound="Component")
@@ -156,11 +156,8 @@ def _inner_option(kind: type[Component]) -> Option | None:
 
 
 def _refuse_unknown(kind: type[Component], words: list[str]) -> None:
-    harmless = {**HARMLESS_FLAGS, **kind.ignored_flags}
     lacking = {**UNSUPPORTED_FLAGS, **kind.unsupported_flags}
-    while words and words[0] in harmless:
-        words = words[1 + harmless[words[0]] :]
-    if not words:
+    if not (words := without_harmless(words, kind.ignored_flags)):
         return
     word, registry = words[0], kind.registry
     if word in lacking:

@@ -1,5 +1,7 @@
 """The flags that the commands take for themselves, and those of Weka that are not options."""
 
+from collections.abc import Mapping, Sequence
+
 HARMLESS_FLAGS = {
     "-batch-size": 1,
     "-num-decimal-places": 1,
@@ -9,18 +11,26 @@ HARMLESS_FLAGS = {
     "-no-predictions": 0,
     "-minimal": 0,
     "-use-qr": 0,
+    "-i": 0,  # Weka 3.6 needed it for the per-class table.
 }
 """Weka's flags that cannot change a result, with how many values each takes."""
+
+
+def without_harmless(words: Sequence[str], more: Mapping[str, int] = {}) -> list[str]:
+    """Return `words` from the first that is neither harmless, nor in `more`, nor their value."""
+    harmless, rest = {**HARMLESS_FLAGS, **more}, list(words)
+    while rest and rest[0] in harmless:
+        rest = rest[1 + harmless[rest[0]] :]
+    return rest
+
 
 UNSUPPORTED_FLAGS = {
     "-m": "cost matrices",
     "-r": "margin distributions",
-    "-toggle": "switching metrics on and off",
-    "-unset-class-temporarily": "filtering the class; use -c none",
+    "-unset-class-temporarily": "filtering the class inside a learner",
     "-xml": "options in XML",
     "-continue-iterating": "iterative classifiers",
     "-clean-up": "iterative classifiers",
-    "-output-models-for-training-splits": "printing each fold's model",
 }
 
 READING_FLAGS = frozenset(
@@ -42,6 +52,7 @@ RUN_FLAGS = READING_FLAGS | frozenset(
     -k --entropy -p --predictions -distribution --distribution -classifications --classifications
     -g --graph
     --stream --scheduler --measure --resampling --repeats --per-fold --importance
+    -toggle --toggle -output-models-for-training-splits --fold-models
     --diagnostics --html --plots -threshold-file --threshold-file -threshold-label --threshold-label
     """.split()
 )
@@ -51,6 +62,7 @@ RUN_FLAGS = READING_FLAGS | frozenset(
 FILTER_FLAGS = READING_FLAGS | frozenset(
     """
     -i --input -o --output -c --class --target -b --batch -r --second-input -s --second-output
+    -unset-class-temporarily --unset-class
     -decimal --decimal-places --to --output-format --sparse --dense --portable --weights
     """.split()
 )

@@ -172,7 +172,18 @@ class WriteOptions(Options):
         "", "What to do with row weights, which CSV and portable ARFF cannot hold.", default=None
     )
 
+    is_spaced: ClassVar[bool] = False
+    """Whether a blank line follows @data, as it does from Weka's filters and loaders."""
+
+    def spaced(self) -> "WriteOptions":
+        """Return these options for ARFF with a blank line after @data."""
+        return _Spaced.create(self.option_values())
+
     def validate(self) -> None:
         """Raise a UsageError for flags that contradict each other."""
         if self.sparse and self.dense:
             raise UsageError("--sparse and --dense contradict each other; choose one")
+
+
+class _Spaced(WriteOptions):
+    is_spaced = True

@@ -53,7 +53,8 @@ def format_for(path: PathLike, options: WriteOptions, piped: str = "arff") -> st
     """Return the format to write: that of `options`, of the suffix, or `piped` for `-`."""
     require_given(path)
     suffix = Path(str(path).lower().removesuffix(".gz")).suffix
-    file_format = options.output_format or (piped if path == "-" else _BY_SUFFIX.get(suffix))
+    by_name = _BY_SUFFIX.get(suffix, "arff" if options.is_spaced else None)  # Weka takes any name.
+    file_format = options.output_format or (piped if path == "-" else by_name)
     if file_format is None:
         raise UsageError(f"end {path} in .arff, .csv, .tsv or .parquet, or name a format with --to")
     if file_format != "arff" and (options.portable or options.sparse):
@@ -120,7 +121,9 @@ def _pieces(
     elif file_format == "arff":
         from arfflin.formats.arff.writer import arff_pieces
 
-        yield from arff_pieces(parts, sparse)
+        pieces = arff_pieces(parts, sparse)
+        yield next(pieces) + b"\n" * options.is_spaced
+        yield from pieces
     else:
         from arfflin.formats.table.writer import csv_pieces
 

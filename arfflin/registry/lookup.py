@@ -11,6 +11,7 @@ from arfflin.common.plugin_errors import plugin_errors
 from arfflin.common.version import __version__
 from arfflin.registry.installed import GROUP_PREFIX, entry_points
 from arfflin.registry.sources import own_name, sources
+from arfflin.registry.weka_classes import classes_called, current_name, weka_absence
 
 C = TypeVar("C", bound=Options)
 
@@ -106,8 +107,11 @@ class Registry(Generic[C]):
 
     def find(self, wanted: str) -> type[C]:
         """Return the class called `wanted`. Weka's full name, or `arfflin.NAME`, is a built-in."""
-        prefix, _, name = wanted.rpartition(".")
-        for start in NAMESAKES if prefix else ():
+        if (current := current_name(wanted)) != wanted:
+            note(f"{wanted} is called {current} in today's Weka")
+            return self.find(current)
+        prefix, dot, name = wanted.rpartition(".")
+        for start in NAMESAKES if dot else ():
             own = self._load(start + name, built_in=True)
             if own and ((prefix, start) == ("arfflin", "") or _has_weka_name(own, wanted)):
                 return own
@@ -176,6 +180,8 @@ class Registry(Generic[C]):
     def _absence(self, wanted: str, name: str) -> UsageError:
         if nearest := self._substitutes.get(name):
             return UsageError(f"arfflin lacks Weka's {name}; the nearest is {nearest}")
+        if (real := classes_called(wanted) or classes_called(name)) and not sources.problems():
+            return UsageError(weka_absence(real, self.noun))
         known = [*self.names(), *(name for file in sources.files() for name in file.names)]
         remedy = did_you_mean(name, set(known) - {name}, f"`arfflin {self.noun}s` lists them")
         if problems := sources.problems():

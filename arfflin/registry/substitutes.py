@@ -1,4 +1,4 @@
-"""Weka's learners and filters that arfflin lacks, and the nearest that it has."""
+"""Weka's learners and filters that arfflin lacks, where it has one that does much the same job."""
 
 
 def _each(groups: dict[str, str]) -> dict[str, str]:
@@ -7,25 +7,33 @@ def _each(groups: dict[str, str]) -> dict[str, str]:
 
 LEARNERS = _each(
     {
-        "CART": "J48 M5P REPTree RandomTree LMT HoeffdingTree SimpleCart Id3 JRip PART M5Rules "
-        "DecisionTable",
-        "SVM": "SMO SMOreg LibSVM LibLINEAR",
-        "MLP": "MultilayerPerceptron MLPClassifier MLPRegressor RBFNetwork",
-        "RandomForest": "Bagging RandomCommittee RandomSubSpace",
-        "GradientBoosting": "AdaBoostM1 LogitBoost AdditiveRegression",
-        "Logistic": "SimpleLogistic SGD VotedPerceptron MultiClassClassifier",
-        "NaiveBayes": "BayesNet NaiveBayesMultinomial NaiveBayesUpdateable NaiveBayesSimple",
-        "IBk": "IB1 KStar LWL",
-        "FilteredClassifier": "AttributeSelectedClassifier",
+        "CART": "REPTree SimpleCart BFTree",
+        "J48": "Id3 J48graft",
+        "PART": "JRip Prism Ridor",
+        "M5P": "M5Rules",
+        "SVM": "LibSVM LibLINEAR",
+        "MultilayerPerceptron": "MLPClassifier MLPRegressor",
+        "RandomForest": "RandomCommittee RandomSubSpace RotationForest",
+        "GradientBoosting": "LogitBoost AdditiveRegression",
+        "AdaBoostM1": "MultiBoostAB",
+        "Logistic": "SimpleLogistic",
+        "Lasso": "ElasticNet",
+        "PLS": "PLSClassifier",
+        "NaiveBayes": "NaiveBayesUpdateable NaiveBayesSimple",
+        "NaiveBayesMultinomial": "NaiveBayesMultinomialUpdateable ComplementNaiveBayes",
+        "IBk": "IB1 KStar",
+        "CostSensitiveClassifier": "MetaCost",
+        "FilteredClassifier": "RandomizableFilteredClassifier",
         "CVParameterSelection": "GridSearch MultiSearch",
         "sklearn.gaussian_process.GaussianProcessRegressor": "GaussianProcesses",
-        "a plugin around scikit-learn's ensembles": "Vote Stacking",
+        "sklearn.linear_model.SGDClassifier": "SGD",
     }
 )
 FILTERS = _each(
     {
         "Standardize": "Center",
-        "Remove": "RemoveByName RemoveType RemoveUseless Reorder",
+        "Remove": "RemoveByName",
         "Discretize": "PKIDiscretize",
+        "StratifiedRemoveFolds": "RemoveFolds",
     }
 )

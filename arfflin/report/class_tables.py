@@ -1,7 +1,8 @@
 """Weka's per-class table and confusion matrix."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
+from itertools import compress
 
 import numpy as np
 
@@ -14,24 +15,28 @@ HEADINGS = (
 _WIDTHS = (9, 9, 11, 9, 11, 9, 10, 10)
 
 
-def per_class_table(metrics: ClassificationMetrics) -> str:
-    """Return the text table of each class's metrics and their weighted averages."""
+def per_class_table(metrics: ClassificationMetrics, hidden: Container[str] = ()) -> str:
+    """Return the text table of each class's metrics and their weighted averages.
+
+    The columns whose headings, in lower case, are in `hidden` are left out.
+    """
     columns = list(metrics.per_class.values())
     averages = map(metrics.weighted_average, columns)
+    is_shown = [heading.lower() not in hidden for heading in HEADINGS]
+
+    def row(start: str, cells: Iterable[str], end: str) -> str:
+        return start.ljust(17) + "".join(compress(map(str.ljust, cells, _WIDTHS), is_shown)) + end
+
     return "\n".join(
         [
-            _row("", HEADINGS, "Class"),
+            row("", HEADINGS, "Class"),
             *(
-                _row("", (_three_decimals(column[index]) for column in columns), label)
+                row("", (_three_decimals(column[index]) for column in columns), label)
                 for index, label in enumerate(metrics.labels)
             ),
-            _row("Weighted Avg.", map(_three_decimals, averages), ""),
+            row("Weighted Avg.", map(_three_decimals, averages), ""),
         ]
     )
-
-
-def _row(start: str, cells: Iterable[str], end: str) -> str:
-    return start.ljust(17) + "".join(map(str.ljust, cells, _WIDTHS)) + end
 
 
 def _three_decimals(value: float) -> str:

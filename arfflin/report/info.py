@@ -128,3 +128,33 @@ def _values_text(column: dict[str, Any]) -> str:
         deviation = column["deviation"]
         return text + (f", deviation {deviation:.6g}" if np.isfinite(deviation) else "")
     return "{minimum} to {maximum}".format(**column) if "minimum" in column else ""
+
+
+def weka_summary(data: Dataset) -> str:
+    """Return the table that Weka's `Instances` prints for `data`."""
+    rows, digits = len(data), len(str(len(data.attributes)))
+    lines = [
+        f"Relation Name:  {data.relation}",
+        f"Num Instances:  {rows}",
+        f"Num Attributes: {len(data.attributes)}",
+        "",
+        f"     {'Name':25} Type  Nom  Int Real     Missing      Unique  Dist",
+    ]
+
+    def percent(count: int) -> str:
+        return f"{int(100 * count / max(rows, 1) + 0.5):3}%"
+
+    for index, column in enumerate(describe(data)["attributes"]):
+        known, kind = rows - column["missing"], column["kind"]
+        counts = [known, 0, 0]
+        if kind in (Kind.NUMERIC, Kind.DATE):
+            values = data.column(index)
+            with np.errstate(invalid="ignore"):  # Weka's whole numbers are Java's, of 32 bits.
+                is_whole = np.abs(values - np.trunc(values.clip(-(2**31), 2**31 - 1))) < 1e-6
+            counts = [0, whole := int(is_whole.sum()), known - whole]
+        shares = " ".join(f"{n:5} /{percent(n)}" for n in (column["missing"], column["unique"]))
+        lines.append(
+            f"{index + 1:{digits}} {column['name']:25.25} {_TYPES[kind]:>4} "
+            f"{' '.join(map(percent, counts))} {shares} {column['distinct']:5} "
+        )
+    return "\n".join(lines) + "\n\n"

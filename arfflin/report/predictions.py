@@ -1,6 +1,5 @@
 """Weka's lists of predictions: `-p` and `-classifications`."""
 
-import re
 import sys
 from collections.abc import Callable, Container, Iterator, Sequence
 from functools import partial
@@ -23,13 +22,12 @@ from arfflin.evaluation.result import Result
 from arfflin.formats.arff.tokens import quoted
 from arfflin.formats.date_pattern import DatePattern
 from arfflin.formats.exact import column_texts, exact_cells
-from arfflin.formats.table.formulas import csv_cell, escape_formula
+from arfflin.formats.table.formulas import csv_cell
+from arfflin.formats.weka_csv import weka_cell, would_split
 from arfflin.report import characters
 from arfflin.report.characters import Cells, Characters
 
 ROWS_AT_ONCE = 30_000
-_INNER_FORMULA = re.compile(r"[,;]\s*[=@+-]")
-"""A formula that a spreadsheet would find if it split the text at another separator."""
 
 
 class Listing(Options):
@@ -210,18 +208,13 @@ class Csv(Listing):
 
     def text(self, text: str) -> str:
         """Return `text` as one cell that a spreadsheet will not take for a formula."""
-        return csv_cell(text) if self._would_split(text) else quoted(escape_formula(text))
+        return weka_cell(text, self.separator)
 
     def label(self, number: int, label: str, is_predicted: bool) -> str:
         """Return a class label after its number, as one cell."""
-        if self._would_split(label):
+        if would_split(label, self.separator):
             return csv_cell(f"{number}:{label}")
         return f"{number}:{quoted(label)}"
-
-    def _would_split(self, text: str) -> bool:
-        """Tell whether Weka's single quotes, which no reader of CSV knows, fail to hold `text`."""
-        written = quoted(text)
-        return self.separator in written or bool(_INNER_FORMULA.search(written))
 
     def header(self, target: Attribute, names: list[str]) -> str:
         """Return the separated headings, followed by the extra columns' `names`."""
