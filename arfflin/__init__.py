@@ -74,6 +74,7 @@ _EXPORTS = {
     "estimators.base": ("ScikitLearner",),
     "estimators.interruptible": ("interruptibly",),
     "evaluation.predict": ("with_predictions",),
+    "evaluation.random": ("JavaRandom",),
     "evaluation.resample": ("Resampler", "resample"),
     "evaluation.resamplings": ("CrossValidation",),
     "evaluation.result": ("Result",),
@@ -174,6 +175,7 @@ if TYPE_CHECKING:
     from arfflin.estimators.base import ScikitLearner as ScikitLearner
     from arfflin.estimators.interruptible import interruptibly as interruptibly
     from arfflin.evaluation.predict import with_predictions as with_predictions
+    from arfflin.evaluation.random import JavaRandom as JavaRandom
     from arfflin.evaluation.resample import Resampler as Resampler
     from arfflin.evaluation.resample import resample as resample
     from arfflin.evaluation.resamplings import CrossValidation as CrossValidation

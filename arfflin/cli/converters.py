@@ -13,7 +13,7 @@ from arfflin.formats.save import write
 from arfflin.formats.text_directory import read_text_directory
 from arfflin.formats.weka_csv import read_weka_csv, weka_csv_pieces
 
-ARFF = WriteOptions(output_format="arff")
+ARFF = WriteOptions(output_format="arff").spaced()
 
 
 class Precision(Options):
@@ -108,7 +108,7 @@ def arff_loader(given: list[str]) -> None:
     """Print a data file as ARFF."""
     words, [path] = _parsed(given, "ArffLoader FILE", arff_loader.__doc__, range(1, 2), Precision)
     data = read(path, ReadOptions().for_copying())
-    write(words.options(Precision).applied(data), "-", ARFF.spaced())
+    write(words.options(Precision).applied(data), "-", ARFF)
 
 
 def csv_loader(given: list[str]) -> None:
@@ -117,7 +117,7 @@ def csv_loader(given: list[str]) -> None:
     words, [path] = _parsed(given, "CSVLoader FILE", about, range(1, 2), CsvLoading, Precision)
     options = words.options(CsvLoading)
     data = read_weka_csv(path, options.reading(), options.labels)
-    write(words.options(Precision).applied(data), "-", ARFF.spaced())
+    write(words.options(Precision).applied(data), "-", ARFF)
 
 
 def text_directory_loader(given: list[str]) -> None:
@@ -128,7 +128,7 @@ def text_directory_loader(given: list[str]) -> None:
     if len(folders := [*paths, *filter(None, [options.folder])]) != 1:
         raise UsageError("name one folder with -dir; it holds a subfolder of texts for each class")
     encoding = ReadOptions(encoding=options.charset).encoding
-    write(read_text_directory(folders[0], options.file_names, encoding), "-", ARFF.spaced())
+    write(read_text_directory(folders[0], options.file_names, encoding), "-", ARFF)
 
 
 def _to_save(words: Words, output: str) -> Dataset:

@@ -11,7 +11,7 @@ from arfflin.data.joining import concatenate
 from arfflin.data.schema import recode
 from arfflin.evaluation.random import JavaRandom
 from arfflin.formats.load import read
-from arfflin.formats.options import ReadOptions
+from arfflin.formats.options import ReadOptions, WriteOptions
 from arfflin.formats.save import write
 from arfflin.report.info import weka_summary
 
@@ -41,8 +41,8 @@ def command(given: list[str]) -> None:
             data = _JOINS[action](read(first, reading), read(second, reading))
         case _:
             raise UsageError(f"usage: {USAGE}")
-    is_append = words.rest[0] == "append"
-    write(words.options(Precision).applied(data), "-", ARFF.spaced() if is_append else ARFF)
+    layout = ARFF if words.rest[0] == "append" else WriteOptions()
+    write(words.options(Precision).applied(data), "-", layout)
 
 
 def _difference(first: Dataset, second: Dataset) -> str:

@@ -4,6 +4,7 @@ from typing import Literal
 
 from arfflin.common.errors import UsageError
 from arfflin.common.options import Options, option
+from arfflin.report.markup_predictions import parse_listing
 from arfflin.report.predictions import Listing, PlainText
 from arfflin.report.text import Contents
 from arfflin.report.toggles import parse_toggles
@@ -87,7 +88,7 @@ class OutputOptions(Options):
     distribution: bool = option("-distribution", "With -p, every probability.", default=False)
     classifications: str | None = option(
         "-classifications",
-        'Print predictions instead, as PlainText or CSV, as in "CSV -decimals 5 -file out.csv".',
+        'Print predictions instead, as PlainText, CSV, HTML or XML, as in "CSV -file out.csv".',
         default=None,
         metavar="OUTPUT",
     )
@@ -161,7 +162,7 @@ class OutputOptions(Options):
         As in Weka, `-classifications` decides where both are given.
         """
         if self.classifications is not None:
-            return Listing.parse(self.classifications)
+            return parse_listing(self.classifications)
         if self.predictions is None:
             return None
         return PlainText(attributes=self.predictions, distribution=self.distribution)

@@ -31,6 +31,16 @@ class JavaRandom:
         self._state = low
         return (((high >> 22) << 27) + (low >> 21)) / (1 << 53)
 
+    def uniforms(self, count: int) -> NDArray[np.float64]:
+        """Return the next `count` numbers that `uniform` would, of shape (count,)."""
+        draws = np.empty(count)
+        for first in range(0, count, BATCH // 2):
+            states = self._next_states(min(BATCH, 2 * (count - first)))
+            self._state = int(states[-1])
+            bits = ((states[::2] >> 22) << 27) + (states[1::2] >> 21)
+            draws[first : first + len(bits)] = bits / (1 << 53)
+        return draws
+
     def below(self, bounds: Integers) -> NDArray[np.int32]:
         """Return `nextInt(bound)` for each of `bounds` in turn, in an array of the same shape."""
         draws = np.empty(len(bounds), dtype=np.int32)

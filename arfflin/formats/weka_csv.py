@@ -43,6 +43,9 @@ def weka_csv_pieces(
 
     cell = quoted if as_weka else partial(weka_cell, separator=separator)
 
+    def name_cell(name: str) -> str:
+        return name if as_weka else cell(name) if separator in name else csv_cell(name)
+
     def speller(attribute: Attribute) -> spelling.Speller:
         if attribute.children:
             raise DataError("CSV cannot hold its tables", data.source, attribute=attribute.name)
@@ -50,11 +53,11 @@ def weka_csv_pieces(
             return spelling.dates(attribute.date_format or "", cell)
         if attribute.is_number:
             return spelling.numbers
-        return spelling.choices(categories(attribute, data.pools), cell)
+        return spelling.choices(list(map(cell, categories(attribute, data.pools))))
 
     spellers = list(map(speller, data.attributes))
     if with_header:
-        yield (separator.join(map(cell, data.names)) + "\n").encode()
+        yield (separator.join(map(name_cell, data.names)) + "\n").encode()
     yield from line_pieces(data, lambda block: dense_lines(block, spellers, separator, missing))
 
 

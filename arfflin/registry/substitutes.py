@@ -10,11 +10,10 @@ LEARNERS = _each(
         "CART": "REPTree SimpleCart BFTree",
         "J48": "Id3 J48graft",
         "PART": "JRip Prism Ridor",
-        "M5P": "M5Rules",
         "SVM": "LibSVM LibLINEAR",
         "MultilayerPerceptron": "MLPClassifier MLPRegressor",
         "RandomForest": "RandomCommittee RandomSubSpace RotationForest",
-        "GradientBoosting": "LogitBoost AdditiveRegression",
+        "Bagging": "Dagging",
         "AdaBoostM1": "MultiBoostAB",
         "Logistic": "SimpleLogistic",
         "Lasso": "ElasticNet",
@@ -31,9 +30,7 @@ LEARNERS = _each(
 )
 FILTERS = _each(
     {
-        "Standardize": "Center",
-        "Remove": "RemoveByName",
         "Discretize": "PKIDiscretize",
-        "StratifiedRemoveFolds": "RemoveFolds",
+        "RemoveWithValues": "SubsetByExpression",
     }
 )

@@ -1,16 +1,15 @@
 """Weka's lists of predictions: `-p` and `-classifications`."""
 
 import sys
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
+from itertools import chain
 from typing import ClassVar
 
 import numpy as np
 
 from arfflin.common.arrays import Floats, Integers
-from arfflin.common.errors import UsageError
-from arfflin.common.flags import split_words, take_flags
-from arfflin.common.options import Options, option, options_of
+from arfflin.common.options import Options, option
 from arfflin.common.parallel import thread_map
 from arfflin.common.progress import progress
 from arfflin.common.runs import Runs
@@ -43,25 +42,12 @@ class Listing(Options):
 
     mistake_marks: ClassVar[tuple[str, str]]
 
-    @staticmethod
-    def parse(spec: str) -> "Listing | None":
-        """Return the listing that a value of `-classifications` names, or None for Null."""
-        name, *words = split_words(spec) or [""]
-        kinds = {"plaintext": PlainText, "csv": Csv, "null": None}
-        if (short := name.rpartition(".")[2].lower()) not in kinds:
-            raise UsageError(f"-classifications {name!r} is not supported; use PlainText or CSV")
-        if (kind := kinds[short]) is None:
-            return None
-        values, rest = take_flags(options_of(kind), words)
-        if rest:
-            raise UsageError(f"-classifications {name} has no option {rest[0]}")
-        return kind.create(values)
-
     def pieces(self, result: Result, columns: Dataset | None) -> Iterator[str]:
         """Yield the list's text, a run of rows at a time, with `columns` beside the predictions."""
         evaluation, predictions = result.main, result.main.predictions
         names = [] if columns is None else list(columns.names)
-        modelled = set(match_texts([a.name for a in result.model.schema.attributes], names))
+        places = match_texts([a.name for a in result.model.schema.attributes], names)
+        modelled = {index: number for number, index in enumerate(places, 1)}
         yield self.header(predictions.target, names) + "\n"
         order = Runs.of(evaluation.positions or [np.arange(len(evaluation.data))]).joined
         folds = predictions.folds[order]
@@ -87,7 +73,7 @@ class Listing(Options):
         raise NotImplementedError
 
     def line(
-        self, row_numbers: Floats, rows: Predictions, extra_columns: list[Cells]
+        self, row_numbers: Floats, rows: Predictions, extra_columns: list[Cells | str]
     ) -> list[Cells | str]:
         """Return the parts of the lines of `rows`: columns of cells, and the texts between."""
         raise NotImplementedError
@@ -100,15 +86,24 @@ class Listing(Options):
         """Return a class label after its number. Weka's plain list quotes only the actual one."""
         return f"{number}:{label if is_predicted else quoted(label)}"
 
-    def _columns(self, data: Dataset, modelled: Container[int | None]) -> list[Cells]:
-        """Return each column's cells, with the model's inputs at Weka's six decimals."""
-        return [
+    def framed(self, attribute: Attribute, number: int, cells: Cells) -> Sequence[Cells | str]:
+        """Return an extra column with any text around it. `number` is its place in the model."""
+        return [cells]
+
+    def _columns(self, data: Dataset, modelled: Mapping[int | None, int]) -> list[Cells | str]:
+        """Return each column's cells, with the model's inputs at Weka's six decimals.
+
+        `modelled` gives the number of each of those among the model's attributes.
+        """
+        columns = [
             column_texts(data, index).fill_null("?").to_pylist()
             if attribute.kind is Kind.NUMERIC
             and (index not in modelled or exact_cells(data, index) is not None)
             else self._attribute_cells(data, index)
             for index, attribute in enumerate(data.attributes)
         ]
+        numbers = [modelled.get(index, 0) for index in range(len(columns))]
+        return list(chain.from_iterable(map(self.framed, data.attributes, numbers, columns)))
 
     def _attribute_cells(self, data: Dataset, index: int) -> Cells:
         attribute, column = data.attributes[index], data.column(index)
@@ -151,7 +146,7 @@ class Listing(Options):
         return characters.replaced(cells, predicted < 0, characters.table(["?"]))
 
 
-def _separated(columns: Sequence[Cells], separator: str) -> list[Cells | str]:
+def _separated(columns: Sequence[Cells | str], separator: str) -> list[Cells | str]:
     return [part for column in columns for part in (separator, column)][1:]
 
 
@@ -180,7 +175,7 @@ class PlainText(Listing):
         return f"    inst#     actual  predicted {last}{extra_columns}"
 
     def line(
-        self, row_numbers: Floats, rows: Predictions, extra_columns: list[Cells]
+        self, row_numbers: Floats, rows: Predictions, extra_columns: list[Cells | str]
     ) -> list[Cells | str]:
         """Return the parts of aligned lines, with the extra cells in parentheses."""
         width = 7 + self.decimals
@@ -226,7 +221,7 @@ class Csv(Listing):
         return self.separator.join([*cells, *map(self.text, names)])
 
     def line(
-        self, row_numbers: Floats, rows: Predictions, extra_columns: list[Cells]
+        self, row_numbers: Floats, rows: Predictions, extra_columns: list[Cells | str]
     ) -> list[Cells | str]:
         """Return the parts of lines of separated cells."""
         nominal = rows.target.is_nominal

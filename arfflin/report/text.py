@@ -83,8 +83,8 @@ def _fold_models(result: Result, name: str, evaluation: Evaluation) -> list[str]
             text = fit_model(result.learner, result.data.take(train)).text()
         if name == "split":
             return ["=== Classifier model (training split) ===", text]
-        parts += [f"=== Classifier model (training fold {number}) ===", text.removesuffix("\n")]
-    return parts
+        parts.append(f"=== Classifier model (training fold {number}) ===\n\n{text}")
+    return ["\n".join(parts).removesuffix("\n")]
 
 
 def _section(name: str, evaluation: Evaluation, contents: Contents) -> list[str]:

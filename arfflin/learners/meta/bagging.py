@@ -1,0 +1,62 @@
+"""Weka's Bagging, after Breiman (1996)."""
+
+from arfflin import (
+    Dataset,
+    JavaRandom,
+    Learner,
+    MetaLearner,
+    check_attributes,
+    option,
+    register,
+    weka_text,
+)
+from arfflin.learners.helpers.weighted_rows import sample_by_weight
+from arfflin.learners.meta.vote import EnsembleModel
+
+
+@register
+class Bagging(MetaLearner):
+    """Averages the models of one learner on bootstrap samples."""
+
+    weka_name = "weka.classifiers.meta.Bagging"
+    targets = {"numeric", "nominal"}
+    example = "-I 3 -W DecisionStump"
+    ignored_flags = {"-num-slots": 1}
+    unsupported_flags = {
+        "-O": "the out-of-bag error",
+        "-store-out-of-bag-predictions": "the out-of-bag error",
+        "-represent-copies-using-weights": "weights in place of repeated rows",
+    }
+
+    percent: int = option(
+        "-P", "The size of a sample, in percent of the rows.", default=100, minimum=1, maximum=100
+    )
+    prints_models: bool = option("-print", "Print each model.", default=False)
+    bag_seed: int = option("-S", "The seed for the samples.", default=1)
+    iterations: int = option("-I", "The number of models.", default=10, minimum=1)
+    base: Learner = option(
+        "-W", "The learner. Weka's default, REPTree, is not here.", metavar="LEARNER"
+    )
+
+    def require(self, data: Dataset) -> None:
+        """Refuse `data` if the base learner cannot take its attributes."""
+        check_attributes(self.base, data)
+
+    def uses(self, ability: str) -> bool:
+        """Weights decide the samples, whatever the base learner makes of them."""
+        return ability == "weights" or super().uses(ability)
+
+    def fit(self, data: Dataset) -> EnsembleModel:
+        """Return a model of each sample of `data`, drawn in proportion to its weights."""
+        data = data.labelled()
+        size = max(int(len(data) * (self.percent / 100)), 1)
+        seeds = range(self.bag_seed, self.bag_seed + self.iterations)
+        samples = (sample_by_weight(data, JavaRandom(seed)).take(slice(size)) for seed in seeds)
+        return EnsembleModel(
+            description=f"Bagging with {self.iterations} iterations and base learner\n\n"
+            + weka_text(self.base)
+            + "All the base classifiers: \n\n" * self.prints_models,
+            models=tuple(map(self.base.fit, samples)),
+            rule="AVG",
+            gap="\n\n" if self.prints_models else None,
+        )

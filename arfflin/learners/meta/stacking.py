@@ -1,0 +1,94 @@
+"""Weka's Stacking, after Wolpert (1992)."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from arfflin import (
+    Attribute,
+    CrossValidation,
+    DataError,
+    Dataset,
+    Floats,
+    Learner,
+    MetaLearner,
+    Model,
+    check_attributes,
+    option,
+    register,
+    resample,
+)
+
+
+def _stacked(names: Sequence[str], predictions: Sequence[Floats], data: Dataset) -> Dataset:
+    """Return the rows that the last learner sees: each model's predictions, and the class."""
+    endings = [f":{label}" for label in data.target.labels] or [""]
+    attributes = [Attribute(name + ending) for name in names for ending in endings]
+    columns = [*np.column_stack(predictions).T, data.column(data.class_index)]
+    return Dataset.from_columns(
+        [*attributes, data.target], columns, relation="Meta format", weights=data.weights
+    )
+
+
+class StackedModel(Model):
+    """Several models, and a model of their predictions.
+
+    Attributes:
+        names: What the columns of each model's predictions are called.
+        models: The models of the data.
+        combiner: The model of their predictions.
+    """
+
+    names: tuple[str, ...]
+    models: tuple[Model, ...]
+    combiner: Model
+
+    def predict(self, data: Dataset) -> Floats:
+        """Return the combiner's predictions, of shape (rows,) or (rows, classes)."""
+        predictions = [model.predict(data) for model in self.models]
+        return self.combiner.predict(_stacked(self.names, predictions, data))
+
+    def __str__(self) -> str:
+        models = "".join(f"{model}\n\n" for model in self.models)
+        return f"Stacking\n\nBase classifiers\n\n{models}\n\nMeta classifier\n\n{self.combiner}"
+
+
+@register
+class Stacking(MetaLearner):
+    """Learns to combine several learners from their cross-validated predictions."""
+
+    weka_name = "weka.classifiers.meta.Stacking"
+    targets = {"numeric", "nominal"}
+    example = "-X 3 -M IBk -B DecisionStump -B IBk"
+    ignored_flags = {"-num-slots": 1}
+
+    inner_folds: int = option("-X", "The folds for those predictions.", default=10, minimum=2)
+    combiner: Learner = option("-M", "The learner that combines them.", metavar="LEARNER")
+    inner_seed: int = option("-S", "The seed for those folds.", default=1)
+    learners: tuple[Learner, ...] = option(
+        "-B", 'A learner with its options, as in -B "IBk -K 3"; may repeat.', metavar="LEARNER"
+    )
+
+    def require(self, data: Dataset) -> None:
+        """Refuse `data` if any of the learners cannot take its attributes."""
+        for learner in self.learners:
+            check_attributes(learner, data)
+
+    def fit(self, data: Dataset) -> StackedModel:
+        """Return each learner's model of `data`, and the combiner's of held-out predictions."""
+        data = data.labelled()
+        if (folds := CrossValidation.up_to(self.inner_folds, data)) is None:
+            raise DataError("Stacking needs at least two rows with a class", data.source)
+        splits = folds.split(data, self.inner_seed)
+        names = tuple(
+            f"{learner.weka_name or type(learner).__name__}-{number}"
+            for number, learner in enumerate(self.learners, 1)
+        )
+        tested = np.concatenate(splits.tests)
+        places = np.concatenate(splits.positions)
+        held_out = [resample(learner, data, splits).predicted[places] for learner in self.learners]
+        return StackedModel(
+            names=names,
+            models=tuple(learner.fit(data) for learner in self.learners),
+            combiner=self.combiner.fit(_stacked(names, held_out, data.take(tested))),
+        )
