@@ -80,7 +80,7 @@ def _report(run: Run, output: OutputOptions, flags: list[str], mapping: Mapping 
     table = mapping.table(attributes, run.incoming) if mapping and run.incoming else ""
     if output.listing:
         return table
-    model_text = mapping and mapping.model_text(result.model.text(), attributes)
+    model_text = mapping.model_text(result.model.text(), attributes) if mapping else None
     text = table + report(result, output.contents, flags, model_text)
     return text + (f"{diagnostics}\n" if diagnostics else "")
 

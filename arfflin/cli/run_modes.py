@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 from arfflin.api.evaluate import evaluate
 from arfflin.cli.console import Words
@@ -97,7 +97,7 @@ def evaluate_learner(words: Words) -> Run:
         header = data.header
         test = given = _test_set(inputs, testing, reading, header)
         if given is not None and mapping_of(words):
-            test = with_absent_columns(given, header.attributes)
+            test = with_absent_columns(given.header, header.attributes)
         result = evaluate(
             learner,
             data,
@@ -161,7 +161,7 @@ def evaluate_saved_model(words: Words, path: str) -> Run:
     if testing.test is None:
         raise UsageError("-L tests a saved model; give the rows with -T")
     model = load_model(path)
-    learner, schema = require_training(model).learner, model.schema
+    learner, schema = cast(Learner, require_training(model).learner), model.schema
     _check_name([] if mapping else named, learner, path)
     for flag in set(shared) - set(flags_of(learner)):
         raise UsageError(f"{path} was fitted without {flag}; fit it again with that flag")
@@ -170,7 +170,7 @@ def evaluate_saved_model(words: Words, path: str) -> Run:
     with inputs_for([testing.test], words.options(SizeOptions), _needs_rows(words)) as inputs:
         reading = _read_options(words)
         given = inputs.open(testing.test, reading, like=schema.attributes)
-        file = with_absent_columns(given, schema.attributes) if mapping else given
+        file = with_absent_columns(given.header, schema.attributes) if mapping else given
         test = _for_learner(file, reading)
         result = evaluate(model, test, measures=testing.measure, importance=testing.importance)
         if testing.train:

@@ -110,10 +110,9 @@ def test_tuning_picks_the_value_with_the_least_inner_error(sweep):
 @pytest.mark.parametrize(
     ("learner", "told"),
     [
-        ("J48", "lacks Weka's J48; the nearest is CART"),
-        ("weka.classifiers.functions.SMO", "the nearest is SVM"),
-        ("MultilayerPerceptron", "the nearest is MLP"),
-        ("weka.classifiers.trees.RandomForest", "another implementation"),
+        ("REPTree", "lacks Weka's REPTree; the nearest is CART"),
+        ("weka.classifiers.functions.LibSVM", "the nearest is SVM"),
+        ("weka.classifiers.functions.MLP", "another implementation"),
         ("NaiveBayes -K", "-K (kernel densities) is not supported"),
         ("IBk -A weka.core.ManhattanDistance", "only Euclidean"),
         ("SimpleLinearRegression -c 1", "only numeric attributes"),

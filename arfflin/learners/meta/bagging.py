@@ -10,7 +10,7 @@ from arfflin import (
     register,
     weka_text,
 )
-from arfflin.learners.helpers.weighted_rows import sample_by_weight
+from arfflin.learners.helpers.weighted_rows import sample_by_weight, unweighted
 from arfflin.learners.meta.vote import EnsembleModel
 
 
@@ -40,7 +40,7 @@ class Bagging(MetaLearner):
 
     def require(self, data: Dataset) -> None:
         """Refuse `data` if the base learner cannot take its attributes."""
-        check_attributes(self.base, data)
+        check_attributes(self.base, unweighted(data))
 
     def uses(self, ability: str) -> bool:
         """Weights decide the samples, whatever the base learner makes of them."""
@@ -48,7 +48,6 @@ class Bagging(MetaLearner):
 
     def fit(self, data: Dataset) -> EnsembleModel:
         """Return a model of each sample of `data`, drawn in proportion to its weights."""
-        data = data.labelled()
         size = max(int(len(data) * (self.percent / 100)), 1)
         seeds = range(self.bag_seed, self.bag_seed + self.iterations)
         samples = (sample_by_weight(data, JavaRandom(seed)).take(slice(size)) for seed in seeds)

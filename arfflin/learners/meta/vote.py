@@ -1,6 +1,7 @@
 """Weka's Vote."""
 
-from typing import Literal
+from collections.abc import Callable
+from typing import Any, Literal
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from arfflin import (
     Model,
     check_attributes,
     option,
+    record_departure,
     register,
     weka_text,
 )
@@ -25,7 +27,15 @@ _TITLES = {
     "MAX": "Maximum",
     "MED": "Median",
 }
-_RULES = {"AVG": np.mean, "PROD": np.prod, "MIN": np.min, "MAX": np.max, "MED": np.median}
+_RULES: dict[str, Callable[..., Any]] = {
+    "AVG": np.ma.mean,
+    "PROD": np.ma.prod,
+    "MIN": np.ma.min,
+    "MAX": np.ma.max,
+    "MED": np.ma.median,
+    "LOW": lambda values, axis: np.ma.sort(values, axis)[max(len(values) // 2 - 1, 0)],
+}
+"""LOW is what Weka takes for the median: the value before it, or the lower of the middle two."""
 
 
 def combined(predictions: Floats, rule: str) -> Floats:
@@ -39,11 +49,7 @@ def combined(predictions: Floats, rule: str) -> Floats:
         is_silent |= ~(predictions.sum(axis=2, keepdims=True) > 0)
     if rule == "MAJ":
         return _majority(np.where(is_silent, 0, predictions))
-    if is_silent.any():
-        masked = np.ma.masked_array(predictions, is_silent)
-        result = (np.ma.median if rule == "MED" else _RULES[rule])(masked, axis=0).filled(np.nan)  # type: ignore[operator]
-    else:
-        result = _RULES[rule](predictions, axis=0)  # type: ignore[operator]
+    result = _RULES[rule](np.ma.masked_array(predictions, is_silent), axis=0).filled(np.nan)
     if not is_nominal:
         return np.asarray(result)
     totals = result.sum(axis=1, keepdims=True)
@@ -114,6 +120,8 @@ class Vote(MetaLearner):
 
     def fit(self, data: Dataset) -> EnsembleModel:
         """Return a model of `data` from each learner."""
+        if self.rule == "MED" and len(self.learners) > 1 and not self.as_weka:
+            record_departure("Vote takes the median, where Weka takes the value below it")
         names = "".join(f"\t{weka_text(learner)}\n" for learner in self.learners)
         return EnsembleModel(
             description="Vote combines the probability distributions of these base learners:\n"
@@ -121,6 +129,6 @@ class Vote(MetaLearner):
             + "\nAll the models:\n\n"
             * self.prints_models,
             models=tuple(learner.fit(data) for learner in self.learners),
-            rule=self.rule,
+            rule="LOW" if self.as_weka and self.rule == "MED" else self.rule,
             gap="\n" if self.prints_models else None,
         )
