@@ -1,7 +1,7 @@
 """Weka's loaders, which print a file as ARFF, and its savers."""
 
 from arfflin.cli.console import Words, refuse_overwriting
-from arfflin.common.errors import UsageError, note
+from arfflin.common.errors import DataError, UsageError
 from arfflin.common.files import atomic_write, write_pieces
 from arfflin.common.options import Options, option
 from arfflin.data.attribute import ISO_DATE_TIME
@@ -156,7 +156,8 @@ def csv_saver(given: list[str]) -> None:
         raise UsageError("-F needs the text that goes between cells")
     data, as_weka = _to_save(words, output), words.options(Precision).as_weka
     if data.is_weighted:
-        note("CSV cannot hold the rows' weights; `arfflin convert --weights column` keeps them")
+        cause = "CSV cannot hold its rows' weights; use `arfflin convert` with --weights"
+        raise DataError(cause, data.source)
     with atomic_write(output) as file:
         write_pieces(
             file, weka_csv_pieces(data, separator, options.missing, options.header, as_weka)

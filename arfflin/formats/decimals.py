@@ -16,9 +16,10 @@ SMALL = 1e-3
 
 
 def rounded(data: Dataset, decimals: int | None) -> Dataset:
-    """Return `data` with its numeric columns rounded, unless `decimals` is None."""
+    """Return `data` with its numbers and weights rounded, unless `decimals` is None."""
     if decimals is None:
         return data
+    data = _with_weights(data, round_numbers(data.weights, decimals))
     if data.is_sparse:  # The cells of other kinds are whole numbers.
         return _with_stored(data, round_numbers(data.values.data, decimals))
     return _with_numbers(data, {i: round_numbers(data.column(i), decimals) for i in _numeric(data)})
@@ -29,6 +30,7 @@ def safely_rounded(data: Dataset, given: Dataset) -> Dataset:
 
     The numbers that were in the input `given` stay whole, and so do columns of small numbers.
     """
+    data = _with_weights(data, _safely(data.weights, given.weights))
     if data.is_sparse:
         inputs = given.values.data if given.is_sparse else given.values
         cells = {0: _safely(data.values.data, inputs)}
@@ -68,6 +70,11 @@ def _numeric(data: Dataset) -> list[int]:
 
 def _with_numbers(data: Dataset, columns: dict[int, Floats]) -> Dataset:
     return data.with_columns({i: [(data.attributes[i], column)] for i, column in columns.items()})
+
+
+def _with_weights(data: Dataset, weights: Floats) -> Dataset:
+    """Return `data` with rounded `weights`, except where a row would lose all its weight."""
+    return replace(data, weights=np.where(weights > 0, weights, data.weights))
 
 
 def _with_stored(data: Dataset, cells: Floats) -> Dataset:

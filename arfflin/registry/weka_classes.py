@@ -26,6 +26,7 @@ _BY_PACKAGE = {
         ConjunctiveRule""",
     "classifiers.trees": """DecisionStump HoeffdingTree J48 LMT M5P RandomForest RandomTree REPTree
         Id3 SimpleCart ADTree NBTree BFTree J48graft LADTree UserClassifier""",
+    "classifiers.trees.lmt": "LogisticBase",
     "filters": "AllFilter MultiFilter RenameRelation",
     "filters.supervised.attribute": """AddClassification AttributeSelection
         ClassConditionalProbabilities ClassOrder Discretize MergeNominalValues NominalToBinary

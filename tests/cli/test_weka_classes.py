@@ -69,6 +69,7 @@ def test_ways_to_name_a_learner(cli, start):
         ("weka.core.Instances append datasets/iris.arff datasets/cpu.arff", "Different number"),
         (f"{CONVERTERS}.CSVLoader datasets/iris.csv -L last:a,b", "add that to -L"),
         (f"{CONVERTERS}.ArffSaver -i datasets/iris.arff -o datasets/iris.arff", "also an input"),
+        (f"{CONVERTERS}.CSVSaver -i {RECORDED}/orchard-few.arff", "cannot hold its rows' weights"),
         (f"{CONVERTERS}.TextDirectoryLoader -dir absent", "no such folder"),
     ],
 )
