@@ -66,7 +66,7 @@ class Html(Listing):
             columns, starts = self._numeric_columns(rows, 0), [_RIGHT] * 2
         cells = zip([*starts, _RIGHT], columns, strict=True)
         parts = [part for start, column in cells for part in (start, column, "</td>")]
-        first = ["<tr><td>", characters.numbers(row_numbers, 0), "</td>"]
+        first: list[Cells | str] = ["<tr><td>", characters.numbers(row_numbers, 0), "</td>"]
         return [*first, *parts, *extra_columns, "</tr>"]
 
     def framed(self, attribute: Attribute, number: int, cells: Cells) -> Sequence[Cells | str]:

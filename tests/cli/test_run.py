@@ -89,7 +89,7 @@ def test_few_rows_use_leave_one_out(cli, write):
         (f"{CPU} -distribution", "needs -p"),
         (f"{CPU} -split-percentage 100", "between 0 and 100"),
         (f"{CPU} -split-percentage 50 -x 3", "choose one"),
-        (f"{CPU} -classifications XML", "use PlainText or CSV"),
+        (f"{CPU} -classifications InMemory", "use PlainText, CSV"),
         (f"{CPU} -classifications 'CSV -file datasets/cpu.arff'", "also an input"),
     ],
 )
