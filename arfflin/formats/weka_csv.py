@@ -1,10 +1,10 @@
 """CSV as Weka's converters read and write it."""
 
-import os
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 
@@ -103,7 +103,7 @@ def _with_only_asked_kinds(path: str, options: ReadOptions) -> Dataset:
         for index, a in enumerate(data.attributes)
         if a.kind in (Kind.DATE, Kind.STRING) and index not in asked
     ]
-    if found and os.path.isfile(path):  # A pipe cannot be read again.
+    if found and Path(path).is_file():  # A pipe cannot be read again.
         return read(path, options.with_options(nominal=(*options.nominal, *found)))
     for message in notes:
         note(message)
