@@ -65,6 +65,7 @@ _EXPORTS = {
     "core.tree_view": ("TreeView",),
     "core.view": ("LinearView",),
     "data.attribute": ("Attribute", "Kind", "find_columns", "unique_name"),
+    "data.cut_points": ("mdl_cuts",),
     "data.dataset": ("Dataset", "MapBlocks"),
     "data.retype": ("factorize",),
     "data.rows": ("Rows",),
@@ -161,6 +162,7 @@ if TYPE_CHECKING:
     from arfflin.data.attribute import Kind as Kind
     from arfflin.data.attribute import find_columns as find_columns
     from arfflin.data.attribute import unique_name as unique_name
+    from arfflin.data.cut_points import mdl_cuts as mdl_cuts
     from arfflin.data.dataset import Dataset as Dataset
     from arfflin.data.dataset import MapBlocks as MapBlocks
     from arfflin.data.retype import factorize as factorize

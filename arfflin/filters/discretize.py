@@ -1,6 +1,7 @@
-"""Weka's unsupervised Discretize."""
+"""Weka's unsupervised Discretize, and the bins that the supervised one makes too."""
 
 import itertools
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,11 +10,13 @@ from arfflin import (
     DataError,
     Dataset,
     Filter,
+    Floats,
     Kind,
     Transform,
     format_number,
     option,
     register,
+    unique_name,
 )
 from arfflin.filters.columns import (
     WEKA_PACKAGE,
@@ -37,12 +40,71 @@ class Bins(Transform):
 
     def apply(self, data: Dataset) -> Dataset:
         """Return `data` with the binned columns nominal. Missing values stay missing."""
-        changes = {}
+        attributes, changes = list(data.attributes), {}
+        values = data.values.copy() if data.is_sparse else data.values.copy(order="F")
+        for index, cuts in self.cuts.items():
+            old = attributes[index]
+            attributes[index] = Attribute(
+                old.name, Kind.NOMINAL, self.labels[index], weight=old.weight
+            )
+            if not data.is_sparse:
+                values[:, index] = _codes(values[:, index], cuts)
+            elif len(cuts) and cuts[0] < 0:  # The cells that are not stored leave the first bin.
+                changes[index] = [(attributes[index], _codes(data.column(index), cuts))]
+            else:
+                stored = slice(*values.indptr[index : index + 2])
+                values.data[stored] = _codes(values.data[stored], cuts)
+        if data.is_sparse:
+            values.eliminate_zeros()
+        return replace(data, attributes=tuple(attributes), values=values).with_columns(changes)
+
+
+class Thresholds(Transform):
+    """A transform that replaces numbers by a two-label column for each cut.
+
+    Attributes:
+        cuts: By column index, the sorted cut points, of shape (cuts,).
+        labels: By column index, the two labels for each cut.
+        spread_weight: Whether the new columns share the old one's weight, or each have all of it.
+    """
+
+    cuts: dict[int, np.ndarray]
+    labels: dict[int, tuple[tuple[str, ...], ...]]
+    spread_weight: bool
+
+    def apply(self, data: Dataset) -> Dataset:
+        """Return `data` with the new columns. A column without a cut becomes one of one label."""
+        changes, taken = dict[int, list[tuple[Attribute, Floats]]](), set(data.names)
         for index, cuts in self.cuts.items():
             old, column = data.attributes[index], data.column(index)
-            new = Attribute(old.name, Kind.NOMINAL, self.labels[index], weight=old.weight)
-            changes[index] = [(new, np.where(np.isnan(column), np.nan, cuts.searchsorted(column)))]
+            if not len(cuts):
+                new = Attribute(old.name, Kind.NOMINAL, interval_labels(cuts), weight=old.weight)
+                changes[index] = [(new, _codes(column, cuts))]
+                continue
+            weight = old.weight / len(cuts) if self.spread_weight else old.weight
+            changes[index] = []
+            for number, labels in enumerate(self.labels[index]):
+                name = unique_name(f"{old.name}_{number + 1}", taken)
+                new = Attribute(name, Kind.NOMINAL, labels, weight=weight)
+                changes[index].append((new, _codes(column, cuts[number : number + 1])))
         return data.with_columns(changes)
+
+
+def _codes(values: Floats, cuts: Floats) -> Floats:
+    return np.where(np.isnan(values), np.nan, cuts.searchsorted(values))
+
+
+def interval_labels(cuts: Floats, precision: int = 6, numbered: bool = False) -> tuple[str, ...]:
+    """Return Weka's label for each bin. The quotes are part of the label."""
+    if not len(cuts):
+        return ("'All'",)
+    if numbered:
+        return tuple(f"'B{number + 1}of{len(cuts) + 1}'" for number in range(len(cuts) + 1))
+    ends = ["-inf", *(format_number(cut, precision) for cut in cuts)]
+    return (
+        *(f"'({low}-{high}]'" for low, high in itertools.pairwise(ends)),
+        f"'({ends[-1]}-inf)'",
+    )
 
 
 @register
@@ -68,7 +130,7 @@ class Discretize(Filter):
         """Return the bins of each selected numeric column of `data`."""
         indices = select_predictors(data, self)
         cuts = {index: self._cuts(*non_missing(data, index)) for index in indices}
-        labels = {index: self._labels(cuts[index]) for index in indices}
+        labels = {i: interval_labels(cuts[i], self.precision, self.bin_numbers) for i in indices}
         for index, names in labels.items():
             if len(set(names)) < len(names):
                 cause = "two of its bins get the same label; raise -precision, or give -Y"
@@ -84,18 +146,6 @@ class Discretize(Filter):
             return _equal_frequency_cuts(values, weights, self.bins, weights.sum() / self.bins)
         bins = int(weights.sum() / self.bin_weight) + 1
         return _equal_frequency_cuts(values, weights, bins, self.bin_weight)
-
-    def _labels(self, cuts: np.ndarray) -> tuple[str, ...]:
-        """Return Weka's label for each bin. The quotes are part of the label."""
-        if not len(cuts):
-            return ("'All'",)
-        if self.bin_numbers:
-            return tuple(f"'B{number + 1}of{len(cuts) + 1}'" for number in range(len(cuts) + 1))
-        ends = ["-inf", *(format_number(cut, self.precision) for cut in cuts)]
-        return (
-            *(f"'({low}-{high}]'" for low, high in itertools.pairwise(ends)),
-            f"'({ends[-1]}-inf)'",
-        )
 
 
 def _equal_frequency_cuts(

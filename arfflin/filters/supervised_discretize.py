@@ -1,0 +1,63 @@
+"""Weka's supervised Discretize."""
+
+from arfflin import (
+    DataError,
+    Dataset,
+    Filter,
+    Floats,
+    Transform,
+    mdl_cuts,
+    option,
+    register,
+)
+from arfflin.filters.columns import columns_option, invert_option, select_predictors
+from arfflin.filters.discretize import Bins, Thresholds, interval_labels
+
+
+@register
+class SupervisedDiscretize(Filter):
+    """Cuts each numeric column where that tells the classes apart (Fayyad and Irani)."""
+
+    weka_name = "weka.filters.supervised.attribute.Discretize"
+
+    binary: bool = option("-D", "Make a column of two labels for each cut.", default=False)
+    bin_numbers: bool = option("-Y", "Name the bins by number, not by range.", default=False)
+    better_encoding: bool = option(
+        "-E", "Charge a cut as a choice among distinct values, not rows.", default=False
+    )
+    kononenko: bool = option("-K", "Use Kononenko's criterion.", default=False)
+    invert: bool = invert_option()
+    columns: str = columns_option()
+    precision: int = option(
+        "-precision", "Decimals in the labels.", default=6, minimum=0, maximum=340
+    )
+    spread_weight: bool = option(
+        "-spread-attribute-weight", "With -D, divide the column's weight.", default=False
+    )
+
+    def fit(self, data: Dataset) -> Transform:
+        """Return the bins of each selected numeric column of `data`."""
+        if not data.target.is_nominal:
+            cause = "supervised Discretize needs a nominal class; choose one with -c"
+            remedy = "or use the unsupervised Discretize"
+            raise DataError(f"{cause}, {remedy}", data.source, attribute=data.target.name)
+        indices = select_predictors(data, self)
+        found = mdl_cuts(
+            data,
+            indices,
+            better_encoding=self.better_encoding,
+            kononenko=self.kononenko,
+            as_weka=self.as_weka,
+        )
+        cuts = dict(zip(indices, found, strict=True))
+        if not self.binary:
+            return Bins(cuts=cuts, labels={index: self._labels(cuts[index]) for index in indices})
+        pairs = {index: tuple(map(self._labels, cuts[index][:, None])) for index in indices}
+        return Thresholds(cuts=cuts, labels=pairs, spread_weight=self.spread_weight)
+
+    def _labels(self, cuts: Floats) -> tuple[str, ...]:
+        """Return the bins' labels, with further decimals if two would be the same."""
+        precision = self.precision
+        while len(set(labels := interval_labels(cuts, precision, self.bin_numbers))) <= len(cuts):
+            precision += 1
+        return labels
