@@ -91,6 +91,17 @@ _EXPORTS = {
     "linear.tuning": ("TuningPath",),
     "registry.sources": ("use_plugins",),
     "report.html.result_page": ("write_plots",),
+    "selection.base": (
+        "AttributeEvaluator",
+        "Candidates",
+        "Evaluator",
+        "Found",
+        "Scorer",
+        "Search",
+        "SubsetEvaluator",
+    ),
+    "selection.result": ("Selection",),
+    "selection.run": ("search_for", "select_attributes"),
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names}
 
@@ -195,6 +206,16 @@ if TYPE_CHECKING:
     from arfflin.linear.tuning import TuningPath as TuningPath
     from arfflin.registry.sources import use_plugins as use_plugins
     from arfflin.report.html.result_page import write_plots as write_plots
+    from arfflin.selection.base import AttributeEvaluator as AttributeEvaluator
+    from arfflin.selection.base import Candidates as Candidates
+    from arfflin.selection.base import Evaluator as Evaluator
+    from arfflin.selection.base import Found as Found
+    from arfflin.selection.base import Scorer as Scorer
+    from arfflin.selection.base import Search as Search
+    from arfflin.selection.base import SubsetEvaluator as SubsetEvaluator
+    from arfflin.selection.result import Selection as Selection
+    from arfflin.selection.run import search_for as search_for
+    from arfflin.selection.run import select_attributes as select_attributes
 else:
     __all__ = sorted(_HOMES.keys() - {"filter"})  # A star import must not hide the built-in.
 

@@ -15,13 +15,11 @@ import pytest
 from hypothesis import HealthCheck, settings
 from support import ROOT, wait_for
 
-from arfflin import Measure, Resampling
+from arfflin.cli.listing import KINDS
 from arfflin.cli.main import main
-from arfflin.core.filter import Filter
-from arfflin.core.learner import Learner
 from arfflin.registry.sources import sources
 
-REGISTRIES = [kind.registry for kind in (Learner, Filter, Measure, Resampling)]
+REGISTRIES = [kind.registry for kind in KINDS.values()]
 
 settings.register_profile(
     "quick",

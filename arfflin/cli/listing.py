@@ -13,10 +13,13 @@ from arfflin.core.filter import Filter
 from arfflin.core.learner import Learner
 from arfflin.core.measure import Measure
 from arfflin.core.resampling import Resampling
+from arfflin.selection.base import Evaluator, Search
 
 KINDS: dict[str, type[Component]] = {
     "learners": Learner,
     "filters": Filter,
+    "evaluators": Evaluator,
+    "searchers": Search,
     "measures": Measure,
     "resamplings": Resampling,
 }

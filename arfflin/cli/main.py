@@ -23,6 +23,8 @@ COMMANDS = {
     "filter": "Apply a filter to a file.",
     "filters": "List the filters, or show one's options.",
     "select": "Rank attributes, or choose a subset of them.",
+    "evaluators": "List the evaluators of attributes, or show one's options.",
+    "searchers": "List the searches among attributes, or show one's options.",
     "measures": "List the measures.",
     "resamplings": "List the ways to resample, or show one's options.",
     "plugin": "Start a plugin, or check one.",
@@ -30,7 +32,7 @@ COMMANDS = {
     "convert": "Convert between ARFF, CSV and Parquet.",
 }
 """Each is the function `command` of a module, which is imported only when it is run."""
-LISTINGS = ("learners", "filters", "measures", "resamplings")
+LISTINGS = ("learners", "filters", "evaluators", "searchers", "measures", "resamplings")
 """These share the module `listing`. Every other command has a module of its own name."""
 
 

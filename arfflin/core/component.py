@@ -129,6 +129,8 @@ def parse_flags(kind: type[Component], words: Sequence[str]) -> dict[str, Any]:
     _refuse_unknown(kind, _take_parameters(kind, rest, values))
     if passed_on := others[end + 1 :]:
         inner = _inner_option(kind)
+        if inner and isinstance(inner.default, str):
+            values.setdefault(inner.name, inner.default)
         if inner is None or inner.name not in values:
             raise UsageError(
                 f"the options after -- are for the learner after -W, and {kind.__name__} "
@@ -197,11 +199,15 @@ def flags_of(component: Component, defaults: bool = False, omit: Collection[str]
             tail = [flag, type(value).__name__, *(["--", *passed_on] if passed_on else [])]
         else:
             for item in value if spec.repeats else [value]:
-                words += [
-                    flag,
-                    _command_line(item, inherited) if spec.nests else format_option(item),
-                ]
+                text = _nested_text(item, defaults, inherited) if spec.nests else None
+                words += [flag, text or format_option(item)]
     return words + tail
+
+
+def _nested_text(component: Component, defaults: bool, omit: Collection[str]) -> str:
+    """Weka spells out the parts that no command runs, such as a search, in a relation's name."""
+    is_spelt_out = defaults and component.weka_name and not component.registry.command
+    return weka_text(component) if is_spelt_out else _command_line(component, omit)
 
 
 def _command_line(component: Component, omit: Collection[str]) -> str:

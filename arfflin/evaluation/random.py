@@ -25,6 +25,19 @@ class JavaRandom:
         states = _SCALES[:count] * np.uint64(self._state) + _OFFSETS[:count]
         return states.view(np.int64) & MASK
 
+    @property
+    def seed(self) -> int:
+        """The seed of a generator that would give the numbers that this one gives next."""
+        return self._state ^ MULTIPLIER
+
+    def integers(self, count: int) -> NDArray[np.int64]:
+        """Return the next `count` signed numbers of 32 bits, as `nextInt()` does."""
+        states = np.empty(count, dtype=np.int64)
+        for start in range(0, count, BATCH):
+            states[start : start + BATCH] = batch = self._next_states(min(BATCH, count - start))
+            self._state = int(batch[-1])
+        return (states >> 16).astype(np.int32).astype(np.int64)
+
     def uniform(self) -> float:
         """Return the next number in [0, 1), as `nextDouble` does."""
         high, low = self._next_states(2).tolist()

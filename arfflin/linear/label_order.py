@@ -1,5 +1,7 @@
 """Weka's order of a nominal attribute's labels, ties included."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from arfflin.common.arrays import Floats
@@ -13,7 +15,7 @@ def order_by_mean(sums: Floats, weights: Floats) -> list[int]:
     """
     overall = sums.sum() / weights.sum() if weights.any() else 0.0
     means = np.divide(sums, weights, out=np.full(len(sums), overall), where=weights > 0)
-    return _quicksort(_ranks(means))
+    return quicksort_order(_ranks(means))
 
 
 def _ranks(means: Floats) -> list[int]:
@@ -26,12 +28,12 @@ def _ranks(means: Floats) -> list[int]:
     return ranks.tolist()
 
 
-def _quicksort(keys: list[int]) -> list[int]:
-    """Return the indices that sort `keys`, which are sorted in place too.
+def quicksort_order(values: Sequence[float]) -> list[int]:
+    """Return the indices that sort `values`, as Weka does.
 
-    This median-of-three quicksort is not stable, and its order of ties decides the model's columns.
+    This median-of-three quicksort is not stable, and its order of ties decides a model's columns.
     """
-    order = list(range(len(keys)))
+    keys, order = list(values), list(range(len(values)))
 
     def swap(a: int, b: int) -> None:
         order[a], order[b] = order[b], order[a]
@@ -61,7 +63,7 @@ def _quicksort(keys: list[int]) -> list[int]:
     return order
 
 
-def _advance(keys: list[int], left: int, right: int, pivot: int) -> tuple[int, int]:
+def _advance(keys: list[float], left: int, right: int, pivot: float) -> tuple[int, int]:
     """Move both indices inward, to the next keys that are not strictly on their side of `pivot`."""
     left, right = left + 1, right - 1
     while keys[left] < pivot:

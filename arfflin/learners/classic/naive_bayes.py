@@ -4,8 +4,20 @@ from typing import Any, Self
 
 import numpy as np
 
-from arfflin import Dataset, Floats, Learner, Model, format_number, register
-from arfflin.learners.helpers.likelihoods import FLOOR, Likelihood, Likelihoods
+from arfflin import (
+    Dataset,
+    Filter,
+    Floats,
+    Learner,
+    Model,
+    Transform,
+    UsageError,
+    format_number,
+    option,
+    register,
+)
+from arfflin.learners.helpers.kernels import Kernels
+from arfflin.learners.helpers.likelihoods import FLOOR, Gaussian, Likelihood, Likelihoods
 
 WIDE = 200
 """Sparse data with more predictors than this is scored through its stored cells."""
@@ -20,59 +32,67 @@ class BayesModel(Model):
         priors: The Laplace-smoothed class probabilities, of shape (classes,).
         likelihoods: The distribution of each predictor.
         as_weka: Whether a probability that once rounds to 0 stays so, even in wide, sparse data.
+        bins: What turns numbers into labels first, if anything does.
     """
 
     labels: tuple[str, ...]
     priors: np.ndarray
-    likelihoods: Likelihoods
+    likelihoods: Likelihoods | tuple[Likelihood, ...]
     as_weka: bool = False
+    bins: Transform | None = None
 
     def to_stored(self) -> dict[str, Any]:
         """Return the fields of a model file, which has a record for each predictor."""
-        fields = {"labels": self.labels, "priors": self.priors, "likelihoods": (*self.likelihoods,)}
+        fields: dict[str, Any] = {"labels": self.labels, "priors": self.priors}
+        fields["likelihoods"] = (*self.likelihoods,)
+        fields |= {"bins": self.bins} if self.bins else {}
         return fields | ({"as_weka": True} if self.as_weka else {})
 
     @classmethod
     def from_stored(cls, fields: dict[str, Any]) -> Self:
         """Build the model from the records of its predictors."""
+        if any(isinstance(part, Kernels) for part in fields["likelihoods"]):
+            return super().from_stored(fields)
         likelihoods = Likelihoods.of(fields["likelihoods"], len(fields["labels"]))
         return super().from_stored(fields | {"likelihoods": likelihoods})
 
     def predict(self, data: Dataset) -> np.ndarray:
         """Return the posterior probabilities for `data`, of shape (rows, classes)."""
-        if data.is_sparse and len(self.likelihoods) > WIDE and not self.as_weka:
-            products = self._sparse_products(data)
-        elif len(self.likelihoods) > WIDE and len(data) * len(self.labels) < CACHED_CELLS / 20:
-            products = self._short_products(data)
+        data, parts = self.bins.apply(data) if self.bins else data, self.likelihoods
+        wide = parts if isinstance(parts, Likelihoods) and len(parts) > WIDE else None
+        if wide and data.is_sparse and not self.as_weka:
+            products = self._sparse_products(data, wide)
+        elif wide and len(data) * len(self.labels) < CACHED_CELLS / 20:
+            products = self._short_products(data, wide)
         else:
             products = np.tile(self.priors[:, None], len(data))
             for likelihood, index in zip(self.likelihoods, data.predictor_places, strict=True):
                 _multiply(products, likelihood, data.column(index))
         return np.ascontiguousarray((products / products.sum(axis=0)).T)
 
-    def _short_products(self, data: Dataset) -> Floats:
+    def _short_products(self, data: Dataset, likelihoods: Likelihoods) -> Floats:
         """Return the products (classes, rows), from the likelihoods of many columns at once."""
         products, places = np.tile(self.priors[:, None], len(data)), data.predictor_places
         step = CACHED_CELLS // products.size
         for start in range(0, len(places), step):
             block = data.matrix(places[start : start + step]).T
             columns = np.repeat(start + np.arange(len(block)), len(data))
-            factors = np.array(list(self.likelihoods.factors(columns, block.ravel())))
+            factors = np.array(list(likelihoods.factors(columns, block.ravel())))
             for factor in factors.reshape(-1, *block.shape).transpose(1, 0, 2):
                 products *= factor
                 _rescale(products)
         return products
 
-    def _sparse_products(self, data: Dataset) -> Floats:
+    def _sparse_products(self, data: Dataset, likelihoods: Likelihoods) -> Floats:
         """Return numbers (classes, rows) in the ratios of the posteriors.
 
         The log likelihood of a row of zeros is corrected for each cell that is stored.
         """
-        cells, width = data.values[:, data.predictor_places], len(self.likelihoods)
+        cells, width = data.values[:, data.predictor_places], len(likelihoods)
         columns = np.r_[np.arange(width), np.repeat(np.arange(width), np.diff(cells.indptr))]
         values = np.r_[np.zeros(width), cells.data]
         logs = np.empty((len(self.labels), len(data)))
-        for label, terms in enumerate(map(np.log, self.likelihoods.factors(columns, values))):
+        for label, terms in enumerate(map(np.log, likelihoods.factors(columns, values))):
             changes = terms[width:] - terms[columns[width:]]
             logs[label] = terms[:width].sum() + np.bincount(cells.indices, changes, len(data))
         logs += np.log(self.priors)[:, None]
@@ -135,18 +155,35 @@ class NaiveBayes(Learner):
     weka_name = "weka.classifiers.bayes.NaiveBayes"
     targets = {"nominal"}
     handles = {"nominal", "missing", "weights", "attribute weights"}
-    unsupported_flags = {
-        "-K": "kernel densities",
-        "-D": "supervised discretisation",
-        "-O": "the old layout",
-    }
+    unsupported_flags = {"-O": "the old layout"}
+
+    kernels: bool = option("-K", "Give numbers a kernel density, not a normal one.", default=False)
+    discretize: bool = option("-D", "Cut numbers into intervals by the class.", default=False)
+
+    def validate(self) -> None:
+        """Refuse two ways of treating numbers at once."""
+        if self.kernels and self.discretize:
+            raise UsageError("NaiveBayes takes either -K or -D, not both")
 
     def fit(self, data: Dataset) -> BayesModel:
         """Return the priors and each predictor's distribution, estimated from `data`."""
         sizes = 1 + np.bincount(data.y, data.weights, len(data.target.labels))
+        bins = None
+        if self.discretize:
+            bins = Filter.from_spec("arfflin.SupervisedDiscretize").fit(data)
+            data = bins.apply(data)
+        likelihoods = Likelihoods.learn(data)
         return BayesModel(
             labels=data.target.labels,
             priors=sizes / sizes.sum(),
-            likelihoods=Likelihoods.learn(data),
+            likelihoods=_with_kernels(data, likelihoods) if self.kernels else likelihoods,
             as_weka=self.as_weka,
+            bins=bins,
         )
+
+
+def _with_kernels(data: Dataset, likelihoods: Likelihoods) -> tuple[Likelihood, ...]:
+    return tuple(
+        Kernels.learn(data, index, part.precision) if isinstance(part, Gaussian) else part
+        for index, part in zip(data.predictor_places, likelihoods, strict=True)
+    )

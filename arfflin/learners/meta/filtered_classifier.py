@@ -123,11 +123,12 @@ class FilteredClassifier(MetaLearner):
     ignored_flags = {"-S": 1, "-doNotCheckForModifiedClassAttribute": 0}
 
     filters: tuple[Filter, ...] = option(
-        "-F", 'a filter with its options, as in -F "Remove -R 1"; may repeat.', metavar="FILTER"
+        "-F",
+        'a filter with its options, as in -F "Remove -R 1"; may repeat.',
+        default=("SupervisedDiscretize",),
+        metavar="FILTER",
     )
-    base: Learner = option(
-        "-W", "the learner (Weka's default, J48, is not here).", metavar="LEARNER"
-    )
+    base: Learner = option("-W", "the learner.", default="J48", metavar="LEARNER")
 
     def fit(self, data: Dataset) -> FilteredModel:
         """Fit the filters on `data` and the learner on their output, and return both."""

@@ -1,0 +1,1 @@
+"""Attribute selection: evaluators that score columns, and searches that choose among them."""

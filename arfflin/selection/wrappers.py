@@ -1,0 +1,126 @@
+"""The evaluators that score predictors by cross-validating a learner on them."""
+
+from functools import partial
+
+import numpy as np
+
+from arfflin.common.arrays import Floats
+from arfflin.common.options import option
+from arfflin.core.capabilities import require_target
+from arfflin.core.component import weka_words
+from arfflin.core.learner import Learner
+from arfflin.core.measure import Measure, apply_measure, require_measurable
+from arfflin.core.register import register
+from arfflin.core.resampling import Splits
+from arfflin.data.dataset import Dataset
+from arfflin.evaluation.random import JavaRandom
+from arfflin.evaluation.resample import Resampler
+from arfflin.evaluation.resamplings import CrossValidation
+from arfflin.selection.base import (
+    WEKA_PACKAGE,
+    AttributeEvaluator,
+    CachedScorer,
+    Scorer,
+    SubsetEvaluator,
+)
+
+MOST_REPEATS = 5
+_MEASURES = {
+    "ACC": ("accuracy", "classification accuracy"),
+    "RMSE": ("rmse", "RMSE"),
+    "MAE": ("mae", "MAE"),
+    "F-MEAS": ("weighted_f_measure", "F-measure "),
+    "AUC": ("weighted_roc_area", "area under the ROC curve "),
+    "AUPRC": ("weighted_prc_area", "area under the precision-recall curve "),
+    "CORR-COEFF": ("correlation", "correlation coefficient"),
+}
+"""By Weka's name, our measure and its words in the report."""
+
+
+@register
+class OneRAttributeEval(AttributeEvaluator):
+    """The percentage of rows that a rule on this predictor alone gets right."""
+
+    weka_name = WEKA_PACKAGE + "OneRAttributeEval"
+    targets = {"nominal"}
+    takes_unlabelled = True
+
+    on_training: bool = option("-D", "Score on the training rows, not by folds.", default=False)
+    inner_seed: int = option("-S", "The seed of the folds.", default=1)
+    inner_folds: int = option("-F", "The number of folds.", default=10, minimum=2)
+    bucket_size: int = option("-B", "OneR's least rows in an interval.", default=6, minimum=1)
+
+    def merits(self, data: Dataset) -> Floats:
+        options = {"bucket_size": self.bucket_size, "keep_identifiers": True}
+        rule = Learner.from_spec({"name": "arfflin.OneR", "as_weka": self.as_weka, **options})
+        columns = (data.select([index, data.class_index]) for index in data.predictor_places)
+        if self.on_training:
+            weights = data.weights * (data.y >= 0)
+            wrong = (rule.fit(part).predict(part).argmax(axis=1) != data.y for part in columns)
+            errors = [weights @ rows / weights.sum() for rows in wrong]
+        else:
+            splits = CrossValidation(folds=self.inner_folds).split(data, self.inner_seed)
+            measure = Measure.from_spec("arfflin.error_rate")
+            errors = [apply_measure(measure, Resampler(c, splits).predict(rule)) for c in columns]
+        return (1 - np.array(errors)) * 100
+
+    def describe(self, data: Dataset) -> str:
+        way = f"{self.inner_folds} fold cross validation for evaluating attributes"
+        way = "training data for evaluation of attributes" if self.on_training else way
+        bucket = f"Minimum bucket size for OneR: {self.bucket_size}"
+        return f"\tOneR feature evaluator.\n\n\tUsing {way}.\n\t{bucket}\n"
+
+
+@register
+class WrapperSubsetEval(SubsetEvaluator):
+    """How well a learner does with these predictors, by cross-validation."""
+
+    weka_name = WEKA_PACKAGE + "WrapperSubsetEval"
+    takes_unlabelled = True
+    unsupported_flags = {"-IRclass": "the measure of one class"}
+
+    base: Learner = option("-B", "The learner.", default="arfflin.ZeroR", metavar="LEARNER")
+    inner_folds: int = option("-F", "The number of folds.", default=5, minimum=2)
+    threshold: float = option(
+        "-T", "Repeat the folds while the scores vary by this part of their mean.", default=0.01
+    )
+    inner_seed: int = option("-R", "The seed of the folds.", default=1)
+    measure: str = option(
+        "-E", f"A measure's name, or one of {', '.join(_MEASURES)}.", default="DEFAULT"
+    )
+
+    def _measure(self, data: Dataset) -> tuple[str, str]:
+        usual = "ACC" if data.target.is_nominal else "RMSE"
+        name = usual if self.measure.upper() == "DEFAULT" else self.measure.upper()
+        return _MEASURES.get(name, (self.measure, self.measure))
+
+    def scorer(self, data: Dataset) -> Scorer:
+        require_target(type(self.base).__name__, self.base.targets, data)
+        measure = Measure.from_spec(self._measure(data)[0])
+        require_measurable(measure, data.target)
+        repeats, random = [], JavaRandom(self.inner_seed)
+        for _ in range(MOST_REPEATS if self.threshold >= 0 else 1):
+            repeats.append(CrossValidation(folds=self.inner_folds).split(data, random.seed))
+            # Each repeat draws on from where the shuffles of the last one ended.
+            for size in (len(data), *(len(data) - len(test) for test in repeats[-1].tests)):
+                random.below(np.arange(size, 1, -1))
+        return CachedScorer(data, partial(self._score, measure, repeats))
+
+    def _score(self, measure: Measure, repeats: list[Splits], data: Dataset) -> float:
+        learner = self.base if data.predictors else Learner.from_spec("arfflin.ZeroR")
+        scores = []
+        for splits in repeats:
+            scores.append(apply_measure(measure, Resampler(data, splits).predict(learner)))
+            if len(scores) > 1 and not np.std(scores) > self.threshold * abs(np.mean(scores)):
+                break
+        mean = float(np.nan_to_num(np.mean(scores)))
+        return mean if measure.higher_is_better else -mean
+
+    def describe(self, data: Dataset) -> str:
+        name, *flags = weka_words(self.base)
+        return (
+            f"\tWrapper Subset Evaluator\n\tLearning scheme: {name}\n"
+            f"\tScheme options: {''.join(flag + ' ' for flag in flags)}\n"
+            f"\tSubset evaluation: {self._measure(data)[1]}\n"
+            f"\tNumber of folds for accuracy estimation: {self.inner_folds}\n"
+        )
