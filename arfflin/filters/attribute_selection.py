@@ -32,7 +32,5 @@ class AttributeSelection(Filter):
         object.__setattr__(self, "search", search_for(self.evaluator, self.search))
 
     def fit(self, data: Dataset) -> Keep:
-        """Return the step that keeps the chosen columns, and any that the folds are made by."""
-        *chosen, target = select_attributes(self.evaluator, data, self.search).transform.indices
-        roles = [index for index, a in enumerate(data.attributes) if a.role and index not in chosen]
-        return Keep(indices=(*chosen, *roles, target))
+        """Return the step that keeps the chosen columns of `data`."""
+        return select_attributes(self.evaluator, data, self.search).transform

@@ -72,6 +72,17 @@ class Thresholds(Transform):
     labels: dict[int, tuple[tuple[str, ...], ...]]
     spread_weight: bool
 
+    @classmethod
+    def of(
+        cls, cuts: dict[int, Floats], precision: int, numbered: bool, spread_weight: bool = False
+    ) -> "Thresholds":
+        """Return the transform for these cuts, with labels as `interval_labels` makes them."""
+        labels = {
+            index: tuple(interval_labels(cut, precision, numbered) for cut in points[:, None])
+            for index, points in cuts.items()
+        }
+        return cls(cuts=cuts, labels=labels, spread_weight=spread_weight)
+
     def apply(self, data: Dataset) -> Dataset:
         """Return `data` with the new columns. A column without a cut becomes one of one label."""
         changes, taken = dict[int, list[tuple[Attribute, Floats]]](), set(data.names)
@@ -112,8 +123,9 @@ class Discretize(Filter):
     """Cuts each numeric column into intervals. A value on a cut goes to the lower one."""
 
     weka_name = WEKA_PACKAGE + "Discretize"
-    unsupported_flags = {"-O": "choosing the number of bins", "-D": "binary attributes"}
+    unsupported_flags = {"-O": "choosing the number of bins"}
 
+    binary: bool = option("-D", "Make a column of two labels for each cut.", default=False)
     bin_numbers: bool = option("-Y", "Name the bins by number, not by range.", default=False)
     equal_frequency: bool = option("-F", "Bins of equal weight, not equal width.", default=False)
     invert: bool = invert_option()
@@ -126,10 +138,12 @@ class Discretize(Filter):
         "-precision", "Decimals in the labels.", default=6, minimum=0, maximum=340
     )
 
-    def fit(self, data: Dataset) -> Bins:
+    def fit(self, data: Dataset) -> Transform:
         """Return the bins of each selected numeric column of `data`."""
         indices = select_predictors(data, self)
         cuts = {index: self._cuts(*non_missing(data, index)) for index in indices}
+        if self.binary:
+            return Thresholds.of(cuts, self.precision, self.bin_numbers)
         labels = {i: interval_labels(cuts[i], self.precision, self.bin_numbers) for i in indices}
         for index, names in labels.items():
             if len(set(names)) < len(names):

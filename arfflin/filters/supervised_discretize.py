@@ -50,10 +50,9 @@ class SupervisedDiscretize(Filter):
             as_weka=self.as_weka,
         )
         cuts = dict(zip(indices, found, strict=True))
-        if not self.binary:
-            return Bins(cuts=cuts, labels={index: self._labels(cuts[index]) for index in indices})
-        pairs = {index: tuple(map(self._labels, cuts[index][:, None])) for index in indices}
-        return Thresholds(cuts=cuts, labels=pairs, spread_weight=self.spread_weight)
+        if self.binary:
+            return Thresholds.of(cuts, self.precision, self.bin_numbers, self.spread_weight)
+        return Bins(cuts=cuts, labels={index: self._labels(cuts[index]) for index in indices})
 
     def _labels(self, cuts: Floats) -> tuple[str, ...]:
         """Return the bins' labels, with further decimals if two would be the same."""

@@ -30,7 +30,7 @@ class Scorer:
         raise NotImplementedError
 
     def neighbours(self, subset: Sequence[int], changes: Integers) -> Floats:
-        """Return the merits (changes,) of `subset` with each of `changes` added, or else removed."""
+        """Return the merits (changes,) of `subset` with each of `changes` added or removed."""
         return np.array([self.merit(sorted({*subset} ^ {change})) for change in changes.tolist()])
 
     def complete(self, subset: Sequence[int]) -> list[int]:

@@ -31,7 +31,7 @@ class _CfsScorer(Scorer):
     def __init__(
         self, relevance: Floats, scales: Floats, row: Callable[[int], Floats], completes: bool
     ) -> None:
-        """`relevance` is the predictors' correlation with the class, and `row` gives that with one."""
+        """`relevance` has the correlations with the class, and `row` those with a predictor."""
         self._relevance, self._scales = relevance.astype(np.float32).astype(float), scales
         self._compute_row, self._completes = row, completes
         self._row = cache(self._rounded_row)

@@ -8,6 +8,7 @@ from arfflin.common.options import option
 from arfflin.core.register import register
 from arfflin.data.dataset import MAX_DENSE_CELLS, Dataset
 from arfflin.evaluation.random import JavaRandom
+from arfflin.linear.label_order import quicksort_order
 from arfflin.selection.base import WEKA_PACKAGE, AttributeEvaluator
 from arfflin.selection.tables import ratio
 
@@ -44,7 +45,7 @@ class _Space:
         )
 
     def distances(self, rows: Integers) -> Floats:
-        """Return the sums (rows, all rows) over the predictors. A row is infinitely far from itself."""
+        """Return the sums (rows, all rows) over the predictors, or infinity to a row itself."""
         sums = np.zeros((len(rows), self.values.shape[1]))
         step = max(1, CELLS_AT_ONCE // sums.shape[1])
         for start in range(0, len(rows), step):
@@ -55,11 +56,12 @@ class _Space:
         return sums
 
 
-def _nearest(distances: Floats, count: int) -> Integers:
+def _nearest(distances: Floats, count: int, is_ranked: bool) -> Integers:
     """Return the `count` nearest of each row of `distances`, the nearest first.
 
     Among ties, these are the ones left by Weka's scan, in which a nearer candidate takes the place
-    of the first of the farthest so far. All rows make that scan together.
+    of the first of the farthest so far. All rows make that scan together. If `is_ranked`, tied
+    neighbours are also in Weka's order.
     """
     rows, count = np.arange(len(distances)), min(count, distances.shape[1])
     held = np.argsort(np.isinf(distances[:, : count + 1]), axis=1, kind="stable")[:, :count]
@@ -79,7 +81,12 @@ def _nearest(distances: Floats, count: int) -> Integers:
             owner, offset, worst = owner[wins], offset[wins], worst[wins]
             kept[owner, worst], held[owner, worst] = stretch[owner, offset], start + offset
         start *= 2
-    return np.take_along_axis(held, np.argsort(kept, axis=1, kind="stable"), axis=1)
+    order = np.argsort(kept, axis=1)
+    if is_ranked:
+        for row in np.flatnonzero((np.diff(np.sort(kept)) == 0).any(axis=1)):
+            others = np.flatnonzero(np.isfinite(kept[row]))
+            order[row, : len(others)] = others[quicksort_order(kept[row, others].tolist())]
+    return np.take_along_axis(held, order, axis=1)
 
 
 @register
@@ -122,7 +129,7 @@ class ReliefFAttributeEval(AttributeEvaluator):
         priors, sums = np.bincount(classes) / len(data), np.zeros((2, width))
         for label in np.flatnonzero(priors):
             members = np.flatnonzero(classes == label)
-            others = members[_nearest(distances[:, members], self.neighbours)]
+            others = members[_nearest(distances[:, members], self.neighbours, self.by_distance)]
             ranks = np.arange(others.shape[1]) / self.sigma * self.by_distance
             weights = np.exp(-(ranks**2)) * (others != rows[:, None])
             weights = ratio(weights, weights.sum(axis=1, keepdims=True))

@@ -24,6 +24,7 @@ class Selection:
         ranking: The merit of each ranked column by its index, in their order, or None.
         method: The report's lines on the search and the evaluator.
         folds, seed: The selection on each fold's training rows, if any, and the folds' seed.
+        carried: The columns that came marked as no predictors, such as the rows' group.
     """
 
     attributes: tuple[Attribute, ...]
@@ -34,6 +35,7 @@ class Selection:
     method: str
     folds: tuple["Selection", ...] = ()
     seed: int = 1
+    carried: tuple[int, ...] = ()
 
     @property
     def names(self) -> list[str]:
@@ -42,8 +44,8 @@ class Selection:
 
     @property
     def transform(self) -> Keep:
-        """The step that keeps the chosen columns, and after them the class."""
-        return Keep(indices=(*self.indices, self.class_index))
+        """The step that keeps the chosen columns, any carried ones, and the class."""
+        return Keep(indices=(*self.indices, *self.carried, self.class_index))
 
     def to_dict(self) -> dict[str, Any]:
         """Return plain values for JSON, in which columns are numbered from 1."""

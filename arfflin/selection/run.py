@@ -40,6 +40,10 @@ def select_attributes(
     """
     evaluator, data = Evaluator.from_spec(evaluator), as_dataset(data, target)
     search = search_for(evaluator, search)
+    marked = [i for i in data.predictor_places if data.attributes[i].is_identifier]
+    carried = tuple(
+        i for i in marked if data.attributes[i].role or not data.attributes[i].is_pooled
+    )
     with nullcontext(set[str]()) if is_collecting() else collect_departures() as reasons:
         data = _screened(evaluator, data)
         selection = _select(evaluator, search, data)
@@ -49,7 +53,7 @@ def select_attributes(
             selection = replace(selection, folds=each, seed=seed)
     for reason in sorted(reasons):
         note(f"{reason}; {AS_WEKA_HINT}")
-    return selection
+    return replace(selection, carried=carried)
 
 
 def search_for(evaluator: Evaluator, spec: Any = None) -> Search:

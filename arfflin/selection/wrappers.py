@@ -92,7 +92,9 @@ class WrapperSubsetEval(SubsetEvaluator):
     def _measure(self, data: Dataset) -> tuple[str, str]:
         usual = "ACC" if data.target.is_nominal else "RMSE"
         name = usual if self.measure.upper() == "DEFAULT" else self.measure.upper()
-        return _MEASURES.get(name, (self.measure, self.measure))
+        ours, words = _MEASURES.get(name, (self.measure, self.measure))
+        of_probabilities = data.target.is_nominal and name in ("RMSE", "MAE")
+        return ours, f"{words} (probability estimates)" if of_probabilities else words
 
     def scorer(self, data: Dataset) -> Scorer:
         require_target(type(self.base).__name__, self.base.targets, data)
@@ -111,7 +113,9 @@ class WrapperSubsetEval(SubsetEvaluator):
         scores = []
         for splits in repeats:
             scores.append(apply_measure(measure, Resampler(data, splits).predict(learner)))
-            if len(scores) > 1 and not np.std(scores) > self.threshold * abs(np.mean(scores)):
+            # As in Weka, the spread of an accuracy is measured against the error rate.
+            size = 1 - np.mean(scores) if str(measure) == "accuracy" else abs(np.mean(scores))
+            if len(scores) > 1 and not np.std(scores) > self.threshold * size:
                 break
         mean = float(np.nan_to_num(np.mean(scores)))
         return mean if measure.higher_is_better else -mean

@@ -108,12 +108,8 @@ class BayesModel(Model):
         priors = [f"({format_number(prior, 2)})" for prior in self.priors]
         widths = [each.cell_width(tables[each.attribute.name]) for each in likelihoods]
         width = 1 + max([*widths, *map(len, [*priors, *self.labels])])
-        names = [
-            *tables,
-            *(f"  {name}" for table in tables.values() for name in table),
-            "  weight sum",
-        ]
-        first = 2 + max(map(len, names))
+        names = [each.name_width(tables[each.attribute.name]) for each in likelihoods]
+        first = 2 + max([*names, *map(len, [*tables, "  weight sum"])])
 
         def line(name: str, row: Any, indent: int = 0) -> str:
             return name.ljust(first + indent) + "".join(cell.rjust(width) for cell in row)

@@ -33,7 +33,7 @@ class Kernels(Likelihood):
         for label in range(len(deviations)):
             rows = is_known & (data.y == label)
             steps, codes = np.unique(np.rint(column[rows] / precision), return_inverse=True)
-            centres.append(steps * precision)
+            centres.append(steps * precision + 0.0)  # That turns -0 into 0.
             weights.append(np.bincount(codes, data.weights[rows]).astype(float))
             if len(steps):
                 width = np.ptp(centres[-1]) / np.sqrt(weights[-1].sum())
@@ -48,15 +48,18 @@ class Kernels(Likelihood):
 
     def probabilities(self, column: np.ndarray) -> np.ndarray:
         """Return the mass of the step around each value, of shape (classes, rows)."""
-        values, codes = np.unique(column, return_inverse=True)
+        values, codes = np.unique(
+            np.rint(column / self.precision) * self.precision, return_inverse=True
+        )
         return np.array([self._masses(values, c) for c in range(len(self.centres))])[:, codes]
 
     def _masses(self, values: Floats, label: int) -> Floats:
         """All values add up their kernels together: first upwards, and then downwards."""
         centres, weights = self.centres[label], self.weights[label]
         half, deviation, total = self.precision / 2, self.deviations[label], weights.sum()
+        # Weka divides by the precision, except for a class without values. Only the ratio matters.
         if not len(centres):
-            return interval_masses(values, half, deviation)
+            return interval_masses(values, half, deviation) * min(self.precision, 1)
         sums, taken, nearest = (
             np.zeros(len(values)),
             np.zeros(len(values)),
@@ -72,7 +75,11 @@ class Kernels(Likelihood):
                 goes_on = masses * (total - taken[rows]) >= sums[rows] * MOST_ERROR
                 goes_on &= masses > 0
                 rows, places = rows[goes_on], places[goes_on] + step
-        return np.asarray(sums / total)
+        return np.asarray(sums / (total * max(self.precision, 1)))
+
+    def name_width(self, table: dict[str, list[str]]) -> int:
+        """Return Weka's width for the rows' names, which here leaves out their indent."""
+        return max(map(len, table))
 
     def table(self) -> dict[str, list[str]]:
         """Return the number of kernels, their width, the precision and each kernel as cells."""
@@ -85,7 +92,7 @@ class Kernels(Likelihood):
             rows[f"K{number + 1}: mean (weight)"] = [
                 f"{format_number(centres[number], 4)} ({format_number(weights[number], 4)})"
                 if number < len(centres)
-                else "--"
+                else ("--" if len(centres) else "0")
                 for centres, weights in zip(self.centres, self.weights, strict=True)
             ]
         return rows

@@ -28,6 +28,10 @@ class Likelihood(Record):
         """Return the rows of the model's text by name, each with a cell for each class."""
         raise NotImplementedError
 
+    def name_width(self, table: dict[str, list[str]]) -> int:
+        """Return the width that the indented names of the rows of `table` need."""
+        return 2 + max(map(len, table))
+
     def cell_width(self, table: dict[str, list[str]]) -> int:
         """Return the width that the cells of `table` need."""
         return max(len(cell) for row in table.values() for cell in row)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from arfflin import (
+    DataError,
     Dataset,
     Evaluator,
     Keep,
@@ -71,7 +72,6 @@ class AttributeSelectedClassifier(MetaLearner):
 
     weka_name = "weka.classifiers.meta.AttributeSelectedClassifier"
     targets = {"numeric", "nominal"}
-    handles = MetaLearner.handles - {"identifiers", "string"}
 
     evaluator: Evaluator = option(
         "-E", "The evaluator, with its options.", default="CfsSubsetEval", metavar="EVALUATOR"
@@ -92,16 +92,24 @@ class AttributeSelectedClassifier(MetaLearner):
     def fit(self, data: Dataset) -> SelectedModel:
         """Select among the predictors of `data`, and fit the learner on those chosen."""
         selection = select_attributes(self.evaluator, data, self.search)
-        keep = selection.transform
-        suffix = f"-weka.filters.unsupervised.attribute.Remove-V-R{_ranges(keep.indices)}"
+        keep, shown = selection.transform, (*selection.indices, data.class_index)
+        suffix = f"-weka.filters.unsupervised.attribute.Remove-V-R{_ranges(shown)}"
         reduced = replace(keep.apply(data), relation=data.relation + suffix)
-        header = header_text(reduced.relation, reduced.attributes)
+        header = header_text(reduced.relation, [data.attributes[index] for index in shown])
         return SelectedModel(
             report=f"{selection}\n\nHeader of reduced data:\n{header}",
             names=tuple(selection.names),
             keep=keep,
-            model=self.base.fit(reduced) if selection.indices else fit_constant(reduced),
+            model=self._fit_base(reduced),
         )
+
+    def _fit_base(self, data: Dataset) -> Model:
+        try:
+            return self.base.fit(data)
+        except DataError:
+            if data.predictors:
+                raise
+            return fit_constant(data)  # Nothing was chosen, and this learner needs a predictor.
 
 
 def _ranges(indices: Sequence[int]) -> str:
