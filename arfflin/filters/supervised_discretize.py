@@ -19,6 +19,7 @@ class SupervisedDiscretize(Filter):
     """Cuts each numeric column where that tells the classes apart (Fayyad and Irani)."""
 
     weka_name = "weka.filters.supervised.attribute.Discretize"
+    targets = frozenset({"nominal"})
 
     binary: bool = option("-D", "Make a column of two labels for each cut.", default=False)
     bin_numbers: bool = option("-Y", "Name the bins by number, not by range.", default=False)

@@ -108,7 +108,8 @@ class CfsSubsetEval(SubsetEvaluator):
     def scorer(self, data: Dataset) -> Scorer:
         if data.target.is_number:
             table = Correlations(data, self.missing_separate)
-            relevance, scales = table.sizes(data.class_index)[:-1], table.deviations[:-1]
+            relevance, scales = table.sizes(data.class_index)[:-1], table.scales[:-1]
+            scales = ratio(scales, scales.max())  # Only their ratios count, and squares must fit.
             return _CfsScorer(
                 relevance, scales, lambda number: table.sizes(number)[:-1], self.locally_predictive
             )

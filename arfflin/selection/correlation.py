@@ -22,12 +22,14 @@ class Correlations:
         codes: The nominal columns.
         shares: The part of the weight that each of their slots has, of shape (slots,).
         deviations: Each column's standard deviation, pooled over its labels, of shape (columns,).
+            Those of extreme numbers are in other units; see `scales`.
     """
 
     def __init__(self, data: Dataset, separate: bool = False) -> None:
         is_nominal = np.array([attribute.is_nominal for attribute in data.attributes])
         self.numeric, self.nominal = np.flatnonzero(~is_nominal), np.flatnonzero(is_nominal)
         filled = FillMissing.learn(data).apply(data) if data.has_missing.any() else data
+        filled, self._units = _in_range(filled)
         self.codes = Codes(data if separate else filled, self.nominal.tolist(), {})
         self._weights, self._is_nominal = data.weights / data.weights.sum(), is_nominal
         self._filled, self._counts = filled, data.weights
@@ -39,6 +41,11 @@ class Correlations:
         self.deviations[self.nominal] = np.sqrt(
             self.codes.by_column(self.shares * self._label_spreads**2)
         )
+
+    @property
+    def scales(self) -> Floats:
+        """The deviations (columns,) in the data's own units."""
+        return self.deviations * self._units
 
     def _centre_numbers(self, data: Dataset) -> Floats:
         """Keep the numbers (columns, rows) with their means, and return their deviations."""
@@ -100,6 +107,18 @@ class Correlations:
         numbers, pairs, joint = self.with_labels(index)
         shares = self.shares[self.slots_of(index)]
         return self.pooled(abs(numbers) @ shares, (abs(pairs) * joint).sum(axis=1))
+
+
+def _in_range(data: Dataset) -> tuple[Dataset, Floats]:
+    """Return `data` with the columns rescaled whose squares would not fit, and each one's unit."""
+    ends = [data.values.min(axis=0), data.values.max(axis=0)]
+    sizes = abs(np.vstack([end.toarray() if data.is_sparse else end for end in ends])).max(axis=0)
+    is_extreme = (sizes > 1e100) | ((sizes > 0) & (sizes < 1e-100))
+    changes = {
+        index: [(data.attributes[index], data.column(index) / sizes[index])]
+        for index in np.flatnonzero(is_extreme).tolist()
+    }
+    return data.with_columns(changes), np.where(is_extreme, sizes, 1)
 
 
 @register

@@ -76,7 +76,7 @@ class Codes:
 
     def tables(self, other: Integers, size: int, weights: Floats) -> Floats:
         """Return the sums (slots, size) of `weights` by each column's label and by `other`."""
-        totals = np.bincount(other, weights, size)
+        totals = np.bincount(other, weights, size).astype(float)
         if self._is_sparse:
             return self._sparse_tables(other, totals, weights)
         tables = np.zeros((len(self.owners), size))
@@ -123,7 +123,8 @@ class Codes:
 
         Merits that tie but for rounding then rank as they do in Weka.
         """
-        return np.bincount(np.repeat(self.owners, values.shape[1]), values.ravel(), len(self.sizes))
+        owners = np.repeat(self.owners, values.shape[1])
+        return np.bincount(owners, values.ravel(), len(self.sizes)).astype(float)
 
 
 def label_sums(matrix: Any, labels: Integers, size: int, weights: Floats) -> Floats:

@@ -103,11 +103,11 @@ def test_diagnostics_and_intervals_reach_behind_filters(cli):
         ("-F 'Remove -R last' -W ZeroR", "changes or removes the class"),
         ("-F NumericToNominal -W ZeroR", "changes or removes the class"),
         (
-            "-F weka.filters.supervised.attribute.Discretize -W ZeroR",
+            "-F weka.filters.supervised.attribute.Standardize -W ZeroR",
             "lacks weka.filters.supervised",
         ),
         ("-F Normalise -W ZeroR", "did you mean 'Normalize'"),
-        ("-W ZeroR", "needs -F"),
+        ("-W ZeroR", "needs a nominal class"),
     ],
 )
 def test_mistakes(cli, flags, told):

@@ -113,7 +113,7 @@ def test_tuning_picks_the_value_with_the_least_inner_error(sweep):
         ("REPTree", "lacks Weka's REPTree; the nearest is CART"),
         ("weka.classifiers.functions.LibSVM", "the nearest is SVM"),
         ("weka.classifiers.functions.MLP", "another implementation"),
-        ("NaiveBayes -K", "-K (kernel densities) is not supported"),
+        ("NaiveBayes -O", "-O (the old layout) is not supported"),
         ("IBk -A weka.core.ManhattanDistance", "only Euclidean"),
         ("SimpleLinearRegression -c 1", "only numeric attributes"),
         ("CVParameterSelection -P 'K 1' -W OneR", "no option 'K'"),

@@ -63,10 +63,20 @@ def test_a_weight_counts_as_repeated_rows(evaluator, classes):
     assert merits(evaluator, weighted) == pytest.approx(merits(evaluator, repeated), rel=1e-6)
 
 
+@pytest.mark.parametrize("scale", [1e-200, 1e200])
+@pytest.mark.parametrize("evaluator", QUICK[-2:])
+def test_extreme_units_change_no_merit(evaluator, scale):
+    data = dataset("cpu.arff")
+    scaled = replace(data, values=data.values * scale)
+    assert merits(evaluator, scaled) == pytest.approx(merits(evaluator, data), rel=1e-6)
+
+
 def test_an_identifier_is_left_out_and_keeps_its_number(cli, write):
     write("d.csv", "id,x,c\n" + "".join(f"p{i},{i % 4},{'ab'[i % 4 > 1]}\n" for i in range(40)))
     outcome = cli("select InfoGainAttributeEval -i d.csv --format json")
-    assert json.loads(outcome.out)["ranking"] == [{"number": 2, "name": "x", "merit": 1.0}]
+    assert json.loads(outcome.out)["ranking"] == [
+        {"number": 2, "name": "x", "merit": pytest.approx(1)}
+    ]
     assert "identifier" in outcome.err
     assert " id\n" in cli("select InfoGainAttributeEval -i d.csv --keep-identifiers").out
     learner = "run AttributeSelectedClassifier -W NaiveBayes -t d.csv -d m.json"

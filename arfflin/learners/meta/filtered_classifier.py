@@ -130,6 +130,11 @@ class FilteredClassifier(MetaLearner):
     )
     base: Learner = option("-W", "the learner.", default="J48", metavar="LEARNER")
 
+    def target_kinds(self) -> list[str]:
+        """Return what the learner predicts, less any kind that a filter's `targets` lack."""
+        taken = [getattr(each, "targets", self.targets) for each in self.filters]
+        return [kind for kind in super().target_kinds() if all(kind in kinds for kinds in taken)]
+
     def fit(self, data: Dataset) -> FilteredModel:
         """Fit the filters on `data` and the learner on their output, and return both."""
         filters, filtered = fit_filters(self.filters, data)
