@@ -50,7 +50,9 @@ def command(given: list[str]) -> None:
             about = _help(named[:1], split_words(options.search or "")[:1])
         words.exit_with_help(USAGE, about)
     with plugins_in_use(words):
-        evaluator = Evaluator.from_spec([*named, *shared] if named else [])
+        if not named:
+            raise UsageError("name an evaluator, such as CfsSubsetEval; see `arfflin evaluators`")
+        evaluator = Evaluator.from_spec([*named, *shared])
         search = search_for(evaluator, options.search)
         if options.input is None:
             raise UsageError("the command needs -i, the file to select attributes from")

@@ -91,7 +91,10 @@ def _select(evaluator: Evaluator, search: Search, data: Dataset) -> Selection:
     name = type(evaluator).__name__
     places = tuple(i for i in data.predictor_places if not data.attributes[i].is_identifier)
     if not places:
-        raise DataError("there is no attribute to select besides the class", data.source)
+        cause = "there is no attribute to select besides the class and any identifiers"
+        if any(attribute.is_pooled for attribute in data.predictors):
+            cause += "; turn text into columns with StringToWordVector first"
+        raise DataError(cause, data.source)
     used = data.select([*places, data.class_index])
     capabilities.refuse_text(name, used)
     capabilities.require_finite(used)

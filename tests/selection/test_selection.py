@@ -128,6 +128,7 @@ def test_plugins_can_score_and_search():
         ("InfoGainAttributeEval -s BestFirst -i datasets/iris.arff", "use Ranker"),
         ("InfoGainAttributeEval -i datasets/cpu.arff", "use CorrelationAttributeEval"),
         ("InfoGainAttributeEval", "needs -i"),
+        ("-i datasets/iris.arff", "name an evaluator"),
     ],
 )
 def test_mistakes_get_a_remedy(cli, line, words):

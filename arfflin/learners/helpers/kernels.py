@@ -32,9 +32,8 @@ class Kernels(Likelihood):
         deviations = np.full(len(data.target.labels), precision / 6)
         for label in range(len(deviations)):
             rows = is_known & (data.y == label)
-            steps = np.rint(column[rows] / precision)
-            _, firsts, codes = np.unique(steps, return_index=True, return_inverse=True)
-            centres.append(steps[firsts] * precision)  # A 0 has its first sign, as in Weka.
+            steps, codes = np.unique(np.rint(column[rows] / precision), return_inverse=True)
+            centres.append(steps * precision + 0.0)  # That turns -0 into 0.
             weights.append(np.bincount(codes, data.weights[rows]).astype(float))
             if len(steps):
                 width = np.ptp(centres[-1]) / np.sqrt(weights[-1].sum())
