@@ -82,7 +82,7 @@ def test_an_identifier_is_left_out_and_keeps_its_number(cli, write):
     learner = "run AttributeSelectedClassifier -W NaiveBayes -t d.csv -d m.json"
     assert "Selected attributes: 2 : 1" in cli(learner).out
     write("new.csv", "x\n3\n")
-    assert cli("predict m.json new.csv").status == 0
+    assert cli("predict -l m.json -T new.csv").status == 0
 
 
 def test_selecting_inside_folds_finds_nothing_in_noise():
