@@ -84,7 +84,7 @@ class _Fits:
             self._drop(fits, columns, *self._without(fits, columns))
 
     def eliminate_by_aic(self, plain: Floats, rows: Integers) -> None:
-        """Drop the weakest column as long as AIC improves, by the errors in the `plain` problems."""
+        """Drop the weakest column as long as that improves the AIC of the `plain` problems."""
         floors = ERROR_FLOOR * np.square(plain[:, :, -1]).sum(axis=1)
         full = np.maximum(_squared_errors(plain, self.coefficients), floors)
         df = rows - self.kept.sum(axis=1) - 1

@@ -84,11 +84,11 @@ class ClassificationViaRegression(MetaLearner):
 
     weka_name = "weka.classifiers.meta.ClassificationViaRegression"
     targets = {"nominal"}
-    example = "-W LinearRegression"
 
     base: Learner = option(
         "-W",
-        "the regression learner, as in -W LinearRegression (Weka's default, M5P, is not here).",
+        "The regression learner, as in -W LinearRegression.",
+        default="M5P",
         metavar="LEARNER",
     )
 

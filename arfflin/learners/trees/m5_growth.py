@@ -37,11 +37,13 @@ class Growth:
     levels: list[Integers]
 
 
-def grow(columns: Floats, y: Floats, least_rows: float, tolerances: Floats) -> Growth:
+def grow(
+    columns: Floats, y: Floats, weights: Floats | None, least_rows: float, tolerances: Floats
+) -> Growth:
     """Return the tree of the class `y` (rows,) on `columns` (p, rows), which have no gaps.
 
     A node needs `least_rows` to be split. No threshold lies between two values that differ by less
-    than their column's entry in `tolerances` (p,).
+    than their column's entry in `tolerances` (p,). Any `weights` (rows,) act on the gains.
     """
     # The last row of `order` is for no column, and keeps each node's rows in their given order.
     order = np.vstack([np.argsort(columns, axis=1), np.arange(len(y))])
@@ -50,12 +52,15 @@ def grow(columns: Floats, y: Floats, least_rows: float, tolerances: Floats) -> G
     parts, levels = [], []
     is_open = (sizes >= max(least_rows, 4)) & (len(columns) > 0)
     while is_open.any():
-        feature, threshold, left_sizes = _Level(order, y, sizes[is_open]).best(columns, tolerances)
+        search = _Level(order, y, weights, sizes[is_open])
+        feature, threshold, left_sizes = search.best(columns, tolerances)
         found = feature >= 0
         splits = np.flatnonzero(is_open)[found]
         level = _leaves(starts, sizes)
         children = count + np.arange(2 * len(splits)).reshape(2, -1)
-        for array, values in zip(level, (feature[found], threshold[found], *children), strict=False):
+        for array, values in zip(
+            level, (feature[found], threshold[found], *children), strict=False
+        ):
             array[splits] = values
         parts.append(level)
         levels.append(count - len(sizes) + splits)
@@ -110,20 +115,20 @@ def _partition(order: Integers, sides: np.ndarray) -> Integers:
 class _Level:
     """The nodes that may be split. In each line of `order`, they are runs of the given `sizes`."""
 
-    def __init__(self, order: Integers, y: Floats, sizes: Integers) -> None:
+    def __init__(self, order: Integers, y: Floats, weights: Floats | None, sizes: Integers) -> None:
         self.order, self.sizes, self.begins = order[:-1], sizes, _begins(sizes)
         self.node = np.arange(len(sizes)).repeat(sizes)
         rows, counts = order[-1], sizes[self.node]
         # Less a value of its own node, a class keeps its digits, and whole numbers stay exact.
         own = y[rows] - y[rows[self.begins]][self.node]
-        self.y = np.zeros(len(y))
+        self.y, self.weights = np.zeros(len(y)), weights
         self.y[rows] = own
-        self.sums = np.add.reduceat([own, own * own], self.begins, axis=1)
+        mass = np.ones(len(rows)) if weights is None else weights[rows]
+        self.totals = np.add.reduceat([mass, mass * own, mass * own * own], self.begins, axis=1)
         self.left = np.arange(1.0, len(rows) + 1) - self.begins[self.node]
-        self.right = counts - self.left
         # Each side has over a fifth of the rows, which also bounds the depth.
-        self.is_allowed = np.minimum(self.left, self.right) > np.maximum(counts // 5, 1)
-        self.spread = self._spread(sizes, *self.sums, 0)
+        self.is_allowed = np.minimum(self.left, counts - self.left) > np.maximum(counts // 5, 1)
+        self.spread = _spread(*self.totals, noise=0)
 
     def best(self, columns: Floats, tolerances: Floats) -> tuple[Integers, Floats, Integers]:
         """Return each node's best column or else -1, its threshold, and the rows on the left."""
@@ -155,14 +160,18 @@ class _Level:
     def _gains(self, order: Integers, cuts: Integers) -> Floats:
         """Return the gains of cutting after the flat indices `cuts`, in the shape of `order`."""
         places = cuts % order.shape[1]
-        node, left, right = (array.take(places) for array in (self.node, self.left, self.right))
-        values = self.y.take(order)
-        squares = self._running(values * values, self.sums[1]).take(cuts)
-        sums = self._running(values, self.sums[0]).take(cuts)
-        total, total_squares, count = self.sums[0].take(node), self.sums[1].take(node), left + right
-        noise = 1e-13 * total_squares
-        found = self.spread.take(node) - left / count * self._spread(left, sums, squares, noise)
-        found -= right / count * self._spread(right, total - sums, total_squares - squares, noise)
+        node, values = self.node.take(places), self.y.take(order)
+        if self.weights is None:
+            left, weighted = self.left.take(places), values
+        else:
+            mass = self.weights.take(order)
+            weighted, left = mass * values, self._running(mass, self.totals[0]).take(cuts)
+        squares = self._running(weighted * values, self.totals[2]).take(cuts)
+        sums = self._running(weighted, self.totals[1]).take(cuts)
+        weight, total, total_squares = (totals.take(node) for totals in self.totals)
+        right, noise = weight - left, 1e-13 * total_squares
+        found = self.spread.take(node) - left / weight * _spread(left, sums, squares, noise)
+        found -= right / weight * _spread(right, total - sums, total_squares - squares, noise)
         gains = np.full(order.size, -np.inf)
         gains[cuts] = found
         return gains.reshape(order.shape)
@@ -175,9 +184,9 @@ class _Level:
         values[:, self.sizes[0] :] -= values[:, ends[:-1]].repeat(self.sizes[1:], axis=1)
         return values
 
-    @staticmethod
-    def _spread(count: np.ndarray, sums: Floats, squares: Floats, noise: Floats | int) -> Floats:
-        """Return the fifth root of the variance. It would magnify `noise`, which counts as 0."""
-        scatter = count * squares - sums * sums
-        scatter *= scatter > noise * count
-        return np.asarray((scatter / (count * count)) ** 0.2)
+
+def _spread(weight: Floats, sums: Floats, squares: Floats, noise: Floats | int) -> Floats:
+    """Return the fifth root of the variance. It would magnify `noise`, which counts as 0."""
+    scatter = np.abs(weight * squares - sums * sums)
+    scatter *= scatter > noise * weight
+    return np.asarray((scatter / np.maximum(weight * weight, 1e-300)) ** 0.2)

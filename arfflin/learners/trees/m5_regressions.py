@@ -55,7 +55,7 @@ def node_regressions(
 
     A leaf has its mean. The slopes are those of the `used` ones among `columns` (p, rows).
     """
-    means, tested = node_means(growth, y, weights), _tested_below(growth, used)
+    means, tested = node_means(growth, y, weights), tested_below(growth, used)
     table = np.vstack([np.ones(len(y)), columns[used], y]).T[growth.rows]
     centre = np.r_[0, table[:, 1:].mean(axis=0)]
     table -= centre
@@ -79,7 +79,7 @@ def node_regressions(
     return Regressions(equations, errors, means.weights)
 
 
-def _tested_below(growth: Growth, used: Integers) -> Mask:
+def tested_below(growth: Growth, used: Integers) -> Mask:
     """Return which of the `used` columns each subtree tests, of shape (nodes, used)."""
     tested = growth.feature[:, None] == used
     for nodes in reversed(growth.levels):
