@@ -14,6 +14,7 @@ from arfflin.core.learner import Learner
 from arfflin.core.model import Model
 from arfflin.data.dataset import Dataset
 from arfflin.estimators import storage
+from arfflin.estimators.cart import CartModel
 from arfflin.estimators.described_model import DescribedModel
 from arfflin.estimators.family_model import FamilyModel
 from arfflin.estimators.interruptible import interruptibly
@@ -42,8 +43,10 @@ class ScikitModel(DescribedModel):
             return interruptibly(self.estimator.predict, data.X)
         return probabilities
 
-    def as_arrays(self, family: str) -> FamilyModel:
+    def as_arrays(self, family: str) -> FamilyModel | CartModel:
         """Return this model as plain arrays, given the name of the built-in family that it is."""
+        if family == "CART" and self.estimator is not None:
+            return CartModel.of(**fields_of(self))
         return FamilyModel.of(family, **fields_of(self))
 
     def to_stored(self) -> dict[str, Any]:
@@ -81,6 +84,12 @@ class ScikitLearner(Learner):
     def describe(self, estimator: Any, data: Dataset) -> str:
         """Return the text of an estimator that was fitted on `data`."""
         return repr(estimator)
+
+    @staticmethod
+    def describe_tree(pipeline: Any, data: Dataset) -> str:
+        """Return the top of a decision tree behind a `StandardScaler`, in the units of `data`."""
+        classes = tuple(np.ravel(getattr(pipeline, "classes_", ())).tolist())
+        return CartModel.of(pipeline, description="", classes=classes).outline(data)
 
     def require(self, data: Dataset) -> None:
         """Raise an error if scikit-learn is lacking, or if `data` has no predictor."""

@@ -1,10 +1,12 @@
 """What the models of all scikit-learn estimators share."""
 
 from dataclasses import field
-from typing import Any
+from typing import Any, Self
 
+from arfflin.common.errors import DataError
 from arfflin.core.model import Model
-from arfflin.estimators.learned import learned_text
+from arfflin.data.dataset import Dataset
+from arfflin.estimators.learned import learned_text, times_unit
 
 
 class DescribedModel(Model):
@@ -16,6 +18,26 @@ class DescribedModel(Model):
     warnings: tuple[str, ...] = ()
     learned: dict[str, Any] = field(default_factory=dict)
     """The chosen parameters, coefficients and importances, where the estimator has any."""
+
+    def described_times(self, unit: float) -> Self:
+        """Return a copy that describes a class `unit` times the one that was fitted."""
+        return self.changed(
+            description=f"Fitted to the class divided by {unit!r}.\n\n{self.description}",
+            learned=times_unit(self.learned, unit),
+        )
+
+    def class_indices(self) -> tuple[int, ...]:
+        """Return `classes`, or raise `ValueError` unless they are indices in ascending order."""
+        indices = sorted({index for index in self.classes if type(index) is int and index >= 0})
+        if tuple(indices) != self.classes:
+            raise ValueError("the classes are not the indices of labels")
+        return self.classes
+
+    def require_fitting(self, data: Dataset, is_as_wide: bool) -> None:
+        """Raise `DataError` unless the model `is_as_wide` as `data`, and has its kind of class."""
+        labels = len(data.target.labels)
+        if not is_as_wide or bool(labels) != bool(self.classes) or self.classes[-1:] >= (labels,):
+            raise DataError("the model's arrays do not fit its attributes; fit the model again")
 
     def notes(self) -> list[str]:
         """Return the warnings that scikit-learn gave while fitting."""

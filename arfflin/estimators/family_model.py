@@ -6,12 +6,10 @@ from typing import Any, Self
 import numpy as np
 
 from arfflin.common.arrays import Floats, require_array
-from arfflin.common.errors import DataError
 from arfflin.common.records import Record
 from arfflin.data.dataset import Dataset
 from arfflin.estimators import predictors
 from arfflin.estimators.described_model import DescribedModel
-from arfflin.estimators.learned import times_unit
 from arfflin.estimators.trees import Trees
 from arfflin.storage.migrations.scikit_arrays import plain_fields
 
@@ -38,9 +36,7 @@ class FamilyModel(DescribedModel):
 
     def times(self, unit: float) -> Self:
         """Return the model of a numeric class that is `unit` times the one that was fitted."""
-        return self.changed(
-            description=f"Fitted to the class divided by {unit!r}.\n\n{self.description}",
-            learned=times_unit(self.learned, unit),
+        return self.described_times(unit).changed(
             target_mean=self.target_mean * unit,
             target_scale=self.target_scale * unit,
         )
@@ -48,9 +44,7 @@ class FamilyModel(DescribedModel):
     def predict(self, data: Dataset) -> Floats:
         """Return numbers of shape (rows,), or probabilities of shape (rows, labels)."""
         X, labels = data.X, len(data.target.labels)
-        is_as_wide = self.predictor is None or self.input_mean.shape == X.shape[1:]
-        if not is_as_wide or bool(labels) != bool(self.classes) or self.classes[-1:] >= (labels,):
-            raise DataError("the model's arrays do not fit its attributes; fit the model again")
+        self.require_fitting(data, self.predictor is None or self.input_mean.shape == X.shape[1:])
         if not labels:
             return self._outputs(X)[:, 0] * self.target_scale + self.target_mean
         probabilities = np.zeros((len(data), labels))
@@ -76,8 +70,8 @@ class FamilyModel(DescribedModel):
 
     def _validate(self) -> None:
         """Raise `ValueError` for values that no fit gives, since a file may hold anything."""
-        indices = sorted({index for index in self.classes if type(index) is int and index >= 0})
-        if tuple(indices) != self.classes or (self.predictor is None) != (len(indices) == 1):
+        indices = self.class_indices()
+        if (self.predictor is None) != (len(indices) == 1):
             raise ValueError("the classes do not fit the predictor")
         require_array(np.array([self.target_mean, self.target_scale]), "f", 2)
         if self.predictor is None:

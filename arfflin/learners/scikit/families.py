@@ -4,7 +4,6 @@ import sys
 from typing import Any, Literal
 
 from arfflin import Dataset, Model, ScikitLearner, option, register
-from arfflin.learners.scikit.tree_text import tree_text
 from arfflin.linear.numerics import binary_unit
 
 
@@ -118,7 +117,7 @@ class CART(_Family):
 
     def describe(self, estimator: Any, data: Dataset) -> str:
         """Return the tree as text, with its thresholds in the units of `data`."""
-        return f"{estimator[-1]!r}\n\n{tree_text(estimator[0], estimator[-1], data)}"
+        return f"{estimator[-1]!r}\n\n{self.describe_tree(estimator, data)}"
 
 
 @register

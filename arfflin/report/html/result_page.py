@@ -23,6 +23,7 @@ from arfflin.report.html.importance_picture import importance_picture
 from arfflin.report.html.path_pictures import path_pictures
 from arfflin.report.html.regression_pictures import regression_pictures
 from arfflin.report.html.templates import rendered
+from arfflin.report.html.tree_picture import tree_pictures
 from arfflin.report.text import TESTED, Contents, report
 
 MAX_REPORT_CHARACTERS = 300_000
@@ -55,10 +56,11 @@ class ResultPage:
         """The plots that suit the kind of class and the model."""
         result, importance = self.result, self.result.main.importance
         further = [importance_picture(importance)] if importance and importance.names else []
+        trees = tree_pictures(result.model)
         if result.data.target.is_nominal:
-            return [*classification_pictures(result, self._tested), *further]
+            return [*trees, *classification_pictures(result, self._tested), *further]
         pictures = regression_pictures(result, self._diagnostics, self._tested)
-        return [*pictures, *path_pictures(result), *further]
+        return [*trees, *pictures, *path_pictures(result), *further]
 
     def html(self, whole_page: bool = True) -> str:
         """Return the page's HTML, or only a fragment for a notebook unless `whole_page`."""

@@ -7,6 +7,7 @@ or start a new list if that version has been released.
 
 from collections.abc import Callable
 
+from arfflin.storage.migrations.cart_trees import store_cart_as_tree
 from arfflin.storage.migrations.documents import Document
 from arfflin.storage.migrations.former_plugins import adopt_former_plugins
 from arfflin.storage.migrations.scikit_families import store_plain_arrays
@@ -32,3 +33,4 @@ def upgrade(document: Document, has_plugin: Callable[[str], bool] = lambda _: Fa
         for step in _STEPS[version]:
             step(document)
         document["version"] = version + 1
+    store_cart_as_tree(document)  # Files of version 2 exist in both forms.

@@ -3,7 +3,15 @@
 from collections.abc import Iterator
 from typing import Any
 
+from arfflin.storage.values import stored
+
 Document = dict[str, Any]
+
+
+def stored_record(name: str, fields: dict[str, Any]) -> Document:
+    """Return the JSON of a built-in record. A field that is a dict is a record's JSON already."""
+    values = {key: v if isinstance(v, dict) else stored(v) for key, v in fields.items()}
+    return {"$type": f"arfflin.{name}"} | values
 
 
 def models(document: Document) -> Iterator[Document]:
