@@ -150,7 +150,8 @@ class _Level:
             order = self.order[block]
             values = columns[block].take(order + columns.shape[1] * np.arange(len(order))[:, None])
             is_cut: Mask = np.zeros(order.shape, dtype=bool)
-            np.greater(values[:, 1:], values[:, :-1] + tolerances[block, None], out=is_cut[:, :-1])
+            with np.errstate(over="ignore"):
+                np.greater_equal(np.diff(values), tolerances[block, None], out=is_cut[:, :-1])
             gains = self._gains(order, np.flatnonzero(is_cut & self.is_allowed))
             maxima = np.maximum.reduceat(gains, self.begins, axis=1)
             hits = np.flatnonzero(gains == maxima.repeat(self.sizes, axis=1))

@@ -28,6 +28,20 @@ class _TextView(TreeView):
         return [text.replace("> ", ">  ") for text in super().branch_texts(node)]
 
 
+class _DotView(TreeView):
+    """Weka's graph has no space before a threshold."""
+
+    def branch_texts(self, node: int) -> list[str]:
+        return [text.replace(" ", "") for text in super().branch_texts(node)]
+
+
+class _View(TreeView):
+    def dot(self, after_split: str = "") -> str:
+        """Return the graph in Weka's wording."""
+        view = _DotView(self.tree, self.leaf_text, self.name, self.format_threshold)
+        return view.dot(after_split)
+
+
 class ModelTree(Model):
     """A tree with a linear equation in each leaf.
 
@@ -106,7 +120,7 @@ class ModelTree(Model):
 
     def tree_view(self) -> TreeView:
         """Return the tree, whose leaves name their equations."""
-        return self._view(_GraphView, "LM ")
+        return self._view(_View, "LM ")
 
     def coefficients(self, node: int) -> dict[str, float]:
         """Return the slopes of a node's equation that are not 0, by the names of their terms."""
@@ -159,13 +173,3 @@ class ModelTree(Model):
         return "\n\n".join(
             [f"{self.title} tree:\n{smoothed}{tree}", *parts, f"Number of Rules : {len(parts)}"]
         )
-
-
-class _GraphView(TreeView):
-    """Weka's graph has no space before a threshold, nor after the name of a split."""
-
-    def branch_texts(self, node: int) -> list[str]:
-        return [text.replace(" ", "") for text in super().branch_texts(node)]
-
-    def dot(self, after_split: str = "") -> str:
-        return super().dot(after_split)

@@ -115,7 +115,7 @@ def _tolerances(columns: Floats, as_weka: bool) -> Floats:
     is_small = (halves > 0) & (halves < SMALL_RANGE / 2) & (not as_weka)
     if is_small.any():
         record_departure(SMALL_NUMBERS)
-    return np.where(is_small, TOLERANCE * halves, TOLERANCE)
+    return np.where(is_small, TOLERANCE * halves + np.spacing(0), TOLERANCE)
 
 
 def _misplace_slopes(models: Regressions, growth: Growth, data: Columns, as_weka: bool) -> None:

@@ -97,15 +97,24 @@ class _Drawing:
         own = dict(zip(map(id, splits), names, strict=True))
         conditions = {id(self.boxes[0]): ""}
         for split in splits:
-            nodes, texts = self.tree.children(split.node), self.view.branch_texts(split.node)
-            by_node = dict(zip(nodes, texts, strict=True))
-            texts = [by_node.get(box.node, "") for box in split.children]
+            texts = self._conditions(split)
             for index, box in enumerate(split.children):
                 conditions[id(box)] = _fitted(texts, self._room(box), 1)[index]
                 if not box.children:
                     text = self._end_text(box)
                     [own[id(box)]] = _fitted([text], self._room(box), 1 + self.is_downward)
         return [(conditions[id(box)], own[id(box)]) for box in self.boxes]
+
+    def _conditions(self, split: Box) -> list[str]:
+        """Return the condition of each box below `split`."""
+        nodes, texts = self.tree.children(split.node), self.view.branch_texts(split.node)
+        # Sideways, a bare "<= 5" could be read as a test of the box beneath it.
+        named = [f"{self.view.split_text(split.node)} {text}" for text in texts]
+        room = min(map(self._room, split.children))
+        if not self.is_downward and all(len(t) * _letter_width(t) <= room for t in named):
+            texts = named
+        by_node = dict(zip(nodes, texts, strict=True))
+        return [by_node.get(box.node, "") for box in split.children]
 
     def _end_text(self, box: Box) -> str:
         if box.branches:
@@ -125,7 +134,7 @@ class _Drawing:
                 f"Only {drawn} nodes in its largest branches are drawn, and dashed boxes stand "
                 "for the rest."
             )
-        parts.append("Above each box is the condition that leads to it.")
+        parts.append("Above each box is the outcome of the test before it.")
         if self.tree.weight[0]:
             parts.append("A thicker line carries more of the training rows.")
         if any("…" in text for pair in self._texts for text in pair):
