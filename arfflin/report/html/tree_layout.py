@@ -8,7 +8,7 @@ import numpy as np
 from arfflin.common.arrays import Integers
 from arfflin.core.tree import Tree
 
-MAX_ENDS, MAX_DEPTH = 30, 7
+MAX_ENDS, MAX_DEPTH = 30, 6
 """A drawing has at most so many boxes without children, and so many levels below the root."""
 MAX_BRANCHES = 8
 """In a tree that is too large to draw whole, a split shows at most so many of its branches."""

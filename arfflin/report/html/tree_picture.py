@@ -21,7 +21,6 @@ from arfflin.report.html.drawing import (
     Picture,
     label,
     short_labels,
-    wrapped,
 )
 from arfflin.report.html.tree_layout import Box, boxes_of
 
@@ -53,16 +52,19 @@ def _letter_width(text: str) -> float:
 
 
 def _fitted(texts: Sequence[str], inches: float, lines: int) -> list[str]:
-    """Return each of `texts` on so many `lines` of that width, cut so that they still differ."""
+    """Return each of `texts` on one or two `lines` of that width, cut so that they still differ."""
     widths = [max(int(inches / _letter_width(label(text, 200))), 6) for text in texts]
     short = {width: short_labels(texts, width * lines) for width in set(widths)}
-    fitted = []
-    for index, width in enumerate(widths):
-        text = short[width][index]
-        at_words = wrapped(text, width, lines)
-        is_whole = "".join(at_words.split()) == "".join(text.split())
-        fitted.append(at_words if is_whole else f"{text[:width]}\n{text[width:]}".strip())
-    return fitted
+    return [_broken(short[width][index], width) for index, width in enumerate(widths)]
+
+
+def _broken(text: str, width: int) -> str:
+    """Return `text`, which fits two lines of `width`, broken between words if it can be."""
+    if len(text) <= width:
+        return text
+    places = range(width, max(len(text) - width, 1) - 1, -1)
+    at = next((at for at in places if text[at - 1] in " _-=,./…" or text[at] == " "), width)
+    return f"{text[:at].rstrip()}\n{text[at:].lstrip()}"
 
 
 class _Drawing:
