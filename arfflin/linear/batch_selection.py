@@ -7,17 +7,21 @@ import numpy as np
 
 from arfflin.common.arrays import Floats, Integers, Mask
 from arfflin.linear.ridge import NULL_TOLERANCE
-from arfflin.linear.selection import COLLINEAR_LIMIT, ERROR_FLOOR
+from arfflin.linear.selection import COLLINEAR_LIMIT, ERROR_FLOOR, is_clearly_worse
+
+_PERFECT = 1e-6
+"""Standardised residuals with a smaller norm come from the ridge alone."""
 
 
 def select_each(
-    factors: Floats, unweighted: Floats | None, rows: Integers, ridge: float
-) -> tuple[Floats, Floats]:
-    """Return each problem's intercept and slopes (fits, 1 + p), and its squared error (fits,).
+    factors: Floats, unweighted: Floats | None, rows: Integers, ridge: float, may_keep: Mask
+) -> tuple[Floats, Floats, bool]:
+    """Return the equations (fits, 1 + p), their squared errors, and if any kept collinear columns.
 
     `factors`, of shape (fits, k, p + 2) with k > p, have the weighted cross-products of a column of
     ones, p columns and the response. `unweighted` has those without weights, if there are any, and
-    `rows` (fits,) counts the rows. The `ridge` must be above 0.
+    `rows` (fits,) counts the rows. The `ridge` must be above 0. The problems that `may_keep`
+    collinear columns, of shape (fits,), do so where dropping them clearly hurts.
     """
     ones = factors[:, :, :1]
     weights = np.square(ones).sum(axis=1, keepdims=True)
@@ -30,13 +34,36 @@ def select_each(
     scaled = plain = centred / deviations
     if unweighted is not None:
         plain = (unweighted[:, :, 1:] - unweighted[:, :, :1] * means) / deviations
-    fits = _Fits(scaled, varies[:, 0, :-1], ridge)
+    coefficients, has_kept = _selected(scaled, plain, varies[:, 0, :-1], rows, ridge, may_keep)
+    scale = np.where(varies[:, 0, -1:], deviations[:, 0, -1:], 0)
+    slopes = coefficients * scale / deviations[:, 0, :-1] + 0.0  # Not -0.
+    intercepts = means[:, 0, -1] - np.einsum("fp,fp->f", means[:, 0, :-1], slopes)
+    return np.column_stack([intercepts, slopes]), _squared_errors(centred, slopes), has_kept
+
+
+def _selected(
+    scaled: Floats, plain: Floats, varies: Mask, rows: Integers, ridge: float, may_keep: Mask
+) -> tuple[Floats, bool]:
+    """Return the coefficients (fits, p) of standardised problems, and if any kept collinear."""
+    fits = _Fits(scaled, varies, ridge)
+    full, full_df = fits.coefficients.copy(), rows - fits.ranks - 1
     fits.drop_collinear()
     fits.eliminate_by_aic(plain, rows)
-    scale = np.where(varies[:, 0, -1:], deviations[:, 0, -1:], 0)
-    slopes = fits.coefficients * scale / deviations[:, 0, :-1] + 0.0  # Not -0.
-    intercepts = means[:, 0, -1] - np.einsum("fp,fp->f", means[:, 0, :-1], slopes)
-    return np.column_stack([intercepts, slopes]), _squared_errors(centred, slopes)
+    doubted = np.flatnonzero(may_keep & (np.abs(full).max(axis=1) > COLLINEAR_LIMIT))
+    norms = (
+        np.sqrt(_squared_errors(scaled[doubted], c[doubted])) for c in (fits.coefficients, full)
+    )
+    df = rows - np.minimum(fits.kept.sum(axis=1), fits.ranks) - 1
+    hurt = [
+        i
+        for i, small, whole in zip(doubted.tolist(), *norms, strict=True)
+        if small > _PERFECT and is_clearly_worse(small, int(df[i]), whole, int(full_df[i]))
+    ]
+    if hurt:
+        again = _Fits(scaled[hurt], varies[hurt], ridge)
+        again.eliminate_by_aic(plain[hurt], rows[hurt])
+        fits.coefficients[hurt] = again.coefficients
+    return fits.coefficients, bool(hurt)
 
 
 def _squared_errors(problems: Floats, slopes: Floats) -> Floats:
@@ -59,7 +86,7 @@ class _Fits:
         singular[singular <= NULL_TOLERANCE * singular[:, :1]] = 0
         scales = np.sqrt(singular**2 + ridge)
         projections = singular / scales * np.einsum("fk,fkp->fp", problems[:, :, -1], u)
-        self.kept = kept.copy()
+        self.kept, self.ranks = kept.copy(), np.count_nonzero(singular, axis=1)
         self.cov_factors = vt.transpose(0, 2, 1) / scales[:, None] * kept[:, :, None]
         self.coefficients = np.einsum("fpq,fq->fp", self.cov_factors, projections)
 

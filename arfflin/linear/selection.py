@@ -201,11 +201,15 @@ def dropping_collinear_hurts(design: AnyDesign, selection: Selection, ridge: flo
         return False
     small = selection.solution.inference
     full = solve_ridge(design, np.flatnonzero(~design.is_constant), ridge).inference
-    small_df, full_df = small.residual_df, full.residual_df
-    if not full_df or small.is_perfect:
-        return False
-    if small.residual_norm / small_df <= HARMFUL_RATIO * full.residual_norm / full_df:
+    return not small.is_perfect and is_clearly_worse(
+        small.residual_norm, small.residual_df, full.residual_norm, full.residual_df
+    )
+
+
+def is_clearly_worse(small_norm: float, small_df: int, full_norm: float, full_df: int) -> bool:
+    """Compare two nested models by the norms of their residuals and their degrees of freedom."""
+    if not full_df or small_norm / small_df <= HARMFUL_RATIO * full_norm / full_df:
         return False
     extra_df = max(small_df - full_df, 1)
-    excess = small.residual_norm / full.residual_norm if full.residual_norm else np.inf
+    excess = small_norm / full_norm if full_norm else np.inf
     return f_tail((excess * excess - 1) * full_df / extra_df, extra_df, full_df) < HARMFUL_P

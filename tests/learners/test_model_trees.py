@@ -60,7 +60,10 @@ def test_each_split_has_the_greatest_gain(seed):
 def test_each_nodes_equation_is_linear_regressions(seed):
     (X, y), weights, used = bent(seed), weights_for(seed, 300), np.arange(4)
     growth = grow(X.T.copy(), y, None, 10, np.full(4, 1e-6))
-    models, tested = node_regressions(growth, X.T, used, y, weights), columns_below(growth, used)
+    models, tested = (
+        node_regressions(growth, X.T, used, y, weights, True),
+        columns_below(growth, used),
+    )
     for node in np.flatnonzero(growth.feature >= 0):
         rows = rows_of(growth, node)
         own = X[rows][:, tested[node]]
@@ -69,6 +72,16 @@ def test_each_nodes_equation_is_linear_regressions(seed):
         intercept, *slopes = models.equations[node]
         assert intercept + X[rows] @ slopes == pytest.approx(expected, abs=1e-6)
         assert models.errors[node] == pytest.approx(weights[rows] @ (y[rows] - expected) ** 2)
+
+
+@pytest.mark.parametrize("rows", [60, 600])
+def test_collinear_columns_stay_where_dropping_them_hurts(rows):
+    first, step, noise = np.random.default_rng(1).normal(size=(3, rows))
+    X, y = np.column_stack([first, first + step / 5]), step + noise / 10
+    model, data = fitted("M5P", X, y)
+    linear = arfflin.learner("LinearRegression").fit(data)
+    assert model.predict(data) == pytest.approx(linear.predict(data))
+    assert np.std(fitted("M5P --as-weka", X, y)[0].predict(data) - y) > 0.2
 
 
 def test_smoothing_mixes_in_the_parent_as_fifteen_rows():

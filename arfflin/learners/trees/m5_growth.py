@@ -49,7 +49,7 @@ def grow(
     order = np.vstack([np.argsort(columns, axis=1), np.arange(len(y))])
     rows, least_variance = np.arange(len(y)), LEAST_SPREAD**2 * y.var()
     starts, sizes, count = np.array([0]), np.array([len(y)]), 1
-    parts, levels = [], []
+    parts, levels = [], list[Integers]()
     is_open = (sizes >= max(least_rows, 4)) & (len(columns) > 0)
     while is_open.any():
         search = _Level(order, y, weights, sizes[is_open])
@@ -128,7 +128,7 @@ class _Level:
         self.left = np.arange(1.0, len(rows) + 1) - self.begins[self.node]
         # Each side has over a fifth of the rows, which also bounds the depth.
         self.is_allowed = np.minimum(self.left, counts - self.left) > np.maximum(counts // 5, 1)
-        self.spread = _spread(*self.totals, noise=0)
+        self.spread = _spread(self.totals[0], self.totals[1], self.totals[2], 0)
 
     def best(self, columns: Floats, tolerances: Floats) -> tuple[Integers, Floats, Integers]:
         """Return each node's best column or else -1, its threshold, and the rows on the left."""

@@ -82,7 +82,8 @@ class ModelTree(Model):
 
     def apply(self, data: Dataset) -> tuple[Integers, Floats]:
         """Return each row's leaf and its value there, both of shape (rows,)."""
-        columns, leaves = term_matrix(self.terms, data), np.zeros(len(data), dtype=np.intp)
+        columns = term_matrix(self.terms, data)
+        leaves: Integers = np.zeros(len(data), dtype=np.intp)
         if len(self.tree) > 1:
             table = Dataset("", self.attributes, columns, data.weights, None)
             leaves = self.tree.route(table).nodes

@@ -5,12 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from arfflin import Floats, Integers, Mask
+from arfflin import Floats, Integers, Mask, record_departure
 from arfflin.learners.linear.linear_regression import WEKA_RIDGE
 from arfflin.learners.trees.m5_growth import Growth
 from arfflin.linear.batch_selection import select_each
 from arfflin.linear.numerics import column_norms
 
+KEEPING_ROWS = 100
+"""Smaller nodes below the root drop collinear columns. Of thousands, some would pass by chance."""
+KEPT_COLLINEAR = "collinear attributes were kept in an equation, since dropping them clearly hurts"
 _BATCH_CELLS = 2**20
 
 
@@ -49,7 +52,7 @@ def node_means(growth: Growth, y: Floats, weights: Floats) -> Regressions:
 
 
 def node_regressions(
-    growth: Growth, columns: Floats, used: Integers, y: Floats, weights: Floats
+    growth: Growth, columns: Floats, used: Integers, y: Floats, weights: Floats, as_weka: bool
 ) -> Regressions:
     """Return each split's regression on the columns that are tested in its subtree.
 
@@ -69,9 +72,13 @@ def node_regressions(
         own = 1 + tested[nodes].nonzero()[1].reshape(len(nodes), -1)
         wanted = np.column_stack([np.zeros_like(nodes), own, np.full_like(nodes, len(used) + 1)])
         unweighted = plain.take(nodes, wanted) if plain else None
-        equations[nodes[:, None], wanted[:, :-1]], errors[nodes] = select_each(
-            summaries.take(nodes, wanted), unweighted, growth.size[nodes], WEKA_RIDGE
+        rows = growth.size[nodes]
+        may_keep = (rows >= min(KEEPING_ROWS, len(y))) & (not as_weka)
+        equations[nodes[:, None], wanted[:, :-1]], errors[nodes], has_kept = select_each(
+            summaries.take(nodes, wanted), unweighted, rows, WEKA_RIDGE, may_keep
         )
+        if has_kept:
+            record_departure(KEPT_COLLINEAR)
     equations /= units[:-1]
     equations[:, 0] += centre[-1] - equations @ centre[:-1]
     is_flat = ~equations[:, 1:].any(axis=1)

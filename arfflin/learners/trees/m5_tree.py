@@ -80,7 +80,9 @@ def fit_tree(data: Columns, recipe: Recipe) -> Fitted:
     growth = grow(columns, y, None if is_even else weights, recipe.least_rows, tolerances)
     used = np.flatnonzero(np.bincount(growth.feature + 1)[1:] * recipe.has_slopes)
     if len(used):
-        models = node_regressions(growth, columns, used, y, weights / weights.mean())
+        models = node_regressions(
+            growth, columns, used, y, weights / weights.mean(), recipe.as_weka
+        )
         if len(used) == len(columns):
             _misplace_slopes(models, growth, replace(data, y=y), recipe.as_weka)
     else:
@@ -161,7 +163,8 @@ def _pruned(growth: Growth, models: Regressions, deviation: float) -> Mask:
 def _smoothed(equations: Floats, parent: Integers, sizes: Integers) -> Floats:
     """Return `equations` (nodes, 1 + p), each mixed with those on its way to the root in turn."""
     smoothed = equations.copy()
-    nodes = below = np.arange(1, len(parent))
+    nodes = np.arange(1, len(parent))
+    below: Integers = nodes
     while len(nodes):
         rows, above = sizes[below, None], parent[below]
         smoothed[nodes] = (smoothed[nodes] * rows + SMOOTHING * equations[above]) / (

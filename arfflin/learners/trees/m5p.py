@@ -26,7 +26,8 @@ def _ordered_terms(data: Dataset) -> Terms:
             keys.append((index, NUMBER))
         elif (count := len(attribute.labels)) > 1:
             codes = data.column(index).astype(np.intp)
-            sums = (np.bincount(codes, w, count) for w in (data.weights * data.y, data.weights))
+            each = data.weights * data.y, data.weights
+            sums = (np.bincount(codes, values, count).astype(float) for values in each)
             orders[index] = order_by_mean(*sums)
             keys += [(index, position) for position in range(1, count)]
     owners, labels = np.array(keys, dtype=np.intp).reshape(-1, 2).T
