@@ -43,6 +43,7 @@ _EXPORTS = {
     "core.capabilities": ("require_finite", "require_room"),
     "core.component": ("weka_text", "with_option_at"),
     "core.constant": ("fit_constant",),
+    "core.costs": ("cost_matrix", "cost_text", "format_costs"),
     "core.equation": ("Equation",),
     "core.filter": ("Filter", "fit_filters", "fit_filters_to_summary"),
     "core.learner": (
@@ -57,7 +58,7 @@ _EXPORTS = {
     "core.loading": ("load_model",),
     "core.measure": ("Measure", "apply_measure", "require_measurable"),
     "core.model": ("Model",),
-    "core.predictions": ("Predictions",),
+    "core.predictions": ("Predictions", "predicted_classes"),
     "core.register": ("filter", "learner", "register"),
     "core.resampling": ("Resampling", "Splits"),
     "core.summary_fit": ("SummaryFit",),
@@ -143,6 +144,9 @@ if TYPE_CHECKING:
     from arfflin.core.component import weka_text as weka_text
     from arfflin.core.component import with_option_at as with_option_at
     from arfflin.core.constant import fit_constant as fit_constant
+    from arfflin.core.costs import cost_matrix as cost_matrix
+    from arfflin.core.costs import cost_text as cost_text
+    from arfflin.core.costs import format_costs as format_costs
     from arfflin.core.equation import Equation as Equation
     from arfflin.core.filter import Filter as Filter
     from arfflin.core.filter import fit_filters as fit_filters
@@ -160,6 +164,7 @@ if TYPE_CHECKING:
     from arfflin.core.measure import require_measurable as require_measurable
     from arfflin.core.model import Model as Model
     from arfflin.core.predictions import Predictions as Predictions
+    from arfflin.core.predictions import predicted_classes as predicted_classes
     from arfflin.core.register import filter as filter
     from arfflin.core.register import learner as learner
     from arfflin.core.register import register as register

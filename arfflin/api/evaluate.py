@@ -5,8 +5,10 @@ from dataclasses import replace
 from time import perf_counter
 from typing import Any, cast
 
+from arfflin.common.arrays import Floats
 from arfflin.common.departures import AS_WEKA_HINT, collect_departures
 from arfflin.common.errors import UsageError
+from arfflin.core.costs import cost_matrix
 from arfflin.core.formulas import with_formula_class
 from arfflin.core.learner import Learner, check_rows, fit_model, screen_identifiers
 from arfflin.core.measure import Measure, require_measurable
@@ -59,6 +61,7 @@ def evaluate(
     test: Any = None,
     cross_validate: bool = True,
     measures: Sequence[Any] = (),
+    costs: Any = None,
     importance: bool = False,
     as_weka: bool = False,
     formula: str | None = None,
@@ -82,6 +85,8 @@ def evaluate(
         test: Instead, other rows to test on. Their columns are matched by name.
         cross_validate: False gives only the error on the training rows.
         measures: Further measures, as objects, classes, or names with flags.
+        costs: A cost matrix to score by, as rows of numbers, a file or "[0 1; 5 0]". Each row is
+            for an actual label. The result then has `total_cost` and `average_cost`.
         importance: Whether to find each predictor's permutation importance on the held-out rows,
             by the first of `measures`, or else by the RMSE or the accuracy.
         as_weka: Whether to turn off the defaults that depart from Weka's answer.
@@ -95,7 +100,9 @@ def evaluate(
         if any(way is not None for way in (folds, split, resampling, test, formula, group, time)):
             raise UsageError("a fitted model can only be tested on the data; give its learner")
         asked = _measures(measures, learner.schema.target)
-        return _test_model(learner, rows, Testing(asked, seed, importance=importance))
+        matrix = None if costs is None else cost_matrix(costs, learner.schema.target)
+        result = _test_model(learner, rows, Testing(asked, seed, importance=importance))
+        return _with_costs(result, matrix)
     learner = Learner.from_spec(learner)
     learner = learner.with_options(as_weka=True) if as_weka else learner
     learner = learner if formula is None else learner.with_options(formula=formula)
@@ -115,7 +122,15 @@ def evaluate(
     asked = _measures(measures, rows.header.target)
     testing = Testing(asked, seed, resampling, repeats, test, importance)
     testing.check(rows)
-    return _fit_and_test(learner, rows, testing, notes)
+    matrix = None if costs is None else cost_matrix(costs, rows.header.target)
+    return _with_costs(_fit_and_test(learner, rows, testing, notes), matrix)
+
+
+def _with_costs(result: Result, matrix: Floats | None) -> Result:
+    if matrix is None:
+        return result
+    evaluations = {name: replace(e, cost_matrix=matrix) for name, e in result.evaluations.items()}
+    return replace(result, evaluations=evaluations)
 
 
 def _fit_and_test(learner: Learner, rows: Rows, testing: Testing, notes: list[str]) -> Result:

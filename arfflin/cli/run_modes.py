@@ -110,6 +110,7 @@ def evaluate_learner(words: Words) -> Run:
             resampling=testing.resampling,
             repeats=testing.repeats,
             measures=testing.measure,
+            costs=testing.costs,
             importance=testing.importance,
         )
     numbered = numbered_names(file.header)
@@ -172,7 +173,9 @@ def evaluate_saved_model(words: Words, path: str) -> Run:
         given = inputs.open(testing.test, reading, like=schema.attributes)
         file = with_absent_columns(given.header, schema.attributes) if mapping else given
         test = _for_learner(file, reading)
-        result = evaluate(model, test, measures=testing.measure, importance=testing.importance)
+        result = evaluate(
+            model, test, measures=testing.measure, costs=testing.costs, importance=testing.importance
+        )
         if testing.train:
             train = inputs.open(testing.train, reading, like=schema.attributes)
             result = _with_training_rows(result, _for_learner(train, reading))

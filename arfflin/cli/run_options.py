@@ -46,6 +46,12 @@ class TestOptions(Options):
     measure: tuple[str, ...] = option(
         "", "A further one of `arfflin measures`; may repeat.", default=(), metavar="NAME"
     )
+    costs: str | None = option(
+        "-m",
+        'Add the cost of the errors, by this file or a matrix as "[0 1; 5 0]".',
+        default=None,
+        metavar="FILE",
+    )
     save: str | None = option("-d", "Save the model in this file.", default=None, metavar="FILE")
     load: str | None = option("-l", "Test this saved model on -T.", default=None, metavar="FILE")
 

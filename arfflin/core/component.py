@@ -34,6 +34,8 @@ class Component(Options):
     """Flags of that class that cannot change a result here, with how many values each takes."""
     unsupported_flags: ClassVar[Mapping[str, str]] = {}
     """Its flags that are lacking here, with what each is for."""
+    grouping_flags: ClassVar[Sequence[str]] = ()
+    """Flags after whose value Weka writes `--`, though the options that follow are this class's."""
 
     def __init_subclass__(cls) -> None:
         for name in own_fields(cls):
@@ -124,6 +126,8 @@ def split_shared(words: Sequence[str]) -> tuple[list[str], list[str]]:
 def parse_flags(kind: type[Component], words: Sequence[str]) -> dict[str, Any]:
     """Return the option values that `words` give to a class, as text by the options' names."""
     shared, others = split_shared(words)  # Shared switches count even after --.
+    if kind.grouping_flags:
+        others = [word for word in others if word != "--"]
     end = others.index("--") if "--" in others else len(others)
     values, rest = take_flags(options_of(kind), [*shared, *others[:end]])
     _refuse_unknown(kind, _take_parameters(kind, rest, values))
@@ -217,7 +221,10 @@ def _command_line(component: Component, omit: Collection[str]) -> str:
 def weka_words(component: Component) -> list[str]:
     """Return the full name and every option, as Weka spells a configured class."""
     name = component.weka_name or type(component).__name__
-    return [name, *flags_of(component, defaults=True, omit=SHARED_SWITCHES)]
+    words = flags_of(component, defaults=True, omit=SHARED_SWITCHES)
+    for flag in component.grouping_flags:
+        words.insert(words.index(flag) + 2, "--")
+    return [name, *words]
 
 
 def weka_join(words: Sequence[str]) -> str:

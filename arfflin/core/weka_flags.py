@@ -25,7 +25,6 @@ def without_harmless(words: Sequence[str], more: Mapping[str, int] = {}) -> list
 
 
 UNSUPPORTED_FLAGS = {
-    "-m": "cost matrices",
     "-r": "margin distributions",
     "-unset-class-temporarily": "filtering the class inside a learner",
     "-xml": "options in XML",
@@ -50,7 +49,7 @@ RUN_FLAGS = READING_FLAGS | frozenset(
     -split-percentage --split -preserve-order --preserve-order -d --save -l --load --format
     -v --no-training-stats -o --no-model -do-not-output-per-class-statistics --no-per-class
     -k --entropy -p --predictions -distribution --distribution -classifications --classifications
-    -g --graph
+    -g --graph -m --costs
     --stream --scheduler --measure --resampling --repeats --per-fold --importance
     -toggle --toggle -output-models-for-training-splits --fold-models
     --diagnostics --html --plots -threshold-file --threshold-file -threshold-label --threshold-label

@@ -5,9 +5,13 @@ from dataclasses import replace
 from operator import attrgetter
 from typing import Any
 
+import numpy as np
+
+from arfflin.common.options import option
 from arfflin.core.capabilities import TARGETS
+from arfflin.core.costs import cost_matrix, cost_text
 from arfflin.core.measure import Measure
-from arfflin.core.predictions import Predictions
+from arfflin.core.predictions import Predictions, predicted_classes
 from arfflin.core.register import register
 from arfflin.evaluation.classification import ClassificationMetrics
 from arfflin.evaluation.metrics import RegressionMetrics
@@ -191,6 +195,47 @@ def _by_class() -> None:
         average(name, column)
     _define("macro_f_measure", "Unweighted_macro_avg_F_measure", HIGHER)
     _define("micro_f_measure", "Unweighted_micro_avg_F_measure", HIGHER)
+
+
+class CostMeasure(Measure):
+    """A measure by a cost matrix. It needs an option, so it is not among the standard ones."""
+
+    targets = NOMINAL
+    higher_is_better = LOWER
+
+    costs: str = option("-m", 'A file of costs, or a matrix as "[0 1; 5 0]".', metavar="COSTS")
+
+    def __post_init__(self) -> None:
+        # A file is read once, so that results name the costs themselves.
+        object.__setattr__(self, "costs", cost_text(self.costs))
+        super().__post_init__()
+
+    def _total(self, predictions: Predictions) -> float:
+        """Return the weighted sum of the costs. A row with no prediction has its highest cost."""
+        costs = cost_matrix(self.costs, predictions.target)
+        costs = np.column_stack([costs, costs.max(axis=1)])
+        chosen = predicted_classes(predictions.predicted)
+        return float(predictions.weights @ costs[predictions.actual, chosen])
+
+
+@register
+class total_cost(CostMeasure):
+    """Total Cost"""
+
+    title, column, when_empty = "Total Cost", "Total_cost", 0.0
+
+    def score(self, predictions: Predictions) -> float:
+        return self._total(predictions)
+
+
+@register
+class average_cost(CostMeasure):
+    """Average Cost"""
+
+    title, column = "Average Cost", "Average_cost"
+
+    def score(self, predictions: Predictions) -> float:
+        return self._total(predictions) / float(predictions.weights.sum())
 
 
 _counts()

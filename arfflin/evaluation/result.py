@@ -17,7 +17,7 @@ from arfflin.core.resampling import Splits
 from arfflin.data.dataset import Dataset
 from arfflin.evaluation.fold_scores import fold_scores
 from arfflin.evaluation.importance import Importance
-from arfflin.evaluation.measures import BUILT_IN, metrics_of
+from arfflin.evaluation.measures import BUILT_IN, average_cost, metrics_of, total_cost
 
 IN_JSON = """
     r2 correlation accuracy kappa correct incorrect unclassified mse rmse mae
@@ -50,6 +50,19 @@ class Evaluation:
     """Under a resampling, the folds of each repeat."""
     importance: Importance | None = None
     """The permutation importance of the predictors, if it was asked for."""
+    cost_matrix: Floats | None = None
+    """The costs to score by, of shape (actual classes, predicted classes), if any were given."""
+
+    @cached_property
+    def cost_measures(self) -> dict[str, Measure]:
+        """The total and the average cost by name, if there is a cost matrix."""
+        kinds = () if self.cost_matrix is None else (total_cost, average_cost)
+        return {kind.__name__: kind.create({"costs": self.cost_matrix}) for kind in kinds}
+
+    @property
+    def further(self) -> dict[str, Measure]:
+        """The measures that were asked for and those of the costs, by their names in `scores`."""
+        return {str(measure): measure for measure in self.asked} | self.cost_measures
 
     @property
     def repeats(self) -> int:
@@ -65,7 +78,7 @@ class Evaluation:
     def by_fold(self) -> dict[str, Floats]:
         """The main measures and those asked for, by name, on each fold alone, of shape (folds,)."""
         names = BY_FOLD[target_kind(self.data.target)]
-        measures = {name: BUILT_IN[name] for name in names} | {str(m): m for m in self.asked}
+        measures = {name: BUILT_IN[name] for name in names} | self.further
         positions = self.positions if self.splits else [np.arange(len(self.predictions.actual))]
         return fold_scores(measures, self.predictions, positions)
 
@@ -89,7 +102,7 @@ class Evaluation:
     @cached_property
     def scores(self) -> dict[str, float]:
         """The value of each measure that was asked for, by its name and options."""
-        return {str(measure): apply_measure(measure, self.predictions) for measure in self.asked}
+        return {name: apply_measure(m, self.predictions) for name, m in self.further.items()}
 
     @property
     def has_baseline(self) -> bool:
@@ -116,10 +129,12 @@ class Evaluation:
         """Return the measures and tables that JSON shows. Percentages are fractions here."""
         values = {name: self.score(name) for name in IN_JSON if name in self._built_in()}
         tables = self.metrics.tables() if self._tables() else {}
+        if self.cost_matrix is not None:
+            tables = tables | {"cost_matrix": self.cost_matrix.tolist()}
         return values | {"unlabelled_instances": self.unlabelled_instances} | tables | self.scores
 
     def __dir__(self) -> list[str]:
-        return [*super().__dir__(), *self._built_in(), *self._tables(), *map(str, self.asked)]
+        return [*super().__dir__(), *self._built_in(), *self._tables(), *self.further]
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_") or hasattr(Evaluation, name) or "data" not in vars(self):

@@ -30,10 +30,20 @@ def _names(evaluation: Evaluation, entropy: bool) -> list[str]:
     if not evaluation.data.target.is_nominal:
         return ["correlation", *errors, "mse", "r2"]
     unclassified = ["unclassified"] if evaluation.score("unclassified") else []
-    return ["correct", "incorrect", "kappa", *information, *errors, *unclassified]
+    return [
+        "correct",
+        "incorrect",
+        "kappa",
+        *evaluation.cost_measures,
+        *information,
+        *errors,
+        *unclassified,
+    ]
 
 
 def _built_in_line(evaluation: Evaluation, name: str) -> str:
+    if name in evaluation.cost_measures:
+        return _line(evaluation.cost_measures[name], evaluation.scores[name])
     line = _line(BUILT_IN[name], evaluation.score(name))
     if name in _RATES:
         return f"{line}     {_number(100 * evaluation.score(_RATES[name]))} %"

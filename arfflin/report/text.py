@@ -8,6 +8,7 @@ from arfflin.common.errors import capture_notes
 from arfflin.common.text import format_number, format_table
 from arfflin.core.component import SHARED_SWITCHES, flags_of, weka_join
 from arfflin.core.learner import fit_model
+from arfflin.core.costs import format_costs
 from arfflin.evaluation.result import Evaluation, Result
 from arfflin.report.class_tables import confusion_matrix, per_class_table
 from arfflin.report.held_out import fold_rows, importance_caption, importance_rows
@@ -66,6 +67,8 @@ def report(
             parts.append(f"Options: {weka_join(flags)} ")
         parts += ["=== Classifier model (full training set) ===", model_text or result.model.text()]
         parts.append(_time_taken("build model", result.seconds or 0))
+    if (costs := result.main.cost_matrix) is not None:
+        parts += ["=== Evaluation Cost Matrix ===", format_costs(costs)]
     for name, evaluation in result.evaluations.items():
         if contents.fold_models and evaluation.splits:
             parts += _fold_models(result, name, evaluation)

@@ -1,11 +1,12 @@
 """Finding the one split that leaves the least entropy or squared error."""
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from arfflin import Dataset, Floats, Integers
-from arfflin.linear.numerics import binary_unit
+from arfflin.linear.numerics import binary_unit, ordered_sum
 
 TIE = 1e-12
 """Losses that differ by less than this share of the loss without a split are equal."""
@@ -87,7 +88,29 @@ def best_split(data: Dataset) -> tuple[int, float] | None:
         if len(losses) and losses.min() < best_loss - tie:
             best_loss = losses.min()
             best = index, float(values[np.argmax(losses <= best_loss + tie)])
+    if best and sums.class_count and len(data.attributes[best[0]].labels) == 2:
+        return best[0], _label_to_name(data.column(best[0]), sums)
     return best
+
+
+def _label_to_name(column: Floats, sums: _Sums) -> float:
+    """Return which of two labels the test names. Both make the same split.
+
+    Weka names the one whose entropy rounds lower, so the terms are added in its order.
+    """
+    first, second, missing = sums.by_group(np.fmin(column, 2).astype(np.intp), 3).T
+
+    def entropy(named: Floats) -> float:
+        total = weight = 0.0
+        for branch in named, first + second - named, missing:
+            for count in branch[branch > 0].tolist():
+                total += count * math.log(count)
+            size = ordered_sum(branch)
+            total -= size * math.log(size) if size > 0 else 0
+            weight += size
+        return -total / (weight * math.log(2))
+
+    return float(entropy(second) < entropy(first))
 
 
 def _splits(data: Dataset, index: int, sums: _Sums, to_beat: float) -> tuple[np.ndarray, Floats]:

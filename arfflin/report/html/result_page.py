@@ -124,9 +124,9 @@ def _headlines(evaluation: Evaluation) -> list[tuple[str, str]]:
     if is_nominal and evaluation.has_baseline:
         lines.insert(1, ("ZeroR's percent correct", f"{evaluation.baseline_accuracy:.1%}"))
     return lines + [
-        _headline(measure, evaluation.scores[str(measure)], digits)
-        for measure in evaluation.asked
-        if str(measure) not in names
+        _headline(measure, evaluation.scores[name], digits)
+        for name, measure in evaluation.further.items()
+        if name not in names
     ]
 
 

@@ -1,0 +1,74 @@
+"""What the boosting learners share."""
+
+import numpy as np
+
+from arfflin import (
+    Attribute,
+    Dataset,
+    Floats,
+    Learner,
+    MetaLearner,
+    UsageError,
+    check_attributes,
+    option,
+)
+from arfflin.learners.trees.decision_stump import DecisionStump
+
+NEGLIGIBLE = 1e-6
+"""Weka counts two errors as equal if they differ by less."""
+
+
+class Booster(MetaLearner):
+    """A learner that fits another again and again, each time to what the earlier fits missed."""
+
+    ignored_flags = {"-resume": 0}
+
+    iterations: int = option("-I", "The most models to fit in turn.", default=10, minimum=1)
+    base: Learner = option(
+        "-W", "The learner to boost.", default=DecisionStump(), metavar="LEARNER"
+    )
+
+    def require(self, data: Dataset) -> None:
+        """Refuse `data` if the base learner cannot take it."""
+        check_attributes(self.base, data)
+
+
+class WeightingBooster(Booster):
+    """A booster that steers its learner by the rows' weights."""
+
+    weight_percent: int = option(
+        "-P",
+        "Fit on the heaviest rows that hold this percentage of the weight.",
+        default=100,
+        minimum=0,
+    )
+    resample: bool = option(
+        "-Q", "Fit on samples drawn by weight, even if the learner takes weights.", default=False
+    )
+    seed: int = option("-S", "The seed for those samples.", default=1)
+
+    @property
+    def _draws_samples(self) -> bool:
+        return self.resample or not self.base.uses("weights")
+
+    def uses(self, ability: str) -> bool:
+        """Weights always count, since a learner that takes none gets samples."""
+        return ability == "weights" or super().uses(ability)
+
+
+def require_kind(base: Learner, kind: str) -> None:
+    """Refuse a learner after -W that cannot predict a class of this `kind`."""
+    if kind not in base.target_kinds():
+        what = "numbers" if kind == "numeric" else "labels"
+        raise UsageError(f"{type(base).__name__} cannot predict {what}; try -W DecisionStump")
+
+
+def with_response(data: Dataset, values: Floats) -> Dataset:
+    """Return `data` with the numbers `values` (rows,) in place of its class."""
+    return data.with_columns({data.class_index: [(Attribute(data.target.name), values)]})
+
+
+def softmax(scores: Floats) -> Floats:
+    """Return the probabilities whose logarithms are `scores` (rows, classes), up to a constant."""
+    powers = np.exp(scores - scores.max(axis=1, keepdims=True))
+    return powers / powers.sum(axis=1, keepdims=True)
