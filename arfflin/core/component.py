@@ -200,7 +200,8 @@ def flags_of(component: Component, defaults: bool = False, omit: Collection[str]
             words.append(flag)
         elif spec is inner:
             passed_on = flags_of(value, defaults, inherited)
-            tail = [flag, type(value).__name__, *(["--", *passed_on] if passed_on else [])]
+            name = (defaults and value.weka_name) or type(value).__name__
+            tail = [flag, name, *(["--", *passed_on] if passed_on else [])]
         else:
             for item in value if spec.repeats else [value]:
                 text = _nested_text(item, defaults, inherited) if spec.nests else None

@@ -1,7 +1,5 @@
 """What the boosting learners share."""
 
-import numpy as np
-
 from arfflin import (
     Attribute,
     Dataset,
@@ -12,10 +10,16 @@ from arfflin import (
     check_attributes,
     option,
 )
+from arfflin.learners.helpers.weighted_rows import unweighted
 from arfflin.learners.trees.decision_stump import DecisionStump
 
 NEGLIGIBLE = 1e-6
 """Weka counts two errors as equal if they differ by less."""
+
+
+def iterations_option() -> int:
+    """Declare -I, which each booster lists after its other options, as Weka does."""
+    return option("-I", "The most models to fit in turn.", default=10, minimum=1)
 
 
 class Booster(MetaLearner):
@@ -23,7 +27,6 @@ class Booster(MetaLearner):
 
     ignored_flags = {"-resume": 0}
 
-    iterations: int = option("-I", "The most models to fit in turn.", default=10, minimum=1)
     base: Learner = option(
         "-W", "The learner to boost.", default=DecisionStump(), metavar="LEARNER"
     )
@@ -46,6 +49,11 @@ class WeightingBooster(Booster):
         "-Q", "Fit on samples drawn by weight, even if the learner takes weights.", default=False
     )
     seed: int = option("-S", "The seed for those samples.", default=1)
+    iterations: int = iterations_option()
+
+    def require(self, data: Dataset) -> None:
+        """Refuse `data` if the base learner cannot take it. A sample has no weights."""
+        super().require(unweighted(data) if self._draws_samples else data)
 
     @property
     def _draws_samples(self) -> bool:
@@ -66,9 +74,3 @@ def require_kind(base: Learner, kind: str) -> None:
 def with_response(data: Dataset, values: Floats) -> Dataset:
     """Return `data` with the numbers `values` (rows,) in place of its class."""
     return data.with_columns({data.class_index: [(Attribute(data.target.name), values)]})
-
-
-def softmax(scores: Floats) -> Floats:
-    """Return the probabilities whose logarithms are `scores` (rows, classes), up to a constant."""
-    powers = np.exp(scores - scores.max(axis=1, keepdims=True))
-    return powers / powers.sum(axis=1, keepdims=True)

@@ -17,8 +17,9 @@ from arfflin import (
     predicted_classes,
     register,
 )
-from arfflin.learners.helpers.boosting import NEGLIGIBLE, WeightingBooster, require_kind, softmax
+from arfflin.learners.helpers.boosting import NEGLIGIBLE, WeightingBooster, require_kind
 from arfflin.learners.helpers.weighted_rows import heaviest_rows, sample_by_weight, with_total
+from arfflin.linear.discriminant import probabilities
 from arfflin.linear.numerics import ordered_sum
 
 MAX_SAMPLES = 10
@@ -43,7 +44,7 @@ class AdaBoostModel(Model):
         scores, rows = np.zeros((len(data), len(data.target.labels))), np.arange(len(data))
         for member, vote in zip(self.members, self.votes, strict=True):
             scores[rows, member.predict(data).argmax(axis=1)] += vote
-        return softmax(scores)
+        return probabilities(scores)
 
     def details(self) -> dict[str, Any]:
         """Return the number of members and their votes for JSON."""

@@ -5,7 +5,13 @@ from typing import Any
 import numpy as np
 
 from arfflin import Dataset, Floats, Model, full_precision, option, record_departure, register
-from arfflin.learners.helpers.boosting import NEGLIGIBLE, Booster, require_kind, with_response
+from arfflin.learners.helpers.boosting import (
+    NEGLIGIBLE,
+    Booster,
+    iterations_option,
+    require_kind,
+    with_response,
+)
 from arfflin.linear.numerics import ordered_sum
 
 
@@ -53,6 +59,7 @@ class AdditiveRegression(Booster):
     absolute_error: bool = option(
         "-A", "Start from the median, and stop by the absolute error.", default=False
     )
+    iterations: int = iterations_option()
 
     def validate(self) -> None:
         """Refuse a base learner that cannot predict numbers."""

@@ -28,7 +28,7 @@ from arfflin import (
 )
 from arfflin.learners.classic.zero_r import ZeroR
 from arfflin.learners.helpers.boosting import require_kind
-from arfflin.learners.helpers.weighted_rows import sample_by_weight
+from arfflin.learners.helpers.weighted_rows import sample_by_weight, unweighted
 from arfflin.linear.numerics import ordered_sum
 
 
@@ -117,7 +117,11 @@ class CostSensitiveClassifier(MetaLearner):
     def require(self, data: Dataset) -> None:
         """Refuse `data` if the costs do not fit its class, or the base learner cannot take it."""
         self._costs(data)
-        check_attributes(self.base, data)
+        check_attributes(self.base, unweighted(data) if self._draws_samples else data)
+
+    @property
+    def _draws_samples(self) -> bool:
+        return not (self.minimize or self.base.uses("weights"))
 
     def uses(self, ability: str) -> bool:
         """Reweighting takes weights into account, whatever the learner does."""
@@ -128,8 +132,8 @@ class CostSensitiveClassifier(MetaLearner):
         costs, rows = self._costs(data), data.labelled()
         if not self.minimize:
             rows = replace(rows, weights=rows.weights * self._factors(costs, rows)[rows.y])
-            if not self.base.uses("weights"):
-                rows = sample_by_weight(rows, JavaRandom(self.seed))
+        if self._draws_samples:
+            rows = sample_by_weight(rows, JavaRandom(self.seed))
         return CostSensitiveModel(
             description=weka_text(self.base),
             costs=costs,

@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from arfflin import Dataset, Floats, JavaRandom, Model, UsageError, option, register
-from arfflin.learners.helpers.boosting import WeightingBooster, require_kind, softmax, with_response
+from arfflin import Dataset, Floats, JavaRandom, Model, UsageError, format_number, option, register
+from arfflin.learners.helpers.boosting import WeightingBooster, require_kind, with_response
 from arfflin.learners.helpers.weighted_rows import heaviest_rows, sample_by_weight
+from arfflin.linear.discriminant import probabilities as softmax
 from arfflin.linear.numerics import ordered_sum
 
 TWO_CLASSES = (
@@ -26,6 +27,7 @@ class LogitBoostModel(Model):
         start: The scores before any regression, of shape (classes,).
         members: Each iteration's regressions in turn: one for each class, or one for two classes.
         shrinkage: What each regression's prediction is multiplied by.
+        has_priors: Whether `start` was estimated, and so is printed.
     """
 
     class_name: str
@@ -33,6 +35,10 @@ class LogitBoostModel(Model):
     start: np.ndarray
     members: tuple[Model, ...]
     shrinkage: float
+    has_priors: bool
+
+    def _heading(self, index: int) -> str:
+        return f"\n\tClass {index + 1} ({self.class_name}={self.labels[index]})"
 
     def _rounds(self) -> list[tuple[Model, ...]]:
         size = _regression_count(len(self.labels))
@@ -52,10 +58,15 @@ class LogitBoostModel(Model):
 
     def __str__(self) -> str:
         text = "LogitBoost: Base classifiers and their weights: \n"
+        if self.has_priors:
+            lines = [
+                f"{self._heading(i)}: {format_number(x, 2)}\n" for i, x in enumerate(self.start)
+            ]
+            text = f"Initial Fs: \n{''.join(lines)}\n{text}"
         for number, models in enumerate(self._rounds(), 1):
             text += f"\nIteration {number}"
             for index, model in enumerate(models):
-                text += f"\n\tClass {index + 1} ({self.class_name}={self.labels[index]})\n\n"
+                text += f"{self._heading(index)}\n\n"
                 text += f"{model}\n{TWO_CLASSES if len(self.labels) == 2 else ''}"
         return f"{text}Number of performed iterations: {len(self._rounds())}\n"
 
@@ -121,13 +132,13 @@ class LogitBoost(WeightingBooster):
             start=start,
             members=tuple(members),
             shrinkage=self.shrinkage,
+            has_priors=self.estimated_priors,
         )
 
     def _start(self, data: Dataset) -> Floats:
-        counts = np.bincount(data.y, data.weights, len(data.target.labels))
         if not self.estimated_priors:
-            return np.zeros(len(counts))
-        logs = np.log(np.maximum(counts / counts.sum(), sys.float_info.min))
+            return np.zeros(len(data.target.labels))
+        logs = np.log1p(np.bincount(data.y, data.weights, len(data.target.labels)))
         return logs - logs.mean()
 
     def _regression(self, data: Dataset, label: int, shares: Floats, random: JavaRandom) -> Model:
