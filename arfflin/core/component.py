@@ -200,8 +200,7 @@ def flags_of(component: Component, defaults: bool = False, omit: Collection[str]
             words.append(flag)
         elif spec is inner:
             passed_on = flags_of(value, defaults, inherited)
-            name = (defaults and value.weka_name) or type(value).__name__
-            tail = [flag, name, *(["--", *passed_on] if passed_on else [])]
+            tail = [flag, type(value).__name__, *(["--", *passed_on] if passed_on else [])]
         else:
             for item in value if spec.repeats else [value]:
                 text = _nested_text(item, defaults, inherited) if spec.nests else None
@@ -225,6 +224,10 @@ def weka_words(component: Component) -> list[str]:
     words = flags_of(component, defaults=True, omit=SHARED_SWITCHES)
     for flag in component.grouping_flags:
         words.insert(words.index(flag) + 2, "--")
+    if (inner := _inner_option(type(component))) and (base := getattr(component, inner.name)):
+        base_name, *passed_on = weka_words(base)
+        words = words[: words.index(inner.flags[0]) + 1]
+        words += [base_name, *(["--", *passed_on] if passed_on else [])]
     return [name, *words]
 
 

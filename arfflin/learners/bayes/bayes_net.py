@@ -125,6 +125,7 @@ class BayesNet(Learner):
         "The most parents of a node. Default: 1, but no limit after -Q.",
         default=None,
         minimum=0,
+        weka_default=1,
     )
     naive_start: bool = option("-N", "Start with no arcs, not from naive Bayes.", default=True)
     reorder: bool = option(
@@ -137,13 +138,20 @@ class BayesNet(Learner):
     estimator: str = option("-E", "Only SimpleEstimator.", default=ESTIMATOR, metavar="ESTIMATOR")
     alpha: float = option("-A", "The count that each cell starts from.", default=0.5, minimum=0)
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.search and self.max_parents is None:  # A named search has other defaults.
+            object.__setattr__(self, "max_parents", 2 if self._search_name() == "TAN" else NO_LIMIT)
+
     def validate(self) -> None:
         """Refuse searches and estimators that are lacking, and options that TAN has not."""
         if not _is_named(self.estimator, ESTIMATOR):
             raise UsageError(f"BayesNet lacks the estimator {self.estimator}; use SimpleEstimator")
-        has_options = self.max_parents is not None or self.reorder or not self.naive_start
+        has_options = self.max_parents in (0, 1) or self.reorder or not self.naive_start
         if self._search_name() == "TAN" and has_options:
-            raise UsageError("TAN adds a tree to naive Bayes, so it takes no -P, -N or -R")
+            raise UsageError(
+                "TAN adds a tree to naive Bayes, with two parents; leave out -P, -N and -R"
+            )
 
     def _search_name(self) -> str:
         for name in SEARCHES:
@@ -162,9 +170,9 @@ class BayesNet(Learner):
         counter = Counter.of(data)
         unweighted = replace(counter, weights=None)
         parents = self._parents(unweighted if self.as_weka else counter, data.class_index)
-        if data.is_weighted and not self.as_weka:
-            if parents != self._parents(unweighted, data.class_index):
-                record_departure("the rows' weights count in the search for the network's arcs")
+        uses_weights = data.is_weighted and not self.as_weka
+        if uses_weights and parents != self._parents(unweighted, data.class_index):
+            record_departure("the rows' weights count in the search for the network's arcs")
         return BayesNetModel(
             filters=filters,
             names=data.names,
@@ -178,7 +186,7 @@ class BayesNet(Learner):
 
     def _parents(self, counter: Counter, target: int) -> tuple[tuple[int, ...], ...]:
         search, name = Search(counter, target, self.score, self.naive_start), self._search_name()
-        limit = (NO_LIMIT if self.search else 1) if self.max_parents is None else self.max_parents
+        limit = 1 if self.max_parents is None else self.max_parents
         if name == "K2":
             search.k2(self._order(len(counter.sizes), target), limit)
         elif name == "TAN":

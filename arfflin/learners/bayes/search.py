@@ -110,8 +110,9 @@ class Search:
             offers = np.where(is_open, gains, -np.inf)
             node, parent = divmod(int(np.argmax(offers >= offers.max() - self._tie)), len(gains))
             is_linked[[node, parent]] = True
-            has_two = len(self.parents[node]) > 1
-            self._apply(self._added(parent, node) if has_two else self._added(node, parent))
+            # Either direction makes a tree. Weka turns the arc round wherever that is free.
+            is_free = len(self.parents[parent]) < 2
+            self._apply(self._added(parent, node) if is_free else self._added(node, parent))
 
     def complete_blanket(self) -> None:
         """Join to the class each node that is not its parent, its child or its child's parent."""

@@ -39,14 +39,14 @@ class Booster(MetaLearner):
 class WeightingBooster(Booster):
     """A booster that steers its learner by the rows' weights."""
 
+    resample: bool = option(
+        "-Q", "Fit on samples drawn by weight, even if the learner takes weights.", default=False
+    )
     weight_percent: int = option(
         "-P",
         "Fit on the heaviest rows that hold this percentage of the weight.",
         default=100,
         minimum=0,
-    )
-    resample: bool = option(
-        "-Q", "Fit on samples drawn by weight, even if the learner takes weights.", default=False
     )
     seed: int = option("-S", "The seed for those samples.", default=1)
     iterations: int = iterations_option()

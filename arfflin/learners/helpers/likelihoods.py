@@ -59,9 +59,7 @@ class Categorical(Likelihood, stored_as="Counts"):
             [*self.counts, self.totals],
             strict=True,
         )
-        return {
-            name: [full_precision(float(f"{count:.12g}")) for count in row] for name, row in rows
-        }
+        return {name: [full_precision(count) for count in row] for name, row in rows}
 
 
 class Gaussian(Likelihood, stored_as="Bell"):

@@ -117,22 +117,18 @@ class CostSensitiveClassifier(MetaLearner):
     def require(self, data: Dataset) -> None:
         """Refuse `data` if the costs do not fit its class, or the base learner cannot take it."""
         self._costs(data)
-        check_attributes(self.base, unweighted(data) if self._draws_samples else data)
-
-    @property
-    def _draws_samples(self) -> bool:
-        return not (self.minimize or self.base.uses("weights"))
+        check_attributes(self.base, data if self.base.uses("weights") else unweighted(data))
 
     def uses(self, ability: str) -> bool:
-        """Reweighting takes weights into account, whatever the learner does."""
-        return (ability == "weights" and not self.minimize) or super().uses(ability)
+        """Weights always count, since a learner that takes none gets a sample."""
+        return ability == "weights" or super().uses(ability)
 
     def fit(self, data: Dataset) -> CostSensitiveModel:
         """Fit the base learner on `data`, reweighted unless the costs act when predicting."""
         costs, rows = self._costs(data), data.labelled()
         if not self.minimize:
             rows = replace(rows, weights=rows.weights * self._factors(costs, rows)[rows.y])
-        if self._draws_samples:
+        if not self.base.uses("weights") and (rows.is_weighted or not self.minimize):
             rows = sample_by_weight(rows, JavaRandom(self.seed))
         return CostSensitiveModel(
             description=weka_text(self.base),
