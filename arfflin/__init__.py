@@ -82,6 +82,7 @@ _EXPORTS = {
     "evaluation.result": ("Result",),
     "experiment.runner": ("run_experiment",),
     "formats.arff.declarations": ("header_text",),
+    "formats.arff.tokens": ("quoted",),
     "formats.date_pattern": ("DatePattern",),
     "formats.load": ("load",),
     "formats.save": ("save",),
@@ -200,6 +201,7 @@ if TYPE_CHECKING:
     from arfflin.evaluation.result import Result as Result
     from arfflin.experiment.runner import run_experiment as run_experiment
     from arfflin.formats.arff.declarations import header_text as header_text
+    from arfflin.formats.arff.tokens import quoted as quoted
     from arfflin.formats.date_pattern import DatePattern as DatePattern
     from arfflin.formats.load import load as load
     from arfflin.formats.save import save as save

@@ -65,9 +65,9 @@ def _help_for(name: str) -> str:
 def _report(run: Run, output: OutputOptions, flags: list[str], mapping: Mapping | None) -> str:
     result, diagnostics = run.result, None
     if output.graph:
-        if (view := result.model.tree_view()) is None:
+        if (graph := result.model.graph()) is None:
             raise UsageError("-g prints a tree, and this model is none; try J48, or leave out -g")
-        return view.dot() + "\n"
+        return graph + "\n"
     if output.diagnostics:
         from arfflin.diagnostics.diagnose import diagnose
 

@@ -64,6 +64,11 @@ class Model(Record):
         """Return the model as a decision tree, or None if it is not one. Reports draw it."""
         return None
 
+    def graph(self) -> str | None:
+        """Return what `-g` prints, or None. By default that is any tree, in the dot language."""
+        view = self.tree_view()
+        return None if view is None else view.dot()
+
     def notes(self) -> list[str]:
         """Return what the user should know about this model. Commands print it on stderr."""
         return []

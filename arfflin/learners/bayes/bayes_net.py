@@ -6,6 +6,7 @@ from typing import Any, get_args
 import numpy as np
 
 from arfflin import (
+    Attribute,
     Dataset,
     Filter,
     Floats,
@@ -20,6 +21,7 @@ from arfflin import (
     record_departure,
     register,
 )
+from arfflin.learners.bayes.bif import bif_text
 from arfflin.learners.bayes.scores import Counter, Score, network_score
 from arfflin.learners.bayes.search import Search
 
@@ -35,7 +37,7 @@ class BayesNetModel(Model):
 
     Attributes:
         filters: The steps that turn numbers into intervals, and fill missing values.
-        names: The nodes' names.
+        relation, nodes: The name and the attributes of the filtered data.
         target: The index of the class.
         parents: The indices of each node's parents.
         tables: Each node's counts with the prior, of shape (combinations of its parents' labels,
@@ -46,7 +48,8 @@ class BayesNetModel(Model):
     """
 
     filters: Transform
-    names: tuple[str, ...]
+    relation: str
+    nodes: tuple[Attribute, ...]
     target: int
     parents: tuple[tuple[int, ...], ...]
     tables: tuple[np.ndarray, ...]
@@ -54,13 +57,16 @@ class BayesNetModel(Model):
     rows: int
     says_adtree: bool
 
+    @np.errstate(divide="ignore")
     def predict(self, data: Dataset) -> Floats:
         """Return probabilities of shape (rows, classes). A row that no class explains has 0s."""
         data, sizes = self.filters.apply(data), [table.shape[1] for table in self.tables]
         logs = np.zeros((len(data), sizes[self.target]))
         for node, parents in enumerate(self.parents):
             if self.target in (family := (*parents, node)):
-                table = _log_probabilities(self.tables[node]).reshape([sizes[i] for i in family])
+                table = np.log(_probabilities(self.tables[node])).reshape(
+                    [sizes[i] for i in family]
+                )
                 codes = (data.column(i).astype(np.intp) for i in family if i != self.target)
                 logs += np.moveaxis(table, family.index(self.target), -1)[tuple(codes)]
         highest = logs.max(axis=1, keepdims=True)
@@ -71,8 +77,13 @@ class BayesNetModel(Model):
         return {k: network_score(self.tables, self.prior, self.rows, k) for k in get_args(Score)}
 
     def _parent_names(self) -> dict[str, list[str]]:
-        pairs = zip(self.names, self.parents, strict=True)
-        return {name: [self.names[parent] for parent in parents] for name, parents in pairs}
+        pairs = zip(self.nodes, self.parents, strict=True)
+        return {node.name: [self.nodes[index].name for index in parents] for node, parents in pairs}
+
+    def graph(self) -> str:
+        """Return the network with its probabilities, in XML BIF."""
+        tables = list(map(_probabilities, self.tables))
+        return bif_text(self.relation, self.nodes, self.parents, tables)
 
     def details(self) -> dict[str, Any]:
         """Return each node's parents and the network's scores for JSON."""
@@ -82,7 +93,7 @@ class BayesNetModel(Model):
         lines = [
             "Bayes Network Classifier",
             "Using ADTree" if self.says_adtree else "not using ADTree",
-            f"#attributes={len(self.names)} #classindex={self.target}",
+            f"#attributes={len(self.nodes)} #classindex={self.target}",
             "Network structure (nodes followed by parents)",
         ]
         for (name, parents), table in zip(self._parent_names().items(), self.tables, strict=True):
@@ -92,10 +103,9 @@ class BayesNetModel(Model):
         return "\n".join(lines) + "\n"
 
 
-@np.errstate(divide="ignore")
-def _log_probabilities(table: Floats) -> Floats:
+def _probabilities(table: Floats) -> Floats:
     totals = table.sum(axis=1, keepdims=True)
-    return np.log(table / np.where(totals > 0, totals, 1))
+    return table / np.where(totals > 0, totals, 1)
 
 
 def _is_named(given: str, full_name: str) -> bool:
@@ -175,7 +185,8 @@ class BayesNet(Learner):
             record_departure("the rows' weights count in the search for the network's arcs")
         return BayesNetModel(
             filters=filters,
-            names=data.names,
+            relation=data.relation,
+            nodes=data.attributes,
             target=data.class_index,
             parents=parents,
             tables=tuple(self.alpha + counter.table(*family) for family in enumerate(parents)),

@@ -56,6 +56,10 @@ class CostSensitiveModel(Model):
         expected = sum(p[:, None] * row for p, row in zip(probabilities.T, self.costs, strict=True))
         return np.argmin(expected, axis=1)
 
+    def graph(self) -> str | None:
+        """Return the inner model's graph, if it has one."""
+        return self.model.graph()
+
     def notes(self) -> list[str]:
         """Return the inner model's notes."""
         return self.model.notes()
