@@ -33,16 +33,18 @@ def cost_text(costs: Any) -> str:
         except TypeError:
             raise DataError(f"costs are a file, rows of numbers, or {EXAMPLE}") from None
         return _inline(f"[{';'.join(rows)}]")
-    if isinstance(costs, str) and costs.lstrip().startswith(("[", "{")):
-        return _inline(costs)
-    return _read(os.fspath(costs))
+    return _read(file) if (file := _file_of(costs)) else _inline(str(costs))
+
+
+def _file_of(costs: Any) -> str:
+    """Return the path that `costs` is, or an empty text if it holds the costs themselves."""
+    is_path = isinstance(costs, str) and not costs.lstrip().startswith(("[", "{"))
+    return os.fspath(costs) if is_path or isinstance(costs, os.PathLike) else ""
 
 
 def cost_matrix(costs: Any, target: Attribute) -> Floats:
     """Return the costs for the class `target`, of shape (actual classes, predicted classes)."""
-    text, size = cost_text(costs), len(target.labels)
-    file = "" if text == costs or not isinstance(costs, str | os.PathLike) else os.fspath(costs)
-    file = "" if file.lstrip().startswith(("[", "{")) else file
+    text, file, size = cost_text(costs), _file_of(costs), len(target.labels)
     if not target.is_nominal:
         raise DataError(f"costs are for labels, and the class {quote(target.name)} has none", file)
     rows = np.array([row.split() for row in text[1:-1].split(";")], dtype=float)
@@ -93,10 +95,10 @@ def _read(file: str) -> str:
 
 def _inline(text: str, file: str = "") -> str:
     text = text.strip()
-    if text[0] + text[-1] not in ("[]", "{}"):
+    if text[:1] + text[-1:] not in ("[]", "{}"):
         raise DataError(f"the cost matrix lacks its last bracket; write it as {EXAMPLE}", file)
     rows = re.split(r";|\n|\]\s*,?\s*\[", text[1:-1])
-    lines = _lines(((None, row.strip("[] ")) for row in rows), file)
+    lines = _lines(((None, row.strip("[], \t")) for row in rows), file)
     return _whole(lines, file) if text[0] == "[" else _listed(lines, file)
 
 

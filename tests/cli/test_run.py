@@ -83,7 +83,7 @@ def test_few_rows_use_leave_one_out(cli, write):
         (f"{CPU} -S 3", "from 0 to 2"),
         (f"{CPU} -R much", "must be a number"),
         (f"{CPU} -c price", "no attribute 'price'"),
-        (f"{CPU} -m costs.txt", "-m (cost matrices) is not supported"),
+        (f"{CPU} -r", "-r (margin distributions) is not supported"),
         (f"{CPU} -Z", "no option -Z"),
         (f"{CPU} -p 9", "no attribute '9'"),
         (f"{CPU} -distribution", "needs -p"),

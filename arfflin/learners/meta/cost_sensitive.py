@@ -160,7 +160,8 @@ class CostSensitiveClassifier(MetaLearner):
         regrets = by_column if self.as_weka else by_row
         if not (self.as_weka or np.array_equal(by_row, by_column)):
             record_departure("each error's cost is counted from that of its row's right answer")
-        totals, sums = np.bincount(data.y, data.weights, len(costs)), regrets.sum(axis=1)
+        totals = np.bincount(data.y, data.weights, len(costs)).astype(float)
+        sums = regrets.sum(axis=1)
         if regrets.min() < 0:
             cause = "an error costs less than a right answer, which no weight can express"
             raise DataError(f"{cause}; correct the cost matrix, or add -M")
