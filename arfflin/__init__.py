@@ -67,8 +67,8 @@ _EXPORTS = {
     "core.view": ("LinearView",),
     "data.attribute": ("Attribute", "Kind", "find_columns", "unique_name"),
     "data.cut_points": ("mdl_cuts",),
-    "data.dataset": ("Dataset", "MapBlocks"),
-    "data.retype": ("factorize",),
+    "data.dataset": ("MAX_DENSE_CELLS", "Dataset", "MapBlocks"),
+    "data.retype": ("factorize", "with_kind"),
     "data.rows": ("Rows",),
     "data.schema": ("recode",),
     "data.transform": ("Chain", "FillMissing", "Indicators", "Keep", "Transform"),
@@ -78,8 +78,9 @@ _EXPORTS = {
     "evaluation.predict": ("with_predictions",),
     "evaluation.random": ("JavaRandom",),
     "evaluation.resample": ("Resampler", "resample"),
-    "evaluation.resamplings": ("CrossValidation",),
+    "evaluation.resamplings": ("CrossValidation", "stratified_order"),
     "evaluation.result": ("Result",),
+    "evaluation.row_seed": ("random_for_rows",),
     "experiment.runner": ("run_experiment",),
     "formats.arff.declarations": ("header_text",),
     "formats.arff.tokens": ("quoted",),
@@ -180,9 +181,11 @@ if TYPE_CHECKING:
     from arfflin.data.attribute import find_columns as find_columns
     from arfflin.data.attribute import unique_name as unique_name
     from arfflin.data.cut_points import mdl_cuts as mdl_cuts
+    from arfflin.data.dataset import MAX_DENSE_CELLS as MAX_DENSE_CELLS
     from arfflin.data.dataset import Dataset as Dataset
     from arfflin.data.dataset import MapBlocks as MapBlocks
     from arfflin.data.retype import factorize as factorize
+    from arfflin.data.retype import with_kind as with_kind
     from arfflin.data.rows import Rows as Rows
     from arfflin.data.schema import recode as recode
     from arfflin.data.transform import Chain as Chain
@@ -198,7 +201,9 @@ if TYPE_CHECKING:
     from arfflin.evaluation.resample import Resampler as Resampler
     from arfflin.evaluation.resample import resample as resample
     from arfflin.evaluation.resamplings import CrossValidation as CrossValidation
+    from arfflin.evaluation.resamplings import stratified_order as stratified_order
     from arfflin.evaluation.result import Result as Result
+    from arfflin.evaluation.row_seed import random_for_rows as random_for_rows
     from arfflin.experiment.runner import run_experiment as run_experiment
     from arfflin.formats.arff.declarations import header_text as header_text
     from arfflin.formats.arff.tokens import quoted as quoted

@@ -2,6 +2,7 @@
 
 from arfflin.cli.console import PluginOptions, Words, plugins_in_use, refuse_overwriting
 from arfflin.cli.listing import component_help, listing
+from arfflin.common.departures import AS_WEKA_HINT, collect_departures
 from arfflin.common.errors import UsageError, note
 from arfflin.common.options import Options, option
 from arfflin.core.component import split_shared
@@ -87,8 +88,12 @@ def command(given: list[str], stands_in: bool = False) -> None:
             inputs.append(
                 read(options.second_input, reading.for_second_file(), like=inputs[0].attributes)
             )
-        fitted = filter_.fit(inputs[0])
-        filtered = [fitted.apply_to_training(inputs[0]), *map(fitted.apply, inputs[1:])]
+        with collect_departures() as reasons:
+            fitted = filter_.fit(inputs[0])
+            filtered = [fitted.apply_to_training(inputs[0])]
+            filtered += map(fitted.apply_to_batch, inputs[1:])
+    for reason in sorted(reasons):
+        note(f"{reason}; {AS_WEKA_HINT}")
     if stands_in and options.decimal_places is None:
         results = list(map(safely_rounded, filtered, inputs))
     else:

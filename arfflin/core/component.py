@@ -233,7 +233,10 @@ def weka_words(component: Component) -> list[str]:
 
 def weka_join(words: Sequence[str]) -> str:
     """Join the words of a command line, with Weka's quoting."""
-    return " ".join(json.dumps(word, ensure_ascii=False) if " " in word else word for word in words)
+    return " ".join(
+        json.dumps(word, ensure_ascii=False).replace("'", "\\'") if " " in word else word
+        for word in words
+    )
 
 
 def weka_text(component: Component) -> str:

@@ -10,7 +10,9 @@ from arfflin.common.plugin_errors import plugin_errors
 from arfflin.core.component import Component, as_weka_option, weka_words
 from arfflin.core.hooks import wrap_hook
 from arfflin.core.weka_flags import FILTER_FLAGS
+from arfflin.data.attribute import Kind
 from arfflin.data.dataset import Dataset
+from arfflin.data.retype import with_kind
 from arfflin.data.rows import as_dataset
 from arfflin.data.schema import Schema
 from arfflin.data.transform import Chain, Transform
@@ -53,6 +55,14 @@ class Filter(Component):
         """
         return None
 
+    def for_data(self, data: Dataset) -> "Filter":
+        """Return the filter with those options spelt out that `data` decides, for its name."""
+        return self
+
+    def reseeded(self, seed: Callable[[], int]) -> "Filter":
+        """Return the filter with `seed()` as its seed, if what contains it is to choose that."""
+        return self
+
 
 class FittedFilter(Transform):
     """A filter's transform, for any data that has the columns which it was fitted on."""
@@ -75,6 +85,14 @@ class FittedFilter(Transform):
             return self.apply(data)
         return self._run(self.step.apply_to_training, data)
 
+    def apply_to_batch(self, data: Dataset) -> Dataset:
+        if type(self.step).apply_to_batch is Transform.apply_to_batch:
+            return self.apply(data)
+        return self._run(self.step.apply_to_batch, data)
+
+    def text_columns(self) -> set[str]:
+        return self.step.text_columns()
+
     def _run(self, method: Callable[[Dataset], Dataset], data: Dataset) -> Dataset:
         with plugin_errors(f"{self.name} failed"):
             changed = method(self.schema.apply(as_dataset(data)))
@@ -88,6 +106,16 @@ def fit_filters(filters: Iterable[Filter], data: Dataset) -> tuple[Chain, Datase
 
     Returns the fitted filters as one transform, and the training rows as the last one left them.
     """
+    chain, filtered = _fit_each(recipes := tuple(filters), data)
+    late = {name for step in chain.steps[1:] for name in step.text_columns()}
+    texts = [i for i, a in enumerate(data.attributes) if a.name in late and a.is_nominal]
+    if texts and data.has_open_labels:
+        # An earlier filter would take these texts of a table for labels, and lose the unseen ones.
+        return _fit_each(recipes, with_kind(data, texts, Kind.STRING))
+    return chain, filtered
+
+
+def _fit_each(filters: Iterable[Filter], data: Dataset) -> tuple[Chain, Dataset]:
     steps = []
     for recipe in filters:
         steps.append(recipe.fit(data))
@@ -124,8 +152,8 @@ def _fitted(recipe: Filter, step: Transform, data: Dataset) -> FittedFilter:
     name = type(recipe).__name__
     if not isinstance(step, Transform):
         raise PluginError(f"{name}.fit returned {type(step).__name__}, not a Transform")
-    schema = Schema.of(data, _untouched_identifiers(step, data))
-    suffix = "-" + "".join(weka_words(recipe))
+    schema = Schema.of(data, _untouched_identifiers(step, data)).with_texts(step.text_columns())
+    suffix = "-" + "".join(weka_words(recipe.for_data(data)))
     return FittedFilter(name=name, suffix=suffix, schema=schema, step=step)
 
 

@@ -259,6 +259,7 @@ def fit_model(
     if inner := training_of(model):  # It came from another learner, whose preparation follows ours.
         steps += (inner.schema, *inner.preparation)
     schema = Schema.of(header, unused or _unused_by_inner_models(model, header))
+    schema = schema.with_texts(_read_as_text(model, header))
     if unused and schema.identifiers and not learner.is_baseline:
         record_departure(identifier_note(schema.identifiers))
     if rows is not given and schema.identifiers and not is_collecting():
@@ -277,11 +278,24 @@ def _fitting(is_final: bool) -> Iterator[None]:
         _enclosing_is_final.reset(token)
 
 
+def _parts(model: Model) -> list[Any]:
+    """Return `model` and the values of its fields, with tuples and lists taken apart."""
+    fields = [f if isinstance(f, tuple | list) else [f] for f in fields_of(model).values()]
+    return [model, *(value for field in fields for value in field)]
+
+
+def _read_as_text(model: Model, header: Dataset) -> set[str]:
+    """Return the nominal predictors that a filter or a model inside `model` reads as free text."""
+    if not (names := {a.name for a in header.attributes if a.is_nominal} - {header.target.name}):
+        return names
+    parts = [inner.schema if (inner := training_of(part)) else part for part in _parts(model)]
+    return names & {name for p in parts if isinstance(p, Transform) for name in p.text_columns()}
+
+
 def _unused_by_inner_models(model: Model, header: Dataset) -> list[str]:
     """Return the marked identifiers that all the fitted models inside `model` left out."""
     marked = [attribute.name for attribute in header.attributes if attribute.is_identifier]
-    fields = [f if isinstance(f, tuple | list) else [f] for f in fields_of(model).values()]
-    values = [model, *(value for field in fields for value in field)] if marked else []
+    values = _parts(model) if marked else []
     schemas = [training.schema for training in map(training_of, values) if training]
     left_out = [{a.name for a in schema.attributes if a.is_identifier} for schema in schemas]
     return [name for name in marked if schemas and all(name in names for names in left_out)]

@@ -96,6 +96,11 @@ class Dataset:
         """Whether any row has a weight other than 1."""
         return bool((self.weights != 1).any())
 
+    @property
+    def has_open_labels(self) -> bool:
+        """Whether the labels came from the cells of a table or a DataFrame, and from no header."""
+        return not (self.source and self.origin.declares_labels)
+
     @cached_property
     def has_missing(self) -> Mask:
         """Whether each attribute has a missing value, of shape (attributes,)."""

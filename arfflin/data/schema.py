@@ -1,7 +1,7 @@
 """Matching new data to the columns that a model was trained on. It happens only here."""
 
 import unicodedata
-from collections.abc import Callable, Container, Hashable, Sequence
+from collections.abc import Callable, Collection, Container, Hashable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -49,6 +49,22 @@ class Schema(Transform):
         if any(attribute.is_identifier is not None for attribute in attributes):
             attributes = tuple(map(for_schema, attributes))
         return cls(attributes=attributes, target_index=data.target_index)
+
+    def text_columns(self) -> set[str]:
+        """Return the names of the string attributes."""
+        return {a.name for a in self.attributes if a.is_pooled and a.kind is Kind.STRING}
+
+    def with_texts(self, names: Collection[str]) -> "Schema":
+        """Return the schema in which the nominal attributes among `names` are strings."""
+        if not names:
+            return self
+        attributes = tuple(
+            Attribute(a.name, Kind.STRING, weight=a.weight, spelling=a.spelling)
+            if a.name in names and a.is_nominal and not a.is_identifier
+            else a
+            for a in self.attributes
+        )
+        return self.changed(attributes=attributes)
 
     @property
     def identifiers(self) -> tuple[str, ...]:

@@ -21,6 +21,17 @@ class Transform(Record):
         """Like `apply`, for the rows to learn from. Here rows may be dropped, repeated or added."""
         return self.apply(data)
 
+    def apply_to_batch(self, data: Dataset) -> Dataset:
+        """Like `apply`, for the second file of batch mode. Here rows may be dropped."""
+        return self.apply(data)
+
+    def text_columns(self) -> set[str]:
+        """Return the names of the columns that are read as free text, even if they hold labels.
+
+        Other data then keeps its own texts there, where unseen labels would become missing.
+        """
+        return set()
+
 
 class Chain(Transform):
     """Applies several transforms in turn."""
@@ -36,6 +47,16 @@ class Chain(Transform):
         for step in self.steps:
             data = step.apply_to_training(data)
         return data
+
+    def apply_to_batch(self, data: Dataset) -> Dataset:
+        """Return `data` after each step's `apply_to_batch`."""
+        for step in self.steps:
+            data = step.apply_to_batch(data)
+        return data
+
+    def text_columns(self) -> set[str]:
+        """Return the names of the columns that any step reads as free text."""
+        return {name for step in self.steps for name in step.text_columns()}
 
 
 def apply_all(steps: Iterable[Transform], data: Dataset) -> Dataset:

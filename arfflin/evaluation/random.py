@@ -54,6 +54,11 @@ class JavaRandom:
             draws[first : first + len(bits)] = bits / (1 << 53)
         return draws
 
+    def integer(self) -> int:
+        """Return the next signed number of 32 bits, as `nextInt()` does."""
+        self._state = (self._state * MULTIPLIER + INCREMENT) & MASK
+        return ((self._state >> 16) ^ (1 << 31)) - (1 << 31)
+
     def below(self, bounds: Integers) -> NDArray[np.int32]:
         """Return `nextInt(bound)` for each of `bounds` in turn, in an array of the same shape."""
         draws = np.empty(len(bounds), dtype=np.int32)
@@ -77,6 +82,12 @@ class JavaRandom:
         """Return the permutation, of shape (count,), that Weka's Fisher-Yates shuffle gives."""
         partners = np.zeros(count, dtype=np.int32)
         partners[:0:-1] = self.below(np.arange(count, 1, -1, dtype=np.int32))
+        return _replay_swaps(partners)
+
+    def shuffle_tail(self, count: int, size: int) -> NDArray[np.int32]:
+        """Return a permutation (count,) whose last `size` items are drawn without replacement."""
+        partners = np.arange(count, dtype=np.int32)
+        partners[count - size :] = self.below(np.arange(count, count - size, -1))[::-1]
         return _replay_swaps(partners)
 
 

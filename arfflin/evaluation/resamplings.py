@@ -57,11 +57,15 @@ class CrossValidation(Resampling):
         random = JavaRandom(seed)
         order = random.shuffle(len(rows))
         if classes.target.is_nominal:
-            order = order[_grouped_by_class(classes.y[order])]
-            dealt = np.arange(-(-len(rows) // count) * count).reshape(-1, count).T.ravel()
-            order = order[dealt[dealt < len(rows)]]
+            order = order[stratified_order(classes.y[order], count)]
         tests = Runs.cut(order, len(rows) // count + (np.arange(count) < len(rows) % count))
         return Splits(len(rows), tests, partial(_shuffled_trains, tests, random), is_partition=True)
+
+
+def stratified_order(classes: Integers, folds: int) -> NDArray[np.int32]:
+    """Return the order (rows,) in which Weka deals rows of these `classes` to `folds` folds."""
+    dealt = np.arange(-(-len(classes) // folds) * folds).reshape(-1, folds).T.ravel()
+    return _grouped_by_class(classes)[dealt[dealt < len(classes)]]
 
 
 def _shuffled_trains(tests: Runs, random: JavaRandom) -> Iterator[Integers]:

@@ -3,14 +3,18 @@
 import numpy as np
 
 from arfflin import (
+    Attribute,
     DataError,
     Dataset,
     Filter,
     Floats,
     SummaryColumn,
     Transform,
+    UsageError,
     find_columns,
     option,
+    quote,
+    quote_list,
     require_finite,
 )
 
@@ -20,10 +24,10 @@ Fitted = tuple[Transform, list[SummaryColumn]] | None
 """What `fit_summary` returns."""
 
 
-def columns_option(default: str = ALL) -> str:
-    """Return the option `-R`, which selects columns, with this `default`."""
+def columns_option(default: str = ALL, flag: str = "-R") -> str:
+    """Return the option that selects columns, with this `default`."""
     return option(
-        "-R", "The columns: names, numbers or ranges.", default=default, metavar="COLUMNS"
+        flag, "The columns: names, numbers or ranges.", default=default, metavar="COLUMNS"
     )
 
 
@@ -36,6 +40,24 @@ def named_indices(data: Dataset, columns: str, invert: bool = False) -> list[int
     """Return the sorted indices that `columns` selects in `data`, or the others if `invert`."""
     indices = set(find_columns(data.names, columns, data.source))
     return [index for index in range(len(data.attributes)) if (index in indices) != invert]
+
+
+def label_indices(data: Dataset, index: int, labels: str) -> list[int]:
+    """Return the indices of a column's `labels`, given as names, numbers from 1 or ranges."""
+    attribute = data.attributes[index]
+    try:
+        return find_columns(attribute.labels, labels)
+    except DataError:
+        cause = f"{quote(labels)} is not among its labels; give numbers from 1 to "
+        cause += f"{len(attribute.labels)}, or any of {quote_list(attribute.labels)}"
+        raise DataError(cause, data.source, attribute=attribute.name) from None
+
+
+def one_column(data: Dataset, column: str) -> int:
+    """Return the index of the one column that a name, a number from 1, first or last selects."""
+    if len(indices := find_columns(data.names, column, data.source)) != 1:
+        raise UsageError(f"-C takes one column, not {quote(column)}")
+    return indices[0]
 
 
 def explicit_indices(data: Dataset, filter_: Filter) -> list[int]:
@@ -91,3 +113,11 @@ def non_missing(data: Dataset, index: int) -> tuple[Floats, Floats]:
     column = data.column(index)
     known = ~np.isnan(column)
     return (column, data.weights) if known.all() else (column[known], data.weights[known])
+
+
+def insert_columns(data: Dataset, index: int, added: list[tuple[Attribute, Floats]]) -> Dataset:
+    """Return `data` with the `added` columns, each of shape (rows,), from `index` on."""
+    width = len(data.attributes)
+    grown = data.with_columns({width - 1: [(data.attributes[-1], data.column(-1)), *added]})
+    order = [*range(index), *range(width, width + len(added)), *range(index, width)]
+    return grown if index == width else grown.select(order)

@@ -1,5 +1,7 @@
 """Weka's MultiFilter."""
 
+from collections.abc import Callable
+
 from arfflin import (
     Dataset,
     Filter,
@@ -18,15 +20,23 @@ class MultiFilter(Filter):
     """Applies several filters in turn."""
 
     weka_name = "weka.filters.MultiFilter"
-    ignored_flags = {"-S": 1}
 
     filters: tuple[Filter, ...] = option(
         "-F", "a filter with its options; may repeat.", metavar="FILTER"
     )
+    seed: int = option("-S", "The seed of the random filters that are given none.", default=1)
+
+    def reseeded(self, seed: Callable[[], int]) -> Filter:
+        """Return the filter with a new seed, if it has a filter that would use it."""
+        is_random = any(each.reseeded(lambda: -1) != each for each in self.filters)
+        return self.with_options(seed=seed(), filters=self._seeded(seed)) if is_random else self
+
+    def _seeded(self, seed: Callable[[], int]) -> list[Filter]:
+        return [each.reseeded(seed) for each in self.filters]
 
     def fit(self, data: Dataset) -> Transform:
         """Fit each filter on the output of the one before, and return them as one transform."""
-        return fit_filters(self.filters, data)[0]
+        return fit_filters(self._seeded(lambda: self.seed), data)[0]
 
     def fit_summary(self, header: Dataset, columns: list[SummaryColumn]) -> Fitted:
         """Do the same on a summary, if every filter can."""

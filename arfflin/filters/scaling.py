@@ -130,6 +130,18 @@ class Standardize(Filter):
         return (step := Rescale(scales=scales)), step.apply_to_summary(columns)
 
 
+@register
+class Center(Filter):
+    """Gives each numeric column the mean 0."""
+
+    weka_name = WEKA_PACKAGE + "Center"
+
+    def fit(self, data: Dataset) -> Rescale:
+        """Return the transform that subtracts the mean in `data` from each numeric predictor."""
+        chosen = {i: _standard_scale(*non_missing(data, i)) for i in select_predictors(data, self)}
+        return Rescale(scales={i: Scale(origin=scale.origin) for i, scale in chosen.items()})
+
+
 def _standard_scale(values: Floats, weights: Floats) -> Scale:
     if not weights.all():
         values, weights = values[weights > 0], weights[weights > 0]

@@ -1,4 +1,6 @@
-"""Weka's NumericToNominal and StringToNominal."""
+"""Weka's NumericToNominal, StringToNominal and NominalToString."""
+
+from dataclasses import replace
 
 import numpy as np
 
@@ -16,6 +18,7 @@ from arfflin import (
     quote,
     recode,
     register,
+    with_kind,
 )
 from arfflin.filters.columns import (
     WEKA_PACKAGE,
@@ -101,3 +104,36 @@ class StringToNominal(Filter):
         return Relabel.learn(
             data, [index for index in indices if data.attributes[index].kind is Kind.STRING]
         )
+
+
+class AsText(Transform):
+    """A transform that makes the columns with these `names` strings."""
+
+    names: tuple[str, ...]
+
+    def apply(self, data: Dataset) -> Dataset:
+        """Return `data` with the columns as strings."""
+        indices = list(map(data.index, self.names))
+        changed = with_kind(data, indices, Kind.STRING)
+        attributes = list(changed.attributes)
+        for index in indices:  # Text that was asked for is no identifier, however it varies.
+            attributes[index] = replace(attributes[index], is_identifier=False)
+        return changed.with_attributes(tuple(attributes))
+
+    def text_columns(self) -> set[str]:
+        """Return the names of the columns."""
+        return set(self.names)
+
+
+@register
+class NominalToString(Filter):
+    """Makes labels free text. It converts the class too."""
+
+    weka_name = WEKA_PACKAGE + "NominalToString"
+
+    columns: str = columns_option("last", "-C")
+
+    def fit(self, data: Dataset) -> AsText:
+        """Return the transform that makes the selected nominal columns of `data` strings."""
+        covered = [data.attributes[index] for index in named_indices(data, self.columns)]
+        return AsText(names=tuple(a.name for a in covered if a.kind in (Kind.NOMINAL, Kind.STRING)))

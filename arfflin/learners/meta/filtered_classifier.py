@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from itertools import takewhile
 from operator import attrgetter
 from typing import Any
@@ -30,6 +30,7 @@ from arfflin import (
     fit_model,
     header_text,
     option,
+    random_for_rows,
     refine_model,
     register,
     summary_fit_of,
@@ -120,7 +121,7 @@ class FilteredClassifier(MetaLearner):
     weka_name = "weka.classifiers.meta.FilteredClassifier"
     targets = {"numeric", "nominal"}
     example = "-F Standardize -W IBk"
-    ignored_flags = {"-S": 1, "-doNotCheckForModifiedClassAttribute": 0}
+    ignored_flags = {"-doNotCheckForModifiedClassAttribute": 0}
 
     filters: tuple[Filter, ...] = option(
         "-F",
@@ -128,6 +129,7 @@ class FilteredClassifier(MetaLearner):
         default=("SupervisedDiscretize",),
         metavar="FILTER",
     )
+    seed: int = option("-S", "With the rows, it gives the seed of a random filter.", default=1)
     base: Learner = option("-W", "the learner.", default="J48", metavar="LEARNER")
 
     def target_kinds(self) -> list[str]:
@@ -137,12 +139,15 @@ class FilteredClassifier(MetaLearner):
 
     def fit(self, data: Dataset) -> FilteredModel:
         """Fit the filters on `data` and the learner on their output, and return both."""
-        filters, filtered = fit_filters(self.filters, data)
+        seed = cache(lambda: random_for_rows(data, self.seed).integer())
+        first, *later = (each.reseeded(seed) for each in self.filters)
+        settled = self.with_options(filters=(first.for_data(data), *later))
+        filters, filtered = fit_filters((first, *later), data)
         # A filter that chooses training rows is judged by what it does to the others.
         if not (_has_same_class(filtered, data) or _has_same_class(filters.apply(data), data)):
             cause = "a filter changes or removes the class; leave it out of the filter's -R"
             raise DataError(cause, data.source, attribute=data.target.name)
-        return self._model(filters, filtered, self.base.fit(filtered))
+        return settled._model(filters, filtered, self.base.fit(filtered))
 
     def summary_shortcut(self, data: Dataset) -> SummaryFit | None:
         """Return a fit from summaries, if the learner has one and the filters allow it.

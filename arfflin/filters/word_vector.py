@@ -1,0 +1,291 @@
+"""Weka's StringToWordVector."""
+
+import math
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from arfflin import (
+    Attribute,
+    Dataset,
+    Filter,
+    Floats,
+    Integers,
+    Kind,
+    Transform,
+    UsageError,
+    note,
+    option,
+    quote,
+    quote_list,
+    record_departure,
+    register,
+    unique_name,
+)
+from arfflin.filters.columns import (
+    WEKA_PACKAGE,
+    columns_option,
+    explicit_indices,
+    invert_option,
+    named_column_error,
+    named_indices,
+)
+from arfflin.filters.corpus import Corpus, count_words, row_counts, stop_mask
+from arfflin.filters.tokenizers import StopWords, Tokenizer
+
+MANY_LABELS = 100
+"""With so many labels, a column of several words a cell is text, however often they repeat."""
+
+
+class WordVectors(Transform):
+    """A transform that replaces columns of text by a sparse column for each word.
+
+    Attributes:
+        columns: The names of the columns of text.
+        tokenizer: The tokenizer, in Weka's spelling.
+        lower_case: Whether words are put in lower case.
+        words: The words that get a column.
+        prefix: What the columns' names start with.
+        counts: Whether a cell is the word's count, and not 1 where it occurs.
+        log_counts: Whether a cell x becomes log(1 + x).
+        factors: The inverse document frequencies, of shape (words,), if cells are scaled by them.
+        length: The Euclidean length that each row's words are scaled to, if any.
+    """
+
+    columns: tuple[str, ...]
+    tokenizer: str
+    lower_case: bool
+    words: tuple[str, ...]
+    prefix: str
+    counts: bool
+    log_counts: bool
+    factors: Floats | None = None
+    length: float | None = None
+
+    def text_columns(self) -> set[str]:
+        """Return the names of the columns of text."""
+        return set(self.columns)
+
+    def apply(self, data: Dataset) -> Dataset:
+        """Return the other columns of `data`, and then the words, as sparse rows."""
+        from scipy import sparse
+
+        others = data.select([i for i, name in enumerate(data.names) if name not in self.columns])
+        values = sparse.hstack([sparse.csc_array(others.values), self.vectors(data)], format="csc")
+        attributes = self._attributes
+        if clashes := self._names.intersection(others.names):
+            taken = {*self._names, *others.names}
+            attributes = tuple(
+                Attribute(unique_name(a.name, taken)) if a.name in clashes else a
+                for a in attributes
+            )
+        pools = {name: pool for name, pool in data.pools.items() if name not in self.columns}
+        return replace(
+            others, attributes=others.attributes + attributes, values=values, pools=pools
+        )
+
+    @cached_property
+    def _attributes(self) -> tuple[Attribute, ...]:
+        return tuple(Attribute(self.prefix + word) for word in self.words)
+
+    @cached_property
+    def _names(self) -> set[str]:
+        return {attribute.name for attribute in self._attributes}
+
+    def vectors(self, data: Dataset) -> Any:
+        """Return the words' columns for `data`, as a CSC array of shape (rows, words)."""
+        corpus, texts = count_words(
+            data, self.columns, Tokenizer.parse(self.tokenizer), self.lower_case
+        )
+        unknown = len(corpus.words)
+        chosen = np.array([corpus.indices.get(word, unknown) for word in self.words], dtype=np.intp)
+        cells = row_counts(corpus.counts, texts)[:, chosen].tocsc()
+        cells.data = cells.data.astype(float) if self.counts else np.ones(cells.nnz)
+        if self.log_counts:
+            cells.data = np.log(cells.data + 1)
+        if self.factors is not None:
+            cells.data *= np.repeat(self.factors, np.diff(cells.indptr))
+            cells.eliminate_zeros()
+        if self.length is not None:
+            cells.data = cells.data * self.length / _lengths(cells)[cells.indices]
+        return cells
+
+
+def _lengths(cells: Any) -> Floats:
+    """Return the Euclidean length of each row of a CSC array, of shape (rows,)."""
+    return np.sqrt(np.bincount(cells.indices, cells.data**2, cells.shape[0]))
+
+
+def _is_prose(attribute: Attribute, rows: int) -> bool:
+    """Tell whether labels are many and mostly have several words, as a table's texts do."""
+    labels = attribute.labels[:MANY_LABELS]
+    is_varied = len(labels) == MANY_LABELS or 2 * len(labels) > rows
+    return is_varied and 2 * sum(" " in label.strip() for label in labels) > len(labels)
+
+
+@register
+class StringToWordVector(Filter):
+    """Replaces text by a sparse column for each frequent word."""
+
+    weka_name = WEKA_PACKAGE + "StringToWordVector"
+    unsupported_flags = {
+        "-dictionary": "saving the dictionary; the header of the output lists the words",
+        "-binary-dict": "saving the dictionary as a Java object",
+    }
+
+    columns: str = columns_option()
+    invert: bool = invert_option()
+    prefix: str | None = option("-P", "What the new columns' names start with.", default=None)
+    words: int = option(
+        "-W", "How many words to keep for each class; ties add more.", default=1000, minimum=1
+    )
+    prune_rate: float = option(
+        "-prune-rate",
+        "After each such percentage of the rows, forget the words that were seen once.",
+        default=-1.0,
+    )
+    counts: bool = option(
+        "-C", "Give each word's count, and not 1 for its presence.", default=False
+    )
+    log_counts: bool = option("-T", "Turn each value x into log(1 + x).", default=False)
+    idf: bool = option("-I", "Multiply by log(texts / texts with the word).", default=False)
+    normalize: int = option(
+        "-N",
+        "With 1 or 2, give each row the mean training length.",
+        default=0,
+        minimum=0,
+        maximum=2,
+    )
+    lower_case: bool = option("-L", "Put words in lower case.", default=False)
+    stemmer: str = option(
+        "-stemmer", "Only this one, which does nothing.", default="weka.core.stemmers.NullStemmer"
+    )
+    stop_words: str = option(
+        "-stopwords-handler",
+        'Words to leave out: "WordsFromFile -stopwords FILE", or likewise RegExpFromFile.',
+        default="weka.core.stopwords.Null",
+    )
+    min_count: int = option("-M", "Keep only words that occur so often in a class.", default=1)
+    over_all_classes: bool = option("-O", "Apply -W and -M to all classes together.", default=False)
+    tokenizer: str = option(
+        "-tokenizer",
+        'WordTokenizer, "NGramTokenizer -min 1 -max 3", CharacterNGramTokenizer or '
+        "AlphabeticTokenizer. The first two take -delimiters.",
+        default="WordTokenizer",
+    )
+
+    def validate(self) -> None:
+        """Refuse a stemmer, and a tokenizer or stop word handler that is not here."""
+        if self.stemmer.strip().rpartition(".")[2] != "NullStemmer":
+            raise UsageError(
+                f"there is no stemmer here, so leave out -stemmer {quote(self.stemmer)}"
+            )
+        Tokenizer.parse(self.tokenizer).splitter()
+        StopWords.parse(self.stop_words)
+
+    def for_data(self, data: Dataset) -> Filter:
+        """Return the filter with the numbers of the columns of text, and its whole tokenizer."""
+        numbers = ",".join(str(index + 1) for index in self._text_indices(data))
+        changes = {"columns": numbers, "invert": False} if numbers else {}
+        return self.with_options(tokenizer=str(Tokenizer.parse(self.tokenizer)), **changes)
+
+    def fit(self, data: Dataset) -> Transform:
+        """Return the transform with the words, and any scaling, that the rows of `data` give."""
+        if not (indices := self._text_indices(data)):
+            return self._without_text(data)
+        names, tokenizer = tuple(data.names[i] for i in indices), Tokenizer.parse(self.tokenizer)
+        labelled = [data.names[index] for index in indices if data.attributes[index].is_nominal]
+        if labelled and not data.has_open_labels:
+            record_departure(f"the labels of {quote_list(labelled)} were read as text")
+        corpus, texts = count_words(data, names, tokenizer, self.lower_case)
+        groups = self._groups(data)
+        chosen, frequencies = self._dictionary(corpus, texts, groups)
+        step = WordVectors(
+            columns=names,
+            tokenizer=str(tokenizer),
+            lower_case=self.lower_case,
+            words=tuple(corpus.words[index] for index in chosen),
+            prefix=self.prefix or "",
+            counts=self.counts,
+            log_counts=self.log_counts,
+            factors=np.log(sum(map(len, groups)) / frequencies[chosen]) if self.idf else None,
+        )
+        if self.normalize and len(data):
+            return step.changed(length=float(_lengths(step.vectors(data)).mean()))
+        return step
+
+    def _text_indices(self, data: Dataset) -> list[int]:
+        """Return the strings that -R covers, and the nominal columns that hold text."""
+        covered = [
+            i for i in named_indices(data, self.columns, self.invert) if i != data.target_index
+        ]
+        covered = [index for index in covered if not data.attributes[index].role]
+        strings = [index for index in covered if data.attributes[index].kind is Kind.STRING]
+        is_open = data.has_open_labels
+        if not is_open and (strings or self.as_weka):
+            return strings
+        nominal = [index for index in covered if data.attributes[index].is_nominal]
+        named = explicit_indices(data, self.with_options(as_weka=False))
+        texts = [i for i in nominal if i in named or _is_prose(data.attributes[i], len(data))]
+        is_alone = is_open and len(data.predictor_places) == 1
+        return sorted(strings + (nominal if is_alone else texts))
+
+    def _without_text(self, data: Dataset) -> Transform:
+        """Refuse to pass over a column that was meant as text, or else change nothing."""
+        named = explicit_indices(data, self)
+        is_text = data.target_index is not None and (
+            data.target.kind is Kind.STRING or _is_prose(data.target, len(data))
+        )
+        if is_text or data.target_index in named:
+            fault = "is the class; choose another class with -c"
+            raise named_column_error(data, data.class_index, self, fault)
+        if named:
+            raise named_column_error(data, named[0], self, f"is {data.attributes[named[0]].kind}")
+        note("StringToWordVector found no column of text, and changes nothing; name one with -R")
+        return Transform()
+
+    def _groups(self, data: Dataset) -> list[Integers]:
+        """Return the indices of the rows that choose words together: each class, or all rows."""
+        if self.over_all_classes or data.target_index is None or not data.target.is_nominal:
+            return [np.arange(len(data))]
+        return [np.flatnonzero(data.y == label) for label in range(len(data.target.labels))]
+
+    def _dictionary(
+        self, corpus: Corpus, texts: list[Integers], groups: list[Integers]
+    ) -> tuple[list[int], Floats]:
+        """Return the chosen words' indices in order, and each word's count of texts (words + 1,).
+
+        As in Weka, a word's texts count only in the groups that chose it.
+        """
+        stop_words = StopWords.read(self.stop_words, self.as_weka)
+        chosen, frequencies = dict[int, None](), np.zeros(corpus.counts.shape[1])
+        for rows in groups:
+            totals, holders = self._tally(corpus, texts, rows, groups)
+            if stop_words.entries:
+                totals[stop_mask(corpus, stop_words)] = 0
+            found = totals[totals > 0]
+            least = np.partition(found, -self.words)[-self.words] if len(found) > self.words else 1
+            kept = np.flatnonzero(totals >= max(least, self.min_count))
+            frequencies[kept] += holders[kept]
+            # Java sorts texts by their UTF-16 units.
+            keys = {i: corpus.words[i].encode("utf-16-be", "surrogatepass") for i in kept.tolist()}
+            chosen |= dict.fromkeys(sorted(keys, key=keys.__getitem__))
+        return list(chosen), frequencies
+
+    def _tally(
+        self, corpus: Corpus, texts: list[Integers], rows: Integers, groups: list[Integers]
+    ) -> tuple[Floats, Floats]:
+        """Return how often each word occurs in `rows`, and in how many of them (words + 1,)."""
+        totals, holders = np.zeros((2, corpus.counts.shape[1]))
+        period = math.floor(self.prune_rate / 100 * len(texts[0]) + 0.5)
+        ends = np.sort(np.concatenate(groups))[period - 1 :: period] if period > 0 else []
+        for number, part in enumerate(np.split(rows, np.searchsorted(rows, ends, "right"))):
+            cells = row_counts(corpus.counts, [each[part] for each in texts])
+            totals += np.bincount(cells.indices, cells.data, len(totals))
+            if self.idf:
+                holders += np.bincount(cells.indices, minlength=len(totals))
+            if number < len(ends):
+                holders[totals <= 1] = totals[totals <= 1] = 0
+        return totals, holders
