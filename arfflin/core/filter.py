@@ -90,6 +90,9 @@ class FittedFilter(Transform):
             return self.apply(data)
         return self._run(self.step.apply_to_batch, data)
 
+    def drops_from_batch(self) -> bool:
+        return self.step.drops_from_batch()
+
     def text_columns(self) -> set[str]:
         return self.step.text_columns()
 

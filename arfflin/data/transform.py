@@ -25,6 +25,10 @@ class Transform(Record):
         """Like `apply`, for the second file of batch mode. Here rows may be dropped."""
         return self.apply(data)
 
+    def drops_from_batch(self) -> bool:
+        """Tell whether `apply_to_batch` may drop rows."""
+        return False
+
     def text_columns(self) -> set[str]:
         """Return the names of the columns that are read as free text, even if they hold labels.
 
@@ -53,6 +57,10 @@ class Chain(Transform):
         for step in self.steps:
             data = step.apply_to_batch(data)
         return data
+
+    def drops_from_batch(self) -> bool:
+        """Tell whether any step may drop rows of a second file."""
+        return any(step.drops_from_batch() for step in self.steps)
 
     def text_columns(self) -> set[str]:
         """Return the names of the columns that any step reads as free text."""

@@ -20,6 +20,8 @@ from arfflin.estimators.family_model import FamilyModel
 from arfflin.estimators.interruptible import interruptibly
 from arfflin.estimators.learned import learned_by
 
+SPARSE_WIDTH = 100
+
 
 class ScikitModel(DescribedModel):
     """A model that predicts with a fitted scikit-learn estimator."""
@@ -121,7 +123,7 @@ class ScikitLearner(Learner):
             for about_code in (FutureWarning, DeprecationWarning):  # They say nothing of the fit.
                 warnings.simplefilter("ignore", about_code)
             try:
-                interruptibly(estimator.fit, data.X.copy(), data.y.copy(), **weights)
+                interruptibly(estimator.fit, _inputs(estimator, data), data.y.copy(), **weights)
             except ValueError as error:  # scikit-learn's way to refuse data or parameters.
                 raise DataError(f"{type(self).__name__}: {' '.join(str(error).split())}") from error
             lines = [str(warning.message).partition("\n")[0] for warning in caught]
@@ -135,6 +137,20 @@ class ScikitLearner(Learner):
             warnings=tuple(told.values()),
             learned=learned,
         )
+
+
+def _inputs(estimator: Any, data: Dataset) -> Any:
+    """Return a copy of the predictors, sparse if they are so and `estimator` takes that."""
+    from sklearn.utils import get_tags
+
+    is_wide = data.is_sparse and len(data.attributes) > SPARSE_WIDTH and data.values.nnz < 2**31
+    if not (
+        is_wide and hasattr(estimator, "__sklearn_tags__") and get_tags(estimator).input_tags.sparse
+    ):
+        return data.X.copy()
+    cells = data.values[:, data.predictor_places].tocsr()
+    cells.indices, cells.indptr = cells.indices.astype(np.int32), cells.indptr.astype(np.int32)
+    return cells
 
 
 def _seeded(estimator: Any) -> Any:

@@ -86,24 +86,25 @@ def _equations(
     before: list[Any], last: Any, of_target: list[Any], names: list[str], data: Dataset
 ) -> dict[str, Any]:
     """Return the equations of the linear estimator `last`, in the data's units if they can be."""
-    slopes = np.atleast_2d(np.asarray(last.coef_, dtype=float))
+    found = last.coef_.toarray() if hasattr(last.coef_, "toarray") else last.coef_
+    slopes = np.atleast_2d(np.asarray(found, dtype=float))
     intercepts = np.zeros(len(slopes)) + np.ravel(getattr(last, "intercept_", 0))
     is_linked = False
     if not data.target.is_nominal:
         # PLS leaves its centring out of `intercept_`, and a GLM predicts through a link function.
-        X = _transform(before, data.X[:: max(1, len(data) // _PROBED_ROWS)])
+        X = _transform(before, data.take(slice(None, None, max(1, len(data) // _PROBED_ROWS))).X)
         predicted = np.ravel(last.predict(X.copy()))
         offsets = predicted - X @ slopes[0]
         size = (np.abs(X) @ np.abs(slopes[0]) + np.abs(predicted)).max()
         is_linked = bool(np.ptp(offsets) > 1e-9 * size) or hasattr(last, "_base_loss")
         intercepts = intercepts if is_linked else offsets[:1]
     remarks = ["the estimator's link function"] if is_linked else []
-    if _is_scaling(before):
+    if before and _is_scaling(before):
         ends = np.array([data.X.min(axis=0), data.X.max(axis=0)])
         scaled, spans = _transform(before, ends), np.ptp(ends, axis=0)
         factors = np.divide(scaled[1] - scaled[0], spans, out=np.ones(len(spans)), where=spans > 0)
         intercepts, slopes = intercepts + slopes @ (scaled[0] - factors * ends[0]), slopes * factors
-    else:
+    elif before:
         remarks.append("the pipeline's transformed columns")
     if of_target and _is_scaling(of_target) and not is_linked:
         for scaler in of_target:

@@ -189,6 +189,10 @@ class DropMatches(Transform):
         """Return the rows that do not match, or all of them under -F."""
         return self.apply_to_training(data) if self.filters_batch else self.apply(data)
 
+    def drops_from_batch(self) -> bool:
+        """Tell whether the second file of batch mode loses rows."""
+        return self.filters_batch
+
     def _is_kept(self, data: Dataset) -> Mask:
         column = data.column(self.index)
         if data.attributes[self.index].is_nominal:

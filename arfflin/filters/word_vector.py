@@ -1,6 +1,5 @@
 """Weka's StringToWordVector."""
 
-import math
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -143,7 +142,7 @@ class StringToWordVector(Filter):
     )
     prune_rate: float = option(
         "-prune-rate",
-        "After each such percentage of the rows, forget the words that were seen once.",
+        "It changes nothing, as in Weka.",
         default=-1.0,
     )
     counts: bool = option(
@@ -262,30 +261,16 @@ class StringToWordVector(Filter):
         stop_words = StopWords.read(self.stop_words, self.as_weka)
         chosen, frequencies = dict[int, None](), np.zeros(corpus.counts.shape[1])
         for rows in groups:
-            totals, holders = self._tally(corpus, texts, rows, groups)
+            cells = row_counts(corpus.counts, [each[rows] for each in texts])
+            totals = np.bincount(cells.indices, cells.data, len(frequencies))
             if stop_words.entries:
                 totals[stop_mask(corpus, stop_words)] = 0
             found = totals[totals > 0]
             least = np.partition(found, -self.words)[-self.words] if len(found) > self.words else 1
             kept = np.flatnonzero(totals >= max(least, self.min_count))
-            frequencies[kept] += holders[kept]
+            if self.idf:
+                frequencies[kept] += np.bincount(cells.indices, minlength=len(totals))[kept]
             # Java sorts texts by their UTF-16 units.
             keys = {i: corpus.words[i].encode("utf-16-be", "surrogatepass") for i in kept.tolist()}
             chosen |= dict.fromkeys(sorted(keys, key=keys.__getitem__))
         return list(chosen), frequencies
-
-    def _tally(
-        self, corpus: Corpus, texts: list[Integers], rows: Integers, groups: list[Integers]
-    ) -> tuple[Floats, Floats]:
-        """Return how often each word occurs in `rows`, and in how many of them (words + 1,)."""
-        totals, holders = np.zeros((2, corpus.counts.shape[1]))
-        period = math.floor(self.prune_rate / 100 * len(texts[0]) + 0.5)
-        ends = np.sort(np.concatenate(groups))[period - 1 :: period] if period > 0 else []
-        for number, part in enumerate(np.split(rows, np.searchsorted(rows, ends, "right"))):
-            cells = row_counts(corpus.counts, [each[part] for each in texts])
-            totals += np.bincount(cells.indices, cells.data, len(totals))
-            if self.idf:
-                holders += np.bincount(cells.indices, minlength=len(totals))
-            if number < len(ends):
-                holders[totals <= 1] = totals[totals <= 1] = 0
-        return totals, holders

@@ -13,6 +13,7 @@ from arfflin.common.arrays import Floats, Integers, Mask
 from arfflin.common.errors import DataError, quote
 from arfflin.data.attribute import Attribute
 from arfflin.data.dataset import Dataset
+from arfflin.linear.counts import are_counts
 
 MAX_WIDTH = 8_000
 """One factor of this width takes 0.5 GB, and solving needs several."""
@@ -30,12 +31,14 @@ class Form(enum.Flag):
 
     `GROUPED` has sums for each label of one attribute. `SPARSE` holds sparse rows, and
     `SPARSE_IF_WIDE` does so only where they are fewer than the columns, or too wide to factor.
+    `SPARSE_IF_COUNTS` does so for counts such as those of words, however few they are.
     """
 
     NONE = 0
     GROUPED = enum.auto()
     SPARSE = enum.auto()
     SPARSE_IF_WIDE = enum.auto()
+    SPARSE_IF_COUNTS = enum.auto()
 
 
 @dataclass(frozen=True)
@@ -87,8 +90,7 @@ class Layout:
         wants_sparse = Form.SPARSE in forms or (Form.SPARSE_IF_WIDE in forms and is_wide)
         is_large = columns > SPARSE_WIDTH and rows * columns > SPARSE_CELLS
         if (
-            wants_sparse
-            and is_large
+            ((wants_sparse and is_large) or (Form.SPARSE_IF_COUNTS in forms and are_counts(data)))
             and data.is_sparse
             and len(data) == rows
             and degree == 1

@@ -64,15 +64,20 @@ def _margins(problem: Softmax, coefficients: Floats) -> Floats:
     return np.asarray(scores[problem.classes, np.arange(len(problem.classes))] - scores).T
 
 
-def choose_ridge(problem: Softmax, unit_penalties: Floats) -> tuple[float, Floats]:
+def choose_ridge(
+    problem: Softmax, unit_penalties: Floats, unit: float | None = None
+) -> tuple[float, Floats]:
     """Find the ridge with the least log-loss on left-out rows, and the coefficients under it.
 
     `unit_penalties`, of shape (columns,), are the penalties under a ridge of 1. The search goes
-    from large ridges to small ones, and ends once two in a row bring no gain.
+    from large ridges to small ones, and ends once two in a row bring no gain. The ridges are
+    multiples of `unit`, which by default makes the median penalty 1.
     """
     is_large = problem.is_large
     fitted = _without_held_out(problem) if is_large else problem
-    scale = problem.weights[problem.weights > 0].mean() / np.median(unit_penalties[1:])
+    scale = problem.weights[problem.weights > 0].mean() * (
+        unit or 1 / np.median(unit_penalties[1:])
+    )
     losses: list[float] = []
     path: list[tuple[float, Floats]] = []
     for ridge in (float(f"{relative * scale:.1g}") for relative in RIDGES):

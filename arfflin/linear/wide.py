@@ -8,6 +8,7 @@ import numpy as np
 
 from arfflin.common.arrays import Floats
 from arfflin.linear import layout as limits
+from arfflin.linear.counts import count_scales
 from arfflin.linear.design import Design
 from arfflin.linear.factor import WIDE
 from arfflin.linear.iterative import generalised_errors, solve_sparse
@@ -189,15 +190,17 @@ def _tuned(
 
 
 def solve_wide(
-    designs: Sequence[Design] | Sequence[SparseDesign], has_intercept: bool
+    designs: Sequence[Design] | Sequence[SparseDesign], has_intercept: bool, as_counts: bool = False
 ) -> tuple[float, str, list[Solution]]:
     """Fit ridge regressions on standardised columns, with one ridge for all of `designs`.
 
     The designs share their terms and differ in the response. Returns the ridge, the name of the
-    method that chose it, and a solution for each design.
+    method that chose it, and a solution for each design. `as_counts` scales columns as counts.
     """
     first, levels = designs[0], np.array([design.response_mean for design in designs])
     weight, scales = first.summary.weight, first.deviations
+    if as_counts:
+        scales = count_scales(first.means, scales)
     if not has_intercept:  # The scale is then about 0.
         scales = np.hypot(scales, first.means * np.sqrt(weight / variance_divisor(weight)))
     columns = np.flatnonzero(scales)

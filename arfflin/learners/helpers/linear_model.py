@@ -20,6 +20,7 @@ from arfflin import (
     record_departure,
 )
 from arfflin.learners.helpers.short_notes import dropped_notes
+from arfflin.linear.counts import COUNTS
 from arfflin.linear.design import Design, Outline
 from arfflin.linear.inference import Inference
 from arfflin.linear.least_squares import Solution
@@ -55,6 +56,7 @@ class LinearModel(Model):
         confidence: The level of the coefficients' intervals.
         chosen_ridge: The ridge on standardised columns, if it was chosen from the data.
         chosen_by: The method that chose it.
+        on_counts: Whether the columns were scaled as counts instead.
     """
 
     target: str
@@ -67,6 +69,7 @@ class LinearModel(Model):
     confidence: float = 0.95
     chosen_ridge: float | None = None
     chosen_by: str = LEAVE_ONE_OUT
+    on_counts: bool = False
 
     @property
     def coefficients(self) -> dict[str, float]:
@@ -142,11 +145,12 @@ class LinearModel(Model):
 
     def ridge_text(self) -> str:
         """Return the line that reports the chosen ridge."""
-        return f"Ridge on standardised columns, chosen by {self.chosen_by}: {self.chosen_ridge:g}"
+        columns = "counts" if self.on_counts else "standardised columns"
+        return f"Ridge on {columns}, chosen by {self.chosen_by}: {self.chosen_ridge:g}"
 
     def notes(self) -> list[str]:
         """Return notes on a chosen ridge, dropped terms and coefficients that print as 0."""
-        why = WIDE if self.chosen_by == LEAVE_ONE_OUT else MANY_SPARSE
+        why = _ridge_reason(self.chosen_by, self.on_counts)
         wide = [] if self.chosen_ridge is None else [f"{why}; -R sets one, and {AS_WEKA_HINT}"]
         return [*wide, *self.dropped_notes(), *self.rounding_notes()]
 
@@ -205,17 +209,28 @@ def solution_fields(design: Outline, solution: Solution, caveats: Sequence[str])
     }
 
 
-def wide_fields(summaries: Sequence[Summary], has_intercept: bool = True) -> list[dict[str, Any]]:
+def _ridge_reason(method: str, on_counts: bool) -> str:
+    return COUNTS if on_counts else WIDE if method == LEAVE_ONE_OUT else MANY_SPARSE
+
+
+def wide_fields(
+    summaries: Sequence[Summary], has_intercept: bool = True, as_counts: bool = False
+) -> list[dict[str, Any]]:
     """Return a `LinearModel`'s fields for each summary, under one ridge that the rows choose."""
     designs: list[Design] | list[SparseDesign]
     if summaries[0].layout.is_sparse:
         designs = SparseDesign.of(summaries, has_intercept, summaries[0].weighted_rows > EXACT_ROWS)
     else:
         designs = [Design.of(summary, has_intercept=has_intercept) for summary in summaries]
-    ridge, method, solutions = solve_wide(designs, has_intercept)
-    record_departure(WIDE if method == LEAVE_ONE_OUT else MANY_SPARSE)
+    ridge, method, solutions = solve_wide(designs, has_intercept, as_counts)
+    record_departure(_ridge_reason(method, as_counts))
     dropped = Dropped(designs[0], solutions[0].columns)
-    shared = {"dropped": dropped, "chosen_ridge": ridge, "chosen_by": method}
+    shared = {
+        "dropped": dropped,
+        "chosen_ridge": ridge,
+        "chosen_by": method,
+        "on_counts": as_counts,
+    }
     pairs = zip(designs, solutions, strict=True)
     return [solution_fields(design, solution, [SHRUNK]) | shared for design, solution in pairs]
 

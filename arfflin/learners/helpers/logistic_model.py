@@ -17,6 +17,7 @@ from arfflin import (
     quote_list,
 )
 from arfflin.learners.helpers.wald_tests import Table, WaldTests
+from arfflin.linear.counts import COUNTS
 from arfflin.linear.softmax import log_probabilities
 
 SEPARABLE = "some classes are separable, so a ridge was chosen from the training rows"
@@ -51,6 +52,7 @@ class LogisticModel(
         is_ridge_chosen: Whether the ridge was chosen from the data.
         order: The indices of the class's own labels in the order of `labels`, if one was chosen.
         rest: Where the reference stands for several classes, the model that tells those apart.
+        on_counts: Whether the ridge was chosen because the columns are sparse counts.
     """
 
     labels: tuple[str, ...]
@@ -69,6 +71,7 @@ class LogisticModel(
     is_ridge_chosen: bool = False
     order: tuple[int, ...] = ()
     rest: Model | None = None
+    on_counts: bool = False
 
     def predict(self, data: Dataset) -> np.ndarray:
         """Return the class probabilities for `data`, of shape (rows, classes)."""
@@ -103,7 +106,9 @@ class LogisticModel(
         if self.stopped_early:
             notes.append("-M stopped the fit before it reached the optimum")
         if self.is_ridge_chosen:
-            notes.append(f"{SEPARABLE}; -R sets one, and {AS_WEKA_HINT}")
+            notes.append(
+                f"{COUNTS if self.on_counts else SEPARABLE}; -R sets one, and {AS_WEKA_HINT}"
+            )
         if self.is_separable:
             notes.append(
                 "some rows can be separated perfectly, so some coefficients are unbounded and "

@@ -25,6 +25,7 @@ from arfflin.learners.helpers.linear_model import (
     wide_fields,
 )
 from arfflin.linear import leave_one_out, refinement
+from arfflin.linear.counts import are_counts
 from arfflin.linear.design import Design, Outline
 from arfflin.linear.grouped import GroupedDesign
 from arfflin.linear.layout import Form
@@ -85,6 +86,8 @@ class LeastSquaresOptions(SummaryLearner):
         """Return the fit from a summary that holds powers up to `degree`."""
         forms = Form.GROUPED | (Form.SPARSE if self.ridge else Form.NONE)
         forms |= Form.SPARSE_IF_WIDE if self._may_choose_ridge else Form.NONE
+        if self._may_choose_ridge and "nominal" in self.targets:
+            forms |= Form.SPARSE_IF_COUNTS
         return SummaryFit(
             self.fit_summary, self.degree, forms=forms, leave_one_out=self.leave_one_out
         )
@@ -100,8 +103,10 @@ class LeastSquaresOptions(SummaryLearner):
 
     def regressions(self, summaries: Sequence[Summary]) -> list[LeastSquaresModel]:
         """Fit one model to each of `summaries`, which differ only in their response."""
-        if self._may_choose_ridge and is_wide(summaries[0], self.intercept):
-            each = wide_fields(summaries, self.intercept)
+        held = summaries[0].held if summaries[0].layout.is_sparse else None
+        as_counts = "nominal" in self.targets and held is not None and are_counts(held)
+        if self._may_choose_ridge and (as_counts or is_wide(summaries[0], self.intercept)):
+            each = wide_fields(summaries, self.intercept, as_counts)
             return [LeastSquaresModel(**fields, decimals=self.decimals) for fields in each]
         return list(starmap(self._regression, self._solve(summaries)))
 

@@ -21,6 +21,7 @@ from arfflin import (
 from arfflin.learners.helpers.logistic_model import SEPARABLE, LogisticModel, select_columns
 from arfflin.learners.helpers.standard_design import standard_design, varying_columns
 from arfflin.learners.helpers.wald_tests import DEFAULT_CONFIDENCE, wald_tests
+from arfflin.linear.counts import COUNTS, are_counts, count_scales
 from arfflin.linear.separation import choose_ridge, separated_fraction
 from arfflin.linear.softmax import MAX_NEWTON_PARAMETERS, Softmax
 
@@ -120,8 +121,14 @@ class Logistic(Learner):
         indicators = Indicators(names=tuple(a.name for a in kept.predictors if a.is_nominal))
         prepared = indicators.apply(kept)
         problem, centre, scale = self._problem(prepared)
+        on_counts = self.ridge is None and not self.as_weka and are_counts(prepared)
+        if on_counts and self.standardise:
+            means = (prepared.weights @ prepared.values)[:-1] / prepared.weights.sum()
+            problem = replace(
+                problem, penalties=np.r_[0, (count_scales(means, scale) / scale) ** 2]
+            )
         narrow, basis = _in_row_span(problem)
-        coefficients, ridge, fraction, is_ridge_chosen = self._optimum(narrow)
+        coefficients, ridge, fraction, is_ridge_chosen = self._optimum(narrow, on_counts)
         if basis is not None:
             coefficients = np.c_[coefficients[:, 0], coefficients[:, 1:] @ basis.T]
         problem = replace(problem, penalties=ridge * problem.penalties)
@@ -142,6 +149,7 @@ class Logistic(Learner):
             centred_intercepts=coefficients[:, 0].copy(),
             ridge=ridge,
             is_ridge_chosen=is_ridge_chosen,
+            on_counts=on_counts,
             decimals=self.decimals,
             dropped=tuple(
                 data.names[index] for index in sorted(set(data.predictor_places) - set(useful))
@@ -151,11 +159,15 @@ class Logistic(Learner):
             tests=tests,
         )
 
-    def _optimum(self, unit: Softmax) -> tuple[np.ndarray, float, float, bool]:
+    def _optimum(self, unit: Softmax, on_counts: bool) -> tuple[np.ndarray, float, float, bool]:
         """Return the coefficients, the ridge, the separated fraction, and if the ridge was chosen.
 
-        `unit` is the problem under a ridge of 1.
+        `unit` is the problem under a ridge of 1. Counts, as of words, always get a chosen ridge.
         """
+        if on_counts:
+            record_departure(COUNTS)
+            ridge, coefficients = choose_ridge(unit, unit.penalties, 1.0)
+            return coefficients, ridge, 0.0, True
         ridge = WEKA_RIDGE if self.ridge is None else self.ridge
         problem = replace(unit, penalties=ridge * unit.penalties)
         may_choose = self.ridge is None and not self.as_weka

@@ -31,6 +31,7 @@ from arfflin import (
     header_text,
     option,
     random_for_rows,
+    record_departure,
     refine_model,
     register,
     summary_fit_of,
@@ -51,16 +52,24 @@ class FilteredModel(Model):
         relation: The name of the filtered data.
         filters: The fitted filters, as one transform.
         model: The model of the filtered data.
+        leaves_unclassified: Whether a test row that a filter would drop gets no class, as in Weka.
     """
 
     description: str
     relation: str
     filters: Transform
     model: Model
+    leaves_unclassified: bool = False
 
     def predict(self, data: Dataset) -> np.ndarray:
         """Return the predictions for filtered `data`, of shape (rows,) or (rows, classes)."""
-        return self.model.predict(self._filtered(data))
+        predicted = self.model.predict(self._filtered(data))
+        if self.leaves_unclassified:
+            numbered = replace(data, origin=replace(data.origin, rows=np.arange(len(data))))
+            with capture_notes():
+                kept = self.filters.apply_to_batch(numbered).origin.rows
+            predicted = predicted * np.isin(np.arange(len(data)), kept)[:, None]
+        return predicted
 
     def view(self, data: Dataset) -> LinearView | None:
         """Return the inner model's view of the filtered `data`, if it has one."""
@@ -147,7 +156,12 @@ class FilteredClassifier(MetaLearner):
         if not (_has_same_class(filtered, data) or _has_same_class(filters.apply(data), data)):
             cause = "a filter changes or removes the class; leave it out of the filter's -R"
             raise DataError(cause, data.source, attribute=data.target.name)
-        return settled._model(filters, filtered, self.base.fit(filtered))
+        model = settled._model(filters, filtered, self.base.fit(filtered))
+        if not (filters.drops_from_batch() and data.target.is_nominal):
+            return model
+        if not self.as_weka:
+            record_departure("test rows that a filter would remove were classified too")
+        return model.changed(leaves_unclassified=self.as_weka)
 
     def summary_shortcut(self, data: Dataset) -> SummaryFit | None:
         """Return a fit from summaries, if the learner has one and the filters allow it.
