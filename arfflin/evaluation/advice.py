@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from unicodedata import normalize
 
 import numpy as np
@@ -13,10 +13,11 @@ from arfflin.common.errors import quote, quote_list
 from arfflin.common.plugin_errors import plugin_errors
 from arfflin.core.learner import Learner
 from arfflin.core.model import Model
-from arfflin.data.attribute import Attribute, Kind
+from arfflin.data.attribute import Attribute, Kind, categories
 from arfflin.data.dataset import Dataset
 from arfflin.evaluation.result import Evaluation
 
+SENTENCE_WORDS = 5
 SAMPLE_ROWS = 2000
 _IDENTIFIER_NAME = re.compile(
     r"(?i:(?:.*[\W_])?(?:id|key|index|idx|serial|no|nr|number)\W?|id[\W_].*)|.*[a-z]I[dD]|I[dD][A-Z].*"
@@ -55,14 +56,26 @@ def departure_notes(
     return [f"{prefix}{reason}; {AS_WEKA_HINT}" for reason in untold]
 
 
-def identifier_notes(data: Dataset) -> list[str]:
-    """Notes on the columns that may be identifiers, but were not left out."""
+def text_notes(data: Dataset, left_out: Container[str]) -> list[str]:
+    """A note on a column of whole sentences that was left out as an identifier."""
+    for attribute in data.predictors:
+        if attribute.name in left_out and not attribute.children:
+            texts = categories(attribute, data.pools)[:100]
+            if sum(text.count(" ") for text in texts) > SENTENCE_WORDS * len(texts):
+                remedy = "put the learner behind FilteredClassifier -F StringToWordVector"
+                return [f"{quote(attribute.name)} holds text; to learn from its words, {remedy}"]
+    return []
+
+
+def identifier_notes(data: Dataset, texts: Container[str] = ()) -> list[str]:
+    """Notes on the columns that may be identifiers, but were not left out or read as `texts`."""
     sample = data.take(slice(SAMPLE_ROWS))
     names = [
         attribute.name
         for index, attribute in zip(data.predictor_places, data.predictors, strict=True)
         if not data.is_sparse
         and not attribute.is_identifier
+        and attribute.name not in texts
         and _is_identifier(attribute, sample.column(index))
     ]
     if len(names) > 2:

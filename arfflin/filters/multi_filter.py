@@ -28,8 +28,8 @@ class MultiFilter(Filter):
 
     def reseeded(self, seed: Callable[[], int]) -> Filter:
         """Return the filter with a new seed, if it has a filter that would use it."""
-        is_random = any(each.reseeded(lambda: -1) != each for each in self.filters)
-        return self.with_options(seed=seed(), filters=self._seeded(seed)) if is_random else self
+        filters = tuple(self._seeded(seed))
+        return self if filters == self.filters else self.with_options(seed=seed(), filters=filters)
 
     def _seeded(self, seed: Callable[[], int]) -> list[Filter]:
         return [each.reseeded(seed) for each in self.filters]

@@ -219,7 +219,7 @@ class RemoveWithValues(Filter):
     def fit(self, data: Dataset) -> DropMatches:
         """Return the transform that drops the matching rows."""
         index = one_column(data, self.column)
-        attribute, kept = data.attributes[index], []
+        attribute, kept = data.attributes[index], list[int]()
         if attribute.is_pooled:
             cause = "RemoveWithValues needs numbers or labels; put StringToNominal first"
             raise DataError(cause, data.source, attribute=attribute.name)

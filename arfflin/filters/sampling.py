@@ -31,9 +31,11 @@ class RandomRows(RowFilter):
     def reseeded(self, seed: Callable[[], int]) -> Filter:
         """Return the filter with the new seed, unless the user gave it one, which Weka ignores."""
         [default] = (spec.default for spec in options_of(type(self)) if spec.name == "seed")
-        if self.as_weka or self.option_values()["seed"] == default:
+        own = self.option_values()["seed"]
+        if self.as_weka or own == default:
             return self.with_options(seed=seed())
-        record_departure(f"{type(self).__name__} kept its own seed, which Weka would replace")
+        if own != seed():
+            record_departure(f"{type(self).__name__} kept its own seed, which Weka would replace")
         return self
 
 
@@ -233,7 +235,7 @@ class ClassBalancer(RowFilter):
             np.bincount(classes[known], data.weights[known], count),
             data.weights.copy(),
         )
-        if not totals.all() and not self.as_weka:
+        if totals.any() and not (totals.all() or self.as_weka):
             record_departure("classes without rows got no share of the weight")
         each = totals.sum() / (count if self.as_weka else max(np.count_nonzero(totals), 1))
         weights[known] = each * weights[known] / np.where(totals > 0, totals, 1)[classes[known]]

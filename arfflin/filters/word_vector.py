@@ -1,8 +1,6 @@
 """Weka's StringToWordVector."""
 
-from dataclasses import replace
-from functools import cached_property
-from typing import Any
+import math
 
 import numpy as np
 
@@ -21,7 +19,6 @@ from arfflin import (
     quote_list,
     record_departure,
     register,
-    unique_name,
 )
 from arfflin.filters.columns import (
     WEKA_PACKAGE,
@@ -33,88 +30,10 @@ from arfflin.filters.columns import (
 )
 from arfflin.filters.corpus import Corpus, count_words, row_counts, stop_mask
 from arfflin.filters.tokenizers import StopWords, Tokenizer
+from arfflin.filters.word_columns import WordVectors, row_lengths
 
 MANY_LABELS = 100
 """With so many labels, a column of several words a cell is text, however often they repeat."""
-
-
-class WordVectors(Transform):
-    """A transform that replaces columns of text by a sparse column for each word.
-
-    Attributes:
-        columns: The names of the columns of text.
-        tokenizer: The tokenizer, in Weka's spelling.
-        lower_case: Whether words are put in lower case.
-        words: The words that get a column.
-        prefix: What the columns' names start with.
-        counts: Whether a cell is the word's count, and not 1 where it occurs.
-        log_counts: Whether a cell x becomes log(1 + x).
-        factors: The inverse document frequencies, of shape (words,), if cells are scaled by them.
-        length: The Euclidean length that each row's words are scaled to, if any.
-    """
-
-    columns: tuple[str, ...]
-    tokenizer: str
-    lower_case: bool
-    words: tuple[str, ...]
-    prefix: str
-    counts: bool
-    log_counts: bool
-    factors: Floats | None = None
-    length: float | None = None
-
-    def text_columns(self) -> set[str]:
-        """Return the names of the columns of text."""
-        return set(self.columns)
-
-    def apply(self, data: Dataset) -> Dataset:
-        """Return the other columns of `data`, and then the words, as sparse rows."""
-        from scipy import sparse
-
-        others = data.select([i for i, name in enumerate(data.names) if name not in self.columns])
-        values = sparse.hstack([sparse.csc_array(others.values), self.vectors(data)], format="csc")
-        attributes = self._attributes
-        if clashes := self._names.intersection(others.names):
-            taken = {*self._names, *others.names}
-            attributes = tuple(
-                Attribute(unique_name(a.name, taken)) if a.name in clashes else a
-                for a in attributes
-            )
-        pools = {name: pool for name, pool in data.pools.items() if name not in self.columns}
-        return replace(
-            others, attributes=others.attributes + attributes, values=values, pools=pools
-        )
-
-    @cached_property
-    def _attributes(self) -> tuple[Attribute, ...]:
-        return tuple(Attribute(self.prefix + word) for word in self.words)
-
-    @cached_property
-    def _names(self) -> set[str]:
-        return {attribute.name for attribute in self._attributes}
-
-    def vectors(self, data: Dataset) -> Any:
-        """Return the words' columns for `data`, as a CSC array of shape (rows, words)."""
-        corpus, texts = count_words(
-            data, self.columns, Tokenizer.parse(self.tokenizer), self.lower_case
-        )
-        unknown = len(corpus.words)
-        chosen = np.array([corpus.indices.get(word, unknown) for word in self.words], dtype=np.intp)
-        cells = row_counts(corpus.counts, texts)[:, chosen].tocsc()
-        cells.data = cells.data.astype(float) if self.counts else np.ones(cells.nnz)
-        if self.log_counts:
-            cells.data = np.log(cells.data + 1)
-        if self.factors is not None:
-            cells.data *= np.repeat(self.factors, np.diff(cells.indptr))
-            cells.eliminate_zeros()
-        if self.length is not None:
-            cells.data = cells.data * self.length / _lengths(cells)[cells.indices]
-        return cells
-
-
-def _lengths(cells: Any) -> Floats:
-    """Return the Euclidean length of each row of a CSC array, of shape (rows,)."""
-    return np.sqrt(np.bincount(cells.indices, cells.data**2, cells.shape[0]))
 
 
 def _is_prose(attribute: Attribute, rows: int) -> bool:
@@ -122,6 +41,12 @@ def _is_prose(attribute: Attribute, rows: int) -> bool:
     labels = attribute.labels[:MANY_LABELS]
     is_varied = len(labels) == MANY_LABELS or 2 * len(labels) > rows
     return is_varied and 2 * sum(" " in label.strip() for label in labels) > len(labels)
+
+
+def _has_text_class(data: Dataset) -> bool:
+    if data.target_index is None:
+        return False
+    return data.target.kind is Kind.STRING or _is_prose(data.target, len(data))
 
 
 @register
@@ -142,7 +67,7 @@ class StringToWordVector(Filter):
     )
     prune_rate: float = option(
         "-prune-rate",
-        "It changes nothing, as in Weka.",
+        "After each such percentage of the rows, forget the words that are below -M.",
         default=-1.0,
     )
     counts: bool = option(
@@ -187,7 +112,7 @@ class StringToWordVector(Filter):
     def for_data(self, data: Dataset) -> Filter:
         """Return the filter with the numbers of the columns of text, and its whole tokenizer."""
         numbers = ",".join(str(index + 1) for index in self._text_indices(data))
-        changes = {"columns": numbers, "invert": False} if numbers else {}
+        changes = {"columns": numbers} if numbers and not self.invert else {}
         return self.with_options(tokenizer=str(Tokenizer.parse(self.tokenizer)), **changes)
 
     def fit(self, data: Dataset) -> Transform:
@@ -212,7 +137,7 @@ class StringToWordVector(Filter):
             factors=np.log(sum(map(len, groups)) / frequencies[chosen]) if self.idf else None,
         )
         if self.normalize and len(data):
-            return step.changed(length=float(_lengths(step.vectors(data)).mean()))
+            return step.changed(length=float(row_lengths(step.vectors(data)).mean()))
         return step
 
     def _text_indices(self, data: Dataset) -> list[int]:
@@ -228,16 +153,13 @@ class StringToWordVector(Filter):
         nominal = [index for index in covered if data.attributes[index].is_nominal]
         named = explicit_indices(data, self.with_options(as_weka=False))
         texts = [i for i in nominal if i in named or _is_prose(data.attributes[i], len(data))]
-        is_alone = is_open and len(data.predictor_places) == 1
+        is_alone = is_open and len(data.predictor_places) == 1 and not _has_text_class(data)
         return sorted(strings + (nominal if is_alone else texts))
 
     def _without_text(self, data: Dataset) -> Transform:
         """Refuse to pass over a column that was meant as text, or else change nothing."""
         named = explicit_indices(data, self)
-        is_text = data.target_index is not None and (
-            data.target.kind is Kind.STRING or _is_prose(data.target, len(data))
-        )
-        if is_text or data.target_index in named:
+        if _has_text_class(data) or data.target_index in named:
             fault = "is the class; choose another class with -c"
             raise named_column_error(data, data.class_index, self, fault)
         if named:
@@ -260,17 +182,38 @@ class StringToWordVector(Filter):
         """
         stop_words = StopWords.read(self.stop_words, self.as_weka)
         chosen, frequencies = dict[int, None](), np.zeros(corpus.counts.shape[1])
+        period = math.floor(self.prune_rate / 100 * len(texts[0]) + 0.5)
+        counted = np.sort(np.concatenate(groups))
+        prunings = (
+            counted[period - 1 :: period] if period > 0 and self.min_count > 1 else counted[:0]
+        )
         for rows in groups:
-            cells = row_counts(corpus.counts, [each[rows] for each in texts])
-            totals = np.bincount(cells.indices, cells.data, len(frequencies))
+            totals, holders = self._tally(corpus, texts, rows, prunings)
             if stop_words.entries:
                 totals[stop_mask(corpus, stop_words)] = 0
             found = totals[totals > 0]
             least = np.partition(found, -self.words)[-self.words] if len(found) > self.words else 1
             kept = np.flatnonzero(totals >= max(least, self.min_count))
-            if self.idf:
-                frequencies[kept] += np.bincount(cells.indices, minlength=len(totals))[kept]
+            frequencies[kept] += holders[kept]
             # Java sorts texts by their UTF-16 units.
             keys = {i: corpus.words[i].encode("utf-16-be", "surrogatepass") for i in kept.tolist()}
             chosen |= dict.fromkeys(sorted(keys, key=keys.__getitem__))
         return list(chosen), frequencies
+
+    def _tally(
+        self, corpus: Corpus, texts: list[Integers], rows: Integers, prunings: Integers
+    ) -> tuple[Floats, Floats]:
+        """Return how often each word occurs in `rows`, and in how many of them (words + 1,).
+
+        After each row of `prunings`, the words that are still too rare are forgotten.
+        """
+        totals, holders = np.zeros((2, corpus.counts.shape[1]))
+        for number, part in enumerate(np.split(rows, np.searchsorted(rows, prunings, "right"))):
+            cells = row_counts(corpus.counts, [each[part] for each in texts])
+            totals += np.bincount(cells.indices, cells.data, len(totals))
+            if self.idf:
+                holders += np.bincount(cells.indices, minlength=len(totals))
+            if number < len(prunings):
+                is_rare = totals < self.min_count
+                holders[is_rare] = totals[is_rare] = 0
+        return totals, holders

@@ -23,25 +23,25 @@ class MultinomialModel(Model):
         labels: The class labels.
         words: The names of the predictors.
         priors: The Laplace-smoothed class probabilities, of shape (classes,).
-        probabilities: Each word's smoothed share in each class, of shape (words, classes).
+        logs: The log of each word's smoothed share in each class, of shape (words, classes).
         decimals: The decimals in the model's text.
     """
 
     labels: tuple[str, ...]
     words: tuple[str, ...]
     priors: Floats
-    probabilities: Floats
+    logs: Floats
     decimals: int = 2
 
     def predict(self, data: Dataset) -> Floats:
         """Return the posterior probabilities for `data`, of shape (rows, classes)."""
-        logs = _counts(data) @ np.log(self.probabilities)
+        logs = _counts(data) @ self.logs
         products = np.exp(logs - logs.max(axis=1, keepdims=True)) * self.priors
         return products / products.sum(axis=1, keepdims=True)
 
     def details(self) -> dict[str, Any]:
         """Return each class's prior and its words' probabilities for JSON."""
-        by_class = zip(self.labels, self.probabilities.T.tolist(), strict=True)
+        by_class = zip(self.labels, np.exp(self.logs).T.tolist(), strict=True)
         return {
             "priors": dict(zip(self.labels, self.priors.tolist(), strict=True)),
             "words": {label: dict(zip(self.words, row, strict=True)) for label, row in by_class},
@@ -53,7 +53,7 @@ class MultinomialModel(Model):
             lines.append(f"{label}\t{format_number(prior, self.decimals)}")
         lines += ["", "The probability of a word given the class", "-" * 41]
         lines.append("\t".join(["", *self.labels, ""]))
-        for word, row in zip(self.words, self.probabilities.tolist(), strict=True):
+        for word, row in zip(self.words, np.exp(self.logs).tolist(), strict=True):
             lines.append("\t".join([word, *(format_number(p, self.decimals) for p in row), ""]))
         return "\n".join(lines) + "\n"
 
@@ -91,6 +91,6 @@ class NaiveBayesMultinomial(Learner):
             labels=data.target.labels,
             words=tuple(attribute.name for attribute in data.predictors),
             priors=sizes / sizes.sum(),
-            probabilities=totals / totals.sum(axis=0),
+            logs=np.log(totals) - np.log(totals.sum(axis=0)),
             decimals=2 if self.decimals is None else self.decimals,
         )

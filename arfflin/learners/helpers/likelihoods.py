@@ -90,8 +90,8 @@ class Gaussian(Likelihood, stored_as="Bell"):
 
     def cell_width(self, table: dict[str, list[str]]) -> int:
         """Return Weka's width, which has room for four decimals but none for a sign."""
-        sizes = map(abs, self.means.tolist())
-        digits = max(1 if 0 < size <= 0.1 else math.log10(max(size, 1)) for size in sizes)
+        sizes = (max(abs(mean), self.precision) for mean in self.means.tolist())
+        digits = max(1 if size < 1 else math.log10(size) for size in sizes)
         return max(int(digits) + 6, *map(len, table["weight sum"]))
 
 

@@ -68,6 +68,7 @@ class FilteredModel(Model):
             numbered = replace(data, origin=replace(data.origin, rows=np.arange(len(data))))
             with capture_notes():
                 kept = self.filters.apply_to_batch(numbered).origin.rows
+            assert kept is not None
             predicted = predicted * np.isin(np.arange(len(data)), kept)[:, None]
         return predicted
 
