@@ -105,3 +105,9 @@ def test_an_estimator_is_fitted_to_sparse_rows():
     model = Learner.from_spec("sklearn.svm.SVC --kernel linear").fit(presences()[0])
     assert sparse.issparse(model.estimator.support_vectors_)
     assert len(model.details()["coefficients"]) == 120
+
+
+def test_lda_refuses_many_rows_of_many_words():
+    frame = pd.DataFrame({"text": [f"word{i} too" for i in range(2100)], "y": ["a", "b"] * 1050})
+    with pytest.raises(arfflin.DataError, match="LinearRegressionClassifier"):
+        Learner.from_spec("FilteredClassifier -F StringToWordVector -W LDA").fit(frame)

@@ -3,11 +3,24 @@
 from collections.abc import Iterator
 from typing import Any
 
-from arfflin import Dataset, Floats, Model, Summary, TuningPath, format_number, option, register
+from arfflin import (
+    DataError,
+    Dataset,
+    Floats,
+    Model,
+    Summary,
+    TuningPath,
+    format_number,
+    option,
+    register,
+)
 from arfflin.learners.helpers.tuned_model import SelfTuning, decimals_for, setting_text
 from arfflin.linear.columns import Columns
+from arfflin.linear.counts import are_counts
 from arfflin.linear.discriminant import NormalClasses, choose_shrinkage, probabilities
 from arfflin.linear.problem import Problem
+
+MAX_COUNTS = 2_000
 
 
 class DiscriminantModel(Model):
@@ -74,6 +87,12 @@ class LDA(SelfTuning):
         minimum=0,
         maximum=1,
     )
+
+    def require(self, data: Dataset) -> None:
+        """Refuse many rows of many sparse counts, which it would fit slowly and badly."""
+        if min(data.values.shape) > MAX_COUNTS and are_counts(data):
+            cause = f"LDA takes at most {MAX_COUNTS:,} rows or columns of sparse counts"
+            raise DataError(f"{cause}; use LinearRegressionClassifier or Logistic", data.source)
 
     def fit_summary(self, summary: Summary) -> DiscriminantModel:
         """Return the discriminants of the rows that `summary` describes."""
