@@ -174,7 +174,11 @@ def evaluate_saved_model(words: Words, path: str) -> Run:
         file = with_absent_columns(given.header, schema.attributes) if mapping else given
         test = _for_learner(file, reading)
         result = evaluate(
-            model, test, measures=testing.measure, costs=testing.costs, importance=testing.importance
+            model,
+            test,
+            measures=testing.measure,
+            costs=testing.costs,
+            importance=testing.importance,
         )
         if testing.train:
             train = inputs.open(testing.train, reading, like=schema.attributes)

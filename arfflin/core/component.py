@@ -209,8 +209,8 @@ def flags_of(component: Component, defaults: bool = False, omit: Collection[str]
 
 
 def _nested_text(component: Component, defaults: bool, omit: Collection[str]) -> str:
-    """Weka spells out the parts that no command runs, such as a search, in a relation's name."""
-    is_spelt_out = defaults and component.weka_name and not component.registry.command
+    """Where Weka prints a configured class, it spells out the parts inside it too."""
+    is_spelt_out = defaults and component.weka_name
     return weka_text(component).rstrip() if is_spelt_out else _command_line(component, omit)
 
 

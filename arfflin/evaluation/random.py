@@ -56,8 +56,7 @@ class JavaRandom:
 
     def integer(self) -> int:
         """Return the next signed number of 32 bits, as `nextInt()` does."""
-        self._state = (self._state * MULTIPLIER + INCREMENT) & MASK
-        return ((self._state >> 16) ^ (1 << 31)) - (1 << 31)
+        return int(self.integers(1)[0])
 
     def below(self, bounds: Integers) -> NDArray[np.int32]:
         """Return `nextInt(bound)` for each of `bounds` in turn, in an array of the same shape."""

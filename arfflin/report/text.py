@@ -7,8 +7,8 @@ from arfflin.common.departures import collect_departures
 from arfflin.common.errors import capture_notes
 from arfflin.common.text import format_number, format_table
 from arfflin.core.component import SHARED_SWITCHES, flags_of, weka_join
-from arfflin.core.learner import fit_model
 from arfflin.core.costs import format_costs
+from arfflin.core.learner import fit_model
 from arfflin.evaluation.result import Evaluation, Result
 from arfflin.report.class_tables import confusion_matrix, per_class_table
 from arfflin.report.held_out import fold_rows, importance_caption, importance_rows
