@@ -90,6 +90,27 @@ def log_file(path: Path, rows: int) -> None:
     pl.DataFrame(columns).write_csv(path, datetime_format="%Y-%m-%d %H:%M:%S")
 
 
+def friedman_file(path: Path, rows: int) -> None:
+    """Write Friedman's curved regression on five of twelve attributes, which suits a model tree."""
+    random = np.random.default_rng(1)
+    X = random.uniform(size=(12, rows)).round(4)
+    y = 10 * np.sin(np.pi * X[0] * X[1]) + 20 * (X[2] - 0.5) ** 2 + 10 * X[3] + 5 * X[4]
+    cells = np.c_[X.T, y + random.normal(size=rows)]
+    np.savetxt(path, cells, "%.4f", ",", header=Table(path.name, rows, 12).header(), comments="")
+
+
+def credit_file(path: Path, rows: int) -> None:
+    """Write 13 nominal and 7 numeric attributes with a noisy class, like a small credit table."""
+    random = np.random.default_rng(1)
+    labels, numbers = random.integers(4, size=(rows, 13)), random.integers(1, 70, size=(rows, 7))
+    score = random.normal(size=4)[labels[:, :5]].sum(axis=1) + numbers[:, :2].sum(axis=1) / 30
+    score += random.logistic(size=rows)
+    kinds = ["{0,1,2,3}"] * 13 + ["numeric"] * 7 + ["{0,1}"]
+    header = "".join(f"@attribute x{index} {kind}\n" for index, kind in enumerate(kinds))
+    cells = np.c_[labels, numbers, score > np.quantile(score, 0.7)]
+    np.savetxt(path, cells, "%d", ",", header=f"@relation credit\n{header}@data", comments="")
+
+
 def labelled_file(path: Path, rows: int) -> None:
     """Write a CSV file with a column of 400 labels, each with its own effect, and ten numbers."""
     import polars as pl

@@ -148,6 +148,17 @@ def small(worker: Worker) -> Iterator[Job]:
             yield Job(title, "Weka", run(*line), theirs, their_answer=REPORTED_RMSE, tolerance=0.02)
 
 
+def trees(worker: Worker) -> Iterator[Job]:
+    for name, size, path in (
+        ("J48", "1,000 × 20, mostly labels", worker.written("credit.arff", "credit_file", 1000)),
+        ("J48", "30,000 × 8", worker.file("classes8.arff", 30_000, attributes=8, classes=3)),
+        ("M5P", "20,000 × 12", worker.written("friedman.arff", "friedman_file", 20_000)),
+    ):
+        line = [f"weka.classifiers.trees.{name}", "-t", path]
+        for theirs in worker.weka(*line).values():
+            yield Job(f"`{name}`, {size}", "Weka", run(*line), theirs, their_answer=REPORTED_RMSE)
+
+
 def race(worker: Worker, job: Job) -> tuple[float, float]:
     """Return our seconds and the peer's, and record any difference between the answers."""
     commands = {"ours": job.ours, "theirs": job.theirs}
@@ -163,7 +174,7 @@ def results(worker: Worker, words: list[str]) -> Iterator[tuple[str, str, float,
     def is_chosen(name: str) -> bool:
         return not words or any(word.lower() in name.lower() for word in words)
 
-    for group in (tall, copying, shapes, classifiers, small):
+    for group in (tall, copying, shapes, classifiers, small, trees):
         for job in filter(lambda job: is_chosen(job.name), group(worker)):
             yield job.name, job.peer, *race(worker, job)
     if is_chosen(name := "From Python, `fit` on 200 × 20"):
