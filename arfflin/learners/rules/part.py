@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from arfflin import Dataset, Floats, Integers, Model, Record, Tree, TreeView, register
+from arfflin import Dataset, Floats, Integers, Model, Record, Tree, TreeView, UsageError, register
 from arfflin.learners.rules.partial_tree import PartialTree
 from arfflin.learners.trees.c45.bins import Parts
 from arfflin.learners.trees.c45.learner import C45Learner, leaf_class, leaf_text, threshold_format
@@ -88,6 +88,12 @@ class PART(C45Learner):
     """A list of rules, each the heaviest leaf of a partial C4.5 tree."""
 
     weka_name = "weka.classifiers.rules.PART"
+
+    def validate(self) -> None:
+        """Also refuse -M 0, with which rows that lack values are cut into ever smaller parts."""
+        super().validate()
+        if not self.leaf_size:
+            raise UsageError("leaf_size (-M) must be at least 1 for PART")
 
     def fit(self, data: Dataset) -> PartModel:
         """Make a rule and set aside what it covers, until no row of `data` is left."""

@@ -99,14 +99,21 @@ class Splitter:
         if not len(nodes):
             return Splits(none, none, np.zeros(0))
         features = self.bins.features[self.bins.column[low]]
-        is_averaged = self._is_averaged[features]
-        voters = np.bincount(nodes, is_averaged)[nodes]
-        means = np.bincount(nodes, gains * is_averaged)[nodes] / np.maximum(voters, 1)
-        ratios[(voters == 0) | (gains < means - 1e-3)] = 0
+        ratios[gains < self._mean_gains(nodes, features, gains) - 1e-3] = 0
         order = (nodes * len(self._is_averaged) + features).argsort()
         starts = run_starts(nodes[order])
         best = order[first_best(ratios[order], starts, run_lengths(starts, len(order)))]
         return Splits(nodes[best], features[best], self._thresholds(low[best], high[best]))
+
+    def _mean_gains(self, nodes: Integers, features: Integers, gains: Floats) -> Floats:
+        """Return the average gain at each candidate's node, or infinity if no column has a say."""
+        is_averaged, labels = self._is_averaged[features], self.bins.label_counts
+        voters = np.bincount(nodes, is_averaged)
+        if not self.rules.leaf_size:  # Empty branches then count, so a constant column has a split.
+            always = self._is_averaged & (labels > (0 if self.rules.binary else 1))
+            voters += always[self.bins.features].sum() - np.bincount(nodes, always[features])
+        means = np.bincount(nodes, gains * is_averaged) / np.maximum(voters, 1)
+        return np.where(voters > 0, means, np.inf)[nodes]
 
     def _runs(self, tally: Tally, weights: Floats) -> _Runs:
         starts = run_starts(tally.nodes * len(self._units) + self.bins.column.take(tally.bins))
