@@ -81,10 +81,10 @@ def evaluate_learner(words: Words) -> Run:
         words.options(TestOptions),
         _read_options(words),
     )
-    if testing.train is None:
-        raise UsageError("there is no training file; give one with -t")
     if words.options(OutputOptions).needs_only_model and testing.resampling is None:
         testing = replace(testing, cv=False, folds=None, repeats=1)
+    if testing.train is None:
+        raise UsageError("there is no training file; give one with -t")
     folds = testing.folds
     if folds is not None and (testing.test or not testing.cv):
         note(f"-x has no effect with {'-T' if testing.test else '-no-cv'}, as in Weka")

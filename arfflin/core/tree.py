@@ -165,7 +165,8 @@ class Tree(Record):
     def _summed(self, levels: list[tuple[Visits, Integers]]) -> Floats:
         """Add the leaves' values up from the deepest level, which rounds as Weka does."""
         outputs = self.value.shape[1]
-        sums, sources = np.zeros((0, outputs)), np.zeros(0, dtype=np.intp)
+        sums: Floats = np.zeros((0, outputs))
+        sources: Integers = np.zeros(0, dtype=np.intp)
         for (_, nodes, shares), above in reversed(levels):
             own = self.value.take(nodes, axis=0) * (shares * self.is_leaf[nodes])[:, None]
             cells = sources[:, None] * outputs + np.arange(outputs)
@@ -213,9 +214,8 @@ class Tree(Record):
             visits = Visits(rows, np.zeros_like(rows), np.ones(len(rows)))
             levels: list[tuple[Visits, Integers]] = [(visits, rows)]
             while len(going := np.flatnonzero(~self.is_leaf[visits.nodes])):
-                rows, nodes, shares = (array[going] for array in visits)
-                values = cells[rows, self._slots[nodes]]
-                visits, sources = self._step(Visits(rows, nodes, shares), values)
+                visits = Visits(visits.rows[going], visits.nodes[going], visits.shares[going])
+                visits, sources = self._step(visits, cells[visits.rows, self._slots[visits.nodes]])
                 levels.append((visits, going[sources]))
             yield levels
 

@@ -72,7 +72,7 @@ class Bins:
 
     def _rank(self) -> tuple[Integers, Floats]:
         """Number the cells, and return each bin's column and value."""
-        self._cells = np.empty((len(self.features), len(self.data)), dtype=np.int32)
+        self._cells: Integers = np.empty((len(self.features), len(self.data)), dtype=np.int32)
         values, count = [], 0
         for cells, feature in zip(self._cells, self.features.tolist(), strict=True):
             distinct, ranks = np.unique(self.data.column(feature), return_inverse=True)

@@ -52,7 +52,8 @@ class Nodes:
 
     def levels(self) -> list[Integers]:
         """Return the splits at each depth, from the root down."""
-        levels, nodes = [], np.zeros(1, dtype=np.intp)
+        levels = []
+        nodes: Integers = np.zeros(1, dtype=np.intp)
         while len(nodes := nodes[self.width[nodes] > 0]):
             levels.append(nodes)
             nodes = self.children(nodes)
