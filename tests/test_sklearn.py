@@ -25,7 +25,15 @@ from arfflin.estimators import storage
 from arfflin.estimators.base import ScikitLearner
 from arfflin.sklearn import ArfflinClassifier, ArfflinRegressor
 
-OWN = [checkable(name) for name in Learner.registry.names()]
+# The checks' rows have negative numbers, which are no counts of words.
+OWN = [checkable(name) for name in Learner.registry.names() if name != "NaiveBayesMultinomial"]
+WEIGHTS_ARE_REPEATS = "check_sample_weight_equivalence_on_dense_data"
+CANNOT_HOLD = {
+    "Bagging": {WEIGHTS_ARE_REPEATS: "repeated rows give other bootstrap samples"},
+    "Stacking": {WEIGHTS_ARE_REPEATS: "repeated rows give other inner folds"},
+    "LogitBoost": {WEIGHTS_ARE_REPEATS: "rounding decides among the stumps that tie on 15 rows"},
+    "CostSensitiveClassifier": {"check_fit2d_1sample": "its matrix is for two classes"},
+}
 WRAPPED = [
     (ArfflinClassifier if target == "nominal" else ArfflinRegressor)(learner)
     for learner in OWN
@@ -37,7 +45,8 @@ WRAPPED = [
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
 @pytest.mark.parametrize("estimator", WRAPPED, ids=lambda e: f"{type(e).__name__}-{e.learner}")
 def test_our_learners_pass_check_estimator(estimator):
-    check_estimator(estimator)
+    expected = CANNOT_HOLD.get(type(estimator.learner).__name__)
+    check_estimator(estimator, expected_failed_checks=expected)
 
 
 def test_pipeline_and_grid_search():
