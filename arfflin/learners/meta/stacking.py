@@ -78,7 +78,8 @@ class Stacking(MetaLearner):
         """Return each learner's model of `data`, and the combiner's of held-out predictions."""
         data = data.labelled()
         if (folds := CrossValidation.up_to(self.inner_folds, data)) is None:
-            raise DataError("Stacking needs at least two rows with a class", data.source)
+            cause = "Stacking cannot make folds of one sample; it needs two rows with a class"
+            raise DataError(cause, data.source)
         splits = folds.split(data, self.inner_seed)
         names = tuple(
             f"{learner.weka_name or type(learner).__name__}-{number}"
