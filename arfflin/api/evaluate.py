@@ -185,6 +185,7 @@ def _test_model(model: Model, rows: Rows, testing: Testing) -> Result:
 def _scored(*fields: Any) -> Result:
     """Build a result, and apply the measures that were asked for, so that a fault shows at once."""
     result = PrintableResult(*fields)
+    result.notes.extend(advice.caveats(result.learner))
     for evaluation in result.evaluations.values():
         evaluation.scores  # noqa: B018
     return result

@@ -55,6 +55,8 @@ class Learner(Component):
     """Flags for `check_learner` to use, if the learner has options without a default."""
     is_thread_safe: ClassVar[bool] = True
     """Whether a built-in may fit several folds at once, in threads. A plugin never does."""
+    caveat: ClassVar[str] = ""
+    """A note for every run that uses this learner, also inside another."""
     is_baseline: ClassVar[bool] = False
     """Whether it is what others are judged against, and so needs no warning of its own."""
     _fit_is_overridden: ClassVar[bool] = False

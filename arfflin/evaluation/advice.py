@@ -11,6 +11,7 @@ from arfflin.common.arrays import Floats
 from arfflin.common.departures import AS_WEKA_HINT
 from arfflin.common.errors import quote, quote_list
 from arfflin.common.plugin_errors import plugin_errors
+from arfflin.core.component import nested
 from arfflin.core.learner import Learner
 from arfflin.core.model import Model
 from arfflin.data.attribute import Attribute, Kind, categories
@@ -40,6 +41,11 @@ def weight_notes(learner: Learner, data: Dataset) -> list[str]:
     if any(a.weight != 1 for a in data.predictors) and not learner.uses("attribute weights"):
         notes.append(f"attribute weights have no meaning for {name}, and are ignored")
     return notes
+
+
+def caveats(learner: Learner) -> list[str]:
+    """Return the caveat of `learner` and of each learner inside it, once."""
+    return list(dict.fromkeys(filter(None, (getattr(p, "caveat", "") for p in nested(learner)))))
 
 
 def split_notes(percent: float | None) -> list[str]:

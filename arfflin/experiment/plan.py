@@ -235,7 +235,7 @@ def _accepting(specs: list[LearnerSpec], data: Dataset, skipped: list[str]) -> l
             skipped.append(f"{spec.name} on {source}: {str(error).removeprefix(f'{source}: ')}")
         else:
             able.append(spec.name)
-            remarks += advice.weight_notes(spec.learner, data)
+            remarks += advice.weight_notes(spec.learner, data) + advice.caveats(spec.learner)
     remarks += mostly_missing_notes(label_mostly_missing(data))
     for remark in dict.fromkeys([*remarks, *advice.identifier_notes(mark_identifiers(data))]):
         note(f"{source}: {remark}")

@@ -42,7 +42,8 @@ def convert(data: Dataset, path: PathLike, options: WriteOptions) -> None:
     write(data, path, options)
     file_format = format_for(path, options)
     if file_format != "parquet" and data.target_index not in (None, len(data.attributes) - 1):
-        note(f"{path} does not record that the class is {quote(data.target.name)}; give it with -c")
+        name = "the output" if str(path) == "-" else path
+        note(f"{name} does not record that the class is {quote(data.target.name)}; give it with -c")
     if file_format in ("csv", "tsv"):
         from arfflin.formats.table.writer import note_losses
 

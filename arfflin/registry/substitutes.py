@@ -20,6 +20,7 @@ LEARNERS = _each(
         "PLS": "PLSClassifier",
         "NaiveBayes": "NaiveBayesUpdateable NaiveBayesSimple",
         "NaiveBayesMultinomial": "NaiveBayesMultinomialUpdateable ComplementNaiveBayes",
+        "NaiveBayesMultinomial behind the filter StringToWordVector": "NaiveBayesMultinomialText",
         "IBk": "IB1 KStar",
         "CostSensitiveClassifier": "MetaCost",
         "FilteredClassifier": "RandomizableFilteredClassifier",

@@ -47,6 +47,13 @@ def test_sparse_rows_give_the_dense_machine(kernel):
     assert np.array_equal(found, learner.fit(dense).predict(dense))
 
 
+def test_the_note_comes_once_from_inside_an_ensemble():
+    notes = arfflin.evaluate(
+        "Vote -B SMO -B 'Bagging -I 2 -W SMO'", dataset("iris.arff"), folds=2
+    ).notes
+    assert sum("can differ from Weka's" in note for note in notes) == 1
+
+
 def test_the_short_name_keeps_its_meaning():
     assert type(arfflin.learner("RandomForest")).__name__ == "RandomForest"
     assert arfflin.learner("weka.classifiers.trees.RandomForest -K 2 -M 1.0").features == 2

@@ -54,10 +54,6 @@ class SigmoidNetwork(Model):
         probabilities[:, self.classes] = odds / odds.sum(axis=1, keepdims=True)
         return probabilities
 
-    def notes(self) -> list[str]:
-        """Return the note that the engine is not Weka's."""
-        return [OTHER_ENGINE.format("MultilayerPerceptron")]
-
     def details(self) -> dict[str, Any]:
         """Return each layer's weights and biases for JSON."""
         return {"weights": self.weights, "biases": self.biases}
@@ -75,6 +71,7 @@ class MultilayerPerceptron(EngineLearner):
     """Weka's neural network, on scikit-learn's engine."""
 
     weka_name = "weka.classifiers.functions.MultilayerPerceptron"
+    caveat = OTHER_ENGINE.format("MultilayerPerceptron")
     example = "-N 10"
     ignored_flags = {"-A": 0, "-resume": 0}
     unsupported_flags = {"-G": "a window to draw the network in", "-B": "labels as numbers"}

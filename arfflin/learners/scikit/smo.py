@@ -69,10 +69,6 @@ class PairwiseModel(_MachineModel):
         first = np.column_stack([model.predict(_outputs_table(v))[:, 0] for model, v in each])
         return _coupled(first, sides * self.counts[:, None], self.pairs)
 
-    def notes(self) -> list[str]:
-        """Return the note that the engine is not Weka's."""
-        return [OTHER_ENGINE.format("SMO")]
-
     def __str__(self) -> str:
         parts = ["SMO", f"Kernel used:\n  {self.machines.kernel}"]
         for machine, pair in enumerate(self.pairs.tolist()):
@@ -150,6 +146,7 @@ class SMO(_SupportVectorLearner):
     """Weka's support vector classifier, on scikit-learn's engine."""
 
     weka_name = "weka.classifiers.functions.SMO"
+    caveat = OTHER_ENGINE.format("SMO")
     targets = {"nominal"}
     ignored_flags = {"-P": 1, "-no-checks": 0}
 
@@ -237,10 +234,6 @@ class SupportVectorRegression(_MachineModel):
         """Return the predictions for `data`, of shape (rows,)."""
         return self.target_scale.undo(self._outputs(data)[:, 0])
 
-    def notes(self) -> list[str]:
-        """Return the note that the engine is not Weka's."""
-        return [OTHER_ENGINE.format("SMOreg")]
-
     def __str__(self) -> str:
         kernel = self.machines.kernel
         heading = "weights (not support vectors):" if kernel.is_linear else f"Kernel: {kernel}"
@@ -252,6 +245,7 @@ class SMOreg(_SupportVectorLearner):
     """Weka's support vector regression, on scikit-learn's engine."""
 
     weka_name = "weka.classifiers.functions.SMOreg"
+    caveat = OTHER_ENGINE.format("SMOreg")
     targets = {"numeric"}
 
     optimizer: str = option(

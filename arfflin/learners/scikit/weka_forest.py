@@ -19,8 +19,8 @@ class WekaForestModel(Model):
         return self.forest.predict(data)
 
     def notes(self) -> list[str]:
-        """Return the note that the engine is not Weka's, and any of that engine's own."""
-        return [OTHER_ENGINE.format("Weka's RandomForest"), *self.forest.notes()]
+        """Return any warnings of scikit-learn's."""
+        return self.forest.notes()
 
     def details(self) -> dict[str, Any]:
         """Return the forest's details, and any out-of-bag measure, for JSON."""
@@ -36,6 +36,7 @@ class WekaRandomForest(EngineLearner):
     """Weka's RandomForest, with its flags and defaults, on scikit-learn's engine."""
 
     weka_name = "weka.classifiers.trees.RandomForest"
+    caveat = OTHER_ENGINE.format("RandomForest")
     example = "-I 5"
     ignored_flags = {
         "-B": 0,
@@ -79,6 +80,8 @@ class WekaRandomForest(EngineLearner):
             random_state=self.seed,
         )
         model = self.fit_estimator(on_standardised(forest), data).as_arrays("RandomForest")
+        tried = f"{self.trees} trees, which try {forest.max_features} of {width} columns at a node"
+        model = model.changed(description=tried)
         score = getattr(forest, "oob_score_", None)
         return WekaForestModel(
             forest=model if unit == 1 else model.times(unit),
