@@ -6,6 +6,7 @@ import re
 import subprocess
 import sys
 from datetime import UTC, datetime
+from types import SimpleNamespace
 
 import numpy as np
 import pyarrow as pa
@@ -22,8 +23,10 @@ from arfflin.formats.arff.tokens import PLAIN_TOKEN, ROW_TOKEN, quoted, simple_t
 from arfflin.formats.date_pattern import DatePattern
 from arfflin.formats.table import types, wide
 from arfflin.formats.table.formulas import PLAIN_CELL, csv_cell
+from arfflin.formats.table.heading import is_comment
 from arfflin.formats.table.numbers import parse_plain
 from arfflin.formats.table.split import Syntax
+from arfflin.formats.table.tidy import tidied
 from arfflin.report import characters
 
 
@@ -110,6 +113,32 @@ def test_a_wide_block_with_labels_and_missing_values_is_parsed_at_once():
 def test_text_without_quotes_is_split_as_the_csv_module_does(text):
     rows = Syntax().split(source.Chunk(f"{text}\n".encode(), 1), "f").rows
     assert rows == list(csv.reader(io.StringIO(f"{text}\n", newline="\n")))
+
+
+def rows_of_data(chunk, syntax):
+    grid = syntax.split(chunk, "f")
+    rows = zip(grid.lines.tolist(), grid.rows, strict=True)
+    return [(line, row) for line, row in rows if row and not is_comment(row, 2)]
+
+
+@settings(max_examples=400)
+@given(st.text('a,  \t""#\n'), st.sampled_from(", \t"))
+def test_tidying_changes_no_cell_and_no_line_number(text, delimiter):
+    chunk, syntax = source.Chunk(f"{text}\n".encode(), 5), Syntax(delimiter)
+    body = SimpleNamespace(file="f", heading=SimpleNamespace(width=2))
+    assert rows_of_data(tidied(chunk, syntax, body) or chunk, syntax) == rows_of_data(chunk, syntax)
+
+
+@pytest.mark.parametrize("row", ['{}, "a, b", {}\n', "  {}   ab  {} \n", "  {},ab,  {}\n"])
+def test_padded_rows_among_comments_are_not_read_cell_by_cell(row, tmp_path, monkeypatch):
+    path, counts, split = tmp_path / "t.csv", [], Syntax.split
+    rows = ["# remark\n" * (i % 500 == 9) + row.format(i / 8, i % 7) for i in range(60_000)]
+    path.write_text(row.format("x", "y") + "".join(rows))
+    monkeypatch.setattr(Syntax, "split", lambda s, c, f: counts.append(c.lines) or split(s, c, f))
+    data = arfflin.load(path)
+    np.testing.assert_array_equal(data.column(0), np.arange(60_000) / 8)
+    assert data.attributes[1].labels == ("a, b" if '"' in row else "ab",)
+    assert sum(counts) < 1000
 
 
 @given(st.text("0x1.,-\n"))

@@ -5,6 +5,7 @@ whatever it cannot vouch for stays text, or sends the chunk the slow way.
 """
 
 import re
+from codecs import BOM_UTF8
 from collections import Counter
 from dataclasses import dataclass
 from typing import Any
@@ -27,6 +28,7 @@ from arfflin.formats.table.cells import (
 )
 from arfflin.formats.table.numbers import EXACT_WHOLE
 from arfflin.formats.table.split import Syntax
+from arfflin.formats.table.tidy import tidied
 from arfflin.formats.table.totals import without_subtotals
 
 MIN_ROWS = 100
@@ -64,9 +66,10 @@ class Bulk:
     def block(self, chunk: Chunk) -> Block:
         """Return the rows of data in `chunk`."""
         body = self.body
-        block = self._by_arrow(chunk) or body.block(
-            body.data_rows(self.syntax.split(chunk, body.file))
-        )
+        block = self._by_arrow(chunk)
+        if not block and (tidy := tidied(chunk, self.syntax, body)):
+            block = self._by_arrow(tidy)
+        block = block or body.block(body.data_rows(self.syntax.split(chunk, body.file)))
         return block if self.keep_totals else without_subtotals(block, body.file)
 
     def _by_arrow(self, chunk: Chunk) -> Block | None:
@@ -91,9 +94,10 @@ class Bulk:
         """Rule out what Arrow would split in another way, and chunks of very few rows."""
         delimiter, quote = self.syntax.delimiter.encode(), self.syntax.quote.encode()
         odd = [b"\0", *([b"  ", b"\t", b"\n ", b" \n"] if delimiter == b" " else [])]
-        if quote in data and delimiter != b" " and b" " + quote in data:
+        if quote in data and delimiter != b" " and _follows_a_space(data, quote):
             odd += [delimiter + b" " + quote, b"  " + quote, b"\n " + quote]
-        is_odd = data.startswith((b" ", "\ufeff".encode())) or any(text in data for text in odd)
+        is_padded = data.startswith(b" ") and (delimiter == b" " or data.lstrip(b" ")[:1] == quote)
+        is_odd = is_padded or data.startswith(BOM_UTF8) or any(text in data for text in odd)
         return not is_odd and MIN_ROWS * data.find(b"\n") < len(data)
 
     def _read(self, data: bytes, forms: list[str]) -> tuple[Any, int | None]:
@@ -166,6 +170,12 @@ def _form(column: Texts | Parsed, body: Body) -> str:
     given = chosen(column.distinct, ~among(column.distinct, body.missing))
     forms = (form for form, shape in _DATE_FORMS.items() if given and matches(given, shape).all())
     return next(forms, _TEXT)
+
+
+def _follows_a_space(data: bytes, quote: bytes) -> bool:
+    """Tell whether any quote comes after a space. `bytes.find` is slow among many spaces."""
+    array = np.frombuffer(data, np.uint8)
+    return bool((array[np.flatnonzero(array == ord(quote)) - 1] == ord(" ")).any())
 
 
 def _has_padded_number(data: bytes, delimiter: str) -> bool:
