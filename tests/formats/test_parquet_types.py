@@ -51,6 +51,8 @@ def test_a_type_is_read_alike_from_everywhere(case, workdir):
     table = pa.table({"a": column, "y": [1.0, 2.0]})
     pq.write_table(table, "d.parquet", row_group_size=1)
     frames = [table, table.to_pandas(), table.to_pandas(types_mapper=pd.ArrowDtype)]
+    if case == "uuid" and isinstance(frames[1]["a"][1], bytes):
+        del frames[1]  # Older pyarrow gives pandas plain bytes, which are no longer a UUID.
     for data in [arfflin.load("d.parquet"), streamed("d.parquet"), *map(as_dataset, frames)]:
         assert np.isnan(data.column(0)[0])
         assert cells(data)[1] == wanted
