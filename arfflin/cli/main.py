@@ -30,6 +30,7 @@ COMMANDS = {
     "plugin": "Start a plugin, or check one.",
     "info": "Summarise a data file.",
     "convert": "Convert between ARFF, CSV and Parquet.",
+    "completion": "Make the Tab key complete commands, names and flags.",
 }
 """Each is the function `command` of a module, which is imported only when it is run."""
 LISTINGS = ("learners", "filters", "evaluators", "searchers", "measures", "resamplings")
