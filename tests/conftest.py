@@ -13,7 +13,7 @@ from types import SimpleNamespace
 import distributed
 import pytest
 from hypothesis import HealthCheck, settings
-from support import ROOT, wait_for
+from support import ROOT, link_folder, wait_for
 
 from arfflin.cli.listing import KINDS
 from arfflin.cli.main import main
@@ -30,6 +30,11 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("quick")
+
+
+def pytest_runtest_setup(item):
+    if os.name != "posix" and (item.get_closest_marker("posix") or "cluster" in item.fixturenames):
+        pytest.skip("it needs POSIX")
 
 
 @dataclass
@@ -74,7 +79,7 @@ def cli(capfd, workdir):
 def workdir(tmp_path, monkeypatch):
     """An empty current folder, from which datasets/ and plugins/ can be reached."""
     for name in ("datasets", "plugins"):
-        (tmp_path / name).symlink_to(ROOT / name)
+        link_folder(tmp_path / name, ROOT / name)
     monkeypatch.chdir(tmp_path)
     return tmp_path
 

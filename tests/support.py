@@ -19,6 +19,14 @@ ROOT = Path(__file__).resolve().parents[1]
 RECORDED = ROOT / "tests" / "recorded"
 
 
+def link_folder(link, folder):
+    """Make `folder` reachable as `link`. Windows gets a copy, since links need privileges there."""
+    if os.name == "posix":
+        link.symlink_to(folder)
+    else:
+        shutil.copytree(folder, link)
+
+
 def dataset(name, **options):
     return arfflin.load(ROOT / "datasets" / name, **options)
 
@@ -115,7 +123,9 @@ def in_browser(page, probe):
         "--disable-background-networking",
         f"--user-data-dir={page.parent}/profile",
     ]
-    flags += ["--no-sandbox"] * (os.geteuid() == 0)  # Chromium has no sandbox for root.
+    flags += ["--no-sandbox"] * (
+        os.name == "posix" and os.geteuid() == 0
+    )  # Chromium has no sandbox for root.
     command = [browser, *flags, "--window-size=1000,800", "--dump-dom", copy.as_uri()]
     dom = subprocess.run(command, capture_output=True, text=True, check=True, timeout=120).stdout
     return json.loads(urllib.parse.unquote(re.search("<body[^>]*>([^<]*)", dom)[1]))

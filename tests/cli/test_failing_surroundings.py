@@ -21,6 +21,7 @@ def shell(line):
     return subprocess.run(command, capture_output=True, text=True, timeout=120)
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize("redirection", ["2>&-", "2</dev/null", "<&- 2>&-"])
 def test_notes_that_nobody_can_read_leave_the_json_whole(workdir, redirection):
     done = shell(f"{NOTED} {redirection}")
@@ -28,11 +29,13 @@ def test_notes_that_nobody_can_read_leave_the_json_whole(workdir, redirection):
     assert json.loads(done.stdout)["notes"]
 
 
+@pytest.mark.posix
 def test_an_error_stays_out_of_stdout(workdir):
     done = shell("run Nothing 2>&-")
     assert (done.returncode, done.stdout) == (2, "")
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize(
     "line", [f"{NOTED} >&-", ">&-", "--help >&-", "convert datasets/cpu.arff - --to csv >&-"]
 )
@@ -41,16 +44,19 @@ def test_closed_stdout(workdir, line):
     assert (done.returncode, done.stderr) == (1, "error: cannot write the output: it is closed\n")
 
 
+@pytest.mark.posix
 def test_closed_stdin(workdir):
     done = shell("info - <&-")
     assert done.stderr == "error: standard input: cannot be read: it is closed\n"
 
 
+@pytest.mark.posix
 def test_a_command_that_needs_no_stream_works_without_any(workdir):
     assert shell("convert datasets/cpu.arff cpu.csv <&- >&- 2>&-").returncode == 0
     assert len(arfflin.load("cpu.csv")) == 209
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize("loop", ["d.csv", "r.csv", "r.csv.journal"])
 def test_a_loop_of_links_in_an_experiment(cli, write, workdir, loop):
     (workdir / loop).symlink_to(loop)
@@ -58,6 +64,7 @@ def test_a_loop_of_links_in_an_experiment(cli, write, workdir, loop):
     assert f"{loop}: its symbolic links form a loop" in cli("experiment e.toml").error
 
 
+@pytest.mark.posix
 def test_a_loop_among_plugins_disables_nothing_else(cli, workdir):
     (workdir / "mine").mkdir()
     (workdir / "mine" / "loop.py").symlink_to("loop.py")

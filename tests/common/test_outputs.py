@@ -23,6 +23,7 @@ def arfflin_process(line, **streams):
     return subprocess.run([sys.executable, "-c", program, *line.split()], check=False, **streams)
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize("name", ["/dev/fd/{}", "/proc/self/fd/{}", "link"])
 def test_an_open_descriptor_is_appended_to(name, cli, write, workdir):
     write("d.csv", TABLE)
@@ -33,6 +34,7 @@ def test_an_open_descriptor_is_appended_to(name, cli, write, workdir):
     assert log.read_text() == "earlier\n" + TABLE
 
 
+@pytest.mark.posix
 def test_a_model_and_its_report_are_both_appended_to_standard_output(write):
     write("d.csv", TABLE)
     log = write("log", "earlier\n")
@@ -43,6 +45,7 @@ def test_a_model_and_its_report_are_both_appended_to_standard_output(write):
     assert text.index("arfflin model") < text.index("Mean absolute error")
 
 
+@pytest.mark.posix
 def test_the_file_behind_standard_input_is_not_replaced(write):
     path = write("d.csv", TABLE)
     with path.open("rb") as file:
@@ -65,6 +68,7 @@ def test_new_names_that_differ_in_case_clash_only_where_the_disk_ignores_it(
     assert "also given to" in cli(f"{FIT} -d b.out -classifications 'CSV -file B.out'").error
 
 
+@pytest.mark.posix
 def test_a_read_only_file_is_kept(cli, write):
     write("d.csv", TABLE)
     kept = write("kept.csv", "precious")
@@ -75,6 +79,7 @@ def test_a_read_only_file_is_kept(cli, write):
     assert kept.read_text() == "precious"
 
 
+@pytest.mark.posix
 def test_a_loop_of_links_is_one_line(cli, write, workdir):
     write("d.csv", TABLE)
     (workdir / "loop.csv").symlink_to("loop.csv")
@@ -88,6 +93,7 @@ def test_the_content_is_synced_before_it_takes_its_name(tmp_path, monkeypatch):
     assert seen[0] == (5, False)
 
 
+@pytest.mark.posix
 def test_sigterm_leaves_the_old_file_and_no_draft(tmp_path):
     (path := tmp_path / "out").write_text("old")
     program = (
@@ -127,6 +133,7 @@ def test_an_empty_path_or_address_is_an_error_in_python(write):
         pass
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize(
     "line", ["convert d.csv {} --to csv", "filter Normalize -i d.csv -o {} --to arff"]
 )

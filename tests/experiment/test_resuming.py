@@ -1,5 +1,4 @@
 import os
-import resource
 import signal
 import subprocess
 import sys
@@ -25,8 +24,10 @@ def is_alive(pid):
     return state.strip()[:1] not in ("", "Z")
 
 
-@pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT])
+@pytest.mark.posix
+@pytest.mark.parametrize("stop", ["SIGKILL", "SIGINT"])
 def test_a_stopped_run_resumes_to_the_same_file(cli, experiment, plugin, workdir, write, stop):
+    stop = signal.Signals[stop]
     keys = {"learners": ["Slow"], "plugins": [plugin("Slow", HOLDING)], "runs": 4, "folds": 5}
     experiment(**keys)
     write("hold", "")
@@ -47,7 +48,10 @@ def test_a_stopped_run_resumes_to_the_same_file(cli, experiment, plugin, workdir
     assert (workdir / "r.csv").read_bytes() == (workdir / "whole.csv").read_bytes()
 
 
+@pytest.mark.posix
 def test_a_full_disk_loses_nothing(cli, experiment, workdir):
+    import resource
+
     experiment(runs=30)
     full = subprocess.run(
         COMMAND,

@@ -4,14 +4,14 @@ import io
 
 import pandas as pd
 import pytest
-from support import ROOT
+from support import ROOT, link_folder
 
 FOLDER = ROOT / "tests" / "stored" / "release-0.2.0-formula"
 
 
 @pytest.mark.parametrize(("name", "flags"), [("regression", "--interval 0.9"), ("tuned", "")])
 def test_a_formula_model_predicts_as_recorded(cli, workdir, name, flags):
-    (workdir / "stored").symlink_to(FOLDER)
+    link_folder(workdir / "stored", FOLDER)
     outcome = cli(f"predict -l stored/{name}.json -T stored/new.csv {flags}")
     assert outcome.status == 0, outcome.err
     wanted = pd.read_csv(FOLDER / f"{name}.csv")
