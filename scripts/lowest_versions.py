@@ -1,0 +1,11 @@
+"""Prints pip constraints that hold each dependency at the lower bound in pyproject.toml."""
+
+import re
+import tomllib
+from pathlib import Path
+
+project = tomllib.loads((Path(__file__).parents[1] / "pyproject.toml").read_text())["project"]
+extras = project["optional-dependencies"]
+for requirement in [*project["dependencies"], *extras["sklearn"], *extras["dask"], *extras["test"]]:
+    if bound := re.fullmatch(r"([\w-]+)(?:\[.*\])?>=(.+)", requirement):
+        print(f"{bound[1]}=={bound[2]}")
