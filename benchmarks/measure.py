@@ -54,7 +54,7 @@ def measure_in_turn(
     for number in range(3 * rounds):
         for name, command in commands.items():
             last = found[name][-1].seconds if found[name] else 0
-            if last < 1 or (last < 30 and number < rounds):
+            if last < 1 or (last < 10 and number < rounds):
                 found[name].append(measure_once(command, limit))
     return {
         name: Measurement(
