@@ -8,8 +8,8 @@ from support import dataset, random_data
 
 import arfflin
 from arfflin import JavaRandom
-from arfflin.learners.helpers.boosting import with_response
 from arfflin.learners.helpers.weighted_rows import heaviest_rows, sample_by_weight
+from arfflin.learners.meta.boosting import with_response
 
 
 @pytest.mark.parametrize(

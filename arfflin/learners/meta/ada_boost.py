@@ -17,8 +17,8 @@ from arfflin import (
     predicted_classes,
     register,
 )
-from arfflin.learners.helpers.boosting import NEGLIGIBLE, WeightingBooster, require_kind
 from arfflin.learners.helpers.weighted_rows import heaviest_rows, sample_by_weight, with_total
+from arfflin.learners.meta.boosting import NEGLIGIBLE, WeightingBooster, require_kind
 from arfflin.linear.discriminant import probabilities
 from arfflin.linear.numerics import ordered_sum
 

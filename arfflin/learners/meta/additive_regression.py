@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from arfflin import Dataset, Floats, Model, full_precision, option, record_departure, register
-from arfflin.learners.helpers.boosting import (
+from arfflin.learners.meta.boosting import (
     NEGLIGIBLE,
     Booster,
     iterations_option,

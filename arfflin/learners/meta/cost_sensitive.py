@@ -27,8 +27,8 @@ from arfflin import (
     weka_text,
 )
 from arfflin.learners.classic.zero_r import ZeroR
-from arfflin.learners.helpers.boosting import require_kind
 from arfflin.learners.helpers.weighted_rows import sample_by_weight, unweighted
+from arfflin.learners.meta.boosting import require_kind
 from arfflin.linear.numerics import ordered_sum
 
 
