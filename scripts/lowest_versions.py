@@ -8,4 +8,5 @@ project = tomllib.loads((Path(__file__).parents[1] / "pyproject.toml").read_text
 extras = project["optional-dependencies"]
 for requirement in [*project["dependencies"], *extras["sklearn"], *extras["dask"], *extras["test"]]:
     if bound := re.fullmatch(r"([\w-]+)(?:\[.*\])?>=(.+)", requirement):
-        print(f"{bound[1]}=={bound[2]}")
+        release = ".".join([*bound[2].split("."), "0", "0"][:3])
+        print(f"{bound[1]}=={release}.*")  # Some releases exist only as a post-release.

@@ -1,4 +1,4 @@
-"""The decision tree that every tree learner stores, and the routing of rows through it."""
+"""The decision tree that J48, PART, M5P and CART store, and the routing of rows through it."""
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property

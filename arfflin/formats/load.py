@@ -40,7 +40,7 @@ def load(
     like: Any = None,
     **options: Any,
 ) -> Dataset:
-    """Read an ARFF, CSV, .xlsx or Parquet file into a Dataset; `-` is standard input.
+    """Read an ARFF, CSV, workbook or Parquet file into a Dataset; `-` is standard input.
 
     `target` is the class, by name or by index from 0. `like` is a training set, as a Dataset or a
     DataFrame, whose types a table is parsed with. `options` are the reading flags of the command
