@@ -1,4 +1,4 @@
-"""Compare the learners in an experiment's results, ours or Weka's."""
+"""Compare the learners in an experiment's results file, written by arfflin or by Weka."""
 
 from typing import Literal
 
@@ -15,11 +15,15 @@ class TableOptions(Options):
     """What to print:"""
 
     format: Literal["text", "csv", "markdown", "latex", "json"] = option(
-        "", "The form of the tables.", default="text"
+        "", "The output format of the tables.", default="text"
     )
-    deviations: bool = option("-V", "Add standard deviations.", default=False)
-    decimals: int | None = option("", "Decimals of the means.", default=None, minimum=0, maximum=15)
-    html: str | None = option("", "Also write a page with plots.", default=None, metavar="FILE")
+    deviations: bool = option("-V", "Show standard deviations beside the means.", default=False)
+    decimals: int | None = option(
+        "", "The number of decimal places of the means.", default=None, minimum=0, maximum=15
+    )
+    html: str | None = option(
+        "", "Also write an HTML page with plots to this file.", default=None, metavar="FILE"
+    )
 
 
 def command(given: list[str]) -> None:

@@ -34,7 +34,7 @@ class PluginOptions(Options):
     """Where to find further learners, besides ARFFLIN_PLUGINS and installed packages:"""
 
     plugin: tuple[str, ...] = option(
-        "", "A plugin file, or a folder of them.", default=(), metavar="PATH"
+        "", "Load this plugin file, or the plugins in this folder.", default=(), metavar="PATH"
     )
 
 

@@ -20,9 +20,15 @@ class Precision(Options):
     """How to write numbers:"""
 
     decimal_places: int | None = option(
-        "-decimal", "Round to so many decimals.", default=None, minimum=0, maximum=300
+        "-decimal",
+        "Round numbers to this many decimal places.",
+        default=None,
+        minimum=0,
+        maximum=300,
     )
-    as_weka: bool = option("", "Write what Weka does, even where that loses data.", default=False)
+    as_weka: bool = option(
+        "", "Write the same output as Weka, even where that loses data.", default=False
+    )
 
     def applied(self, data: Dataset) -> Dataset:
         """Return `data` with the decimals that these options ask for."""
@@ -38,19 +44,29 @@ def _columns(flag: str, kind: str) -> tuple[str, ...]:
 class CsvLoading(Options):
     """How to read the table:"""
 
-    header: bool = option("-H", "It has no row of names.", default=True)
+    header: bool = option("-H", "The table has no header row.", default=True)
     nominal: tuple[str, ...] = _columns("-N", "labels")
     string: tuple[str, ...] = _columns("-S", "free text")
     date: tuple[str, ...] = _columns("-D", "dates")
     numeric: tuple[str, ...] = _columns("-R", "numbers")
     labels: tuple[str, ...] = option(
-        "-L", 'Declare labels, as in "2,4-6:red,green"; may repeat.', default=(), metavar="SPEC"
+        "-L",
+        'Declare the labels of nominal columns, as in "2,4-6:red,green". The flag may be repeated.',
+        default=(),
+        metavar="SPEC",
     )
     date_format: str | None = option("-format", "The Java pattern of the dates.", default=None)
-    missing: str = option("-M", "The text of a missing value.", default="?", metavar="TEXT")
+    missing: str = option("-M", "The text that marks a missing value.", default="?", metavar="TEXT")
     delimiter: str | None = option("-F", "The character between cells.", default=None)
-    enclosures: str = option("-E", "The quotes around texts.", default="\",'", metavar="QUOTES")
-    buffer: int = option("-B", "Has no effect: all rows decide the types.", default=100)
+    enclosures: str = option(
+        "-E",
+        "The quote characters that may enclose a cell, separated by commas.",
+        default="\",'",
+        metavar="QUOTES",
+    )
+    buffer: int = option(
+        "-B", "Weka's buffer size has no effect, because all rows decide the types.", default=100
+    )
 
     def reading(self) -> ReadOptions:
         """Return the same choices as the options of our reader."""
@@ -75,24 +91,33 @@ class Saving(Options):
 class ArffSaving(Options):
     """How to write the file:"""
 
-    compress: bool = option("-compress", "Compress it with gzip, as NAME.gz.", default=False)
+    compress: bool = option(
+        "-compress", "Compress the output with gzip, as NAME.gz.", default=False
+    )
 
 
 class CsvSaving(Options):
     """How to write the table:"""
 
     delimiter: str = option("-F", "The text between cells.", default=",", metavar="TEXT")
-    missing: str = option("-M", "The text of a missing value.", default="?", metavar="TEXT")
-    header: bool = option("-N", "Write no row of names.", default=True)
+    missing: str = option("-M", "The text that marks a missing value.", default="?", metavar="TEXT")
+    header: bool = option("-N", "Do not write a header row.", default=True)
 
 
 class TextLoading(Options):
     """What to read:"""
 
-    folder: str | None = option("-dir", "The folder.", default=None, metavar="FOLDER")
-    file_names: bool = option("-F", "Add each file's path.", default=False)
-    charset: str | None = option("-charset", "The encoding.", default=None, metavar="NAME")
-    debug: bool = option("-D", "Has no effect.", default=False)
+    folder: str | None = option(
+        "-dir",
+        "The folder to read, which has a subfolder for each class.",
+        default=None,
+        metavar="FOLDER",
+    )
+    file_names: bool = option("-F", "Add a column with each file's path.", default=False)
+    charset: str | None = option(
+        "-charset", "The text encoding of the files.", default=None, metavar="NAME"
+    )
+    debug: bool = option("-D", "Weka's debug flag is accepted, and has no effect.", default=False)
 
 
 def _parsed(

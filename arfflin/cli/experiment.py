@@ -1,4 +1,4 @@
-"""Run every learner of a TOML file on every dataset, and say who won."""
+"""Run every learner in a TOML file on every dataset in it, and compare the learners."""
 
 from arfflin.api.analyse import analyse
 from arfflin.cli.analyse import TableOptions, present
@@ -17,15 +17,27 @@ USAGE = "arfflin experiment FILE.toml [OPTIONS]"
 class RunningOptions(Options):
     """Where and how to run:"""
 
-    dry_run: bool = option("", "Check the file and list the jobs, but run none.", default=False)
+    dry_run: bool = option(
+        "", "Check the experiment file and list its jobs, but run none.", default=False
+    )
     jobs: int | None = option(
-        "-j", "Processes to use. Default: all cores, where that pays.", default=None, minimum=1
+        "-j",
+        "The number of processes. Default: one for each core, if that saves time.",
+        default=None,
+        minimum=1,
     )
-    scheduler: str | None = option("", "Run on this Dask cluster.", default=None, metavar="ADDRESS")
+    scheduler: str | None = option(
+        "", "Run the jobs on the Dask cluster at this address.", default=None, metavar="ADDRESS"
+    )
     measure: tuple[str, ...] = option(
-        "", "A further measure, besides those of the file.", default=(), metavar="NAME"
+        "",
+        "Record this measure as well as those that the experiment file names.",
+        default=(),
+        metavar="NAME",
     )
-    as_weka: bool = option("", "Give Weka's answers, even where they are worse.", default=False)
+    as_weka: bool = option(
+        "", "Give Weka's results, even where arfflin's default results are better.", default=False
+    )
 
     def validate(self) -> None:
         if self.jobs and self.scheduler:

@@ -22,21 +22,38 @@ class FilterOptions(Options):
     input: str = option(
         "-i", "The file to fit the filter on, and to filter.", default="-", metavar="FILE"
     )
-    output: str = option("-o", "Where its result goes.", default="-", metavar="FILE")
+    output: str = option(
+        "-o", "The file to write the filtered data to.", default="-", metavar="FILE"
+    )
     target: str | None = option(
         "-c --class",
-        "The class, which most filters leave alone, or none. Default: last.",
+        "The class column, which most filters leave unchanged, or none. Default: last.",
         default=None,
         metavar="COLUMN",
     )
     unset_class: bool = option(
         "-unset-class-temporarily", "Filter the class too, as -c none does.", default=False
     )
-    batch: bool = option("-b", "Apply what was learned to a second file too.", default=False)
-    second_input: str | None = option("-r", "That file.", default=None, metavar="FILE")
-    second_output: str | None = option("-s", "Where its result goes.", default=None, metavar="FILE")
+    batch: bool = option(
+        "-b",
+        "Use batch mode: fit the filter on -i, and also apply it to the file after -r.",
+        default=False,
+    )
+    second_input: str | None = option(
+        "-r", "In batch mode (-b), the second file to filter.", default=None, metavar="FILE"
+    )
+    second_output: str | None = option(
+        "-s",
+        "In batch mode (-b), the file to write the second file's filtered data to.",
+        default=None,
+        metavar="FILE",
+    )
     decimal_places: int | None = option(
-        "-decimal", "Round to so many decimals.", default=None, minimum=0, maximum=300
+        "-decimal",
+        "Round numbers to this many decimal places.",
+        default=None,
+        minimum=0,
+        maximum=300,
     )
 
     def validate(self) -> None:

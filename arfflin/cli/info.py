@@ -18,16 +18,19 @@ USAGE = "arfflin info FILE [OPTIONS]"
 class InfoOptions(Options):
     """What to print:"""
 
-    format: Literal["text", "json"] = option("", "The form of the summary.", default="text")
+    format: Literal["text", "json"] = option(
+        "", "The output format of the summary.", default="text"
+    )
     html: str | None = option(
         "",
-        "Also write a page: distributions by class, missing values and a scatter matrix.",
+        "Also write an HTML page to this file, with distributions by class, missing values and a "
+        "scatter matrix.",
         default=None,
         metavar="FILE",
     )
     target: str | None = option(
         "-c --class",
-        "The class: a name, a number from 1, first or last. Default: last.",
+        "The class column: a name, a number from 1, first or last. Default: last.",
         default=None,
         metavar="COLUMN",
     )

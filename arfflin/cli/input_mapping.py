@@ -24,11 +24,24 @@ NAME = "weka.classifiers.misc.InputMappedClassifier"
 class MappingOptions(Options):
     """InputMappedClassifier: a learner or a saved model, on test rows with other columns."""
 
-    base: str = option("-W", "The learner.", default="ZeroR", metavar="LEARNER")
-    model_file: str | None = option("-L", "Instead, a saved model.", default=None, metavar="FILE")
-    quiet: bool = option("-M", "Do not print the mapping.", default=False)
-    ignore_case: bool = option("-I", "Ignore case in names, as is always done.", default=False)
-    trim: bool = option("-trim", "Ignore spaces around names, as is always done.", default=False)
+    base: str = option(
+        "-W", "The learner to fit to the training file.", default="ZeroR", metavar="LEARNER"
+    )
+    model_file: str | None = option(
+        "-L",
+        "Use this saved model instead of fitting the learner of -W.",
+        default=None,
+        metavar="FILE",
+    )
+    quiet: bool = option(
+        "-M", "Do not print how the test columns map to the training columns.", default=False
+    )
+    ignore_case: bool = option(
+        "-I", "Ignore case in names. This is done even without the flag.", default=False
+    )
+    trim: bool = option(
+        "-trim", "Ignore spaces around names. This is done even without the flag.", default=False
+    )
 
 
 @dataclass(frozen=True)

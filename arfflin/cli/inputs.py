@@ -28,10 +28,15 @@ TYPICAL_COMPRESSION = 3
 class SizeOptions(Options):
     """For large files:"""
 
-    stream: bool = option("", "Work block by block, as on any file above 500 MB.", default=False)
+    stream: bool = option(
+        "",
+        "Process the data in blocks instead of loading it whole. Files above 500 MB are streamed "
+        "without this flag.",
+        default=False,
+    )
     scheduler: str | None = option(
         "",
-        "Stream on this Dask cluster, which must see the files.",
+        "Stream on the Dask cluster at this address. Its workers must be able to read the files.",
         default=None,
         metavar="ADDRESS",
     )

@@ -1,4 +1,4 @@
-"""Weka's summary of a file, and its ways to join, compare and shuffle files."""
+"""Print Weka's summary of a file, or append, merge, compare or shuffle files as Weka does."""
 
 from collections.abc import Callable
 from dataclasses import replace

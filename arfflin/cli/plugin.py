@@ -27,10 +27,16 @@ class CheckOptions(Options):
     """Options of check:"""
 
     train_file: str | None = option(
-        "-t", "Check on this file, and not on made-up data.", default=None, metavar="FILE"
+        "-t",
+        "Run the checks on this data file instead of on generated data.",
+        default=None,
+        metavar="FILE",
     )
     class_column: str | None = option(
-        "-c", "Its class, by name or number. Default: the last.", default=None, metavar="COLUMN"
+        "-c",
+        "The class column of the file after -t, by name or number. Default: the last.",
+        default=None,
+        metavar="COLUMN",
     )
 
 

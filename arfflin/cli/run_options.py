@@ -17,43 +17,64 @@ class TestOptions(Options):
     test: str | None = option("-T", "Test on this file.", default=None, metavar="FILE")
     test_options: str = option(
         "",
-        'Flags for reading that file alone, as in "--skip-lines 4".',
+        'Reading flags that apply only to the test file, as in "--skip-lines 4".',
         default="",
         metavar="FLAGS",
     )
     target: str | None = option(
         "-c --class",
-        "The class: a name, a number from 1, first or last. Default: last.",
+        "The class column: a name, a number from 1, first or last. Default: last.",
         default=None,
         metavar="COLUMN",
     )
-    folds: int | None = option("-x", "Folds of cross-validation. Default: 10.", default=None)
-    seed: int = option("-s", "The seed for shuffling the rows.", default=1)
+    folds: int | None = option(
+        "-x", "The number of cross-validation folds. Default: 10.", default=None
+    )
+    seed: int = option("-s", "The random seed for shuffling the rows.", default=1)
     cv: bool = option("-no-cv", "Do not cross-validate.", default=True)
     split: float | None = option(
-        "-split-percentage", "Train on this percentage, and test on the rest.", default=None
+        "-split-percentage",
+        "Train on this percentage of the rows, and test on the rest.",
+        default=None,
     )
-    preserve_order: bool = option("-preserve-order", "Split without shuffling.", default=False)
+    preserve_order: bool = option(
+        "-preserve-order", "Make the percentage split without shuffling the rows.", default=False
+    )
     resampling: str | None = option(
-        "", "Instead, one of `arfflin resamplings`.", default=None, metavar='"NAME OPTIONS"'
+        "",
+        "Test with this resampling method and its options. `arfflin resamplings` lists them.",
+        default=None,
+        metavar='"NAME OPTIONS"',
     )
     repeats: int = option(
-        "", "Make the folds this often, with the next seeds, and pool them.", default=1, minimum=1
+        "",
+        "Repeat the resampling this many times with consecutive seeds, and pool the predictions.",
+        default=1,
+        minimum=1,
     )
     importance: bool = option(
         "", "Add each attribute's permutation importance on held-out rows.", default=False
     )
     measure: tuple[str, ...] = option(
-        "", "A further one of `arfflin measures`; may repeat.", default=(), metavar="NAME"
+        "",
+        "Also report this measure, from `arfflin measures`. Repeat the flag for more.",
+        default=(),
+        metavar="NAME",
     )
     costs: str | None = option(
         "-m",
-        'Add the cost of the errors, by this file or a matrix as "[0 1; 5 0]".',
+        'Report the cost of the errors under this cost matrix: a file, or text such as "[0 1; 5 '
+        '0]".',
         default=None,
         metavar="FILE",
     )
     save: str | None = option("-d", "Save the model in this file.", default=None, metavar="FILE")
-    load: str | None = option("-l", "Test this saved model on -T.", default=None, metavar="FILE")
+    load: str | None = option(
+        "-l",
+        "Load this saved model, and test it on the file after -T.",
+        default=None,
+        metavar="FILE",
+    )
 
     def validate(self) -> None:
         """Refuse training flags together with -l, and a model file of "-"."""
@@ -70,43 +91,67 @@ class TestOptions(Options):
 class OutputOptions(Options):
     """What to print:"""
 
-    format: Literal["text", "json"] = option("", "The form of the report.", default="text")
-    model: bool = option("-o", "Leave out the model.", default=True)
-    training_stats: bool = option("-v", "Leave out the error on the training data.", default=True)
+    format: Literal["text", "json"] = option("", "The output format of the report.", default="text")
+    model: bool = option("-o", "Do not print the model.", default=True)
+    training_stats: bool = option(
+        "-v", "Do not print the error on the training data.", default=True
+    )
     per_class: bool = option(
-        "-do-not-output-per-class-statistics", "Leave out the per-class table.", default=True
+        "-do-not-output-per-class-statistics",
+        "Do not print the table of accuracy by class.",
+        default=True,
     )
     entropy: bool = option("-k", "Add information-theoretic measures.", default=False)
-    per_fold: bool = option("", "Add each fold's measures, and their spread.", default=False)
-    graph: bool = option("-g", "Print only the tree, in Graphviz's dot language.", default=False)
+    per_fold: bool = option(
+        "", "Print each fold's measures, and how much they vary between folds.", default=False
+    )
+    graph: bool = option(
+        "-g",
+        "Print only the model's graph: a tree in Graphviz's dot language, or a Bayesian network in"
+        " XML BIF.",
+        default=False,
+    )
     fold_models: bool = option(
-        "-output-models-for-training-splits", "Add each fold's model.", default=False
+        "-output-models-for-training-splits", "Print the model of each fold.", default=False
     )
     toggle: str = option(
         "-toggle", 'Switch measures off or on, as in "Kappa,Coverage".', default="", metavar="NAMES"
     )
     predictions: str | None = option(
         "-p",
-        "Print predictions instead, with these attributes (0 for none).",
+        "Print the predictions instead of the report, with these attributes (0 for none).",
         default=None,
         metavar="COLUMNS",
     )
-    distribution: bool = option("-distribution", "With -p, every probability.", default=False)
+    distribution: bool = option(
+        "-distribution", "With -p, print the probability of every class.", default=False
+    )
     classifications: str | None = option(
         "-classifications",
-        'Print predictions instead, as PlainText, CSV, HTML or XML, as in "CSV -file out.csv".',
+        "Print the predictions instead of the report, as PlainText, CSV, HTML or XML. Options may "
+        'follow, as in "CSV -file out.csv".',
         default=None,
         metavar="OUTPUT",
     )
 
     diagnostics: bool = option("", "Test a linear regression's assumptions.", default=False)
-    html: str | None = option("", "Write a page with pictures.", default=None, metavar="FILE")
-    plots: str | None = option("", "Write the pictures as files.", default=None, metavar="FOLDER")
+    html: str | None = option(
+        "", "Write an HTML report with plots to this file.", default=None, metavar="FILE"
+    )
+    plots: str | None = option(
+        "", "Write the plots as image files in this folder.", default=None, metavar="FOLDER"
+    )
     threshold_file: str | None = option(
-        "-threshold-file", "Write one class's ROC data.", default=None, metavar="FILE"
+        "-threshold-file",
+        "Write the ROC curve data of one class to this file.",
+        default=None,
+        metavar="FILE",
     )
     threshold_label: str | None = option(
-        "-threshold-label", "That class. Default: the first.", default=None, metavar="LABEL"
+        "-threshold-label",
+        "The class label whose curve -threshold-file writes. Default: the first.",
+        default=None,
+        metavar="LABEL",
     )
 
     def validate(self) -> None:

@@ -20,24 +20,28 @@ USAGE = 'arfflin select EVALUATOR -i FILE [-s "SEARCH OPTIONS"] [-x FOLDS] [OPTI
 class SelectOptions(Options):
     """What to select from, and how:"""
 
-    input: str | None = option("-i", "The data. Required.", default=None, metavar="FILE")
+    input: str | None = option("-i", "The data file. Required.", default=None, metavar="FILE")
     target: str | None = option(
         "-c --class",
-        "The class: a name, a number from 1, first or last. Default: last.",
+        "The class column: a name, a number from 1, first or last. Default: last.",
         default=None,
         metavar="COLUMN",
     )
     search: str | None = option(
         "-s",
-        "The search, with its options. Default: Ranker, or for subsets BestFirst.",
+        "The search method, with its options. Default: BestFirst for a subset evaluator, and "
+        "otherwise Ranker.",
         default=None,
         metavar="SEARCH",
     )
     folds: int | None = option(
-        "-x", "Also select within each of so many folds.", default=None, minimum=2
+        "-x",
+        "Also repeat the selection on the training rows of this many cross-validation folds.",
+        default=None,
+        minimum=2,
     )
-    seed: int = option("-n", "The seed of the folds.", default=1)
-    format: Literal["text", "json"] = option("", "The form of the report.", default="text")
+    seed: int = option("-n", "The random seed of the cross-validation folds.", default=1)
+    format: Literal["text", "json"] = option("", "The output format of the report.", default="text")
 
 
 def command(given: list[str]) -> None:

@@ -20,7 +20,9 @@ SHARED_SWITCHES = ("as_weka", "keep_identifiers")
 
 def as_weka_option() -> bool:
     """Declare the option that learners and filters both have."""
-    return option("", "Give Weka's answer, even where it is worse.", default=False)
+    return option(
+        "", "Give Weka's result, even where arfflin's default result is better.", default=False
+    )
 
 
 class Component(Options):

@@ -62,10 +62,13 @@ class Learner(Component):
     _fit_is_overridden: ClassVar[bool] = False
 
     as_weka: bool = as_weka_option()
-    keep_identifiers: bool = option("", "Use columns that only name their rows.", default=False)
+    keep_identifiers: bool = option(
+        "", "Use identifier columns as predictors instead of leaving them out.", default=False
+    )
     formula: str | None = option(
         "",
-        'The class and the terms, as in R: "log(price) ~ area + rooms * district".',
+        'An R-style formula for the class and the predictors, as in "log(price) ~ area + rooms * '
+        'district".',
         default=None,
         metavar="TEXT",
     )

@@ -14,6 +14,7 @@ from arfflin.core.measure import Measure
 from arfflin.core.predictions import Predictions, predicted_classes
 from arfflin.core.register import register
 from arfflin.evaluation.classification import ClassificationMetrics
+from arfflin.evaluation.measure_help import MEASURE_HELP
 from arfflin.evaluation.metrics import RegressionMetrics
 from arfflin.linear.numerics import ratio
 
@@ -45,7 +46,7 @@ def _define(
     """Register a measure that is `value` of the shared sums, or else their attribute `name`."""
     read = value or attrgetter(name)
     attributes |= {
-        "__doc__": attributes.get("title") or column.replace("_", " "),
+        "__doc__": MEASURE_HELP[name],
         "__module__": __name__,
         "column": column,
         "targets": targets,
@@ -203,7 +204,9 @@ class CostMeasure(Measure):
     targets = NOMINAL
     higher_is_better = LOWER
 
-    costs: str = option("-m", 'A file of costs, or a matrix as "[0 1; 5 0]".', metavar="COSTS")
+    costs: str = option(
+        "-m", 'The cost matrix: a file, or text such as "[0 1; 5 0]".', metavar="COSTS"
+    )
 
     def __post_init__(self) -> None:
         # A file is read once, so that results name the costs themselves.
@@ -220,7 +223,7 @@ class CostMeasure(Measure):
 
 @register
 class total_cost(CostMeasure):
-    """Total Cost"""
+    """The total cost of the predictions under a cost matrix."""
 
     title, column, when_empty = "Total Cost", "Total_cost", 0.0
 
@@ -230,7 +233,7 @@ class total_cost(CostMeasure):
 
 @register
 class average_cost(CostMeasure):
-    """Average Cost"""
+    """The mean cost of a prediction under a cost matrix."""
 
     title, column = "Average Cost", "Average_cost"
 

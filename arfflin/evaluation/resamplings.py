@@ -23,7 +23,7 @@ from arfflin.evaluation.random import JavaRandom, find_roots
 
 @register
 class CrossValidation(Resampling):
-    """Weka's folds, stratified for a nominal class, unless the rows have a group or a time."""
+    """Cross-validates on Weka's stratified folds, or by --group or --time if one is given."""
 
     folds: int = option("-x", "The number of folds.", default=10, minimum=2)
 
@@ -98,13 +98,17 @@ def _grouped_by_class(classes: Integers) -> NDArray[np.int32]:
 
 @register
 class PercentageSplit(Resampling):
-    """Trains on the first part of the shuffled rows or groups, or of time; tests the rest."""
+    """Trains on a percentage of the rows, groups or time span, and tests on the rest."""
 
     evaluation = "split"
 
-    percent: float = option("-P", "The percentage to train on.", default=66.0)
-    preserve_order: bool = option("-preserve-order", "Do not shuffle.", default=False)
-    stratify: bool = option("", "Split each class apart, as the Experimenter does.", default=False)
+    percent: float = option("-P", "The percentage of the data to train on.", default=66.0)
+    preserve_order: bool = option(
+        "-preserve-order", "Do not shuffle the rows before the split.", default=False
+    )
+    stratify: bool = option(
+        "", "Stratify the split by class, as Weka's Experimenter does.", default=False
+    )
 
     def validate(self) -> None:
         if not 0 < self.percent < 100:

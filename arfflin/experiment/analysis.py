@@ -25,17 +25,21 @@ class AnalysisOptions(Options):
 
     metric: str | None = option(
         "",
-        "A column of the results, or the name of a measure. Default: accuracy or rmse.",
+        "The measure, or column of the results, to compare by. Default: accuracy, or rmse for a "
+        "numeric class.",
         default=None,
         metavar="NAME",
     )
     lower_is_better: bool = option("", "Count lower values of --metric as better.", default=False)
-    higher_is_better: bool = option("", "Count higher values as better.", default=False)
+    higher_is_better: bool = option("", "Count higher values of --metric as better.", default=False)
     base: str = option(
-        "-b", "The learner to compare with: a name or number.", default="1", metavar="LEARNER"
+        "-b",
+        "The baseline learner that the others are tested against, by name or number.",
+        default="1",
+        metavar="LEARNER",
     )
     significance: float = option(
-        "-S", "The level of the tests.", default=0.05, minimum=1e-9, maximum=0.5
+        "-S", "The significance level of the tests.", default=0.05, minimum=1e-9, maximum=0.5
     )
     holm: bool = option("", "Correct each table's p-values by Holm's method.", default=False)
 

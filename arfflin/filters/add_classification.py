@@ -72,15 +72,31 @@ class AddClassification(Filter):
 
     weka_name = "weka.filters.supervised.attribute.AddClassification"
 
-    classification: bool = option("-classification", "Add the prediction.", default=False)
-    remove_old_class: bool = option("-remove-old-class", "Remove the class.", default=False)
-    distribution: bool = option("-distribution", "Add each class's probability.", default=False)
-    error: bool = option("-error", "Add whether, or by how much, it is wrong.", default=False)
+    classification: bool = option(
+        "-classification", "Add a column with the prediction.", default=False
+    )
+    remove_old_class: bool = option(
+        "-remove-old-class", "Remove the original class column.", default=False
+    )
+    distribution: bool = option(
+        "-distribution", "Add a column with the probability of each class.", default=False
+    )
+    error: bool = option(
+        "-error",
+        "Add a column that says whether the prediction is wrong, or for a number by how much.",
+        default=False,
+    )
     serialized: str | None = option(
-        "-serialized", "A model that arfflin saved, instead of -W.", default=None, metavar="MODEL"
+        "-serialized",
+        "Use this model file, saved by arfflin, instead of fitting the learner of -W.",
+        default=None,
+        metavar="MODEL",
     )
     base: Learner = option(
-        "-W", 'The learner, as in -W "IBk -K 3".', default="ZeroR", metavar="LEARNER"
+        "-W",
+        'The learner that makes the predictions, as in -W "IBk -K 3".',
+        default="ZeroR",
+        metavar="LEARNER",
     )
 
     def fit(self, data: Dataset) -> AddPredictions:

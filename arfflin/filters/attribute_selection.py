@@ -15,17 +15,26 @@ from arfflin import (
 
 @register
 class AttributeSelection(Filter):
-    """Keeps the columns that an evaluator and a search choose, and after them the class."""
+    """Keeps the columns that attribute selection chooses, followed by the class."""
 
     weka_name = "weka.filters.supervised.attribute.AttributeSelection"
 
     evaluator: Evaluator = option(
-        "-E", "The evaluator, with its options.", default="CfsSubsetEval", metavar="EVALUATOR"
+        "-E",
+        "The attribute evaluator, with its options.",
+        default="CfsSubsetEval",
+        metavar="EVALUATOR",
     )
     search: Search | None = option(
-        "-S", "The search. Default: BestFirst, or Ranker.", default=None, metavar="SEARCH"
+        "-S",
+        "The search method, with its options. Default: BestFirst for a subset evaluator, and "
+        "otherwise Ranker.",
+        default=None,
+        metavar="SEARCH",
     )
-    keep_identifiers: bool = option("", "Score columns that only name their rows.", default=False)
+    keep_identifiers: bool = option(
+        "", "Also score identifier columns, which are otherwise left out.", default=False
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()

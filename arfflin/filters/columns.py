@@ -27,13 +27,18 @@ Fitted = tuple[Transform, list[SummaryColumn]] | None
 def columns_option(default: str = ALL, flag: str = "-R") -> str:
     """Return the option that selects columns, with this `default`."""
     return option(
-        flag, "The columns: names, numbers or ranges.", default=default, metavar="COLUMNS"
+        flag,
+        "The columns to act on, given as names, numbers or ranges.",
+        default=default,
+        metavar="COLUMNS",
     )
 
 
 def invert_option() -> bool:
     """Return the option `-V`, which inverts the selection of `-R`."""
-    return option("-V", "Take the columns that -R does not name.", default=False)
+    return option(
+        "-V", "Invert the selection, and act on the columns that -R does not name.", default=False
+    )
 
 
 def named_indices(data: Dataset, columns: str, invert: bool = False) -> list[int]:

@@ -120,22 +120,32 @@ def interval_labels(cuts: Floats, precision: int = 6, numbered: bool = False) ->
 
 @register
 class Discretize(Filter):
-    """Cuts each numeric column into intervals. A value on a cut goes to the lower one."""
+    """Divides numeric columns into bins. A value on a cut point goes to the lower bin."""
 
     weka_name = WEKA_PACKAGE + "Discretize"
     unsupported_flags = {"-O": "choosing the number of bins"}
 
-    binary: bool = option("-D", "Make a column of two labels for each cut.", default=False)
-    bin_numbers: bool = option("-Y", "Name the bins by number, not by range.", default=False)
-    equal_frequency: bool = option("-F", "Bins of equal weight, not equal width.", default=False)
+    binary: bool = option("-D", "Make a binary column for each cut point.", default=False)
+    bin_numbers: bool = option(
+        "-Y", "Label the bins by their numbers instead of their ranges.", default=False
+    )
+    equal_frequency: bool = option(
+        "-F", "Use equal-frequency bins instead of equal-width bins.", default=False
+    )
     invert: bool = invert_option()
     bins: int = option("-B", "The number of bins.", default=10, minimum=1, maximum=100_000)
     bin_weight: float = option(
-        "-M", "With -F and above 0, each bin's weight instead.", default=-1.0
+        "-M",
+        "With -F, the total row weight that each bin should hold. A value above 0 overrides -B.",
+        default=-1.0,
     )
     columns: str = columns_option()
     precision: int = option(
-        "-precision", "Decimals in the labels.", default=6, minimum=0, maximum=340
+        "-precision",
+        "The number of decimal places in the bins' labels.",
+        default=6,
+        minimum=0,
+        maximum=340,
     )
 
     def fit(self, data: Dataset) -> Transform:

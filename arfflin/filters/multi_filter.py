@@ -22,9 +22,11 @@ class MultiFilter(Filter):
     weka_name = "weka.filters.MultiFilter"
 
     filters: tuple[Filter, ...] = option(
-        "-F", "a filter with its options; may repeat.", metavar="FILTER"
+        "-F", "a filter with its options. Repeat the flag for each filter.", metavar="FILTER"
     )
-    seed: int = option("-S", "The seed of the random filters that are given none.", default=1)
+    seed: int = option(
+        "-S", "The random seed for filters that are not given a seed of their own.", default=1
+    )
 
     def reseeded(self, seed: Callable[[], int]) -> Filter:
         """Return the filter with a new seed, if it has a filter that would use it."""

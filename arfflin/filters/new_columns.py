@@ -76,13 +76,17 @@ class Add(Filter):
     weka_name = WEKA_PACKAGE + "Add"
 
     kind: Literal["NUM", "NOM", "STR", "DAT"] | None = option(
-        "-T", "The type. Default: NUM, or NOM with -L.", default=None
+        "-T", "The type of the new column. Default: NUM, or NOM if -L is given.", default=None
     )
-    attribute_name: str = option("-N", "The name.", default="unnamed")
-    labels: str | None = option("-L", "The labels, apart by commas.", default=None)
-    pattern: str | None = option("-F", "The pattern of a date.", default=None)
-    position: str = option("-C", "Where it goes.", default="last", metavar="COLUMN")
-    weight: float = option("-W", "The attribute's weight.", default=1.0, minimum=0)
+    attribute_name: str = option("-N", "The name of the new column.", default="unnamed")
+    labels: str | None = option(
+        "-L", "The labels of a new nominal column, separated by commas.", default=None
+    )
+    pattern: str | None = option("-F", "The Java date pattern of a new date column.", default=None)
+    position: str = option(
+        "-C", "The position of the new column.", default="last", metavar="COLUMN"
+    )
+    weight: float = option("-W", "The attribute weight of the new column.", default=1.0, minimum=0)
 
     def fit(self, data: Dataset) -> Insert:
         """Return the transform that adds the column."""
@@ -102,8 +106,10 @@ class AddID(Filter):
 
     weka_name = WEKA_PACKAGE + "AddID"
 
-    position: str = option("-C", "Where it goes.", default="first", metavar="COLUMN")
-    attribute_name: str = option("-N", "The name.", default="ID")
+    position: str = option(
+        "-C", "The position of the new column.", default="first", metavar="COLUMN"
+    )
+    attribute_name: str = option("-N", "The name of the new column.", default="ID")
 
     def fit(self, data: Dataset) -> Insert:
         """Return the transform that adds the column."""
@@ -184,8 +190,10 @@ class MakeIndicator(Filter):
 
     weka_name = WEKA_PACKAGE + "MakeIndicator"
 
-    column: str = option("-C", "The column.", default="last", metavar="COLUMN")
-    labels: str = option("-V", "The labels: names, numbers or ranges.", default="last")
+    column: str = option("-C", "The nominal column to replace.", default="last", metavar="COLUMN")
+    labels: str = option(
+        "-V", "The labels that become 1, given as names, numbers or ranges.", default="last"
+    )
     as_nominal: bool = option("-N", "Make the new column nominal.", default=False)
 
     def fit(self, data: Dataset) -> Indicate:

@@ -60,8 +60,12 @@ class Polynomial(Filter):
 
     is_stateless = True
 
-    degree: int = option("-D", "The most factors in a product.", default=2, minimum=1, maximum=50)
-    interactions_only: bool = option("-I", "Only products of different columns.", default=False)
+    degree: int = option(
+        "-D", "The maximum degree of a power or product.", default=2, minimum=1, maximum=50
+    )
+    interactions_only: bool = option(
+        "-I", "Add only products of different columns, and no powers.", default=False
+    )
     columns: str = columns_option()
 
     def fit(self, data: Dataset) -> Products:

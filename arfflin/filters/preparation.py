@@ -52,8 +52,12 @@ class NominalToBinary(Filter):
     weka_name = WEKA_PACKAGE + "NominalToBinary"
     is_stateless = True
 
-    as_labels: bool = option("-N", "Make the new columns nominal, {f,t}.", default=False)
-    expand_binary: bool = option("-A", "Give two labels two columns.", default=False)
+    as_labels: bool = option(
+        "-N", "Make the new columns nominal, with the labels f and t.", default=False
+    )
+    expand_binary: bool = option(
+        "-A", "Make two columns, instead of one, for an attribute with two labels.", default=False
+    )
     columns: str = columns_option()
     invert: bool = invert_option()
 

@@ -48,8 +48,13 @@ class Remove(Filter):
     weka_name = WEKA_PACKAGE + "Remove"
     is_stateless = True
 
-    invert: bool = option("-V", "Keep the columns instead, in the order listed.", default=False)
-    columns: str | None = option("-R", "Names, numbers or ranges.", default=None, metavar="COLUMNS")
+    invert: bool = option("-V", "Keep only the columns of -R, in the order listed.", default=False)
+    columns: str | None = option(
+        "-R",
+        "The columns to remove, given as names, numbers or ranges.",
+        default=None,
+        metavar="COLUMNS",
+    )
 
     def fit(self, data: Dataset) -> Keep:
         """Return the transform that keeps the remaining columns of `data`."""
@@ -76,9 +81,11 @@ class RemoveType(Filter):
     weka_name = WEKA_PACKAGE + "RemoveType"
     is_stateless = True
 
-    invert: bool = option("-V", "Keep the columns of that type instead.", default=False)
+    invert: bool = option(
+        "-V", "Keep only the columns of the type of -T, and the class.", default=False
+    )
     kind: Literal["nominal", "numeric", "string", "date", "relational"] = option(
-        "-T", "The type.", default="string"
+        "-T", "The type of the columns to remove.", default="string"
     )
 
     def fit(self, data: Dataset) -> Keep:
@@ -94,8 +101,12 @@ class RemoveByName(Filter):
     weka_name = WEKA_PACKAGE + "RemoveByName"
     is_stateless = True
 
-    expression: str = option("-E", "The regular expression.", default="^.*id$")
-    invert: bool = option("-V", "Keep the columns that match instead.", default=False)
+    expression: str = option(
+        "-E", "The regular expression that a column's whole name must match.", default="^.*id$"
+    )
+    invert: bool = option(
+        "-V", "Keep only the columns whose names match, and the class.", default=False
+    )
 
     def validate(self) -> None:
         """Refuse an expression that cannot be read."""
@@ -117,7 +128,10 @@ class RemoveUseless(Filter):
     weka_name = WEKA_PACKAGE + "RemoveUseless"
 
     most_distinct: float = option(
-        "-M", "The most labels, as a percentage of the values.", default=99.0, minimum=0
+        "-M",
+        "Remove a nominal column if its distinct labels exceed this percentage of its values.",
+        default=99.0,
+        minimum=0,
     )
 
     def fit(self, data: Dataset) -> Keep:
@@ -199,7 +213,9 @@ class ClassAssigner(Filter):
 
     weka_name = WEKA_PACKAGE + "ClassAssigner"
 
-    column: str = option("-C", "The class, or 0 for none.", default="last", metavar="COLUMN")
+    column: str = option(
+        "-C", "The column to make the class, or 0 for no class.", default="last", metavar="COLUMN"
+    )
 
     def fit(self, data: Dataset) -> SetClass:
         """Return the transform that sets the class."""

@@ -52,7 +52,9 @@ class ChooseRows(Transform):
 
 
 def _invert_option() -> bool:
-    return option("-V", "Give the other rows instead.", default=False)
+    return option(
+        "-V", "Invert the selection, and output the rows that would be removed.", default=False
+    )
 
 
 @register
@@ -61,7 +63,9 @@ class RemovePercentage(RowFilter):
 
     weka_name = UNSUPERVISED + "RemovePercentage"
 
-    percentage: float = option("-P", "The percentage.", default=50.0, minimum=0, maximum=100)
+    percentage: float = option(
+        "-P", "The percentage of rows to remove.", default=50.0, minimum=0, maximum=100
+    )
     invert: bool = _invert_option()
 
     def choose(self, data: Dataset) -> Dataset:
@@ -77,7 +81,9 @@ class RemoveRange(RowFilter):
     weka_name = UNSUPERVISED + "RemoveRange"
 
     invert: bool = _invert_option()
-    rows: str = option("-R", "Numbers from 1, or ranges such as 1-10,90-last.", default=ALL)
+    rows: str = option(
+        "-R", "The rows to remove, as numbers from 1 or ranges such as 1-10,90-last.", default=ALL
+    )
 
     def choose(self, data: Dataset) -> Dataset:
         """Return the rows that are not listed, or those that are."""
@@ -111,14 +117,18 @@ class RemoveDuplicates(RowFilter):
 
 @register
 class RemoveFolds(RowFilter):
-    """Gives one fold of the rows, or all the others."""
+    """Outputs one cross-validation fold of the rows, or with -V all the other folds."""
 
     weka_name = UNSUPERVISED + "RemoveFolds"
 
-    seed: int = option("-S", "The seed for shuffling first; 0 keeps the order.", default=0)
+    seed: int = option(
+        "-S", "The random seed for shuffling the rows first. 0 keeps their order.", default=0
+    )
     invert: bool = _invert_option()
     folds: int = option("-N", "The number of folds.", default=10, minimum=2)
-    fold: int = option("-F", "Which fold, from 1.", default=1, minimum=1)
+    fold: int = option(
+        "-F", "The number of the fold to select, counted from 1.", default=1, minimum=1
+    )
 
     def validate(self) -> None:
         """Refuse a fold that does not exist."""
@@ -140,7 +150,7 @@ class RemoveFolds(RowFilter):
 
 @register
 class StratifiedRemoveFolds(RemoveFolds):
-    """Gives one fold, or all the others, with each class in its share."""
+    """Outputs one stratified fold of the rows, or with -V all the other folds."""
 
     weka_name = SUPERVISED + "StratifiedRemoveFolds"
 
@@ -208,13 +218,35 @@ class RemoveWithValues(Filter):
 
     weka_name = UNSUPERVISED + "RemoveWithValues"
 
-    limit: float = option("-S", "Remove numbers below this.", default=0.0)
-    column: str = option("-C", "The column to look at.", default="last", metavar="COLUMN")
-    labels: str = option("-L", "Remove these labels: names, numbers or ranges.", default=ALL)
-    invert: bool = option("-V", "Remove the other labels or numbers instead.", default=False)
-    match_missing: bool = option("-M", "Remove rows without a value too.", default=False)
-    prune_labels: bool = option("-H", "Remove the labels from the header too.", default=False)
-    first_batch_only: bool = option("-F", "Leave the file after -r whole.", default=False)
+    limit: float = option(
+        "-S", "For a numeric column, remove the rows whose value is below this.", default=0.0
+    )
+    column: str = option(
+        "-C",
+        "The column whose values decide which rows are removed.",
+        default="last",
+        metavar="COLUMN",
+    )
+    labels: str = option(
+        "-L",
+        "For a nominal column, remove the rows with these labels, given as names, numbers or "
+        "ranges.",
+        default=ALL,
+    )
+    invert: bool = option(
+        "-V",
+        "Invert the match, and remove the rows with the other labels or numbers.",
+        default=False,
+    )
+    match_missing: bool = option(
+        "-M", "Also remove the rows whose value is missing.", default=False
+    )
+    prune_labels: bool = option(
+        "-H", "Also remove the dropped labels from the header.", default=False
+    )
+    first_batch_only: bool = option(
+        "-F", "In batch mode, remove no rows from the second file (-r).", default=False
+    )
 
     def fit(self, data: Dataset) -> DropMatches:
         """Return the transform that drops the matching rows."""

@@ -40,19 +40,21 @@ class RandomRows(RowFilter):
 
 
 def _seed_option(default: int = 1) -> int:
-    return option("-S", "The seed of the random numbers.", default=default)
+    return option("-S", "The random seed.", default=default)
 
 
 def _size_option() -> float:
-    return option("-Z", "The sample's size, as a percentage.", default=100.0, minimum=0)
+    return option(
+        "-Z", "The size of the sample, as a percentage of the rows.", default=100.0, minimum=0
+    )
 
 
 def _replacement_option() -> bool:
-    return option("-no-replacement", "Draw no row twice.", default=True)
+    return option("-no-replacement", "Sample without replacement.", default=True)
 
 
 def _invert_option() -> bool:
-    return option("-V", "With -no-replacement, give the rows not drawn.", default=False)
+    return option("-V", "With -no-replacement, output the rows that were not drawn.", default=False)
 
 
 def _require_nominal_class(data: Dataset, filter_: Filter) -> None:
@@ -131,7 +133,8 @@ class SupervisedResample(Sample):
 
     bias: float = option(
         "-B",
-        "From 0 for the classes' own shares to 1 for equal ones.",
+        "The bias toward equal class sizes: 0 keeps the class distribution, and 1 makes it "
+        "uniform.",
         default=0.0,
         minimum=0,
         maximum=1,
@@ -157,19 +160,23 @@ class SupervisedResample(Sample):
 
 @register
 class SpreadSubsample(RandomRows):
-    """Draws fewer rows from the large classes. Rows without a class are left out."""
+    """Undersamples the large classes. Rows with a missing class are left out."""
 
     weka_name = SUPERVISED + "SpreadSubsample"
 
     spread: float = option(
         "-M",
-        "The most rows of a class, as a multiple of the smallest; 0 for any.",
+        "The maximum size of a class, as a multiple of the smallest class. 0 means no limit.",
         default=0.0,
         minimum=0,
     )
-    most: float = option("-X", "The most rows of a class; 0 for any.", default=0.0, minimum=0)
+    most: float = option(
+        "-X", "The maximum number of rows of a class. 0 means no limit.", default=0.0, minimum=0
+    )
     seed: int = _seed_option()
-    adjust_weights: bool = option("-W", "Keep each class's total weight.", default=False)
+    adjust_weights: bool = option(
+        "-W", "Adjust the rows' weights so that each class keeps its total weight.", default=False
+    )
 
     def choose(self, data: Dataset) -> Dataset:
         """Return the classes' samples, one after another."""
@@ -212,13 +219,13 @@ def _distinct(random: JavaRandom, count: int, size: int) -> Integers:
 
 @register
 class ClassBalancer(RowFilter):
-    """Reweighs the rows so that every class has the same total weight."""
+    """Reweights the rows so that every class has the same total weight."""
 
     weka_name = SUPERVISED + "ClassBalancer"
 
     intervals: int = option(
         "-num-intervals",
-        "How many equal intervals a numeric class is cut into.",
+        "The number of equal-width intervals into which a numeric class is divided.",
         default=10,
         minimum=1,
         maximum=1_000_000,

@@ -74,12 +74,12 @@ class Rescale(Transform):
 
 @register
 class Normalize(Filter):
-    """Maps each numeric column's training range to 0 to 1."""
+    """Rescales each numeric column so that its training values lie between 0 and 1."""
 
     weka_name = WEKA_PACKAGE + "Normalize"
 
     scale: float = option("-S", "The length of the new range.", default=1.0)
-    translation: float = option("-T", "Its lower end.", default=0.0)
+    translation: float = option("-T", "The lower end of the new range.", default=0.0)
 
     def fit(self, data: Dataset) -> Rescale:
         """Return the transform that rescales each numeric predictor by its range in `data`."""
@@ -105,7 +105,7 @@ def _range(column: Floats) -> tuple[float, float]:
 
 @register
 class Standardize(Filter):
-    """Gives each numeric column the mean 0 and the deviation 1."""
+    """Rescales each numeric column to mean 0 and standard deviation 1."""
 
     weka_name = WEKA_PACKAGE + "Standardize"
 
@@ -132,7 +132,7 @@ class Standardize(Filter):
 
 @register
 class Center(Filter):
-    """Gives each numeric column the mean 0."""
+    """Subtracts the training mean from each numeric column."""
 
     weka_name = WEKA_PACKAGE + "Center"
 

@@ -54,7 +54,7 @@ class NonSparseToSparse(Filter):
     weka_name = UNSUPERVISED + "NonSparseToSparse"
 
     missing_as_zero: bool = option(
-        "-M", "Make a missing value 0, or the first label, outside the class.", default=False
+        "-M", "Replace missing values by 0 or the first label, except in the class.", default=False
     )
 
     def fit(self, data: Dataset) -> ToSparse:

@@ -43,8 +43,16 @@ class Splines(Filter):
     A column with too few distinct values for a curve is left as it is.
     """
 
-    knots: int = option("-K", "Knots, the two ends included.", default=4, minimum=2, maximum=1000)
-    degree: int = option("-D", "The degree of the pieces.", default=3, minimum=1, maximum=10)
+    knots: int = option(
+        "-K",
+        "The number of knots, including the two boundary knots.",
+        default=4,
+        minimum=2,
+        maximum=1000,
+    )
+    degree: int = option(
+        "-D", "The degree of the polynomial pieces.", default=3, minimum=1, maximum=10
+    )
     columns: str = columns_option()
 
     def fit(self, data: Dataset) -> SplineBasis:

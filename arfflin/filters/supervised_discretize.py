@@ -16,24 +16,34 @@ from arfflin.filters.discretize import Bins, Thresholds, interval_labels
 
 @register
 class SupervisedDiscretize(Filter):
-    """Cuts each numeric column where that tells the classes apart (Fayyad and Irani)."""
+    """Discretises numeric columns by the class, with Fayyad and Irani's MDL method."""
 
     weka_name = "weka.filters.supervised.attribute.Discretize"
     targets = frozenset({"nominal"})
 
-    binary: bool = option("-D", "Make a column of two labels for each cut.", default=False)
-    bin_numbers: bool = option("-Y", "Name the bins by number, not by range.", default=False)
-    better_encoding: bool = option(
-        "-E", "Charge a cut as a choice among distinct values, not rows.", default=False
+    binary: bool = option("-D", "Make a binary column for each cut point.", default=False)
+    bin_numbers: bool = option(
+        "-Y", "Label the bins by their numbers instead of their ranges.", default=False
     )
-    kononenko: bool = option("-K", "Use Kononenko's criterion.", default=False)
+    better_encoding: bool = option(
+        "-E",
+        "Use a better MDL encoding of a cut point, which counts distinct values instead of rows.",
+        default=False,
+    )
+    kononenko: bool = option("-K", "Use Kononenko's MDL criterion.", default=False)
     invert: bool = invert_option()
     columns: str = columns_option()
     precision: int = option(
-        "-precision", "Decimals in the labels.", default=6, minimum=0, maximum=340
+        "-precision",
+        "The number of decimal places in the bins' labels.",
+        default=6,
+        minimum=0,
+        maximum=340,
     )
     spread_weight: bool = option(
-        "-spread-attribute-weight", "With -D, divide the column's weight.", default=False
+        "-spread-attribute-weight",
+        "With -D, divide a column's weight among its binary columns.",
+        default=False,
     )
 
     def fit(self, data: Dataset) -> Transform:

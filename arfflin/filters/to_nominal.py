@@ -66,7 +66,7 @@ def _factorize_as_text(data: Dataset, index: int) -> tuple[tuple[str, ...], np.n
 
 @register
 class NumericToNominal(Filter):
-    """Makes each distinct number, to six decimals, a label. It converts the class too."""
+    """Makes numeric columns nominal, even the class. Labels have up to six decimals."""
 
     weka_name = WEKA_PACKAGE + "NumericToNominal"
 
@@ -88,7 +88,7 @@ class NumericToNominal(Filter):
 
 @register
 class StringToNominal(Filter):
-    """Makes each distinct text a label, in order of appearance."""
+    """Makes string columns nominal, with the labels in order of appearance."""
 
     weka_name = WEKA_PACKAGE + "StringToNominal"
     ignored_flags = {"-V": 0}
@@ -127,7 +127,7 @@ class AsText(Transform):
 
 @register
 class NominalToString(Filter):
-    """Makes labels free text. It converts the class too."""
+    """Converts nominal columns, even the class, to string columns."""
 
     weka_name = WEKA_PACKAGE + "NominalToString"
 

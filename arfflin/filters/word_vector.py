@@ -51,7 +51,7 @@ def _has_text_class(data: Dataset) -> bool:
 
 @register
 class StringToWordVector(Filter):
-    """Replaces text by a sparse column for each frequent word."""
+    """Turns text into a bag of words, with a sparse column for each frequent word."""
 
     weka_name = WEKA_PACKAGE + "StringToWordVector"
     unsupported_flags = {
@@ -61,41 +61,55 @@ class StringToWordVector(Filter):
 
     columns: str = columns_option()
     invert: bool = invert_option()
-    prefix: str | None = option("-P", "What the new columns' names start with.", default=None)
+    prefix: str | None = option("-P", "The prefix of the new columns' names.", default=None)
     words: int = option(
-        "-W", "How many words to keep for each class; ties add more.", default=1000, minimum=1
+        "-W",
+        "The number of words to keep for each class. Words tied with the last are kept too.",
+        default=1000,
+        minimum=1,
     )
     prune_rate: float = option(
         "-prune-rate",
-        "After each such percentage of the rows, forget the words that are below -M.",
+        "Each time this percentage of the rows has been read, drop the words rarer than -M.",
         default=-1.0,
     )
-    counts: bool = option(
-        "-C", "Give each word's count, and not 1 for its presence.", default=False
+    counts: bool = option("-C", "Output word counts instead of 0 or 1 for presence.", default=False)
+    log_counts: bool = option(
+        "-T", "Apply the TF transform, which turns each value x into log(1 + x).", default=False
     )
-    log_counts: bool = option("-T", "Turn each value x into log(1 + x).", default=False)
-    idf: bool = option("-I", "Multiply by log(texts / texts with the word).", default=False)
+    idf: bool = option(
+        "-I",
+        "Apply the IDF transform, which multiplies by log(documents / documents with the word).",
+        default=False,
+    )
     normalize: int = option(
         "-N",
-        "With 1 or 2, give each row the mean training length.",
+        "With 1 or 2, scale each row to the mean Euclidean length of the training rows.",
         default=0,
         minimum=0,
         maximum=2,
     )
-    lower_case: bool = option("-L", "Put words in lower case.", default=False)
+    lower_case: bool = option("-L", "Convert words to lower case.", default=False)
     stemmer: str = option(
-        "-stemmer", "Only this one, which does nothing.", default="weka.core.stemmers.NullStemmer"
+        "-stemmer",
+        "The stemmer. Only NullStemmer, which changes nothing, is supported.",
+        default="weka.core.stemmers.NullStemmer",
     )
     stop_words: str = option(
         "-stopwords-handler",
-        'Words to leave out: "WordsFromFile -stopwords FILE", or likewise RegExpFromFile.',
+        'The stop words to leave out: "WordsFromFile -stopwords FILE" or "RegExpFromFile '
+        '-stopwords FILE".',
         default="weka.core.stopwords.Null",
     )
-    min_count: int = option("-M", "Keep only words that occur so often in a class.", default=1)
-    over_all_classes: bool = option("-O", "Apply -W and -M to all classes together.", default=False)
+    min_count: int = option(
+        "-M", "Keep only the words that occur at least this many times in a class.", default=1
+    )
+    over_all_classes: bool = option(
+        "-O", "Apply -W and -M to all rows together instead of to each class.", default=False
+    )
     tokenizer: str = option(
         "-tokenizer",
-        'WordTokenizer, "NGramTokenizer -min 1 -max 3", CharacterNGramTokenizer or '
+        'The tokenizer: WordTokenizer, "NGramTokenizer -min 1 -max 3", CharacterNGramTokenizer or '
         "AlphabeticTokenizer. The first two take -delimiters.",
         default="WordTokenizer",
     )

@@ -24,20 +24,27 @@ def _column(help: str) -> str | None:
 class ReadOptions(Options):
     """How to read the files:"""
 
-    ignore: tuple[str, ...] = _columns("Leave out columns: names or numbers, as in id,3-last.")
-    nominal: tuple[str, ...] = _columns("Read columns as labels, even if they hold numbers.")
-    numeric: tuple[str, ...] = _columns("Read columns as numbers.")
-    string: tuple[str, ...] = _columns("Read columns as free text.")
-    date: tuple[str, ...] = _columns("Read a table's columns as dates.")
+    ignore: tuple[str, ...] = _columns(
+        "Leave out these columns, given as names or numbers, as in id,3-last."
+    )
+    nominal: tuple[str, ...] = _columns("Read these columns as nominal, even if they hold numbers.")
+    numeric: tuple[str, ...] = _columns("Read these columns as numeric.")
+    string: tuple[str, ...] = _columns("Read these columns as strings, which hold free text.")
+    date: tuple[str, ...] = _columns("Read these columns of a table as dates.")
     where: tuple[str, ...] = option(
         "",
-        "Keep the rows that meet a condition, as in year>=2020 or sex=f; may repeat.",
+        "Keep only the rows that meet a condition, as in year>=2020 or sex=f. The flag may be "
+        "repeated.",
         default=(),
         metavar="CONDITION",
     )
-    weight_column: str | None = _column("Weight the rows by this column, and leave it out.")
+    weight_column: str | None = _column(
+        "Weight the rows by this column, which is then not a predictor."
+    )
     group: str | None = _column("Keep the rows that share this column's value in one fold.")
-    time: str | None = _column("Test on blocks of this time, each trained on earlier rows.")
+    time: str | None = _column(
+        "Order the rows by this column, and test each block with a model of the earlier rows."
+    )
     date_order: Literal["dmy", "mdy", "ymd"] | None = option(
         "", "The order of day, month and year in a table's dates.", default=None
     )
@@ -45,25 +52,37 @@ class ReadOptions(Options):
         "", "The Java pattern of a table's dates, as in yyyyMMdd.", default=None, metavar="PATTERN"
     )
     missing: tuple[str, ...] = option(
-        "", "A further text that marks a missing cell.", default=(), metavar="TEXT"
+        "", "Also read this text as a missing value.", default=(), metavar="TEXT"
     )
     not_missing: tuple[str, ...] = option(
-        "", "A text such as NA that is data in a table, not a mark.", default=(), metavar="TEXT"
+        "",
+        "Read this text, such as NA, as data in a table instead of as a missing value.",
+        default=(),
+        metavar="TEXT",
     )
     delimiter: str | None = option(
-        "", "The character between cells, or tab or space.", default=None, metavar="CHARACTER"
+        "",
+        "The character between cells, or the word tab or space.",
+        default=None,
+        metavar="CHARACTER",
     )
     decimal: Literal[".", ","] | None = option("", "A table's decimal mark.", default=None)
-    header: bool = option("", "The table has no row of names.", default=True)
-    header_line: int | None = option("", "The line that holds the names.", default=None, minimum=1)
-    skip_lines: str | None = option(
-        "", "Lines of a table to leave out, as in 2,40-42.", default=None, metavar="LINES"
+    header: bool = option("", "The table has no header row.", default=True)
+    header_line: int | None = option(
+        "", "The number of the line that holds the column names.", default=None, minimum=1
     )
-    keep_totals: bool = option("", "A last row that looks like totals is data.", default=False)
-    sheet: str | None = option("", "The workbook's sheet.", default=None, metavar="NAME")
-    encoding: str | None = option("", "The text encoding.", default=None, metavar="NAME")
+    skip_lines: str | None = option(
+        "", "Skip these lines of a table, as in 2,40-42.", default=None, metavar="LINES"
+    )
+    keep_totals: bool = option(
+        "", "Keep a last row that looks like totals, which is otherwise left out.", default=False
+    )
+    sheet: str | None = option("", "The sheet of a workbook to read.", default=None, metavar="NAME")
+    encoding: str | None = option(
+        "", "The text encoding of the input.", default=None, metavar="NAME"
+    )
     input_format: Literal["arff", "csv", "xlsx", "parquet"] | None = option(
-        "", "The format, where the file's name and content do not tell.", default=None
+        "", "The input format, if the file's name and content do not show it.", default=None
     )
 
     keeps_exact: ClassVar[bool] = False
@@ -161,7 +180,7 @@ class WriteOptions(Options):
     """How to write the file:"""
 
     output_format: Literal["arff", "csv", "tsv", "parquet"] | None = option(
-        "--to", "The format, where the file's name does not tell.", default=None
+        "--to", "The output format, if the file's name does not show it.", default=None
     )
     sparse: bool = option("", "Write sparse ARFF rows.", default=False)
     dense: bool = option("", "Write dense ARFF rows, even of sparse data.", default=False)

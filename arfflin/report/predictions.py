@@ -34,11 +34,13 @@ class Listing(Options):
 
     attributes: str = option("-p", "The attributes to list with each prediction.", default="0")
     distribution: bool = option("-distribution", "List every class's probability.", default=False)
-    decimals: int = option("-decimals", "Decimals to print.", default=3, minimum=0, maximum=340)
+    decimals: int = option(
+        "-decimals", "The number of decimal places to print.", default=3, minimum=0, maximum=340
+    )
     file: str | None = option(
         "-file", "Also write the list to this file.", default=None, metavar="FILE"
     )
-    suppress: bool = option("-suppress", "With -file, print nothing.", default=False)
+    suppress: bool = option("-suppress", "With -file, do not also print the list.", default=False)
 
     mistake_marks: ClassVar[tuple[str, str]]
 

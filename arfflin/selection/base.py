@@ -74,7 +74,9 @@ class Evaluator(Component):
     """Whether it also gets the rows without a class."""
 
     as_weka: bool = as_weka_option()
-    keep_identifiers: bool = option("", "Score columns that only name their rows.", default=False)
+    keep_identifiers: bool = option(
+        "", "Also score identifier columns, which are otherwise left out.", default=False
+    )
 
     def scorer(self, data: Dataset) -> Scorer:
         """Return what a search asks for the merits of the predictors of `data`."""

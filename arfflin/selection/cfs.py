@@ -92,18 +92,28 @@ class _CfsScorer(Scorer):
 
 @register
 class CfsSubsetEval(SubsetEvaluator):
-    """Prefers predictors that correlate with the class and not with each other."""
+    """Prefers subsets whose attributes correlate with the class but not with each other."""
 
     weka_name = WEKA_PACKAGE + "CfsSubsetEval"
     ignored_flags = {"-D": 0}
 
-    missing_separate: bool = option("-M", "Count a missing label as a label.", default=False)
+    missing_separate: bool = option(
+        "-M", "Treat a missing nominal value as a separate label.", default=False
+    )
     locally_predictive: bool = option(
         "-L", "Do not add locally predictive attributes after the search.", default=True
     )
-    precompute: bool = option("-Z", "Weka's precomputing; it changes nothing.", default=False)
-    pool_size: int = option("-P", "Weka's pool size; it changes nothing.", default=1)
-    threads: int = option("-E", "Weka's threads; it changes nothing.", default=1)
+    precompute: bool = option(
+        "-Z",
+        "Weka's flag for precomputing correlations is accepted, and has no effect.",
+        default=False,
+    )
+    pool_size: int = option(
+        "-P", "Weka's thread pool size is accepted, and has no effect.", default=1
+    )
+    threads: int = option(
+        "-E", "Weka's number of threads is accepted, and has no effect.", default=1
+    )
 
     def scorer(self, data: Dataset) -> Scorer:
         if data.target.is_number:

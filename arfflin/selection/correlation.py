@@ -123,7 +123,7 @@ def _in_range(data: Dataset) -> tuple[Dataset, Floats]:
 
 @register
 class CorrelationAttributeEval(AttributeEvaluator):
-    """Pearson's correlation with the class, averaged over labels by their weights."""
+    """Scores an attribute by Pearson's correlation with the class, averaged over its labels."""
 
     weka_name = WEKA_PACKAGE + "CorrelationAttributeEval"
 

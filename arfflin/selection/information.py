@@ -28,7 +28,9 @@ class _TableEvaluator(AttributeEvaluator):
     takes_unlabelled = True
     _title = ""
 
-    missing_separate: bool = option("-M", "Count a missing value as a label.", default=False)
+    missing_separate: bool = option(
+        "-M", "Treat a missing value as a separate label.", default=False
+    )
 
     def _tables(self, data: Dataset) -> tuple[Codes, Floats]:
         codes = Codes.of(data, self.as_weka)
@@ -41,7 +43,11 @@ class _TableEvaluator(AttributeEvaluator):
 
 
 class _BinarizingEvaluator(_TableEvaluator):
-    binarize: bool = option("-B", "Only tell 0 from the other numbers.", default=False)
+    binarize: bool = option(
+        "-B",
+        "Binarise numeric attributes, as zero or nonzero, instead of discretising them.",
+        default=False,
+    )
 
     def _tables(self, data: Dataset) -> tuple[Codes, Floats]:
         codes = Codes.of(data, self.as_weka, self.binarize)
@@ -55,7 +61,7 @@ class _BinarizingEvaluator(_TableEvaluator):
 
 @register
 class InfoGainAttributeEval(_BinarizingEvaluator):
-    """How many bits a predictor tells about the class."""
+    """Scores an attribute by its information gain about the class, in bits."""
 
     weka_name = WEKA_PACKAGE + "InfoGainAttributeEval"
     _title = "Information Gain Ranking Filter"
@@ -71,7 +77,7 @@ class InfoGainAttributeEval(_BinarizingEvaluator):
 
 @register
 class GainRatioAttributeEval(_TableEvaluator):
-    """The information gain, divided by the predictor's own entropy."""
+    """Scores an attribute by its information gain divided by its entropy."""
 
     weka_name = WEKA_PACKAGE + "GainRatioAttributeEval"
     _title = "Gain Ratio feature evaluator"
@@ -83,7 +89,7 @@ class GainRatioAttributeEval(_TableEvaluator):
 
 @register
 class SymmetricalUncertAttributeEval(_TableEvaluator):
-    """The information gain, divided by the mean entropy of the predictor and the class."""
+    """Scores an attribute by its information gain over the mean of its and the class's entropy."""
 
     weka_name = WEKA_PACKAGE + "SymmetricalUncertAttributeEval"
     _title = "Symmetrical Uncertainty Ranking Filter"
@@ -94,7 +100,7 @@ class SymmetricalUncertAttributeEval(_TableEvaluator):
 
 @register
 class ChiSquaredAttributeEval(_BinarizingEvaluator):
-    """Pearson's chi-squared statistic of a predictor and the class."""
+    """Scores an attribute by Pearson's chi-squared statistic against the class."""
 
     weka_name = WEKA_PACKAGE + "ChiSquaredAttributeEval"
     _title = "Chi-squared Ranking Filter"

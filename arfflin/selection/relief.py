@@ -91,15 +91,22 @@ def _nearest(distances: Floats, count: int, is_ranked: bool) -> Integers:
 
 @register
 class ReliefFAttributeEval(AttributeEvaluator):
-    """How much more a predictor differs among near rows of other classes than of the same."""
+    """Scores an attribute by how well it separates nearest neighbours of different classes."""
 
     weka_name = WEKA_PACKAGE + "ReliefFAttributeEval"
 
     by_distance: bool = option("-W", "Give nearer neighbours more weight.", default=False)
-    samples: int = option("-M", "How many rows to draw, or -1 to take each.", default=-1)
-    inner_seed: int = option("-D", "The seed of that draw.", default=1)
-    neighbours: int = option("-K", "The neighbours from each class.", default=10, minimum=1)
-    sigma: int = option("-A", "With -W, how slowly the weights fall.", default=2, minimum=1)
+    samples: int = option("-M", "The number of rows to sample. -1 uses all of them.", default=-1)
+    inner_seed: int = option("-D", "The random seed for sampling rows (-M).", default=1)
+    neighbours: int = option(
+        "-K", "The number of nearest neighbours from each class.", default=10, minimum=1
+    )
+    sigma: int = option(
+        "-A",
+        "With -W, the sigma of the neighbours' weights. Larger values make them fall more slowly.",
+        default=2,
+        minimum=1,
+    )
 
     def idle_options(self) -> tuple[str, ...]:
         return () if self.by_distance else ("sigma",)

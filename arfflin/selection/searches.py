@@ -29,16 +29,22 @@ ROUNDING = 1e-12
 """Merits that differ by a smaller part than this are equal."""
 
 
-def _start_option(help: str = "The columns to start from.") -> str | None:
+def _start_option(help: str = "The columns of the starting subset.") -> str | None:
     return option("-P", help, default=None, metavar="COLUMNS")
 
 
 def _threshold_option() -> float:
-    return option("-T", "Keep the ranked attributes with a higher merit.", default=NO_THRESHOLD)
+    return option(
+        "-T",
+        "Keep only the ranked attributes whose merit is above this threshold.",
+        default=NO_THRESHOLD,
+    )
 
 
 def _count_option() -> int:
-    return option("-N", "Keep so many ranked attributes instead, if above 0.", default=-1)
+    return option(
+        "-N", "The number of ranked attributes to keep. A value above 0 overrides -T.", default=-1
+    )
 
 
 def _best_of(ranking: dict[int, float], count: int, threshold: float) -> list[int]:
@@ -64,12 +70,12 @@ def _changes(subset: frozenset[int], count: int, forward: bool) -> Integers:
 
 @register
 class Ranker(Search):
-    """Ranks the attributes by their own merits."""
+    """Ranks the attributes by their individual scores."""
 
     weka_name = WEKA_PACKAGE + "Ranker"
     evaluates = AttributeEvaluator
 
-    ignored: str | None = _start_option("The columns to leave out.")
+    ignored: str | None = _start_option("The columns to leave out of the ranking.")
     threshold: float = _threshold_option()
     count: int = _count_option()
 
@@ -113,19 +119,29 @@ class _Tally:
 
 @register
 class BestFirst(Search):
-    """Climbs from subset to subset, and goes back to the best one left when that fails."""
+    """Searches subsets of attributes by greedy hill climbing with backtracking."""
 
     weka_name = WEKA_PACKAGE + "BestFirst"
 
     start: str | None = _start_option()
     direction: int = option(
-        "-D", "0 removes attributes, 1 adds them, 2 does both.", default=1, minimum=0, maximum=2
+        "-D",
+        "The direction of the search: 0 is backward, 1 is forward, and 2 is both.",
+        default=1,
+        minimum=0,
+        maximum=2,
     )
     patience: int = option(
-        "-N", "Stop after so many steps without a better subset.", default=5, minimum=1
+        "-N",
+        "Stop after this many steps in a row that find no better subset.",
+        default=5,
+        minimum=1,
     )
     cache_size: int = option(
-        "-S", "Weka's cache, which only changes the count of subsets.", default=1, minimum=0
+        "-S",
+        "The size of Weka's cache. It changes only the reported number of subsets evaluated.",
+        default=1,
+        minimum=0,
     )
 
     def idle_options(self) -> tuple[str, ...]:
@@ -180,18 +196,30 @@ def _improved(
 
 @register
 class GreedyStepwise(Search):
-    """Adds, or removes, the best attribute until the merit would fall."""
+    """Adds or removes one attribute at a time, until the subset's merit stops improving."""
 
     weka_name = WEKA_PACKAGE + "GreedyStepwise"
     ignored_flags = {"-D": 0}
 
-    backward: bool = option("-B", "Start with all attributes, and remove them.", default=False)
-    conservative: bool = option("-C", "Also add one that leaves the merit equal.", default=False)
+    backward: bool = option(
+        "-B", "Search backward: start with all attributes, and remove one at a time.", default=False
+    )
+    conservative: bool = option(
+        "-C",
+        "In a forward search, also add an attribute that leaves the merit unchanged.",
+        default=False,
+    )
     start: str | None = _start_option()
-    rank: bool = option("-R", "Go on to the end, and rank by the order of steps.", default=False)
+    rank: bool = option(
+        "-R",
+        "Continue through all the attributes, and rank them by the order of the steps.",
+        default=False,
+    )
     threshold: float = _threshold_option()
     count: int = _count_option()
-    slots: int = option("-num-slots", "Weka's threads; it changes nothing.", default=1)
+    slots: int = option(
+        "-num-slots", "Weka's number of threads is accepted, and has no effect.", default=1
+    )
 
     def search(self, scorer: Scorer, candidates: Candidates) -> Found:
         start = candidates.named(self.start)

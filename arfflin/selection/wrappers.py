@@ -39,16 +39,20 @@ _MEASURES = {
 
 @register
 class OneRAttributeEval(AttributeEvaluator):
-    """The percentage of rows that a rule on this predictor alone gets right."""
+    """Scores an attribute by the accuracy of OneR on that attribute alone."""
 
     weka_name = WEKA_PACKAGE + "OneRAttributeEval"
     targets = {"nominal"}
     takes_unlabelled = True
 
-    on_training: bool = option("-D", "Score on the training rows, not by folds.", default=False)
-    inner_seed: int = option("-S", "The seed of the folds.", default=1)
+    on_training: bool = option(
+        "-D", "Score on the training rows instead of by cross-validation.", default=False
+    )
+    inner_seed: int = option("-S", "The random seed of the cross-validation folds.", default=1)
     inner_folds: int = option("-F", "The number of folds.", default=10, minimum=2)
-    bucket_size: int = option("-B", "OneR's least rows in an interval.", default=6, minimum=1)
+    bucket_size: int = option(
+        "-B", "OneR's minimum bucket size for numeric attributes.", default=6, minimum=1
+    )
 
     def merits(self, data: Dataset) -> Floats:
         options = {"bucket_size": self.bucket_size, "keep_identifiers": True}
@@ -73,20 +77,31 @@ class OneRAttributeEval(AttributeEvaluator):
 
 @register
 class WrapperSubsetEval(SubsetEvaluator):
-    """How well a learner does with these predictors, by cross-validation."""
+    """Scores a subset of attributes by cross-validating a learner on it."""
 
     weka_name = WEKA_PACKAGE + "WrapperSubsetEval"
     takes_unlabelled = True
     unsupported_flags = {"-IRclass": "the measure of one class"}
 
-    base: Learner = option("-B", "The learner.", default="arfflin.ZeroR", metavar="LEARNER")
+    base: Learner = option(
+        "-B",
+        "The learner whose cross-validation scores a subset.",
+        default="arfflin.ZeroR",
+        metavar="LEARNER",
+    )
     inner_folds: int = option("-F", "The number of folds.", default=5, minimum=2)
     threshold: float = option(
-        "-T", "Repeat the folds while the scores vary by this part of their mean.", default=0.01
+        "-T",
+        "Repeat the cross-validation, up to five times, while the scores' standard deviation "
+        "exceeds this fraction of their mean.",
+        default=0.01,
     )
-    inner_seed: int = option("-R", "The seed of the folds.", default=1)
+    inner_seed: int = option("-R", "The random seed of the cross-validation folds.", default=1)
     measure: str = option(
-        "-E", f"A measure's name, or one of {', '.join(_MEASURES)}.", default="DEFAULT"
+        "-E",
+        f"The measure to optimise: a name from `arfflin measures`, or "
+        f"one of {', '.join(_MEASURES)}.",
+        default="DEFAULT",
     )
 
     def _measure(self, data: Dataset) -> tuple[str, str]:

@@ -122,31 +122,52 @@ class BayesNet(Learner):
     unsupported_flags = {"-B": "comparing with a BIF file", "-X": "starting from a BIF file"}
     grouping_flags = ("-Q", "-E")
 
-    adtree: bool = option("-D", "Changes only a line of the text.", default=True)
+    adtree: bool = option(
+        "-D",
+        "Report that no ADTree is used. This changes only one line of the printed model.",
+        default=True,
+    )
     search: str | None = option(
         "-Q",
-        "K2, TAN or HillClimber. Default: K2 with one parent, which is naive Bayes.",
+        "The structure search: K2, TAN or HillClimber. Default: K2 with one parent, which is naive"
+        " Bayes.",
         default=None,
         metavar="SEARCH",
         weka_default=SEARCH_PACKAGE + "K2",
     )
     max_parents: int | None = option(
         "-P",
-        "The most parents of a node. Default: 1, but no limit after -Q.",
+        "The maximum number of parents of a node. Default: 1, or no limit if -Q is given.",
         default=None,
         minimum=0,
         weka_default=1,
     )
-    naive_start: bool = option("-N", "Start with no arcs, not from naive Bayes.", default=True)
+    naive_start: bool = option(
+        "-N", "Start the search from an empty network instead of from naive Bayes.", default=True
+    )
     reorder: bool = option(
-        "-R", "K2 takes the nodes in random order; HillClimber may reverse arcs.", default=False
+        "-R",
+        "Let K2 take the nodes in random order, or let HillClimber reverse arcs.",
+        default=False,
     )
     markov_blanket: bool = option(
-        "-mbc", "Bring every node into the class's Markov blanket.", default=False
+        "-mbc",
+        "After the search, add arcs so that every node is in the class's Markov blanket.",
+        default=False,
     )
-    score: Score = option("-S", "The score that the search raises.", default="BAYES")
-    estimator: str = option("-E", "Only SimpleEstimator.", default=ESTIMATOR, metavar="ESTIMATOR")
-    alpha: float = option("-A", "The count that each cell starts from.", default=0.5, minimum=0)
+    score: Score = option("-S", "The score that the structure search maximises.", default="BAYES")
+    estimator: str = option(
+        "-E",
+        "The estimator of the probability tables. Only SimpleEstimator is supported.",
+        default=ESTIMATOR,
+        metavar="ESTIMATOR",
+    )
+    alpha: float = option(
+        "-A",
+        "The prior count that is added to each cell of a probability table.",
+        default=0.5,
+        minimum=0,
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()

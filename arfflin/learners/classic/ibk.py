@@ -137,24 +137,38 @@ def _ranges(low: np.ndarray, high: np.ndarray, is_nominal: np.ndarray) -> dict[s
 
 @register
 class IBk(Learner):
-    """k nearest neighbours, with each numeric attribute scaled to its training range."""
+    """Predicts from the k nearest neighbours, with attributes scaled to their training range."""
 
     weka_name = "weka.classifiers.lazy.IBk"
     targets = {"numeric", "nominal"}
     handles = {"nominal", "missing", "weights"}
 
     k: int = option(
-        "-K", "How many neighbours vote. Ties with the last vote too.", default=1, minimum=1
+        "-K",
+        "The number of neighbours that vote. Rows tied with the farthest of them also vote.",
+        default=1,
+        minimum=1,
     )
     window: int = option(
-        "-W", "Keep only so many of the last rows; 0 for all.", default=0, minimum=0
+        "-W",
+        "Keep only this many of the last training rows. 0 keeps all of them.",
+        default=0,
+        minimum=0,
     )
-    choose_k: bool = option("-X", "Choose k, up to -K, by leave-one-out.", default=False)
-    squared_error: bool = option("-E", "With -X, by squared and not absolute error.", default=False)
-    inverse: bool = option("-I", "Weigh votes by 1/distance.", default=False)
-    similarity: bool = option("-F", "Weigh votes by 1 - distance.", default=False)
+    choose_k: bool = option(
+        "-X",
+        "Choose the number of neighbours, from 1 to -K, by leave-one-out cross-validation.",
+        default=False,
+    )
+    squared_error: bool = option(
+        "-E", "Make -X minimise the squared error instead of the absolute error.", default=False
+    )
+    inverse: bool = option("-I", "Weight each neighbour by 1/distance.", default=False)
+    similarity: bool = option("-F", "Weight each neighbour by 1 - distance.", default=False)
     search: str = option(
-        "-A", "Weka's search method; only Euclidean distance.", default=_DEFAULT_SEARCH
+        "-A",
+        "Weka's neighbour search method. Only Euclidean distance is supported.",
+        default=_DEFAULT_SEARCH,
     )
 
     def validate(self) -> None:

@@ -60,7 +60,7 @@ class MultinomialModel(Model):
 
 @register
 class NaiveBayesMultinomial(Learner):
-    """Naive Bayes for counts, such as those of words in texts."""
+    """Multinomial naive Bayes, which suits counts such as word frequencies."""
 
     weka_name = "weka.classifiers.bayes.NaiveBayesMultinomial"
     targets = {"nominal"}
@@ -68,7 +68,7 @@ class NaiveBayesMultinomial(Learner):
 
     decimals: int | None = option(
         "-num-decimal-places",
-        "Decimals in the model's text. Default: 2.",
+        "The number of decimal places in the printed model. Default: 2.",
         default=None,
         minimum=0,
         maximum=340,

@@ -146,15 +146,21 @@ def _rescale(products: Floats) -> None:
 
 @register
 class NaiveBayes(Learner):
-    """Treats the attributes as independent within each class, and numbers as normal."""
+    """Naive Bayes: attributes are independent within a class, and numeric ones are normal."""
 
     weka_name = "weka.classifiers.bayes.NaiveBayes"
     targets = {"nominal"}
     handles = {"nominal", "missing", "weights", "attribute weights"}
     unsupported_flags = {"-O": "the old layout"}
 
-    kernels: bool = option("-K", "Give numbers a kernel density, not a normal one.", default=False)
-    discretize: bool = option("-D", "Cut numbers into intervals by the class.", default=False)
+    kernels: bool = option(
+        "-K",
+        "Model numeric attributes by a kernel density estimate instead of a normal distribution.",
+        default=False,
+    )
+    discretize: bool = option(
+        "-D", "Apply supervised discretisation to numeric attributes.", default=False
+    )
 
     def validate(self) -> None:
         """Refuse two ways of treating numbers at once."""

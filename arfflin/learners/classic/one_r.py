@@ -73,14 +73,17 @@ class RuleModel(
 
 @register
 class OneR(Learner):
-    """One rule, on the one attribute that gets most training rows right."""
+    """Predicts from the single attribute that classifies the most training rows correctly."""
 
     weka_name = "weka.classifiers.rules.OneR"
     targets = {"nominal"}
     handles = {"nominal", "missing"}
 
     bucket_size: int = option(
-        "-B", "The fewest rows of its class in an interval.", default=6, minimum=0
+        "-B",
+        "The minimum bucket size: the rows of its majority class that a numeric interval needs.",
+        default=6,
+        minimum=0,
     )
 
     def require(self, data: Dataset) -> None:

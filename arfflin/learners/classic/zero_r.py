@@ -5,7 +5,7 @@ from arfflin import Dataset, Learner, Model, fit_constant, register
 
 @register
 class ZeroR(Learner):
-    """Predicts the mean, or the most common class, whatever the attributes say."""
+    """Predicts the mean or the most common class, and ignores all other attributes."""
 
     weka_name = "weka.classifiers.rules.ZeroR"
     targets = {"numeric", "nominal"}

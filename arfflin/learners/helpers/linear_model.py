@@ -37,7 +37,7 @@ SHRUNK = "the ridge shrinks the coefficients toward 0"
 SELECTED = "the attributes were selected on the same rows, which makes p too small"
 WIDE = "there are more columns than rows, so a ridge was chosen by leave-one-out"
 MANY_SPARSE = "there are too many columns for least squares, so a ridge was chosen from the rows"
-ROBUST_HELP = "Give HC3 errors, which allow the residuals' spread to vary."
+ROBUST_HELP = "Give HC3 standard errors, which are robust to heteroscedasticity."
 NEGLIGIBLE = 1e-9
 """A term that contributes less than this share of the largest one really is 0."""
 

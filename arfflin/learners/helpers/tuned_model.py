@@ -119,7 +119,7 @@ class TunedRegression(SelfTuning):
 
     targets = {"numeric"}
 
-    standardize: bool = option("", "Leave the columns in their own units.", default=True)
+    standardize: bool = option("", "Do not standardise the numeric attributes.", default=True)
 
     def model(
         self, summary: Summary, problem: Problem, choice: Choice, title: str, parameter: str

@@ -14,7 +14,7 @@ class ComponentRegression(TunedRegression):
 
     components: int | None = option(
         "-N",
-        "The number of components. Default: chosen from the training rows.",
+        "The number of components. Default: tuned on the training rows.",
         default=None,
         minimum=0,
     )
@@ -22,7 +22,7 @@ class ComponentRegression(TunedRegression):
 
 @register
 class PCR(ComponentRegression):
-    """Regression on the first principal components, whose number it chooses itself."""
+    """Principal component regression, which tunes its number of components."""
 
     def fit_summary(self, summary: Summary) -> RegularisedModel:
         """Return the regression of the rows that `summary` describes."""
@@ -33,7 +33,7 @@ class PCR(ComponentRegression):
 
 @register
 class PLS(ComponentRegression):
-    """Partial least squares, which chooses its number of components itself."""
+    """Partial least squares regression, which tunes its number of components."""
 
     def fit_summary(self, summary: Summary) -> RegularisedModel:
         """Return the regression of the rows that `summary` describes."""

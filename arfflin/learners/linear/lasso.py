@@ -15,23 +15,25 @@ from arfflin.linear.problem import Problem
 
 @register
 class Lasso(TunedRegression):
-    """Least squares with a penalty that sets some coefficients to 0, which it chooses itself."""
+    """Least squares with a self-tuned L1 penalty, which sets some coefficients to 0."""
 
     penalty: float | None = option(
         "-L",
-        "The penalty, beside half the mean squared error. Default: chosen from the training rows.",
+        "The weight of the penalty that is added to half the mean squared error. Default: tuned on"
+        " the training rows.",
         default=None,
         minimum=0,
     )
     alpha: float | None = option(
         "-A",
-        "The penalty on columns in their own units, as in scikit-learn: -L with --no-standardize.",
+        "The penalty on unstandardised columns, like scikit-learn's alpha. It is the same as -L "
+        "with --no-standardize.",
         default=None,
         minimum=0,
     )
     l1_ratio: float = option(
         "-M",
-        "The lasso's share of the penalty. Below 1, the rest is a ridge: an elastic net.",
+        "The L1 share of the penalty. A value below 1 gives an elastic net.",
         default=1.0,
         minimum=0.001,
         maximum=1,

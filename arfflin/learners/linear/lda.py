@@ -81,8 +81,8 @@ class LDA(SelfTuning):
 
     shrinkage: float | None = option(
         "-S",
-        "How far to shrink the covariance toward the identity. Default: 0, unless the training "
-        "rows show that more is clearly better.",
+        "How far to shrink the covariance matrix toward a multiple of the identity, from 0 to 1. "
+        "Default: 0, unless shrinkage is clearly better on the training rows.",
         default=None,
         minimum=0,
         maximum=1,

@@ -62,19 +62,31 @@ class LeastSquaresOptions(SummaryLearner):
 
     ridge: float | None = option(
         "-R",
-        "The penalty on squared coefficients. Default: 0, or with more columns than rows, chosen "
-        "by leave-one-out.",
+        "The ridge penalty on squared coefficients. Default: 0, or chosen by leave-one-out if "
+        "there are more columns than rows.",
         default=None,
         minimum=0,
         weka_default=0.0,
     )
-    intercept: bool = option("", "Fit through the origin.", default=True)
-    penalize_intercept: bool = option("", "Let the ridge shrink the intercept too.", default=False)
+    intercept: bool = option(
+        "", "Fit no intercept, so that the model passes through the origin.", default=True
+    )
+    penalize_intercept: bool = option(
+        "", "Apply the ridge penalty to the intercept too.", default=False
+    )
     degree: int = option(
-        "", "Add powers of each numeric attribute up to this one.", default=1, minimum=1, maximum=50
+        "",
+        "Add the powers of each numeric attribute up to this degree.",
+        default=1,
+        minimum=1,
+        maximum=50,
     )
     decimals: int = option(
-        "-num-decimal-places", "Decimals in the model's text.", default=4, minimum=0, maximum=340
+        "-num-decimal-places",
+        "The number of decimal places in the printed model.",
+        default=4,
+        minimum=0,
+        maximum=340,
     )
 
     def validate(self) -> None:
@@ -142,14 +154,14 @@ class LeastSquaresOptions(SummaryLearner):
 
 @register
 class LeastSquares(LeastSquaresOptions):
-    """Ordinary least squares: nothing is selected away, and nothing is rescaled."""
+    """Ordinary least squares, without attribute selection or rescaling."""
 
     targets = {"numeric"}
 
     robust: bool = option("", ROBUST_HELP, default=False)
     confidence: float = option(
         "",
-        "The level of the coefficients' intervals.",
+        "The confidence level of the coefficients' intervals.",
         default=0.95,
         minimum=0.01,
         maximum=0.999999,

@@ -109,23 +109,33 @@ class LinearRegression(SummaryLearner):
     targets = {"numeric"}
 
     selection: int = option(
-        "-S", "How to select attributes: 0 M5, 1 none, 2 greedy.", default=0, minimum=0, maximum=2
+        "-S",
+        "The attribute selection method: 0 is M5, 1 is none, and 2 is greedy.",
+        default=0,
+        minimum=0,
+        maximum=2,
     )
     keep_collinear: bool = option("-C", "Do not drop collinear attributes.", default=False)
     ridge: float | None = option(
         "-R",
-        "The ridge, on standardised attributes. Default: 1e-8, or with more columns than rows, "
-        "chosen by leave-one-out.",
+        "The ridge penalty, on standardised attributes. Default: 1e-8, or chosen by leave-one-out "
+        "if there are more columns than rows.",
         default=None,
         minimum=0,
         weka_default=WEKA_RIDGE,
     )
     additional_stats: bool = option(
-        "-additional-stats", "Print standard errors, t, R^2 and F.", default=False
+        "-additional-stats",
+        "Print standard errors, t statistics, R^2 and the F statistic.",
+        default=False,
     )
     robust: bool = option("", ROBUST_HELP, default=False)
     decimals: int = option(
-        "-num-decimal-places", "Decimals in the model's text.", default=4, minimum=0, maximum=340
+        "-num-decimal-places",
+        "The number of decimal places in the printed model.",
+        default=4,
+        minimum=0,
+        maximum=340,
     )
 
     def fit_summary(self, summary: Summary) -> LinearRegressionModel:

@@ -35,49 +35,59 @@ SEPARATED_FRACTION = 0.25
 
 @register
 class Logistic(Learner):
-    """Multinomial logistic regression with a ridge. --odds-ratios gives intervals."""
+    """Multinomial logistic regression with a ridge penalty. --odds-ratios adds intervals."""
 
     weka_name = "weka.classifiers.functions.Logistic"
     targets = {"nominal"}
     handles = {"nominal", "weights"}
     ignored_flags = {"-C": 0}
 
-    standardise: bool = option("-S", "Apply the ridge to the attributes as they are.", default=True)
+    standardise: bool = option(
+        "-S", "Do not standardise the attributes before the ridge penalty is applied.", default=True
+    )
     ridge: float | None = option(
         "-R",
-        "The penalty on squared coefficients. Default: 1e-8, or for separable classes, chosen "
-        "from the data.",
+        "The ridge penalty on squared coefficients. Default: 1e-8, or chosen from the data if the "
+        "classes are separable or the attributes are word counts.",
         default=None,
         minimum=0,
         weka_default=WEKA_RIDGE,
     )
-    max_iterations: int = option("-M", "The most steps; -1 for no limit.", default=-1, minimum=-1)
+    max_iterations: int = option(
+        "-M", "The maximum number of iterations. -1 means no limit.", default=-1, minimum=-1
+    )
     standard_errors: bool = option(
         "-additional-stats --odds-ratios",
-        "Print standard errors, z, p, and odds ratios with confidence intervals.",
+        "Print standard errors, z statistics, p-values, and odds ratios with confidence intervals.",
         default=False,
     )
     positive: Any = option(
         "",
-        "The class whose odds are modelled, against all the others. It adds --odds-ratios.",
+        "Model the odds of this class against all the others. This implies --odds-ratios.",
         default=None,
         metavar="LABEL",
     )
     reference_class: Any = option(
         "",
-        "The class that each other is compared with. It adds --odds-ratios. Default: the last.",
+        "Compare every other class with this one. This implies --odds-ratios. Default: the last "
+        "class.",
         default=None,
         metavar="LABEL",
     )
     confidence: float | None = option(
         "",
-        "The level of the intervals. It adds --odds-ratios. Default: 0.95.",
+        "The confidence level of the odds ratios' intervals. This implies --odds-ratios. Default: "
+        "0.95.",
         default=None,
         minimum=0.01,
         maximum=0.999999,
     )
     decimals: int = option(
-        "-num-decimal-places", "Decimals in the model's text.", default=4, minimum=0, maximum=340
+        "-num-decimal-places",
+        "The number of decimal places in the printed model.",
+        default=4,
+        minimum=0,
+        maximum=340,
     )
 
     def require(self, data: Dataset) -> None:

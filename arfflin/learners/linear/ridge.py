@@ -13,11 +13,12 @@ from arfflin.linear.spectrum import fit_ridge, fit_sparse_ridge
 
 @register
 class Ridge(TunedRegression):
-    """Least squares with a penalty on squared coefficients, which it chooses itself."""
+    """Ridge regression: least squares with a self-tuned penalty on squared coefficients."""
 
     ridge: float | None = option(
         "-R",
-        "The penalty, beside the sum of squared errors. Default: chosen from the training rows.",
+        "The weight of the penalty that is added to the sum of squared errors. Default: tuned on "
+        "the training rows.",
         default=None,
         minimum=0,
     )

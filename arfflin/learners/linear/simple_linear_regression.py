@@ -72,18 +72,24 @@ class LineModel(LinearModel):
 
 @register
 class SimpleLinearRegression(Learner):
-    """A line on the one attribute that fits best."""
+    """Linear regression on the single attribute that fits best."""
 
     weka_name = "weka.classifiers.functions.SimpleLinearRegression"
     targets = {"numeric"}
     handles = {"missing", "weights"}
 
     additional_stats: bool = option(
-        "-additional-stats", "Print standard errors, t, R^2 and F.", default=False
+        "-additional-stats",
+        "Print standard errors, t statistics, R^2 and the F statistic.",
+        default=False,
     )
     robust: bool = option("", ROBUST_HELP, default=False)
     decimals: int | None = option(
-        "", "Decimals in the model's text. Default: 2.", default=None, minimum=0, maximum=340
+        "",
+        "The number of decimal places in the printed model. Default: 2.",
+        default=None,
+        minimum=0,
+        maximum=340,
     )
 
     def require(self, data: Dataset) -> None:

@@ -65,7 +65,7 @@ class AdaBoostModel(Model):
 
 @register
 class AdaBoostM1(WeightingBooster):
-    """A vote of classifiers, each fitted with more weight on the rows that the last one missed."""
+    """Boosts a classifier by giving more weight to the rows that it misclassified."""
 
     weka_name = "weka.classifiers.meta.AdaBoostM1"
     targets = {"nominal"}

@@ -55,9 +55,16 @@ class AdditiveRegression(Booster):
     weka_name = "weka.classifiers.meta.AdditiveRegression"
     targets = {"numeric"}
 
-    shrinkage: float = option("-S", "The factor on each regression.", default=1.0, minimum=0)
+    shrinkage: float = option(
+        "-S",
+        "The shrinkage, or learning rate, which scales each model's prediction.",
+        default=1.0,
+        minimum=0,
+    )
     absolute_error: bool = option(
-        "-A", "Start from the median, and stop by the absolute error.", default=False
+        "-A",
+        "Start from the median, and use the absolute error to decide when to stop.",
+        default=False,
     )
     iterations: int = iterations_option()
 

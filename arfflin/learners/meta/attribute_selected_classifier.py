@@ -68,18 +68,27 @@ class SelectedModel(Model):
 
 @register
 class AttributeSelectedClassifier(MetaLearner):
-    """A learner behind attribute selection, which is done on each training fold alone."""
+    """Selects attributes on the training rows alone, and then fits a learner to them."""
 
     weka_name = "weka.classifiers.meta.AttributeSelectedClassifier"
     targets = {"numeric", "nominal"}
 
     evaluator: Evaluator = option(
-        "-E", "The evaluator, with its options.", default="CfsSubsetEval", metavar="EVALUATOR"
+        "-E",
+        "The attribute evaluator, with its options.",
+        default="CfsSubsetEval",
+        metavar="EVALUATOR",
     )
     search: Search | None = option(
-        "-S", "The search. Default: BestFirst, or Ranker.", default=None, metavar="SEARCH"
+        "-S",
+        "The search method, with its options. Default: BestFirst for a subset evaluator, and "
+        "otherwise Ranker.",
+        default=None,
+        metavar="SEARCH",
     )
-    base: Learner = option("-W", "The learner.", default="J48", metavar="LEARNER")
+    base: Learner = option(
+        "-W", "The learner to fit to the selected attributes.", default="J48", metavar="LEARNER"
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()

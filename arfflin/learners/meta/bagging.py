@@ -29,13 +29,17 @@ class Bagging(MetaLearner):
     }
 
     percent: int = option(
-        "-P", "The size of a sample, in percent of the rows.", default=100, minimum=1, maximum=100
+        "-P",
+        "The size of each bootstrap sample, as a percentage of the training rows.",
+        default=100,
+        minimum=1,
+        maximum=100,
     )
-    prints_models: bool = option("-print", "Print each model.", default=False)
-    bag_seed: int = option("-S", "The seed for the samples.", default=1)
+    prints_models: bool = option("-print", "Print the individual models.", default=False)
+    bag_seed: int = option("-S", "The random seed of the bootstrap samples.", default=1)
     iterations: int = option("-I", "The number of models.", default=10, minimum=1)
     base: Learner = option(
-        "-W", "The learner. Weka's default, REPTree, is not here.", metavar="LEARNER"
+        "-W", "The base learner. Weka's default, REPTree, is not available.", metavar="LEARNER"
     )
 
     def require(self, data: Dataset) -> None:

@@ -19,7 +19,7 @@ NEGLIGIBLE = 1e-6
 
 def iterations_option() -> int:
     """Declare -I, which each booster lists after its other options, as Weka does."""
-    return option("-I", "The most models to fit in turn.", default=10, minimum=1)
+    return option("-I", "The maximum number of boosting iterations.", default=10, minimum=1)
 
 
 class Booster(MetaLearner):
@@ -40,15 +40,17 @@ class WeightingBooster(Booster):
     """A booster that steers its learner by the rows' weights."""
 
     resample: bool = option(
-        "-Q", "Fit on samples drawn by weight, even if the learner takes weights.", default=False
+        "-Q",
+        "Resample the rows by their weights, even if the base learner accepts weights.",
+        default=False,
     )
     weight_percent: int = option(
         "-P",
-        "Fit on the heaviest rows that hold this percentage of the weight.",
+        "Train on the rows of highest weight that together hold this percentage of all weight.",
         default=100,
         minimum=0,
     )
-    seed: int = option("-S", "The seed for those samples.", default=1)
+    seed: int = option("-S", "The random seed for resampling the rows.", default=1)
     iterations: int = iterations_option()
 
     def require(self, data: Dataset) -> None:

@@ -80,7 +80,7 @@ def _refine_each(
 
 @register
 class ClassificationViaRegression(MetaLearner):
-    """One regression for each class, by any learner for a numeric class."""
+    """Classifies by fitting one regression model to a 0/1 indicator of each class."""
 
     weka_name = "weka.classifiers.meta.ClassificationViaRegression"
     targets = {"nominal"}

@@ -80,30 +80,41 @@ class CostSensitiveModel(Model):
 
 @register
 class CostSensitiveClassifier(MetaLearner):
-    """A classifier that heeds the cost of each kind of error, by weights or when it predicts."""
+    """Makes a classifier cost-sensitive, by reweighting rows or by minimising expected cost."""
 
     weka_name = "weka.classifiers.meta.CostSensitiveClassifier"
     targets = {"nominal"}
     example = "-cost-matrix '{0 1 2}' -W NaiveBayes"
 
-    cost_file: str | None = option("-C", "A file of costs.", default=None, metavar="FILE")
+    cost_file: str | None = option(
+        "-C", "The file that holds the cost matrix.", default=None, metavar="FILE"
+    )
     cost_matrix: str | None = option(
         "-cost-matrix",
-        'The costs, with a row for each actual label, as in "[0 1; 5 0]".',
+        'The cost matrix, with a row for each actual label, as in "[0 1; 5 0]".',
         default=None,
         metavar="MATRIX",
     )
     cost_folder: str | None = option(
         "-N",
-        "Without those, where RELATION.cost is. Default: the working folder.",
+        "The folder that holds RELATION.cost, which is read if neither -C nor -cost-matrix is "
+        "given. Default: the working folder.",
         default=None,
         metavar="FOLDER",
     )
-    seed: int = option("-S", "The seed for sampling, if the learner takes no weights.", default=1)
-    minimize: bool = option(
-        "-M", "Predict the label of least expected cost, and do not reweight.", default=False
+    seed: int = option(
+        "-S",
+        "The random seed for resampling, which is used if the base learner accepts no weights.",
+        default=1,
     )
-    base: Learner = option("-W", "The learner.", default=ZeroR(), metavar="LEARNER")
+    minimize: bool = option(
+        "-M",
+        "Predict the label with the minimum expected cost instead of reweighting the rows.",
+        default=False,
+    )
+    base: Learner = option(
+        "-W", "The classifier to make cost-sensitive.", default=ZeroR(), metavar="LEARNER"
+    )
 
     def __post_init__(self) -> None:
         # The file is read once, so that a saved model or another machine has no need of it.

@@ -161,14 +161,18 @@ class CVParameterSelection(MetaLearner):
     example = "-P 'K 1 5 3' -X 3 -W IBk"
 
     parameters: tuple[str, ...] = option(
-        "-P", f"an option to tune; may repeat. {_FORMS}.", metavar="SWEEP"
+        "-P", f"an option to tune. Repeat the flag for more. {_FORMS}.", metavar="SWEEP"
     )
-    inner_folds: int = option("-X", "Folds of the inner cross-validation.", default=10, minimum=2)
-    inner_seed: int = option("-S", "The seed of those folds.", default=1)
-    inner_repeats: int = option("", "How often to repeat those folds.", default=1, minimum=1)
+    inner_folds: int = option(
+        "-X", "The number of folds of the inner cross-validation.", default=10, minimum=2
+    )
+    inner_seed: int = option("-S", "The random seed of the inner cross-validation.", default=1)
+    inner_repeats: int = option(
+        "", "The number of times to repeat the inner cross-validation.", default=1, minimum=1
+    )
     measure: Measure | None = option(
         "-E",
-        "The measure to choose by. Default: the error rate, or rmse.",
+        "The measure to optimise. Default: the error rate, or rmse for a numeric class.",
         default=None,
         metavar="MEASURE",
     )

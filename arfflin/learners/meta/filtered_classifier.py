@@ -126,7 +126,7 @@ def _refine(model: FilteredModel, map_blocks: MapBlocks) -> FilteredModel:
 
 @register
 class FilteredClassifier(MetaLearner):
-    """A learner behind filters, which are fitted on each training fold alone."""
+    """Fits filters on the training rows alone, and then fits a learner to their output."""
 
     weka_name = "weka.classifiers.meta.FilteredClassifier"
     targets = {"numeric", "nominal"}
@@ -135,12 +135,18 @@ class FilteredClassifier(MetaLearner):
 
     filters: tuple[Filter, ...] = option(
         "-F",
-        'a filter with its options, as in -F "Remove -R 1"; may repeat.',
+        'A filter with its options, as in -F "Remove -R 1". Repeat the flag for more filters.',
         default=("SupervisedDiscretize",),
         metavar="FILTER",
     )
-    seed: int = option("-S", "With the rows, it gives the seed of a random filter.", default=1)
-    base: Learner = option("-W", "the learner.", default="J48", metavar="LEARNER")
+    seed: int = option(
+        "-S",
+        "The random seed, which is combined with the training data to seed a random filter.",
+        default=1,
+    )
+    base: Learner = option(
+        "-W", "The learner to fit to the filtered data.", default="J48", metavar="LEARNER"
+    )
 
     def target_kinds(self) -> list[str]:
         """Return what the learner predicts, less any kind that a filter's `targets` lack."""

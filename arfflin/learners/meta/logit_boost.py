@@ -92,13 +92,24 @@ class LogitBoost(WeightingBooster):
     ignored_flags = {**WeightingBooster.ignored_flags, "-O": 1, "-E": 1}
 
     estimated_priors: bool = option(
-        "-use-estimated-priors", "Start from the classes' shares.", default=False
+        "-use-estimated-priors",
+        "Start from the class frequencies instead of from equal priors.",
+        default=False,
     )
     tolerance: float = option(
-        "-L", "Stop when the mean log-likelihood changes by less.", default=-sys.float_info.max
+        "-L",
+        "Stop when the mean log-likelihood changes by less than this.",
+        default=-sys.float_info.max,
     )
-    shrinkage: float = option("-H", "The factor on each iteration's step.", default=1.0, minimum=0)
-    max_response: float = option("-Z", "The bound on the working response.", default=3.0)
+    shrinkage: float = option(
+        "-H",
+        "The shrinkage, or learning rate, which scales each iteration's step.",
+        default=1.0,
+        minimum=0,
+    )
+    max_response: float = option(
+        "-Z", "The maximum absolute value of the working response z.", default=3.0
+    )
 
     def validate(self) -> None:
         """Refuse a base learner that cannot predict numbers, and a bound that leaves none."""

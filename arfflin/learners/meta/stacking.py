@@ -62,11 +62,20 @@ class Stacking(MetaLearner):
     example = "-X 3 -M IBk -B DecisionStump -B IBk"
     ignored_flags = {"-num-slots": 1}
 
-    inner_folds: int = option("-X", "The folds for those predictions.", default=10, minimum=2)
-    combiner: Learner = option("-M", "The learner that combines them.", metavar="LEARNER")
-    inner_seed: int = option("-S", "The seed for those folds.", default=1)
+    inner_folds: int = option(
+        "-X",
+        "The number of cross-validation folds that give the base learners' predictions.",
+        default=10,
+        minimum=2,
+    )
+    combiner: Learner = option(
+        "-M", "The meta learner, which combines the base learners' predictions.", metavar="LEARNER"
+    )
+    inner_seed: int = option("-S", "The random seed of the inner cross-validation.", default=1)
     learners: tuple[Learner, ...] = option(
-        "-B", 'A learner with its options, as in -B "IBk -K 3"; may repeat.', metavar="LEARNER"
+        "-B",
+        'A base learner with its options, as in -B "IBk -K 3". Repeat the flag for each one.',
+        metavar="LEARNER",
     )
 
     def require(self, data: Dataset) -> None:

@@ -103,12 +103,16 @@ class Vote(MetaLearner):
     unsupported_flags = {"-P": "saved models as voters"}
 
     learners: tuple[Learner, ...] = option(
-        "-B", 'A learner with its options, as in -B "IBk -K 3"; may repeat.', metavar="LEARNER"
+        "-B",
+        'A base learner with its options, as in -B "IBk -K 3". Repeat the flag for each one.',
+        metavar="LEARNER",
     )
     rule: Literal["AVG", "PROD", "MAJ", "MIN", "MAX", "MED"] = option(
-        "-R", "How to combine them.", default="AVG"
+        "-R", "The rule that combines the learners' predictions.", default="AVG"
     )
-    prints_models: bool = option("-do-not-print", "Leave out the models.", default=True)
+    prints_models: bool = option(
+        "-do-not-print", "Do not print the individual models.", default=True
+    )
 
     def require(self, data: Dataset) -> None:
         """Refuse a rule that does not suit the class, and what any of the learners cannot take."""

@@ -85,7 +85,7 @@ class PartModel(Model):
 
 @register
 class PART(C45Learner):
-    """A list of rules, each the heaviest leaf of a partial C4.5 tree."""
+    """A list of rules, each taken from the largest leaf of a partial C4.5 tree."""
 
     weka_name = "weka.classifiers.rules.PART"
 

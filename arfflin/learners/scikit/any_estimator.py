@@ -30,7 +30,7 @@ class Sklearn(ScikitLearner):
     )
     parameter: tuple[str, ...] = option(
         "-P",
-        "One of its parameters; --NAME VALUE means the same.",
+        "Set a parameter of the estimator. --NAME VALUE means the same.",
         default=(),
         metavar="NAME=VALUE",
         collects=True,

@@ -8,11 +8,15 @@ from arfflin.linear.numerics import binary_unit
 
 
 def _seed() -> int:
-    return option("-S", "The seed of its random choices.", default=1, minimum=0, maximum=2**32 - 1)
+    return option(
+        "-S", "The random seed of the estimator.", default=1, minimum=0, maximum=2**32 - 1
+    )
 
 
 def _depth(default: int) -> int:
-    return option("-depth", "The greatest depth of a tree; 0 for any.", default=default, minimum=0)
+    return option(
+        "-depth", "The maximum depth of a tree. 0 means no limit.", default=default, minimum=0
+    )
 
 
 def _scaled(estimator: Any, nominal: bool) -> Any:
@@ -74,10 +78,18 @@ def in_ordinary_unit(data: Dataset) -> tuple[Dataset, float]:
 class SVM(_Family):
     """scikit-learn's support vector machine, on standardised data."""
 
-    cost: float = option("-C", "The cost of a row on the wrong side.", default=1.0, minimum=1e-12)
-    kernel: Literal["rbf", "linear", "poly"] = option("-K", "The kernel.", default="rbf")
+    cost: float = option(
+        "-C",
+        "The regularisation parameter C: the cost of violating the margin.",
+        default=1.0,
+        minimum=1e-12,
+    )
+    kernel: Literal["rbf", "linear", "poly"] = option("-K", "The kernel function.", default="rbf")
     gamma: float | None = option(
-        "-G", "The kernel's sharpness. Default: 1/attributes.", default=None, minimum=0
+        "-G",
+        "The kernel coefficient gamma. Default: 1 / the number of attributes.",
+        default=None,
+        minimum=0,
     )
 
     def build(self, nominal: bool) -> Any:
@@ -95,8 +107,13 @@ class CART(_Family):
     """scikit-learn's decision tree, with binary splits. It is not J48."""
 
     depth: int = _depth(0)
-    leaf_size: int = option("-M", "The fewest rows in a leaf.", default=2, minimum=1)
-    pruning: float = option("-A", "The cost of each leaf, in pruning.", default=0.0, minimum=0)
+    leaf_size: int = option("-M", "The minimum number of rows in a leaf.", default=2, minimum=1)
+    pruning: float = option(
+        "-A",
+        "The alpha of cost-complexity pruning. Larger values prune more.",
+        default=0.0,
+        minimum=0,
+    )
     seed: int = _seed()
 
     def build(self, nominal: bool) -> Any:
@@ -122,11 +139,11 @@ class CART(_Family):
 
 @register
 class RandomForest(_Family):
-    """scikit-learn's random forest. Its numbers are not those of Weka's."""
+    """scikit-learn's random forest, whose results differ from those of Weka's forest."""
 
     trees: int = option("-I", "The number of trees.", default=100, minimum=1)
     depth: int = _depth(0)
-    leaf_size: int = option("-M", "The fewest rows in a leaf.", default=1, minimum=1)
+    leaf_size: int = option("-M", "The minimum number of rows in a leaf.", default=1, minimum=1)
     seed: int = _seed()
 
     def build(self, nominal: bool) -> Any:
@@ -146,7 +163,7 @@ class RandomForest(_Family):
 class GradientBoosting(_Family):
     """scikit-learn's boosted trees: each corrects the errors of those before it."""
 
-    rounds: int = option("-I", "The number of rounds.", default=100, minimum=1)
+    rounds: int = option("-I", "The number of boosting iterations.", default=100, minimum=1)
     rate: float = option("-L", "The learning rate.", default=0.1, minimum=1e-12)
     depth: int = _depth(3)
     seed: int = _seed()
@@ -169,11 +186,14 @@ class MLP(_Family):
     """scikit-learn's neural network, a multilayer perceptron, on standardised data."""
 
     hidden: tuple[int, ...] = option(
-        "-H", "The units of a hidden layer; may repeat.", default=(32,), minimum=1
+        "-H",
+        "The number of units in a hidden layer. Repeat the flag for more layers.",
+        default=(32,),
+        minimum=1,
     )
-    epochs: int = option("-N", "The most passes over the rows.", default=1000, minimum=1)
+    epochs: int = option("-N", "The maximum number of epochs.", default=1000, minimum=1)
     rate: float = option("-L", "The learning rate.", default=0.01, minimum=1e-12)
-    decay: float = option("-R", "The penalty on squared weights.", default=0.5, minimum=0)
+    decay: float = option("-R", "The L2 penalty on the network's weights.", default=0.5, minimum=0)
     seed: int = _seed()
 
     def build(self, nominal: bool) -> Any:

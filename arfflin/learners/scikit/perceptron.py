@@ -68,7 +68,7 @@ class SigmoidNetwork(Model):
 
 @register
 class MultilayerPerceptron(EngineLearner):
-    """Weka's neural network, on scikit-learn's engine."""
+    """A neural network with Weka's flags and defaults, fitted by scikit-learn."""
 
     weka_name = "weka.classifiers.functions.MultilayerPerceptron"
     caveat = OTHER_ENGINE.format("MultilayerPerceptron")
@@ -77,26 +77,38 @@ class MultilayerPerceptron(EngineLearner):
     unsupported_flags = {"-G": "a window to draw the network in", "-B": "labels as numbers"}
 
     rate: float = option("-L", "The learning rate.", default=0.3, minimum=1e-12, maximum=1)
-    momentum: float = option("-M", "The momentum.", default=0.2, minimum=0, maximum=1)
-    epochs: int = option("-N", "The passes over the rows.", default=500, minimum=1)
-    validation: int = option(
-        "-V", "The percentage of rows that stop the training.", default=0, minimum=0, maximum=99
+    momentum: float = option(
+        "-M", "The momentum of the weight updates.", default=0.2, minimum=0, maximum=1
     )
-    seed: int = option("-S", "The seed.", default=0, minimum=0, maximum=2**32 - 1)
+    epochs: int = option("-N", "The number of epochs.", default=500, minimum=1)
+    validation: int = option(
+        "-V",
+        "The percentage of rows held out as a validation set for early stopping.",
+        default=0,
+        minimum=0,
+        maximum=99,
+    )
+    seed: int = option("-S", "The random seed.", default=0, minimum=0, maximum=2**32 - 1)
     patience: int = option(
-        "-E", "With -V, the epochs without gain to allow.", default=20, minimum=1
+        "-E",
+        "With -V, stop after this many epochs without improvement on the validation set.",
+        default=20,
+        minimum=1,
     )
     hidden: str = option(
         "-H",
-        "The nodes of each hidden layer, as in 4,2, or 0 for none. i is the number of inputs, o of "
-        "classes, t their sum and a half of that.",
+        "The number of nodes in each hidden layer, as in 4,2, or 0 for no layer. The letter i "
+        "stands for the number of inputs, o for the number of classes, t for i + o, and a for t / "
+        "2.",
         default="a",
         metavar="LAYERS",
     )
     scale_class: bool = option("-C", "Do not scale a numeric class.", default=True)
     scale_inputs: bool = option("-I", "Do not scale the attributes.", default=True)
-    reset: bool = option("-R", "Do not retry a diverging fit at half the rate.", default=True)
-    decay: bool = option("-D", "Let the rate fall as the epochs go by.", default=False)
+    reset: bool = option(
+        "-R", "Do not restart with half the learning rate when training diverges.", default=True
+    )
+    decay: bool = option("-D", "Lower the learning rate as training goes on.", default=False)
 
     def validate(self) -> None:
         """Refuse hidden layers that are malformed."""

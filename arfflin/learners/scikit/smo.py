@@ -109,13 +109,23 @@ def _coupled(first: Floats, sides: Floats, pairs: np.ndarray) -> Floats:
 
 
 class _SupportVectorLearner(EngineLearner):
-    cost: float = option("-C", "The cost of an error.", default=1.0, minimum=1e-12)
+    cost: float = option(
+        "-C",
+        "The complexity constant C: the cost of violating the margin.",
+        default=1.0,
+        minimum=1e-12,
+    )
     scaling: int = option(
-        "-N", "0 to normalise, 1 to standardise, 2 for neither.", default=0, minimum=0, maximum=2
+        "-N",
+        "How to scale the attributes: 0 normalises, 1 standardises, and 2 does neither.",
+        default=0,
+        minimum=0,
+        maximum=2,
     )
     kernel: str = option(
         "-K",
-        "PolyKernel (-E, -L), NormalizedPolyKernel, RBFKernel (-G) or Puk (-O, -S).",
+        "The kernel, with its options: PolyKernel (-E, -L), NormalizedPolyKernel, RBFKernel (-G) "
+        "or Puk (-O, -S).",
         default=DEFAULT_KERNEL,
         metavar="KERNEL",
     )
@@ -143,7 +153,7 @@ class _SupportVectorLearner(EngineLearner):
 
 @register
 class SMO(_SupportVectorLearner):
-    """Weka's support vector classifier, on scikit-learn's engine."""
+    """A support vector classifier with Weka's flags and defaults, fitted by scikit-learn."""
 
     weka_name = "weka.classifiers.functions.SMO"
     caveat = OTHER_ENGINE.format("SMO")
@@ -151,14 +161,20 @@ class SMO(_SupportVectorLearner):
     ignored_flags = {"-P": 1, "-no-checks": 0}
 
     tolerance: float = option("-L", "The tolerance of the solver.", default=0.001, minimum=1e-12)
-    calibrate: bool = option("-M", "Give probabilities, and not shares of votes.", default=False)
-    calibration_folds: int = option(
-        "-V", "Folds for the outputs that -M fits; -1 for the training rows.", default=-1
+    calibrate: bool = option(
+        "-M",
+        "Calibrate the outputs, to predict probabilities instead of shares of votes.",
+        default=False,
     )
-    seed: int = option("-W", "The seed of those folds.", default=1)
+    calibration_folds: int = option(
+        "-V",
+        "The number of cross-validation folds for calibration (-M). -1 uses the training rows.",
+        default=-1,
+    )
+    seed: int = option("-W", "The random seed of the calibration folds (-V).", default=1)
     calibrator: str = option(
         "-calibrator",
-        "The learner that -M fits.",
+        "The learner that calibrates the outputs under -M.",
         default="weka.classifiers.functions.Logistic -R 1.0E-8 -M -1",
         metavar="LEARNER",
     )
@@ -242,7 +258,7 @@ class SupportVectorRegression(_MachineModel):
 
 @register
 class SMOreg(_SupportVectorLearner):
-    """Weka's support vector regression, on scikit-learn's engine."""
+    """Support vector regression with Weka's flags and defaults, fitted by scikit-learn."""
 
     weka_name = "weka.classifiers.functions.SMOreg"
     caveat = OTHER_ENGINE.format("SMOreg")
@@ -250,7 +266,8 @@ class SMOreg(_SupportVectorLearner):
 
     optimizer: str = option(
         "-I",
-        "RegSMOImproved or RegSMO, with -L for the width of the tube and -T for the tolerance.",
+        "The optimiser, RegSMOImproved or RegSMO. Its -L is the epsilon of the loss function, and "
+        "its -T is the tolerance.",
         default=f"{PACKAGE}RegSMOImproved -T 0.001 -V -P 1.0E-12 -L 0.001 -W 1",
         metavar="OPTIMIZER",
     )

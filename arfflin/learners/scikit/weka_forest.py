@@ -33,7 +33,7 @@ class WekaForestModel(Model):
 
 @register
 class WekaRandomForest(EngineLearner):
-    """Weka's RandomForest, with its flags and defaults, on scikit-learn's engine."""
+    """A random forest with Weka's flags and defaults, fitted by scikit-learn."""
 
     weka_name = "weka.classifiers.trees.RandomForest"
     caveat = OTHER_ENGINE.format("RandomForest")
@@ -47,18 +47,31 @@ class WekaRandomForest(EngineLearner):
     unsupported_flags = {"-N": "backfitting", "-U": "unclassified rows", "-print": "every tree"}
 
     bag_percent: int = option(
-        "-P", "Each bag's size, as a percentage of the rows.", default=100, minimum=1, maximum=100
+        "-P",
+        "The size of each bootstrap sample, as a percentage of the training rows.",
+        default=100,
+        minimum=1,
+        maximum=100,
     )
-    out_of_bag: bool = option("-O", "Score the rows that each tree left out.", default=False)
+    out_of_bag: bool = option("-O", "Report the out-of-bag error.", default=False)
     trees: int = option("-I", "The number of trees.", default=100, minimum=1)
-    slots: int = option("-num-slots", "The cores to use; 0 for all.", default=1, minimum=0)
-    features: int = option("-K", "The columns to try at a node; 0 for log2 + 1.", default=0)
-    leaf_size: float = option("-M", "The fewest rows in a leaf.", default=1.0, minimum=0)
-    variance: float = option(
-        "-V", "The least share of a numeric class's variance to split.", default=0.001, minimum=0
+    slots: int = option(
+        "-num-slots", "The number of cores to use. 0 means all of them.", default=1, minimum=0
     )
-    seed: int = option("-S", "The seed.", default=1, minimum=0, maximum=2**32 - 1)
-    depth: int = option("-depth", "The greatest depth of a tree; 0 for any.", default=0, minimum=0)
+    features: int = option(
+        "-K", "The number of columns to try at each node. 0 means log2(predictors) + 1.", default=0
+    )
+    leaf_size: float = option("-M", "The minimum number of rows in a leaf.", default=1.0, minimum=0)
+    variance: float = option(
+        "-V",
+        "The minimum share of a numeric class's variance that a node needs to be split.",
+        default=0.001,
+        minimum=0,
+    )
+    seed: int = option("-S", "The random seed.", default=1, minimum=0, maximum=2**32 - 1)
+    depth: int = option(
+        "-depth", "The maximum depth of a tree. 0 means no limit.", default=0, minimum=0
+    )
 
     def fit(self, data: Dataset) -> WekaForestModel:
         """Return the forest of `data`."""

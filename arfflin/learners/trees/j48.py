@@ -71,9 +71,17 @@ class J48(C45Learner):
     # Rows without a class still offer their values as thresholds.
     handles = C45Learner.handles | {"unlabelled"}
 
-    laplace: bool = option("-A", "Add 1 to each class's weight at a leaf.", default=False)
-    raising: bool = option("-S", "Never replace a subtree by its largest branch.", default=True)
-    collapse: bool = option("-O", "Keep subtrees that save no training error.", default=True)
+    laplace: bool = option(
+        "-A", "Apply Laplace smoothing to the predicted probabilities.", default=False
+    )
+    raising: bool = option(
+        "-S",
+        "Do not use subtree raising, which replaces a subtree by its largest branch.",
+        default=True,
+    )
+    collapse: bool = option(
+        "-O", "Do not collapse subtrees that fail to reduce the training error.", default=True
+    )
 
     def validate(self) -> None:
         """Also refuse -S where nothing is pruned."""

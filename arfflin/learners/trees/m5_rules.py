@@ -78,7 +78,7 @@ def _path_to(model: ModelTree, leaf: int) -> tuple[ModelTree, int]:
 
 @register
 class M5Rules(M5Base):
-    """Rules with linear regressions, each the largest leaf of a tree on the rows that are left."""
+    """A list of rules with linear models, each taken from the largest leaf of an M5 tree."""
 
     weka_name = "weka.classifiers.rules.M5Rules"
 

@@ -53,12 +53,24 @@ class M5Base(Learner):
     handles = {"nominal", "weights"}
     unsupported_flags = {"-kuenzel-et-al-split-selection": "splits that are chosen by regressions"}
 
-    unpruned: bool = option("-N", "Do not prune.", default=False)
-    unsmoothed: bool = option("-U", "Do not mix in the equations above a leaf.", default=False)
-    regression_tree: bool = option("-R", "Give each leaf a number, not an equation.", default=False)
-    min_rows: float = option("-M", "The fewest rows that may be split.", default=4.0, minimum=0)
+    unpruned: bool = option("-N", "Do not prune the tree.", default=False)
+    unsmoothed: bool = option(
+        "-U", "Do not smooth a leaf's linear model with those of the nodes above it.", default=False
+    )
+    regression_tree: bool = option(
+        "-R",
+        "Build a regression tree, whose leaves hold constants instead of linear models.",
+        default=False,
+    )
+    min_rows: float = option(
+        "-M", "The minimum number of rows that a node needs to be split.", default=4.0, minimum=0
+    )
     decimals: int = option(
-        "-num-decimal-places", "Decimals in the model's text.", default=4, minimum=0, maximum=340
+        "-num-decimal-places",
+        "The number of decimal places in the printed model.",
+        default=4,
+        minimum=0,
+        maximum=340,
     )
 
     def model_tree(self, target: str, terms: Terms, data: Columns) -> ModelTree:
@@ -97,7 +109,7 @@ def _on_needed_columns(fitted: Fitted, has_slopes: bool) -> tuple[Tree, np.ndarr
 
 @register
 class M5P(M5Base):
-    """A tree with a linear regression in each leaf."""
+    """An M5 model tree, which has a linear regression in each leaf."""
 
     weka_name = "weka.classifiers.trees.M5P"
     ignored_flags = {"-L": 0}

@@ -35,25 +35,41 @@ class C45Learner(Learner):
     targets = {"nominal"}
     handles = {"nominal", "missing", "weights"}
 
-    unpruned: bool = option("-U", "Do not prune.", default=False)
-    reduced_error: bool = option("-R", "Prune by the errors on held-out rows.", default=False)
-    binary: bool = option("-B", "Split on one label against all others.", default=False)
+    unpruned: bool = option("-U", "Do not prune the tree.", default=False)
+    reduced_error: bool = option(
+        "-R", "Use reduced-error pruning, which measures errors on held-out rows.", default=False
+    )
+    binary: bool = option(
+        "-B",
+        "Make binary splits on nominal attributes: one label against all the others.",
+        default=False,
+    )
     mdl_correction: bool = option(
-        "-J", "Do not charge a numeric split for its choice of thresholds.", default=True
+        "-J",
+        "Do not apply the MDL correction to the information gain of numeric splits.",
+        default=True,
     )
     actual_thresholds: bool = option(
         "-doNotMakeSplitPointActualValue",
-        "Split at midpoints, and not at values of the data.",
+        "Put thresholds at midpoints instead of at values that occur in the data.",
         default=True,
     )
-    confidence: float = option("-C", "The pruning confidence; less prunes more.", default=0.25)
+    confidence: float = option(
+        "-C", "The confidence factor for pruning. Smaller values prune more.", default=0.25
+    )
     leaf_size: int = option(
-        "-M", "The least weight in at least two branches of a split.", default=2, minimum=0
+        "-M",
+        "The minimum number of rows, by weight, in at least two branches of a split.",
+        default=2,
+        minimum=0,
     )
     pruning_folds: int = option(
-        "-N", "With -R, hold out one of so many folds.", default=3, minimum=2
+        "-N",
+        "The number of folds for reduced-error pruning (-R). One fold is held out.",
+        default=3,
+        minimum=2,
     )
-    seed: int = option("-Q", "With -R, the seed for choosing that fold.", default=1)
+    seed: int = option("-Q", "The random seed for reduced-error pruning (-R).", default=1)
 
     def validate(self) -> None:
         """Refuse an option of one way of pruning together with another way."""
