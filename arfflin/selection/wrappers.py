@@ -99,7 +99,7 @@ class WrapperSubsetEval(SubsetEvaluator):
     inner_seed: int = option("-R", "The random seed of the cross-validation folds.", default=1)
     measure: str = option(
         "-E",
-        f"The measure to optimise: a name from `arfflin measures`, or "
+        "The measure to optimise: a name from `arfflin measures`, or "
         f"one of {', '.join(_MEASURES)}.",
         default="DEFAULT",
     )

@@ -152,7 +152,7 @@ class TunedModel(Model):
 class CVParameterSelection(MetaLearner):
     """Picks a learner's options by cross-validation inside the training rows.
 
-    The best value of the measure wins, and the first of equals.
+    The options with the best score are chosen. In a tie, the first that were tried win.
     """
 
     weka_name = "weka.classifiers.meta.CVParameterSelection"
