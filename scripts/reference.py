@@ -87,7 +87,7 @@ def _parameters(function: Any) -> str:
     kept = [
         parameter.replace(annotation=parameter.empty)
         for parameter in signature.parameters.values()
-        if parameter.name not in ("self", "cls")
+        if parameter.name not in ("self", "cls") or "." not in function.__qualname__
     ]
     text = str(signature.replace(parameters=kept, return_annotation=signature.empty))
     return re.sub(r"=<.*?>+", "=...", text).replace("(/, ", "(")

@@ -58,6 +58,7 @@ def _store(values: dict[str, Any], spec: Option, flag: str, value: str) -> None:
 
 
 def format_option(value: Any) -> str:
+    """Return an option's value as it is written on a command line."""
     if isinstance(value, float):
         return full_precision(value)
     return re.sub(r"\n *", " ", str(getattr(value, "value", value)))

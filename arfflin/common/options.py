@@ -242,6 +242,7 @@ def own_fields(cls: type) -> list[str]:
 
 
 def options_of(cls: type[Options]) -> tuple[Option, ...]:
+    """Return the options that a learner, filter or other class of options declares, in order."""
     return _declared_options(typing.cast(Any, cls))
 
 
