@@ -30,6 +30,15 @@ _DATA_MODULES = frozenset(
 )
 """Their classes are parts of scikit-learn's own models, beyond those that skops trusts."""
 
+_DATA_CLASSES = frozenset(
+    {
+        "numpy.dtype",
+        "sklearn.utils._metadata_requests.MetadataRequest",
+        "sklearn.utils._metadata_requests.MethodMetadataRequest",
+    }
+)
+"""In scikit-learn 1.7 a grid search holds the last two, which only list names of arguments."""
+
 _SCORE_FUNCTIONS = frozenset(
     {
         "sklearn.feature_selection._mutual_info.mutual_info_classif",
@@ -113,7 +122,7 @@ def _foreign(names: list[str]) -> list[str]:
     def is_trusted(name: str) -> bool:
         module, _, attribute = name.rpartition(".")
         if module not in _DATA_MODULES:
-            return name == "numpy.dtype" or name in _SCORE_FUNCTIONS
+            return name in _DATA_CLASSES or name in _SCORE_FUNCTIONS
         found = getattr(importlib.import_module(module), attribute, None)
         return isinstance(found, type) and found.__module__ == module
 

@@ -44,7 +44,7 @@ def normal_quantiles(probabilities: Floats) -> Floats:
 
 def t_p_values(t: Floats, df: int) -> Floats:
     """Return the two-sided p-values of `t` (values,) under Student's distribution."""
-    if len(t) > FEW_T_VALUES or np.fmax.reduce(np.abs(t), initial=0) > 1e100:
+    if len(t) > FEW_T_VALUES or df >= MAX_DF or np.fmax.reduce(np.abs(t), initial=0) > 1e100:
         return np.asarray(2 * _special().stdtr(df, -np.abs(t)))
     return np.array([f_tail(value * value, 1, df) for value in t.tolist()])
 
