@@ -35,6 +35,7 @@ def squeezed(text):
     return " ".join(text.split())
 
 
+@pytest.mark.slow
 @pytest.mark.posix
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_examples(page, workdir, write):

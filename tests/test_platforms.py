@@ -23,6 +23,7 @@ def without_posix(monkeypatch, workdir):
         monkeypatch.delattr(signal, name, raising=False)
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("without_posix")
 def test_every_command_runs_without_posix(cli, write):
     write("e.toml", 'datasets = ["datasets/cpu.arff"]\nlearners = ["ZeroR", "IBk"]\nruns = 2\n')

@@ -42,6 +42,7 @@ WRAPPED = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
 @pytest.mark.parametrize("estimator", WRAPPED, ids=lambda e: f"{type(e).__name__}-{e.learner}")
 def test_our_learners_pass_check_estimator(estimator):
@@ -99,6 +100,7 @@ def test_mistakes(cli, learner, told):
     assert told in cli(f"run {learner} -t datasets/cpu.arff").error
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "estimator",
     [

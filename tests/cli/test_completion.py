@@ -41,6 +41,7 @@ def test_an_unknown_shell_is_refused(cli):
     assert "bash, zsh or fish" in cli("completion csh").error
 
 
+@pytest.mark.slow
 @pytest.mark.posix
 @pytest.mark.parametrize(
     ("shell", "script"),

@@ -21,6 +21,7 @@ def shell(line):
     return subprocess.run(command, capture_output=True, text=True, timeout=120)
 
 
+@pytest.mark.slow
 @pytest.mark.posix
 @pytest.mark.parametrize("redirection", ["2>&-", "2</dev/null", "<&- 2>&-"])
 def test_notes_that_nobody_can_read_leave_the_json_whole(workdir, redirection):
@@ -35,6 +36,7 @@ def test_an_error_stays_out_of_stdout(workdir):
     assert (done.returncode, done.stdout) == (2, "")
 
 
+@pytest.mark.slow
 @pytest.mark.posix
 @pytest.mark.parametrize(
     "line", [f"{NOTED} >&-", ">&-", "--help >&-", "convert datasets/cpu.arff - --to csv >&-"]
@@ -97,6 +99,7 @@ class Slow(arfflin.Learner):
 """
 
 
+@pytest.mark.slow
 def test_a_scheduler_that_is_lost_during_an_experiment(cluster, write, workdir):
     write("slow.py", SLOW % str(workdir / "busy"))
     write("e.toml", 'datasets = ["datasets/cpu.arff"]\nlearners = ["Slow"]\nplugins = ["slow.py"]')
@@ -115,6 +118,7 @@ def test_a_scheduler_that_is_lost_during_an_experiment(cluster, write, workdir):
     assert error.count("\n") == 1, error
 
 
+@pytest.mark.slow
 def test_a_scheduler_that_is_lost_between_tasks(cluster, monkeypatch):
     monkeypatch.setattr("arfflin.common.cluster.CONNECT_SECONDS", 3)
     cluster.client.close()

@@ -141,6 +141,7 @@ def test_every_flag_of_a_command_is_reserved_against_plugins(command, reserved):
     assert flags | {"-h", "-help", "--help"} == reserved
 
 
+@pytest.mark.slow
 def test_standard_input_in_an_ascii_locale(workdir):
     done = subprocess.run(
         [sys.executable, "-m", "arfflin", "run", "LeastSquares", "-t", "-"],

@@ -37,6 +37,7 @@ def loaded_by(line):
     return set(subprocess.check_output(command, text=True).splitlines()[-1].split())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "line",
     [

@@ -22,6 +22,7 @@ def lines(text):
     return [line.rstrip() for line in text.splitlines() if not line.startswith(OURS_ALONE)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", SCRIPTS)
 def test_a_line_prints_what_weka_did(name, cli, monkeypatch):
     monkeypatch.chdir(RECORDED)

@@ -17,6 +17,7 @@ def comparable(text):
     return [line for line in lines if not line.startswith(OURS_ALONE)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", COMMANDS)
 def test_report_is_wekas(name, cli, monkeypatch):
     monkeypatch.chdir(RECORDED)

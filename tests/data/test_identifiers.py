@@ -50,6 +50,7 @@ def test_labels_must_outnumber_half_of_the_known_cells():
     assert not left_out([f"D{row}" for row in range(14)], rows=14)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "spec",
     [

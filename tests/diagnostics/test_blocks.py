@@ -13,6 +13,7 @@ def diagnosed(learner, X, y, weights=None):
     return arfflin.diagnose(arfflin.learner(learner).fit(data), data)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_weighted", [False, True])
 def test_many_rows_give_the_textbook_statistics(is_weighted):
     random, rows = np.random.default_rng(1), 125_003

@@ -28,6 +28,7 @@ def test_what_is_undefined_says_so(cli, name):
     assert (inference["intercept"]["p"], inference["f"]) == (None, None)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("learner", "caveat"),
     [
@@ -139,6 +140,7 @@ def test_a_model_of_other_rows_has_no_diagnostics():
         arfflin.diagnose(arfflin.evaluate(Halving(), random_data(1)))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("centres", "sizes", "masked"),
     [
@@ -156,6 +158,7 @@ def test_masking_is_told_from_overlap(spec, centres, sizes, masked):
     assert any("masked" in note for note in arfflin.evaluate(spec, data).notes) is masked
 
 
+@pytest.mark.slow
 def test_dates_as_the_class_and_on_the_boundary(cli, write):
     assert cli(f"run LeastSquares -t {EXERCISES}/euro.csv -c 1 --html x.html").status == 0
     write("d.csv", "day,y\n2024-01-01,a\n2024-01-02,b\n")

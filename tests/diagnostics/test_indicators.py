@@ -9,6 +9,7 @@ import arfflin
 from arfflin import Dataset
 
 
+@pytest.mark.slow
 def test_rows_of_leverage_one_are_counted_apart(cli, workdir):
     x, noise = np.random.default_rng(0).normal(size=(2, 40))
     x[20], noise[20] = 6, 15

@@ -18,6 +18,7 @@ LEARNERS = {
 }
 
 
+@pytest.mark.slow
 @given(
     st.sampled_from(sorted(LEARNERS)),
     st.integers(0, 10_000),

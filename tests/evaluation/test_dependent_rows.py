@@ -30,6 +30,7 @@ def frame(workdir):
     return table
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("how", ["", "--stream", "-F Remove"])
 def test_time_blocks_are_scikit_learns(how, frame, cli):
     ordered, wanted = frame.sort_values("day"), pd.Series(np.nan, frame.index)
@@ -45,6 +46,7 @@ def test_time_blocks_are_scikit_learns(how, frame, cli):
     np.testing.assert_allclose(found["actual"], frame.y)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "how", ["", "--stream", "--string shop", "--string shop --stream", "--as-weka"]
 )
@@ -150,6 +152,7 @@ def test_importance_is_scikit_learns_within_its_noise():
         np.testing.assert_allclose(means, wanted.importances_mean, rtol=0.08, atol=0.01)
 
 
+@pytest.mark.slow
 def test_importance_is_of_held_out_rows_even_one_at_a_time(frame):
     """One neighbour recalls its training rows, where every column would seem to matter."""
     table = frame[["a", "b"]].assign(y=frame.a > 0)
@@ -184,6 +187,7 @@ def test_a_formula_may_name_the_time(frame):
     assert list(dotted.model.coefficients) == ["a", "b"]
 
 
+@pytest.mark.slow
 def test_rows_keep_the_numbers_of_the_file(frame, cli):
     frame.loc[100, ["a", "y"]] = 5, -50
     frame.to_csv("d.csv", index=False)
@@ -193,6 +197,7 @@ def test_rows_keep_the_numbers_of_the_file(frame, cli):
     assert found["diagnostics"]["influential"][0]["row"] == 101
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["Ridge", "Lasso", "PLS", "PCR"])
 def test_self_tuning_keeps_groups_together(name):
     """Near copies of each row have one random class, which a flexible model only recalls."""
@@ -203,6 +208,7 @@ def test_self_tuning_keeps_groups_together(name):
     assert arfflin.evaluate(name, table, group="g", cross_validate=False).r2 < 0.7
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("how", ["", "--stream"])
 def test_the_curve_of_a_ridge_in_time_is_scikit_learns(how, frame, cli):
     line = f"run Ridge -t d.csv --time day --ignore shop --no-standardize --format json {how}"
@@ -213,6 +219,7 @@ def test_the_curve_of_a_ridge_in_time_is_scikit_learns(how, frame, cli):
         assert error == pytest.approx((-scores.mean()) ** 0.5)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("role", ["group", "time"])
 @pytest.mark.parametrize("name", ["LDA", "ClassificationViaRegression -W Lasso"])
 def test_tuned_folds_from_summaries_are_those_of_refitting(name, role, frame):

@@ -74,6 +74,7 @@ def test_a_huge_row_without_weight_does_not_count():
     assert (found.rmse / 1e-170, found.r2, found.correlation) == pytest.approx((1, 0, 1))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("exponent", EXPONENTS)
 @pytest.mark.parametrize("spec", SPECS)
 def test_learners_fit_as_on_the_ordinary_class(spec, exponent):
@@ -92,6 +93,7 @@ def test_pruning_stays_in_the_units_of_the_class():
     assert np.ldexp(found, 40) == pytest.approx(expected)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("exponent", EXPONENTS)
 @pytest.mark.parametrize("spec", ["LinearRegression", "LeastSquares --robust --no-intercept"])
 def test_diagnostics(spec, exponent):

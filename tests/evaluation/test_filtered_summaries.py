@@ -34,6 +34,7 @@ def table(seed, is_nominal=False):
     return Dataset.from_pandas(frame, weights=random.uniform(0.5, 2, 150) if seed % 3 else None)
 
 
+@pytest.mark.slow
 @given(
     st.sampled_from([[], [], ["Polynomial -R a,b"]]),
     st.lists(st.sampled_from(FILTERS), min_size=1, max_size=3),

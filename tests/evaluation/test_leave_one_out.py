@@ -73,6 +73,7 @@ def refitted(learner, data):
     return np.concatenate([m.predict(data.take(rows == row)) for row, m in enumerate(models)])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("flaw", FLAWS)
 @pytest.mark.parametrize(
     ("spec", "classes"), [*((s, 0) for s in NUMERIC), *((s, 3) for s in NOMINAL), (NOMINAL[0], 2)]
@@ -127,6 +128,7 @@ def test_an_inherited_shortcut_that_no_longer_fits_is_set_aside_and_fails_the_ch
         arfflin.check_learner(Shifted(ridge=1))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("spec", "classes"), [("LeastSquares", 0), (NOMINAL[1], 3)])
 def test_the_measures_of_single_rows_are_those_of_any_fold(spec, classes):
     data = sample("all", classes)

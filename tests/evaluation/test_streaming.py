@@ -61,6 +61,7 @@ LINES = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("line", LINES)
 def test_the_figures_are_those_in_memory(cli, files, line):
     assert_same(cli(f"run {line} --format json --stream"), cli(f"run {line} --format json"))
@@ -74,6 +75,7 @@ def test_a_streamed_model_names_the_same_data(cli, files):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("output", ["out.csv", "out.arff", "out.parquet"])
 def test_predicting(cli, files, output):
     cli("run LeastSquares -t numbers.csv -d m.json")
@@ -82,6 +84,7 @@ def test_predicting(cli, files, output):
     assert contents(arfflin.load(f"streamed-{output}"))[1:] == contents(arfflin.load(output))[1:]
 
 
+@pytest.mark.slow
 def test_memory_does_not_follow_the_files_size(files, monkeypatch):
     data = arfflin.Dataset.from_numpy(np.random.default_rng(0).integers(0, 9, (20_000, 60)))
     arfflin.save(data, "wide.arff")
@@ -95,6 +98,7 @@ def test_memory_does_not_follow_the_files_size(files, monkeypatch):
     assert peak < data.values.nbytes / 2
 
 
+@pytest.mark.slow
 def test_a_large_file_streams_unasked_or_is_refused_early(cli, files, monkeypatch):
     monkeypatch.setattr(inputs, "STREAM_BYTES", 1000)
     monkeypatch.setattr(inputs, "_memory", lambda: 1000)
@@ -106,6 +110,7 @@ def test_a_large_file_streams_unasked_or_is_refused_early(cli, files, monkeypatc
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("line", "told"),
     [
@@ -131,6 +136,7 @@ def test_refusals(cli, files, write, workdir, line, told):
     assert told in cli(f"run {line} --stream").error
 
 
+@pytest.mark.slow
 def test_a_cluster_gives_the_same_report(cli, files, cluster, write, workdir):
     for line in LINES:
         assert_same(
@@ -153,6 +159,7 @@ def test_a_cluster_gives_the_same_report(cli, files, cluster, write, workdir):
     )
 
 
+@pytest.mark.slow
 def test_a_worker_may_die(cli, files, cluster, workdir):
     def stall_in_the_second_pass(marker):
         import time

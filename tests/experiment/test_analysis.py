@@ -86,6 +86,7 @@ def test_ranks_friedman_and_nemenyi():
     assert cliques([1, 1.5, 2.2, 4], 1) == [(0, 1), (1, 2)]
 
 
+@pytest.mark.slow
 def test_names_stay_text_in_every_format(tmp_path):
     name = r"=A_1 & <b>|\input{x} $y$"
     scores = {"A": [1, 2, 3], name: [5, 6, 7.5]}

@@ -37,6 +37,7 @@ def mapes_of_the_mean(pairs):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("where", ["here", "cluster"])
 def test_a_measure_and_a_resampling_from_files(cli, experiment, write, request, where):
     plugins = [write("mape.py", MAPE).name, write("window.py", WINDOW).name]
@@ -54,6 +55,7 @@ def test_a_measure_and_a_resampling_from_files(cli, experiment, write, request, 
     assert results["Number_of_testing_instances"].tolist() == [60, 60, 29, 60, 30]
 
 
+@pytest.mark.slow
 def test_their_code_and_options_are_part_of_a_jobs_key(cli, experiment, write):
     def reruns(measure="Shifted", resampling="Window"):
         plugins = ["shifted.py", "window.py"]
@@ -72,6 +74,7 @@ def test_their_code_and_options_are_part_of_a_jobs_key(cli, experiment, write):
         assert reruns()
 
 
+@pytest.mark.slow
 def test_a_frame_a_splitter_and_a_class_from_a_notebook():
     class Percentage(arfflin.Measure):
         targets = {"numeric"}
@@ -90,6 +93,7 @@ def test_a_frame_a_splitter_and_a_class_from_a_notebook():
     assert "Percentage (lower is better)" in str(arfflin.analyse(results, metric=Percentage))
 
 
+@pytest.mark.slow
 def test_a_splitter_without_a_seed_takes_the_number_of_the_run(write):
     arfflin.use_plugins(write("mape.py", MAPE))
     data, splitter = dataset("cpu.arff"), KFold(2, shuffle=True)
@@ -101,6 +105,7 @@ def test_a_splitter_without_a_seed_takes_the_number_of_the_run(write):
     assert splitter.random_state is None
 
 
+@pytest.mark.slow
 def test_splitters_that_print_alike_are_told_apart(workdir):
     keys = {"datasets": [pd.DataFrame({"x": range(2000), "y": 1.0})], "runs": 1, "results": "r.csv"}
     for size in (10, 20):
@@ -119,6 +124,7 @@ def test_runs_that_repeat_their_folds_get_a_note(cli, experiment, write):
     assert cli("experiment e.toml --dry-run").err == ""
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("flag", ["--metric", "--measure"])
 def test_a_flag_adds_a_measure(cli, experiment, write, flag):
     write("mape.py", MAPE)
@@ -187,6 +193,7 @@ def picky(write):
     return write("picky.py", QUANTILE.replace("Quantile", "Picky") + refusal).name
 
 
+@pytest.mark.slow
 def test_a_pair_that_is_refused_is_skipped_and_listed(cli, experiment, picky):
     small = {"path": "datasets/iris.arff", "class": "petalwidth"}
     experiment(datasets=["datasets/cpu.arff", small], learners=["Picky", "ZeroR"], plugins=[picky])

@@ -36,6 +36,7 @@ RECORDINGS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", RECORDINGS)
 def test_each_folds_figures_are_wekas(name):
     path = RECORDED / "experiment" / name
@@ -122,6 +123,7 @@ def test_a_class_from_a_script_runs_in_a_child():
     assert local.tolist() == built_in.tolist()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "example", sorted((ROOT / "examples").glob("*.toml")), ids=lambda path: path.name
 )
@@ -132,6 +134,7 @@ def test_the_examples_run(example, workdir):
     assert "ZeroR" in str(arfflin.analyse(results))
 
 
+@pytest.mark.slow
 def test_learners_are_numbered_as_the_file_lists_them(cli, experiment):
     learners = ["OneR", "NaiveBayes", "ZeroR", *(f"IBk -K {k}" for k in range(2, 8))]
     experiment(datasets=["datasets/cpu.arff", "datasets/iris.arff"], learners=learners, runs=1)

@@ -24,6 +24,7 @@ def is_alive(pid):
     return state.strip()[:1] not in ("", "Z")
 
 
+@pytest.mark.slow
 @pytest.mark.posix
 @pytest.mark.parametrize("stop", ["SIGKILL", "SIGINT"])
 def test_a_stopped_run_resumes_to_the_same_file(cli, experiment, plugin, workdir, write, stop):
@@ -48,6 +49,7 @@ def test_a_stopped_run_resumes_to_the_same_file(cli, experiment, plugin, workdir
     assert (workdir / "r.csv").read_bytes() == (workdir / "whole.csv").read_bytes()
 
 
+@pytest.mark.slow
 @pytest.mark.posix
 def test_a_full_disk_loses_nothing(cli, experiment, workdir):
     import resource
@@ -65,6 +67,7 @@ def test_a_full_disk_loses_nothing(cli, experiment, workdir):
     assert len(pd.read_csv("r.csv").drop_duplicates(["Key_Run", "Key_Fold"])) == 300
 
 
+@pytest.mark.slow
 def test_only_what_changed_is_run_again(cli, experiment, plugin, write, workdir):
     def fits_after(**keys):
         experiment(datasets=["d.arff"], plugins=["counted.py"], folds=3, **keys)
@@ -85,6 +88,7 @@ def test_only_what_changed_is_run_again(cli, experiment, plugin, write, workdir)
     assert len(pd.read_csv("r.csv")) == 6
 
 
+@pytest.mark.slow
 def test_failures_are_recorded_and_the_rest_go_on(cli, experiment, plugin, workdir):
     faults = {
         "Raising": "1 / 0",
@@ -118,6 +122,7 @@ def test_a_file_that_is_not_its_own_is_never_overwritten(cli, experiment, write,
     assert "was changed since" in cli("experiment e.toml").error
 
 
+@pytest.mark.slow
 def test_a_cluster_gives_the_same_file_though_a_worker_dies(
     cli, experiment, plugin, workdir, cluster
 ):
@@ -146,6 +151,7 @@ def test_a_cluster_gives_the_same_file_though_a_worker_dies(
     assert (workdir / "r.csv").read_bytes() == (workdir / "local.csv").read_bytes()
 
 
+@pytest.mark.slow
 def test_code_that_a_plugin_imports_counts_as_its_own(
     cli, experiment, plugin, write, monkeypatch, workdir
 ):

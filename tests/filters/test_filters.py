@@ -45,6 +45,7 @@ def test_batch_mode_uses_the_first_files_statistics(cli, write):
     assert "all three" in cli("filter Normalize -b -i train.arff").error
 
 
+@pytest.mark.slow
 def test_filters_pipe(workdir):
     program = f"{sys.executable} -m arfflin"
     line = f"{program} filter Remove -R 1,2 < datasets/iris.csv | {program} filter Discretize -B 2"
@@ -96,6 +97,7 @@ def test_a_filter_that_the_checks_do_not_suit_is_saved_too(name, tmp_path):
     assert (arfflin.load_model(tmp_path / "model.json").predict(data) == model.predict(data)).all()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "name", sorted(set(Filter.registry.names()) - {"MultiFilter", *UNCHECKABLE})
 )

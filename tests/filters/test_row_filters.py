@@ -12,6 +12,7 @@ COMMANDS = dict(line.split("\t") for line in LINES)
 SMALL = "x,k,y\n1,p,a\n2,q,b\n3,p,a\n4,q,\n1,p,a\n"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", COMMANDS)
 def test_the_output_is_wekas(cli, name):
     command = COMMANDS[name].replace("-i ", f"-i {RECORDED}/")

@@ -90,6 +90,7 @@ def presences():
     return data, y, X / (X.mean(axis=0) + X.var(axis=0, ddof=1) / X.mean(axis=0))
 
 
+@pytest.mark.slow
 def test_the_linear_classifiers_put_their_ridge_on_unstandardised_counts():
     data, y, X = presences()
     model = arfflin.learner("LinearRegressionClassifier").fit(data)

@@ -114,6 +114,7 @@ def test_a_bad_header(load, text, told):
         load(text)
 
 
+@pytest.mark.slow
 def test_limits(load, monkeypatch):
     with pytest.raises(DataError, match="longer than the limit"):
         load(HEADER + "1" * (source.MAX_LINE_BYTES + 1))
@@ -122,6 +123,7 @@ def test_limits(load, monkeypatch):
         load(gzip.compress(HEADER.encode() + b"\n" * 20_000_000))
 
 
+@pytest.mark.slow
 def test_sparse_data_stays_sparse(load):
     header = "".join(f"@attribute w{n} numeric\n" for n in range(10_000))
     text = header + "@data\n" + "".join(f"{{{n} 1,{n + 5000} 2}}\n" for n in range(5000))

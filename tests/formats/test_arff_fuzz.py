@@ -1,6 +1,7 @@
 import contextlib
 import io
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import contents
@@ -49,6 +50,7 @@ def damaged(draw, rows):
     return text + "\n"
 
 
+@pytest.mark.slow
 @settings(max_examples=2500)
 @given(bodies() | sparse_bodies())
 def test_the_bulk_path_admits_only_what_the_tokenizer_reads_alike(text):
@@ -95,6 +97,7 @@ PIECES = [
 ]
 
 
+@pytest.mark.slow
 @settings(max_examples=1000)
 @given(
     st.lists(

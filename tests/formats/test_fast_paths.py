@@ -61,6 +61,7 @@ def test_both_libraries_choose_the_same_digits():
     assert spelling.number_rows(values, ",", "").to_pylist() == arrow_rows(values, ",", "")
 
 
+@pytest.mark.slow
 @settings(max_examples=500)
 @given(st.text("-+=@'\"1.ea ,;#%?\t\n", max_size=4))
 def test_plain_texts_need_no_escape(text):
@@ -68,6 +69,7 @@ def test_plain_texts_need_no_escape(text):
     assert not re.fullmatch(PLAIN_TOKEN, text) or quoted(text) == text
 
 
+@pytest.mark.slow
 @settings(max_examples=500)
 @given(st.lists(st.text("a'\"\\%{ ,?", max_size=4), max_size=2))
 def test_simple_tokens_are_read_as_any_token_is(tokens):
@@ -88,6 +90,7 @@ CELLS = [
 ]  # fmt: skip
 
 
+@pytest.mark.slow
 @settings(max_examples=500)
 @given(st.lists(st.lists(st.sampled_from(CELLS), min_size=4, max_size=4), min_size=1, max_size=3))
 def test_wide_blocks_are_parsed_as_their_columns_are(rows):
@@ -121,6 +124,7 @@ def rows_of_data(chunk, syntax):
     return [(line, row) for line, row in rows if row and not is_comment(row, 2)]
 
 
+@pytest.mark.slow
 @settings(max_examples=400)
 @given(st.text('a,  \t""#\n'), st.sampled_from(", \t"))
 def test_tidying_changes_no_cell_and_no_line_number(text, delimiter):
@@ -129,6 +133,7 @@ def test_tidying_changes_no_cell_and_no_line_number(text, delimiter):
     assert rows_of_data(tidied(chunk, syntax, body) or chunk, syntax) == rows_of_data(chunk, syntax)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("row", ['{}, "a, b", {}\n', "  {}   ab  {} \n", "  {},ab,  {}\n"])
 def test_padded_rows_among_comments_are_not_read_cell_by_cell(row, tmp_path, monkeypatch):
     path, counts, split = tmp_path / "t.csv", [], Syntax.split
@@ -149,6 +154,7 @@ def test_leading_zeros_are_found_across_the_parts_of_a_search(text):
     assert found == [match.start() for match in re.finditer(r"(?<![0-9.])0(?=[0-9x])", text)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("first_name", ["id", ""])
 @pytest.mark.parametrize("later_rows_are_shorter", [False, True])
 def test_a_table_gathered_in_place_is_the_same(
@@ -186,6 +192,7 @@ def test_a_control_in_a_long_text_is_escaped(control, escape):
     assert escape_controls("a\t\n" * 9000 + control) == "a\t\n" * 9000 + escape
 
 
+@pytest.mark.slow
 def test_common_parquet_is_read_without_pandas(tmp_path):
     path = tmp_path / "t.parquet"
     times = pa.array([0, None], pa.timestamp("s"))

@@ -27,6 +27,7 @@ def repeated(text, count):
     return pa.DictionaryArray.from_arrays(np.zeros(count, np.int32), [text])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("flags", ["", "--stream"])
 @pytest.mark.parametrize("shape", ["text", "list", "delta", "number"])
 def test_the_expansion_limit_holds_for_decoded_cells(shape, flags, cli):

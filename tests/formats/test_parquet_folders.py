@@ -41,6 +41,7 @@ def test_parts_are_one_table_in_the_order_of_their_numbers(read):
     assert list(frame.day.dt.day.fillna(0)) == [0, 9, 10]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("writer", ["pandas", "polars", "dask"])
 def test_partition_folders_become_columns(writer, read):
     town = "a b" if writer == "dask" else "a b/c"  # Dask does not escape a slash.

@@ -33,6 +33,7 @@ def files(cli, write):
     assert cli("run LinearRegression -t d.csv --ignore id,code -d m.json").status == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["d.csv", "d.arff", "d.parquet", "sparse.arff"])
 @pytest.mark.parametrize(
     "line",
@@ -55,6 +56,7 @@ def test_identifiers_are_neither_rounded_nor_respelled(line, name, files, cli):
     assert (found["id"], found["code"]) == (IDS, CODES)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("suffix", HEADERS)
 @pytest.mark.parametrize("line", ["convert {}", "predict -l m.json --stream -T {} -o"])
 def test_identifiers_deep_in_a_long_file_are_kept(line, suffix, files, cli, write, monkeypatch):
@@ -90,6 +92,7 @@ def test_long_whole_numbers_are_text_in_parquet_or_int64_if_numeric(files, cli):
     assert pq.read_table("n.parquet")["id"].to_pylist() == list(map(int, IDS))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("suffix", HEADERS)
 def test_identifiers_come_back_from_a_cluster(suffix, files, cli, write, cluster):
     plain = "1,2,3,4\n" * 20_000
@@ -110,6 +113,7 @@ def test_filling_a_missing_cell_leaves_the_others_exact(cli, write):
     assert pq.read_table("out.parquet")["code"].to_pylist() == ["01", "2", "03"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("flags", ["", "--stream", "--ignore 1"])
 @pytest.mark.parametrize("suffix", ["csv", "parquet"])
 def test_predictions_keep_row_names(suffix, flags, files, cli):

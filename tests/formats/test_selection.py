@@ -25,6 +25,7 @@ def path(request, write):
     return name
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("where", "rows"),
     [

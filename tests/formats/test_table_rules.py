@@ -135,6 +135,7 @@ CELLS = {
 }
 
 
+@pytest.mark.slow
 @settings(max_examples=25, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.integers(0, 2**32), st.sampled_from([0, 10, 300]), st.integers(0, 2))
 def test_types_do_not_depend_on_the_order_or_number_of_rows(write, in_bulk, seed, repeats, usual):
@@ -239,6 +240,7 @@ def test_an_accountants_dash_is_zero(column):
     assert column("$2.50| $-   |$(1.00)") == [2.5, 0, -1]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("how", ["", "--stream"])
 def test_na_in_nearly_every_row_is_a_label_to_a_learner(how, write, cli):
     rows = ["NA,NA,1", "NA,a,3"] * 19 + ["big,b,20", "small,a,10"]

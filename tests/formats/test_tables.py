@@ -143,6 +143,7 @@ def long_table(rows=3000):
     return frame
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "options", [{}, {"sep": ";", "decimal": ","}, {"quoting": 1}, {"na_rep": "NA", "index": True}]
 )

@@ -39,6 +39,7 @@ def datasets(draw, nested=False):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "options"), [("d.arff", {}), ("d.arff.gz", {"sparse": True}), ("d.parquet", {})]
 )

@@ -103,6 +103,7 @@ def fitted(formula, data=TRAIN):
     return arfflin.learner("LeastSquares", formula=formula).fit(data)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("right", BY_NAME)
 def test_each_term_has_the_name_estimate_and_error_of_statsmodels(right):
     model, theirs = fitted(f"y ~ {right}"), smf.ols(f"y ~ {BY_NAME[right] or right}", TRAIN).fit()
@@ -116,6 +117,7 @@ def test_each_term_has_the_name_estimate_and_error_of_statsmodels(right):
     assert_same_intervals(model, theirs)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("right", BY_POSITION)
 def test_each_function_gives_the_estimates_of_statsmodels(right):
     model, theirs = fitted(f"y ~ {right}"), smf.ols(f"y ~ {BY_POSITION[right]}", TRAIN).fit()

@@ -141,6 +141,7 @@ WORDS = (
 ).split()
 
 
+@pytest.mark.slow
 @settings(max_examples=400)
 @given(st.sampled_from(["price", "log(price)", ""]), st.lists(st.sampled_from(WORDS), max_size=7))
 def test_any_text_is_fitted_or_refused_without_blaming_a_plugin(left, words):

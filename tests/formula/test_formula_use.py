@@ -30,6 +30,7 @@ def table(text):
     return pd.read_csv(io.StringIO(text))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", Learner.registry.names())
 def test_every_learner_fits_the_columns_that_one_would_make_by_hand(name, tmp_path):
     learner = arfflin.learner(f"{name} {Learner.registry.find(name).example}")
@@ -76,6 +77,7 @@ def test_the_dot_alone_changes_nothing():
         assert dotted.rmse == pytest.approx(plain.rmse, rel=1e-9)
 
 
+@pytest.mark.slow
 def test_the_left_side_names_the_class(cli):
     document = cli(f"{RUN} --formula '{FORMULA}' --format json").json
     assert (document["data"]["class"], document["notes"]) == ("price", [])
@@ -184,6 +186,7 @@ def test_a_logarithm_of_zero_names_the_row_of_the_file(cli, learner, column):
     assert f"log({column}) has no finite value in data row 123, where {column} is 0" in error
 
 
+@pytest.mark.slow
 def test_the_row_is_right_among_many_blocks():
     x = np.ones(2_000_000)
     x[1_900_000] = -4
@@ -237,6 +240,7 @@ def test_the_notes_of_a_classifier_see_the_formula_s_columns():
     assert any("masked" in note for note in notes)
 
 
+@pytest.mark.slow
 def test_a_saved_model_needs_neither_unused_columns_nor_the_parser(cli, write):
     report = cli(f"{RUN} --formula '{FORMULA}' -d m.json --format json").json
     tested = cli("run -l m.json -T datasets/homes.csv --format json").json
@@ -273,6 +277,7 @@ def test_an_experiment_compares_formulas(cli, write):
     assert "learners[1]" in cli("experiment study.toml").error
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("learner", "formula", "picture"),
     [

@@ -18,6 +18,7 @@ def labelled(columns, size=2):
     return Dataset.from_columns(attributes, [np.asarray(c, dtype=float) for c in columns])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("flags", ["", "-Q TAN", "-Q HillClimber -N -R -mbc -P 2", "-Q K2 -R -N"])
 def test_the_contract_holds(flags):
     arfflin.check_learner(arfflin.learner(f"BayesNet {flags}"))

@@ -12,6 +12,7 @@ from arfflin.learners.helpers.weighted_rows import heaviest_rows, sample_by_weig
 from arfflin.learners.meta.boosting import with_response
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "spec",
     [

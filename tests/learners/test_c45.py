@@ -24,6 +24,7 @@ def lines(text):
     return [x for x in text.splitlines() if x and not x.startswith(("Time taken", "Options"))]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", COMMANDS)
 def test_the_report_is_wekas(name, capsys, monkeypatch):
     monkeypatch.chdir(RECORDED)
@@ -37,11 +38,13 @@ def test_reduced_error_pruning_is_wekas(name):
     assert lines(text)[2:] == lines((FOLDER / f"held-out-{name}.txt").read_text("utf-8"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("spec", ["J48", "J48 -R -B -A", "PART", "PART -R -B"])
 def test_the_checks_pass(spec):
     arfflin.check_learner(arfflin.learner(spec))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("spec", ["J48", "J48 -B", "PART"])
 @pytest.mark.parametrize("missing", [0, 0.1])
 def test_sparse_rows_and_small_batches_give_the_same_model(spec, missing, monkeypatch):

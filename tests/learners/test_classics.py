@@ -73,6 +73,7 @@ def plain_square(a, b, is_nominal):
     return (a - b if len(known) == 2 else max(known[0], 1 - known[0]) if known else 1) ** 2
 
 
+@pytest.mark.slow
 @given(st.integers(0, 999), st.integers(1, 6), st.sampled_from([0, 0.3]), st.sampled_from([0, 0.3]))
 def test_the_search_finds_what_the_definition_does(seed, k, training_gaps, query_gaps):
     random, is_nominal = np.random.default_rng(seed), np.array([False, True, False])
@@ -124,6 +125,7 @@ def test_what_is_lacking_is_named(cli, learner, told):
     assert told in cli(f"run {learner} -t datasets/iris.arff").error
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "name", ["SVM", "CART", "RandomForest -I 20", "GradientBoosting -I 30", "MLP"]
 )

@@ -8,6 +8,7 @@ import arfflin
 from arfflin.learners.meta.vote import combined
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["Vote", "Bagging", "Stacking"])
 def test_each_is_a_sound_learner(name):
     arfflin.check_learner(f"{name} {arfflin.Learner.registry.find(name).example}")

@@ -49,6 +49,7 @@ def test_collinear_columns_that_add_nothing_are_still_dropped():
     assert departures(result) == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["LinearRegression", "LeastSquares"])
 @pytest.mark.parametrize("is_weighted", [False, True])
 def test_wide_data_gets_the_ridge_that_refitting_without_each_row_prefers(name, is_weighted):

@@ -46,6 +46,7 @@ def as_sparse(data):
     return replace(data, values=sparse.csc_array(data.values))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("rows", "width", "classes"), [(17_000, 3, 2), (17_000, 3, 3), (2500, 9, 30)]
 )
@@ -81,6 +82,7 @@ def test_sparse_logistic_finds_scikit_learns_optimum():
     assert np.abs(model.predict(as_sparse(data)) - expected).max() < 1e-6
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["NaiveBayes", "DecisionStump", "Logistic -R 1"])
 def test_sparse_data_gives_the_model_of_dense_data(name):
     data = table(120, 210, 3, nominal=20, missing=0.01, stored=0.2, weighted=True)
@@ -88,6 +90,7 @@ def test_sparse_data_gives_the_model_of_dense_data(name):
     assert other.predict(as_sparse(data)) == pytest.approx(dense.predict(data), abs=1e-8)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "module", "limit", "value", "shape"),
     [
@@ -110,6 +113,7 @@ def test_a_fast_path_gives_the_plain_model(monkeypatch, name, module, limit, val
     assert predicted == pytest.approx(plain.predict(data), abs=1e-10)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("flags", ["", "-K 6 -I", "-K 4 -X"])
 @pytest.mark.parametrize("decimals", [0, 1, 6])
 def test_the_tree_finds_the_neighbours_that_brute_force_does(monkeypatch, flags, decimals):

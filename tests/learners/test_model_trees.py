@@ -35,6 +35,7 @@ def weights_for(seed, rows):
     return np.random.default_rng(seed).uniform(0.2, 3, rows) if seed >= 2 else np.ones(rows)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(4))
 def test_each_split_has_the_greatest_gain(seed):
     (X, y), weights = bent(seed, 80), weights_for(seed, 80)
@@ -56,6 +57,7 @@ def test_each_split_has_the_greatest_gain(seed):
         assert values[left].max() <= growth.threshold[node] < values[right].min()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(4))
 def test_each_nodes_equation_is_linear_regressions(seed):
     (X, y), weights, used = bent(seed), weights_for(seed, 300), np.arange(4)

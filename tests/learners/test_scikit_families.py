@@ -47,6 +47,7 @@ def rewritten(source, change, path):
     return path
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 @pytest.mark.parametrize("classes", [0, 2, 4])
 @pytest.mark.parametrize("spec", SPECS)
@@ -101,6 +102,7 @@ def test_a_plugins_subclass_keeps_its_own_estimator():
     )
 
 
+@pytest.mark.slow
 def test_version_1_files_open_without_scikit_learn():
     script = """
 import sys

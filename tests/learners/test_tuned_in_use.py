@@ -24,6 +24,7 @@ def model_json(cli, command):
     return json.loads(outcome.out)["model"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "option"), OPTIONS.items())
 def test_the_printed_choice_gives_the_same_model_by_hand(cli, name, option):
     tuned = model_json(cli, f"{name} {CPU}")
@@ -38,6 +39,7 @@ def test_two_penalties_are_refused(cli):
     assert "give one of them" in cli(f"run Lasso {CPU} -A 1 -L 1").error
 
 
+@pytest.mark.slow
 def test_the_page_draws_the_path_of_a_choice_only(cli):
     for command, is_drawn in (("Lasso", True), ("Ridge -R 1", False)):
         wrapped = f"FilteredClassifier {CPU} -no-cv --html page.html -F Standardize -W"
@@ -89,7 +91,8 @@ def test_a_regressor_has_coefficients(name):
 def test_a_classifier_has_scikit_learns_coefficients():
     data = dataset("diabetes.arff")
     ours, twin = (
-        e.fit(data.X, data.y) for e in (ArfflinClassifier("LDA"), LinearDiscriminantAnalysis())
+        e.fit(data.X, data.y)
+        for e in (ArfflinClassifier("LDA"), LinearDiscriminantAnalysis("lsqr"))
     )
     assert ours.coef_ == pytest.approx(twin.coef_)
     assert ours.intercept_ == pytest.approx(twin.intercept_)

@@ -52,6 +52,7 @@ def factored(monkeypatch):
     monkeypatch.setattr(layout, "HELD_ROWS", 0)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("shape", SHAPES)
 @pytest.mark.parametrize(
     ("spec", "twin"),
@@ -75,6 +76,7 @@ def test_fixed_settings_give_scikit_learns_model(spec, twin, shape):
     assert new @ slopes + model.intercept == pytest.approx(expected, rel=1e-6)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rows", [60, 6000])
 @pytest.mark.parametrize(
     ("spec", "twin"),
@@ -96,7 +98,8 @@ def test_weights_labels_and_missing_values(spec, twin, rows):
 @pytest.mark.parametrize("name", ["iris.arff", "diabetes.arff"])
 def test_lda_is_the_textbooks_where_rows_are_ample(name):
     data = dataset(name)
-    expected = LinearDiscriminantAnalysis().fit(data.X, data.y).predict_proba(data.X)
+    # The default solver's divisor of the covariance differs between versions of scikit-learn.
+    expected = LinearDiscriminantAnalysis("lsqr").fit(data.X, data.y).predict_proba(data.X)
     assert fit("LDA", data).predict(data) == pytest.approx(expected, abs=1e-9)
 
 
@@ -131,6 +134,7 @@ def test_the_ridges_curve_is_leave_one_out(shape):
     assert path.chosen == twin.alpha_
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("shape", SHAPES[:2])
 @pytest.mark.parametrize(
     ("spec", "twin"),
@@ -168,6 +172,7 @@ def test_many_rows_are_cross_validated_from_factors(spec, twin):
         assert path.errors[point] == pytest.approx(np.mean((predicted - y) ** 2) ** 0.5)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("spec", ["Ridge", "Lasso", "PCR", "ClassificationViaRegression -W PLS"])
 def test_they_conform_on_hashed_folds(factored, spec):
     data = random_data(3, 2400, classes=2 * ("-W" in spec), missing=0.02, weighted=True)
@@ -192,11 +197,13 @@ def test_the_degrees_of_freedom_of_pls_are_the_trace_of_its_jacobian():
     assert df == pytest.approx(trace, abs=1e-4)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("spec", ALL)
 def test_they_conform(spec):
     arfflin.check_learner(spec)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("spec", ALL)
 def test_they_conform_on_factors(factored, spec):
     data = random_data(2, 90, classes=3 * (spec == "LDA"), missing=0.05, weighted=True, labels=4)
@@ -209,6 +216,7 @@ def test_rows_that_are_held_only_in_some_summaries(monkeypatch, limit):
     arfflin.check_learner("PLS", data=random_data(2, 90, missing=0.05))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("base", ["Ridge", "PLS"])
 def test_they_conform_under_classification_via_regression(base):
     arfflin.check_learner(f"ClassificationViaRegression -W {base}")
@@ -221,6 +229,7 @@ def test_neither_the_order_nor_rows_without_weight_matter(spec):
     assert np.array_equal(fit(spec, data).predict(data), fit(spec, shuffled).predict(data))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("spec", ALL)
 def test_a_copy_of_a_row_counts_as_its_weight(spec):
     data = data_for(spec, *arrays(25, 90))
@@ -228,6 +237,7 @@ def test_a_copy_of_a_row_counts_as_its_weight(spec):
     assert fit(spec, doubled).path.errors == pytest.approx(fit(spec, heavy).path.errors)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("spec", REGRESSIONS)
 @pytest.mark.parametrize("rows", [240, 6000])
 def test_equal_rows_of_a_few_labels_are_separate_cases(spec, rows):
@@ -237,6 +247,7 @@ def test_equal_rows_of_a_few_labels_are_separate_cases(spec, rows):
     assert fit(spec, data).predict(data) == pytest.approx(data.y, abs=0.1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("spec", REGRESSIONS)
 @pytest.mark.parametrize("unit", [1e-170, 1e170])
 def test_units_do_not_matter(spec, unit):
@@ -246,6 +257,7 @@ def test_units_do_not_matter(spec, unit):
     assert fit(spec, other).predict(other) / unit == pytest.approx(expected, rel=1e-6)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("spec", [*ALL, "Ridge -R 0", "Lasso -A 0", "PLS -N 9", "PCR -N 9"])
 @pytest.mark.parametrize("rows", [1, 2, 3, 4, 12])
 @pytest.mark.parametrize("kept", [[0, 1], [0, 1, 2, 3, 4]])
@@ -258,6 +270,7 @@ def test_tiny_files_with_constant_empty_and_equal_columns(spec, rows, kept):
         assert "x1" not in str(model)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("spec", ALL)
 def test_width_is_no_obstacle_while_rows_are_few(spec):
     X, y = arrays(15, layout.MAX_WIDTH + 1)

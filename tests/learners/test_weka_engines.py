@@ -21,6 +21,7 @@ def test_smo_has_wekas_weights(cli):
     assert found.err.count("can differ from Weka's") == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("learner", "file", "measure", "wanted", "tolerance"),
     [

@@ -11,6 +11,11 @@ from arfflin.linear import distributions
 
 DEGREES = [1, 2, 3, 7, 30, 199, 200, 201, 5_000, 999_979, 50_000_000]
 ODD = [0.0, np.inf, np.nan]
+# With one degree of freedom the quantile is a tangent, which older scipy misses in the 11th digit.
+needs_exact_scipy = pytest.mark.skipif(
+    abs(special.stdtrit(1, 0.975) / np.tan(0.475 * np.pi) - 1) > 1e-13,
+    reason="this scipy has too few digits to be the reference",
+)
 
 
 def tolerance(df):
@@ -25,6 +30,7 @@ def test_t_p_values(df):
         assert_allclose(distributions.t_p_values(values, df), expected, 1e-10 + tolerance(df))
 
 
+@needs_exact_scipy
 @pytest.mark.parametrize("df", [0, *DEGREES])
 def test_t_quantiles(df):
     levels = [0.5, 0.55, 0.61, 0.9, 0.975, 0.9995, 1 - 1e-9, 1]
@@ -32,6 +38,7 @@ def test_t_quantiles(df):
     assert_allclose(found, special.stdtrit(df, levels), tolerance(df))
 
 
+@needs_exact_scipy
 def test_f_tails():
     values = [*np.geomspace(1e-4, 1e4, 60), 0.99, 1, 1.01, *ODD]
     for df, residual_df in itertools.product([0, 1, 2, 21, 400, 5_000], [0, *DEGREES]):

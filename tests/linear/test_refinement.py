@@ -25,6 +25,7 @@ def exact_polynomial(x, y, weights, degree):
     return system[:, -1].astype(float)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("folds", [None, 2])
 @pytest.mark.parametrize(("low", "high", "degree"), [(-9, -3, 10), (1000, 1100, 4), (0, 20, 5)])
 def test_polynomials_get_thirteen_digits(low, high, degree, folds):

@@ -56,6 +56,7 @@ RIDGES = [
 CHOSEN = ["LeastSquares", "LeastSquares --no-intercept", "LinearRegression", "Ridge"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("spec", "rows"),
     [(spec, rows) for spec in RIDGES for rows in (30, 200)] + [(spec, 30) for spec in CHOSEN],
@@ -81,6 +82,7 @@ def test_solving_through_the_rows_changes_no_answer(monkeypatch, spec):
     assert learner.fit(data).predict(fresh) == pytest.approx(expected, abs=1e-6)
 
 
+@pytest.mark.slow
 def test_few_rows_may_be_wider_than_the_limit(tmp_path):
     X = np.random.default_rng(0).normal(size=(12, layout.MAX_WIDTH + 5))
     y = X[:, :5].sum(axis=1)
@@ -98,6 +100,7 @@ def test_a_sparse_ridge_says_that_it_has_no_standard_errors(small_limits):
     assert "because the rows were kept sparse" in str(model)
 
 
+@pytest.mark.slow
 def test_the_estimated_ridge_is_as_good_as_that_of_leave_one_out(small_limits, monkeypatch):
     monkeypatch.setattr(spectrum, "EXACT_ROWS", 10)
     random = np.random.default_rng(0)
@@ -132,6 +135,7 @@ def many_labels(seed, classes=0):
     return Dataset.from_columns([*attributes, target], columns, weights=weights)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(10))
 @pytest.mark.parametrize(
     "spec",

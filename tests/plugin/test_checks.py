@@ -20,6 +20,7 @@ from arfflin import (
 from arfflin.authoring.checks import findings
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", Learner.registry.names())
 def test_built_ins(name):
     check_learner(name)
@@ -73,6 +74,7 @@ FAULTS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("check", FAULTS)
 def test_a_faulty_learner_is_caught(check):
     abilities, fitted = FAULTS[check]

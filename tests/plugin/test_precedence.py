@@ -77,6 +77,7 @@ def test_a_version_1_file_loads_with_the_built_in():
     assert arfflin.load_model(path).text() == text
 
 
+@pytest.mark.slow
 def test_child_processes_agree(cli, write):
     write("zero.py", MEDIAN)
     learners = f'["ZeroR", {{ name = "{WEKAS}", label = "mean" }}]'

@@ -23,6 +23,7 @@ def _plugins():
     arfflin.use_plugins(PLUGINS)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["QDA", "Huber", "QuantileRegression"])
 def test_they_conform(name):
     arfflin.check_learner(name)
@@ -75,6 +76,7 @@ def test_quantile_regression_of_engels_data(quantile):
     assert [model.intercept, model.coefficients["income"]] == pytest.approx(fit.params.values, 1e-5)
 
 
+@pytest.mark.slow
 def test_quantile_regression_is_found_once_it_is_installed(workdir):
     def python(*words):
         environment = os.environ | {"PYTHONPATH": "site"}
@@ -96,9 +98,11 @@ def test_they_use_public_names_only():
                 assert {alias.name for alias in node.names} <= set(arfflin.__all__)
 
 
+@pytest.mark.slow
 def test_a_plugin_type_checks_and_a_mistake_does_not(cli, write):
     cli("plugin new Fresh")
-    write("quantile.py", QUANTILE + 'Quantile(q="half")\n')
+    typed = QUANTILE.replace("np.ndarray", "Floats").replace("Dataset, ", "Dataset, Floats, ")
+    write("quantile.py", typed + 'Quantile(q="half")\n')
     done = subprocess.run(
         [
             sys.executable,

@@ -21,6 +21,7 @@ def drawn(page):
     return re.findall("<figure> <h3>(.*?)</h3>", page)
 
 
+@pytest.mark.slow
 def test_the_command_and_python_write_the_same_page(cli, workdir):
     outcome = cli("info datasets/iris.arff -c petalwidth --html a.html --format json")
     assert outcome.json["class"] == "petalwidth"
@@ -85,6 +86,7 @@ def awkward():
     return Dataset.from_columns([*columns], [*columns.values()], pools=pools)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("target", [*awkward().names, None])
 def test_awkward_columns_are_drawn_or_explained(target):
     page = page_of(awkward().with_target(target))
@@ -101,7 +103,7 @@ def test_no_rows():
 
 
 def test_of_many_sparse_attributes_the_telling_one_is_drawn():
-    cells = sparse.random_array((300, 3000), density=0.05, format="csc", rng=0)
+    cells = sparse.random_array((300, 3000), density=0.05, format="csc", random_state=0)
     cells = sparse.hstack([cells, cells[:, [2500]]], format="csc")
     attributes = tuple(Attribute(f"w{n}") for n in range(3001))
     page = page_of(Dataset("words", attributes, cells, np.ones(300), 3000))
@@ -109,6 +111,7 @@ def test_of_many_sparse_attributes_the_telling_one_is_drawn():
     assert "2,901 are left out" in page
 
 
+@pytest.mark.slow
 def test_many_rows_and_labels_make_a_small_page():
     codes = np.arange(200_000) % 5000
     labels = [f"l{n}" for n in range(5000)]
@@ -120,6 +123,7 @@ def test_many_rows_and_labels_make_a_small_page():
         assert words in page
 
 
+@pytest.mark.slow
 def test_a_browser_shows_names_as_typed(cli, write, workdir):
     labels = ["<img src=x>", "</svg>", "東京"]
     rows = "".join(f"{n % 7 or ''},{n * 0.3},{labels[n % 3]}\n" for n in range(30))

@@ -20,6 +20,7 @@ PROBE = """{
 }"""
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("line", "pictures"),
     [
@@ -43,6 +44,7 @@ def test_the_page_and_the_files_have_the_same_pictures(cli, workdir, line, pictu
     assert {file.stem for file in (workdir / "plots").iterdir()} == pictures
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("learner", ["LeastSquares -c 1", "LinearRegressionClassifier"])
 def test_a_browser_shows_names_as_typed_and_fetches_nothing(cli, write, workdir, learner):
     labels = ["<img src=x>", "_$\\frac$", "東京"]
@@ -56,6 +58,7 @@ def test_a_browser_shows_names_as_typed_and_fetches_nothing(cli, write, workdir,
     assert (seen["injected"], seen["fetched"], seen["overflows"]) == (0, 0, False)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("learner", ["LeastSquares", "LinearRegressionClassifier"])
 def test_a_million_rows_make_a_page_under_two_megabytes(tmp_path, learner):
     x, noise = np.random.default_rng(0).normal(size=(2, 1_000_000))
@@ -66,12 +69,14 @@ def test_a_million_rows_make_a_page_under_two_megabytes(tmp_path, learner):
     assert 20_000 < (tmp_path / "p.html").stat().st_size < 2_000_000
 
 
+@pytest.mark.slow
 def test_a_notebook_gets_the_content_without_the_page_around_it():
     fragment = arfflin.evaluate("LeastSquares", dataset("cpu.arff"))._repr_html_()
     assert "<svg" in fragment
     assert "<body" not in fragment
 
 
+@pytest.mark.slow
 def test_a_measure_that_was_asked_for_is_a_headline_once(cli, write, workdir):
     write("d.csv", "x,y\n1,1\n2,2\n3,6\n")
     line = "run ZeroR -t d.csv -no-cv --measure mse --measure mae --html page.html"

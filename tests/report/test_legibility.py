@@ -72,6 +72,7 @@ def test_nested_sets_of_labels_give_the_effects_of_treatment_contrasts(flags, er
         assert found == pytest.approx(expected[effect.name], rel=1e-6)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "subject",
     [
@@ -87,6 +88,7 @@ def test_no_figure_is_out_of_sight_or_overprinted(subject, tmp_path):
     assert in_browser(tmp_path / "page.html", FAULTS) == {"hidden": False, "overprinted": []}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("classes", "named"), [(19, 19), (50, 29)])
 def test_a_confusion_matrix_names_its_classes(classes, named):
     page = arfflin.evaluate("ZeroR", makers(classes)[["x", "maker"]])._repr_html_()
@@ -95,6 +97,7 @@ def test_a_confusion_matrix_names_its_classes(classes, named):
     assert ("(21 others)" in picture) == (classes > named)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("target", [0, 1])
 def test_dates_at_the_end_of_the_calendar(target):
     days = np.arange(50.0)

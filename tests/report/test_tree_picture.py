@@ -52,6 +52,7 @@ def picture_of(tree):
     return picture
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("splits", [1, 5, 300])
 @pytest.mark.parametrize("seed", range(3))
 def test_a_drawing_is_bounded_and_no_texts_touch(seed, splits):
@@ -80,6 +81,7 @@ def test_users_text_stays_text():
     assert "= <script>$a_" in html.unescape(svg)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("spec", "text"),
     [

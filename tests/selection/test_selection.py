@@ -29,6 +29,7 @@ def merits(evaluator, data):
     return select_attributes(evaluator, data, search).ranking
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", COMMANDS)
 def test_the_report_is_wekas(name, cli, monkeypatch):
     monkeypatch.chdir(RECORDED)
@@ -135,6 +136,7 @@ def test_mistakes_get_a_remedy(cli, line, words):
     assert words in cli(f"select {line}").error
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "learner",
     [
@@ -168,6 +170,7 @@ def plain_cuts(x, y):
     return [*plain_cuts(x[low], y[low]), cut, *plain_cuts(x[high], y[high])]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("store", [np.asarray, sparse.csc_array])
 def test_cuts_and_bins_follow_the_paper(store):
     random = np.random.default_rng(3)

@@ -43,6 +43,7 @@ def stored(workdir):
     return shutil.copytree(RELEASE, workdir / "stored")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ANSWERS)
 def test_a_model_predicts_and_prints_as_it_did(name, cli, stored):
     assert_predicts_as_recorded(cli, f"stored/models/{name}.json", ANSWERS[name])
