@@ -103,7 +103,9 @@ def read_parquet(source: Source, options: ReadOptions) -> Dataset:
     if source.is_plain_file:
         parts = [Part(source.name, source.size, partial(Path(source.name).open, "rb"))]
     else:
-        data = b"".join(source.blocks())
+        held = pa.BufferOutputStream()  # Arrow's threads must not hold on to Python's bytes.
+        held.writelines(source.blocks())
+        data = held.getvalue()
         parts = [Part(source.name, len(data), partial(pa.BufferReader, data))]
     return read_parts(parts, find_layout(parts, source.name, source.stem, options), options)
 

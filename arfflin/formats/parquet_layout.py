@@ -1,5 +1,6 @@
 """The columns that all the parts and row groups of a Parquet table have in common."""
 
+import os
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
@@ -63,7 +64,7 @@ class Layout:
 @contextmanager
 def open_part(part: Part) -> Iterator[Any]:
     """Yield a part as a ParquetFile. Whatever goes wrong in reading is a DataError."""
-    with _parquet_errors(part.name), part.open() as file:
+    with _native_file(part) as file:
         # In nanoseconds, which are the default, Spark's INT96 dates wrap round after the year 2262.
         reopen = partial(pq.ParquetFile, file, coerce_int96_timestamp_unit="ms", pre_buffer=False)
         opened = reopen()
@@ -72,6 +73,21 @@ def open_part(part: Part) -> Iterator[Any]:
             import_module("pandas.core.arrays.arrow.extension_types")
             opened = reopen()
         yield opened
+
+
+@contextmanager
+def _native_file(part: Part) -> Iterator[Any]:
+    """Yield a part as a file of Arrow's own.
+
+    Arrow's threads may let go of what they read only while Python is shutting down. If that were a
+    Python object, the process would abort.
+    """
+    with _parquet_errors(part.name), part.open() as file:
+        if isinstance(file, pa.NativeFile):
+            yield file
+        else:
+            with pa.OSFile(os.fsencode(file.name)) as native:
+                yield native
 
 
 @contextmanager
@@ -212,7 +228,7 @@ def _wider(one: Any, other: Any) -> Any:
 def _check_size(parts: Sequence[Part], unread: set[str], name: str) -> None:
     decoded, stored = 0, sum(part.size for part in parts)
     for part in parts:
-        with _parquet_errors(part.name), part.open() as file:
+        with _native_file(part) as file:
             decoded += check_parquet_size(file, stored, name, unread)
         require_modest_expansion(decoded, stored, name)
 
