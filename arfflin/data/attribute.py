@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from arfflin.common.arrays import Floats, integer_codes
 from arfflin.common.errors import DataError, did_you_mean, quote, quote_list
+from arfflin.data.spelling import Spelling
 
 ISO_DATE_TIME = "yyyy-MM-dd'T'HH:mm:ss"
 
@@ -33,22 +34,6 @@ _NUMBERS = frozenset({Kind.NUMERIC, Kind.DATE})
 _POOLED = frozenset({Kind.STRING, Kind.RELATIONAL})
 _NOMINAL, _DATE = Kind.NOMINAL, Kind.DATE
 _KIND_TEXTS = {kind: repr(kind) for kind in Kind}
-
-
-@dataclass(frozen=True, slots=True)
-class Spelling:
-    """How a table wrote a column, so that a test file is read as its training file was."""
-
-    decimal: str | None = None
-    """The decimal mark of its numbers."""
-    encoding: str | None = None
-    """The file's code page, if it was not Unicode."""
-    first_year: int | None = None
-    """The first of the 100 years that two digits stand for."""
-    missing_mark: str | None = None
-    """The word, such as NA, that all the missing cells of a column of labels had."""
-    label_values: tuple[float | None, ...] = ()
-    """For labels that a table now gives as dates or numbers, the value of each."""
 
 
 @dataclass(frozen=True, slots=True, repr=False)

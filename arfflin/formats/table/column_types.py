@@ -9,7 +9,8 @@ import numpy as np
 
 from arfflin.common.arrays import distinct
 from arfflin.common.errors import quote, quote_list
-from arfflin.data.attribute import Attribute, Kind, Spelling
+from arfflin.data.attribute import Attribute, Kind
+from arfflin.data.spelling import Spelling
 from arfflin.formats.table.cells import ISO_DATE, WHOLE, Texts, among, chosen, matches
 from arfflin.formats.table.column import Column, ColumnType, Context, TextsNeededError
 from arfflin.formats.table.date_column import holds_dates, read_dates

@@ -6,7 +6,8 @@ import numpy as np
 
 from arfflin.common.arrays import Floats
 from arfflin.common.errors import quote
-from arfflin.data.attribute import Attribute, Kind, Spelling
+from arfflin.data.attribute import Attribute, Kind
+from arfflin.data.spelling import Spelling
 from arfflin.formats import calendar
 from arfflin.formats.date_pattern import DatePattern, iso_pattern, repaired
 from arfflin.formats.table.cells import ISO_DATE, WHOLE, matches

@@ -5,7 +5,8 @@ import numpy as np
 from arfflin.common.arrays import Floats, Mask
 from arfflin.common.errors import quote
 from arfflin.common.text import format_shortest
-from arfflin.data.attribute import Attribute, Spelling
+from arfflin.data.attribute import Attribute
+from arfflin.data.spelling import Spelling
 from arfflin.formats.table.cells import among, chosen, matches
 from arfflin.formats.table.column import Column, ColumnType, Context, TextsNeededError
 from arfflin.formats.table.numbers import CURRENCIES, clock_seconds

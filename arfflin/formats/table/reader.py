@@ -7,8 +7,9 @@ from typing import Any, TypeVar
 
 from arfflin.common.errors import DataError, capture_notes, note, quote, quote_list
 from arfflin.common.parallel import thread_map
-from arfflin.data.attribute import Attribute, Kind, Spelling
+from arfflin.data.attribute import Attribute, Kind
 from arfflin.data.dataset import Dataset
+from arfflin.data.spelling import Spelling
 from arfflin.formats.options import ReadOptions
 from arfflin.formats.source import Chunk, Source
 from arfflin.formats.table.body import Body, is_skipped, parse_column
