@@ -68,6 +68,8 @@ _EXPORTS = {
     "data.attribute": ("Attribute", "Kind", "find_columns", "unique_name"),
     "data.cut_points": ("mdl_cuts",),
     "data.dataset": ("MAX_DENSE_CELLS", "Dataset", "MapBlocks"),
+    "data.dependence": ("Dependence",),
+    "data.roles": ("Role",),
     "data.retype": ("factorize", "with_kind"),
     "data.rows": ("Rows",),
     "data.schema": ("recode",),
@@ -184,8 +186,10 @@ if TYPE_CHECKING:
     from arfflin.data.dataset import MAX_DENSE_CELLS as MAX_DENSE_CELLS
     from arfflin.data.dataset import Dataset as Dataset
     from arfflin.data.dataset import MapBlocks as MapBlocks
+    from arfflin.data.dependence import Dependence as Dependence
     from arfflin.data.retype import factorize as factorize
     from arfflin.data.retype import with_kind as with_kind
+    from arfflin.data.roles import Role as Role
     from arfflin.data.rows import Rows as Rows
     from arfflin.data.schema import recode as recode
     from arfflin.data.transform import Chain as Chain

@@ -19,8 +19,7 @@ from arfflin.core.training import require_training
 from arfflin.data.attribute import Attribute
 from arfflin.data.identifiers import identifier_note
 from arfflin.data.mostly_missing import mostly_missing_notes
-from arfflin.data.roles import find_role, with_role
-from arfflin.data.rows import Rows, as_rows
+from arfflin.data.rows import Rows, as_rows, with_dependence
 from arfflin.evaluation import advice
 from arfflin.evaluation.baselines import baseline
 from arfflin.evaluation.resample import predict_rows
@@ -106,7 +105,8 @@ def evaluate(
     learner = Learner.from_spec(learner)
     learner = learner.with_options(as_weka=True) if as_weka else learner
     learner = learner if formula is None else learner.with_options(formula=formula)
-    rows = with_role(with_formula_class(learner, rows, is_chosen=target is not None), group, time)
+    rows = with_formula_class(learner, rows, is_chosen=target is not None)
+    rows = with_dependence(rows, group, time)
     _check_ways(folds, split, preserve_order, resampling, test, cross_validate)
     check_rows(learner, rows := screen_identifiers(learner, rows))
     notes: list[str] = advice.split_notes(split)
@@ -222,7 +222,8 @@ def _cross_validation(rows: Rows, folds: int | None, notes: list[str]) -> Resamp
     """Return the folds that were asked for, or by default as many of ten as the rows allow."""
     if folds is not None:
         return CrossValidation(folds=folds)
-    found, role = CrossValidation.up_to(DEFAULT_FOLDS, rows), find_role(rows.header)[0]
+    found = CrossValidation.up_to(DEFAULT_FOLDS, rows)
+    role = rows.dependence and rows.dependence.role
     if role and found is None:
         return CrossValidation()  # Its refusal names the column.
     if found is None:

@@ -8,6 +8,7 @@ import numpy as np
 from arfflin.common.errors import DataError, quote
 from arfflin.data.attribute import Attribute, Kind
 from arfflin.data.dataset import MAX_DENSE_CELLS, Dataset
+from arfflin.data.roles import Role, Roles
 from arfflin.data.rows import Rows
 from arfflin.data.transform import FillMissing, Indicators, Keep, Transform
 
@@ -23,8 +24,8 @@ MAX_CLASSES = 5_000
 def require_target(name: str, targets: Set[str], data: Dataset) -> None:
     """Refuse a class that the learner `name`, which predicts `targets`, cannot predict."""
     target = data.target
-    if target.role:
-        cause = f"{quote(target.name)} cannot be both the class and --{target.role}"
+    if (role := data.roles.get(target.name)) and role.divides_rows:
+        cause = f"{quote(target.name)} cannot be both the class and --{role}"
         raise DataError(f"{cause}; choose another class with -c", data.source)
     if target_kind(target) not in targets:
         raise DataError(_wrong_class(name, target), data.source)
@@ -72,9 +73,14 @@ def _wrong_class(name: str, target: Attribute) -> str:
 def require_finite(rows: Rows, indices: Sequence[int] | None = None) -> None:
     """Refuse an infinite value in the columns at `indices`, or in any that is not omitted."""
     if rows.has_infinity:
-        used = [index for index, a in enumerate(rows.header.attributes) if not a.is_omitted]
-        columns = used if indices is None else indices
+        header = rows.header
+        columns = read_places(header.names, header.unused) if indices is None else indices
         list(rows.map_blocks(partial(_require_finite_block, columns), range(len(rows))))
+
+
+def read_places(names: Sequence[str], unused: Roles) -> list[int]:
+    """Return the indices of the columns with these `names` that no formula omits."""
+    return [index for index, name in enumerate(names) if unused.get(name) is not Role.OMITTED]
 
 
 def _require_finite_block(indices: Sequence[int], block: Dataset, numbers: range) -> None:

@@ -13,7 +13,8 @@ from arfflin.core.weka_flags import FILTER_FLAGS
 from arfflin.data.attribute import Kind
 from arfflin.data.dataset import Dataset
 from arfflin.data.retype import with_kind
-from arfflin.data.rows import as_dataset
+from arfflin.data.roles import Role
+from arfflin.data.rows import as_dataset, with_dependence
 from arfflin.data.schema import Schema
 from arfflin.data.transform import Chain, Transform
 from arfflin.linear.summary_columns import SummaryColumn
@@ -97,11 +98,29 @@ class FittedFilter(Transform):
         return self.step.text_columns()
 
     def _run(self, method: Callable[[Dataset], Dataset], data: Dataset) -> Dataset:
+        data = self.schema.apply(as_dataset(data))
         with plugin_errors(f"{self.name} failed"):
-            changed = method(self.schema.apply(as_dataset(data)))
+            changed = method(data)
         if not isinstance(changed, Dataset):
             raise PluginError(f"{self.name} returned {type(changed).__name__}, not a Dataset")
-        return replace(changed, relation=changed.relation + self.suffix)
+        return replace(self._with_facts(changed, data), relation=changed.relation + self.suffix)
+
+    def _with_facts(self, changed: Dataset, data: Dataset) -> Dataset:
+        """Return `changed` with what was known of `data`, even if the step built a new dataset."""
+        # An identifier that the filter has changed is a new column, whose role is open again.
+        reopened = {name for name, role in data.unused.items() if role is Role.IDENTIFIER}
+        reopened -= self.schema.unused.keys() | {
+            name for name, role in changed.roles.items() if role is Role.PREDICTOR
+        }
+        changed = changed.with_roles({**data.roles, **changed.roles, **dict.fromkeys(reopened)})
+        if changed.dependence or not (known := data.dependence):
+            return changed
+        if len(changed) == len(data):
+            return replace(changed, dependence=known)
+        if known.name not in changed.names:
+            cause = f"{self.name} made rows that have no {known.role}"
+            raise PluginError(f"{cause}; choose them with data.take, or keep the column")
+        return with_dependence(changed, **{known.role: known.name})
 
 
 def fit_filters(filters: Iterable[Filter], data: Dataset) -> tuple[Chain, Dataset]:
@@ -155,14 +174,16 @@ def _fitted(recipe: Filter, step: Transform, data: Dataset) -> FittedFilter:
     name = type(recipe).__name__
     if not isinstance(step, Transform):
         raise PluginError(f"{name}.fit returned {type(step).__name__}, not a Transform")
-    schema = Schema.of(data, _untouched_identifiers(step, data)).with_texts(step.text_columns())
+    schema = Schema.of(data, _passed_over(step, data)).with_texts(step.text_columns())
     suffix = "-" + "".join(weka_words(recipe.for_data(data)))
     return FittedFilter(name=name, suffix=suffix, schema=schema, step=step)
 
 
-def _untouched_identifiers(step: Transform, data: Dataset) -> list[str]:
-    """Return the names of the marked identifiers that come out of `step` as they went in."""
-    if not any(attribute.is_identifier for attribute in data.attributes):
+def _passed_over(step: Transform, data: Dataset) -> list[str]:
+    """Return the unused columns that no output depends on, so that other data may lack them."""
+    if not data.unused:
         return []
     result = step.apply(data.take(slice(1)))
-    return [attribute.name for attribute in result.attributes if attribute.is_identifier]
+    kept = {id(a) for a in result.attributes if result.roles.get(a.name) is not Role.PREDICTOR}
+    unused = (a for a in data.attributes if a.name in data.unused)
+    return [a.name for a in unused if id(a) in kept or data.unused[a.name].divides_rows]

@@ -8,10 +8,11 @@ import numpy as np
 
 from arfflin.common.errors import UsageError, quote_list
 from arfflin.common.options import own_fields
-from arfflin.core.capabilities import FORWARDS_FORMULA
+from arfflin.core.capabilities import FORWARDS_FORMULA, read_places
 from arfflin.core.component import Component, children, nested
 from arfflin.data.dataset import Dataset
-from arfflin.data.rows import Rows
+from arfflin.data.roles import Role
+from arfflin.data.rows import Rows, with_roles
 from arfflin.formula.design import FittedFormula
 
 if TYPE_CHECKING:
@@ -98,19 +99,20 @@ def with_formula_class(learner: Component, rows: R, is_chosen: bool = False) -> 
 
 def mark_omitted(learner: Component, rows: R) -> R:
     """Return `rows` with just those predictors marked as omitted that the formula leaves out."""
-    if any(attribute.is_omitted for attribute in rows.header.attributes):  # By another formula.
-        rows = _with_omitted(rows, set())
+    former = [name for name, role in rows.header.roles.items() if role is Role.OMITTED]
+    rows = with_roles(rows, dict.fromkeys(former))  # Those were another formula's.
     if not (isinstance(rows, Dataset) and outermost_formulas(learner)):
         return rows
     data = with_row_numbers(rows)
     if formula := raw_formula(learner):
-        data = _with_omitted(data, set(data.predictor_places) - plan_for(formula, data).used)
+        omitted = set(data.used_places) - plan_for(formula, data).used
+        data = data.with_roles({data.names[index]: Role.OMITTED for index in sorted(omitted)})
     return cast(R, data)
 
 
 def without_omitted(data: Dataset) -> Dataset:
-    """Return `data` without the columns that are marked as omitted."""
-    kept = [index for index, attribute in enumerate(data.attributes) if not attribute.is_omitted]
+    """Return `data` without the columns that a formula omits."""
+    kept = read_places(data.names, data.unused)
     return data if len(kept) == len(data.attributes) else data.select(kept)
 
 
@@ -122,16 +124,6 @@ def with_row_numbers(data: Dataset, start: int = 0) -> Dataset:
     if data.origin.rows is not None and not start:
         return data
     return replace(data, origin=replace(data.origin, rows=start + np.arange(len(data))))
-
-
-def _with_omitted(rows: R, indices: set[int]) -> R:
-    attributes = list(rows.header.attributes)
-    for index, attribute in enumerate(attributes):
-        if index in indices and not attribute.is_identifier:
-            attributes[index] = replace(attribute, is_identifier=True, is_omitted=True)
-        elif index not in indices and attribute.is_omitted:
-            attributes[index] = replace(attribute, is_identifier=None, is_omitted=False)
-    return rows.with_attributes(tuple(attributes))
 
 
 def bare_learner(learner: C, plan: "Plan") -> C:

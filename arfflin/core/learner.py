@@ -162,21 +162,22 @@ def screen_identifiers(learner: Learner, rows: R) -> R:
     return label_mostly_missing(rows if keeps else mark_identifiers(rows))
 
 
-def _unused_identifiers(learner: Learner, header: Dataset) -> list[str]:
-    """Return the names of the marked identifiers that the learner's own code is not to see."""
-    marked = [attribute for attribute in header.attributes if attribute.is_identifier]
-    if marked and (formula := own_formula(learner)):
+def _hidden_columns(learner: Learner, header: Dataset) -> list[str]:
+    """Return the names of those unused columns that the learner's own code is not to see."""
+    unused = header.unused
+    if unused and (formula := own_formula(learner)):
         used = {header.names[index] for index in plan_for(formula, header).used}
-        return [attribute.name for attribute in marked if attribute.name not in used]
-    handles = frozenset() if marked and summary_fit_of(learner) else learner.handles
+        return [name for name in unused if name not in used]
+    handles = frozenset() if unused and summary_fit_of(learner) else learner.handles
     if "identifiers" in handles:
         return []
-    return [a.name for a in marked if a.role or not (a.is_pooled and "string" in handles)]
+    texts = {a.name for a in header.attributes if a.is_pooled} if "string" in handles else set()
+    return [name for name, role in unused.items() if role.divides_rows or name not in texts]
 
 
 def has_only_identifiers(learner: Learner, header: Dataset) -> bool:
     """Tell whether leaving out the identifiers leaves the learner no predictor."""
-    unused = [] if own_formula(learner) else _unused_identifiers(learner, header)
+    unused = [] if own_formula(learner) else _hidden_columns(learner, header)
     return 0 < len(unused) == len(header.attributes) - 1
 
 
@@ -189,7 +190,7 @@ def check_attributes(learner: Learner, data: Dataset) -> None:
     # A formula's columns depend on the rows, so they are checked when they are made.
     if formula or has_only_identifiers(learner, data):
         return
-    if unused := _unused_identifiers(learner, data):
+    if unused := _hidden_columns(learner, data):
         data = capabilities.drop_columns(data, unused).apply(data)
     offer = summary_fit_of(learner)
     if offer or "string" not in learner.handles:
@@ -246,7 +247,7 @@ def fit_model(
     else:
         capabilities.require_labelled_weight(summary.weight, rows.header)
     header, steps = rows.header, tuple[Transform, ...]()
-    unused = _unused_identifiers(learner, header)
+    unused = _hidden_columns(learner, header)
     with plugin_errors(f"{name} failed to fit"), _fitting(is_final):
         if has_only_identifiers(learner, header):
             model = fit_constant(rows.classes)
@@ -298,12 +299,21 @@ def _read_as_text(model: Model, header: Dataset) -> set[str]:
 
 
 def _unused_by_inner_models(model: Model, header: Dataset) -> list[str]:
-    """Return the marked identifiers that all the fitted models inside `model` left out."""
-    marked = [attribute.name for attribute in header.attributes if attribute.is_identifier]
-    values = _parts(model) if marked else []
-    schemas = [training.schema for training in map(training_of, values) if training]
-    left_out = [{a.name for a in schema.attributes if a.is_identifier} for schema in schemas]
-    return [name for name in marked if schemas and all(name in names for names in left_out)]
+    """Return the unused columns that the fitted models inside `model` do without.
+
+    A group or a time is needed only by a formula. A filter may have made predictors out of an
+    identifier, so that counts only if some model got it and left it out.
+    """
+    parts = _parts(model) if header.unused else []
+    if not (schemas := [training.schema for training in map(training_of, parts) if training]):
+        return []
+    needed = {attribute.name for schema in schemas for attribute in schema.predictors}
+    left_out = {name for schema in schemas for name in schema.unused}
+    return [
+        name
+        for name, role in header.unused.items()
+        if name not in needed and (role.divides_rows or name in left_out)
+    ]
 
 
 def _wrap_fit(fit: Callable[[Any, Dataset], Model]) -> Any:

@@ -13,6 +13,7 @@ from arfflin.core.learner import Learner
 from arfflin.core.model import Model
 from arfflin.core.training import Provenance, Training, with_training
 from arfflin.data.attribute import Attribute
+from arfflin.data.roles import Role
 from arfflin.data.schema import Schema
 from arfflin.storage.migrations.built_ins import was_built_in
 from arfflin.storage.model_file import read_model_file
@@ -38,6 +39,15 @@ def _component(kind: type[C], document: dict[str, Any]) -> C:
     return found.create(values)
 
 
+def _schema(document: dict[str, Any]) -> Schema:
+    attributes = msgspec.convert(document["attributes"], tuple[Attribute, ...])
+    return Schema(
+        attributes=attributes,
+        target_index=range(len(attributes))[document["class"]],
+        unused=msgspec.convert(document["unused"], dict[str, Role]),
+    )
+
+
 def _model(document: dict[str, Any]) -> Model:
     learner = _component(Learner, document["learner"])
     tags: dict[str, Any] = {
@@ -46,11 +56,9 @@ def _model(document: dict[str, Any]) -> Model:
         "$filter": partial(_component, Filter),
     }
     reader = Reader({type(component).__module__ for component in nested(learner)}, tags)
-    attributes = msgspec.convert(document["schema"]["attributes"], tuple[Attribute, ...])
-    target_index = range(len(attributes))[document["schema"]["class"]]
     model, preparation = reader.value(document["parameters"]), reader.value(document["preparation"])
     if not isinstance(model, Model):
         raise TypeError("the parameters are not a model")
-    schema = Schema(attributes=attributes, target_index=target_index)
+    schema = _schema(document["schema"])
     provenance = msgspec.convert(document["data"], Provenance)
     return with_training(model, Training(learner, schema, preparation, provenance))

@@ -14,7 +14,7 @@ from arfflin.common.files import PathLike
 from arfflin.common.options import own_fields
 from arfflin.common.plugin_errors import plugin_errors
 from arfflin.common.records import Record, fields_of
-from arfflin.core.capabilities import require_finite
+from arfflin.core.capabilities import read_places, require_finite
 from arfflin.core.formulas import outermost_formulas, raw_formula, with_row_numbers
 from arfflin.core.hooks import wrap_hook
 from arfflin.core.predictions import checked_predictions, predicted_classes
@@ -150,8 +150,8 @@ def _wrap_predict(predict: Callable[[Any, Dataset], Any]) -> Any:
         if (training := training_of(model)) is None:  # It is a part of another model.
             return predict(model, data)
         data = training.schema.apply(_as_input(training.schema, data), with_class=False)
-        omitted = [attribute.is_omitted for attribute in training.schema.attributes]
-        require_finite(data, [index for index in data.predictor_places if not omitted[index]])
+        read = read_places(data.names, training.schema.unused)
+        require_finite(data, [index for index in read if index != data.target_index])
         if outermost_formulas(training.learner):
             data = with_row_numbers(data)
         bare, name = with_training(model, None), type(training.learner).__name__

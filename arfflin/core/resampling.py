@@ -15,7 +15,6 @@ from arfflin.common.plugin_errors import plugin_errors
 from arfflin.common.runs import Runs
 from arfflin.core.component import Component
 from arfflin.data.dataset import Dataset
-from arfflin.data.roles import GROUP, find_role, row_units
 from arfflin.data.rows import Rows
 from arfflin.registry.lookup import Registry
 
@@ -146,16 +145,17 @@ class Splitter(Resampling):
     splitter: Any = option("", "The splitter.")
 
     def split(self, rows: Rows, seed: int) -> Splits | Pairs:
-        role, X, y = find_role(rows.header)[0], np.empty((len(rows), 0)), rows.classes.y
+        dependence, X, y = rows.dependence, np.empty((len(rows), 0)), rows.classes.y
         kind = type(self.splitter)
         is_single = kind.__name__ == "LeaveOneOut" and kind.__module__.startswith("sklearn.")
-        if is_single and not role and len(rows) > 1:  # Its training sets would fill the memory.
+        # Its training sets would fill the memory.
+        if is_single and not dependence and len(rows) > 1:
             return Splits.leaving_out(np.arange(len(rows)), len(rows))
-        if not role:
+        if not dependence:
             return self.splitter.split(X, y)
-        if role == GROUP:
-            return self.splitter.split(X, y, row_units(rows))
-        order = np.argsort(row_units(rows), kind="stable")
+        if not dependence.is_time:
+            return self.splitter.split(X, y, dependence.codes)
+        order = np.argsort(dependence.codes, kind="stable")
         return [(order[train], order[test]) for train, test in self.splitter.split(X, y[order])]
 
 

@@ -26,6 +26,7 @@ def _document(model: Record) -> dict[str, Any]:
         "schema": {
             "attributes": list(map(stored_attribute, training.schema.attributes)),
             "class": training.schema.target_index,
+            "unused": msgspec.to_builtins(training.schema.unused),
         },
         "preparation": stored(training.preparation, _special),
         "parameters": stored(with_training(model, None), _special),

@@ -51,13 +51,6 @@ class Attribute:
     unit: str = field(default="", compare=False)
     """What stood beside each number in a table, such as kg or %."""
     spelling: Spelling = field(default=Spelling(), compare=False)
-    is_identifier: bool | None = field(default=None, compare=False)
-    """Whether the column only names its rows, or None while that is undecided. It is decided once
-    for a training set, so that all folds and inner learners agree."""
-    role: str = field(default="", compare=False)
-    """Whether the column is the rows' "group" or their "time", by which folds are then made."""
-    is_omitted: bool = field(default=False, compare=False)
-    """Whether it is marked as an identifier only because a formula does not use it."""
 
     def __post_init__(self) -> None:
         if type(self.kind) is not Kind:

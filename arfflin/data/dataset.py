@@ -13,7 +13,9 @@ from arfflin.common.errors import DataError
 from arfflin.common.parallel import thread_map
 from arfflin.data import fingerprint
 from arfflin.data.attribute import Attribute, categories, decode, find_column
+from arfflin.data.dependence import Dependence
 from arfflin.data.origin import Origin
+from arfflin.data.roles import Role, Roles
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -23,6 +25,8 @@ MAX_DENSE_CELLS = 500_000_000
 """The most cells that sparse data, or labels, may be expanded to: 4 GB."""
 MAX_DENSE_FRAME_CELLS = 20_000_000
 """Sparse data with more cells than this stays sparse in a DataFrame."""
+
+Changes = Mapping[int, Sequence[tuple[Attribute, Floats]]]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -46,6 +50,11 @@ class Dataset:
     source: str = ""
     """The file that the rows came from, for messages."""
     origin: Origin = field(default_factory=Origin)
+    roles: Roles = field(default_factory=dict)
+    """The roles that have been decided; see `role`. They are decided once for a training set, so
+    that all folds and inner learners agree."""
+    dependence: Dependence | None = None
+    """Each row's group or time, if the rows have one."""
 
     def __post_init__(self) -> None:
         if self.values.shape != (len(self.weights), len(self.attributes)):
@@ -55,6 +64,8 @@ class Dataset:
             )
         if not self.origin.fits(len(self)):  # The rows were replaced, and not by `take`.
             object.__setattr__(self, "origin", replace(self.origin, exact={}, rows=None))
+        if self.dependence and len(self.dependence.values) != len(self):
+            object.__setattr__(self, "dependence", None)
         object.__setattr__(self, "weights", read_only(self.weights))
         if not self.is_sparse:
             object.__setattr__(self, "values", read_only(self.values))
@@ -154,6 +165,32 @@ class Dataset:
         """The attributes of the columns of `X`."""
         return tuple(self.attributes[index] for index in self.predictor_places)
 
+    def role(self, attribute: int | str) -> Role:
+        """Return what a column, given by name or index, is for. By default it is a predictor."""
+        if (index := self.index(attribute)) == self.target_index:
+            return Role.CLASS
+        return self.roles.get(self.names[index], Role.PREDICTOR)
+
+    @cached_property
+    def unused(self) -> dict[str, Role]:
+        """The role of each column that is neither a predictor nor the class, by its name."""
+        if not self.roles:
+            return {}
+        found = ((self.names[i], self.roles.get(self.names[i])) for i in self.predictor_places)
+        return {name: role for name, role in found if role not in (None, Role.PREDICTOR)}
+
+    @property
+    def used_places(self) -> list[int]:
+        """The indices of the columns whose role is that of a predictor."""
+        return [index for index in self.predictor_places if self.names[index] not in self.unused]
+
+    def with_roles(self, roles: Mapping[str, Role | None]) -> "Dataset":
+        """Return the same data with other roles for the named columns. None leaves one open."""
+        if not roles:
+            return self
+        merged = {name: role for name, role in {**self.roles, **roles}.items() if role}
+        return self._pass_on_scans(replace(self, roles=merged))
+
     @cached_property
     def X(self) -> Floats:
         """Every column but the class, as a dense read-only array of shape (rows, predictors)."""
@@ -199,14 +236,19 @@ class Dataset:
 
     def take(self, rows: Integers | Mask | slice) -> "Dataset":
         """Return a dataset of the rows that indices, a Boolean mask or a slice select."""
-        origin = self.origin.take(rows, len(self))
-        if isinstance(rows, slice) or self.is_sparse:
-            values, weights = self.values[rows], self.weights[rows]
-        else:
-            indices = _as_indices(rows)
-            weights = self.weights[indices]  # This also checks the indices.
-            values = self._copy_rows(indices)
-        return self._pass_on_scans(replace(self, values=values, weights=weights, origin=origin))
+        rows = rows if isinstance(rows, slice) else _as_indices(rows)
+        beside = self._beside(rows)  # This also checks the indices.
+        is_indexed = isinstance(rows, slice) or self.is_sparse
+        values = self.values[rows] if is_indexed else self._copy_rows(rows)
+        return self._pass_on_scans(replace(self, values=values, **beside))
+
+    def _beside(self, rows: Integers | slice) -> dict[str, Any]:
+        """Return the fields that have an entry for each row besides its cells, for some rows."""
+        return {
+            "weights": self.weights[rows],
+            "origin": self.origin.take(rows, len(self)),
+            "dependence": self.dependence and self.dependence.take(rows),
+        }
 
     def _pass_on_scans(self, part: "Dataset") -> "Dataset":
         """Return `part`, some of these rows, which is finite if these are known to be."""
@@ -214,7 +256,7 @@ class Dataset:
             vars(part)["has_infinity"] = False
         return part
 
-    def _copy_rows(self, indices: Integers) -> Floats:
+    def _copy_rows(self, indices: Any) -> Floats:
         if self.values.flags.f_contiguous:
             return self.values.T.take(indices, axis=1).T
         # Here `take` would first copy every row.
@@ -235,10 +277,8 @@ class Dataset:
         # One copy both selects and masks.
         values = self.values.copy(order="F") if rows is None else self._copy_rows(rows)
         values[:, self.class_index] = np.nan
-        weights, origin = (
-            (self.weights, self.origin) if rows is None else (self.weights[rows], Origin())
-        )
-        return self._pass_on_scans(replace(self, values=values, weights=weights, origin=origin))
+        beside = {} if rows is None else self._beside(rows)
+        return self._pass_on_scans(replace(self, values=values, **beside))
 
     def labelled(self) -> "Dataset":
         """Return the rows whose class is not missing."""
@@ -295,9 +335,12 @@ class Dataset:
         # A run of most columns needs no copy. A view of a few would hold the memory of all.
         is_run = 2 * len(columns) > len(self.attributes) and columns[0] >= 0
         is_run = is_run and bool((np.diff(columns) == 1).all())
+        attributes = tuple(self.attributes[index] for index in indices)
+        decided = [a.name for a in attributes if a.name in self.roles] if self.roles else []
         return replace(
             self,
-            attributes=tuple(self.attributes[index] for index in indices),
+            attributes=attributes,
+            roles={name: self.roles[name] for name in decided},
             values=self.values[:, slice(columns[0], columns[-1] + 1) if is_run else columns],
             target_index=target,
         )
@@ -306,14 +349,25 @@ class Dataset:
         """Return the same data with another class, given by name or index, or with none."""
         return replace(self, target_index=None if attribute is None else self.index(attribute))
 
-    def with_columns(self, changes: Mapping[int, Sequence[tuple[Attribute, Floats]]]) -> "Dataset":
+    def with_columns(self, changes: Changes) -> "Dataset":
         """Return a dataset in which some columns are replaced.
 
         `changes` maps a column's index to any number of pairs that replace it, each an attribute
-        and its values of shape (rows,).
+        and its values of shape (rows,). What replaces a group or a time has that role too.
         """
         if not changes:
             return self
+        return self._with_columns(changes).with_roles(self._inherited_roles(changes))
+
+    def _inherited_roles(self, changes: Changes) -> Roles:
+        roles: dict[str, Role] = {}
+        for index, pairs in changes.items() if self.dependence else ():
+            names = [attribute.name for attribute, _ in pairs]
+            if self.role(index).divides_rows and self.names[index] not in names:
+                roles |= dict.fromkeys(names, self.role(index))
+        return roles
+
+    def _with_columns(self, changes: Changes) -> "Dataset":
         width = len(self.attributes)
         if self.is_sparse and len(changes) == 1:  # As for the class, with no step for each column.
             [(index, pairs)] = changes.items()

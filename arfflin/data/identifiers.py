@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from functools import lru_cache, partial
 from typing import Any, TypeVar
 
@@ -13,7 +12,8 @@ from arfflin.common.arrays import distinct
 from arfflin.common.errors import quote_list
 from arfflin.data.attribute import Attribute, Kind, decode
 from arfflin.data.dataset import Dataset
-from arfflin.data.rows import Rows
+from arfflin.data.roles import Role
+from arfflin.data.rows import Rows, with_roles
 
 R = TypeVar("R", bound=Rows)
 
@@ -39,7 +39,7 @@ _TIME = re.compile(r"\b(time|date|year|quarter|month|week|day|hour|period|step)(
 
 
 def mark_identifiers(rows: R) -> R:
-    """Return `rows` with `is_identifier` decided for each predictor that could be one.
+    """Return `rows` with a role decided for each predictor that could be an identifier.
 
     That takes one pass over the rows, and none if there is no such predictor.
     """
@@ -47,16 +47,16 @@ def mark_identifiers(rows: R) -> R:
     if not indices:
         return rows
     columns = zip(*rows.map_blocks(partial(_unique_values, indices), what="scanning"), strict=True)
-    decisions = {
-        index: _is_identifier(header.attributes[index], len(rows), blocks)
-        for index, blocks in zip(indices, columns, strict=True)
-    }
-    return _mark(rows, decisions)
+    roles = {}
+    for index, blocks in zip(indices, columns, strict=True):
+        is_identifier = _is_identifier(header.attributes[index], len(rows), blocks)
+        roles[header.names[index]] = Role.IDENTIFIER if is_identifier else Role.PREDICTOR
+    return with_roles(rows, roles)
 
 
 def assume_identifiers(header: Dataset) -> Dataset:
     """Mark every predictor that could be an identifier, for checks made before rows are read."""
-    return _mark(header, dict.fromkeys(_candidate_indices(header), True))
+    return header.with_roles({header.names[i]: Role.IDENTIFIER for i in _candidate_indices(header)})
 
 
 def identifier_note(names: Sequence[str]) -> str:
@@ -65,18 +65,11 @@ def identifier_note(names: Sequence[str]) -> str:
     return f"left out {quote_list(names)} as {kind} (--keep-identifiers keeps {them})"
 
 
-def _mark(rows: R, decisions: dict[int, bool]) -> R:
-    attributes = list(rows.header.attributes)
-    for index, decision in decisions.items():
-        attributes[index] = replace(attributes[index], is_identifier=decision)
-    return rows.with_attributes(tuple(attributes))
-
-
 def _candidate_indices(data: Dataset) -> list[int]:
     return [
         index
         for index, attribute in enumerate(data.attributes)
-        if attribute.is_identifier is None
+        if attribute.name not in data.roles
         and index != data.target_index
         and _is_candidate(attribute)
     ]

@@ -9,6 +9,7 @@ import numpy as np
 
 from arfflin.common.parallel import thread_map
 from arfflin.data.dataset import BLOCK_CELLS, Dataset
+from arfflin.data.dependence import concatenate_dependences
 from arfflin.data.origin import concatenate_origins
 
 
@@ -42,6 +43,7 @@ def concatenate(parts: list[Dataset]) -> Dataset:
     first = replace(parts[0].take(np.arange(0)), pools={})
     weights = np.concatenate([part.weights for part in parts])
     origin = concatenate_origins([part.origin for part in parts], list(map(len, parts)))
+    dependence = concatenate_dependences([part.dependence for part in parts])
     pools = _merge_pools(parts)
     if any(part.is_sparse for part in parts):
         from scipy import sparse
@@ -56,7 +58,9 @@ def concatenate(parts: list[Dataset]) -> Dataset:
             values[ends[number] - len(part) : ends[number]] = part.values
 
         list((thread_map if values.size > BLOCK_CELLS else map)(copy_part, range(len(parts))))
-    return replace(first, values=values, weights=weights, pools=pools, origin=origin)
+    return replace(
+        first, values=values, weights=weights, pools=pools, origin=origin, dependence=dependence
+    )
 
 
 def _merge_pools(parts: list[Dataset]) -> dict[str, list[Any]]:

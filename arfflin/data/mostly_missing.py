@@ -57,7 +57,7 @@ def mostly_missing_notes(header: Dataset) -> list[str]:
     names: dict[str, list[str]] = {}
     for attribute in header.attributes:
         mark = attribute.spelling.missing_mark
-        if mark and mark in attribute.labels and not attribute.is_identifier:
+        if mark and mark in attribute.labels and attribute.name not in header.unused:
             names.setdefault(mark, []).append(attribute.name)
     return [
         f"{quote(mark)} fills over {MOSTLY:.0%} of {quote_list(columns)}, so the model takes it "

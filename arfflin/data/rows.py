@@ -1,12 +1,16 @@
 """What evaluation needs of a table: a Dataset, a file in blocks, or pieces on a cluster."""
 
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any, Protocol, Self
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any, Protocol, Self, TypeVar
 
 from arfflin.common.arrays import Integers
-from arfflin.common.errors import DataError, quote_list
-from arfflin.data.attribute import Attribute
+from arfflin.common.errors import DataError, UsageError, quote_list
+from arfflin.data.attribute import Attribute, categories
 from arfflin.data.dataset import Dataset
+from arfflin.data.dependence import Dependence
+from arfflin.data.roles import Role
 from arfflin.data.schema import match_texts
 
 
@@ -22,6 +26,10 @@ class Rows(Protocol):
     @property
     def classes(self) -> Dataset:
         """A dataset with the class and the weight of every row. It may have no other column."""
+
+    @property
+    def dependence(self) -> Dependence | None:
+        """The group or the time of every row, if the rows have one."""
 
     @property
     def has_infinity(self) -> bool:
@@ -49,6 +57,43 @@ class Rows(Protocol):
         Each of `columns` has one entry a row, and `work` gets the block's slice of it after the
         block. `what` names the work on a progress bar.
         """
+
+
+R = TypeVar("R", bound=Rows)
+
+
+def with_roles(rows: R, roles: Mapping[str, Role | None]) -> R:
+    """Return `rows` with other roles for the named columns, in the header and in every block."""
+    return rows.mapped(partial(Dataset.with_roles, roles=roles)) if roles else rows
+
+
+def with_dependence(rows: R, group: int | str | None = None, time: int | str | None = None) -> R:
+    """Return `rows` with the values of one column, by name or index, as their group or time.
+
+    That column is then no predictor.
+    """
+    require_one_dependence(group, time)
+    role, column = (Role.GROUP, group) if time is None else (Role.TIME, time)
+    if column is None:
+        return rows
+    return rows.mapped(partial(_with_dependence, role, rows.header.index(column)))
+
+
+def require_one_dependence(group: object, time: object) -> None:
+    """Raise a UsageError if both a group and a time are given."""
+    if group is not None and time is not None:
+        raise UsageError("--group and --time are different ways to make folds; choose one")
+
+
+def _with_dependence(role: Role, index: int, block: Dataset) -> Dataset:
+    attribute = block.attributes[index]
+    if attribute.children:
+        cause = "a relational attribute cannot divide the rows; name another column"
+        raise DataError(cause, block.source, attribute=attribute.name)
+    values, labels = block.column(index).copy(), categories(attribute, block.pools)
+    former = {name: None for name, old in block.roles.items() if old.divides_rows}
+    dependence = Dependence(role, attribute.name, block.source, values, labels)
+    return replace(block, dependence=dependence).with_roles(former | {attribute.name: role})
 
 
 def as_dataset(

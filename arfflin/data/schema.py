@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Callable, Collection, Container, Hashable, Sequence
-from dataclasses import replace
+from dataclasses import field, replace
 from typing import Any
 
 import numpy as np
@@ -20,35 +20,39 @@ from arfflin.common.errors import (
 from arfflin.common.text import format_shortest
 from arfflin.data.attribute import Attribute, Kind, categories
 from arfflin.data.dataset import Dataset
+from arfflin.data.roles import Role, Roles
 from arfflin.data.transform import Transform
 from arfflin.data.units import in_unit
 
 
 class Schema(Transform):
-    """The attributes of a training set, and which of them is the class."""
+    """The attributes of a training set, and what each is for.
+
+    Attributes:
+        attributes: All its columns.
+        target_index: The index of the class among them.
+        unused: By name, the role of each column that no model reads. Other data need not have
+            those, and their labels are not kept.
+    """
 
     attributes: tuple[Attribute, ...]
     target_index: int | None
+    unused: Roles = field(default_factory=dict)
 
     @classmethod
     def of(cls, data: Dataset, unused: Container[str] = ()) -> "Schema":
-        """Return the schema of `data`.
-
-        The columns named in `unused` are identifiers, or columns that a formula omits, which no
-        model reads. Other data need not have those, and their labels are not kept.
-        """
-
-        def for_schema(attribute: Attribute) -> Attribute:
-            if attribute.name in unused:
-                return replace(attribute, labels=(), is_identifier=True)
-            if attribute.is_identifier is None:
-                return attribute
-            return replace(attribute, is_identifier=None, is_omitted=False)
-
+        """Return the schema of `data`, in which those of its `unused` columns are not read."""
+        roles = {name: role for name, role in data.unused.items() if name in unused}
         attributes = data.attributes
-        if any(attribute.is_identifier is not None for attribute in attributes):
-            attributes = tuple(map(for_schema, attributes))
-        return cls(attributes=attributes, target_index=data.target_index)
+        if roles:
+            attributes = tuple(replace(a, labels=()) if a.name in roles else a for a in attributes)
+        return cls(attributes=attributes, target_index=data.target_index, unused=roles)
+
+    @classmethod
+    def from_stored(cls, fields: dict[str, Any]) -> "Schema":
+        """Build a schema whose roles are stored as their names."""
+        fields["unused"] = {name: Role(role) for name, role in fields["unused"].items()}
+        return cls(**fields)
 
     def text_columns(self) -> set[str]:
         """Return the names of the string attributes."""
@@ -60,7 +64,7 @@ class Schema(Transform):
             return self
         attributes = tuple(
             Attribute(a.name, Kind.STRING, weight=a.weight, spelling=a.spelling)
-            if a.name in names and a.is_nominal and not a.is_identifier
+            if a.name in names and a.is_nominal and a.name not in self.unused
             else a
             for a in self.attributes
         )
@@ -69,8 +73,7 @@ class Schema(Transform):
     @property
     def identifiers(self) -> tuple[str, ...]:
         """The names of the columns that were left out as identifiers, and not on request."""
-        marked = (a for a in self.attributes if a.is_identifier)
-        return tuple(a.name for a in marked if not (a.is_omitted or a.role))
+        return tuple(name for name, role in self.unused.items() if role is Role.IDENTIFIER)
 
     @property
     def target(self) -> Attribute:
@@ -80,18 +83,18 @@ class Schema(Transform):
 
     @property
     def predictors(self) -> tuple[Attribute, ...]:
-        """The attributes other than the class and the identifiers."""
+        """The attributes other than the class and the unused ones."""
         return tuple(
             attribute
             for index, attribute in enumerate(self.attributes)
-            if index != self.target_index and not attribute.is_identifier
+            if index != self.target_index and attribute.name not in self.unused
         )
 
     def apply(self, data: Dataset, with_class: bool = True) -> Dataset:
         """Return `data` with exactly these attributes, matching columns and labels by name.
 
         The class becomes missing values if `data` lacks it, or if `with_class` is false and the
-        attributes differ. An identifier stays as `data` has it.
+        attributes differ. An unused column stays as `data` has it.
         """
         if self._matches(data):
             same_target = data.target_index == self.target_index
@@ -107,7 +110,7 @@ class Schema(Transform):
             if index is None:
                 changes[position] = [(wanted, np.full(len(data), np.nan))]
                 pools[wanted.name] = ()
-            elif wanted.is_identifier:
+            elif wanted.name in self.unused:
                 attributes[position] = replace(data.attributes[index], name=wanted.name)
                 pools[wanted.name] = data.pools.get(data.names[index], ())
             elif (column := _convert_column(data, index, wanted, pools)) is not None:
@@ -124,7 +127,7 @@ class Schema(Transform):
             return True
         return len(data.attributes) == len(self.attributes) and all(
             given is wanted
-            or (given.name == wanted.name and wanted.is_identifier)
+            or (given.name == wanted.name and wanted.name in self.unused)
             or (given == wanted and given.unit == wanted.unit)
             for given, wanted in zip(data.attributes, self.attributes, strict=True)
         )
@@ -135,7 +138,7 @@ class Schema(Transform):
             for position, attribute in enumerate(self.attributes)
             if indices[position] is None
             and position != self.target_index
-            and not attribute.is_identifier
+            and attribute.name not in self.unused
         ]
         if absent:
             unused = [data.names[index] for index in set(range(len(data.names))) - set(indices)]

@@ -80,7 +80,7 @@ def identifier_notes(data: Dataset, texts: Container[str] = ()) -> list[str]:
         attribute.name
         for index, attribute in zip(data.predictor_places, data.predictors, strict=True)
         if not data.is_sparse
-        and not attribute.is_identifier
+        and attribute.name not in data.unused
         and attribute.name not in texts
         and _is_identifier(attribute, sample.column(index))
     ]
@@ -98,7 +98,7 @@ def identifier_notes(data: Dataset, texts: Container[str] = ()) -> list[str]:
 
 def spelling_notes(data: Dataset) -> list[str]:
     """Return one note if labels of a column differ only in case, width or a final full stop."""
-    columns = [a for a in data.attributes if a.is_nominal and not a.is_identifier]
+    columns = [a for a in data.attributes if a.is_nominal and a.name not in data.unused]
     found = [(a.name, alike) for a in columns if (alike := _alike_labels(a.labels))]
     if not found:
         return []

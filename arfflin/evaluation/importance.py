@@ -12,7 +12,6 @@ from arfflin.core.measure import Measure, apply_measure
 from arfflin.core.model import Model
 from arfflin.core.predictions import Predictions
 from arfflin.data.dataset import Dataset
-from arfflin.data.roles import TIME, find_role
 
 SHUFFLES = 5
 MAX_ROWS, MIN_ROWS = 20_000, 50
@@ -66,7 +65,7 @@ def permutation_importance(
     data = replace(data, values=data.to_numpy()).mask_target()
     used = {attribute.name for model in models for attribute in model.schema.predictors}
     columns = [index for index in data.predictor_places if data.names[index] in used]
-    blocks = predictions.folds * (find_role(data)[0] == TIME)
+    blocks = predictions.folds * bool(data.dependence and data.dependence.is_time)
     orders = [np.lexsort((random.permutation(len(data)), blocks)) for _ in range(SHUFFLES)]
     # The first change leaves the rows as they are.
     changes = [(0, np.arange(len(data))), *((c, order) for c in columns for order in orders)]

@@ -59,6 +59,6 @@ def left_out_predictions(
 
 def _batches(rows: Integers, data: Dataset) -> list[Integers]:
     """Cut `rows` into batches. None has every row, which would be leave-one-out again."""
-    width = sum(len(a.labels) or 1 for a in data.attributes if not a.is_identifier)
+    width = sum(len(a.labels) or 1 for a in data.attributes if a.name not in data.unused)
     size = min(max(REFIT_CELLS // width**2, 1), len(data) - 1)
     return np.split(rows, range(size, len(rows), size))

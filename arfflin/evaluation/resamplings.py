@@ -15,7 +15,6 @@ from arfflin.common.runs import Runs
 from arfflin.core.register import register
 from arfflin.core.resampling import Resampling, Splits
 from arfflin.data.dataset import Dataset
-from arfflin.data.roles import GROUP, find_role, row_units
 from arfflin.data.rows import Rows
 from arfflin.evaluation.dependent_rows import grouped_folds, most_folds, ordered_split, time_blocks
 from arfflin.evaluation.random import JavaRandom, find_roots
@@ -30,20 +29,21 @@ class CrossValidation(Resampling):
     @classmethod
     def up_to(cls, folds: int, rows: Rows) -> "CrossValidation | None":
         """Return `folds` folds, or as many as the rows, groups or times allow, or None if one."""
-        most = most_folds(rows, row_units(rows)) if find_role(rows.header)[0] else len(rows)
+        most = most_folds(rows.dependence) if rows.dependence else len(rows)
         return cls(folds=min(folds, most)) if most > 1 else None
 
     def title(self, header: Dataset) -> str:
-        role, index = find_role(header)
-        if role:
-            way = "grouped by" if role == GROUP else "forward in"
-            return f"Cross-validation {way} {header.names[index]}"
+        if dependence := header.dependence:
+            way = "forward in" if dependence.is_time else "grouped by"
+            return f"Cross-validation {way} {dependence.name}"
         return "Stratified cross-validation" if header.target.is_nominal else "Cross-validation"
 
     def split(self, rows: Rows, seed: int) -> Splits:
         count, classes = self.folds, rows.classes
-        if role := find_role(rows.header)[0]:
-            return grouped_folds(rows, count, seed) if role == GROUP else time_blocks(rows, count)
+        if (dependence := rows.dependence) and dependence.is_time:
+            return time_blocks(dependence, count)
+        if dependence:
+            return grouped_folds(dependence, classes, count, seed)
         if count > len(rows):
             raise DataError(
                 f"{count} folds need at least {count} rows, and there "
@@ -117,8 +117,10 @@ class PercentageSplit(Resampling):
             )
 
     def split(self, rows: Rows, seed: int) -> Splits:
-        if find_role(rows.header)[0]:
-            return ordered_split(rows, self.percent, None if self.preserve_order else seed)
+        if rows.dependence:
+            return ordered_split(
+                rows.dependence, self.percent, None if self.preserve_order else seed
+            )
         random = JavaRandom(seed)
         order = np.arange(len(rows)) if self.preserve_order else random.shuffle(len(rows))
         if self.stratify and not self.preserve_order:

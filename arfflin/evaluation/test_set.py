@@ -7,36 +7,33 @@ import numpy as np
 
 from arfflin.common.arrays import Floats
 from arfflin.common.errors import DataError, capture_notes, note, pluralize, quote, quote_list
-from arfflin.core.capabilities import require_finite
+from arfflin.core.capabilities import read_places, require_finite
 from arfflin.core.formulas import with_row_numbers
 from arfflin.core.model import Model
 from arfflin.data.dataset import Dataset
 from arfflin.data.joining import concatenate
-from arfflin.data.roles import TIME, find_role
 from arfflin.data.rows import Rows
 from arfflin.data.schema import Schema, match_texts, require_class_column, require_known_classes
 
 
 def require_test_columns(train: Dataset, test: Rows) -> None:
     """Refuse, before any work is done, test rows that lack a training column or the class."""
-    schema = Schema.of(train, [a.name for a in train.attributes if a.is_identifier])
+    schema = Schema.of(train, train.unused)
     schema.apply(test.header.take(slice(0)))
     require_class_column(schema, test.header)
 
 
 def time_notes(train: Dataset, test: Dataset) -> list[str]:
     """Return a note if the rows have a time, and some test rows are no later than the training."""
-    role, index = find_role(train)
-    [found] = match_texts([train.names[index]], test.names)
-    if role != TIME or found is None or not train.attributes[index].is_number:
+    if not (times := train.dependence) or not times.is_time or times.labels:
         return []
-    latest, is_number = (
-        np.fmax.reduce(train.column(index), initial=-np.inf),
-        test.attributes[found].is_number,
-    )
-    if not (early := is_number and np.count_nonzero(test.column(found) <= latest)):
+    [found] = match_texts([times.name], test.names)
+    if found is None or not test.attributes[found].is_number:
         return []
-    cause = f"in {pluralize(int(early), 'test row')}, {quote(train.names[index])} is not later"
+    latest = np.fmax.reduce(times.values, initial=-np.inf)
+    if not (early := np.count_nonzero(test.column(found) <= latest)):
+        return []
+    cause = f"in {pluralize(int(early), 'test row')}, {quote(times.name)} is not later"
     return [f"{cause} than in all training rows, so this does not test a forecast"]
 
 
@@ -49,7 +46,7 @@ def predict_test_set(model: Model, test: Rows) -> tuple[Dataset, Floats]:
     aligned = schema.apply(header)
     require_class_column(schema, header)
     if isinstance(test, Dataset):
-        require_finite(aligned.with_attributes(schema.attributes))
+        require_finite(aligned, read_places(aligned.names, schema.unused))
         return aligned, model.predict(aligned)
     used = match_texts([a.name for a in (*schema.predictors, schema.target)], header.names)
     require_finite(test, [index for index in used if index is not None])
@@ -75,7 +72,9 @@ def note_unseen_labels(schema: Schema, header: Dataset) -> None:
     """Name a stream's unseen labels once, where each of its blocks would name them again."""
     indices = match_texts([attribute.name for attribute in schema.attributes], header.names)
     for wanted, index in zip(schema.attributes, indices, strict=True):
-        labels = () if index is None or wanted.is_identifier else header.attributes[index].labels
+        if index is None or wanted.name in schema.unused:
+            continue
+        labels = header.attributes[index].labels
         found = match_texts(labels, wanted.labels) if wanted.is_nominal else []
         if unseen := [label for label, at in zip(labels, found, strict=False) if at is None]:
             note(

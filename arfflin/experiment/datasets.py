@@ -16,8 +16,7 @@ from arfflin.core.formulas import outermost_formulas
 from arfflin.core.learner import Learner
 from arfflin.data.attribute import unique_name
 from arfflin.data.dataset import Dataset
-from arfflin.data.roles import GROUP, TIME, find_role, with_role
-from arfflin.data.rows import as_dataset
+from arfflin.data.rows import as_dataset, with_dependence
 from arfflin.formats.load import read
 from arfflin.formats.options import ReadOptions
 from arfflin.formula.terms import class_named_by
@@ -51,8 +50,8 @@ class Entry:
 
 
 def _identity(data: Dataset) -> str:
-    role, index = find_role(data)
-    return f"{data.fingerprint}:{data.target_index}" + (f":{role}:{index}" if role else "")
+    identity, dependence = f"{data.fingerprint}:{data.target_index}", data.dependence
+    return f"{identity}:{dependence.role}:{data.index(dependence.name)}" if dependence else identity
 
 
 def entries_of(
@@ -64,7 +63,7 @@ def entries_of(
     `roles` has the group or the time of datasets that name neither.
     """
     if isinstance(item, Dataset) or hasattr(item, "columns"):
-        data = with_role(as_dataset(item), **roles)
+        data = with_dependence(as_dataset(item), **roles)
         yield Entry(data.relation, _identity(data), None, ReadOptions(), None, data)
         return
     values = dict(item) if isinstance(item, Mapping) else {"path": item}
@@ -74,7 +73,7 @@ def entries_of(
     known = ["path", "class", "name", *(spec.name for spec in options_of(ReadOptions))]
     for key in values.keys() - set(known):
         raise UsageError(f"a dataset has no key {key!r}{did_you_mean(key, known, 'see the docs')}")
-    values |= {role: str(values[role]) for role in values.keys() & {GROUP, TIME}} or roles
+    values |= {role: str(values[role]) for role in values.keys() & {"group", "time"}} or roles
     options, target = ReadOptions.create(values), None if target is None else str(target)
     for path in _matches(os.fspath(pattern), folder, own_files):
         data = read(path, options, target)

@@ -11,7 +11,6 @@ from arfflin.common.errors import ArfflinError, DataError, UsageError, did_you_m
 from arfflin.common.files import PathLike
 from arfflin.core.resampling import Resampling
 from arfflin.data.dataset import Dataset
-from arfflin.data.roles import GROUP, TIME, find_role
 from arfflin.evaluation.resamplings import CrossValidation, PercentageSplit
 from arfflin.formats.source import open_source
 
@@ -89,14 +88,14 @@ class Settings(msgspec.Struct, frozen=True):
 
     def run_numbers(self, data: Dataset) -> range:
         """Return the run numbers, from 1: by default ten, or one if nothing is shuffled."""
-        if find_role(data)[0] == TIME and self.resampling is None:
+        if data.dependence and data.dependence.is_time and self.resampling is None:
             return range(1, 2)
         return range(1, 1 + (self.runs or self.repeats or (1 if self.preserve_order else 10)))
 
     @property
     def roles(self) -> dict[str, str]:
         """The reading options that the keys `group` and `time` stand for."""
-        given = {GROUP: self.group, TIME: self.time}
+        given = {"group": self.group, "time": self.time}
         return {role: str(column) for role, column in given.items() if column is not None}
 
 

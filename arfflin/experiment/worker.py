@@ -31,7 +31,7 @@ class _Run:
     data: Dataset
     key: tuple[str, int]
     splits: Splits
-    resamplers: dict[tuple[bool | None, ...], Resampler]
+    resamplers: dict[object, Resampler]
 
 
 class Worker:
@@ -46,7 +46,7 @@ class Worker:
         if held is None or held.data is not data or held.key != key:
             held = self._run = _Run(data, key, splits_of(scoring.resampling, data, run), {})
         data = screen_identifiers(learner, data)
-        marks = tuple(attribute.is_identifier for attribute in data.attributes)
+        marks = frozenset(data.roles.items())
         resampler = held.resamplers.setdefault(marks, Resampler(data, held.splits, reuse=True))
         return score_folds(resampler, learner, scoring.measures)
 

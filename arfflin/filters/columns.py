@@ -8,10 +8,12 @@ from arfflin import (
     Dataset,
     Filter,
     Floats,
+    Role,
     SummaryColumn,
     Transform,
     UsageError,
     find_columns,
+    note,
     option,
     quote,
     quote_list,
@@ -85,8 +87,8 @@ def named_column_error(data: Dataset, index: int, filter_: Filter, fault: str) -
 def select_predictors(data: Dataset, filter_: Filter, nominal: bool = False) -> list[int]:
     """Return the indices of the numeric, or else `nominal`, predictors that -R covers.
 
-    A range skips identifiers, the class and columns of other kinds. A column that is named by
-    itself is taken, or refused with the reason.
+    A range skips the class and columns of other kinds. Such a column that is named by itself is
+    refused with the reason. See also `is_offered`.
     """
     values, named = filter_.option_values(), explicit_indices(data, filter_)
     covered = named_indices(data, values.get("columns", ALL), values.get("invert", False))
@@ -102,15 +104,23 @@ def select_predictors(data: Dataset, filter_: Filter, nominal: bool = False) -> 
             remedy = "give --nominal" if nominal else "put NominalToBinary first"
             fault = f"is {attribute.kind}; {remedy}, or leave it out of -R"
             raise named_column_error(data, index, filter_, fault)
-        if (
-            is_wanted
-            and index != data.target_index
-            and (index in named or not attribute.is_identifier)
-        ):
+        if is_wanted and index != data.target_index and is_offered(data, index, index in named):
             chosen.append(index)
     if not nominal:
         require_finite(data, chosen)
     return chosen
+
+
+def is_offered(data: Dataset, index: int, is_named: bool) -> bool:
+    """Tell whether a filter gets a column that its -R covers, or that it names by itself.
+
+    It gets an identifier only by name, and never a group or a time.
+    """
+    role = data.role(index)
+    if is_named and role.divides_rows:
+        remedy = "name it in --formula to predict from it"
+        note(f"{quote(data.names[index])} is the rows' {role}, so no filter changes it; {remedy}")
+    return role in (Role.PREDICTOR, Role.CLASS) or (is_named and not role.divides_rows)
 
 
 def non_missing(data: Dataset, index: int) -> tuple[Floats, Floats]:

@@ -3,11 +3,20 @@
 import functools
 import itertools
 from collections import Counter
-from dataclasses import replace
 
 import numpy as np
 
-from arfflin import Attribute, DataError, Dataset, Filter, Transform, option, register, unique_name
+from arfflin import (
+    Attribute,
+    DataError,
+    Dataset,
+    Filter,
+    Role,
+    Transform,
+    option,
+    register,
+    unique_name,
+)
 from arfflin.filters.columns import (
     columns_option,
     explicit_indices,
@@ -41,14 +50,9 @@ class Products(Transform):
             raise DataError(
                 "a product is too large for a number; Standardize first", data.source
             ) from None
-        used = set(itertools.chain(*self.factors.values()))
-        data = replace(  # A factor is needed, even if it looks like an identifier.
-            data,
-            attributes=tuple(
-                replace(a, is_identifier=False) if a.is_identifier and index in used else a
-                for index, a in enumerate(data.attributes)
-            ),
-        )
+        # A factor is needed, even if it looks like an identifier.
+        used = {data.names[index] for index in itertools.chain(*self.factors.values())}
+        data = data.with_roles(dict.fromkeys(used, Role.PREDICTOR))
         return data.with_columns(
             {self.after: [(data.attributes[self.after], data.column(self.after)), *added]}
         )

@@ -71,7 +71,7 @@ class NominalToBinary(Filter):
     def fit_summary(self, header: Dataset, columns: list[SummaryColumn]) -> Fitted:
         """Return that transform, unless it makes labels or expands an identifier."""
         indices = select_predictors(header, self, nominal=True)
-        if self.as_labels or any(header.attributes[index].is_identifier for index in indices):
+        if self.as_labels or any(header.names[index] in header.unused for index in indices):
             return None
         step = Indicators(
             names=tuple(header.names[i] for i in indices), expand_binary=self.expand_binary

@@ -161,7 +161,8 @@ class Arrange(Transform):
         exact = data.origin.exact
         return replace(
             data.select(self.indices),
-            attributes=tuple(replace(old, name=name) for name, old in pairs),
+            attributes=tuple(a if a.name == n else replace(a, name=n) for n, a in pairs),
+            roles={name: data.roles[old.name] for name, old in pairs if old.name in data.roles},
             pools={name: data.pools[old.name] for name, old in pairs if old.is_pooled},
             origin=replace(
                 data.origin, exact={n: exact[a.name] for n, a in pairs if a.name in exact}

@@ -1,7 +1,5 @@
 """Weka's NumericToNominal, StringToNominal and NominalToString."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from arfflin import (
@@ -10,6 +8,7 @@ from arfflin import (
     DatePattern,
     Filter,
     Kind,
+    Role,
     Transform,
     factorize,
     format_number,
@@ -25,6 +24,7 @@ from arfflin.filters.columns import (
     columns_option,
     explicit_indices,
     invert_option,
+    is_offered,
     named_column_error,
     named_indices,
 )
@@ -80,9 +80,7 @@ class NumericToNominal(Filter):
             if data.attributes[index].is_pooled:
                 raise named_column_error(data, index, self, "is no number; use StringToNominal")
         covered = {i: data.attributes[i] for i in named_indices(data, self.columns, self.invert)}
-        chosen = [
-            i for i, a in covered.items() if a.is_number and (i in named or not a.is_identifier)
-        ]
+        chosen = [i for i, a in covered.items() if a.is_number and is_offered(data, i, i in named)]
         return Relabel.learn(data, chosen)
 
 
@@ -114,11 +112,11 @@ class AsText(Transform):
     def apply(self, data: Dataset) -> Dataset:
         """Return `data` with the columns as strings."""
         indices = list(map(data.index, self.names))
-        changed = with_kind(data, indices, Kind.STRING)
-        attributes = list(changed.attributes)
-        for index in indices:  # Text that was asked for is no identifier, however it varies.
-            attributes[index] = replace(attributes[index], is_identifier=False)
-        return changed.with_attributes(tuple(attributes))
+        # Text that was asked for is no identifier, however it varies.
+        texts = [name for name in self.names if not data.role(name).divides_rows]
+        return with_kind(data, indices, Kind.STRING).with_roles(
+            dict.fromkeys(texts, Role.PREDICTOR)
+        )
 
     def text_columns(self) -> set[str]:
         """Return the names of the columns."""

@@ -159,7 +159,7 @@ class StringToWordVector(Filter):
         covered = [
             i for i in named_indices(data, self.columns, self.invert) if i != data.target_index
         ]
-        covered = [index for index in covered if not data.attributes[index].role]
+        covered = [index for index in covered if not data.role(index).divides_rows]
         strings = [index for index in covered if data.attributes[index].kind is Kind.STRING]
         is_open = data.has_open_labels
         if not is_open and (strings or self.as_weka):

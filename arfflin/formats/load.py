@@ -11,8 +11,7 @@ from arfflin.data.attribute import Attribute, Kind, find_column, find_columns
 from arfflin.data.dataset import Dataset
 from arfflin.data.joining import collect
 from arfflin.data.retype import with_kind, with_missing
-from arfflin.data.roles import with_role
-from arfflin.data.rows import as_dataset
+from arfflin.data.rows import as_dataset, with_dependence
 from arfflin.formats import exact
 from arfflin.formats.conditions import Condition
 from arfflin.formats.keys import numbered_names
@@ -143,7 +142,7 @@ def apply_options(data: Dataset, options: ReadOptions, target: int | str | None)
     # Labels have one code in all the pieces of a stream, and strings do not.
     strings = [index for index in dividing if data.attributes[index].kind is Kind.STRING]
     data = with_kind(data, strings, Kind.NOMINAL)
-    data = with_role(_with_class(data, target, ignored, dividing), group, time)
+    data = with_dependence(_with_class(data, target, ignored, dividing), group, time)
     if options.keeps_keys:
         return _with_ignored_keys(data, ignored - dividing)
     return data.select(_kept(data, ignored - dividing)) if ignored else data

@@ -7,7 +7,7 @@ from arfflin.common.errors import UsageError
 from arfflin.common.flags import split_words, take_flags
 from arfflin.common.options import Options, option, options_of
 from arfflin.data.attribute import Kind, find_column, find_columns
-from arfflin.data.roles import require_one_role
+from arfflin.data.rows import require_one_dependence
 from arfflin.formats.conditions import Condition, require_condition
 
 _NAMED_DELIMITERS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
@@ -113,7 +113,7 @@ class ReadOptions(Options):
         if self.header_line and not self.header:
             raise UsageError("--header-line and --no-header contradict each other; choose one")
         self.skipped_spans()
-        require_one_role(self.group or None, self.time or None)
+        require_one_dependence(self.group or None, self.time or None)
         for text in filter(None, self.where):
             require_condition(text)
 

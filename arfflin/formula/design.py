@@ -15,7 +15,7 @@ from arfflin.common.records import Record
 from arfflin.data.attribute import Attribute, Kind, unique_name
 from arfflin.data.dataset import Dataset
 from arfflin.data.origin import Origin
-from arfflin.data.roles import find_role, row_units
+from arfflin.data.roles import Role
 from arfflin.data.transform import Transform
 from arfflin.formula.expressions import Expression, row_number
 from arfflin.formula.variables import Factor, Variable
@@ -62,16 +62,8 @@ class FittedFormula(Transform):
         return self._build(data, self.response.values(data, strict=False))
 
     def apply_to_training(self, data: Dataset) -> Dataset:
-        """Return the terms and the response, which must be defined.
-
-        Any group or time stays with the rows, so that the learner can tune itself honestly.
-        """
-        built, role = self._build(data, self.response.values(data)), find_role(data)[0]
-        if not role or find_role(built)[0]:
-            return built
-        units = Attribute(unique_name(role, set(built.names)), is_identifier=True, role=role)
-        columns = [(built.target, built.column(built.class_index)), (units, row_units(data) * 1.0)]
-        return built.with_columns({built.class_index: columns})
+        """Return the terms and the response, which must be defined."""
+        return self._build(data, self.response.values(data))
 
     def width(self, term: FittedTerm) -> int:
         """Return the number of attributes that `term` gives."""
@@ -94,13 +86,10 @@ class FittedFormula(Transform):
                 layout.append(term)
             elif term.is_nominal:
                 factor = cast(Factor, self.variables[term.variables[0]])
-                # The formula chose it, so a learner is not to take it for an identifier.
-                layout.append(
-                    Attribute(factor.name, Kind.NOMINAL, factor.labels, is_identifier=False)
-                )
+                layout.append(Attribute(factor.name, Kind.NOMINAL, factor.labels))
             else:
                 names = map(":".join, _crossed(self._names_by_variable(term)))
-                layout += (Attribute(name, is_identifier=False) for name in names)
+                layout += map(Attribute, names)
         return layout
 
     def _attributes(self, data: Dataset) -> tuple[Attribute, ...]:
@@ -109,9 +98,7 @@ class FittedFormula(Transform):
         for item in self._layout:
             attribute = data.attributes[item] if isinstance(item, int) else item
             name = unique_name(attribute.name, taken)
-            if attribute.is_identifier or name != attribute.name:
-                attribute = replace(attribute, name=name, is_identifier=False, is_omitted=False)
-            found.append(attribute)
+            found.append(attribute if name == attribute.name else replace(attribute, name=name))
         return (*found, target)
 
     def _build(self, data: Dataset, response: Floats) -> Dataset:
@@ -119,8 +106,15 @@ class FittedFormula(Transform):
         with np.errstate(over="ignore", invalid="ignore"):
             columns = itertools.chain(self._columns(data), [response])
             values = _stacked(data, columns, len(attributes))
-        origin, last = Origin(rows=data.origin.rows), len(attributes) - 1
-        return replace(data, attributes=attributes, values=values, target_index=last, origin=origin)
+        return replace(
+            data,
+            attributes=attributes,
+            values=values,
+            target_index=len(attributes) - 1,
+            origin=Origin(rows=data.origin.rows),
+            # The formula chose these columns, so no learner is to take one for an identifier.
+            roles={attribute.name: Role.PREDICTOR for attribute in attributes[:-1]},
+        )
 
     def _columns(self, data: Dataset) -> Iterator[Floats | int]:
         """Yield each attribute's values of shape (rows,), or its index if `data` has it already."""

@@ -82,19 +82,17 @@ def _response(reader: Reader) -> Expression | None:
 
 def plan_for(text: str, data: Dataset) -> Plan:
     """Return the plan of the formula `text` for the attributes and the class of `data`."""
-    marks = tuple(bool(attribute.is_identifier) for attribute in data.attributes)
-    return _plan(text, data.attributes, marks, data.class_index, data.source)
+    return _plan(text, data.attributes, tuple(data.used_places), data.class_index, data.source)
 
 
 @lru_cache(maxsize=16)  # Each fold asks several times.
 def _plan(
-    text: str, attributes: tuple[Attribute, ...], marks: tuple[bool, ...], target: int, source: str
+    text: str, attributes: tuple[Attribute, ...], others: tuple[int, ...], target: int, source: str
 ) -> Plan:
     reader = Reader(parse(text), attributes, source)
     response = _response(reader) or reader.column(target).source
     if response.indices != [target]:
         raise class_conflict_error(reader.names[response.indices[0]], reader.names[target], source)
-    others = [index for index, mark in enumerate(marks) if not mark and index != target]
     algebra = _Algebra(reader, others)
     terms = algebra.expand(reader.formula.right)
     if not terms:

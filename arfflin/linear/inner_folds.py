@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from arfflin.common.arrays import Floats, Integers
 from arfflin.data.dataset import Dataset
-from arfflin.data.roles import GROUP, cut_between_units, find_role, row_units
+from arfflin.data.dependence import Dependence, cut_between_codes
 
 FOLDS, FEWER_FOLDS = 10, 5
 MANY_CELLS = 200_000
@@ -34,24 +34,17 @@ def sorted_rows(data: Dataset, label: int | None) -> Dataset:
     response = values[:, data.class_index]
     if label is not None and data.target.is_nominal:
         response = (response == label).astype(float)
-    keys = _keys(data)
+    keys = data.used_places
     ranks = _ranks(np.column_stack([response, values[:, keys[:FIRST_KEYS]]]))
     if ranks.max() + 1 < len(ranks) and len(keys) > FIRST_KEYS:
         ranks = _ranks(np.column_stack([response, values[:, keys]]))
     order = np.lexsort((weights, ranks))
     weights, starts = weights[order], np.flatnonzero(np.diff(ranks[order], prepend=-1))
     if len(starts) < len(order):
-        numbers = [index for index in keys.tolist() if not data.attributes[index].is_nominal]
+        numbers = np.array([i for i in keys if not data.attributes[i].is_nominal], dtype=np.intp)
         if _repeats_are_copies(values[np.ix_(order[starts], numbers)]):
             order, weights = order[starts], np.add.reduceat(weights, starts)
     return replace(data.take(slice(0)), values=values.T.take(order, axis=1).T, weights=weights)
-
-
-def _keys(data: Dataset) -> Integers:
-    """Return the indices of the predictors that are not identifiers."""
-    is_key = np.array([not attribute.is_identifier for attribute in data.attributes])
-    is_key[data.class_index] = False
-    return np.flatnonzero(is_key)
 
 
 def _bits(values: Floats) -> NDArray[np.int64]:
@@ -84,20 +77,18 @@ def deal_folds(rows: int, columns: int) -> Integers:
     return (indices + indices // count) % count
 
 
-def dependent_folds(data: Dataset) -> Integers | None:
+def dependent_folds(dependence: Dependence) -> Integers | None:
     """Return folds (rows,) that keep groups together, or blocks of time in their order.
 
-    It is None if the rows have neither, or only one group or time.
+    It is None if the rows have only one group or time.
     """
-    role, index = find_role(data)
-    if not role or not (units := row_units(data)).any():
+    if not (ranks := dependence.ranks).any():
         return None
-    if role == GROUP:  # Numbered by value, the groups do not depend on the order of the rows.
-        units = np.unique(data.column(index), return_inverse=True)[1]
-        return np.argsort(-np.bincount(units), kind="stable").argsort()[units] % FOLDS
-    blocks = min(FEWER_FOLDS, int(units.max())) + 1
-    cuts = cut_between_units(units, len(units) * np.arange(1, blocks) / blocks)
-    return np.searchsorted(np.sort(units)[cuts], units, side="right")
+    if not dependence.is_time:
+        return np.argsort(-np.bincount(ranks), kind="stable").argsort()[ranks] % FOLDS
+    blocks = min(FEWER_FOLDS, int(ranks.max())) + 1
+    cuts = cut_between_codes(ranks, len(ranks) * np.arange(1, blocks) / blocks)
+    return np.searchsorted(np.sort(ranks)[cuts], ranks, side="right")
 
 
 def hashed_folds(data: Dataset, width: int) -> tuple[Integers, int]:
@@ -109,7 +100,7 @@ def hashed_folds(data: Dataset, width: int) -> tuple[Integers, int]:
     mixed = np.zeros(len(data), dtype=np.int64)
     if width > MAX_HASHED_WIDTH:
         return mixed, 0
-    for index in _keys(data).tolist():
+    for index in data.used_places:
         mixed += _bits(data.column(index))
         mixed ^= mixed >> 32
         mixed *= _MIXER

@@ -78,13 +78,13 @@ class Layout:
         Too many columns are an error, unless the rows are few enough or stay sparse.
         """
         base, rows = (
-            _base_layout(_Same(data.attributes), data.class_index, degree),
+            _base_layout(_Same(data.attributes), data.class_index, degree, frozenset(data.unused)),
             count or len(data),
         )
         columns = max(base.width - int(base.widths[base.target_index]), 1)
         max_held = MAX_HELD_CELLS // columns if holds_rows else 0
-        has_role = holds_rows and base.has_role
-        if not has_role:  # Only the rows themselves can be divided by group or time.
+        is_dependent = holds_rows and data.dependence is not None
+        if not is_dependent:  # Only the rows themselves can be divided by group or time.
             max_held = min(max_held, max(HELD_ROWS, 2 * columns))
         is_wide = rows <= columns or base.width > MAX_WIDTH
         wants_sparse = Form.SPARSE in forms or (Form.SPARSE_IF_WIDE in forms and is_wide)
@@ -94,7 +94,7 @@ class Layout:
             and data.is_sparse
             and len(data) == rows
             and degree == 1
-            and not has_role
+            and not is_dependent
         ):
             return base.varied(max_held, is_sparse=True)
         layout = base.varied(max_held)
@@ -125,11 +125,6 @@ class Layout:
     @functools.cached_property
     def _variants(self) -> dict[tuple[int, bool, int | None], "Layout"]:
         return {}
-
-    @functools.cached_property
-    def has_role(self) -> bool:
-        """Whether an attribute gives the rows' groups or times."""
-        return any(attribute.role for attribute in self.attributes)
 
     @functools.cached_property
     def ungrouped(self) -> "Layout":
@@ -260,8 +255,8 @@ class _Same:
 
 
 @functools.lru_cache(maxsize=4)
-def _base_layout(key: _Same, target_index: int, degree: int) -> Layout:
-    widths = [_width(attribute, degree) for attribute in key.attributes]
+def _base_layout(key: _Same, target_index: int, degree: int, unused: frozenset[str]) -> Layout:
+    widths = [0 if a.name in unused else _width(a, degree) for a in key.attributes]
     widths[target_index] = _width(key.attributes[target_index], 1)
     return Layout(key.attributes, target_index, degree, _spans(widths))
 
@@ -273,8 +268,6 @@ def _spans(widths: list[int]) -> tuple[slice, ...]:
 
 def _width(attribute: Attribute, degree: int) -> int:
     """Return the number of expanded columns of `attribute`."""
-    if attribute.is_identifier:
-        return 0
     return len(attribute.labels) if attribute.is_nominal else degree
 
 

@@ -22,7 +22,7 @@ MAX_COLUMNS = 2_000
 
 def _tall_design(data: Dataset, degree: int = 1, **options: bool) -> Design | None:
     """Return the design of all rows, or None unless each fold has more rows than columns."""
-    width = sum(len(a.labels) or degree for a in data.attributes if not a.is_identifier)
+    width = sum(len(a.labels) or degree for a in data.attributes if a.name not in data.unused)
     rows = int(np.count_nonzero(data.weights[~np.isnan(data.column(data.class_index))]))
     if width > min(rows - 3, MAX_COLUMNS):
         return None

@@ -7,7 +7,7 @@ import numpy as np
 
 from arfflin.common.arrays import Floats, Integers, Mask
 from arfflin.data.attribute import unique_name
-from arfflin.data.roles import TIME, find_role
+from arfflin.data.roles import Role
 from arfflin.linear.columns import Columns
 from arfflin.linear.inner_folds import deal_folds, dependent_folds, hashes_suffice, sorted_rows
 from arfflin.linear.numerics import binary_unit, column_norms
@@ -83,11 +83,10 @@ class Problem:
         role, given = "", None
         if (rows := summary.held) is not None:
             rows = rows if rows.weights.all() else rows.take(rows.weights > 0)
-            rows = rows.with_attributes(layout.attributes)  # A stream marks only its header.
-            if (given := dependent_folds(rows)) is None:
-                rows = sorted_rows(rows, None if all_classes else label)
+            if rows.dependence and (given := dependent_folds(rows.dependence)) is not None:
+                role = rows.dependence.role
             else:
-                role = find_role(rows)[0]
+                rows = sorted_rows(rows, None if all_classes else label)
             summary = summarise_block(rows, layout)
         ones, body = summary.factor[:, 0], summary.factor[:, 1 : 1 + layout.width]
         owners = layout.owners
@@ -157,12 +156,12 @@ class Problem:
     def method(self) -> str:
         """The name of the cross-validation that the inner folds make."""
         assert self.folds is not None
-        name = f"{self.folds.max() + (self.role != TIME)}-fold cross-validation"
+        name = f"{self.folds.max() + (self.role != Role.TIME)}-fold cross-validation"
         return f"{name} by {self.role}" if self.role else name
 
     def independent_sums(self, values: Floats) -> Floats:
         """Return `values` (k, ...) for each tested row, or else their sums for each fold."""
-        if self.role == TIME and self.folds is not None:
+        if self.role == Role.TIME and self.folds is not None:
             return values[self.folds > 0]
         if self.has_rows or self.folds is None:
             return values
@@ -171,9 +170,9 @@ class Problem:
     def split(self, matrix: Floats) -> Iterator[Fold]:
         """Yield each inner fold of `matrix` (k, n), which is the columns or a rotation of them."""
         assert self.folds is not None
-        for fold in range(self.role == TIME, self.folds.max() + 1):
+        for fold in range(self.role == Role.TIME, self.folds.max() + 1):
             test = self.folds == fold
-            train = self.folds < fold if self.role == TIME else ~test
+            train = self.folds < fold if self.role == Role.TIME else ~test
             ones = self.ones * train
             weight = float(ones @ ones)
             x = matrix - np.outer(self.ones, ones @ matrix / weight)

@@ -18,6 +18,7 @@ import numpy as np
 
 from arfflin.common.arrays import Floats, Integers
 from arfflin.data.dataset import Dataset
+from arfflin.data.dependence import concatenate_dependences
 from arfflin.linear.factor import factor_by_fold, factor_by_label, r_factor, sums_by_label
 from arfflin.linear.inner_folds import hashed_folds
 from arfflin.linear.layout import Layout as Layout
@@ -123,12 +124,13 @@ def _holding(blocks: Sequence[Dataset], layout: Layout) -> Summary:
         parts = [block.to_numpy() if block.is_sparse else block.values for block in blocks]
         values = parts[0] if len(parts) == 1 else np.concatenate(parts)
     weights = np.concatenate([block.weights for block in blocks])
+    dependence = concatenate_dependences([block.dependence for block in blocks])
     return replace(
         summarise_block(empty, layout),
         rows=len(weights),
         weighted_rows=int(np.count_nonzero(weights)),
         weight=float(weights.sum()),
-        held=replace(empty, values=values, weights=weights),
+        held=replace(empty, values=values, weights=weights, dependence=dependence),
     )
 
 

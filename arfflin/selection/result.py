@@ -24,7 +24,7 @@ class Selection:
         ranking: The merit of each ranked column by its index, in their order, or None.
         method: The report's lines on the search and the evaluator.
         folds, seed: The selection on each fold's training rows, if any, and the folds' seed.
-        carried: The columns that came marked as no predictors, such as the rows' group.
+        carried: The columns that came as no predictors, such as identifiers.
     """
 
     attributes: tuple[Attribute, ...]

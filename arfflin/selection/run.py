@@ -15,6 +15,7 @@ from arfflin.common.plugin_errors import plugin_errors
 from arfflin.core import capabilities
 from arfflin.data.dataset import Dataset
 from arfflin.data.identifiers import identifier_note, mark_identifiers
+from arfflin.data.roles import Role
 from arfflin.data.rows import as_dataset
 from arfflin.evaluation.resamplings import CrossValidation
 from arfflin.selection.base import AttributeEvaluator, Candidates, Evaluator, Search
@@ -40,10 +41,7 @@ def select_attributes(
     """
     evaluator, data = Evaluator.from_spec(evaluator), as_dataset(data, target)
     search = search_for(evaluator, search)
-    marked = [i for i in data.predictor_places if data.attributes[i].is_identifier]
-    carried = tuple(
-        i for i in marked if data.attributes[i].role or not data.attributes[i].is_pooled
-    )
+    carried = tuple(i for i in map(data.index, data.unused) if not data.attributes[i].is_pooled)
     with nullcontext(set[str]()) if is_collecting() else collect_departures() as reasons:
         data = _screened(evaluator, data)
         selection = _select(evaluator, search, data)
@@ -81,15 +79,14 @@ def _screened(evaluator: Evaluator, data: Dataset) -> Dataset:
     capabilities.require_target(name, evaluator.targets, data)
     if not (evaluator.as_weka or evaluator.keep_identifiers):
         data = mark_identifiers(data)
-    unused = [a.name for a in data.predictors if a.is_identifier and not (a.role or a.is_omitted)]
-    if unused:
-        record_departure(identifier_note(unused))
+    if names := [name for name, role in data.unused.items() if role is Role.IDENTIFIER]:
+        record_departure(identifier_note(names))
     return data
 
 
 def _select(evaluator: Evaluator, search: Search, data: Dataset) -> Selection:
     name = type(evaluator).__name__
-    places = tuple(i for i in data.predictor_places if not data.attributes[i].is_identifier)
+    places = tuple(data.used_places)
     if not places:
         cause = "there is no attribute to select besides the class and any identifiers"
         if any(attribute.is_pooled for attribute in data.predictors):

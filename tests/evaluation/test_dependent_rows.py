@@ -16,7 +16,7 @@ from sklearn.model_selection import (
 
 import arfflin
 from arfflin import DataError, Dataset, UsageError
-from arfflin.data.roles import with_role
+from arfflin.data.rows import with_dependence
 
 
 @pytest.fixture
@@ -64,7 +64,7 @@ def test_groups_left_out_in_turn_are_scikit_learns(how, frame, cli):
 def test_no_fold_trains_on_its_own_group_or_a_later_time(units, folds, is_time):
     units = np.array(units, dtype=float)
     data = Dataset.from_numpy(units[:, None], np.where(np.arange(len(units)) % 3, "a", "b"))
-    data = with_role(data, **{"time" if is_time else "group": 0})
+    data = with_dependence(data, **{"time" if is_time else "group": 0})
     if len(set(units)) < folds + is_time:
         with pytest.raises(DataError, match="too few"):
             arfflin.CrossValidation(folds=folds).split(data, 1)
@@ -224,7 +224,7 @@ def test_the_curve_of_a_ridge_in_time_is_scikit_learns(how, frame, cli):
 @pytest.mark.parametrize("name", ["LDA", "ClassificationViaRegression -W Lasso"])
 def test_tuned_folds_from_summaries_are_those_of_refitting(name, role, frame):
     data = Dataset.from_pandas(frame.assign(day=frame.day // 7, y=frame.y > 3))
-    data = with_role(data, **{role: "day"})
+    data = with_dependence(data, **{role: "day"})
     found = arfflin.evaluate(name, data, folds=3).main
     for positions, (train, test) in zip(found.positions, found.splits[0], strict=True):
         wanted = arfflin.learner(name).fit(data.take(train)).predict(data.take(test))

@@ -100,8 +100,7 @@ def test_an_identifier_is_used_where_it_is_named_but_not_through_the_dot():
 
 
 def test_a_column_that_is_marked_as_no_predictor_is_used_where_it_is_named():
-    marked = [replace(a, is_identifier=a.name == "district" or None) for a in HOMES.attributes]
-    data = HOMES.with_attributes(tuple(marked))
+    data = HOMES.with_roles({"district": arfflin.Role.IDENTIFIER})
     named = arfflin.evaluate("LeastSquares", data, formula="price ~ area + district")
     assert named.rmse == arfflin.evaluate("LeastSquares", HOMES, formula="~ area + district").rmse
     assert "district=suburb" not in fitted("price ~ .", data).coefficients

@@ -46,7 +46,7 @@ def test_the_file_says_where_it_came_from(cli, workdir):
         "rows": 209,
         "hash": dataset("cpu.arff").fingerprint,
     }
-    assert (document["version"], document["arfflin"]) == (2, arfflin.__version__)
+    assert (document["version"], document["arfflin"]) == (3, arfflin.__version__)
     (workdir / "cpu.json").write_text(json.dumps(document, indent=4))
     assert cli(PREDICT).status == 0
 
@@ -56,7 +56,7 @@ def test_the_file_says_where_it_came_from(cli, workdir):
     [
         (lambda text: text[:900], "damaged"),
         (lambda text: text.replace('"intercept": -56', '"intercept": -57'), "damaged"),
-        (lambda text: text.replace('"version": 2', '"version": 3'), "newer arfflin"),
+        (lambda text: text.replace('"version": 3', '"version": 4'), "newer arfflin"),
         (lambda text: text.replace('"LinearRegression"', '"this.Evil"'), "no learner 'this.Evil'"),
         (lambda text: b"\xac\xed\x00\x05sr", "Java model"),
         (lambda text: pickle.dumps([1]), "pickle"),

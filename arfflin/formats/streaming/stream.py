@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
+from operator import attrgetter
 from typing import Any, TypeVar
 
 import numpy as np
@@ -14,6 +15,7 @@ from arfflin.common.files import PathLike
 from arfflin.data import fingerprint
 from arfflin.data.attribute import Attribute
 from arfflin.data.dataset import Dataset
+from arfflin.data.dependence import Dependence, concatenate_dependences
 from arfflin.data.joining import concatenate
 from arfflin.data.schema import Schema
 from arfflin.formats import exact, load
@@ -72,6 +74,14 @@ class Stream:
         """The slice of all rows that each piece holds."""
         ends = np.cumsum(self.sizes).tolist()
         return [slice(end - size, end) for end, size in zip(ends, self.sizes, strict=True)]
+
+    @cached_property
+    def dependence(self) -> Dependence | None:
+        """The group or the time of every row, which takes a pass over the rows if there is one."""
+        if self.header.dependence is None:
+            return None
+        parts = self.map_blocks(attrgetter("dependence"), what="scanning")
+        return concatenate_dependences(list(parts))
 
     def map_blocks(self, work: Callable[..., R], *columns: Any, what: str = "") -> Iterator[R]:
         """Apply `work` to each piece, on the worker that holds it; see `Rows`.

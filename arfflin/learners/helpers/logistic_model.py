@@ -121,7 +121,7 @@ class LogisticModel(
 
     def training_notes(self, data: Dataset, evaluation: Any) -> list[str]:
         """Return a note if the tests rest on values that were filled in."""
-        used = [i for i in data.predictor_places if not data.attributes[i].is_identifier]
+        used = data.used_places
         if not self.tests or not (names := [data.names[i] for i in used if data.has_missing[i]]):
             return []
         return [

@@ -93,7 +93,8 @@ class FilteredModel(Model):
         return self.model.details()
 
     def __str__(self) -> str:
-        used = [a for a in self.model.schema.attributes if not a.is_identifier]
+        schema = self.model.schema
+        used = [a for a in schema.attributes if a.name not in schema.unused]
         header = header_text(self.relation, used)
         return f"{self.description}\n\nFiltered Header\n{header}\n\nClassifier Model\n{self.model}"
 
@@ -105,7 +106,7 @@ def _has_same_class(filtered: Dataset, data: Dataset) -> bool:
 
 def _is_all_summarised(data: Dataset, header: Dataset) -> bool:
     """Tell whether a small summary knows all the rows and columns that a filter learns from."""
-    used = [attribute for attribute in header.attributes if not attribute.is_identifier]
+    used = [attribute for attribute in header.attributes if attribute.name not in header.unused]
     width = sum(len(attribute.labels) or 1 for attribute in used)
     if width > min(MAX_SUMMARISED_WIDTH, len(data) / 4):
         return False
@@ -189,9 +190,7 @@ class FilteredClassifier(MetaLearner):
             if (found := fit_filters_to_summary(later, header, no_rows)) is None:
                 return None
             filtered = found[1]
-        if not _has_same_class(filtered, header) or all(
-            a.is_identifier for a in filtered.predictors
-        ):
+        if not _has_same_class(filtered, header) or not filtered.used_places:
             return None
         check_attributes(self.base, filtered)
         fit, refine = partial(self._fit_summary, first, header), base_fit.refine and _refine

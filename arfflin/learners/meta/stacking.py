@@ -1,6 +1,7 @@
 """Weka's Stacking, after Wolpert (1992)."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -25,9 +26,10 @@ def _stacked(names: Sequence[str], predictions: Sequence[Floats], data: Dataset)
     endings = [f":{label}" for label in data.target.labels] or [""]
     attributes = [Attribute(name + ending) for name in names for ending in endings]
     columns = [*np.column_stack(predictions).T, data.column(data.class_index)]
-    return Dataset.from_columns(
+    stacked = Dataset.from_columns(
         [*attributes, data.target], columns, relation="Meta format", weights=data.weights
     )
+    return replace(stacked, dependence=data.dependence)
 
 
 class StackedModel(Model):

@@ -8,6 +8,7 @@ or start a new list if that version has been released.
 from collections.abc import Callable
 
 from arfflin.storage.migrations.cart_trees import store_cart_as_tree
+from arfflin.storage.migrations.column_roles import gather_roles
 from arfflin.storage.migrations.documents import Document
 from arfflin.storage.migrations.former_plugins import adopt_former_plugins
 from arfflin.storage.migrations.scikit_families import store_plain_arrays
@@ -15,6 +16,7 @@ from arfflin.storage.migrations.table_rules import record_spellings
 
 _STEPS: dict[int, list[Callable[[Document], None]]] = {
     1: [store_plain_arrays, record_spellings],
+    2: [store_cart_as_tree, gather_roles],
 }
 """For each version, the steps that lead to the next, in order."""
 
@@ -33,4 +35,3 @@ def upgrade(document: Document, has_plugin: Callable[[str], bool] = lambda _: Fa
         for step in _STEPS[version]:
             step(document)
         document["version"] = version + 1
-    store_cart_as_tree(document)  # Files of version 2 exist in both forms.
