@@ -3,7 +3,6 @@
 import dataclasses
 import enum
 import functools
-import inspect
 import types
 import typing
 from collections.abc import Container, Mapping
@@ -13,7 +12,7 @@ import msgspec
 import numpy as np
 
 from arfflin.common.errors import UsageError, did_you_mean
-from arfflin.common.frozen import make_frozen
+from arfflin.common.immutable import Immutable, as_dataclass, is_missing, own_fields
 
 _KIND_NAMES = {int: "a whole number", float: "a number", str: "text", bool: "true or false"}
 
@@ -69,7 +68,7 @@ class Option:
 
     @functools.cached_property
     def required(self) -> bool:
-        return self.default is dataclasses.MISSING
+        return is_missing(self.default)
 
     @functools.cached_property
     def is_switch(self) -> bool:
@@ -164,17 +163,17 @@ def _range_text(low: float | None, high: float | None) -> str:
     return "" if high is None else f" of at most {high}"
 
 
-@dataclass_transform(frozen_default=True, kw_only_default=True, field_specifiers=(option,))
-class Options:
+@dataclass_transform(
+    frozen_default=True, kw_only_default=True, field_specifiers=(option, dataclasses.field)
+)
+class Options(Immutable):
     """An immutable set of options, validated when it is made."""
 
     def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
         # A class that adds no option can use its parent's fields.
         if own_fields(cls) or cls.__bases__ == (Options,) or len(cls.__bases__) > 1:
-            make_frozen(cls, eq=True)
-
-    def __setattr__(self, name: str, value: Any) -> None:
-        raise dataclasses.FrozenInstanceError(f"cannot assign to field {name!r}")
+            as_dataclass(cls, eq=True)
 
     def __post_init__(self) -> None:
         for spec in options_of(type(self)):
@@ -235,12 +234,6 @@ def _collected(spec: Option, known: Container[str], values: dict[str, Any]) -> l
     return list({text.partition("=")[0]: text for text in texts}.values())
 
 
-def own_fields(cls: type) -> list[str]:
-    """Return the names of the fields that the body of a class declares."""
-    annotations = inspect.get_annotations(cls).items()
-    return [name for name, hint in annotations if "ClassVar" not in str(hint)]
-
-
 def options_of(cls: type[Options]) -> tuple[Option, ...]:
     """Return the options that a learner, filter or other class of options declares, in order."""
     return _declared_options(typing.cast(Any, cls))
@@ -253,7 +246,7 @@ def _declared_options(cls: Any) -> tuple[Option, ...]:
         Option(
             name=field.name,
             hint=hints[field.name],
-            default=field.default,
+            default=field.default_factory() if callable(field.default_factory) else field.default,
             declared_flags=tuple(field.metadata.get("flags", "").split()),
             help=field.metadata.get("help", ""),
             bounds=field.metadata.get("bounds", (None, None)),
@@ -262,6 +255,7 @@ def _declared_options(cls: Any) -> tuple[Option, ...]:
             collects=field.metadata.get("collects", False),
         )
         for field in dataclasses.fields(cls)
+        if field.init
     )
 
 

@@ -7,7 +7,8 @@ from typing import Any, ClassVar, Self, TypeVar
 
 from arfflin.common.errors import PluginError, UsageError, did_you_mean
 from arfflin.common.flags import format_option, split_words, take_flags
-from arfflin.common.options import Option, Options, option, options_of, own_fields
+from arfflin.common.immutable import own_fields
+from arfflin.common.options import Option, Options, option, options_of
 from arfflin.common.plugin_errors import plugin_errors
 from arfflin.core.weka_flags import UNSUPPORTED_FLAGS, without_harmless
 from arfflin.registry.lookup import Registry

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 import numpy as np
 
 from arfflin.common.errors import UsageError, quote_list
-from arfflin.common.options import own_fields
+from arfflin.common.immutable import own_fields
 from arfflin.core.capabilities import FORWARDS_FORMULA, read_places
 from arfflin.core.component import Component, children, nested
 from arfflin.data.dataset import Dataset

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from arfflin.common.arrays import Floats
 from arfflin.common.errors import ArfflinError, PluginError, UsageError, pluralize
 from arfflin.common.files import PathLike
-from arfflin.common.options import own_fields
+from arfflin.common.immutable import own_fields
 from arfflin.common.plugin_errors import plugin_errors
 from arfflin.common.records import Record, fields_of
 from arfflin.core.capabilities import read_places, require_finite
