@@ -193,6 +193,13 @@ class Registry(Generic[C]):
         prefixes = tuple(f"{module}." for module in modules)
         return [c for c in self._registered.values() if f"{c.__module__}.".startswith(prefixes)]
 
+    def built_ins(self) -> list[type[C]]:
+        """Return every built-in class, without importing any plugin's file."""
+        names = {point.name for point in self._installed if is_built_in(point.module)}
+        for name in sorted(names - {WHOLE_MODULE}):
+            self._load(name, built_in=True)
+        return list(self._built_in.values())
+
     def everything(self) -> tuple[list[type[C]], list[str]]:
         """Return the class that each name stands for, and the faults of those that do not load."""
         for file in sources.files():

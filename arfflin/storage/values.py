@@ -146,6 +146,10 @@ class Reader:
         fields = {key: self.value(field) for key, field in item.items() if key != tag}
         return self._record(item[tag], fields) if tag else fields
 
+    def classes(self, name: str) -> list[type[Record]]:
+        """Return the classes of records that have this stored name, the newest first."""
+        return record_classes().get(name, [])[::-1]
+
     def _array(self, parts: dict[str, Any]) -> Any:
         dtype, values = np.dtype(parts["dtype"]), parts["values"]
         if dtype.kind == "O":
@@ -167,9 +171,11 @@ class Reader:
         raise PluginError(f"several plugins have a class {name}; give only this model's plugin")
 
     def _record(self, name: str, fields: dict[str, Any]) -> Record:
-        candidates = record_classes().get(name, [])[::-1]
-        if not candidates:
-            raise PluginError(f"it needs the class {name!r}, which its learner no longer has")
+        if not (candidates := self.classes(name)):
+            raise PluginError(
+                f"it needs the class {name!r}, which no learner or filter here has; "
+                "install the plugin that has it, or give it with --plugin"
+            )
         kind = self._own(name, candidates)
         own_names = {stored: own for own, stored in stored_names(kind).fields.items()}
         try:
