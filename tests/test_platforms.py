@@ -1,8 +1,11 @@
 """The commands where Python lacks what it lacks on Windows, and on mismatched clusters."""
 
+import io
 import ntpath
 import os
 import signal
+import sys
+from types import SimpleNamespace
 
 import pytest
 
@@ -54,6 +57,28 @@ def test_every_command_runs_without_posix(cli, write):
 )
 def test_options_keep_a_paths_backslashes(line, words):
     assert split_words(line) == words
+
+
+class WindowsPipe(io.BufferedReader):
+    """It claims to be seekable, and a seek does nothing."""
+
+    def seekable(self):
+        return True
+
+    def seek(self, *_):
+        return 0
+
+    def tell(self):
+        return 0
+
+
+def test_a_pipe_that_claims_to_be_seekable_is_read_whole(cli, monkeypatch):
+    reading, writing = os.pipe()
+    os.write(writing, b"x,y\n1,2\n3,4\n")
+    os.close(writing)
+    with WindowsPipe(io.FileIO(reading)) as pipe:
+        monkeypatch.setattr(sys, "stdin", SimpleNamespace(buffer=pipe))
+        assert cli("convert - - --to csv").out == "x,y\n1,2\n3,4\n"
 
 
 def test_a_path_on_another_drive_stays_whole(monkeypatch):

@@ -3,7 +3,9 @@
 import codecs
 import functools
 import gzip
+import os
 import shutil
+import stat
 import sys
 import tempfile
 import zlib
@@ -245,7 +247,8 @@ def open_source(
             )
         except FileNotFoundError:
             raise no_such_file(path) from None
-        if not file.seekable():  # A table may have to be read twice.
+        # A table may have to be read twice. On Windows a pipe claims to be seekable.
+        if not stat.S_ISREG(os.fstat(file.fileno()).st_mode):
             pipe, file = (
                 file,
                 stack.enter_context(tempfile.SpooledTemporaryFile(FREE_EXPANSION_BYTES)),
