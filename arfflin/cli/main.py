@@ -62,7 +62,6 @@ def _import_command(module: str) -> ModuleType:
     try:
         return importlib.import_module(module)
     finally:
-        gc.freeze()
         gc.enable()
 
 
@@ -134,6 +133,3 @@ def main(words: list[str] | None = None) -> None:
     except OSError as error:
         discard(sys.stdout)
         _fail(f"{error.filename or 'cannot write the output'}: {os_cause(error)}", 1)
-    finally:
-        if words is None:
-            gc.freeze()  # The process is ending, and Python would search all objects for garbage.

@@ -5,6 +5,7 @@ and a Dask worker may not start one.
 """
 
 import contextlib
+import faulthandler
 import json
 import os
 import pickle
@@ -25,6 +26,8 @@ from arfflin.experiment.code import PluginCode
 from arfflin.experiment.worker import Outcome, Worker
 from arfflin.registry.sources import ENVIRONMENT_VARIABLE, mount
 
+GRACE_SECONDS = 5.0
+"""How long a child that was asked to end may take to do so, before it is killed."""
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
@@ -68,6 +71,7 @@ class Child:
                     sys.executable,
                     "-P",
                     "-B",
+                    "-u",  # What a learner printed is not lost if it then crashes.
                     "-c",
                     f"import {__name__} as child; child.serve()",
                     json.dumps(self._folders),
@@ -90,7 +94,7 @@ class Child:
 
         def on_timeout() -> None:
             timed_out.set()
-            process.kill()
+            _end(process)
 
         timer = threading.Timer(self.time_limit or 0, on_timeout)
         try:
@@ -100,7 +104,8 @@ class Child:
             if self.time_limit:
                 timer.start()
             outcome: Outcome = pickle.load(process.stdout)
-        except (EOFError, OSError, pickle.UnpicklingError):
+        except (EOFError, OSError, ValueError, pickle.UnpicklingError):  # Or its pipe is closed.
+            _end(process)
             outcome = Outcome([], _exit_reason(process.wait(), timed_out.is_set(), self.time_limit))
             timed_out.set()
         timer.cancel()
@@ -118,16 +123,27 @@ class Child:
         if process := self._process:
             self._process = None
             with contextlib.suppress(OSError), process:
-                process.kill()
+                _end(process)
 
     def close(self) -> None:
-        """Kill the child for good. Another thread may call this while a job is running."""
+        """End the child for good. Another thread may call this while a job is running."""
         self._is_closed = True
         if process := self._process:
-            process.kill()
-            process.wait()
+            _end(process)
         if self._copies:
             self._copies.cleanup()
+
+
+def _end(process: subprocess.Popen[bytes]) -> None:
+    """Ask a child to end, by closing its input, and kill it if it does not."""
+    assert process.stdin
+    with contextlib.suppress(OSError):
+        process.stdin.close()
+    try:
+        process.wait(GRACE_SECONDS)
+    except subprocess.TimeoutExpired:
+        process.kill()
+        process.wait()
 
 
 def _exit_reason(status: int, timed_out: bool, limit: float | None) -> str:
@@ -144,20 +160,26 @@ def _send(pipe: IO[bytes], message: Any) -> None:
 
 
 def serve() -> None:
-    """Run in the child: read jobs from stdin and write outcomes to stdout, until killed.
+    """Run in the child: read jobs from stdin and write outcomes to stdout, until stdin closes.
 
     The pipes carry only what the child's own parent sends, so unpickling it is safe.
     """
     requests_pipe, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # What a learner prints goes to stderr,
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)  # and it finds nothing to read.
-    requests: queue.SimpleQueue[Any] = queue.SimpleQueue()
-    threading.Thread(target=_listen, args=(requests_pipe, requests), daemon=True).start()
     for package, folder in json.loads(sys.argv[1]).items():
         mount(package, Path(folder))
+    requests: queue.SimpleQueue[Any] = queue.SimpleQueue()
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job inherits none.
+    with contextlib.suppress(KeyboardInterrupt, BrokenPipeError), replies:
+        threading.Thread(target=_listen, args=(requests_pipe, requests)).start()
+        _do_jobs(requests, replies)
+
+
+def _do_jobs(requests: "queue.SimpleQueue[Any]", replies: IO[bytes]) -> None:
+    """Answer each request, up to a None."""
     worker = Worker()
-    while True:
-        new_data, pickled = requests.get()
+    for new_data, pickled in iter(requests.get, None):
         if new_data is not None:
             data = new_data.frozen()
         try:
@@ -172,9 +194,22 @@ def serve() -> None:
 
 
 def _listen(pipe: IO[bytes], requests: "queue.SimpleQueue[Any]") -> None:
-    """Queue the requests from `pipe`, and exit when it closes, as it does if the parent dies."""
+    """Queue the requests from `pipe`. When it closes, as it does if the parent dies, end the child.
+
+    The main thread is interrupted as by Ctrl-C, so that a job's `finally` clauses and Python's
+    ordinary exit clean up.
+    """
     try:
-        while True:
-            requests.put(pickle.load(pipe))
+        with pipe, contextlib.suppress(EOFError, OSError, pickle.UnpicklingError):
+            while True:
+                requests.put(pickle.load(pipe))
     finally:
-        os._exit(1)
+        if sys.platform == "win32":
+            signal.raise_signal(signal.SIGINT)
+        else:  # Only a signal to the thread itself wakes it from a sleep.
+            signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGINT)
+        requests.put(None)  # The job may swallow the interrupt, and on Windows a wait does.
+        # There may be no parent left to kill it. A thread that waited here would keep the plugins'
+        # objects alive at exit, and so their files unflushed.
+        nowhere = os.open(os.devnull, os.O_WRONLY)
+        faulthandler.dump_traceback_later(GRACE_SECONDS, file=nowhere, exit=True)

@@ -122,9 +122,12 @@ class _Children:
                 yield message
 
     def close(self) -> None:
-        """Kill the children."""
-        for child in self._children:
-            child.close()
+        """End the children, all at once, since each may take a while."""
+        closers = [threading.Thread(target=child.close) for child in self._children]
+        for closer in closers:
+            closer.start()
+        for closer in closers:
+            closer.join()
 
 
 def _next(waiting: deque[list[Job]]) -> list[Job] | None:
