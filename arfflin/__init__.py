@@ -29,6 +29,7 @@ _EXPORTS = {
         "quote_list",
     ),
     "common.flags": ("format_option",),
+    "common.input_files": ("InputFile", "NamesFiles"),
     "common.options": ("Option", "option", "options_of"),
     "common.records": ("Record",),
     "common.text": (
@@ -132,6 +133,8 @@ if TYPE_CHECKING:
     from arfflin.common.errors import quote as quote
     from arfflin.common.errors import quote_list as quote_list
     from arfflin.common.flags import format_option as format_option
+    from arfflin.common.input_files import InputFile as InputFile
+    from arfflin.common.input_files import NamesFiles as NamesFiles
     from arfflin.common.options import Option as Option
     from arfflin.common.options import option as option
     from arfflin.common.options import options_of as options_of

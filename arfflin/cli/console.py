@@ -9,16 +9,15 @@ from typing import Any, NoReturn, TypeVar
 from arfflin.cli.streams import HELP_FLAGS, HelpShown
 from arfflin.common.errors import UsageError, did_you_mean, note
 from arfflin.common.flags import flags_help, take_flags
+from arfflin.common.input_files import declare_inputs, declare_output
 from arfflin.common.options import Options, option, options_of
 from arfflin.common.paths import (
     descriptor_of,
-    is_same_file,
     real_path,
     require_given,
     require_replaceable,
 )
 from arfflin.common.text import escape_controls
-from arfflin.formats.parts import folder_files
 
 T = TypeVar("T", bound=Options)
 
@@ -101,24 +100,17 @@ def plugins_in_use(words: Words) -> Iterator[None]:
         note(problem)
 
 
-def refuse_overwriting(outputs: Mapping[str, Any], inputs: Sequence[Any]) -> None:
-    """Stop before an output, given by its flag, replaces an input or another output."""
-    taken = [(0 if path == "-" else path, "an input") for path in inputs if path is not None]
-    taken += [
-        (part, "a part of an input") for path in inputs if path for part in folder_files(path)
-    ]
+def refuse_overwriting(outputs: Mapping[str, Any], inputs: Sequence[Any] = ()) -> None:
+    """Stop before an output, given by its flag, replaces an input or another output.
+
+    Besides `inputs`, that is any file that an option's type declares, whether earlier or later.
+    """
+    declare_inputs(filter(None, inputs))
     for flag, path in outputs.items():
         if path is None:
             continue
-        number = 1 if path == "-" else descriptor_of(path)
-        output = path if number is None else number
-        for other, role in taken:
-            # Outputs to open descriptors follow one another, and so lose nothing.
-            both_append = number is not None and isinstance(other, int) and role != "an input"
-            if not both_append and is_same_file(output, other):
-                raise UsageError(f"{flag} {path} is also {role}; choose another name")
-        if number is None:
+        declare_output(flag, path)
+        if path != "-" and descriptor_of(path) is None:
             if not real_path(path, "write").parent.is_dir():
                 raise UsageError(f"cannot write {path}: there is no folder {Path(path).parent}")
             require_replaceable(path)
-        taken.append((output, f"given to {flag}"))

@@ -79,8 +79,9 @@ def _checked_plan(
     find_learner(comparing.base, list(dict.fromkeys(job.spec.name for job in plan.jobs)))
     if comparing.metric:
         comparing.prefers_higher(_planned_column(comparing.metric, plan))
-    own_files = [path, plan.results, plan.results and journal_path(plan.results)]
-    refuse_overwriting({"--html": style.html}, [*own_files, *{j.dataset.path for j in plan.jobs}])
+    inputs = [path, plan.results and journal_path(plan.results)]
+    inputs += {job.dataset.path for job in plan.jobs}
+    refuse_overwriting({"the key results": plan.results, "--html": style.html}, inputs)
     return plan
 
 

@@ -4,6 +4,7 @@ from arfflin.cli.console import PluginOptions, Words, plugins_in_use, refuse_ove
 from arfflin.cli.listing import component_help, listing
 from arfflin.common.departures import AS_WEKA_HINT, collect_departures
 from arfflin.common.errors import UsageError, note
+from arfflin.common.input_files import InputFile
 from arfflin.common.options import Options, option
 from arfflin.core.component import split_shared
 from arfflin.core.filter import Filter
@@ -19,7 +20,7 @@ USAGE = "arfflin filter NAME [-i IN] [-o OUT] [-b -r IN -s OUT] [OPTIONS]"
 class FilterOptions(Options):
     """What to filter:"""
 
-    input: str = option(
+    input: InputFile = option(
         "-i", "The file to fit the filter on, and to filter.", default="-", metavar="FILE"
     )
     output: str = option(
@@ -39,7 +40,7 @@ class FilterOptions(Options):
         "Use batch mode: fit the filter on -i, and also apply it to the file after -r.",
         default=False,
     )
-    second_input: str | None = option(
+    second_input: InputFile | None = option(
         "-r", "In batch mode (-b), the second file to filter.", default=None, metavar="FILE"
     )
     second_output: str | None = option(
@@ -90,7 +91,7 @@ def command(given: list[str], stands_in: bool = False) -> None:
     )
     writing = writing.spaced() if stands_in else writing
     outputs = {"-o": options.output, "-s": options.second_output}
-    refuse_overwriting(outputs, [options.input, options.second_input])
+    refuse_overwriting(outputs)
     paths = list(filter(None, outputs.values()))
     for path in paths:
         format_for(path, writing)

@@ -11,6 +11,7 @@ from typing import NoReturn
 from arfflin.cli.streams import HELP_FLAGS, HelpShown, discard, reopen_closed_streams, tell
 from arfflin.cli.weka import advice_on, front_of, without_java
 from arfflin.common.errors import ArfflinError, UsageError, did_you_mean, log, os_cause
+from arfflin.common.input_files import guarding_files
 from arfflin.common.version import __version__
 from arfflin.registry.weka_classes import classes_called
 
@@ -117,7 +118,8 @@ def main(words: list[str] | None = None) -> None:
     reopen_closed_streams()
     log.handlers, log.propagate = [_NoteHandler()], False
     try:
-        _run(sys.argv[1:] if words is None else words)
+        with guarding_files():
+            _run(sys.argv[1:] if words is None else words)
     except HelpShown:
         pass
     except ArfflinError as error:

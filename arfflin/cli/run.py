@@ -39,8 +39,7 @@ def command(given: list[str]) -> None:
     }
     mapping = mapping_of(words)
     model_file = testing.load or (mapping and mapping.model_file)
-    inputs = [testing.train, testing.test, model_file, testing.costs]
-    refuse_overwriting(outputs, [*inputs, *words.options(PluginOptions).plugin])
+    refuse_overwriting(outputs, [model_file])
     with plugins_in_use(words):
         run = evaluate_saved_model(words, model_file) if model_file else evaluate_learner(words)
         result = run.result

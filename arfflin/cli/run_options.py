@@ -3,6 +3,7 @@
 from typing import Literal
 
 from arfflin.common.errors import UsageError
+from arfflin.common.input_files import InputFile
 from arfflin.common.options import Options, option
 from arfflin.report.markup_predictions import parse_listing
 from arfflin.report.predictions import Listing, PlainText
@@ -13,8 +14,8 @@ from arfflin.report.toggles import parse_toggles
 class TestOptions(Options):
     """What to fit, and how to test it:"""
 
-    train: str | None = option("-t", "The training file.", default=None, metavar="FILE")
-    test: str | None = option("-T", "Test on this file.", default=None, metavar="FILE")
+    train: InputFile | None = option("-t", "The training file.", default=None, metavar="FILE")
+    test: InputFile | None = option("-T", "Test on this file.", default=None, metavar="FILE")
     test_options: str = option(
         "",
         'Reading flags that apply only to the test file, as in "--skip-lines 4".',
@@ -69,7 +70,7 @@ class TestOptions(Options):
         metavar="FILE",
     )
     save: str | None = option("-d", "Save the model in this file.", default=None, metavar="FILE")
-    load: str | None = option(
+    load: InputFile | None = option(
         "-l",
         "Load this saved model, and test it on the file after -T.",
         default=None,

@@ -7,6 +7,7 @@ from collections.abc import Container, Sequence
 from typing import Any
 
 from arfflin.common.errors import UsageError
+from arfflin.common.input_files import NamesFiles
 from arfflin.common.options import Option
 from arfflin.common.paths import require_given
 from arfflin.common.text import full_precision
@@ -49,8 +50,8 @@ def take_flags(specs: Sequence[Option], words: Sequence[str]) -> tuple[dict[str,
 
 
 def _store(values: dict[str, Any], spec: Option, flag: str, value: str) -> None:
-    if spec.metavar in _LOCATIONS:
-        require_given(value, f"the {spec.metavar.lower()} after {flag}")
+    if spec.metavar in _LOCATIONS or spec.names_files == NamesFiles():
+        require_given(value, f"the {(spec.metavar or 'file').lower()} after {flag}")
     if spec.repeats:
         values.setdefault(spec.name, []).append(value)
     elif values.setdefault(spec.name, value) != value:
@@ -73,7 +74,8 @@ def _flag_help(spec: Option, hidden: Container[str]) -> str:
     usage = ", ".join(flag for flag in spec.flags if flag not in hidden)
     text = spec.help[:1].upper() + spec.help[1:]
     if not spec.is_switch:
-        kind = {int: "N", float: "NUMBER"}.get(spec.item_type, "VALUE")
+        text_kind = "FILE" if spec.names_files == NamesFiles() else "VALUE"
+        kind = {int: "N", float: "NUMBER"}.get(spec.item_type, text_kind)
         usage += " " + (spec.metavar or "|".join(map(str, spec.choices)) or kind)
         if spec.required:
             text += " Required."

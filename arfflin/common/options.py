@@ -3,9 +3,10 @@
 import dataclasses
 import enum
 import functools
+import os
 import types
 import typing
-from collections.abc import Container, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from typing import Annotated, Any, Literal, Self, dataclass_transform
 
 import msgspec
@@ -13,6 +14,7 @@ import numpy as np
 
 from arfflin.common.errors import UsageError, did_you_mean
 from arfflin.common.immutable import Immutable, as_dataclass, is_missing, own_fields
+from arfflin.common.input_files import NamesFiles, declare_inputs, guarding_files
 
 _KIND_NAMES = {int: "a whole number", float: "a number", str: "text", bool: "true or false"}
 
@@ -96,6 +98,11 @@ class Option:
         is_literal = typing.get_origin(self.item_type) is Literal
         return typing.get_args(self.item_type) if is_literal else ()
 
+    @functools.cached_property
+    def names_files(self) -> NamesFiles | None:
+        """The mark of its type, if that says that the option leads to input files."""
+        return _file_mark(self.hint)
+
     def checked(self, value: Any) -> Any:
         """`value` as the declared type. Text, as a command line gives it, is parsed."""
         if value is None and self.default is None:
@@ -121,6 +128,8 @@ class Option:
             return self.item_type.from_spec(value)
         if hint is Any:
             return value
+        if self.names_files and isinstance(value, os.PathLike):
+            value = os.fspath(value)
         try:
             if self.item_type is float and isinstance(value, str):
                 value = float(value)  # msgspec knows only JSON's spellings, so not .5 or +1.
@@ -155,6 +164,12 @@ def _plain(hint: Any) -> Any:
     return hint
 
 
+def _file_mark(hint: Any) -> NamesFiles | None:
+    if isinstance(hint, NamesFiles):
+        return hint
+    return next(filter(None, map(_file_mark, typing.get_args(hint))), None)
+
+
 def _range_text(low: float | None, high: float | None) -> str:
     if low is not None and high is not None:
         return f" from {low} to {high}"
@@ -179,6 +194,7 @@ class Options(Immutable):
         for spec in options_of(type(self)):
             object.__setattr__(self, spec.name, spec.checked(getattr(self, spec.name)))
         self.validate()
+        declare_inputs(input_files(self))
 
     def validate(self) -> None:
         """Raise `UsageError` for a combination of options that makes no sense."""
@@ -232,6 +248,29 @@ def _collected(spec: Option, known: Container[str], values: dict[str, Any]) -> l
         value = values.pop(name)
         texts.append(f"{name}={value.tolist() if hasattr(value, 'tolist') else value}")
     return list({text.partition("=")[0]: text for text in texts}.values())
+
+
+def input_files(options: Options) -> Iterator[str]:
+    """Yield the paths of the input files that `options` name, and those of any nested options."""
+    for spec in options_of(type(options)):
+        for item in filter(None, _leads(spec, options)):
+            if isinstance(item, Options):
+                yield from input_files(item)
+            else:
+                yield os.path.expanduser(item)  # noqa: PTH111  It never raises.
+
+
+def _leads(spec: Option, options: Options) -> Iterable[Any]:
+    """Return the paths, and the further sets of options, to which one option leads."""
+    if spec.names_files and spec.names_files.find:
+        # A part that reads its file when it is built, as costs do, declares it only then.
+        with guarding_files() as declared:
+            found = list(spec.names_files.find(options))
+        return [*found, *declared]
+    if not (spec.names_files or spec.nests):
+        return []
+    value = getattr(options, spec.name)
+    return value if isinstance(value, tuple) else [value]
 
 
 def options_of(cls: type[Options]) -> tuple[Option, ...]:

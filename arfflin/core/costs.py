@@ -11,6 +11,7 @@ import numpy as np
 
 from arfflin.common.arrays import Floats
 from arfflin.common.errors import DataError, os_cause, pluralize, quote
+from arfflin.common.input_files import declare_inputs
 from arfflin.common.text import format_number, full_precision
 from arfflin.data.attribute import Attribute
 
@@ -71,6 +72,7 @@ def format_costs(matrix: Floats) -> str:
 
 
 def _read(file: str) -> str:
+    declare_inputs([file])  # An option keeps the costs themselves, and forgets their file.
     try:
         with Path(file).open("rb") as stream:
             content = stream.read(MAX_FILE_BYTES + 1)

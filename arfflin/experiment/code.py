@@ -13,6 +13,8 @@ from importlib import metadata
 from importlib.machinery import PathFinder
 from pathlib import Path
 
+from arfflin.common.input_files import files_within
+from arfflin.common.options import input_files
 from arfflin.common.version import __version__
 from arfflin.core.component import Component, nested
 from arfflin.core.documents import to_document
@@ -39,7 +41,7 @@ def is_built_in(component: Component) -> bool:
 
 
 def identity_of(component: Component) -> str:
-    """Return a hexadecimal hash of the code of `component`, followed by its name and options."""
+    """Return a hexadecimal hash of its code and input files, followed by its name and options."""
     digest = hashlib.sha256(__version__.encode())
     for module in dict.fromkeys(_modules(component)):
         if module.startswith((*_SCIKIT, "sklearn.")):
@@ -49,7 +51,19 @@ def identity_of(component: Component) -> str:
             # A notebook's class has no file, so nothing shows that it is still the same.
             contents = [file.read_bytes() for file in _source_files(module)] or [os.urandom(16)]
             digest.update(repr(contents).encode())
+    for path in input_files(component):
+        for file in files_within(path) or [Path(path)]:
+            digest.update(os.fsencode(file) + _content_digest(file))
     return f"{digest.hexdigest()}:{to_document(component)}"
+
+
+def _content_digest(file: Path) -> bytes:
+    """Hash a file. One that cannot be read is left for its job to report, and so is a pipe."""
+    with suppress(OSError):
+        if file.is_file():
+            with file.open("rb") as opened:
+                return hashlib.file_digest(opened, "sha256").digest()
+    return b""
 
 
 def _modules(component: Component) -> Iterator[str]:

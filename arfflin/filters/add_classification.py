@@ -10,6 +10,7 @@ from arfflin import (
     Dataset,
     Filter,
     Floats,
+    InputFile,
     Kind,
     Learner,
     Model,
@@ -86,7 +87,7 @@ class AddClassification(Filter):
         "Add a column that says whether the prediction is wrong, or for a number by how much.",
         default=False,
     )
-    serialized: str | None = option(
+    serialized: InputFile | None = option(
         "-serialized",
         "Use this model file, saved by arfflin, instead of fitting the learner of -W.",
         default=None,

@@ -1,6 +1,7 @@
 """Weka's StringToWordVector."""
 
 import math
+from typing import Annotated
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from arfflin import (
     Floats,
     Integers,
     Kind,
+    NamesFiles,
     Transform,
     UsageError,
     note,
@@ -47,6 +49,10 @@ def _has_text_class(data: Dataset) -> bool:
     if data.target_index is None:
         return False
     return data.target.kind is Kind.STRING or _is_prose(data.target, len(data))
+
+
+def _stop_word_files(vectorizer: "StringToWordVector") -> list[str]:
+    return [StopWords.parse(vectorizer.stop_words)[1]]
 
 
 @register
@@ -95,7 +101,7 @@ class StringToWordVector(Filter):
         "The stemmer. Only NullStemmer, which changes nothing, is supported.",
         default="weka.core.stemmers.NullStemmer",
     )
-    stop_words: str = option(
+    stop_words: Annotated[str, NamesFiles(_stop_word_files)] = option(
         "-stopwords-handler",
         'The stop words to leave out: "WordsFromFile -stopwords FILE" or "RegExpFromFile '
         '-stopwords FILE".',

@@ -13,6 +13,7 @@ from types import CodeType
 
 from arfflin.common.errors import PluginError, UsageError, note
 from arfflin.common.files import PathLike
+from arfflin.common.input_files import declare_inputs
 from arfflin.common.paths import require_given
 from arfflin.common.plugin_errors import plugin_errors
 
@@ -48,13 +49,14 @@ class PluginFile:
         return file
 
     @property
-    def _home(self) -> Path:
+    def home(self) -> Path:
+        """The file, or the folder of its package."""
         return self.path.parent if self.path.name == "__init__.py" else self.path
 
     @property
     def module(self) -> str:
         """The name under which the file is imported."""
-        home = self._home
+        home = self.home
         folder = hashlib.sha256(os.fsencode(home.parent)).hexdigest()[:8]
         return f"{_PARENT}{folder}.{home.stem.replace('.', '_')}"
 
@@ -75,7 +77,7 @@ class PluginFile:
         self.names = _registered_names(ast.parse(self.path.read_bytes(), str(self.path)))
 
     def _execute(self) -> None:
-        mount(self.module.partition(".")[0], self._home.parent)
+        mount(self.module.partition(".")[0], self.home.parent)
         loader = _UncachedLoader(self.module, str(self.path))
         spec = importlib.util.spec_from_file_location(self.module, self.path, loader=loader)
         assert spec is not None
@@ -143,6 +145,7 @@ class Sources:
                     self.add(path)
                 except UsageError as error:
                     note(f"{ENVIRONMENT_VARIABLE}: {error}")
+        declare_inputs(file.home for file in self._files.values())
         return list(self._files.values())
 
     def problems(self) -> list[str]:

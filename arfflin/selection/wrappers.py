@@ -1,10 +1,12 @@
 """The evaluators that score predictors by cross-validating a learner on them."""
 
 from functools import partial
+from typing import Annotated
 
 import numpy as np
 
 from arfflin.common.arrays import Floats
+from arfflin.common.input_files import NamesFiles
 from arfflin.common.options import option
 from arfflin.core.capabilities import require_target
 from arfflin.core.component import weka_words
@@ -75,6 +77,10 @@ class OneRAttributeEval(AttributeEvaluator):
         return f"\tOneR feature evaluator.\n\n\tUsing {way}.\n\t{bucket}\n"
 
 
+def _measure_with_options(wrapper: "WrapperSubsetEval") -> list[Measure]:
+    return [Measure.from_spec(wrapper.measure)] if wrapper.measure.split()[1:] else []
+
+
 @register
 class WrapperSubsetEval(SubsetEvaluator):
     """Scores a subset of attributes by cross-validating a learner on it."""
@@ -97,7 +103,7 @@ class WrapperSubsetEval(SubsetEvaluator):
         default=0.01,
     )
     inner_seed: int = option("-R", "The random seed of the cross-validation folds.", default=1)
-    measure: str = option(
+    measure: Annotated[str, NamesFiles(_measure_with_options)] = option(
         "-E",
         "The measure to optimise: a name from `arfflin measures`, or "
         f"one of {', '.join(_MEASURES)}.",

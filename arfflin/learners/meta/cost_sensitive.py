@@ -3,7 +3,7 @@
 import os
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 
@@ -11,10 +11,12 @@ from arfflin import (
     DataError,
     Dataset,
     Floats,
+    InputFile,
     JavaRandom,
     Learner,
     MetaLearner,
     Model,
+    NamesFiles,
     UsageError,
     check_attributes,
     cost_matrix,
@@ -78,6 +80,11 @@ class CostSensitiveModel(Model):
         )
 
 
+def _files_on_demand(learner: "CostSensitiveClassifier") -> list[Path]:
+    """Return the files of costs among which the name of the data will choose."""
+    return [] if learner.cost_matrix else sorted(Path(learner.cost_folder or "").glob("*.cost"))
+
+
 @register
 class CostSensitiveClassifier(MetaLearner):
     """Makes a classifier cost-sensitive, by reweighting rows or by minimising expected cost."""
@@ -86,7 +93,7 @@ class CostSensitiveClassifier(MetaLearner):
     targets = {"nominal"}
     example = "-cost-matrix '{0 1 2}' -W NaiveBayes"
 
-    cost_file: str | None = option(
+    cost_file: InputFile | None = option(
         "-C", "The file that holds the cost matrix.", default=None, metavar="FILE"
     )
     cost_matrix: str | None = option(
@@ -95,7 +102,7 @@ class CostSensitiveClassifier(MetaLearner):
         default=None,
         metavar="MATRIX",
     )
-    cost_folder: str | None = option(
+    cost_folder: Annotated[str | None, NamesFiles(_files_on_demand)] = option(
         "-N",
         "The folder that holds RELATION.cost, which is read if neither -C nor -cost-matrix is "
         "given. Default: the working folder.",

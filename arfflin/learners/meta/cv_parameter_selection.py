@@ -4,7 +4,7 @@ import itertools
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from arfflin import (
     Measure,
     MetaLearner,
     Model,
+    NamesFiles,
     Option,
     Predictions,
     Resampler,
@@ -148,6 +149,16 @@ class TunedModel(Model):
         return f"{self.heading}\n\n{self.model}"
 
 
+def _listed_learners(tuner: "CVParameterSelection") -> list[Learner]:
+    """Return the base learner with each value that -P lists as text, which may be a file's name."""
+    return [
+        with_option_at(tuner.base, grid.path, value)
+        for grid in tuner._grids(attributes=1, rows=1)
+        for value in grid.values
+        if isinstance(value, str)
+    ]
+
+
 @register
 class CVParameterSelection(MetaLearner):
     """Picks a learner's options by cross-validation inside the training rows.
@@ -160,7 +171,7 @@ class CVParameterSelection(MetaLearner):
     handles = MetaLearner.handles | {"formula"}  # So it is fitted inside each inner fold too.
     example = "-P 'K 1 5 3' -X 3 -W IBk"
 
-    parameters: tuple[str, ...] = option(
+    parameters: Annotated[tuple[str, ...], NamesFiles(_listed_learners)] = option(
         "-P", f"an option to tune. Repeat the flag for more. {_FORMS}.", metavar="SWEEP"
     )
     inner_folds: int = option(
