@@ -17,9 +17,12 @@ from support import ROOT, link_folder, wait_for
 
 from arfflin.cli.listing import KINDS
 from arfflin.cli.main import main
+from arfflin.common.flags import split_words
 from arfflin.registry.sources import sources
 
 REGISTRIES = [kind.registry for kind in KINDS.values()]
+# A Windows shell keeps the backslashes of a path.
+split_line = shlex.split if os.name == "posix" else split_words
 
 settings.register_profile(
     "quick",
@@ -66,7 +69,7 @@ def cli(capfd, workdir):
     def run(line):
         capfd.readouterr()
         try:
-            main(shlex.split(line))
+            main(split_line(line))
             status = 0
         except SystemExit as stop:
             status = stop.code

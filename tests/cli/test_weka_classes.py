@@ -1,6 +1,7 @@
 """`arfflin` in place of `java -cp weka.jar`."""
 
 import gzip
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
@@ -138,8 +139,9 @@ def test_a_folder_of_texts(cli, write):
     write("all.arff", cli(f"{CONVERTERS}.TextDirectoryLoader -dir mail -F").out)
     found = columns(arfflin.load("all.arff"))
     assert (found["text"], found["@@class@@"]) == (["it's\nfine", "café\n"], ["ham", "spam"])
-    assert found["filename"][0].endswith("mail/ham/2")
-    assert "mail/spam/1" in cli(f"{CONVERTERS}.TextDirectoryLoader -dir mail -charset UTF-8").error
+    assert Path(found["filename"][0]).match("mail/ham/2")
+    refused = cli(f"{CONVERTERS}.TextDirectoryLoader -dir mail -charset UTF-8")
+    assert str(Path("mail/spam/1")) in refused.error
 
 
 def test_a_saved_model_is_mapped_or_run_under_any_name(cli, write):

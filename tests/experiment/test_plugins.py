@@ -1,5 +1,7 @@
 """Measures and resamplings in experiments, their directions, and pairs that are skipped."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -210,4 +212,6 @@ def test_a_pair_that_is_refused_is_skipped_and_listed(cli, experiment, picky):
 
 def test_an_experiment_in_which_nothing_can_run_is_an_error(cli, experiment, picky):
     experiment(learners=["Picky"], plugins=[picky])
-    assert "nothing can run: Picky on datasets/cpu.arff" in cli("experiment e.toml").error
+    assert (
+        f"nothing can run: Picky on {Path('datasets/cpu.arff')}" in cli("experiment e.toml").error
+    )

@@ -1,4 +1,5 @@
 import shutil
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -64,7 +65,10 @@ def test_each_folds_figures_are_wekas(name):
         ({"folds": 5, "resampling": "CrossValidation"}, "folds and resampling"),
         ({"resampling": "Absent"}, "key resampling: there is no resampling"),
         ({"measures": ["Absent"]}, "key measures: there is no measure"),
-        ({"folds": 300}, "key datasets[0]: datasets/cpu.arff: 300 folds need at least 300"),
+        (
+            {"folds": 300},
+            f"key datasets[0]: {Path('datasets/cpu.arff')}: 300 folds need at least 300",
+        ),
         ({"datasets": ["datasets/cpu.arff", "none/*.csv"]}, "key datasets[1]: no file matches"),
         ({"datasets": [{"path": "datasets/cpu.arff", "class": "cost"}]}, "no attribute 'cost'"),
         ({"learners": ["ZeroR", "LinearRegression -S 7"]}, "key learners[1]: selection (-S)"),

@@ -72,7 +72,7 @@ def test_parts_that_differ_are_refused(read):
     with pytest.raises(arfflin.DataError, match=r"b\.parquet: .* lacks 'x' and adds 'z'"):
         read("t")
     put("b.parquet", x=["u"], y=[2])
-    with pytest.raises(arfflin.DataError, match=r"string here but int64 in t/a\.parquet"):
+    with pytest.raises(arfflin.DataError, match=r"string here but int64 in t[/\\]a\.parquet"):
         read("t")
     assert list(read("t", ignore="x").y) == [1, 2]
 
