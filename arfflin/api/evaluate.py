@@ -10,13 +10,14 @@ from arfflin.common.departures import AS_WEKA_HINT, collect_departures
 from arfflin.common.errors import UsageError
 from arfflin.core.costs import cost_matrix
 from arfflin.core.formulas import with_formula_class
-from arfflin.core.learner import Learner, check_rows, fit_model, screen_identifiers
+from arfflin.core.learner import Learner, check_rows, fit_model, screen
 from arfflin.core.measure import Measure, require_measurable
 from arfflin.core.model import Model
 from arfflin.core.predictions import Predictions
 from arfflin.core.resampling import Resampling
-from arfflin.core.training import require_training
+from arfflin.core.training import require_training, with_training
 from arfflin.data.attribute import Attribute
+from arfflin.data.class_labels import with_positive_label
 from arfflin.data.identifiers import identifier_note
 from arfflin.data.mostly_missing import mostly_missing_notes
 from arfflin.data.rows import Rows, as_rows, with_dependence
@@ -64,6 +65,7 @@ def evaluate(
     importance: bool = False,
     as_weka: bool = False,
     formula: str | None = None,
+    positive: Any = None,
 ) -> Result:
     """Fit `learner` on `data`, and test it there and on held-out rows.
 
@@ -90,6 +92,7 @@ def evaluate(
             by the first of `measures`, or else by the RMSE or the accuracy.
         as_weka: Whether to turn off the defaults that depart from Weka's answer.
         formula: The class and the terms, as in R: "log(price) ~ area + rooms * district".
+        positive: The label that measures of one class, such as recall, refer to.
 
     Returns:
         A `Result`, with the model of all rows and each evaluation. It prints as Weka's report.
@@ -98,6 +101,7 @@ def evaluate(
     if isinstance(learner, Model):
         if any(way is not None for way in (folds, split, resampling, test, formula, group, time)):
             raise UsageError("a fitted model can only be tested on the data; give its learner")
+        learner = learner if positive is None else _with_positive(learner, positive)
         asked = _measures(measures, learner.schema.target)
         matrix = None if costs is None else cost_matrix(costs, learner.schema.target)
         result = _test_model(learner, rows, Testing(asked, seed, importance=importance))
@@ -105,10 +109,11 @@ def evaluate(
     learner = Learner.from_spec(learner)
     learner = learner.with_options(as_weka=True) if as_weka else learner
     learner = learner if formula is None else learner.with_options(formula=formula)
+    learner = learner if positive is None else learner.with_options(positive=positive)
     rows = with_formula_class(learner, rows, is_chosen=target is not None)
     rows = with_dependence(rows, group, time)
     _check_ways(folds, split, preserve_order, resampling, test, cross_validate)
-    check_rows(learner, rows := screen_identifiers(learner, rows))
+    check_rows(learner, rows := screen(learner, rows))
     notes: list[str] = advice.split_notes(split)
     if split is not None:
         resampling = PercentageSplit(percent=split, preserve_order=preserve_order)
@@ -124,6 +129,15 @@ def evaluate(
     testing.check(rows)
     matrix = None if costs is None else cost_matrix(costs, rows.header.target)
     return _with_costs(_fit_and_test(learner, rows, testing, notes), matrix)
+
+
+def _with_positive(model: Model, label: Any) -> Model:
+    """Return the same model, to be judged on another positive label."""
+    training = require_training(model)
+    target = with_positive_label(training.schema.target, label)
+    attributes = (target if a.name == target.name else a for a in training.schema.attributes)
+    schema = training.schema.changed(attributes=tuple(attributes))
+    return with_training(model, replace(training, schema=schema))
 
 
 def _with_costs(result: Result, matrix: Floats | None) -> Result:

@@ -15,7 +15,7 @@ from arfflin.common.errors import ArfflinError, DataError, capture_notes
 from arfflin.common.flags import split_words
 from arfflin.core.capabilities import target_kind
 from arfflin.core.component import parse_flags
-from arfflin.core.learner import Learner, check_rows, screen_identifiers
+from arfflin.core.learner import Learner, check_rows, screen
 from arfflin.core.loading import load_model
 from arfflin.data.attribute import unique_name
 from arfflin.data.dataset import Dataset
@@ -140,7 +140,7 @@ CHECKS: tuple[Callable[[Learner, Dataset], None], ...] = (
 def _datasets(learner: Learner, data: Any) -> Iterator[Dataset]:
     """Yield the author's data, or else a sample that the learner takes for each kind of class."""
     if data is not None:
-        check_rows(learner, data := screen_identifiers(learner, as_dataset(data)))
+        check_rows(learner, data := screen(learner, as_dataset(data)))
         yield data.labelled()
         return
     for target in learner.target_kinds():

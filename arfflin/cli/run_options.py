@@ -150,7 +150,7 @@ class OutputOptions(Options):
     )
     threshold_label: str | None = option(
         "-threshold-label",
-        "The class label whose curve -threshold-file writes. Default: the first.",
+        "The class label whose curve -threshold-file writes. Default: the positive one.",
         default=None,
         metavar="LABEL",
     )

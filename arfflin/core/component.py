@@ -97,6 +97,13 @@ def nested(component: Component) -> list[Component]:
     return [component, *inner]
 
 
+def inherited_option(component: Component, name: str) -> Any:
+    """Return an option that all learners have, or None if this class declares its own so named."""
+    if (value := getattr(component, name, None)) is None:
+        return None
+    return None if sum(name in own_fields(kind) for kind in type(component).__mro__) > 1 else value
+
+
 def with_option_at(component: C, path: str, value: Any) -> C:
     """Return a copy with one option changed. `base.ridge` is an option of the learner in `base`."""
     name, _, rest = path.partition(".")

@@ -11,6 +11,7 @@ from arfflin.core.component import Component, as_weka_option, weka_words
 from arfflin.core.hooks import wrap_hook
 from arfflin.core.weka_flags import FILTER_FLAGS
 from arfflin.data.attribute import Kind
+from arfflin.data.class_labels import with_class_attribute
 from arfflin.data.dataset import Dataset
 from arfflin.data.retype import with_kind
 from arfflin.data.roles import Role
@@ -103,16 +104,20 @@ class FittedFilter(Transform):
             changed = method(data)
         if not isinstance(changed, Dataset):
             raise PluginError(f"{self.name} returned {type(changed).__name__}, not a Dataset")
-        return replace(self._with_facts(changed, data), relation=changed.relation + self.suffix)
+        # What was known of the data stays, even if the step has built a new dataset.
+        for restore in (self._with_roles, self._with_dependence, _with_positive):
+            changed = restore(changed, data)
+        return replace(changed, relation=changed.relation + self.suffix)
 
-    def _with_facts(self, changed: Dataset, data: Dataset) -> Dataset:
-        """Return `changed` with what was known of `data`, even if the step built a new dataset."""
+    def _with_roles(self, changed: Dataset, data: Dataset) -> Dataset:
         # An identifier that the filter has changed is a new column, whose role is open again.
         reopened = {name for name, role in data.unused.items() if role is Role.IDENTIFIER}
         reopened -= self.schema.unused.keys() | {
             name for name, role in changed.roles.items() if role is Role.PREDICTOR
         }
-        changed = changed.with_roles({**data.roles, **changed.roles, **dict.fromkeys(reopened)})
+        return changed.with_roles({**data.roles, **changed.roles, **dict.fromkeys(reopened)})
+
+    def _with_dependence(self, changed: Dataset, data: Dataset) -> Dataset:
         if changed.dependence or not (known := data.dependence):
             return changed
         if len(changed) == len(data):
@@ -121,6 +126,13 @@ class FittedFilter(Transform):
             cause = f"{self.name} made rows that have no {known.role}"
             raise PluginError(f"{cause}; choose them with data.take, or keep the column")
         return with_dependence(changed, **{known.role: known.name})
+
+
+def _with_positive(changed: Dataset, data: Dataset) -> Dataset:
+    if None in (changed.target_index, data.target_index) or changed.target.positive:
+        return changed
+    is_lost = data.target.positive and changed.target == data.target
+    return with_class_attribute(changed, data.target) if is_lost else changed
 
 
 def fit_filters(filters: Iterable[Filter], data: Dataset) -> tuple[Chain, Dataset]:

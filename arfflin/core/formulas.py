@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 import numpy as np
 
 from arfflin.common.errors import UsageError, quote_list
-from arfflin.common.immutable import own_fields
 from arfflin.core.capabilities import FORWARDS_FORMULA, read_places
-from arfflin.core.component import Component, children, nested
+from arfflin.core.component import Component, children, inherited_option, nested
 from arfflin.data.dataset import Dataset
 from arfflin.data.roles import Role
 from arfflin.data.rows import Rows, with_roles
@@ -31,10 +30,7 @@ def plan_for(formula: str, data: Dataset) -> "Plan":
 
 def own_formula(learner: Component) -> str | None:
     """Return the learner's formula, unless its class has an option of that name for its own use."""
-    formula = getattr(learner, "formula", None)
-    if formula is None or sum("formula" in own_fields(kind) for kind in type(learner).__mro__) > 1:
-        return None
-    return formula
+    return inherited_option(learner, "formula")
 
 
 def _inner_learners(learner: Component) -> list[Component]:
@@ -95,6 +91,15 @@ def with_formula_class(learner: Component, rows: R, is_chosen: bool = False) -> 
     if is_chosen:
         raise class_conflict_error(header.names[indices[0]], header.target.name, header.source)
     return cast(R, rows.with_target(indices[0]))
+
+
+def has_factor_class(learner: Component, header: Dataset) -> bool:
+    """Tell whether a formula of the learner asks for the class as labels, with `factor()`."""
+    if not (texts := outermost_formulas(learner)):
+        return False
+    from arfflin.formula.terms import names_factor_class
+
+    return any(names_factor_class(text, header) for text in texts)
 
 
 def mark_omitted(learner: Component, rows: R) -> R:

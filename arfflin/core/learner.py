@@ -14,14 +14,16 @@ from arfflin.common.options import option
 from arfflin.common.plugin_errors import plugin_errors
 from arfflin.common.records import fields_of
 from arfflin.core import capabilities, formulas
+from arfflin.core.classes import wants_labels, with_chosen_positive
 from arfflin.core.component import Component, as_weka_option, children, nested
 from arfflin.core.constant import fit_constant
-from arfflin.core.formulas import own_formula, plan_for
+from arfflin.core.formulas import has_factor_class, own_formula, plan_for
 from arfflin.core.hooks import wrap_hook
 from arfflin.core.model import Model
 from arfflin.core.summary_fit import SummaryFit
 from arfflin.core.training import Provenance, Training, require_training, training_of, with_training
 from arfflin.core.weka_flags import RUN_FLAGS
+from arfflin.data.class_labels import with_class_as_labels
 from arfflin.data.dataset import Dataset, MapBlocks
 from arfflin.data.identifiers import identifier_note, mark_identifiers
 from arfflin.data.mostly_missing import label_mostly_missing
@@ -71,6 +73,13 @@ class Learner(Component):
         'district".',
         default=None,
         metavar="TEXT",
+    )
+    positive: Any = option(
+        "",
+        "The class that recall, curves and odds refer to. Default: the first label of an ARFF "
+        "file, and the rarest of a table.",
+        default=None,
+        metavar="LABEL",
     )
 
     def __post_init__(self) -> None:
@@ -151,12 +160,17 @@ def refine_model(model: Model, map_blocks: MapBlocks) -> Model:
     return with_training(offer.refine(with_training(model, None), map_blocks), training)
 
 
-def screen_identifiers(learner: Learner, rows: R) -> R:
-    """Return `rows` with their identifiers marked, unless the learner is to keep them.
+def screen(learner: Learner, rows: R) -> R:
+    """Return `rows` with what must be decided once, so that all folds and inner learners agree.
 
-    The columns that its formula omits are marked too, and a mark that fills a column is a label.
+    That is whether the class is labels, which label is positive, which columns are identifiers or
+    are omitted by a formula, and whether a missing mark that fills a column is a label.
     """
-    rows = formulas.mark_omitted(learner, rows)
+    # Inside another learner, predictions must be of the kind that it expects.
+    is_outermost = _enclosing_is_final.get() is None
+    if is_outermost and wants_labels(learner, learner.target_kinds(), rows):
+        rows = with_class_as_labels(rows)
+    rows = formulas.mark_omitted(learner, with_chosen_positive(learner, rows))
     parts = [part for part in nested(learner) if isinstance(part, Learner)]
     keeps = any(part.as_weka or part.keep_identifiers for part in parts)
     return label_mostly_missing(rows if keeps else mark_identifiers(rows))
@@ -186,6 +200,8 @@ def check_attributes(learner: Learner, data: Dataset) -> None:
     name = type(learner).__name__
     if formula := own_formula(learner):
         formulas.bare_learner(learner, plan_for(formula, data))  # It may need its intercept.
+        if data.target.is_number and has_factor_class(learner, data):
+            raise UsageError(f"{name} cannot predict labels; take factor() off the left side")
     capabilities.require_target(name, learner.targets, data)
     # A formula's columns depend on the rows, so they are checked when they are made.
     if formula or has_only_identifiers(learner, data):
@@ -236,14 +252,14 @@ def fit_model(
     """Fit `learner`, and return a model that takes raw data and hides the class from its own code.
 
     With a `summary` of some of the rows, the model is fitted to those; `rows` must then have passed
-    `screen_identifiers` and `check_rows`. A model that is not final only scores a fold, and is
+    `screen` and `check_rows`. A model that is not final only scores a fold, and is
     neither refined nor given a hash of its rows; nor are the models inside it. `fit` is the method
     to run, if not the learner's.
     """
     name, given, enclosing = type(learner).__name__, rows, _enclosing_is_final.get()
     is_final = is_final and enclosing is not False
     if summary is None:
-        check_rows(learner, rows := screen_identifiers(learner, rows))
+        check_rows(learner, rows := screen(learner, rows))
     else:
         capabilities.require_labelled_weight(summary.weight, rows.header)
     header, steps = rows.header, tuple[Transform, ...]()

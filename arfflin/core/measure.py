@@ -5,7 +5,7 @@ from collections.abc import Set
 from numbers import Real
 from typing import Any, ClassVar
 
-from arfflin.common.errors import PluginError, UsageError
+from arfflin.common.errors import PluginError, UsageError, quote
 from arfflin.common.plugin_errors import plugin_errors
 from arfflin.core.capabilities import target_kind
 from arfflin.core.component import Component
@@ -27,6 +27,8 @@ class Measure(Component):
     """Its column in an experiment's results. By default that is its name."""
     is_fraction: ClassVar[bool] = False
     """Whether the report and the results show it times 100, as a percentage."""
+    is_per_class: ClassVar[bool] = False
+    """Whether it is of the class `predictions.target.positive_index`, which reports then name."""
     when_empty: ClassVar[float] = math.nan
     """Its value where no row has both a class and a weight."""
 
@@ -45,6 +47,13 @@ def apply_measure(measure: Measure, predictions: Predictions) -> float:
     if not isinstance(value, Real):
         raise PluginError(f"{measure}.score returned {type(value).__name__}, not a number")
     return float(value)
+
+
+def with_class_name(text: str, measure: Measure, target: Attribute) -> str:
+    """Return `text`, a name of `measure`, followed by the positive label if it is of that class."""
+    return (
+        f"{text} of {quote(target.labels[target.positive_index])}" if measure.is_per_class else text
+    )
 
 
 def _has_weight(predictions: Predictions) -> bool:

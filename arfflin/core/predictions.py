@@ -33,6 +33,8 @@ class Predictions:
     """The fold of each row, from 0, of shape (rows,)."""
     seconds: Floats | None = None
     """The time of fitting and of predicting each fold, of shape (folds, 2), if it was taken."""
+    unseen_classes: int = 0
+    """How many of the last labels of `target` only the test rows have. No model predicts those."""
     _shared: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
@@ -40,7 +42,9 @@ class Predictions:
         """Pair one model's predictions with the class of `data`."""
         folds = np.zeros(len(data), dtype=np.uint8)
         actual = data.column(data.class_index)
-        return cls(data.target, actual, predicted, data.weights, baselines, folds)
+        unseen = len(data.target.labels) - baselines.shape[1] if data.target.is_nominal else 0
+        predicted, baselines = (for_all_classes(p, data.target) for p in (predicted, baselines))
+        return cls(data.target, actual, predicted, data.weights, baselines, folds, None, unseen)
 
     @classmethod
     def concatenate(cls, parts: Sequence["Predictions"]) -> "Predictions":
@@ -71,6 +75,12 @@ class Predictions:
         if compute not in self._shared:
             self._shared[compute] = compute(self)
         return self._shared[compute]
+
+
+def for_all_classes(predicted: Floats, target: Attribute) -> Floats:
+    """Return `predicted` with a probability of 0 for any further labels that `target` has."""
+    further = len(target.labels) - predicted.shape[1] if target.is_nominal else 0
+    return np.pad(predicted, [(0, 0), (0, further)]) if further > 0 else predicted
 
 
 def predicted_classes(probabilities: Floats) -> NDArray[np.intp]:

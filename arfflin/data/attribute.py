@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arfflin.common.arrays import Floats, integer_codes
-from arfflin.common.errors import DataError, did_you_mean, quote, quote_list
+from arfflin.common.errors import DataError, UsageError, did_you_mean, quote, quote_list
 from arfflin.data.spelling import Spelling
 
 ISO_DATE_TIME = "yyyy-MM-dd'T'HH:mm:ss"
@@ -51,6 +51,8 @@ class Attribute:
     unit: str = field(default="", compare=False)
     """What stood beside each number in a table, such as kg or %."""
     spelling: Spelling = field(default=Spelling(), compare=False)
+    positive: str | None = field(default=None, compare=False)
+    """Of a class, the label that recall, curves and odds refer to, if it has been chosen."""
 
     def __post_init__(self) -> None:
         if type(self.kind) is not Kind:
@@ -76,6 +78,20 @@ class Attribute:
     def is_nominal(self) -> bool:
         """Whether each value is one of `labels`."""
         return self.kind is _NOMINAL
+
+    @property
+    def positive_index(self) -> int:
+        """The index of the positive label, which by default is the first."""
+        return self.labels.index(self.positive) if self.positive in self.labels else 0
+
+    def label_index(self, label: Any, flag: str) -> int:
+        """Return the index of the label after `flag`. Python and TOML may give it as 1 or True."""
+        text = str(label)
+        for spelt in (text, text.removesuffix(".0"), text.lower(), text.upper()):
+            if spelt in self.labels:
+                return self.labels.index(spelt)
+        remedy = did_you_mean(text, self.labels, f"its labels are {quote_list(self.labels)}")
+        raise UsageError(f"{flag}: the class {quote(self.name)} has no label {quote(text)}{remedy}")
 
     @property
     def is_pooled(self) -> bool:

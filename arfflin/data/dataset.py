@@ -316,9 +316,13 @@ class Dataset:
 
     def with_attributes(self, attributes: tuple[Attribute, ...]) -> "Dataset":
         """Return the same cells under other descriptions of the columns."""
-        return replace(self, attributes=attributes)
+        return self._pass_on_scans(replace(self, attributes=attributes))
 
     def mapped(self, change: Callable[["Dataset"], "Dataset"]) -> "Dataset":
+        """Return `change(self)`; see `Rows`."""
+        return change(self)
+
+    def map_class(self, change: Callable[["Dataset"], "Dataset"]) -> "Dataset":
         """Return `change(self)`; see `Rows`."""
         return change(self)
 
@@ -454,6 +458,7 @@ class Dataset:
             frame, weights = exchange.pop_weights(frame, weights)
         attributes, columns = zip(*exchange.from_pandas(frame), strict=True)
         data = Dataset.from_columns(attributes, columns, relation=relation, weights=weights)
+        data = replace(data, origin=Origin(declares_labels=False))
         return data if target is None else data.with_target(str(target))
 
     @staticmethod

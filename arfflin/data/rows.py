@@ -51,6 +51,9 @@ class Rows(Protocol):
     def mapped(self, change: Callable[[Dataset], Dataset]) -> Self:
         """Return the rows with `change` applied to each block. It keeps rows and class."""
 
+    def map_class(self, change: Callable[[Dataset], Dataset]) -> Self:
+        """Like `mapped`, for a change to the class alone, which `classes` then has too."""
+
     def map_blocks(self, work: Callable[..., Any], *columns: Any, what: str = "") -> Iterator[Any]:
         """Apply `work` to each block, on the worker that holds it, and yield the results in order.
 

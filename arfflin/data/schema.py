@@ -10,7 +10,6 @@ import numpy as np
 from arfflin.common.arrays import Floats, integer_codes
 from arfflin.common.errors import (
     DataError,
-    capture_notes,
     did_you_mean,
     note,
     pluralize,
@@ -90,11 +89,12 @@ class Schema(Transform):
             if index != self.target_index and attribute.name not in self.unused
         )
 
-    def apply(self, data: Dataset, with_class: bool = True) -> Dataset:
+    def apply(self, data: Dataset, with_class: bool = True, names_unseen: bool = True) -> Dataset:
         """Return `data` with exactly these attributes, matching columns and labels by name.
 
         The class becomes missing values if `data` lacks it, or if `with_class` is false and the
-        attributes differ. An unused column stays as `data` has it.
+        attributes differ. An unused column stays as `data` has it. A label that the schema lacks
+        becomes missing, and with `names_unseen` a note says so.
         """
         if self._matches(data):
             same_target = data.target_index == self.target_index
@@ -115,6 +115,8 @@ class Schema(Transform):
                 pools[wanted.name] = data.pools.get(data.names[index], ())
             elif (column := _convert_column(data, index, wanted, pools)) is not None:
                 changes[position] = [(wanted, column)]
+                if names_unseen and wanted.is_nominal:
+                    _note_unseen(data, index, column)
         return replace(
             found.with_columns(changes),
             attributes=tuple(attributes),
@@ -204,9 +206,9 @@ def _convert_column(
     ):
         numbers, codes = np.unique(column, return_inverse=True)
         texts = [format_shortest(number) for number in numbers.tolist()]
-        return _as_labels(np.where(np.isnan(column), np.nan, codes), texts, wanted, data.source)
+        return _as_labels(np.where(np.isnan(column), np.nan, codes), texts, wanted)
     if wanted.is_nominal and has_texts:
-        return _as_labels(column, texts, wanted, data.source)
+        return _as_labels(column, texts, wanted)
     if wanted.kind is Kind.NUMERIC and has_texts:
         return as_numbers(column, texts, wanted, data.source)
     raise DataError(
@@ -221,7 +223,7 @@ def recode(codes: Floats, table: Sequence[float | None]) -> Floats:
     return np.array([*table, None], dtype=float)[integer_codes(codes)]
 
 
-def _as_labels(codes: Floats, texts: Sequence[str], wanted: Attribute, source: str) -> Floats:
+def _as_labels(codes: Floats, texts: Sequence[str], wanted: Attribute) -> Floats:
     by_value = _index_by_key(wanted.labels, to_number)
     by_value |= {value: index for index, value in enumerate(wanted.spelling.label_values)}
     by_value[None] = None
@@ -229,15 +231,21 @@ def _as_labels(codes: Floats, texts: Sequence[str], wanted: Attribute, source: s
         by_value.get(to_number(text)) if index is None else index
         for text, index in zip(texts, match_texts(texts, wanted.labels), strict=True)
     ]
-    column = recode(codes, table)
-    unmatched = codes[np.isnan(column) & ~np.isnan(codes)].astype(int)
-    if len(unmatched):
-        unseen = list(dict.fromkeys(texts[code] for code in np.unique(unmatched)))
-        note(
-            f"{source or 'the data'}: {quote(wanted.name)} has labels unseen in training "
-            f"({quote_list(unseen)}); they count as missing in {pluralize(len(unmatched), 'row')}"
-        )
-    return column
+    return recode(codes, table)
+
+
+def _note_unseen(data: Dataset, index: int, matched: Floats) -> None:
+    """Name the values of the column at `index` that are missing once it is `matched` to labels."""
+    given = data.column(index)
+    if not len(lost := given[np.isnan(matched) & ~np.isnan(given)]):
+        return
+    texts = categories(data.attributes[index], data.pools)
+    found = (texts[int(v)] if texts else format_shortest(v) for v in np.unique(lost).tolist())
+    note(
+        f"{data.source or 'the data'}: {quote(data.names[index])} has labels unseen in training "
+        f"({quote_list(list(dict.fromkeys(found)))}); they count as missing in "
+        f"{pluralize(len(lost), 'row')}"
+    )
 
 
 def as_numbers(codes: Floats, texts: Sequence[str], wanted: Attribute, source: str) -> Floats:
@@ -259,26 +267,3 @@ def require_class_column(schema: Schema, test: Dataset) -> None:
             "`arfflin predict` needs none",
             test.source,
         )
-
-
-def require_known_classes(target: Attribute, test: Dataset) -> None:
-    """Refuse test data whose class has values, none of which is a label of `target`.
-
-    `test` has the class under the same name, and may be the class column alone.
-    """
-    [index] = match_texts([target.name], test.names)
-    if index is None or not target.is_nominal:
-        return
-    given = test.select([index])
-    with capture_notes():
-        aligned = Schema(attributes=(target,), target_index=0).apply(given).column(0)
-    known = np.unique(given.column(0)[np.isnan(aligned) & ~np.isnan(given.column(0))])
-    if len(known) and np.isnan(aligned).all():
-        texts = given.pools.get(given.names[0]) or given.attributes[0].labels
-        labels = [
-            texts[int(code)] if texts else format_shortest(code) for code in known[:9].tolist()
-        ]
-        cause = (
-            f"its labels are {quote_list(labels)} here but {quote_list(target.labels)} in training"
-        )
-        raise DataError(f"{cause}; spell them alike", test.source, attribute=target.name)

@@ -25,7 +25,7 @@ class ClassificationMetrics:
 
     def __init__(self, labelled: Predictions) -> None:
         self.labelled, self.instances = labelled, float(labelled.weights.sum())
-        self.labels = labelled.target.labels
+        self.labels, self.positive = labelled.target.labels, labelled.target.positive_index
         chosen = predicted_classes(labelled.predicted)
         self._classified = labelled if (chosen >= 0).all() else labelled.take(chosen >= 0)
         self._actual = self._classified.actual
@@ -41,6 +41,11 @@ class ClassificationMetrics:
         """The actual class, predicted class and weight of each cell of the matrix that is not 0."""
         cells = np.flatnonzero(self.confusion_matrix.ravel() > 0)
         return *np.divmod(cells, len(self.labels)), self.confusion_matrix.ravel()[cells]
+
+    @property
+    def positive_class(self) -> str:
+        """The label that the measures of one class refer to."""
+        return self.labels[self.positive]
 
     @cached_property
     def _class_weights(self) -> Floats:
@@ -123,7 +128,7 @@ class ClassificationMetrics:
         model = self._of_true_class(rows.predicted, slice(None))
         prior = self._of_true_class(rows.baselines, rows.folds)
         model_bits = -np.log2(np.maximum(model, SMALLEST_PROBABILITY))
-        prior_bits = -np.log2(prior)
+        prior_bits = -np.log2(np.maximum(prior, SMALLEST_PROBABILITY))
         with np.errstate(divide="ignore", invalid="ignore"):
             misled = np.log2(1 - prior) - np.log2(1 - model)
         score = np.where(model >= prior, prior_bits - model_bits, misled)
@@ -217,6 +222,7 @@ class ClassificationMetrics:
         table = self.per_class
         return {
             "labels": self.labels,
+            "positive_class": self.positive_class,
             **self._confusion(),
             "per_class": {
                 label: {name: column[index] for name, column in table.items()}

@@ -10,7 +10,7 @@ from arfflin.common.errors import DataError, capture_notes
 from arfflin.common.progress import progress
 from arfflin.core.measure import Measure, apply_measure
 from arfflin.core.model import Model
-from arfflin.core.predictions import Predictions
+from arfflin.core.predictions import Predictions, for_all_classes
 from arfflin.data.dataset import Dataset
 
 SHUFFLES = 5
@@ -95,6 +95,6 @@ def _predict_copies(
             values[copy * len(rows) :][: len(rows), column] = data.values[order[rows], column]
         copies = replace(data, values=values, weights=np.tile(data.weights[rows], len(changes)))
         with capture_notes():
-            predicted = models[fold].predict(copies)
+            predicted = for_all_classes(models[fold].predict(copies), data.target)
         parts.append(predicted.reshape(len(changes), len(rows), *predicted.shape[1:]))
     return np.concatenate(parts, axis=1)

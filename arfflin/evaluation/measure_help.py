@@ -38,13 +38,13 @@ MEASURE_HELP = {
     "kb_information": "Kononenko and Bratko's total information score, in bits.",
     "mean_kb_information": "Kononenko and Bratko's mean information score, in bits.",
     "relative_kb_information": "Kononenko and Bratko's score relative to the prior entropy.",
-    "true_positives": "The number of true positives for the first class.",
-    "false_positives": "The number of false positives for the first class.",
-    "true_negatives": "The number of true negatives for the first class.",
-    "false_negatives": "The number of false negatives for the first class.",
+    "true_positives": "The number of true positives for the positive class.",
+    "false_positives": "The number of false positives for the positive class.",
+    "true_negatives": "The number of true negatives for the positive class.",
+    "false_negatives": "The number of false negatives for the positive class.",
     "macro_f_measure": "The unweighted mean of the classes' F-measures.",
     "micro_f_measure": "The F-measure of the counts pooled over all classes.",
-    **{name: f"The {what} for the first class." for name, what in _OF_ONE_CLASS.items()},
+    **{name: f"The {what} for the positive class." for name, what in _OF_ONE_CLASS.items()},
     **{
         f"weighted_{name}": f"The mean {what}, weighted by class size."
         for name, what in _OF_ONE_CLASS.items()

@@ -157,7 +157,7 @@ def _information() -> None:
 
 
 def _by_class() -> None:
-    """Measures of the first label, and then their averages over all labels."""
+    """Measures of the positive label, and then their averages over all labels."""
     outcomes = {
         "tp": "true_positive",
         "fp": "false_positive",
@@ -174,9 +174,16 @@ def _by_class() -> None:
         "prc_area": "area_under_PRC",
     }
 
-    def first(name: str, column: str, key: str = "", **more: Any) -> None:
+    def positive(name: str, column: str, key: str = "", **more: Any) -> None:
         way, column = "false" not in column, column[0].upper() + column[1:]
-        _define(name, column, way, lambda m: m.by_class(key or name)[0], **more)
+        _define(
+            name,
+            column,
+            way,
+            lambda m: m.by_class(key or name)[m.positive],
+            is_per_class=True,
+            **more,
+        )
 
     def average(name: str, column: str) -> None:
         way = not column.startswith("false")
@@ -188,10 +195,10 @@ def _by_class() -> None:
         )
 
     for short, long in outcomes.items():
-        first(f"{short}_rate", f"{long}_rate")
-        first(f"{long}s", f"Num_{long}s", short, when_empty=0.0)
+        positive(f"{short}_rate", f"{long}_rate")
+        positive(f"{long}s", f"Num_{long}s", short, when_empty=0.0)
     for name, column in others.items():
-        first(name, column)
+        positive(name, column)
     for name, column in (rates | others).items():
         average(name, column)
     _define("macro_f_measure", "Unweighted_macro_avg_F_measure", HIGHER)
@@ -214,8 +221,15 @@ class CostMeasure(Measure):
         super().__post_init__()
 
     def _total(self, predictions: Predictions) -> float:
-        """Return the weighted sum of the costs. A row with no prediction has its highest cost."""
-        costs = cost_matrix(self.costs, predictions.target)
+        """Return the weighted sum of the costs.
+
+        A row with no prediction has the highest cost of its class, and a row whose class is not in
+        the matrix has the highest of all.
+        """
+        target, unseen = predictions.target, predictions.unseen_classes
+        trained = replace(target, labels=target.labels[: len(target.labels) - unseen])
+        costs = cost_matrix(self.costs, trained)
+        costs = np.pad(costs, (0, unseen), constant_values=costs.max())
         costs = np.column_stack([costs, costs.max(axis=1)])
         chosen = predicted_classes(predictions.predicted)
         return float(predictions.weights @ costs[predictions.actual, chosen])

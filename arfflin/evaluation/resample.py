@@ -21,7 +21,7 @@ from arfflin.core.learner import (
     fit_model,
     has_only_identifiers,
     may_use_threads,
-    screen_identifiers,
+    screen,
     summary_fit_of,
 )
 from arfflin.core.model import Model
@@ -51,7 +51,7 @@ def resample(learner: Any, rows: Any, splits: Splits) -> Predictions:
     fold by fold, and `splits.scored` has their rows.
     """
     learner = Learner.from_spec(learner)
-    check_rows(learner, rows := screen_identifiers(learner, as_rows(rows)))
+    check_rows(learner, rows := screen(learner, as_rows(rows)))
     return Resampler(rows, splits).predict(learner)
 
 
@@ -65,7 +65,7 @@ def predict_rows(model: Model, rows: Rows) -> Floats:
 class Resampler:
     """Rows and their splits, with what does not depend on the learner worked out once.
 
-    The rows must have passed `screen_identifiers` and `check_rows`. With `reuse`, which is for a
+    The rows must have passed `screen` and `check_rows`. With `reuse`, which is for a
     Dataset, each fold's test rows and training summary are kept for further learners.
     """
 

@@ -29,7 +29,14 @@ BY_FOLD = {
     "numeric": ("instances", "rmse", "mae", "r2", "correlation"),
     "nominal": ("instances", "accuracy", "kappa", "rmse", "mae"),
 }
-CLASS_TABLES = ("labels", "confusion_matrix", "per_class", "weighted_average", "baseline_accuracy")
+CLASS_TABLES = (
+    "labels",
+    "positive_class",
+    "confusion_matrix",
+    "per_class",
+    "weighted_average",
+    "baseline_accuracy",
+)
 
 
 @dataclass(frozen=True, repr=False)

@@ -10,16 +10,18 @@ from arfflin.common.errors import DataError, capture_notes, note, pluralize, quo
 from arfflin.core.capabilities import read_places, require_finite
 from arfflin.core.formulas import with_row_numbers
 from arfflin.core.model import Model
+from arfflin.core.training import require_training
+from arfflin.data.class_labels import match_classes
 from arfflin.data.dataset import Dataset
 from arfflin.data.joining import concatenate
 from arfflin.data.rows import Rows
-from arfflin.data.schema import Schema, match_texts, require_class_column, require_known_classes
+from arfflin.data.schema import Schema, match_texts, require_class_column
 
 
 def require_test_columns(train: Dataset, test: Rows) -> None:
     """Refuse, before any work is done, test rows that lack a training column or the class."""
     schema = Schema.of(train, train.unused)
-    schema.apply(test.header.take(slice(0)))
+    schema.apply(test.header.take(slice(0)), with_class=False)
     require_class_column(schema, test.header)
 
 
@@ -42,39 +44,52 @@ def predict_test_set(model: Model, test: Rows) -> tuple[Dataset, Floats]:
     schema, header = model.schema, test.header
     if not len(test):
         raise DataError("there are no rows to test on", header.source)
-    require_known_classes(schema.target, header)
-    aligned = schema.apply(header)
     require_class_column(schema, header)
     if isinstance(test, Dataset):
+        classes = _matched_classes(model, _class_column(schema, test))
+        aligned = schema.apply(test, with_class=False)
+        aligned = aligned.with_columns({aligned.class_index: [(classes.target, classes.column(0))]})
         require_finite(aligned, read_places(aligned.names, schema.unused))
         return aligned, model.predict(aligned)
+    schema.apply(header, with_class=False)
     used = match_texts([a.name for a in (*schema.predictors, schema.target)], header.names)
     require_finite(test, [index for index in used if index is not None])
     note_unseen_labels(schema, header)
     columns, predicted = zip(
         *test.map_blocks(partial(_predict, model), range(len(test)), what="scoring"), strict=True
     )
-    require_known_classes(schema.target, classes := concatenate(list(columns)))
-    with capture_notes():
-        classes = Schema(attributes=(schema.target,), target_index=0).apply(classes)
-    return classes, np.concatenate(predicted)
+    return _matched_classes(model, concatenate(list(columns))), np.concatenate(predicted)
+
+
+def _class_column(schema: Schema, test: Dataset) -> Dataset:
+    [index] = match_texts([schema.target.name], test.names)
+    column = test.select([index or 0])
+    return replace(column, pools={k: pool for k, pool in test.pools.items() if k in column.names})
+
+
+def _matched_classes(model: Model, given: Dataset) -> Dataset:
+    """Return the test rows' class. A row of a class that the model cannot predict is an error."""
+    target = model.schema.target
+    as_weka = getattr(require_training(model).learner, "as_weka", False)
+    classes = match_classes(target, given, adds_unseen=not as_weka)
+    if unseen := classes.target.labels[len(target.labels) :]:
+        rows = pluralize(int(np.count_nonzero(classes.y >= len(target.labels))), "row")
+        cause = f"the class has labels unseen in training ({quote_list(unseen)})"
+        note(f"{given.source or 'the data'}: {cause}; they count as errors in {rows}")
+    return classes
 
 
 def _predict(model: Model, block: Dataset, indices: range) -> tuple[Dataset, Floats]:
-    [index] = match_texts([model.schema.target.name], block.names)
-    column = block.select([index or 0])
-    pools = {name: pool for name, pool in block.pools.items() if name in column.names}
     with capture_notes():
-        return replace(column, pools=pools), model.predict(with_row_numbers(block, indices.start))
+        predicted = model.predict(with_row_numbers(block, indices.start))
+    return _class_column(model.schema, block), predicted
 
 
 def note_unseen_labels(schema: Schema, header: Dataset) -> None:
     """Name a stream's unseen labels once, where each of its blocks would name them again."""
-    indices = match_texts([attribute.name for attribute in schema.attributes], header.names)
-    for wanted, index in zip(schema.attributes, indices, strict=True):
-        if index is None or wanted.name in schema.unused:
-            continue
-        labels = header.attributes[index].labels
+    indices = match_texts([attribute.name for attribute in schema.predictors], header.names)
+    for wanted, index in zip(schema.predictors, indices, strict=True):
+        labels = () if index is None else header.attributes[index].labels
         found = match_texts(labels, wanted.labels) if wanted.is_nominal else []
         if unseen := [label for label, at in zip(labels, found, strict=False) if at is None]:
             note(

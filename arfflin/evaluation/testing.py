@@ -16,7 +16,6 @@ from arfflin.core.predictions import Predictions
 from arfflin.core.resampling import Resampling, Splits, make_splits
 from arfflin.data.dataset import Dataset
 from arfflin.data.rows import Rows
-from arfflin.evaluation.baselines import baseline
 from arfflin.evaluation.importance import Importance, permutation_importance, row_limit
 from arfflin.evaluation.measures import BUILT_IN
 from arfflin.evaluation.resample import Resampler
@@ -87,7 +86,8 @@ class Testing:
         """Return the evaluation on `test`. Relative errors need the training rows' `baselines`."""
         started = perf_counter()
         data, predicted = predict_test_set(model, test)
-        baselines = baseline(data) * np.nan if baselines is None else baselines
+        if baselines is None:
+            baselines = np.full((1, *predicted.shape[1:]), np.nan)
         predictions = Predictions.of(data, predicted, baselines)
         seconds = perf_counter() - started
         importance = self._importance([model], data, predictions) if self.importance else None

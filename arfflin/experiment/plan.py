@@ -15,7 +15,7 @@ from arfflin.common.paths import real_path, relative_path, require_given
 from arfflin.core.capabilities import target_kind
 from arfflin.core.component import Component
 from arfflin.core.formulas import outermost_formulas
-from arfflin.core.learner import check_rows, screen_identifiers
+from arfflin.core.learner import check_rows, screen
 from arfflin.core.measure import Measure
 from arfflin.core.resampling import Resampling
 from arfflin.data.dataset import Dataset
@@ -230,7 +230,7 @@ def _accepting(specs: list[LearnerSpec], data: Dataset, skipped: list[str]) -> l
     able, remarks, source = [], [], data.source or data.relation
     for spec in [s for s in specs if target_kind(data.target) in s.learner.target_kinds()] or specs:
         try:
-            check_rows(spec.learner, screen_identifiers(spec.learner, data))
+            check_rows(spec.learner, screen(spec.learner, data))
         except (DataError, UsageError) as error:
             skipped.append(f"{spec.name} on {source}: {str(error).removeprefix(f'{source}: ')}")
         else:

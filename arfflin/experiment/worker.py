@@ -7,7 +7,7 @@ from threadpoolctl import ThreadpoolController
 from arfflin.common.departures import collect_departures
 from arfflin.common.errors import ArfflinError, capture_notes
 from arfflin.common.plugin_errors import plugin_errors
-from arfflin.core.learner import Learner, screen_identifiers
+from arfflin.core.learner import Learner, screen
 from arfflin.core.resampling import Splits
 from arfflin.data.dataset import Dataset
 from arfflin.evaluation.resample import Resampler
@@ -45,7 +45,7 @@ class Worker:
         held, key = self._run, (scoring.identity, run)
         if held is None or held.data is not data or held.key != key:
             held = self._run = _Run(data, key, splits_of(scoring.resampling, data, run), {})
-        data = screen_identifiers(learner, data)
+        data = screen(learner, data)
         marks = frozenset(data.roles.items())
         resampler = held.resamplers.setdefault(marks, Resampler(data, held.splits, reuse=True))
         return score_folds(resampler, learner, scoring.measures)

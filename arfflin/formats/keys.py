@@ -21,4 +21,5 @@ def drop_keys(data: Dataset) -> Dataset:
     keys = {*data.origin.row_names, *data.origin.ignored}
     if keys:
         data = data.select([index for index, name in enumerate(data.names) if name not in keys])
-    return replace(data, origin=Origin(rows=np.arange(len(data))))
+    origin = Origin(rows=np.arange(len(data)), declares_labels=data.origin.declares_labels)
+    return replace(data, origin=origin)

@@ -14,7 +14,6 @@ from arfflin.common.errors import DataError, note, pluralize, quote, quote_list
 from arfflin.common.records import Record
 from arfflin.data.attribute import Attribute, Kind, unique_name
 from arfflin.data.dataset import Dataset
-from arfflin.data.origin import Origin
 from arfflin.data.roles import Role
 from arfflin.data.transform import Transform
 from arfflin.formula.expressions import Expression, row_number
@@ -111,7 +110,7 @@ class FittedFormula(Transform):
             attributes=attributes,
             values=values,
             target_index=len(attributes) - 1,
-            origin=Origin(rows=data.origin.rows),
+            origin=replace(data.origin, exact={}, row_names=(), ignored=()),
             # The formula chose these columns, so no learner is to take one for an identifier.
             roles={attribute.name: Role.PREDICTOR for attribute in attributes[:-1]},
         )

@@ -57,6 +57,13 @@ def class_named_by(text: str, data: Dataset) -> int | None:
     return None if response is None else response.indices[0]
 
 
+def names_factor_class(text: str, data: Dataset) -> bool:
+    """Tell whether the left side of a formula is a factor, such as `factor(y)`."""
+    reader = Reader(parse(text), data.attributes, data.source)
+    left = reader.formula.left
+    return isinstance(left, ast.Call) and isinstance(reader.variable(left), Factor)
+
+
 def _response(reader: Reader) -> Expression | None:
     formula = reader.formula
     if formula.left is None or ast.unparse(formula.left) == DOT:
@@ -66,10 +73,6 @@ def _response(reader: Reader) -> Expression | None:
     if isinstance(variable, Factor):
         if variable.reference is not None:
             raise formula.error("a reference label is for the right side")
-        if attribute.is_number:
-            raise formula.error(
-                f"the class cannot be a factor(); give --nominal {quote(source.text)}"
-            )
     elif len(source.indices) > 1:
         raise formula.error("the left side must have one column in it, once: the class")
     elif type(variable) is not Variable or not source.is_invertible:

@@ -1,7 +1,7 @@
 """The block of measures under each heading of Weka's report."""
 
 from arfflin.common.text import format_number
-from arfflin.core.measure import Measure
+from arfflin.core.measure import Measure, with_class_name
 from arfflin.evaluation.measures import BUILT_IN
 from arfflin.evaluation.result import Evaluation
 
@@ -13,7 +13,9 @@ _BITS = ("kb_information", "prior_entropy", "scheme_entropy", "entropy_gain")
 def summary(evaluation: Evaluation, entropy: bool = False) -> str:
     """Return Weka's lines, with those of any further measures before the count of the rows."""
     lines = [_built_in_line(evaluation, name) for name in _names(evaluation, entropy)]
-    lines += [_line(measure, evaluation.scores[str(measure)]) for measure in evaluation.asked]
+    lines += [
+        _line(evaluation, measure, evaluation.scores[str(measure)]) for measure in evaluation.asked
+    ]
     lines.append(_built_in_line(evaluation, "instances"))
     if unlabelled := evaluation.unlabelled_instances:
         lines.append("Ignored Class Unknown Instances".ljust(43) + _number(unlabelled))
@@ -43,8 +45,8 @@ def _names(evaluation: Evaluation, entropy: bool) -> list[str]:
 
 def _built_in_line(evaluation: Evaluation, name: str) -> str:
     if name in evaluation.cost_measures:
-        return _line(evaluation.cost_measures[name], evaluation.scores[name])
-    line = _line(BUILT_IN[name], evaluation.score(name))
+        return _line(evaluation, evaluation.cost_measures[name], evaluation.scores[name])
+    line = _line(evaluation, BUILT_IN[name], evaluation.score(name))
     if name in _RATES:
         return f"{line}     {_number(100 * evaluation.score(_RATES[name]))} %"
     if name in _BITS:
@@ -52,9 +54,10 @@ def _built_in_line(evaluation: Evaluation, name: str) -> str:
     return line
 
 
-def _line(measure: Measure, value: float) -> str:
+def _line(evaluation: Evaluation, measure: Measure, value: float) -> str:
     text = f"{_number(100 * value)} %" if measure.is_fraction else _number(value)
-    return f"{measure.title or measure} ".ljust(35) + text
+    title = with_class_name(measure.title or str(measure), measure, evaluation.data.target)
+    return f"{title} ".ljust(35) + text
 
 
 def _number(value: float) -> str:

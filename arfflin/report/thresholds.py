@@ -14,14 +14,14 @@ from arfflin.linear.numerics import ratio
 
 
 def write_thresholds(result: Result, path: PathLike, label: str | None = None) -> None:
-    """Write the threshold curve of the class `label`, by default the first, to `path`."""
+    """Write the threshold curve of the class `label`, by default the positive one, to `path`."""
     metrics = result.main.metrics
     if not result.main.data.target.is_nominal or not metrics.instances:
         raise UsageError("-threshold-file needs test rows with a nominal class")
     if label is not None and label not in metrics.labels:
         remedy = did_you_mean(label, metrics.labels, f"it has {quote_list(metrics.labels)}")
         raise UsageError(f"the class has no label {quote(label)}{remedy}")
-    curve = metrics.curve(0 if label is None else metrics.labels.index(label))
+    curve = metrics.curve(metrics.positive if label is None else metrics.labels.index(label))
     write(threshold_table(curve), path, WriteOptions())
 
 

@@ -13,6 +13,10 @@ from arfflin.common.departures import (
 from arfflin.common.errors import DataError, PluginError, UsageError, note, quote
 from arfflin.common.plugin_errors import plugin_errors
 from arfflin.core import capabilities
+from arfflin.core.classes import wants_labels, with_chosen_positive
+from arfflin.core.component import children
+from arfflin.core.learner import Learner
+from arfflin.data.class_labels import with_class_as_labels
 from arfflin.data.dataset import Dataset
 from arfflin.data.identifiers import identifier_note, mark_identifiers
 from arfflin.data.roles import Role
@@ -67,7 +71,11 @@ def search_for(evaluator: Evaluator, spec: Any = None) -> Search:
 
 
 def _screened(evaluator: Evaluator, data: Dataset) -> Dataset:
-    """Return `data` with its identifiers marked, or refuse it."""
+    """Return `data` with its class settled and its identifiers marked, or refuse it."""
+    inner = (learner.target_kinds() for learner in children(evaluator, Learner))
+    if wants_labels(evaluator, set(evaluator.targets).intersection(*inner), data):
+        data = with_class_as_labels(data)
+    data = with_chosen_positive(evaluator, data)
     name, target = type(evaluator).__name__, data.target
     if capabilities.target_kind(target) not in evaluator.targets:
         remedy = "use CorrelationAttributeEval or CfsSubsetEval"

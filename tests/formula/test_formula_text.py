@@ -98,7 +98,7 @@ def test_a_long_sum_is_no_deep_recursion():
         ("price / area ~ rooms", "one column in it"),
         ("abs(price) ~ area", "cannot be undone"),
         ("(price - 200000)^2 ~ area", "cannot be undone in data row 1,"),
-        ("factor(rooms) ~ area", "give --nominal 'rooms'"),
+        ("factor(rooms) ~ area", "take factor() off the left side"),
         ("price ~ log(garden)", "where garden is 0; use log1p(garden)"),
         ("price ~ sqrt(age - 1)", "where age - 1 is -1; shift it"),
         ("price ~ I(area / garden)", "where garden is 0"),

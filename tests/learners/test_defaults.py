@@ -116,9 +116,10 @@ def test_separable_classes_get_a_ridge():
     y = np.where(X @ [1, 1, 0, 0] > 0, "a", "b")
     result = arfflin.evaluate("Logistic", Dataset.from_numpy(X, y))
     ridge, scales = result.model.details()["chosen_ridge"], X.std(axis=0, ddof=1)
-    expected = LogisticRegression(C=1 / (2 * ridge), tol=1e-12).fit(X / scales, y == y[0]).coef_
+    rarer = "a" if (y == "a").mean() < 0.5 else "b"
+    expected = LogisticRegression(C=1 / (2 * ridge), tol=1e-12).fit(X / scales, y == rarer).coef_
     assert result.model.slopes == pytest.approx(expected / scales, rel=1e-4)
-    assert len(departures(result)) == 1
+    assert sum("separable" in note for note in departures(result)) == 1
     for flags in ("-R 1e-8", "--as-weka"):
         assert arfflin.learner(f"Logistic {flags}").fit(Dataset.from_numpy(X, y)).ridge == 1e-8
 

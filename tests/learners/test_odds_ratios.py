@@ -105,8 +105,7 @@ def test_a_chosen_ridge_gives_the_intervals_of_the_penalised_likelihood():
 
 def test_a_class_of_zeros_and_ones_on_the_command_line(cli, frame):
     frame[["x", "g", "y"]].to_csv("d.csv", index=False)
-    assert "--nominal 'y'" in cli("run Logistic -t d.csv --positive 1").error
-    line = "run Logistic -t d.csv --nominal y"
+    line = "run Logistic -t d.csv"
     assert "its labels are '0', '1'" in cli(f"{line} --positive yes").error
     assert "the same class" in cli(f"{line} --positive 1 --reference-class 1").error
     fit = smf.logit("y ~ x + g", frame).fit(disp=0)

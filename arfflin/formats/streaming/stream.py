@@ -133,6 +133,10 @@ class Stream:
         pieces = [_Changed(piece, change) for piece in self.pieces]
         return replace(self, header=change(self.header), pieces=pieces)
 
+    def map_class(self, change: Callable[[Dataset], Dataset]) -> "Stream":
+        """Like `mapped`, for a change to the class alone; see `Rows`."""
+        return replace(self.mapped(change), classes=change(self.classes))
+
     def sample(self) -> Dataset:
         """Return the first rows of several pieces from all over the file, in memory."""
         chosen = self.pieces[:: 1 + len(self.pieces) // SAMPLED_PIECES]

@@ -11,10 +11,8 @@ from arfflin import (
     Indicators,
     Learner,
     UsageError,
-    did_you_mean,
     option,
     quote,
-    quote_list,
     record_departure,
     register,
 )
@@ -35,7 +33,10 @@ SEPARATED_FRACTION = 0.25
 
 @register
 class Logistic(Learner):
-    """Multinomial logistic regression with a ridge penalty. --odds-ratios adds intervals."""
+    """Multinomial logistic regression with a ridge penalty. --odds-ratios adds intervals.
+
+    With --positive it models the odds of that class against all the others, and gives intervals.
+    """
 
     weka_name = "weka.classifiers.functions.Logistic"
     targets = {"nominal"}
@@ -60,12 +61,6 @@ class Logistic(Learner):
         "-additional-stats --odds-ratios",
         "Print standard errors, z statistics, p-values, and odds ratios with confidence intervals.",
         default=False,
-    )
-    positive: Any = option(
-        "",
-        "Model the odds of this class against all the others. This implies --odds-ratios.",
-        default=None,
-        metavar="LABEL",
     )
     reference_class: Any = option(
         "",
@@ -96,17 +91,25 @@ class Logistic(Learner):
 
     def _order(self, data: Dataset) -> list[int]:
         """Return the labels' indices, with the positive class first and the reference last."""
-        first = _label_index(data, self.positive, "--positive")
-        last = _label_index(data, self.reference_class, "--reference-class")
+        target, first, last = data.target, None, None
+        if self.reference_class is not None:
+            last = target.label_index(self.reference_class, "--reference-class")
+        if self.positive is not None:
+            first = target.label_index(self.positive, "--positive")
+        elif len(target.labels) == 2 and last is None:
+            first = target.positive_index
         if first is not None and first == last:
             raise UsageError("--positive and --reference-class name the same class; leave one out")
         return sorted(range(len(data.target.labels)), key=lambda i: (i == last) - (i == first))
 
     def fit(self, data: Dataset) -> LogisticModel:
         """Return the model that maximises the penalised likelihood of `data`."""
-        if self.positive is None and self.reference_class is None:
-            return self._fit(data)
         order = self._order(data)
+        if self.positive is None and self.reference_class is None:
+            if order == sorted(order):
+                return self._fit(data)
+            label = quote(data.target.labels[order[0]])
+            record_departure(f"the odds are of the positive class {label}, not of the first label")
         labels, classes = [data.target.labels[i] for i in order], np.argsort(order)[data.y]
         if self.reference_class is not None or len(labels) <= 2:
             return self._fit(_with_classes(data, labels, classes)).changed(order=tuple(order))
@@ -226,22 +229,6 @@ def _in_row_span(problem: Softmax) -> tuple[Softmax, np.ndarray | None]:
     basis, triangle = np.linalg.qr(problem.design[:, 1:].T)
     design = np.c_[np.ones(rows), triangle.T]
     return replace(problem, design=design, penalties=problem.penalties[: rows + 1]), basis
-
-
-def _label_index(data: Dataset, label: Any, flag: str) -> int | None:
-    """Return the index of the class `label`, which Python and TOML may give as 1 or True."""
-    labels = data.target.labels
-    if label is None:
-        return None
-    spellings = [str(label)]
-    if not isinstance(label, str):
-        spellings += [str(label).removesuffix(".0"), str(label).lower(), str(label).upper()]
-    for text in spellings:
-        if text in labels:
-            return labels.index(text)
-    remedy = did_you_mean(str(label), labels, f"its labels are {quote_list(labels)}")
-    cause = f"the class {quote(data.target.name)} has no label {quote(str(label))}"
-    raise UsageError(f"{flag}: {cause}{remedy}")
 
 
 def _with_classes(data: Dataset, labels: list[str], classes: np.ndarray) -> Dataset:

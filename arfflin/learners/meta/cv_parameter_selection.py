@@ -226,7 +226,7 @@ class CVParameterSelection(MetaLearner):
             best = points[stable_argmin(np.nan_to_num(losses, nan=np.inf), tolerance=1e-12)]
         tuned = self._learner_at(grids, best)
         return TunedModel(
-            heading=self._heading(grids, best, tuned),
+            heading=self._heading(grids, best, tuned) + self._class_line(data),
             chosen={
                 grid.path: getattr(tuned, grid.path, v) for grid, v in zip(grids, best, strict=True)
             },
@@ -244,6 +244,12 @@ class CVParameterSelection(MetaLearner):
         measure = self.measure or Measure.from_spec(f"arfflin.{usual}")
         value = apply_measure(measure, predictions)
         return -value if measure.higher_is_better else value
+
+    def _class_line(self, data: Dataset) -> str:
+        """Return a further line for the heading, which names the class of a measure of one."""
+        if not (self.measure and self.measure.is_per_class):
+            return ""
+        return f"\nTuned for: {self.measure} of {data.target.labels[data.target.positive_index]!r}"
 
     def _learner_at(self, grids: list[ParameterGrid], point: tuple[Any, ...]) -> Learner:
         learner = self.base

@@ -8,7 +8,7 @@ from arfflin.common.errors import ArfflinError, pluralize
 from arfflin.common.files import PathLike, atomic_write, write_text
 from arfflin.common.paths import require_given
 from arfflin.common.text import format_p_value, format_statistic
-from arfflin.core.measure import Measure
+from arfflin.core.measure import Measure, with_class_name
 from arfflin.diagnostics.diagnose import Diagnostics
 from arfflin.diagnostics.fit import Fit
 from arfflin.evaluation.measures import BUILT_IN
@@ -120,18 +120,23 @@ def _headlines(evaluation: Evaluation) -> list[tuple[str, str]]:
     """Return the title and value of the usual measures, and of those that were asked for."""
     is_nominal = evaluation.data.target.is_nominal
     names, digits = (CLASSIFICATION_HEADLINES, 3) if is_nominal else (REGRESSION_HEADLINES, 4)
-    lines = [_headline(BUILT_IN[name], evaluation.score(name), digits) for name in names]
+    lines = [
+        _headline(evaluation, BUILT_IN[name], evaluation.score(name), digits) for name in names
+    ]
     if is_nominal and evaluation.has_baseline:
         lines.insert(1, ("ZeroR's percent correct", f"{evaluation.baseline_accuracy:.1%}"))
     return lines + [
-        _headline(measure, evaluation.scores[name], digits)
+        _headline(evaluation, measure, evaluation.scores[name], digits)
         for name, measure in evaluation.further.items()
         if name not in names
     ]
 
 
-def _headline(measure: Measure, value: float, digits: int) -> tuple[str, str]:
+def _headline(
+    evaluation: Evaluation, measure: Measure, value: float, digits: int
+) -> tuple[str, str]:
     title = measure.title or measure.column.replace("_", " ") or str(measure)
+    title = with_class_name(title, measure, evaluation.data.target)
     return title, f"{value:.1%}" if measure.is_fraction else format_statistic(value, digits)
 
 
