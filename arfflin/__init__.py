@@ -71,6 +71,7 @@ _EXPORTS = {
     "data.dataset": ("MAX_DENSE_CELLS", "Dataset", "MapBlocks"),
     "data.dependence": ("Dependence",),
     "data.roles": ("Role",),
+    "data.history": ("History",),
     "data.retype": ("factorize", "with_kind"),
     "data.rows": ("Rows",),
     "data.schema": ("recode",),
@@ -190,6 +191,7 @@ if TYPE_CHECKING:
     from arfflin.data.dataset import Dataset as Dataset
     from arfflin.data.dataset import MapBlocks as MapBlocks
     from arfflin.data.dependence import Dependence as Dependence
+    from arfflin.data.history import History as History
     from arfflin.data.retype import factorize as factorize
     from arfflin.data.retype import with_kind as with_kind
     from arfflin.data.roles import Role as Role

@@ -1,10 +1,14 @@
 """The recipe that learns, from some rows, a change to apply to any rows."""
 
 import functools
+import itertools
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any, ClassVar
 
+import numpy as np
+
+from arfflin.common.arrays import Mask
 from arfflin.common.errors import PluginError
 from arfflin.common.plugin_errors import plugin_errors
 from arfflin.core.component import Component, as_weka_option, weka_words
@@ -13,11 +17,13 @@ from arfflin.core.weka_flags import FILTER_FLAGS
 from arfflin.data.attribute import Kind
 from arfflin.data.class_labels import with_class_attribute
 from arfflin.data.dataset import Dataset
+from arfflin.data.history import History
 from arfflin.data.retype import with_kind
 from arfflin.data.roles import Role
 from arfflin.data.rows import as_dataset, with_dependence
 from arfflin.data.schema import Schema
 from arfflin.data.transform import Chain, Transform
+from arfflin.data.weights import with_countable_weights
 from arfflin.linear.summary_columns import SummaryColumn
 from arfflin.registry import substitutes
 from arfflin.registry.lookup import Registry
@@ -34,6 +40,8 @@ class Filter(Component):
 
     is_stateless: ClassVar[bool] = False
     """Whether `fit` reads only the attributes, so that all folds can share its transform."""
+    is_supervised: ClassVar[bool] = False
+    """Whether it learns from the class, which flatters tests on the same rows; see `History`."""
     _fits_summaries: ClassVar[bool] = False
 
     as_weka: bool = as_weka_option()
@@ -74,6 +82,7 @@ class FittedFilter(Transform):
     """What the relation's name gains, as in Weka."""
     schema: Schema
     step: Transform
+    is_supervised: bool = False
 
     def apply(self, data: Dataset) -> Dataset:
         changed = self._run(self.step.apply, data)
@@ -83,9 +92,29 @@ class FittedFilter(Transform):
         return changed
 
     def apply_to_training(self, data: Dataset) -> Dataset:
+        data = as_dataset(data)
         if type(self.step).apply_to_training is Transform.apply_to_training:
-            return self.apply(data)
-        return self._run(self.step.apply_to_training, data)
+            changed, history = self.apply(data), History(is_selected=self.is_supervised)
+        else:
+            changed, history = self._choose_rows(data)
+        history |= History(filled=_filled_columns(data, changed))
+        return replace(changed, history=data.history | changed.history | history)
+
+    def _choose_rows(self, data: Dataset) -> tuple[Dataset, History]:
+        """Return the training rows, and what following each of them shows the step to have done."""
+        numbered = replace(data, origin=replace(data.origin, rows=np.arange(len(data))))
+        changed = self._run(self.step.apply_to_training, numbered)
+        rows = changed.origin.rows
+        if rows is None and len(changed) != len(data):
+            return changed, History(is_resampled=True)
+        rows = np.arange(len(data)) if rows is None else rows
+        counts = np.bincount(rows, minlength=len(data))
+        is_resampled = bool((counts > 1).any() or (self.is_supervised and not counts.all()))
+        is_reweighted = not np.array_equal(changed.weights, data.weights[rows])
+        is_selected = self.is_supervised and changed.attributes != data.attributes
+        followed = None if data.origin.rows is None else data.origin.rows[rows]
+        changed = replace(changed, origin=replace(changed.origin, rows=followed))
+        return changed, History((), is_selected, is_resampled, is_reweighted)
 
     def apply_to_batch(self, data: Dataset) -> Dataset:
         if type(self.step).apply_to_batch is Transform.apply_to_batch:
@@ -97,6 +126,9 @@ class FittedFilter(Transform):
 
     def text_columns(self) -> set[str]:
         return self.step.text_columns()
+
+    def stands_in(self, data: Dataset) -> Mask:
+        return self.step.stands_in(self.schema.apply(data))
 
     def _run(self, method: Callable[[Dataset], Dataset], data: Dataset) -> Dataset:
         data = self.schema.apply(as_dataset(data))
@@ -126,6 +158,14 @@ class FittedFilter(Transform):
             cause = f"{self.name} made rows that have no {known.role}"
             raise PluginError(f"{cause}; choose them with data.take, or keep the column")
         return with_dependence(changed, **{known.role: known.name})
+
+
+def _filled_columns(data: Dataset, changed: Dataset) -> tuple[str, ...]:
+    """Return the names of the columns that have missing values in `data`, but not in `changed`."""
+    if not data.has_missing.any() or len(changed) != len(data):
+        return ()
+    complete = set(itertools.compress(changed.names, ~changed.has_missing))
+    return tuple(n for n in itertools.compress(data.names, data.has_missing) if n in complete)
 
 
 def _with_positive(changed: Dataset, data: Dataset) -> Dataset:
@@ -168,14 +208,23 @@ def fit_filters_to_summary(
         if found is None:
             return None
         steps.append(_fitted(recipe, found[0], header))
+        lacking = _incomplete(header, columns)
         header, columns = steps[-1].apply(header), found[1]
+        filled = lacking.intersection(header.names) - _incomplete(header, columns)
+        header = header.with_history(filled=tuple(n for n in header.names if n in filled))
     return Chain(steps=tuple(steps)), header, columns
+
+
+def _incomplete(header: Dataset, columns: Columns) -> set[str]:
+    pairs = zip(header.names, columns, strict=True)
+    return {name for name, column in pairs if column.missing is not None}
 
 
 def _wrap_fit(fit: Callable[[Any, Dataset], Transform]) -> Any:
     @functools.wraps(fit)
     def wrapped(recipe: Filter, data: Any, *, target: int | str | None = None) -> Transform:
         data = as_dataset(data, target)
+        data = data if recipe.as_weka else with_countable_weights(data)
         with plugin_errors(f"{type(recipe).__name__} failed to fit"):
             return _fitted(recipe, fit(recipe, data), data)
 
@@ -188,7 +237,9 @@ def _fitted(recipe: Filter, step: Transform, data: Dataset) -> FittedFilter:
         raise PluginError(f"{name}.fit returned {type(step).__name__}, not a Transform")
     schema = Schema.of(data, _passed_over(step, data)).with_texts(step.text_columns())
     suffix = "-" + "".join(weka_words(recipe.for_data(data)))
-    return FittedFilter(name=name, suffix=suffix, schema=schema, step=step)
+    return FittedFilter(
+        name=name, suffix=suffix, schema=schema, step=step, is_supervised=recipe.is_supervised
+    )
 
 
 def _passed_over(step: Transform, data: Dataset) -> list[str]:

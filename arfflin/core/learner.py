@@ -1,6 +1,7 @@
 """The recipe that turns data into a model, and the one function that applies it."""
 
 import functools
+import operator
 from collections.abc import Callable, Iterator, Set
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -8,6 +9,7 @@ from typing import Any, ClassVar, Self, TypeVar, cast
 
 import numpy as np
 
+from arfflin.common.arrays import Floats
 from arfflin.common.departures import is_collecting, record_departure
 from arfflin.common.errors import DataError, PluginError, UsageError, note
 from arfflin.common.options import option
@@ -30,6 +32,7 @@ from arfflin.data.mostly_missing import label_mostly_missing
 from arfflin.data.rows import Rows, as_rows
 from arfflin.data.schema import Schema
 from arfflin.data.transform import Transform
+from arfflin.data.weights import with_countable_weights
 from arfflin.linear.summary import Summary
 from arfflin.registry import substitutes
 from arfflin.registry.lookup import Registry
@@ -262,7 +265,8 @@ def fit_model(
         check_rows(learner, rows := screen(learner, rows))
     else:
         capabilities.require_labelled_weight(summary.weight, rows.header)
-    header, steps = rows.header, tuple[Transform, ...]()
+    header = prepared = rows.header
+    steps = tuple[Transform, ...]()
     unused = _hidden_columns(learner, header)
     with plugin_errors(f"{name} failed to fit"), _fitting(is_final):
         if has_only_identifiers(learner, header):
@@ -274,7 +278,9 @@ def fit_model(
         elif offer := summary_fit_of(learner, None if summary is None else rows):
             model = offer.fit_rows(rows, summary, refine=is_final)
         else:
-            steps, prepared = capabilities.prepare(header, learner.handles, unused)
+            steps, prepared = capabilities.prepare(
+                _counted(learner, header), learner.handles, unused
+            )
             model = (fit or type(learner).fit.__wrapped__)(learner, prepared)  # type: ignore[attr-defined]
     if not isinstance(model, Model):
         raise PluginError(f"{name}.fit returned {type(model).__name__}, not a Model")
@@ -286,9 +292,24 @@ def fit_model(
         record_departure(identifier_note(schema.identifiers))
     if rows is not given and schema.identifiers and not is_collecting():
         note(identifier_note(schema.identifiers))
-    digest = rows.fingerprint if is_final and enclosing is None else ""
-    provenance = Provenance(header.relation, len(rows), digest)
-    return with_training(model, Training(learner, schema, steps, provenance))
+    is_outermost = is_final and enclosing is None
+    provenance = Provenance(header.relation, len(rows), rows.fingerprint if is_outermost else "")
+    histories = (training.history for training in map(training_of, _parts(model)) if training)
+    history = functools.reduce(operator.or_, histories, prepared.history)
+    ranges = _predictor_ranges(rows, schema) if is_outermost else None
+    return with_training(model, Training(learner, schema, steps, provenance, history, ranges))
+
+
+def _counted(learner: Learner, data: Dataset) -> Dataset:
+    """Return `data` with weights that can count rows. A wrapper leaves that to its learners."""
+    is_exempt = learner.as_weka or isinstance(learner, MetaLearner)
+    return data if is_exempt else with_countable_weights(data)
+
+
+def _predictor_ranges(rows: Rows, schema: Schema) -> Floats:
+    """Return the ends (2, attributes) of the numeric predictors, and NaN for other columns."""
+    numbers = {attribute.name for attribute in schema.predictors if attribute.is_number}
+    return np.where([name in numbers for name in rows.header.names], rows.ranges, np.nan)
 
 
 @contextmanager

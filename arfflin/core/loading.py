@@ -14,6 +14,7 @@ from arfflin.core.learner import Learner
 from arfflin.core.model import Model
 from arfflin.core.training import Provenance, Training, with_training
 from arfflin.data.attribute import Attribute
+from arfflin.data.history import History
 from arfflin.data.roles import Role
 from arfflin.data.schema import Schema
 from arfflin.registry.lookup import is_built_in
@@ -97,4 +98,8 @@ def _model(document: dict[str, Any]) -> Model:
         raise TypeError("the parameters are not a model")
     schema = _schema(document["schema"])
     provenance = msgspec.convert(document["data"], Provenance)
-    return with_training(model, Training(learner, schema, preparation, provenance))
+    history, ranges = (
+        msgspec.convert(document["history"], History),
+        reader.value(document["ranges"]),
+    )
+    return with_training(model, Training(learner, schema, preparation, provenance, history, ranges))

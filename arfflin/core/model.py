@@ -22,6 +22,7 @@ from arfflin.core.training import require_training, training_of, with_training
 from arfflin.core.tree_view import TreeView
 from arfflin.core.view import LinearView
 from arfflin.data.dataset import Dataset
+from arfflin.data.history import History
 from arfflin.data.rows import as_dataset
 from arfflin.data.schema import Schema
 from arfflin.data.transform import apply_all
@@ -101,6 +102,11 @@ class Model(Record):
     def schema(self) -> Schema:
         """The attributes of the training data, and which of them is the class."""
         return require_training(self).schema
+
+    @property
+    def training_history(self) -> History:
+        """What filters and wrappers, at any depth, did to the training rows."""
+        return require_training(self).history
 
     def classify(self, data: Dataset) -> NDArray[np.object_]:
         """Return the predicted label of each row, or None where the model gives none."""
@@ -192,8 +198,8 @@ def _wrap_view(view: Callable[[Any, Dataset], LinearView | None]) -> Any:
         responses = [step.response for step in training.formulas if not step.response.is_column]
         inverses = (*found.inverses, *(response.inverse for response in reversed(responses)))
         formula = training.first_formula
-        is_filled = formula.is_incomplete(data) if formula else found.is_filled
-        return replace(found, inverses=inverses, is_filled=is_filled)
+        found = found.with_guesses(formula.stands_in(data)) if formula else found
+        return replace(found, inverses=inverses)
 
     return wrapped
 

@@ -55,7 +55,7 @@ class Predictions:
         joined = {name: np.concatenate([getattr(part, name) for part in parts]) for name in names}
         firsts = np.cumsum([0, *(len(part.baselines) for part in parts[:-1])])
         folds = [first + part.folds for first, part in zip(firsts, parts, strict=True)]
-        return cls(parts[0].target, folds=np.concatenate(folds), **joined)
+        return replace(parts[0], folds=np.concatenate(folds), **joined)
 
     def take(self, rows: Integers | Mask | slice) -> "Predictions":
         """Return the predictions that indices, a mask or a slice choose."""

@@ -23,6 +23,8 @@ def _document(model: Record) -> dict[str, Any]:
     return {
         "learner": to_document(training.learner, with_origin=True),
         "data": msgspec.to_builtins(training.provenance),
+        "history": msgspec.to_builtins(training.history),
+        "ranges": stored(training.ranges),
         "schema": {
             "attributes": list(map(stored_attribute, training.schema.attributes)),
             "class": training.schema.target_index,

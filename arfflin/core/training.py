@@ -4,9 +4,11 @@ import copy
 from dataclasses import dataclass
 from typing import TypeVar
 
+from arfflin.common.arrays import Floats
 from arfflin.common.errors import ArfflinError
 from arfflin.common.records import Record
 from arfflin.core.component import Component
+from arfflin.data.history import History
 from arfflin.data.schema import Schema
 from arfflin.data.transform import Transform
 from arfflin.formula.design import FittedFormula
@@ -23,14 +25,25 @@ class Provenance:
     hash: str
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Training:
-    """The learner, the training schema, and the steps that prepare rows for the model's code."""
+    """How a model came about.
+
+    Attributes:
+        learner: The learner that fitted it.
+        schema: The training attributes, with their roles and the rules by which they were read.
+        preparation: The steps that prepare rows for the model's own code.
+        provenance: The training data's name, size and hash.
+        history: What was done to the training rows, for this model or for any inside it.
+        ranges: The ends of each attribute, of shape (2, attributes), if the model is the outermost.
+    """
 
     learner: Component
     schema: Schema
     preparation: tuple[Transform, ...]
     provenance: Provenance
+    history: History
+    ranges: Floats | None
 
     @property
     def formulas(self) -> list[FittedFormula]:

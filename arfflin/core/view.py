@@ -1,7 +1,7 @@
 """What a model can say about its form, so that reports need not know its class."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 
 import numpy as np
@@ -37,7 +37,7 @@ class LinearView:
     inverses: tuple[Callable[[Floats], Floats], ...] = ()
     """If the equation is of a function of the class, what undoes that, in turn."""
     is_filled: Mask | None = None
-    """Which rows of `data` had a missing value that a formula filled in, of shape (rows,)."""
+    """Which rows of `data` have a guess in place of a value, of shape (rows,)."""
     path: TuningPath | None = None
     """The values that were tried for a penalty or a number of components, if the model chose."""
 
@@ -45,6 +45,10 @@ class LinearView:
     def coefficients(self) -> dict[str, float]:
         """The slopes, by the names of their terms."""
         return dict(zip((term.name for term in self.terms), self.slopes.tolist(), strict=True))
+
+    def with_guesses(self, rows: Mask) -> "LinearView":
+        """Return the view without intervals for some more `rows`; see `Transform.stands_in`."""
+        return replace(self, is_filled=rows if self.is_filled is None else rows | self.is_filled)
 
     def predict(self, data: Dataset) -> Floats:
         """Return the equation's value for rows that are prepared like `self.data`."""
@@ -113,5 +117,6 @@ class LinearView:
                 f"the rows that lack a value of {quote_list(incomplete)} have no intervals"
             )
         elif self.is_filled is not None and self.is_filled.any():
-            notes.append("the rows that lack a value in an interaction have no intervals")
+            rows = "the rows in which a value was filled in, or lies beyond the knots of a spline"
+            notes.append(f"{rows}, have no intervals")
         return notes

@@ -14,6 +14,7 @@ from arfflin.common.parallel import thread_map
 from arfflin.data import fingerprint
 from arfflin.data.attribute import Attribute, categories, decode, find_column
 from arfflin.data.dependence import Dependence
+from arfflin.data.history import History
 from arfflin.data.origin import Origin
 from arfflin.data.roles import Role, Roles
 
@@ -55,6 +56,8 @@ class Dataset:
     that all folds and inner learners agree."""
     dependence: Dependence | None = None
     """Each row's group or time, if the rows have one."""
+    history: History = field(default_factory=History)
+    """What has been done to the rows. A model that is fitted on them keeps that."""
 
     def __post_init__(self) -> None:
         if self.values.shape != (len(self.weights), len(self.attributes)):
@@ -131,6 +134,15 @@ class Dataset:
         return any(list(self.map_blocks(lambda part: np.isinf(part.values).any())))
 
     @cached_property
+    def ranges(self) -> Floats:
+        """Each column's least and greatest value, or else NaN, of shape (2, attributes)."""
+        if self.is_sparse and len(self):
+            ends = self.values.nanmin(axis=0), self.values.nanmax(axis=0)
+            return np.array([end.toarray().ravel() for end in ends])
+        values = self.to_numpy() if self.is_sparse else self.values
+        return np.array([end.reduce(values, axis=0, initial=np.nan) for end in (np.fmin, np.fmax)])
+
+    @cached_property
     def names(self) -> tuple[str, ...]:
         """The names of the attributes, in order."""
         return tuple(attribute.name for attribute in self.attributes)
@@ -190,6 +202,10 @@ class Dataset:
             return self
         merged = {name: role for name, role in {**self.roles, **roles}.items() if role}
         return self._pass_on_scans(replace(self, roles=merged))
+
+    def with_history(self, **facts: Any) -> "Dataset":
+        """Return the same data, with these fields of `History` added to what was done to it."""
+        return self._pass_on_scans(replace(self, history=self.history | History(**facts)))
 
     @cached_property
     def X(self) -> Floats:

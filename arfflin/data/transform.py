@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from arfflin.common.arrays import Floats
+from arfflin.common.arrays import Floats, Mask
 from arfflin.common.records import Record
 from arfflin.data.attribute import Attribute, Kind, unique_name
 from arfflin.data.dataset import Dataset
@@ -36,6 +36,13 @@ class Transform(Record):
         """
         return set()
 
+    def stands_in(self, data: Dataset) -> Mask:
+        """Return the rows (rows,) in which `apply` puts a guess in place of their own value.
+
+        An interval knows nothing of the error of such a guess, so those rows get none.
+        """
+        return np.zeros(len(data), dtype=bool)
+
 
 class Chain(Transform):
     """Applies several transforms in turn."""
@@ -65,6 +72,13 @@ class Chain(Transform):
     def text_columns(self) -> set[str]:
         """Return the names of the columns that any step reads as free text."""
         return {name for step in self.steps for name in step.text_columns()}
+
+    def stands_in(self, data: Dataset) -> Mask:
+        """Return the rows (rows,) in which any step puts a guess in place of their own value."""
+        found = super().stands_in(data)
+        for step in self.steps:
+            found, data = found | step.stands_in(data), step.apply(data)
+        return found
 
 
 def apply_all(steps: Iterable[Transform], data: Dataset) -> Dataset:
@@ -111,7 +125,15 @@ class FillMissing(Transform):
                 changes[index] = [
                     (attribute, np.where(missing, self.fills[attribute.name], column))
                 ]
-        return data.with_columns(changes)
+        if not changes:
+            return data
+        return data.with_columns(changes).with_history(filled=tuple(data.names[i] for i in changes))
+
+    def stands_in(self, data: Dataset) -> Mask:
+        """Return whether each row has a missing value that is filled in, of shape (rows,)."""
+        lacking = np.flatnonzero(data.has_missing).tolist()
+        filled = [index for index in lacking if data.names[index] in self.fills]
+        return np.asarray(np.isnan(data.matrix(filled)).any(axis=1))
 
 
 def _sparse_fills(data: Dataset) -> dict[int, float]:

@@ -54,7 +54,7 @@ def predict_test_set(model: Model, test: Rows) -> tuple[Dataset, Floats]:
     schema.apply(header, with_class=False)
     used = match_texts([a.name for a in (*schema.predictors, schema.target)], header.names)
     require_finite(test, [index for index in used if index is not None])
-    note_unseen_labels(schema, header)
+    _note_unseen_labels(schema, header)
     columns, predicted = zip(
         *test.map_blocks(partial(_predict, model), range(len(test)), what="scoring"), strict=True
     )
@@ -85,7 +85,7 @@ def _predict(model: Model, block: Dataset, indices: range) -> tuple[Dataset, Flo
     return _class_column(model.schema, block), predicted
 
 
-def note_unseen_labels(schema: Schema, header: Dataset) -> None:
+def _note_unseen_labels(schema: Schema, header: Dataset) -> None:
     """Name a stream's unseen labels once, where each of its blocks would name them again."""
     indices = match_texts([attribute.name for attribute in schema.predictors], header.names)
     for wanted, index in zip(schema.predictors, indices, strict=True):

@@ -72,6 +72,7 @@ class AddClassification(Filter):
     """Adds a learner's predictions, probabilities or errors as columns."""
 
     weka_name = "weka.filters.supervised.attribute.AddClassification"
+    is_supervised = True
 
     classification: bool = option(
         "-classification", "Add a column with the prediction.", default=False

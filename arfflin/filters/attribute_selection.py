@@ -18,6 +18,7 @@ class AttributeSelection(Filter):
     """Keeps the columns that attribute selection chooses, followed by the class."""
 
     weka_name = "weka.filters.supervised.attribute.AttributeSelection"
+    is_supervised = True
 
     evaluator: Evaluator = option(
         "-E",

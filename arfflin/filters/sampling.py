@@ -130,6 +130,7 @@ class SupervisedResample(Sample):
     """Draws a random sample from each class, and can even out their sizes."""
 
     weka_name = SUPERVISED + "Resample"
+    is_supervised = True
 
     bias: float = option(
         "-B",
@@ -163,6 +164,7 @@ class SpreadSubsample(RandomRows):
     """Undersamples the large classes. Rows with a missing class are left out."""
 
     weka_name = SUPERVISED + "SpreadSubsample"
+    is_supervised = True
 
     spread: float = option(
         "-M",
@@ -222,6 +224,7 @@ class ClassBalancer(RowFilter):
     """Reweights the rows so that every class has the same total weight."""
 
     weka_name = SUPERVISED + "ClassBalancer"
+    is_supervised = True
 
     intervals: int = option(
         "-num-intervals",

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from arfflin import Attribute, Dataset, Filter, Transform, option, register, unique_name
+from arfflin import Attribute, Dataset, Filter, Mask, Transform, option, register, unique_name
 from arfflin.filters.columns import (
     columns_option,
     explicit_indices,
@@ -10,7 +10,7 @@ from arfflin.filters.columns import (
     non_missing,
     select_predictors,
 )
-from arfflin.linear.bases import spline_basis
+from arfflin.linear.bases import is_beyond_knots, spline_basis
 
 
 class SplineBasis(Transform):
@@ -33,6 +33,11 @@ class SplineBasis(Transform):
             names = (unique_name(f"{data.names[index]}_spline{n}", taken) for n in range(1, count))
             changes[index] = list(zip(map(Attribute, names), basis, strict=True))
         return data.with_columns(changes)
+
+    def stands_in(self, data: Dataset) -> Mask:
+        """Return whether each row has a value beyond the outer knots, of shape (rows,)."""
+        masks = [is_beyond_knots(data.column(index), knots) for index, knots in self.knots.items()]
+        return np.any([super().stands_in(data), *masks], axis=0)
 
 
 @register

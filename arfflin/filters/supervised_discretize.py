@@ -19,6 +19,7 @@ class SupervisedDiscretize(Filter):
     """Discretises numeric columns by the class, with Fayyad and Irani's MDL method."""
 
     weka_name = "weka.filters.supervised.attribute.Discretize"
+    is_supervised = True
     targets = frozenset({"nominal"})
 
     binary: bool = option("-D", "Make a binary column for each cut point.", default=False)

@@ -17,7 +17,7 @@ from arfflin.data.dataset import Dataset
 from arfflin.data.roles import Role
 from arfflin.data.transform import Transform
 from arfflin.formula.expressions import Expression, row_number
-from arfflin.formula.variables import Factor, Variable
+from arfflin.formula.variables import Factor, Spline, Variable
 
 
 class FittedTerm(Record, stored_as="FormulaTerm"):
@@ -62,7 +62,7 @@ class FittedFormula(Transform):
 
     def apply_to_training(self, data: Dataset) -> Dataset:
         """Return the terms and the response, which must be defined."""
-        return self._build(data, self.response.values(data))
+        return self._build(data, self.response.values(data)).with_history(filled=self.filled)
 
     def width(self, term: FittedTerm) -> int:
         """Return the number of attributes that `term` gives."""
@@ -163,12 +163,11 @@ class FittedFormula(Transform):
             if self.is_final and isinstance(variable, Factor):
                 _note_unseen(variable, data)
 
-    def is_incomplete(self, data: Dataset) -> Mask:
-        """Return whether each row lacks a variable of an interaction, of shape (rows,)."""
-        missing = np.zeros(len(data), dtype=bool)
-        for variable in (self.variables[index] for index in self.means):
-            missing |= variable.is_missing(data)
-        return missing
+    def stands_in(self, data: Dataset) -> Mask:
+        """Return whether each row lacks a variable of an interaction, or is beyond a spline."""
+        masks = [self.variables[index].is_missing(data) for index in self.means]
+        masks += [v.is_beyond(data) for v in self.variables.values() if isinstance(v, Spline)]
+        return np.any([super().stands_in(data), *masks], axis=0)
 
     def restored(self, predicted: Floats, data: Dataset) -> Floats:
         """Return the predictions for the rows of `data` in the units of the class."""

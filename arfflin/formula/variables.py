@@ -12,7 +12,12 @@ from arfflin.data.attribute import Kind, categories
 from arfflin.data.dataset import Dataset
 from arfflin.data.schema import recode
 from arfflin.formula.expressions import Expression, non_missing
-from arfflin.linear.bases import orthogonal_basis, orthogonal_recurrence, spline_basis
+from arfflin.linear.bases import (
+    is_beyond_knots,
+    orthogonal_basis,
+    orthogonal_recurrence,
+    spline_basis,
+)
 
 
 class Variable(Record, stored_as="FormulaVariable"):
@@ -207,3 +212,8 @@ class Spline(Variable, stored_as="FormulaSpline"):
         """Return the column of each spline, of shape (rows,)."""
         assert self.knots is not None
         return list(spline_basis(self.source.values(data), self.knots, self.degree))
+
+    def is_beyond(self, data: Dataset) -> Mask:
+        """Return whether each row lies beyond the outer knots, of shape (rows,)."""
+        assert self.knots is not None
+        return is_beyond_knots(self.source.values(data), self.knots)

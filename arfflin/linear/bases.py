@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from arfflin.common.arrays import Floats
+from arfflin.common.arrays import Floats, Mask
 
 EXHAUSTED = 1e-10
 """A polynomial that is this small beside the values' range is rounding noise."""
@@ -19,6 +19,11 @@ def spline_basis(values: Floats, knots: Floats, degree: int) -> Floats:
     coefficients = np.eye(len(knots) + degree - 1)[:, 1:]
     splines = BSpline(np.pad(knots, degree, mode="edge"), coefficients, degree)
     return splines(np.clip(values, knots[0], knots[-1])).T
+
+
+def is_beyond_knots(values: Floats, knots: Floats) -> Mask:
+    """Return which `values` (rows,) get the splines of the nearest outer knot for their own."""
+    return (values < knots[0]) | (values > knots[-1])
 
 
 def orthogonal_recurrence(values: Floats, degree: int) -> Floats:

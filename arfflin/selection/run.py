@@ -21,6 +21,7 @@ from arfflin.data.dataset import Dataset
 from arfflin.data.identifiers import identifier_note, mark_identifiers
 from arfflin.data.roles import Role
 from arfflin.data.rows import as_dataset
+from arfflin.data.weights import with_countable_weights
 from arfflin.evaluation.resamplings import CrossValidation
 from arfflin.selection.base import AttributeEvaluator, Candidates, Evaluator, Search
 from arfflin.selection.result import Selection
@@ -75,7 +76,9 @@ def _screened(evaluator: Evaluator, data: Dataset) -> Dataset:
     inner = (learner.target_kinds() for learner in children(evaluator, Learner))
     if wants_labels(evaluator, set(evaluator.targets).intersection(*inner), data):
         data = with_class_as_labels(data)
-    data = with_chosen_positive(evaluator, data)
+    data = with_chosen_positive(
+        evaluator, data if evaluator.as_weka else with_countable_weights(data)
+    )
     name, target = type(evaluator).__name__, data.target
     if capabilities.target_kind(target) not in evaluator.targets:
         remedy = "use CorrelationAttributeEval or CfsSubsetEval"

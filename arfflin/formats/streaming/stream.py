@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from arfflin.common.arrays import Integers
+from arfflin.common.arrays import Floats, Integers
 from arfflin.common.cluster import dask_client
 from arfflin.common.files import PathLike
 from arfflin.data import fingerprint
@@ -59,7 +59,8 @@ class Stream:
     classes: Dataset
     """The class column and the weights, which are all that stays in memory."""
     executor: Executor
-    has_infinity: bool
+    ranges: Floats
+    """The ends of each column of numbers in the whole file, of shape (2, attributes)."""
     _sums: list[Any] = field(default_factory=list, init=False)
     """What each piece adds to the fingerprint, once a pass has been made."""
 
@@ -68,6 +69,11 @@ class Stream:
 
     def __repr__(self) -> str:
         return f"<Stream {self.header.relation!r}: {len(self)} rows in {len(self.pieces)} pieces>"
+
+    @property
+    def has_infinity(self) -> bool:
+        """Whether any cell is infinite."""
+        return bool(np.isinf(self.ranges).any())
 
     @cached_property
     def spans(self) -> list[slice]:
@@ -223,7 +229,7 @@ def open_stream(
         encoding = source.encoding
     configured = [_ConfiguredPiece(piece, options, target) for piece in pieces]
     scans = executor.run([partial(_scan_schema, piece) for piece in configured], "scanning")
-    headers, classes, infinities = map(list, zip(*scans, strict=True))
+    headers, classes, ranges = map(list, zip(*scans, strict=True))
     header = load.with_code_page(_merge_headers(headers, options), encoding)
     require_selected_rows(sum(map(len, classes)), options.where, header.source)
     check(header)
@@ -236,7 +242,7 @@ def open_stream(
         [len(classes[number]) for number in kept],
         _concatenate_classes(header, classes),
         executor,
-        any(infinities),
+        np.array([np.fmin.reduce(ranges)[0], np.fmax.reduce(ranges)[1]]),
     )
 
 
@@ -276,14 +282,14 @@ def _split_source(
     return table_pieces(source, reader, None if is_local else executor)
 
 
-def _scan_schema(piece: _ConfiguredPiece) -> tuple[Dataset, Dataset, bool]:
-    """Return a piece's attributes without rows, its class column, and whether it has infinities."""
+def _scan_schema(piece: _ConfiguredPiece) -> tuple[Dataset, Dataset, Floats]:
+    """Return a piece's attributes without rows, its class column, and its columns' ranges."""
     data = piece.read()
     empty = replace(data.take(np.arange(0)), pools=dict.fromkeys(data.pools, ()))
     weights = data.weights if data.is_weighted else np.broadcast_to(1.0, len(data))
     column = data.matrix([data.class_index])
     classes = replace(empty.select([data.class_index]), values=column, weights=weights)
-    return empty, classes, data.has_infinity
+    return empty, classes, data.ranges
 
 
 def _merge_headers(headers: list[Dataset], options: ReadOptions) -> Dataset:

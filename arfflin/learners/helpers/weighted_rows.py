@@ -15,7 +15,7 @@ def sample_by_weight(data: Dataset, random: JavaRandom) -> Dataset:
     points = size * random.uniforms(size)
     cells = points.astype(np.intp)
     rows = np.where(points < shares[cells] + cells, cells, aliases[cells])
-    return unweighted(data.take(rows))
+    return unweighted(data.take(rows)).with_history(is_resampled=True)
 
 
 def unweighted(data: Dataset) -> Dataset:

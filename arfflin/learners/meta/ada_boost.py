@@ -91,6 +91,7 @@ class AdaBoostM1(WeightingBooster):
             votes.append(math.log(odds))
             weights = np.where(is_wrong, data.weights * odds, data.weights)
             data = replace(data, weights=with_total(weights, ordered_sum(data.weights)))
+            data = data.with_history(is_reweighted=True)
         return AdaBoostModel(members=tuple(members), votes=np.array(votes))
 
     def _round(self, data: Dataset, random: JavaRandom) -> tuple[Model, Mask, float]:

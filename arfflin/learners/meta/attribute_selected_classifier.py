@@ -109,7 +109,7 @@ class AttributeSelectedClassifier(MetaLearner):
             report=f"{selection}\n\nHeader of reduced data:\n{header}",
             names=tuple(selection.names),
             keep=keep,
-            model=self._fit_base(reduced),
+            model=self._fit_base(reduced.with_history(is_selected=True)),
         )
 
     def _fit_base(self, data: Dataset) -> Model:

@@ -150,6 +150,7 @@ class CostSensitiveClassifier(MetaLearner):
         costs, rows = self._costs(data), data.labelled()
         if not self.minimize:
             rows = replace(rows, weights=rows.weights * self._factors(costs, rows)[rows.y])
+            rows = rows.with_history(is_reweighted=True)
         if not self.base.uses("weights") and (rows.is_weighted or not self.minimize):
             rows = sample_by_weight(rows, JavaRandom(self.seed))
         return CostSensitiveModel(

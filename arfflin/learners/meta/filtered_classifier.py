@@ -74,7 +74,9 @@ class FilteredModel(Model):
 
     def view(self, data: Dataset) -> LinearView | None:
         """Return the inner model's view of the filtered `data`, if it has one."""
-        return self.model.view(self._filtered(data))
+        view = self.model.view(self._filtered(data))
+        with capture_notes():
+            return view and view.with_guesses(self.filters.stands_in(data))
 
     def _filtered(self, data: Dataset) -> Dataset:
         with capture_notes():  # A note on unseen values would come again for every fold.

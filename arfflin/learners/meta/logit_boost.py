@@ -163,6 +163,7 @@ class LogitBoost(WeightingBooster):
         else:  # Every row is certain already, so nothing is left to fit.
             response, weights = np.zeros(len(data)), data.weights
         rows = replace(with_response(data, response), weights=weights)
+        rows = rows.with_history(is_reweighted=True)
         if self.weight_percent < 100:
             return self.base.fit(heaviest_rows(rows, self.weight_percent))
         return self.base.fit(sample_by_weight(rows, random) if self._draws_samples else rows)

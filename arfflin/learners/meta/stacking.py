@@ -29,7 +29,7 @@ def _stacked(names: Sequence[str], predictions: Sequence[Floats], data: Dataset)
     stacked = Dataset.from_columns(
         [*attributes, data.target], columns, relation="Meta format", weights=data.weights
     )
-    return replace(stacked, dependence=data.dependence)
+    return replace(stacked, dependence=data.dependence, history=data.history)
 
 
 class StackedModel(Model):
