@@ -1,10 +1,8 @@
 """A model loads in a new process, though its fit looked up a filter or a learner by name."""
 
-import subprocess
-import sys
-
 import numpy as np
 import pytest
+from stored.new_process import in_new_process, output_of_new_process
 
 pytestmark = pytest.mark.slow
 
@@ -40,14 +38,8 @@ OWN_STEP = "class Step(arfflin.Transform):\n    pass"
 TABLE = "x,y\n1,5\n2,3\n7,4\n9,8\n"
 
 
-def in_new_process(line):
-    command = [sys.executable, "-m", "arfflin", *line.split()]
-    return subprocess.run(command, capture_output=True, encoding="utf-8")
-
-
-def predicted(done):
-    assert done.returncode == 0, done.stderr
-    header, *rows = (line.split(",") for line in done.stdout.splitlines())
+def predicted(out):
+    header, *rows = (line.split(",") for line in out.splitlines())
     return np.array([row[header.index("predicted")] for row in rows], float)
 
 
@@ -57,8 +49,7 @@ def train(write):
         write("t.csv", TABLE)
         write("mine/backwards.py", FILTER.format(name="Backwards", order=-1))
         write("mine/borrower.py", LEARNER.format(part=part, extra=extra))
-        done = in_new_process("run Borrower --plugin mine -t t.csv -no-cv -d m.json")
-        assert done.returncode == 0, done.stderr
+        output_of_new_process("run Borrower --plugin mine -t t.csv -no-cv -d m.json")
 
     return trained
 
@@ -67,13 +58,13 @@ def train(write):
 def test_a_built_in_that_discretises(cli, learner):
     assert cli(f"run {learner} -t datasets/iris.arff -no-cv -d m.json").status == 0
     line = "predict -l m.json -T datasets/iris.arff"
-    assert in_new_process(line).stdout == cli(line).out != ""
+    assert output_of_new_process(line).splitlines() == cli(line).out.splitlines()
 
 
 def test_a_built_in_filter_in_a_plugin_imports_no_other_plugin(train, write, workdir):
     train('arfflin.filter("Normalize").fit(data)')
     write("mine/other.py", "open('ran', 'w')\n" + FILTER.format(name="Other", order=1))
-    got = predicted(in_new_process("predict -l m.json -T t.csv --plugin mine"))
+    got = predicted(output_of_new_process("predict -l m.json -T t.csv --plugin mine"))
     assert got == pytest.approx([0, 1 / 8, 6 / 8, 1])
     assert not (workdir / "ran").exists()
 
@@ -81,12 +72,12 @@ def test_a_built_in_filter_in_a_plugin_imports_no_other_plugin(train, write, wor
 @pytest.mark.parametrize(("ending", "extra"), [("", ""), (".step", ""), ("", OWN_STEP)])
 def test_a_filter_of_another_plugin(train, ending, extra):
     train(f'arfflin.filter("Backwards").fit(data){ending}', extra)
-    got = predicted(in_new_process("predict -l m.json -T t.csv --plugin mine"))
+    got = predicted(output_of_new_process("predict -l m.json -T t.csv --plugin mine"))
     assert got.tolist() == [9, 7, 2, 1]
 
 
 def test_a_plugin_that_is_not_offered_is_not_imported(train):
     train('arfflin.filter("Backwards").fit(data)')
-    done = in_new_process("predict -l m.json -T t.csv --plugin mine/borrower.py")
-    assert done.returncode != 0
-    assert "needs the class 'Step'" in done.stderr and "--plugin" in done.stderr
+    status, _, err = in_new_process("predict -l m.json -T t.csv --plugin mine/borrower.py")
+    assert status != 0
+    assert "needs the class 'Step'" in err and "--plugin" in err

@@ -6,6 +6,7 @@ import shutil
 
 import pandas as pd
 import pytest
+from stored.new_process import output_of_new_process
 from support import ROOT
 
 import arfflin
@@ -31,11 +32,10 @@ def assert_alike(got, wanted):
     )
 
 
-def assert_predicts_as_recorded(cli, path, answer):
+def assert_predicts_as_recorded(path, answer):
     interval = f"--interval {answer['interval']}" if answer["interval"] else ""
-    outcome = cli(f"predict -l {path} -T stored/data/{answer['data']} {interval} {PLUGINS}")
-    assert outcome.status == 0, outcome.err
-    assert_alike(table(outcome.out).head(24), pd.DataFrame(answer["predictions"]))
+    line = f"predict -l {path} -T stored/data/{answer['data']} {interval} {PLUGINS}"
+    assert_alike(table(output_of_new_process(line)).head(24), pd.DataFrame(answer["predictions"]))
 
 
 @pytest.fixture
@@ -45,13 +45,14 @@ def stored(workdir):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", ANSWERS)
-def test_a_model_predicts_and_prints_as_it_did(name, cli, stored):
-    assert_predicts_as_recorded(cli, f"stored/models/{name}.json", ANSWERS[name])
+def test_a_model_predicts_and_prints_as_it_did(name, stored):
+    assert_predicts_as_recorded(f"stored/models/{name}.json", ANSWERS[name])
+    arfflin.use_plugins("plugins")
     model = arfflin.load_model(stored / "models" / f"{name}.json")
     assert lines(model.text()) == lines(ANSWERS[name]["text"])
 
     model.save("saved-again.json")
-    assert_predicts_as_recorded(cli, "saved-again.json", ANSWERS[name])
+    assert_predicts_as_recorded("saved-again.json", ANSWERS[name])
 
 
 def test_a_table_that_is_loaded_by_todays_rules_predicts_as_it_did():
