@@ -1,22 +1,29 @@
 """The conformance suite that every learner should pass."""
 
-import tempfile
 from collections.abc import Callable, Iterator
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from arfflin.authoring.paths import ConformanceError, agree, class_hidden, expect, paths_agree
 from arfflin.authoring.samples import accepted, samples
+from arfflin.authoring.saved import new_process, save_and_load
+from arfflin.authoring.variations import (
+    groups,
+    label_order,
+    offset,
+    scaled_weights,
+    units,
+    wild_value,
+)
 from arfflin.common.arrays import Floats
-from arfflin.common.errors import ArfflinError, DataError, capture_notes
+from arfflin.common.errors import ArfflinError, DataError, capture_notes, did_you_mean
 from arfflin.common.flags import split_words
 from arfflin.core.capabilities import target_kind
-from arfflin.core.component import parse_flags
+from arfflin.core.component import nested, parse_flags
 from arfflin.core.learner import Learner, check_rows, screen
-from arfflin.core.loading import load_model
 from arfflin.data.attribute import unique_name
 from arfflin.data.dataset import Dataset
 from arfflin.data.rows import as_dataset
@@ -24,14 +31,22 @@ from arfflin.data.rows import as_dataset
 
 @dataclass(frozen=True)
 class Finding:
-    """The outcome of one check on one kind of class. `problem` is None if it passed."""
+    """The outcome of one check on one kind of class.
+
+    Attributes:
+        check, target: The name of the check, and the kind of class.
+        problem: Why it failed, or None.
+        exemption: The learner's reason why the check does not apply, in which case it was not run.
+    """
 
     check: str
     target: str
     problem: str | None
+    exemption: str = ""
 
     def __str__(self) -> str:
-        return f"{self.check} ({self.target} class)" + (f": {self.problem}" if self.problem else "")
+        remark = self.problem or self.exemption
+        return f"{self.check} ({self.target} class)" + (f": {remark}" if remark else "")
 
 
 def _predictions(learner: Learner, data: Dataset) -> Floats:
@@ -53,7 +68,8 @@ def input_unchanged(learner: Learner, data: Dataset) -> None:
     numeric = sorted(set(range(len(data.attributes))) - set(_nominal_predictors(data)))
     for given in accepted(learner, [data, data.select(numeric)] if numeric[1:] else [data]):
         before = np.column_stack([given.values, given.weights])
-        _predictions(learner, given)
+        with suppress(DataError) if given is not data else nullcontext():  # An option names labels.
+            _predictions(learner, given)
         after = np.column_stack([given.values, given.weights])
         same = np.array_equal(before, after, equal_nan=True)
         expect(same, "it changed the data that it was given; work on a copy")
@@ -120,20 +136,10 @@ def one_row(learner: Learner, data: Dataset) -> None:
     model.predict(data)
 
 
-def save_and_load(learner: Learner, data: Dataset) -> None:
-    """Check that a saved and loaded model predicts exactly alike, and prints."""
-    model = learner.fit(data)
-    with tempfile.TemporaryDirectory() as folder:
-        model.save(Path(folder, "model.json"))
-        loaded = load_model(Path(folder, "model.json"))
-    same = np.array_equal(loaded.predict(data), model.predict(data))
-    expect(same, "the loaded model predicts differently; keep all that it learned in its fields")
-    loaded.text()
-
-
 CHECKS: tuple[Callable[[Learner, Dataset], None], ...] = (
     class_hidden, paths_agree, determinism, input_unchanged, rows_predicted_alone, missing_values,
-    unseen_labels, weights, one_row, save_and_load,
+    unseen_labels, weights, one_row, save_and_load, new_process, units, offset, wild_value,
+    scaled_weights, label_order, groups,
 )  # fmt: skip
 
 
@@ -152,16 +158,31 @@ def _datasets(learner: Learner, data: Any) -> Iterator[Dataset]:
 
 def findings(learner: Learner, data: Any = None) -> Iterator[Finding]:
     """Run each check, on a Dataset or DataFrame if one is given, and yield its outcome."""
+    checks, exemptions = {c.__name__.replace("_", " "): c for c in CHECKS}, _exemptions(learner)
+    for name in exemptions.keys() - checks.keys():
+        remedy = did_you_mean(name, checks, f"they are {', '.join(checks)}")
+        raise ConformanceError(f"{learner} is exempt from {name!r}, which is no check{remedy}")
     for rows in _datasets(learner, data):
-        for check in CHECKS:
-            own = replace(rows, values=rows.to_numpy().copy(), weights=rows.weights.copy())
-            try:
-                with capture_notes(), np.errstate(all="ignore"):
-                    check(learner, own)
-                problem = None
-            except ArfflinError as error:
-                problem = str(error)
-            yield Finding(check.__name__.replace("_", " "), target_kind(rows.target), problem)
+        for name, check in checks.items():
+            problem = None if name in exemptions else _problem(check, learner, rows)
+            yield Finding(name, target_kind(rows.target), problem, exemptions.get(name, ""))
+
+
+def _exemptions(learner: Learner) -> dict[str, str]:
+    """Return the reasons that the learner, or any learner or filter inside it, declares."""
+    return {name: why for part in nested(learner) for name, why in part.exemptions.items() if why}
+
+
+def _problem(
+    check: Callable[[Learner, Dataset], None], learner: Learner, rows: Dataset
+) -> str | None:
+    own = replace(rows, values=rows.to_numpy().copy(), weights=rows.weights.copy())
+    try:
+        with capture_notes(), np.errstate(all="ignore"):
+            check(learner, own)
+    except ArfflinError as error:
+        return str(error)
+    return None
 
 
 def checkable(spec: Any) -> Learner:

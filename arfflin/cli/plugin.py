@@ -95,7 +95,8 @@ def _reports(words: list[str], data: Dataset | None) -> list[tuple[str, int]]:
 
 def _checked(learner: Learner, data: Dataset | None) -> tuple[str, int]:
     results = list(findings(learner, data))
-    lines = [f"  {'FAIL' if found.problem else 'ok  '}  {found}" for found in results]
-    failures = sum(found.problem is not None for found in results)
-    verdict = f"{len(results) - failures} of {len(results)} checks passed"
+    marks = ["FAIL" if found.problem else "skip" if found.exemption else "ok" for found in results]
+    lines = [f"  {mark:4}  {found}" for mark, found in zip(marks, results, strict=True)]
+    passed, failures = marks.count("ok"), marks.count("FAIL")
+    verdict = f"{passed} of {passed + failures} checks passed"
     return "\n".join([f"{learner}: {verdict}", *lines, ""]), failures

@@ -39,6 +39,10 @@ class Component(Options):
     """Its flags that are lacking here, with what each is for."""
     grouping_flags: ClassVar[Sequence[str]] = ()
     """Flags after whose value Weka writes `--`, though the options that follow are this class's."""
+    example: ClassVar[str] = ""
+    """Flags for checks to use, if its defaults do not run on made-up data."""
+    exemptions: ClassVar[Mapping[str, str]] = {}
+    """The checks of `check_learner` that its method cannot pass, each with the reason."""
 
     def __init_subclass__(cls) -> None:
         for name in own_fields(cls):

@@ -56,8 +56,6 @@ class Learner(Component):
     """The kinds of class that it predicts: "numeric", "nominal" or both."""
     handles: ClassVar[Set[str]] = frozenset()
     """What it deals with itself, from `capabilities.ABILITIES`."""
-    example: ClassVar[str] = ""
-    """Flags for `check_learner` to use, if the learner has options without a default."""
     is_thread_safe: ClassVar[bool] = True
     """Whether a built-in may fit several folds at once, in threads. A plugin never does."""
     caveat: ClassVar[str] = ""

@@ -7,7 +7,6 @@ import numpy as np
 
 from arfflin import (
     Attribute,
-    DataError,
     Dataset,
     Filter,
     Floats,
@@ -118,6 +117,13 @@ def interval_labels(cuts: Floats, precision: int = 6, numbered: bool = False) ->
     )
 
 
+def distinct_labels(cuts: Floats, precision: int, numbered: bool) -> tuple[str, ...]:
+    """Return the labels for distinct `cuts`, with further decimals if two would be the same."""
+    while len(set(labels := interval_labels(cuts, precision, numbered))) <= len(cuts):
+        precision += 1
+    return labels
+
+
 @register
 class Discretize(Filter):
     """Divides numeric columns into bins. A value on a cut point goes to the lower bin."""
@@ -154,18 +160,14 @@ class Discretize(Filter):
         cuts = {index: self._cuts(*non_missing(data, index)) for index in indices}
         if self.binary:
             return Thresholds.of(cuts, self.precision, self.bin_numbers)
-        labels = {i: interval_labels(cuts[i], self.precision, self.bin_numbers) for i in indices}
-        for index, names in labels.items():
-            if len(set(names)) < len(names):
-                cause = "two of its bins get the same label; raise -precision, or give -Y"
-                raise DataError(cause, data.source, attribute=data.names[index])
+        labels = {i: distinct_labels(cuts[i], self.precision, self.bin_numbers) for i in indices}
         return Bins(cuts=cuts, labels=labels)
 
     def _cuts(self, values: np.ndarray, weights: np.ndarray) -> np.ndarray:
         if not len(values) or not np.ptp(values):
             return np.zeros(0)
         if not self.equal_frequency:
-            return np.asarray(values.min() + np.arange(1, self.bins) * (np.ptp(values) / self.bins))
+            return np.unique(values.min() + np.arange(1, self.bins) * (np.ptp(values) / self.bins))
         if self.bin_weight <= 0:
             return _equal_frequency_cuts(values, weights, self.bins, weights.sum() / self.bins)
         bins = int(weights.sum() / self.bin_weight) + 1
@@ -192,4 +194,4 @@ def _equal_frequency_cuts(
             cut - 1 if cut > first and wanted - below[cut - 1] < below[cut] - wanted else cut
         )
     indices = np.array(cuts, dtype=int)
-    return np.asarray((distinct[indices] + distinct[indices + 1]) / 2)
+    return np.unique((distinct[indices] + distinct[indices + 1]) / 2)

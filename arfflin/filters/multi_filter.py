@@ -20,6 +20,7 @@ class MultiFilter(Filter):
     """Applies several filters in turn."""
 
     weka_name = "weka.filters.MultiFilter"
+    example = "-F Standardize -F Discretize"
 
     filters: tuple[Filter, ...] = option(
         "-F", "a filter with its options. Repeat the flag for each filter.", metavar="FILTER"

@@ -189,6 +189,7 @@ class MakeIndicator(Filter):
     """Replaces a nominal column, or the class, by 1 for some labels and 0 for the rest."""
 
     weka_name = WEKA_PACKAGE + "MakeIndicator"
+    example = "-C colour"
 
     column: str = option("-C", "The nominal column to replace.", default="last", metavar="COLUMN")
     labels: str = option(

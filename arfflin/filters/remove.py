@@ -213,6 +213,7 @@ class ClassAssigner(Filter):
     """Chooses the class for the filters that follow it in a MultiFilter."""
 
     weka_name = WEKA_PACKAGE + "ClassAssigner"
+    example = "-C class"
 
     column: str = option(
         "-C", "The column to make the class, or 0 for no class.", default="last", metavar="COLUMN"

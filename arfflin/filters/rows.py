@@ -62,6 +62,7 @@ class RemovePercentage(RowFilter):
     """Removes the first rows, up to a percentage."""
 
     weka_name = UNSUPERVISED + "RemovePercentage"
+    example = "-P 10"
 
     percentage: float = option(
         "-P", "The percentage of rows to remove.", default=50.0, minimum=0, maximum=100
@@ -79,6 +80,7 @@ class RemoveRange(RowFilter):
     """Removes rows by their numbers."""
 
     weka_name = UNSUPERVISED + "RemoveRange"
+    example = "-R 1"
 
     invert: bool = _invert_option()
     rows: str = option(
@@ -120,6 +122,7 @@ class RemoveFolds(RowFilter):
     """Outputs one cross-validation fold of the rows, or with -V all the other folds."""
 
     weka_name = UNSUPERVISED + "RemoveFolds"
+    example = "-V"
 
     seed: int = option(
         "-S", "The random seed for shuffling the rows first. 0 keeps their order.", default=0
@@ -217,6 +220,7 @@ class RemoveWithValues(Filter):
     """Removes the rows that have certain labels, or a number below a limit."""
 
     weka_name = UNSUPERVISED + "RemoveWithValues"
+    example = "-C 2 -S -1 -L 1"
 
     limit: float = option(
         "-S", "For a numeric column, remove the rows whose value is below this.", default=0.0

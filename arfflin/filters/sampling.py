@@ -224,6 +224,7 @@ class ClassBalancer(RowFilter):
     """Reweights the rows so that every class has the same total weight."""
 
     weka_name = SUPERVISED + "ClassBalancer"
+    exemptions = {"weights": "it gives every class the same weight"}
     is_supervised = True
 
     intervals: int = option(

@@ -4,14 +4,13 @@ from arfflin import (
     DataError,
     Dataset,
     Filter,
-    Floats,
     Transform,
     mdl_cuts,
     option,
     register,
 )
 from arfflin.filters.columns import columns_option, invert_option, select_predictors
-from arfflin.filters.discretize import Bins, Thresholds, interval_labels
+from arfflin.filters.discretize import Bins, Thresholds, distinct_labels
 
 
 @register
@@ -64,11 +63,5 @@ class SupervisedDiscretize(Filter):
         cuts = dict(zip(indices, found, strict=True))
         if self.binary:
             return Thresholds.of(cuts, self.precision, self.bin_numbers, self.spread_weight)
-        return Bins(cuts=cuts, labels={index: self._labels(cuts[index]) for index in indices})
-
-    def _labels(self, cuts: Floats) -> tuple[str, ...]:
-        """Return the bins' labels, with further decimals if two would be the same."""
-        precision = self.precision
-        while len(set(labels := interval_labels(cuts, precision, self.bin_numbers))) <= len(cuts):
-            precision += 1
-        return labels
+        labels = {i: distinct_labels(cuts[i], self.precision, self.bin_numbers) for i in indices}
+        return Bins(cuts=cuts, labels=labels)

@@ -128,6 +128,7 @@ class NominalToString(Filter):
     """Converts nominal columns, even the class, to string columns."""
 
     weka_name = WEKA_PACKAGE + "NominalToString"
+    example = "-C 1"
 
     columns: str = columns_option("last", "-C")
 

@@ -100,10 +100,17 @@ class Registry(Generic[C]):
         """Return where a class comes from: arfflin itself, a package, a file or a script."""
         if is_built_in(component.__module__):
             return "arfflin (built in)"
-        for point in self._points(component.__name__, built_in=False):
-            if point.module.partition(".")[0] == component.__module__.partition(".")[0]:
-                return _package_of(point)
-        return _file_of(component)
+        point = self._point_of(component)
+        return _package_of(point) if point else _file_of(component)
+
+    def is_installed(self, component: type[C]) -> bool:
+        """Tell whether any process finds a class by its name: it is built in, or in a package."""
+        return is_built_in(component.__module__) or self._point_of(component) is not None
+
+    def _point_of(self, component: type[C]) -> Any:
+        package = component.__module__.partition(".")[0]
+        points = self._points(component.__name__, built_in=False)
+        return next((point for point in points if point.module.partition(".")[0] == package), None)
 
     def find(self, wanted: str) -> type[C]:
         """Return the class called `wanted`. Weka's full name, or `arfflin.NAME`, is a built-in."""

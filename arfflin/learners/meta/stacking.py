@@ -90,6 +90,8 @@ class Stacking(MetaLearner):
         data = data.labelled()
         if (folds := CrossValidation.up_to(self.inner_folds, data)) is None:
             cause = "Stacking cannot make folds of one sample; it needs two rows with a class"
+            if known := data.dependence:
+                cause = f"Stacking needs more {known.role}s in each training set; lower -x"
             raise DataError(cause, data.source)
         splits = folds.split(data, self.inner_seed)
         names = tuple(
