@@ -52,7 +52,9 @@ class Predictions:
         if len(parts) == 1:
             return parts[0]
         names = ("actual", "predicted", "weights", "baselines", "seconds")
-        joined = {name: np.concatenate([getattr(part, name) for part in parts]) for name in names}
+        joined: dict[str, Any] = {
+            name: np.concatenate([getattr(part, name) for part in parts]) for name in names
+        }
         firsts = np.cumsum([0, *(len(part.baselines) for part in parts[:-1])])
         folds = [first + part.folds for first, part in zip(firsts, parts, strict=True)]
         return replace(parts[0], folds=np.concatenate(folds), **joined)

@@ -3,7 +3,7 @@
 import glob
 import os
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -12,9 +12,11 @@ from typing import Any
 from arfflin.common.errors import DataError, UsageError, capture_notes, did_you_mean, quote_list
 from arfflin.common.options import options_of
 from arfflin.common.paths import real_path, relative_path
+from arfflin.core.classes import wants_labels
 from arfflin.core.formulas import outermost_formulas
 from arfflin.core.learner import Learner
 from arfflin.data.attribute import unique_name
+from arfflin.data.class_labels import with_class_as_labels
 from arfflin.data.dataset import Dataset
 from arfflin.data.rows import as_dataset, with_dependence
 from arfflin.formats.load import read
@@ -36,6 +38,8 @@ class Entry:
     options: ReadOptions
     target: str | None
     cached: Dataset | None
+    has_class_codes: bool = False
+    """Whether the numbers of its class are taken as labels."""
 
     def load(self) -> Dataset:
         """Return the data. A file that is read again must not have changed."""
@@ -44,6 +48,7 @@ class Entry:
         assert self.path is not None
         with capture_notes():
             data = read(self.path, self.options, self.target)
+        data = with_class_as_labels(data) if self.has_class_codes else data
         if _identity(data) != self.identity:
             raise DataError("it changed while the experiment ran; run it again", str(self.path))
         return data
@@ -98,6 +103,22 @@ def with_class_of(entry: Entry, learners: Iterable[Learner]) -> Entry:
         return entry
     data = data.with_target(indices[0])
     return replace(entry, identity=_identity(data), target=data.target.name, cached=data)
+
+
+def with_labels_for(entry: Entry, learners: Sequence[Learner]) -> Entry:
+    """Return `entry` with its class as labels, if some learner needs that and all can classify.
+
+    They then share their folds and their measures, as a comparison needs.
+    """
+    data, kinds = entry.load(), [learner.target_kinds() for learner in learners]
+    if not all("nominal" in each for each in kinds):
+        return entry
+    for learner, own in zip(learners, kinds, strict=True):
+        with suppress(DataError):  # Its formula is for another dataset.
+            if wants_labels(learner, own, data):
+                data = with_class_as_labels(data)
+                return replace(entry, identity=_identity(data), cached=data, has_class_codes=True)
+    return entry
 
 
 def _matches(pattern: str, folder: Path, own_files: Collection[Path]) -> list[Path]:

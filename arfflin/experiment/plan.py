@@ -9,7 +9,7 @@ from typing import Any
 
 import cloudpickle
 
-from arfflin.common.errors import DataError, UsageError, note
+from arfflin.common.errors import DataError, UsageError, note, quote
 from arfflin.common.files import PathLike
 from arfflin.common.paths import real_path, relative_path, require_given
 from arfflin.core.capabilities import target_kind
@@ -29,6 +29,7 @@ from arfflin.experiment.datasets import (
     drop_cached_data,
     entries_of,
     with_class_of,
+    with_labels_for,
     with_unique_names,
 )
 from arfflin.experiment.learners import LearnerSpec, specs_of
@@ -191,11 +192,11 @@ def _jobs(
     entries: list[Entry] = []
     scorings: list[dict[str, Scoring]] = []
     skipped: list[str] = []
-    kinds = set()
+    kinds, learners = set(), [spec.learner for spec in specs]
     for number, item in enumerate(settings.datasets):
         with at_key(file, f"datasets[{number}]"):
             for entry in entries_of(item, folder, own_files, settings.roles):
-                entry = with_class_of(entry, [spec.learner for spec in specs])
+                entry = with_labels_for(with_class_of(entry, learners), learners)
                 if any((entry.identity, entry.path) == (e.identity, e.path) for e in entries):
                     continue
                 able = _accepting(specs, data := entry.load(), skipped)
@@ -230,12 +231,16 @@ def _accepting(specs: list[LearnerSpec], data: Dataset, skipped: list[str]) -> l
     able, remarks, source = [], [], data.source or data.relation
     for spec in [s for s in specs if target_kind(data.target) in s.learner.target_kinds()] or specs:
         try:
-            check_rows(spec.learner, screen(spec.learner, data))
+            check_rows(spec.learner, screened := screen(spec.learner, data))
+            if screened.target.kind is not data.target.kind:
+                raise UsageError("other learners regress on this class; list the classifiers apart")
         except (DataError, UsageError) as error:
             skipped.append(f"{spec.name} on {source}: {str(error).removeprefix(f'{source}: ')}")
         else:
             able.append(spec.name)
             remarks += advice.weight_notes(spec.learner, data) + advice.caveats(spec.learner)
+            if label := screened.target.positive:
+                remarks.append(f"the measures of one class, such as recall, are of {quote(label)}")
     remarks += mostly_missing_notes(label_mostly_missing(data))
     for remark in dict.fromkeys([*remarks, *advice.identifier_notes(mark_identifiers(data))]):
         note(f"{source}: {remark}")

@@ -26,7 +26,7 @@ class Outcome:
 
 @dataclass(frozen=True)
 class _Run:
-    """The folds of one run on one dataset, with a resampler for each choice of identifiers."""
+    """The folds of one run on one dataset, with a resampler for each outcome of screening."""
 
     data: Dataset
     key: tuple[str, int]
@@ -46,7 +46,7 @@ class Worker:
         if held is None or held.data is not data or held.key != key:
             held = self._run = _Run(data, key, splits_of(scoring.resampling, data, run), {})
         data = screen(learner, data)
-        marks = frozenset(data.roles.items())
+        marks = frozenset(data.roles.items()), data.target.positive
         resampler = held.resamplers.setdefault(marks, Resampler(data, held.splits, reuse=True))
         return score_folds(resampler, learner, scoring.measures)
 

@@ -103,3 +103,14 @@ def test_labels_are_in_numeric_order_and_measurements_are_refused(cli, loans):
     assert arfflin.learner("IBk").fit(frame).schema.target.is_number
     assert "cannot predict the numeric class" in cli("run J48 -t loans.csv -c debt").error
     assert "debt" in cli("select InfoGainAttributeEval -i codes.csv").out
+
+
+@pytest.mark.slow
+def test_an_experiment_scores_the_positive_class(cli, write, loans):
+    learners = '["J48", "ZeroR", "J48 --positive 0"]'
+    write("study.toml", f'datasets = ["codes.csv"]\nlearners = {learners}\nruns = 1\nfolds = 2\n')
+    assert "are of '1'" in cli("experiment study.toml").err
+    results = pd.read_csv("study-results.csv", na_values="?")
+    found = results.Num_true_positives + results.Num_false_negatives
+    late = (loans.late == "Yes").sum()
+    assert found.to_numpy().reshape(3, 2).sum(axis=1).tolist() == [late, late, 300 - late]
