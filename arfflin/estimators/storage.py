@@ -1,7 +1,9 @@
 """Fitted estimators in model files, by skops, which builds only types that it trusts."""
 
 import base64
+import copy
 import importlib
+import inspect
 import warnings
 from collections.abc import Iterator
 from typing import Any
@@ -13,6 +15,8 @@ from arfflin.common.text import escape_controls, shorten
 
 _DATA_MODULES = frozenset(
     {
+        "sklearn._loss.link",
+        "sklearn._loss.loss",
         "sklearn.calibration",
         "sklearn.ensemble._hist_gradient_boosting.predictor",
         "sklearn.gaussian_process.kernels",
@@ -32,24 +36,48 @@ _DATA_MODULES = frozenset(
 
 _DATA_CLASSES = frozenset(
     {
+        "builtins.range",
+        "functools.partial",
         "numpy.dtype",
+        "scipy.interpolate._bsplines.BSpline",
+        "scipy.sparse._csc.csc_array",
+        "scipy.sparse._csc.csc_matrix",
+        "scipy.sparse._csr.csr_array",
+        "scipy.sparse._csr.csr_matrix",
+        "sklearn.cluster._bisect_k_means._BisectingTree",
+        "sklearn.impute._iterative._ImputerTriplet",
         "sklearn.utils._metadata_requests.MetadataRequest",
         "sklearn.utils._metadata_requests.MethodMetadataRequest",
     }
 )
 """In scikit-learn 1.7 a grid search holds the last two, which only list names of arguments."""
 
-_SCORE_FUNCTIONS = frozenset(
+_FUNCTION_MODULES = frozenset(
     {
-        "sklearn.feature_selection._mutual_info.mutual_info_classif",
-        "sklearn.feature_selection._mutual_info.mutual_info_regression",
-        "sklearn.feature_selection._univariate_selection.chi2",
-        "sklearn.feature_selection._univariate_selection.f_classif",
-        "sklearn.feature_selection._univariate_selection.f_regression",
-        "sklearn.feature_selection._univariate_selection.r_regression",
+        "sklearn.feature_selection._mutual_info",
+        "sklearn.feature_selection._univariate_selection",
+        "sklearn.metrics._classification",
+        "sklearn.metrics._ranking",
+        "sklearn.metrics._regression",
+        "sklearn.metrics.cluster._supervised",
     }
 )
-"""`SelectKBest` and its kin hold one of these, which only compute numbers from arrays."""
+"""Their public functions are the scores of searches and selectors: numbers made from arrays."""
+
+_FUNCTIONS = frozenset(
+    {
+        "numpy.mean",
+        "numpy.median",
+        "scipy._lib.array_api_compat.numpy._aliases.asarray",
+        "sklearn.metrics._scorer.negative_likelihood_ratio",
+        "sklearn.metrics._scorer.positive_likelihood_ratio",
+        "sklearn.utils.validation.check_array",
+    }
+)
+"""Further functions of arrays that scikit-learn's own parts hold."""
+
+_FOR_FITTING_ONLY = ("param_distributions", "_kmeans_single", "_raw_predict")
+"""Attributes that are not saved. A distribution of scipy's runs text as code when it is loaded."""
 
 
 def packed(estimator: Any) -> dict[str, str]:
@@ -57,13 +85,32 @@ def packed(estimator: Any) -> dict[str, str]:
     import sklearn
     import skops.io
 
-    data = skops.io.dumps(estimator, compression=8)
+    try:
+        data = skops.io.dumps(_for_predicting(estimator), compression=8)
+    except skops.io.exceptions.UnsupportedTypeException as error:
+        raise PluginError(f"skops cannot save the estimator: {error}") from None
     if foreign := _foreign(skops.io.get_untrusted_types(data=data)):
         raise PluginError(
             f"the estimator holds {quote_list(foreign)}, and loading that could run code; "
             "only scikit-learn's own parts can be saved"
         )
     return {"scikit-learn": sklearn.__version__, "skops": base64.b64encode(data).decode()}
+
+
+def _for_predicting(estimator: Any) -> Any:
+    """Return `estimator`, or a copy if it has attributes that only its fit needed."""
+
+    def unwanted(whole: Any) -> list[tuple[Any, str]]:
+        own = [p for p in _parts(whole, set()) if type(p).__module__.startswith("sklearn.")]
+        return [(p, n) for p in own for n in _FOR_FITTING_ONLY if n in getattr(p, "__dict__", ())]
+
+    if unwanted(estimator):
+        estimator = copy.deepcopy(estimator)
+        for part, name in unwanted(estimator):
+            delattr(part, name)
+            if name in inspect.signature(type(part)).parameters:  # Its `repr` reads those.
+                setattr(part, name, None)
+    return estimator
 
 
 def unpacked(stored: dict[str, str]) -> Any:
@@ -102,7 +149,9 @@ def _loaded(text: str) -> Any:
         ) from None
     if foreign:
         raise DataError(f"it names {quote_list(foreign)}, and loading that could run code")
-    _require_sound_trees(estimator)
+    parts = list(_parts(estimator, set()))
+    _require_sound_trees(parts)
+    _require_sound_arrays(parts)
     return estimator
 
 
@@ -121,10 +170,12 @@ def _require_attributes(estimator: Any) -> None:
 def _foreign(names: list[str]) -> list[str]:
     def is_trusted(name: str) -> bool:
         module, _, attribute = name.rpartition(".")
-        if module not in _DATA_MODULES:
-            return name in _DATA_CLASSES or name in _SCORE_FUNCTIONS
-        found = getattr(importlib.import_module(module), attribute, None)
-        return isinstance(found, type) and found.__module__ == module
+        if module not in _DATA_MODULES | _FUNCTION_MODULES or name in _FUNCTIONS:
+            return name in _DATA_CLASSES | _FUNCTIONS
+        found: Any = getattr(importlib.import_module(module), attribute, None)
+        is_function = inspect.isfunction(found) and not attribute.startswith("_")
+        is_of_kind = isinstance(found, type) if module in _DATA_MODULES else is_function
+        return is_of_kind and found.__module__ == module
 
     return [name for name in names if not is_trusted(name)]
 
@@ -142,9 +193,8 @@ def _parts(value: Any, seen: set[int]) -> Iterator[Any]:
             yield from _parts(item, seen)
 
 
-def _require_sound_trees(estimator: Any) -> None:
+def _require_sound_trees(parts: list[Any]) -> None:
     """Compiled code follows a tree's links unchecked, so a wrong one would read stray memory."""
-    parts = list(_parts(estimator, set()))
     width = max((getattr(p, "__dict__", {}).get("n_features_in_", 0) for p in parts), default=0)
     for part in parts:
         if type(part).__name__ == "Tree":
@@ -158,3 +208,12 @@ def _require_sound_trees(estimator: Any) -> None:
         lead_on = (links > np.arange(len(inner))) & (links < len(inner))
         if not len(inner) or not (lead_on & (features >= 0) & (features < width))[:, inner].all():
             raise DataError("a tree in its estimator is damaged; fit the model again")
+
+
+def _require_sound_arrays(parts: list[Any]) -> None:
+    """Compiled code also relies on the indices of a sparse matrix and the knots of a spline."""
+    for part in parts:
+        if type(part).__module__.startswith("scipy.sparse."):
+            part.check_format(full_check=True)
+        elif type(part).__name__ == "BSpline":
+            type(part)(part.t, part.c, part.k)
