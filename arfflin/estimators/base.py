@@ -2,6 +2,7 @@
 
 import importlib.util
 import re
+import sys
 import warnings
 from typing import Any, Self
 
@@ -15,10 +16,11 @@ from arfflin.core.model import Model
 from arfflin.data.dataset import Dataset
 from arfflin.estimators import storage
 from arfflin.estimators.cart import CartModel
+from arfflin.estimators.conditioning import Conditioning
 from arfflin.estimators.described_model import DescribedModel
 from arfflin.estimators.family_model import FamilyModel
 from arfflin.estimators.interruptible import interruptibly
-from arfflin.estimators.learned import learned_by
+from arfflin.estimators.learned import in_data_units, learned_by
 
 SPARSE_WIDTH = 100
 
@@ -31,18 +33,19 @@ class ScikitModel(DescribedModel):
 
     def predict(self, data: Dataset) -> Floats:
         """Return numbers or label indices of shape (rows,), or probabilities (rows, labels)."""
+        X = self.inputs(data)
         if not data.target.is_nominal:
-            return np.ravel(interruptibly(self.estimator.predict, data.X))
+            return self.conditioning.outputs(np.ravel(interruptibly(self.estimator.predict, X)))
         probabilities = np.zeros((len(data), len(data.target.labels)))
         if self.estimator is None:
             probabilities[:, self.classes] = 1
         elif hasattr(self.estimator, "predict_proba"):
-            probabilities[:, self.classes] = interruptibly(self.estimator.predict_proba, data.X)
+            probabilities[:, self.classes] = interruptibly(self.estimator.predict_proba, X)
             if hasattr(self.estimator, "threshold") or hasattr(self.estimator, "best_threshold_"):
                 # Its choice is not the likeliest class.
-                return interruptibly(self.estimator.predict, data.X)
+                return interruptibly(self.estimator.predict, X)
         else:
-            return interruptibly(self.estimator.predict, data.X)
+            return interruptibly(self.estimator.predict, X)
         return probabilities
 
     def as_arrays(self, family: str) -> FamilyModel | CartModel:
@@ -91,7 +94,8 @@ class ScikitLearner(Learner):
     def describe_tree(pipeline: Any, data: Dataset) -> str:
         """Return the top of a decision tree behind a `StandardScaler`, in the units of `data`."""
         classes = tuple(np.ravel(getattr(pipeline, "classes_", ())).tolist())
-        return CartModel.of(pipeline, description="", classes=classes).outline(data)
+        conditioning = Conditioning.of(pipeline, data, data.X)
+        return CartModel.of(pipeline, conditioning, description="", classes=classes).outline(data)
 
     def require(self, data: Dataset) -> None:
         """Raise an error if scikit-learn is lacking, or if `data` has no predictor."""
@@ -116,6 +120,31 @@ class ScikitLearner(Learner):
         classes = tuple(np.unique(data.y).tolist()) if data.target.is_nominal else ()
         if len(classes) == 1:
             return ScikitModel(description=repr(estimator), estimator=None, classes=classes)
+        X, given = _inputs(estimator, data), data
+        if conditioning := Conditioning.of(estimator, data, X):
+            given = conditioning.training_rows(data)
+            X = _inputs(estimator, given)
+        self._adapt(estimator, given, conditioning.target_line[1])
+        warned, learned = self._fit(estimator, X, given)
+        return ScikitModel(
+            description="\n\n".join(
+                [*conditioning.sentences(data), self.describe(estimator, data)]
+            ),
+            estimator=estimator,
+            classes=classes,
+            warnings=warned,
+            learned=in_data_units(learned, conditioning) if conditioning else learned,
+            conditioning=conditioning,
+        )
+
+    def _adapt(self, estimator: Any, given: Dataset, unit: float) -> None:
+        """Convert a tree's limits on variance for the rows `given`, whose class is in `unit`s."""
+        for name, value in estimator.get_params().items() if unit != 1 else ():
+            if name.endswith(("ccp_alpha", "min_impurity_decrease")):
+                estimator.set_params(**{name: min(value / unit / unit, sys.float_info.max)})
+
+    def _fit(self, estimator: Any, X: Any, data: Dataset) -> tuple[tuple[str, ...], dict[str, Any]]:
+        """Fit `estimator` to the predictors `X`, and return its warnings and what it learned."""
         keyword = _weights_keyword(estimator) if data.is_weighted else None
         weights = {keyword: self.sample_weights(data)} if keyword else {}
         with warnings.catch_warnings(record=True) as caught:
@@ -123,20 +152,14 @@ class ScikitLearner(Learner):
             for about_code in (FutureWarning, DeprecationWarning):  # They say nothing of the fit.
                 warnings.simplefilter("ignore", about_code)
             try:
-                interruptibly(estimator.fit, _inputs(estimator, data), data.y.copy(), **weights)
+                interruptibly(estimator.fit, X, data.y.copy(), **weights)
             except ValueError as error:  # scikit-learn's way to refuse data or parameters.
                 raise DataError(f"{type(self).__name__}: {' '.join(str(error).split())}") from error
             lines = [str(warning.message).partition("\n")[0] for warning in caught]
             learned = learned_by(estimator, data)
         # A search repeats one warning for each candidate, with other numbers in it.
         told = {re.sub(r"[-+.e\d]*\d", "", line): line for line in lines}
-        return ScikitModel(
-            description=self.describe(estimator, data),
-            estimator=estimator,
-            classes=classes,
-            warnings=tuple(told.values()),
-            learned=learned,
-        )
+        return tuple(told.values()), learned
 
 
 def _inputs(estimator: Any, data: Dataset) -> Any:

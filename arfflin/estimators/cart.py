@@ -13,6 +13,7 @@ from arfflin.core.tree import Tree
 from arfflin.core.tree_view import TreeView
 from arfflin.data.dataset import Dataset
 from arfflin.data.transform import apply_all
+from arfflin.estimators.conditioning import Conditioning
 from arfflin.estimators.described_model import DescribedModel
 from arfflin.storage.migrations.cart_trees import cart_fields
 
@@ -40,18 +41,26 @@ class CartModel(DescribedModel):
     """How far single precision may have moved each threshold, of shape (nodes,)."""
 
     @classmethod
-    def of(cls, estimator: Any, **fields: Any) -> Self:
+    def of(cls, estimator: Any, conditioning: Conditioning, **fields: Any) -> Self:
         """Copy the tree out of a fitted pipeline of a scaler and a decision tree."""
         scaler, nodes = estimator[0], estimator[-1].tree_
         arrays = {
             "feature": nodes.feature,
             "threshold": nodes.threshold,
             "children": np.column_stack([nodes.children_left, nodes.children_right]),
-            "value": nodes.value[:, 0].copy(),
+            "value": conditioning.outputs(nodes.value[:, 0]),
         }
         rows = nodes.n_node_samples.astype(float)
         own = cart_fields(arrays, rows, scaler.mean_, scaler.scale_, lambda _, tree: Tree(**tree))
-        return cls(**fields, **own)
+        tree, margins = own["tree"], own["margins"]
+        if conditioning.knots:
+            low, threshold, high = (
+                conditioning.thresholds(tree.feature, tree.threshold + side * margins)
+                for side in (-1, 0, 1)
+            )
+            tree = tree.changed(threshold=threshold)
+            margins = np.minimum(threshold - low, high - threshold)
+        return cls(**fields, tree=tree, margins=margins)
 
     @classmethod
     def from_stored(cls, fields: dict[str, Any]) -> Self:
@@ -60,12 +69,6 @@ class CartModel(DescribedModel):
         require_array(model.margins, "f", len(model.tree))
         require_array(model.tree.value, "f", None, max(len(model.class_indices()), 1))
         return model
-
-    def times(self, unit: float) -> Self:
-        """Return the model of a numeric class that is `unit` times the one that was fitted."""
-        return self.described_times(unit).changed(
-            tree=self.tree.changed(value=self.tree.value * unit)
-        )
 
     def predict(self, data: Dataset) -> Floats:
         """Return numbers of shape (rows,), or probabilities of shape (rows, labels)."""

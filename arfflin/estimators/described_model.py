@@ -1,12 +1,14 @@
 """What the models of all scikit-learn estimators share."""
 
 from dataclasses import field
-from typing import Any, Self
+from typing import Any
 
+from arfflin.common.arrays import Floats
 from arfflin.common.errors import DataError
 from arfflin.core.model import Model
 from arfflin.data.dataset import Dataset
-from arfflin.estimators.learned import learned_text, times_unit
+from arfflin.estimators.conditioning import Conditioning
+from arfflin.estimators.learned import learned_text
 
 
 class DescribedModel(Model):
@@ -18,13 +20,13 @@ class DescribedModel(Model):
     warnings: tuple[str, ...] = ()
     learned: dict[str, Any] = field(default_factory=dict)
     """The chosen parameters, coefficients and importances, where the estimator has any."""
+    conditioning: Conditioning = field(default_factory=Conditioning)
 
-    def described_times(self, unit: float) -> Self:
-        """Return a copy that describes a class `unit` times the one that was fitted."""
-        return self.changed(
-            description=f"Fitted to the class divided by {unit!r}.\n\n{self.description}",
-            learned=times_unit(self.learned, unit),
-        )
+    def inputs(self, data: Dataset) -> Floats:
+        """Return the predictors as the estimator was given them, of shape (rows, predictors)."""
+        if max(self.conditioning.columns, default=-1) >= len(data.predictors):
+            self.require_fitting(data, is_as_wide=False)
+        return self.conditioning.inputs(data.X)
 
     def class_indices(self) -> tuple[int, ...]:
         """Return `classes`, or raise `ValueError` unless they are indices in ascending order."""

@@ -34,19 +34,13 @@ class FamilyModel(DescribedModel):
         """Copy the arrays out of the estimator that the named family has fitted."""
         return cls(**fields, **plain_fields(family, estimator, _record))
 
-    def times(self, unit: float) -> Self:
-        """Return the model of a numeric class that is `unit` times the one that was fitted."""
-        return self.described_times(unit).changed(
-            target_mean=self.target_mean * unit,
-            target_scale=self.target_scale * unit,
-        )
-
     def predict(self, data: Dataset) -> Floats:
         """Return numbers of shape (rows,), or probabilities of shape (rows, labels)."""
-        X, labels = data.X, len(data.target.labels)
+        X, labels = self.inputs(data), len(data.target.labels)
         self.require_fitting(data, self.predictor is None or self.input_mean.shape == X.shape[1:])
         if not labels:
-            return self._outputs(X)[:, 0] * self.target_scale + self.target_mean
+            predicted = self._outputs(X)[:, 0] * self.target_scale + self.target_mean
+            return self.conditioning.outputs(predicted)
         probabilities = np.zeros((len(data), labels))
         probabilities[:, self.classes] = self._outputs(X)
         return probabilities

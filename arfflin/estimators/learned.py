@@ -2,6 +2,7 @@
 
 import itertools
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,11 +10,13 @@ import numpy as np
 from arfflin.common.arrays import Floats
 from arfflin.common.text import format_statistic, format_table
 from arfflin.data.dataset import Dataset
+from arfflin.estimators.conditioning import Conditioning
 
 CHOSEN = ("alpha", "l1_ratio", "C", "n_nonzero_coefs", "n_features", "best_threshold")
 """The parameters that a self-tuning estimator reports with an underscore after the name."""
 SCALERS = ("StandardScaler", "MinMaxScaler", "MaxAbsScaler", "RobustScaler")
 SHOWN_IMPORTANCES = 20
+TRANSFORMED_COLUMNS = "the pipeline's transformed columns"
 _PROBED_ROWS = 20
 
 
@@ -105,7 +108,7 @@ def _equations(
         factors = np.divide(scaled[1] - scaled[0], spans, out=np.ones(len(spans)), where=spans > 0)
         intercepts, slopes = intercepts + slopes @ (scaled[0] - factors * ends[0]), slopes * factors
     elif before:
-        remarks.append("the pipeline's transformed columns")
+        remarks.append(TRANSFORMED_COLUMNS)
     if of_target and _is_scaling(of_target) and not is_linked:
         for scaler in of_target:
             zero, one = np.ravel(scaler.inverse_transform([[0.0], [1.0]]))
@@ -132,12 +135,14 @@ def _by_class(equations: list[dict[str, Any]], last: Any, data: Dataset) -> dict
     return {"classes": dict(zip(labels, equations, strict=True))}
 
 
-def times_unit(learned: dict[str, Any], unit: float) -> dict[str, Any]:
-    """Return `learned` with its equation, if it has one, for a class `unit` times as large."""
-    if "coefficients" not in learned:
-        return learned
-    slopes = {name: slope * unit for name, slope in learned["coefficients"].items()}
-    return learned | {"coefficients": slopes, "intercept": learned["intercept"] * unit}
+def in_data_units(learned: dict[str, Any], conditioning: Conditioning) -> dict[str, Any]:
+    """Return `learned` with its equations, if it has any, for the columns before `conditioning`."""
+    has_predictors = TRANSFORMED_COLUMNS not in learned.get("scale", "")
+    convert = partial(conditioning.equation, has_predictors=has_predictors)
+    changes = convert(learned) if "coefficients" in learned else {}
+    for key in learned.keys() & {"classes", "pairs"}:
+        changes[key] = {name: convert(equation) for name, equation in learned[key].items()}
+    return learned | changes
 
 
 def learned_text(learned: dict[str, Any]) -> list[str]:

@@ -18,10 +18,49 @@ from arfflin import (
 )
 from arfflin.learners.helpers.kernels import Kernels
 from arfflin.learners.helpers.likelihoods import FLOOR, Gaussian, Likelihood, Likelihoods
+from arfflin.learners.helpers.wild_values import without_wild_values
 
 WIDE = 200
 """Sparse data with more predictors than this is scored through its stored cells."""
 CACHED_CELLS = 60_000
+
+
+class _Products:
+    """Running products of shape (classes, rows), which no number of small factors brings to 0.
+
+    Each keeps its binary logarithm apart, as an exponent. A sum of logarithms would do too, but it
+    rounds otherwise than Weka's products, and so would settle ties differently.
+    """
+
+    def __init__(self, priors: Floats, rows: int) -> None:
+        self.values = np.tile(priors[:, None], rows)
+        self.exponents = np.zeros(self.values.shape, dtype=np.intc)
+
+    def multiply(self, factors: Floats, rows: slice = slice(None)) -> None:
+        """Multiply some `rows` by `factors` (classes, rows), of which none is below `FLOOR`."""
+        values = self.values[:, rows]
+        values *= factors
+        if values.min(initial=1) < FLOOR**3:
+            values[:], exponents = np.frexp(values)
+            self.exponents[:, rows] += exponents
+
+    def ratios(self) -> Floats:
+        """Return numbers (classes, rows) in the ratios of each row's products."""
+        if not self.exponents.any():
+            return self.values
+        values, exponents = np.frexp(self.values)
+        exponents += self.exponents
+        return np.ldexp(values, exponents - exponents.max(axis=0))
+
+
+class _WekaProducts(_Products):
+    """Weka rescales all classes together, so one that falls far behind becomes 0 for good."""
+
+    def multiply(self, factors: Floats, rows: slice = slice(None)) -> None:
+        values = self.values[:, rows]
+        values *= factors
+        if (is_small := values.max(axis=0) < FLOOR).any():
+            values[:, is_small] /= FLOOR
 
 
 class BayesModel(Model):
@@ -31,7 +70,7 @@ class BayesModel(Model):
         labels: The class labels.
         priors: The Laplace-smoothed class probabilities, of shape (classes,).
         likelihoods: The distribution of each predictor.
-        as_weka: Whether a probability that once rounds to 0 stays so, even in wide, sparse data.
+        as_weka: Whether a probability that once rounds to 0 stays so.
         bins: What turns numbers into labels first, if anything does.
     """
 
@@ -61,27 +100,27 @@ class BayesModel(Model):
         data, parts = self.bins.apply(data) if self.bins else data, self.likelihoods
         wide = parts if isinstance(parts, Likelihoods) and len(parts) > WIDE else None
         if wide and data.is_sparse and not self.as_weka:
-            products = self._sparse_products(data, wide)
-        elif wide and len(data) * len(self.labels) < CACHED_CELLS / 20:
-            products = self._short_products(data, wide)
+            ratios = self._sparse_products(data, wide)
         else:
-            products = np.tile(self.priors[:, None], len(data))
-            for likelihood, index in zip(self.likelihoods, data.predictor_places, strict=True):
-                _multiply(products, likelihood, data.column(index))
-        return np.ascontiguousarray((products / products.sum(axis=0)).T)
+            products = (_WekaProducts if self.as_weka else _Products)(self.priors, len(data))
+            if wide and len(data) * len(self.labels) < CACHED_CELLS / 20:
+                self._multiply_short(products, data, wide)
+            else:
+                for likelihood, index in zip(self.likelihoods, data.predictor_places, strict=True):
+                    _multiply(products, likelihood, data.column(index))
+            ratios = products.ratios()
+        return np.ascontiguousarray((ratios / ratios.sum(axis=0)).T)
 
-    def _short_products(self, data: Dataset, likelihoods: Likelihoods) -> Floats:
-        """Return the products (classes, rows), from the likelihoods of many columns at once."""
-        products, places = np.tile(self.priors[:, None], len(data)), data.predictor_places
-        step = CACHED_CELLS // products.size
+    def _multiply_short(self, products: _Products, data: Dataset, likelihoods: Likelihoods) -> None:
+        """Multiply the `products` of a few rows by the likelihoods of many columns at once."""
+        places = data.predictor_places
+        step = CACHED_CELLS // products.values.size
         for start in range(0, len(places), step):
             block = data.matrix(places[start : start + step]).T
             columns = np.repeat(start + np.arange(len(block)), len(data))
             factors = np.array(list(likelihoods.factors(columns, block.ravel())))
             for factor in factors.reshape(-1, *block.shape).transpose(1, 0, 2):
-                products *= factor
-                _rescale(products)
-        return products
+                products.multiply(factor)
 
     def _sparse_products(self, data: Dataset, likelihoods: Likelihoods) -> Floats:
         """Return numbers (classes, rows) in the ratios of the posteriors.
@@ -126,22 +165,20 @@ class BayesModel(Model):
         return "\n".join(lines) + "\n"
 
 
-def _multiply(products: Floats, likelihood: Likelihood, column: Floats) -> None:
-    """Multiply `products` (classes, rows) by the likelihoods of `column`, kept in range."""
-    step = max(CACHED_CELLS // len(products), 256)
+def _multiply(products: _Products, likelihood: Likelihood, column: Floats) -> None:
+    """Multiply `products` by the likelihoods of `column`, or by 1 where its value is missing."""
+    classes = len(products.values)
+    step = max(CACHED_CELLS // classes, 256)
     for start in range(0, len(column), step):
-        values, part = column[start : start + step], products[:, start : start + step]
-        known = ~missing if (missing := np.isnan(values)).any() else slice(None)
-        factors = likelihood.probabilities(values[known])
+        values = column[start : start + step]
+        if (missing := np.isnan(values)).any():
+            factors = np.ones((classes, len(values)))
+            factors[:, ~missing] = likelihood.probabilities(values[~missing])
+        else:
+            factors = likelihood.probabilities(values)
         if likelihood.attribute.weight != 1:
             factors **= likelihood.attribute.weight
-        part[:, known] *= np.maximum(factors, FLOOR, out=factors)
-        _rescale(part)
-
-
-def _rescale(products: Floats) -> None:
-    if (is_small := products.max(axis=0) < FLOOR).any():
-        products[:, is_small] /= FLOOR
+        products.multiply(np.maximum(factors, FLOOR, out=factors), slice(start, start + step))
 
 
 @register
@@ -174,6 +211,8 @@ class NaiveBayes(Learner):
         if self.discretize:
             bins = Filter.from_spec("arfflin.SupervisedDiscretize").fit(data)
             data = bins.apply(data)
+        elif not self.as_weka:
+            data = without_wild_values(data)
         likelihoods = Likelihoods.learn(data)
         return BayesModel(
             labels=data.target.labels,

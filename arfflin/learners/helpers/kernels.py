@@ -8,6 +8,8 @@ from arfflin.learners.helpers.normal_mass import interval_masses
 
 MOST_ERROR = 0.01
 """The sum over kernels stops when the others can add no more than this part of it."""
+MOST_DIVISOR = 1e30
+"""Dividing by a greater precision would bring every class down to the floor of a likelihood."""
 
 
 class Kernels(Likelihood):
@@ -75,7 +77,7 @@ class Kernels(Likelihood):
                 goes_on = masses * (total - taken[rows]) >= sums[rows] * MOST_ERROR
                 goes_on &= masses > 0
                 rows, places = rows[goes_on], places[goes_on] + step
-        return np.asarray(sums / (total * max(self.precision, 1)))
+        return np.asarray(sums / (total * np.clip(self.precision, 1, MOST_DIVISOR)))
 
     def name_width(self, table: dict[str, list[str]]) -> int:
         """Return Weka's width for the rows' names, which here leaves out their indent."""

@@ -1,10 +1,9 @@
 """One learner from each further model family. They are scikit-learn's, and so not Weka's."""
 
-import sys
 from typing import Any, Literal
 
 from arfflin import Dataset, Model, ScikitLearner, option, register
-from arfflin.linear.numerics import binary_unit
+from arfflin.learners.helpers.wild_values import without_wild_values
 
 
 def _seed() -> int:
@@ -49,33 +48,21 @@ class _Family(ScikitLearner):
 
     def fit(self, data: Dataset) -> Model:
         """Return the model of `data`, as plain arrays that need no scikit-learn."""
-        estimator = self.build(data.target.is_nominal)
-        if type(self).__module__ != __name__:  # A plugin's subclass may build any estimator.
-            return self.fit_estimator(estimator, data)
-        data, unit = in_ordinary_unit(data)
-        fitted = self.fit_estimator(self._in_unit(estimator, unit), data)
-        model = fitted.as_arrays(type(self).__name__)
-        return model if unit == 1 else model.times(unit)
-
-    def _in_unit(self, estimator: Any, unit: float) -> Any:
-        """Convert the parameters that are in the units of the class, for one divided by `unit`."""
-        return estimator
+        model = self.fit_estimator(self.build(data.target.is_nominal), data)
+        # A plugin's subclass may build any estimator.
+        return model.as_arrays(type(self).__name__) if type(self).__module__ == __name__ else model
 
 
-def in_ordinary_unit(data: Dataset) -> tuple[Dataset, float]:
-    """Return `data` with a numeric class of ordinary size, and the power of two that it took.
+class _ScaledFamily(_Family):
+    """A family that measures each column by its deviation, which one wild value would set."""
 
-    scikit-learn squares the class, and its trees take any variance below 2e-16 for none.
-    """
-    if data.target.is_nominal:
-        return data, 1.0
-    unit = binary_unit(data.y[data.weights > 0], smallest=2.0**-16, largest=2.0**100)
-    changes = {} if unit == 1 else {data.class_index: [(data.target, data.y / unit)]}
-    return data.with_columns(changes), unit
+    def fit(self, data: Dataset) -> Model:
+        """Return the model of `data`."""
+        return super().fit(data if self.as_weka else without_wild_values(data))
 
 
 @register
-class SVM(_Family):
+class SVM(_ScaledFamily):
     """scikit-learn's support vector machine, on standardised data."""
 
     cost: float = option(
@@ -128,10 +115,6 @@ class CART(_Family):
         )
         return on_standardised(estimator)
 
-    def _in_unit(self, estimator: Any, unit: float) -> Any:
-        estimator[-1].set_params(ccp_alpha=min(self.pruning / unit / unit, sys.float_info.max))
-        return estimator
-
     def describe(self, estimator: Any, data: Dataset) -> str:
         """Return the tree as text, with its thresholds in the units of `data`."""
         return f"{estimator[-1]!r}\n\n{self.describe_tree(estimator, data)}"
@@ -182,7 +165,7 @@ class GradientBoosting(_Family):
 
 
 @register
-class MLP(_Family):
+class MLP(_ScaledFamily):
     """scikit-learn's neural network, a multilayer perceptron, on standardised data."""
 
     hidden: tuple[int, ...] = option(

@@ -16,6 +16,7 @@ from arfflin import (
     option,
     register,
 )
+from arfflin.learners.helpers.wild_values import without_wild_values
 from arfflin.learners.scikit.weka_engines import OTHER_ENGINE, ColumnScale, EngineLearner
 
 BATCHES, MAX_BATCH = 4, 200
@@ -125,6 +126,7 @@ class MultilayerPerceptron(EngineLearner):
     def fit(self, data: Dataset) -> Model:
         """Return the network for `data`."""
         data = data.take(data.weights > 0) if data.is_weighted else data
+        data = data if self.as_weka else without_wild_values(data)
         classes = tuple(np.unique(data.y).tolist()) if data.target.is_nominal else ()
         if not np.ptp(data.y):
             return fit_constant(data)

@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from arfflin import Dataset, Model, format_number, option, register
-from arfflin.learners.scikit.families import in_ordinary_unit, on_standardised
+from arfflin.learners.scikit.families import on_standardised
 from arfflin.learners.scikit.weka_engines import OTHER_ENGINE, EngineLearner
 
 
@@ -78,15 +78,12 @@ class WekaRandomForest(EngineLearner):
         from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
         is_nominal, width = data.target.is_nominal, len(data.predictors)
-        data, unit = in_ordinary_unit(data)
         forest = (RandomForestClassifier if is_nominal else RandomForestRegressor)(
             self.trees,
             criterion="entropy" if is_nominal else "squared_error",
             max_depth=self.depth or None,
             min_samples_leaf=max(math.ceil(self.leaf_size), 1),
             max_features=min(self.features, width) if self.features > 0 else width.bit_length(),
-            # scikit-learn stops by a node's gain, which is at most its variance times its share.
-            min_impurity_decrease=0 if is_nominal else self.variance * data.y.var() / len(data),
             oob_score=self.out_of_bag,
             max_samples=None if self.bag_percent == 100 else self.bag_percent / 100,
             n_jobs=self.slots or -1,
@@ -94,12 +91,19 @@ class WekaRandomForest(EngineLearner):
         )
         model = self.fit_estimator(on_standardised(forest), data).as_arrays("RandomForest")
         tried = f"{self.trees} trees, which try {forest.max_features} of {width} columns at a node"
-        model = model.changed(description=tried)
         score = getattr(forest, "oob_score_", None)
         return WekaForestModel(
-            forest=model if unit == 1 else model.times(unit),
+            forest=model.changed(
+                description="\n\n".join([*model.conditioning.sentences(data), tried])
+            ),
             out_of_bag={} if score is None else {"accuracy" if is_nominal else "r2": float(score)},
         )
+
+    def _adapt(self, estimator: Any, given: Dataset, unit: float) -> None:
+        """scikit-learn stops by a node's gain, which is at most its variance times its share."""
+        if not given.target.is_nominal:
+            least = self.variance * given.y.var() / len(given)
+            estimator[-1].set_params(min_impurity_decrease=least)
 
     def sample_weights(self, data: Dataset) -> Any:
         """Return weights with the mean 1, so that a bag's size follows the number of rows."""
