@@ -1,5 +1,7 @@
 """Units, offsets and one wild value wreck no learner whose method does not imply it."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy.special import logsumexp
@@ -82,6 +84,16 @@ def test_an_offset_under_a_classifier_by_name(name, tmp_path):
 @pytest.mark.parametrize("spec", ["NaiveBayes", "NaiveBayes -K"])
 def test_naive_bayes_in_huge_units(spec, tmp_path):
     assert accuracy(spec, X * 1e200, tmp_path) > 0.87
+
+
+@pytest.mark.parametrize("spec", ["J48", "PART"])
+def test_rows_of_great_weight_split_as_their_copies_do(spec):
+    data = table(X, IS_HIGH, True).take(slice(40))
+    heavy, copies = replace(data, weights=np.full(40, 200.0)), data.take(np.arange(8000) % 40)
+    learner = arfflin.learner(spec)
+    assert learner.fit(heavy).text() == learner.fit(copies).text()
+    assert np.array_equal(learner.fit(heavy).predict(data).argmax(axis=1), data.y)
+    assert np.ptp(arfflin.learner(spec, as_weka=True).fit(heavy).predict(data), axis=0).max() == 0
 
 
 def test_coefficients_are_in_the_units_of_the_data():

@@ -24,6 +24,7 @@ class Sklearn(ScikitLearner):
     """Any scikit-learn estimator, as in `arfflin run sklearn.linear_model.Ridge --alpha 2`."""
 
     example = "-E sklearn.linear_model.Ridge"
+    exemptions = {"units": "the estimator is the user's, and its penalty or distance has units"}
 
     estimator: Any = option(
         "-E", "the estimator's full name, as in sklearn.svm.SVR.", metavar="NAME"

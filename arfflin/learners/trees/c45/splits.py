@@ -21,6 +21,9 @@ MIN_GAP = 1e-5
 FINE_SPREAD = 100 * MIN_GAP
 """A column whose middle half spans less than this is too fine for that gap."""
 FINE_COLUMNS = "a tree also splits columns whose values are closer than Weka's limit of 0.00001"
+HEAVY_ROW = 10
+"""Above this mean weight, Weka's count of a node's rows stops every small node from splitting."""
+HEAVY_ROWS = "a tree also splits a few rows of great weight, where Weka counts each as one row"
 
 
 class Rules(NamedTuple):
@@ -73,6 +76,7 @@ class Splitter:
         self.bins, self.rules = bins, rules
         self._units = np.ones(len(bins.features)) if rules.as_weka else _units(bins)
         self.has_fine_columns = bool((self._units < 1).any())
+        self._has_heavy_rows = not rules.as_weka and bins.data.weights.mean() > HEAVY_ROW
         self._after_gap = bins.value + MIN_GAP * self._units[bins.column]
         # A column with very many labels would raise the average gain, so it has no say in that.
         has_many = bins.label_counts >= 0.3 * len(bins.data) - TOLERANCE
@@ -166,7 +170,12 @@ class Splitter:
         smaller, spread, drop = self._two_branches(tally.counts.cumsum(axis=1), runs)
         least = 0.1 * runs.known / self.bins.classes
         least = np.where(least < size + TOLERANCE, size, np.minimum(least, 25))
-        least[np.add.reduceat(tally.sizes, starts) < 2 * least - TOLERANCE] = np.inf
+        # Weka holds the number of rows, too, against this least weight.
+        has_few_rows = np.add.reduceat(tally.sizes, starts) < 2 * least - TOLERANCE
+        if not self._has_heavy_rows:
+            least[has_few_rows] = np.inf
+        elif has_few_rows.any():
+            record_departure(HEAVY_ROWS)
         is_allowed = smaller > (least - TOLERANCE).repeat(lengths)
         is_allowed[:-1] &= self._after_gap.take(tally.bins[:-1]) < self.bins.value.take(
             tally.bins[1:]
