@@ -17,3 +17,5 @@ class Spelling:
     """The word, such as NA, that all the missing cells of a column of labels had."""
     label_values: tuple[float | None, ...] = ()
     """For labels that a table now gives as dates or numbers, the value of each."""
+    has_magnitudes: bool = False
+    """Whether a word such as K or million multiplied its numbers, and so was not their unit."""

@@ -125,7 +125,7 @@ def test_the_remedy_for_a_second_header_works(load):
 CELLS = {
     "whole": (["1", "20", "-3", "", "400"], Kind.NUMERIC),
     "real": (["1", "2.5", "1e3", "NA", "inf"], Kind.NUMERIC),
-    "code": (["1", "20", "007"], Kind.NOMINAL),
+    "code": (["100", "200", "007"], Kind.NOMINAL),
     "long": (["1", "20", "9007199254740993"], Kind.NOMINAL),
     "counts": (["2", "4", "more"], Kind.NOMINAL),
     "dashes": (["2", "4.5", "-", "None"], Kind.NUMERIC),

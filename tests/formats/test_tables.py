@@ -209,6 +209,7 @@ def test_a_workbook_with_a_cover_sheet_a_title_and_totals(tmp_path):
         ("land,1990,2000\nChad,5,6\nPeru,7,9\n", ("land", "1990", "2000"), 2),
         ("a,,,y\n1,2,3,4\n2,3,4,5\n4,5,6,7\n", ("a", "att2", "att3", "y"), 3),
         ("x,y,\n1,2,\n2,3,check this\n4,5,\n", ("x", "y"), 3),
+        ("n,x,y\na,1,2\nb,3,5\nc,8,9\nWorld,12,16\n", ("n", "x", "y"), 3),
         ("x,y\na,2\nb,4\nTotal,9\n", ("x", "y"), 3),
         ("x,y\nTotal,6\na,2\nb,4\n", ("x", "y"), 2),
         ("n,x\na,1\nb,3\nEast Total,4\nc,8\nd,1\n", ("n", "x"), 4),
@@ -227,7 +228,7 @@ def test_layouts_that_could_mislead(load, text, names, rows):
     [
         ("mass;y\n0;1\n1,250;2\n2,375;3\n", "--decimal"),
         ("x;y\n" + "1;2\n" * 500 + "1.234;5\n" + "1;2\n" * 500, "--decimal"),
-        ("n,x,y\na,1,2\nb,3,5\nc,8,9\nWorld,12,16\n", "--skip-lines 5"),
+        ("n,x,y\na,1,2\nb,3,5\nc,8,1\n,12,8\n", "--skip-lines 5"),
         ("n,x,y\na,1,2\nb,3,5\nc,8,9\nMin,1,2\nMax,8,9\n", "--skip-lines 5"),
         ("a,b,y\nunknown,unknown,u\n1,2,v\n3,4,u\n5,7,v\n", "--missing 'unknown'"),
     ],

@@ -63,7 +63,7 @@ def _spooled(source: Source, reader: TableReader) -> list[Piece]:
 
 def _shared(source: Source, reader: TableReader, executor: Executor) -> list[Piece]:
     """The first and last lines are read here, for titles and totals; workers read the rest."""
-    syntax, chunks = split.delimited_chunks(source.rewound(), reader.options.separator)
+    syntax, chunks = reader.chunks(source)
     rows = reader.start(syntax.split(next(chunks), source.name), syntax.delimiter)
     following, file, pieces = next(chunks, None), shared_file(source), list[Piece]()
     if following is not None:

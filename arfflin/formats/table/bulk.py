@@ -29,7 +29,6 @@ from arfflin.formats.table.cells import (
 from arfflin.formats.table.numbers import EXACT_WHOLE
 from arfflin.formats.table.split import Syntax
 from arfflin.formats.table.tidy import tidied
-from arfflin.formats.table.totals import without_subtotals
 
 MIN_ROWS = 100
 """With fewer rows in a chunk, Arrow's cost for each column outweighs its speed."""
@@ -49,28 +48,24 @@ class Bulk:
     forms: tuple[str, ...]
     """The form in which Arrow is to parse each column."""
     mark: str
-    keep_totals: bool
 
     @classmethod
-    def of(cls, body: Body, syntax: Syntax, first: Block, keep_totals: bool) -> "Bulk":
+    def of(cls, body: Body, syntax: Syntax, first: Block) -> "Bulk":
         """Expect of each column what it has in the `first` block."""
         forms = [
             _TEXT if i in body.as_text else _form(c, body) for i, c in enumerate(first.columns)
         ]
         counts = Counter(forms)
         mark, other = ",." if counts[","] > counts["."] else ".,"
-        return cls(
-            body, syntax, tuple(_TEXT if f == other else f for f in forms), mark, keep_totals
-        )
+        return cls(body, syntax, tuple(_TEXT if f == other else f for f in forms), mark)
 
     def block(self, chunk: Chunk) -> Block:
         """Return the rows of data in `chunk`."""
-        body = self.body
+        body, chunk = self.body, self.syntax.unquoted(chunk)
         block = self._by_arrow(chunk)
         if not block and (tidy := tidied(chunk, self.syntax, body)):
             block = self._by_arrow(tidy)
-        block = block or body.block(body.data_rows(self.syntax.split(chunk, body.file)))
-        return block if self.keep_totals else without_subtotals(block, body.file)
+        return block or body.block(body.data_rows(self.syntax.split(chunk, body.file)))
 
     def _by_arrow(self, chunk: Chunk) -> Block | None:
         data, forms = chunk.data, list(self.forms)

@@ -1,5 +1,6 @@
 """One column of a table as it was surveyed, and how its cells become numbers."""
 
+import re
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -12,9 +13,12 @@ from arfflin.formats.options import ReadOptions
 from arfflin.formats.table.cells import Parsed, Texts, among, chosen, matches
 from arfflin.formats.table.dates import Dates
 from arfflin.formats.table.formulas import restored
-from arfflin.formats.table.missing import Marks
-from arfflin.formats.table.numbers import KNOWN_UNITS, Numbers
+from arfflin.formats.table.missing import PUNCTUATION, Marks
+from arfflin.formats.table.numbers import KNOWN_UNITS, MAGNITUDE, Numbers, clock_seconds
 from arfflin.formats.table.tally import Tally
+
+FEW_VALUES = 12
+NEARLY_ALL = 0.8
 
 
 class TextsNeededError(Exception):
@@ -97,8 +101,29 @@ class Column:
 
     @cached_property
     def numbers(self) -> Numbers:
-        """The texts read as numbers."""
-        return Numbers.of(self.texts)
+        """The texts read as numbers. In 300 K the K is a unit, unless it is beside 2 M or 950."""
+        numbers = Numbers.of(self.texts)
+        units = set(chosen(numbers.units, np.abs(np.fmin(*numbers.by_mark.values())) > 0))
+        if not matches(list(units), rf".*(?:{MAGNITUDE})").any():
+            return numbers
+        trained = self.wanted or Attribute("")
+        is_mixed = len(units) > 1 or bool(self.tally.forms)
+        if trained.spelling.has_magnitudes or (is_mixed and not trained.unit):
+            return Numbers.of([re.sub(rf" ({MAGNITUDE})$", r"\1", text) for text in self.texts])
+        return numbers
+
+    @cached_property
+    def seconds(self) -> Floats:
+        """The texts read as times of day or durations."""
+        return clock_seconds(self.texts)
+
+    @cached_property
+    def holds_times(self) -> bool:
+        """Whether more cells are times than numbers."""
+        if self.is_number.sum() == len(self.given):
+            return False
+        numbers = self.tally.parsed_count + self.tally.counts[self.is_number].sum()
+        return bool(self.tally.counts[~np.isnan(self.seconds)].sum() > numbers)
 
     @cached_property
     def dates(self) -> Dates:
@@ -109,11 +134,39 @@ class Column:
     def is_number(self) -> Mask:
         """The numbers. A word after one is its unit if we know it, or if all have the same."""
         is_number = self.is_given & self.numbers.is_number
+        if self.numbers.has_magnitude.any() and self._are_letters(self.is_given & ~is_number):
+            is_number &= ~self.numbers.has_magnitude
         units = set(chosen(self.numbers.units, is_number))
         if len(units) == 1 and is_number.sum() > max(1, 0.9 * len(self.given)):
             return is_number
         known = [unit for unit in units if matches([unit], f"|{KNOWN_UNITS}")[0]]
         return is_number & among(self.numbers.units, known)
+
+    def _are_letters(self, words: Mask) -> bool:
+        """Tell whether the magnitudes are only letters, as in the seat 12B or the term 6M."""
+        if self.wanted and self.wanted.spelling.has_magnitudes:
+            return False
+        multiplied = chosen(self.texts, self.numbers.has_magnitude)
+        doubtful = "[0-9]+[BT]" if len(multiplied) > FEW_VALUES else "[0-9]+[MBT]"
+        has_others = matches(chosen(self.texts, words), "[0-9]+[A-Z]").any()
+        return bool(has_others or matches(multiplied, doubtful).all())
+
+    def is_nearly_all(self, texts: Mask) -> bool:
+        """Tell whether some texts, with the parsed cells, fill nearly all the cells with values."""
+        counts, parsed = self.tally.counts, self.tally.parsed_count
+        some, every = parsed + counts[texts].sum(), parsed + counts[self.is_given].sum()
+        return bool(some >= NEARLY_ALL * every)
+
+    def require_values(self, context: Context, values: Floats, kind: str) -> None:
+        """Raise at the first cell that has no value of this `kind` and is not punctuation."""
+        if not (strays := self.is_given & np.isnan(values)).any():
+            return
+        is_mark = strays & matches(self.texts, PUNCTUATION)
+        is_mark &= ~among(self.texts, context.options.not_missing)
+        if (strays & ~is_mark).any():
+            raise self._stray(context, strays & ~is_mark, kind)
+        for mark in chosen(self.texts, is_mark):
+            context.missing_words.setdefault(mark, []).append(self.name)
 
     def typed(self, attribute: Attribute, values: Floats) -> ColumnType:
         """Return the type in which the texts stand for `values`."""
@@ -124,7 +177,7 @@ class Column:
         text, line = self.tally.first(texts)
         return DataError(cause.replace("{cell}", quote(text)), context.file, line, self.name)
 
-    def stray(self, context: Context, texts: Mask, kind: str) -> DataError:
+    def _stray(self, context: Context, texts: Mask, kind: str) -> DataError:
         """Return the error for texts that are not of the `kind` of all the others."""
         line = self.tally.first(texts)[1]
         remedy = "correct it, or give --missing {cell} if it means missing"

@@ -1,4 +1,4 @@
-"""Deciding what a column is, from the set of its cells and never from their order or number.
+"""Deciding what a column is, from all of its cells and never from their order.
 
 Where the cells leave doubt, the user is asked.
 """
@@ -7,21 +7,23 @@ import unicodedata
 
 import numpy as np
 
-from arfflin.common.arrays import distinct
+from arfflin.common.arrays import Floats, distinct
 from arfflin.common.errors import quote, quote_list
 from arfflin.data.attribute import Attribute, Kind
 from arfflin.data.spelling import Spelling
 from arfflin.formats.table.cells import ISO_DATE, WHOLE, Texts, among, chosen, matches
-from arfflin.formats.table.column import Column, ColumnType, Context, TextsNeededError
+from arfflin.formats.table.column import FEW_VALUES, Column, ColumnType, Context, TextsNeededError
 from arfflin.formats.table.date_column import holds_dates, read_dates
 from arfflin.formats.table.formulas import restored
-from arfflin.formats.table.missing import BLANK, MAY_MEAN_MISSING
+from arfflin.formats.table.missing import BLANK, MAY_MEAN_MISSING, PUNCTUATION
 from arfflin.formats.table.number_column import read_numbers
-from arfflin.formats.table.numbers import clock_seconds, is_code
+from arfflin.formats.table.numbers import MANY_CODES, are_codes, fragile_digits
 
-FEW_CODES = 12
 MANY_WORDS = 10
-_LETTERED_CODE = r"[0-9]+[A-Da-d]|[A-Za-z][0-9]+"
+MANY_LABELS = 1000
+_LETTERED_CODE = r"[0-9]+[A-Da-d]|[A-Za-z][0-9]+|[0-9]{5,}[A-Za-z]{1,2}"
+_EXTENDED_CODE = r"[0-9]{5,}-[0-9]{1,4}"
+"""As in a postcode. It is neither a slip of the hand, nor a range, whose end would be larger."""
 
 
 def column_type(column: Column, context: Context) -> ColumnType:
@@ -51,40 +53,53 @@ def _inferred_kind(column: Column, context: Context) -> Kind:
     if not given:
         has_labels = not tally.parsed_count and not context.marks.among_text >= set(column.texts)
         return Kind.NOMINAL if has_labels else Kind.NUMERIC
-    if tally.forms <= {WHOLE} and is_code(given):
+    if tally.forms <= {WHOLE} and (fragile := fragile_digits(given)):
         if tally.forms:
             raise TextsNeededError
-        example = next(text for text in given if is_code([text]))
-        column.tell(
-            context, f"has codes such as {quote(example)}, so it is read as labels; see --numeric"
-        )
-        return Kind.NOMINAL
-    if column.is_number.sum() == len(given) or not np.isnan(clock_seconds(given)).any():
-        return Kind.NUMERIC
+        numbers = chosen(column.texts, column.is_number)
+        if 2 * len(numbers) > len(given) and are_codes(numbers):
+            example = f"codes such as {quote(fragile[0])}"
+            column.tell(context, f"has {example}, so it is read as labels; see --numeric")
+            return Kind.NOMINAL
     return Kind.NOMINAL if _are_labels(column, context) else Kind.NUMERIC
 
 
 def _are_labels(column: Column, context: Context) -> bool:
-    """Tell whether a column with words is labels, and not numbers with a few strays among them."""
-    words = chosen(column.texts, column.is_given & ~column.is_number)
-    numbers = np.fmin(*column.numbers.by_mark.values())[column.is_number]
-    values = distinct(np.r_[numbers, column.tally.sample])
+    """Tell whether a column is labels, and not numbers or times with any strays among them."""
+    if column.holds_times:
+        is_value, read = ~np.isnan(column.seconds), column.seconds
+    else:
+        is_value, read = column.is_number, np.fmin(*column.numbers.by_mark.values())
+    if not (words := chosen(column.texts, column.is_given & ~is_value)):
+        return False
+    values = distinct(np.r_[read[is_value], column.tally.sample])
     if not len(values):
         return True
-    is_run = values[0] in (0, 1) and values[-1] - values[0] < len(values) <= 3 * FEW_CODES
-    is_few = len(values) <= FEW_CODES or is_run
-    are_codes = bool((np.floor(values) == values).all()) and (
-        is_few or matches(words, _LETTERED_CODE).all()
-    )
+    are_stars = len(words) > 1 and len(values) == 1 and matches(words, PUNCTUATION).all()
+    if matches(words, MAY_MEAN_MISSING).all() and not are_stars:
+        return False
     are_many = len(words) >= len(values) or (
         len(words) >= MANY_WORDS and 10 * len(words) > len(values)
     )
-    if matches(words, MAY_MEAN_MISSING).all() or not (are_codes or are_many):
+    are_strays = len(values) > FEW_VALUES and column.is_nearly_all(is_value)
+    if not (_are_categories(values, words) or (are_many and not are_strays)):
         return False  # More numbers, among the parsed cells, could not change that.
     if column.tally.forms:
         raise TextsNeededError
     column.tell(context, f"has numbers and words ({quote_list(words, 3)}), so it is read as labels")
     return True
+
+
+def _are_categories(values: Floats, words: list[str]) -> bool:
+    """Tell whether sorted, distinct `values` only name things, as the `words` among them do."""
+    if (np.floor(values) != values).any():
+        return False
+    is_run = values[0] in (0, 1) and values[-1] - values[0] < len(values) <= 3 * FEW_VALUES
+    if len(values) <= FEW_VALUES or is_run:
+        return True
+    lettered, extended = (matches(words, code).sum() for code in (_LETTERED_CODE, _EXTENDED_CODE))
+    could_be_slips = len(values) >= MANY_LABELS and lettered < MANY_CODES and not extended
+    return bool(2 * (lettered + extended) > len(words) and not could_be_slips)
 
 
 def _read_labels(column: Column, context: Context) -> ColumnType:

@@ -10,15 +10,15 @@ from arfflin.data.attribute import Attribute, Kind
 from arfflin.data.spelling import Spelling
 from arfflin.formats import calendar
 from arfflin.formats.date_pattern import DatePattern, iso_pattern, repaired
-from arfflin.formats.table.cells import ISO_DATE, WHOLE, matches
-from arfflin.formats.table.column import Column, ColumnType, Context, TextsNeededError
+from arfflin.formats.table.cells import ISO_DATE, WHOLE, chosen, matches
+from arfflin.formats.table.column import FEW_VALUES, Column, ColumnType, Context, TextsNeededError
 from arfflin.formats.table.dates import order_of
 
 _DAY_PATTERNS = {"dmy": "dd/MM/yyyy", "mdy": "MM/dd/yyyy"}
 
 
 def holds_dates(column: Column, context: Context) -> bool:
-    """Tell whether all of a column's cells are dates, or most are days with their full years."""
+    """Tell whether nearly all of a column's cells are dates, or most are days with full years."""
     options, given, forms = context.options, column.given, column.tally.forms
     if options.date_format and not options.date and (given or forms <= {WHOLE, ISO_DATE}):
         if forms:
@@ -35,14 +35,20 @@ def holds_dates(column: Column, context: Context) -> bool:
         return False
     if column.dates.is_day.any():
         return bool(2 * column.dates.is_date.sum() > len(given))
-    return bool(column.dates.is_date.sum() == len(given)) and not _only_look_like_dates(column)
+    others = chosen(column.texts, column.is_given & ~column.dates.is_date)
+    are_strays = (
+        len(given) - len(others) > FEW_VALUES
+        and column.is_nearly_all(column.dates.is_date)
+        and not matches(others, r"\d+(?:\W\d+)+").any()  # Beside 2021-13, 2021-12 is a week.
+    )
+    return (not others or are_strays) and not _only_look_like_dates(column)
 
 
 def _only_look_like_dates(column: Column) -> bool:
     """Tell versions such as 1.2.10, seasons such as 2010-11 and days such as Jan-31 from dates."""
-    given = column.given
+    given = chosen(column.texts, column.dates.is_date)
     fields = calendar.to_fields(
-        np.fmin.reduce(list(column.dates.by_order.values()))[column.is_given]
+        np.fmin.reduce(list(column.dates.by_order.values()))[column.dates.is_date]
     )
     are_seasons = (
         matches(given, r"\d{4}.\d\d").all()
@@ -70,8 +76,7 @@ def read_dates(column: Column, context: Context) -> ColumnType:
         if np.isnan(guessed).sum() <= np.isnan(moments).sum():
             moments, first_year = guessed, column.dates.first_years[order]
             pattern = _pattern(column, order, np.r_[guessed, column.tally.sample])
-    if (strays := column.is_given & np.isnan(moments)).any():
-        raise column.stray(context, strays, "a real date")
+    column.require_values(context, moments, "a real date")
     spelling = Spelling(first_year=first_year)
     attribute = Attribute(column.name, Kind.DATE, date_format=pattern, spelling=spelling)
     return column.typed(attribute, np.where(column.is_given, moments, np.nan))

@@ -24,8 +24,9 @@ _GAP = r"(?:st|nd|rd|th)?(?:[-/]|[.,] ?| )"
 _SHAPE = re.compile(
     rf"(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*+,? )?(?P<first>{_PART})(?P<gap>{_GAP})"
     rf"(?P<second>{_PART})(?:{_GAP}(?P<third>0{{1,4}}+)\.?"
-    r"(?:(?:T|,? +)(?P<hour>00?):(?P<minute>00)(?::(?P<seconds>00)(?:[.,](?P<fraction>0+))?)?"
-    r"(?: ?(?P<half>[AP]M))? ?(?P<zone>[A-Z]{1,4})?"
+    r"(?:(?:T|,? +)(?P<hour>00?)"
+    r"(?::(?P<minute>00)(?::(?P<seconds>00)(?:[.,](?P<fraction>0+))?)?)?"
+    r"(?: ?(?P<half>[AP])\.?M\.?)? ?(?P<zone>[A-Z]{1,4})?"
     r"(?:(?P<sign>[+-])(?P<zone_hour>00?):?(?P<zone_minute>00)?)?)?)?",
     re.I,
 )
@@ -140,7 +141,7 @@ class _Shape:
         """Return the fields that `calendar.to_milliseconds` takes."""
         match, hour, month = self.match, self.number("hour"), self.match[parts["m"]]
         if match["half"]:
-            hour = np.where(hour > 12, hour, hour % 12 + 12 * (match["half"].upper() == "PM"))
+            hour = np.where(hour > 12, hour, hour % 12 + 12 * (match["half"].upper() == "P"))
         offset = 60 * self.number("zone_hour") + self.number("zone_minute")
         ones = np.ones(len(self.rows))
         return {

@@ -10,6 +10,7 @@ _DELIMITERS = "\t;|,"
 """In order of preference, where several fit equally well."""
 _QUOTED = re.compile(rb'(?<![^\n\t;|, ])"(?:[^"]++|"")*+"')
 _SINGLE_QUOTED = re.compile(rb"(?<![^\n\t;|, ])'(?:[^'\n]++|'')*+'(?=[\n\t;|, ])")
+_QUOTED_LINE = re.compile(rb'(?m)^"((?:[^"\n]++|"")*+)"$')
 _TEXT_COMMA = re.compile(rb"(?<!\d),|,(?!\d)")
 _DECIMAL_COMMA = re.compile(rb"\s*[-+]?\d+(?:,\d+)?\s*")
 _NUMBER = re.compile(rb"[-+]?(?:\d+[.,]?\d*|\.\d+)(?:[eE][-+]?\d+)?|\?|NA")
@@ -38,6 +39,23 @@ def find_quote(head: bytes, delimiter: str) -> str:
         for text in (start, _SINGLE_QUOTED.sub(b"q", start))
     )
     return "'" if single > double else '"'
+
+
+def has_quoted_lines(head: bytes, suffix: str) -> bool:
+    """Tell whether whole rows are in quotes, as when a spreadsheet took each for one cell."""
+    lines = _sample_lines(_start(head))
+    quoted = [line for line in lines if _QUOTED_LINE.fullmatch(line)]
+    if 2 * len(quoted) <= len(lines) and not any(b'""' in line[1:-1] for line in quoted):
+        return False
+    text = unquote_lines(b"\n".join([*lines, b""]))
+    delimiter = find_delimiter(text, suffix)
+    counts = [_count(line, delimiter) for line in _sample_lines(_QUOTED.sub(b"q", text))]
+    return delimiter != " " and len(counts) > 1 and _regularity(counts) == 1
+
+
+def unquote_lines(text: bytes) -> bytes:
+    """Return `text` with each line that is one quoted cell replaced by what that cell holds."""
+    return _QUOTED_LINE.sub(lambda line: line[1].replace(b'""', b'"'), text)
 
 
 def _start(head: bytes) -> bytes:

@@ -13,6 +13,7 @@ from arfflin.formats.options import ReadOptions
 from arfflin.formats.table.cells import Grid, Row, Texts, among, matches
 from arfflin.formats.table.dates import Dates
 from arfflin.formats.table.formulas import restored
+from arfflin.formats.table.levels import is_grouping, names_of, spans
 from arfflin.formats.table.missing import MAY_MEAN_MISSING, Marks
 from arfflin.formats.table.numbers import KNOWN_UNITS, Numbers, clock_seconds
 
@@ -103,6 +104,11 @@ class _Sample:
         )
         return (words > 0) & (values == 0)
 
+    def header_cells(self, row: int) -> list[str]:
+        """Return all the cells of a row, as names."""
+        cells = (restored(_unquoted(cell.strip())) for cell in self.rows[row])
+        return [unicodedata.normalize("NFC", cell) for cell in cells]
+
     def distinct_names(self, row: int) -> int:
         """Return how many different words a row has."""
         return len(set(self.cells[row, self.is_word[row]]))
@@ -125,12 +131,17 @@ def find_heading(head: Grid, options: ReadOptions, file: str, trained: list[str]
     has_names = options.header and bool(options.header_line or _has_names(sample, row, trained))
     if options.header and not has_names and _is_sparse_header(sample, row - 1):
         row, has_names = row - 1, True
+    last = row
+    while options.header and _is_upper_level(sample, row - 1, last, has_names):
+        row, has_names = row - 1, True
     line = sample.lines[row]
     if row:
         skipped = pluralize(row, "row")
         note(f"{file}: skipped {skipped} above the table on line {line}; see --header-line")
     if has_names:
-        return _named(sample, row, file, is_given=bool(options.header_line))
+        while _is_second_header(sample, last + 1, only_units=bool(options.header_line)):
+            last += 1
+        return _named(sample, range(row, last + 1), file, trained)
     if options.header:
         note(
             f"{file}: the first row looks like data, so the columns are att1, att2 and so on; "
@@ -227,24 +238,44 @@ def _is_units(sample: _Sample, row: int) -> bool:
     return bool(cells) and bool(matches(cells, rf"{KNOWN_UNITS}|[(\[].*[)\]]").mean() >= 0.5)
 
 
-def _named(sample: _Sample, row: int, file: str, is_given: bool) -> Heading:
-    cells = header_cells = [cell.strip() for cell in sample.rows[row]]
-    if _has_row_names(sample, row):
-        cells = ["", *cells]
-    elif cells[0] == "#" and len(cells) == sample.usual_length + 1:
-        cells = cells[1:]  # numpy writes its header as a comment.
-    names = [unicodedata.normalize("NFC", restored(_unquoted(cell))) for cell in cells]
-    names[0] = re.sub(r"^# (?=\S+$)", "", names[0])
-    while _is_second_header(sample, row + 1, only_units=is_given):
-        row += 1
-        second = [cell.strip() for cell in sample.rows[row]]
-        note(
-            f"{file}, line {sample.lines[row]}: skipped as units or a second header: "
-            + quote_list(list(filter(None, second)), 4)
-        )
-        names = [name or "".join(second[index : index + 1]) for index, name in enumerate(names)]
+def _named(sample: _Sample, rows: range, file: str, trained: list[str]) -> Heading:
+    """Return the heading whose names are in some rows, of which there is usually one."""
+    top, *lower = map(sample.header_cells, rows)
+    if _has_row_names(sample, rows[0]):
+        top = ["", *top]
+    elif top[0] == "#" and len(top) == sample.usual_length + 1:
+        top = top[1:]  # numpy writes its header as a comment.
+    top[0] = re.sub(r"^# (?=\S+$)", "", top[0])
+    names = names_of([top, *lower], trained)
+    for row, cells in zip(rows[1:], lower, strict=True):
+        fate = "skipped as units or a second header" if names == top else "joined to the names"
+        note(f"{file}, line {sample.lines[row]}: {fate}: {quote_list([*filter(None, cells)], 4)}")
     row_length = max((index + 1 for index, name in enumerate(names) if name), default=1)
-    return Heading(tuple(names), sample.lines[row] + 1, row_length, tuple(header_cells))
+    header_cells = tuple(cell.strip() for cell in sample.rows[rows[0]])
+    return Heading(tuple(names), sample.lines[rows[-1]] + 1, row_length, header_cells)
+
+
+def _is_upper_level(sample: _Sample, row: int, last: int, has_names: bool) -> bool:
+    """Tell whether a row groups the columns that the rows down to `last` do not tell apart."""
+    if row < 0 or sample.lines[row] + 1 < sample.lines[row + 1]:
+        return False
+    if is_comment(sample.rows[row], sample.usual_length) or sample.lengths[row] < 2:
+        return False
+    upper, *lower = map(sample.header_cells, range(row, last + 1))
+    is_header = has_names or _divides_spans(sample, row + 1)
+    return is_header and is_grouping(upper, names_of(lower, []))
+
+
+def _divides_spans(sample: _Sample, row: int) -> bool:
+    """Tell whether a row names the parts of names that span several columns.
+
+    Such a row has nothing of its own in the first column, where every row of data has.
+    """
+    above, cells, below = sample.cells[row - 1], sample.cells[row], sample.cells[row + 1 :, 0]
+    parts = cells[spans(above.tolist())]
+    is_name = ~sample.is_value[row] | matches(cells.tolist(), r"(?:19|20)\d\d")
+    lacks_key = cells[0] in ("", above[0]) and not among(below.tolist(), ["", cells[0]]).any()
+    return bool(lacks_key and (parts != "").any() and is_name.all())
 
 
 def _unquoted(cell: str) -> str:
@@ -275,7 +306,7 @@ def _is_second_header(sample: _Sample, row: int, only_units: bool) -> bool:
     """Tell whether a row below the names has words of its own, and no value, above values."""
     if row + 1 >= len(sample.rows):
         return False
-    if not only_units and _names_the_index(sample, row):
+    if not only_units and (_names_the_index(sample, row) or _divides_spans(sample, row)):
         return True
     if not sample.is_names[row]:
         return set(sample.cells[row]) - {""} == {"-"}  # A dash is the unit of a pure number.

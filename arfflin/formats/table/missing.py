@@ -17,7 +17,9 @@ NO_NUMBER = (
 )  # fmt: skip
 """These are missing among numbers or dates, and labels among text."""
 
-MAY_MEAN_MISSING = r"(?i)[-–—_x*?]+|nil|missing|unknown|n\.?/?[adr]\.?|error|tbd|<.*"
+PUNCTUATION = r"[-–—_*?.…:/#]+"
+"""Any such cell is missing in a column that proves to be numbers, times or dates."""
+MAY_MEAN_MISSING = rf"(?i){PUNCTUATION}|x+|nil|missing|unknown|n\.?/?[adr]\.?|error|tbd|<.*"
 """Words that may well mark a missing number, which is for the user to say."""
 
 

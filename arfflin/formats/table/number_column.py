@@ -9,7 +9,7 @@ from arfflin.data.attribute import Attribute
 from arfflin.data.spelling import Spelling
 from arfflin.formats.table.cells import among, chosen, matches
 from arfflin.formats.table.column import Column, ColumnType, Context, TextsNeededError
-from arfflin.formats.table.numbers import CURRENCIES, clock_seconds
+from arfflin.formats.table.numbers import CURRENCIES
 
 
 def read_numbers(column: Column, context: Context) -> ColumnType:
@@ -17,29 +17,37 @@ def read_numbers(column: Column, context: Context) -> ColumnType:
     for word in ({*column.texts} & context.marks.among_values) | column.tally.marks:
         if word not in context.marks.among_text and word not in context.options.not_missing:
             context.missing_words.setdefault(word, []).append(column.name)
-    if column.given and not column.tally.forms and not column.is_number.any():
-        seconds = clock_seconds(column.texts)
-        if not np.isnan(seconds).all():
-            return _read_times(column, context, seconds)
+    if column.holds_times:
+        return _read_times(column, context)
     mark = _decimal_mark(column, context)
     if column.tally.forms & {"." if mark == "," else ","}:
         raise TextsNeededError
     values = np.where(column.is_number, column.numbers.by_mark[mark], np.nan)
-    if (strays := column.is_given & np.isnan(values)).any():
-        raise column.stray(context, strays, "a number")
+    column.require_values(context, values, "a number")
     point, comma = column.numbers.by_mark.values()
     has_marks = mark in column.tally.forms or not np.array_equal(point, comma, equal_nan=True)
-    spelling = Spelling(decimal=mark if has_marks else context.decimal)
+    multiplied = column.is_number & column.numbers.has_magnitude
+    if multiplied.any():
+        column.tell(context, f"has magnitudes, so {_example(column, multiplied, values)}")
+    spelling = Spelling(
+        decimal=mark if has_marks else context.decimal, has_magnitudes=bool(multiplied.any())
+    )
     attribute = Attribute(
         column.name, unit=_common_unit(column, context, values), spelling=spelling
     )
     return column.typed(attribute, values)
 
 
-def _read_times(column: Column, context: Context, seconds: Floats) -> ColumnType:
-    if (strays := column.is_given & np.isnan(seconds)).any():
-        raise column.stray(context, strays, "a time")
-    example = f"{quote(column.given[0])} is {format_shortest(seconds[column.is_given][0])}"
+def _example(column: Column, texts: Mask, values: Floats) -> str:
+    return f"{quote(column.tally.first(texts)[0])} is {format_shortest(values[texts][0])}"
+
+
+def _read_times(column: Column, context: Context) -> ColumnType:
+    if column.tally.forms:
+        raise TextsNeededError
+    seconds = np.where(column.is_given, column.seconds, np.nan)
+    column.require_values(context, seconds, "a time")
+    example = _example(column, ~np.isnan(seconds), seconds)
     column.tell(context, f"holds times, which are read as seconds, so {example}; see --nominal")
     return column.typed(Attribute(column.name), seconds)
 
@@ -83,7 +91,7 @@ def _mark_by_habit(column: Column, context: Context, unsure: Mask) -> str | None
 
 def _common_unit(column: Column, context: Context, values: Floats) -> str:
     """Return the one unit of a column's numbers. 0 needs none, and neither does money."""
-    counts, units = column.is_given & (values != 0), column.numbers.units
+    counts, units = np.abs(values) > 0, column.numbers.units
     if not (marked := counts & ~among(units, [""])).any():
         return ""
     unit = units[int(marked.argmax())]
@@ -99,6 +107,6 @@ def _common_unit(column: Column, context: Context, values: Floats) -> str:
             usual if others.sum() >= usual.sum() else others,
             f"{cause}, or give --nominal {quote(column.name)} to read labels",
         )
-    example = f"{quote(column.tally.first(marked)[0])} is {format_shortest(values[marked][0])}"
+    example = _example(column, marked, values)
     column.tell(context, f"is read as plain numbers, so {example}; --nominal reads labels")
     return unit

@@ -14,7 +14,22 @@ from arfflin.formats.table.cells import WHOLE, Parsed, chosen, matches
 EXACT_WHOLE = 2.0**53
 """From here on, a double cannot hold every whole number."""
 
-CURRENCIES = r"[$€£¥₹₩₽]|US\$|R\$|USD|EUR|GBP|CHF|CZK|Kč|kr\.?|zł"
+MANY_CODES = 10
+
+CURRENCIES = (
+    r"(?:[A-Z]{1,2}|Mex)?\$|[€£¥₹₩₽]|R[sp]\.?|Kč|kr\.?|zł|KSh|Ksh|Tk\.?|USD|EUR|GBP|CHF|CZK|JPY|CNY"
+    r"|RMB|INR|PKR|IDR|MYR|KRW|AUD|NZD|CAD|HKD|SGD|BRL|MXN|ZAR|NGN|KES|AED|SEK|NOK|DKK|PLN|HUF"
+)
+MAGNITUDES = {
+    **dict.fromkeys(("k", "K", "thousand"), 3),
+    **dict.fromkeys(("lakh", "Lakh", "lakhs", "Lakhs", "Lac"), 5),
+    **dict.fromkeys(("M", "mn", "million", "Million"), 6),
+    **dict.fromkeys(("Cr", "crore", "Crore"), 7),
+    **dict.fromkeys(("B", "bn", "billion", "Billion"), 9),
+    **dict.fromkeys(("T", "trillion", "Trillion"), 12),
+}
+"""The power of ten that each word after a number stands for."""
+MAGNITUDE = "|".join(MAGNITUDES)
 KNOWN_UNITS = (
     rf"{CURRENCIES}|%|‰|°[CF]?|[kmµ]?g|lbs?|oz|[kcdmµn]?m[²³23]?|ft|mi|[md]?[lL]|[mµn]?s|sec|min"
     r"|hrs?|h|[kMG]?Hz|[kM]?Wh?|[KkMGT]i?B|km/h|m/s|mph|[hkM]?Pa|bar|kcal|ppm|px"
@@ -26,6 +41,7 @@ _PLAIN = re.compile(
 _PARTS = re.compile(
     rf"(?P<open>\()?(?P<sign>[+-])? ?(?P<before>{CURRENCIES}|[^\x00-\x7f])? ?(?P<late_sign>[-(])?"
     r"(?P<digits>[.,]?[0-9](?:[0-9.,' ]*[0-9])?\.?)(?P<exponent>[eE][+-]?[0-9]+)?(?P<minus>-)?"
+    rf"(?P<magnitude>{MAGNITUDE})??"
     rf"(?P<after> ?(?:{KNOWN_UNITS})| [^\W\d_]{{1,12}}| ?[^\x00-\x7f][A-Z]?)?(?P<close>\))?"
 )
 _ACCOUNTING_ZERO = re.compile(rf"({CURRENCIES}) *-|- +({CURRENCIES})")
@@ -95,15 +111,17 @@ class Numbers:
 
     by_mark: dict[str, Floats]
     units: list[str]
+    has_magnitude: Mask
+    """Whether a word such as the K of 1.5K has multiplied the number."""
 
     @classmethod
     def of(cls, texts: Sequence[str]) -> "Numbers":
         """Read each of `texts`."""
         point, comma = np.full((2, len(texts)), np.nan)
-        units = [""] * len(texts)
+        units, powers = [""] * len(texts), np.zeros(len(texts))
         for index in np.flatnonzero(matches(texts, _MAY_BE_NUMBER)).tolist():
-            point[index], comma[index], units[index] = _parse_number(texts[index])
-        return cls({".": point, ",": comma}, units)
+            point[index], comma[index], units[index], powers[index] = _parse_number(texts[index])
+        return cls({".": point, ",": comma}, units, powers > 0)
 
     @property
     def is_number(self) -> Mask:
@@ -120,24 +138,25 @@ class Numbers:
         return (point != comma) & ~np.isnan(point) & ~np.isnan(comma)
 
 
-def _parse_number(text: str) -> tuple[float, float, str]:
-    """Return the value with a decimal point and with a decimal comma, and the unit."""
+def _parse_number(text: str) -> tuple[float, float, str, int]:
+    """Return the value with a decimal point and with a comma, the unit and the magnitude."""
     if _PLAIN.fullmatch(text):
-        return float(text), np.nan if "." in text else float(text), ""
+        return float(text), np.nan if "." in text else float(text), "", 0
     if zero := _ACCOUNTING_ZERO.fullmatch(text):
-        return 0.0, 0.0, zero[1] or zero[2]
+        return 0.0, 0.0, zero[1] or zero[2], 0
     found = _PARTS.fullmatch(text.translate(_LOOK_ALIKES))
     parts = found.groupdict("") if found else {}
     signs = "".join(parts.get(name, "") for name in ("open", "sign", "late_sign", "minus"))
     if not parts or len(signs) > 1 or (signs == "(") != bool(parts["close"]):
-        return np.nan, np.nan, ""
+        return np.nan, np.nan, "", 0
     if parts["minus"] and parts["digits"].isdigit():
-        return np.nan, np.nan, ""  # 12.50- is an accountant's number, but 50- is a band of ages.
+        return np.nan, np.nan, "", 0  # 12.50- is an accountant's number, but 50- is an age band.
     sign = -1 if signs in ("(", "-") else 1
     unit = parts["before"] + parts["after"].strip()
-    exponent = f"e{int(parts['exponent'][1:] or 0) - FRACTIONS.get(unit, 0)}"
+    power = MAGNITUDES.get(parts["magnitude"], 0)
+    exponent = f"e{int(parts['exponent'][1:] or 0) + power - FRACTIONS.get(unit, 0)}"
     point, comma = (sign * _value(parts["digits"], exponent, mark) for mark in ".,")
-    return point, comma, unit
+    return point, comma, unit, power
 
 
 def _value(digits: str, exponent: str, mark: str) -> float:
@@ -146,14 +165,27 @@ def _value(digits: str, exponent: str, mark: str) -> float:
     return float(re.sub(f"[^0-9{mark}]", "", digits).replace(",", ".") + exponent)
 
 
-def is_code(texts: Sequence[str]) -> bool:
-    """Tell whether texts are all digits, and a float would lose a leading zero or a last digit."""
-    if not all(text.isascii() and text.isdigit() for text in texts):
+def fragile_digits(texts: Sequence[str]) -> list[str]:
+    """Return the runs of digits of which a float would lose a leading zero or a last digit."""
+    suspects = (text for text in texts if len(text) > 15 or text[:1] == "0")
+    return [t for t in suspects if t.isascii() and t.isdigit() and f"{float(t):.0f}" != t]
+
+
+def are_codes(texts: Sequence[str]) -> bool:
+    """Tell whether distinct texts are all digits, and too long for floats or padded with zeros.
+
+    A column is padded if its leading zeros bring cells to the width of the others. A few that do
+    not, or that stand beside as many shorter cells, are slips in a column of numbers.
+    """
+    fragile = fragile_digits(texts)
+    if not fragile or not all(text.isascii() and text.isdigit() for text in texts):
         return False
-    return any(
-        (text[0] == "0" and len(text) > 1) or (len(text) > 15 and f"{float(text):.0f}" != text)
-        for text in texts
-    )
+    if any(fragile_digits([text.lstrip("0")]) for text in fragile):
+        return True
+    widths = list(set(map(len, fragile)))
+    lengths = np.array([len(text) for text in texts if text != "0"])
+    is_usual = len(fragile) >= MANY_CODES or np.isin(lengths, widths).mean() >= 0.5
+    return bool(is_usual and len(fragile) > (lengths < min(widths)).sum())
 
 
 def clock_seconds(texts: Sequence[str]) -> Floats:

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any, TypeVar
 
@@ -17,11 +18,11 @@ from arfflin.formats.table.cells import ISO_DATE, WHOLE, Block, Grid
 from arfflin.formats.table.column import Column, ColumnType, Context, TextsNeededError
 from arfflin.formats.table.column_types import column_type
 from arfflin.formats.table.heading import SAMPLE_ROWS, find_heading
+from arfflin.formats.table.margins import Margins, ReadAgainError
 from arfflin.formats.table.missing import Marks
 from arfflin.formats.table.names import Names
 from arfflin.formats.table.split import Syntax, delimited_chunks
 from arfflin.formats.table.tally import Survey
-from arfflin.formats.table.totals import without_footnotes, without_subtotals, without_totals
 from arfflin.formats.table.types import Types, gather
 
 T = TypeVar("T")
@@ -37,15 +38,17 @@ class TableReader:
     ) -> None:
         self.file, self.relation, self.options, self.like = file, relation, options, like
         self.marks = Marks.of(options)
+        self.margins = Margins(options.keep_totals)
         self._as_text: set[int] = set()
 
     def read(self, make_pass: Callable[[], T]) -> tuple[Types, T]:
-        """Return the types, and what `make_pass` returned. It runs again if texts were needed."""
+        """Return the types, and what `make_pass` returned. It may have to run several times."""
         while True:
             notes: list[str] = []
             try:
-                with capture_notes() as notes:
+                with capture_notes() as notes, suppress(ReadAgainError):
                     result = make_pass()
+                    self.margins.check_top(self.survey)
                     if types := self._types():
                         return types, result
                 notes.clear()
@@ -82,9 +85,13 @@ class TableReader:
         self.body = replace(self.body, as_text=frozenset(texts | self._as_text))
         return rows
 
+    def chunks(self, source: Source) -> tuple[Syntax, Iterator[Chunk]]:
+        """Return the syntax of a delimited file, and its text from the start."""
+        return delimited_chunks(source.rewound(), self.options.separator, self.margins.at_once)
+
     def text_blocks(self, source: Source) -> Iterator[Block]:
         """Yield every block of a delimited file, from its start, and survey each."""
-        syntax, chunks = delimited_chunks(source.rewound(), self.options.separator)
+        syntax, chunks = self.chunks(source)
         rows = self.start(syntax.split(next(chunks), self.file), syntax.delimiter)
         if (chunk := next(chunks, None)) is not None:
             block, bulk = self.first_block(rows, syntax)
@@ -106,17 +113,13 @@ class TableReader:
         """Return the first rows of a long file, surveyed, and the reader of the rows after them."""
         from arfflin.formats.table.bulk import Bulk
 
-        block = self.body.block(rows)
-        block = block if self.options.keep_totals else without_subtotals(block, self.file)
+        block = self.margins.first_block(self.body, rows)
         self.survey.add(Survey.of(block, self.untyped))
-        return block, Bulk.of(self.body, syntax, block, self.options.keep_totals)
+        return block, Bulk.of(self.body, syntax, block)
 
     def last_block(self, rows: Grid) -> Block:
         """Return the final rows, surveyed, without footnotes and totals."""
-        block = self.body.block(without_footnotes(rows, self.body.heading.row_length, self.file))
-        if not self.options.keep_totals:
-            block = without_totals(block, self.survey, self.body.heading.names[-1], self.file)
-            block = without_subtotals(block, self.file)
+        block = self.margins.last_block(self.body, rows, self.survey)
         self.survey.add(Survey.of(block, self.untyped))
         return block
 

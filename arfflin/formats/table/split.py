@@ -11,7 +11,13 @@ import numpy as np
 from arfflin.common.errors import DataError
 from arfflin.formats.source import MAX_ATTRIBUTES, MAX_LINE_BYTES, Chunk, Source
 from arfflin.formats.table.cells import Grid
-from arfflin.formats.table.delimiter import DECLARATION, find_delimiter, find_quote
+from arfflin.formats.table.delimiter import (
+    DECLARATION,
+    find_delimiter,
+    find_quote,
+    has_quoted_lines,
+    unquote_lines,
+)
 
 END_LINES = 200
 SHORT_BYTES = 500_000
@@ -24,10 +30,17 @@ class Syntax:
 
     delimiter: str = ","
     quote: str = '"'
+    has_quoted_lines: bool = False
+
+    def unquoted(self, chunk: Chunk) -> Chunk:
+        """Return `chunk` without any quotes that the file has around whole rows."""
+        if not self.has_quoted_lines:
+            return chunk
+        return Chunk(unquote_lines(chunk.data), chunk.first_line)
 
     def split(self, chunk: Chunk, file: str) -> Grid:
         """Return every row of `chunk`, blank ones included."""
-        text = chunk.data.decode().replace("\0", "\ufffd")
+        text = self.unquoted(chunk).data.decode().replace("\0", "\ufffd")
         if self.delimiter == " ":
             text = "\n".join(map(str.strip, text.replace("\t", " ").split("\n")))
         rows = self._rows(text)
@@ -53,25 +66,29 @@ class Syntax:
         )
 
 
-def delimited_chunks(source: Source, delimiter: str | None) -> tuple[Syntax, Iterator[Chunk]]:
+def delimited_chunks(
+    source: Source, delimiter: str | None, at_once: bool
+) -> tuple[Syntax, Iterator[Chunk]]:
     """Return the file's syntax, and its text in chunks of whole rows.
 
-    A short file is one chunk. A long one starts and ends with a short chunk, since those are read
-    cell by cell for titles and totals.
+    A short file is one chunk, as is any that is read `at_once`. A long one starts and ends with a
+    short chunk, since those are read cell by cell for titles and totals.
     """
     chunks = source.chunks()
     first = next(chunks, Chunk(b"\n", 1))
-    delimiter = delimiter or find_delimiter(first.data, source.suffix)
-    syntax = Syntax(delimiter, find_quote(first.data, delimiter))
+    is_quoted = has_quoted_lines(first.data, source.suffix)
+    head = unquote_lines(first.data) if is_quoted else first.data
+    delimiter = delimiter or find_delimiter(head, source.suffix)
+    syntax = Syntax(delimiter, find_quote(head, delimiter), is_quoted)
     if declared := DECLARATION.match(first.data):
         first = first.cut(declared.end())[1]
-    lines = _with_short_ends(Chunk(first.data or b"\n", first.first_line), chunks)
+    lines = _with_short_ends(Chunk(first.data or b"\n", first.first_line), chunks, at_once)
     return syntax, whole_rows(lines, delimiter, source.name) if syntax.quote == '"' else lines
 
 
-def _with_short_ends(chunk: Chunk, later: Iterator[Chunk]) -> Iterator[Chunk]:
+def _with_short_ends(chunk: Chunk, later: Iterator[Chunk], at_once: bool) -> Iterator[Chunk]:
     parts, lines = [chunk.data], chunk.lines
-    while lines < 3 * END_LINES or sum(map(len, parts)) < SHORT_BYTES:
+    while at_once or lines < 3 * END_LINES or sum(map(len, parts)) < SHORT_BYTES:
         if (following := next(later, None)) is None:
             yield Chunk(b"".join(parts), chunk.first_line)
             return

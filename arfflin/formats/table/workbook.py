@@ -27,10 +27,11 @@ from arfflin.formats.table.reader import TableReader
 
 MAX_SHEET_CELLS = 100_000_000
 _TOO_FAR = "a sheet spans more cells than the limit; delete any stray cells far from the table"
-_UNSAVED = re.compile(
+_FORMULA = re.compile(
     rb'<c r="([A-Z]+)(\d+)"(?![^>]*t="(?:str|e)")[^>]*>'
-    rb"<f[^>]*(?:/>|>[^<]*</f>)(?:<v ?/>|<v></v>)?</c>"
+    rb"<f[^>]*(?:/>|>[^<]*</f>)(?:<v ?/>|<v>([^<]*)</v>)?</c>"
 )
+_AWAITS_CALCULATION = re.compile(rb'fullCalcOnLoad="(?:1|true)"|calcOnSave="(?:0|false)"')
 
 
 def read_workbook(
@@ -115,17 +116,27 @@ def _rows(book: calamine.CalamineWorkbook, name: str, has_merged: bool, file: st
 
 
 def _unsaved_formulas(archive: zipfile.ZipFile, sheet: str) -> list[tuple[int, int]]:
-    """Return the column index and the line of each formula in an .xlsx sheet that has no value."""
+    """Return the column index and the line of each formula in an .xlsx sheet that has no value.
+
+    Some scripts save 0 for every formula, and ask the spreadsheet to calculate when it opens.
+    """
     if "xl/workbook.xml" not in archive.namelist() or "xl/calcChain.xml" in archive.namelist():
         return []  # Only a program that calculates writes the chain.
-    entries = ElementTree.fromstring(archive.read("xl/workbook.xml")).iterfind(".//{*}sheet")
+    book = archive.read("xl/workbook.xml")
+    entries = ElementTree.fromstring(book).iterfind(".//{*}sheet")
     entry = next(entry for entry in entries if entry.get("name") == sheet)
     key = next(value for name, value in entry.items() if name.endswith("}id"))
     links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
     target = next(link.get("Target", "") for link in links if link.get("Id") == key)
     text = archive.read(posixpath.join("/xl", target).lstrip("/"))
-    found = _UNSAVED.findall(text) if b"<f" in text else []
-    return [(_column_index(letters), int(line)) for letters, line in found]
+    found = _FORMULA.findall(text) if b"<f" in text else []
+    calculated = {letters for letters, _, value in found if value not in (b"", b"0")}
+    is_pending = bool(_AWAITS_CALCULATION.search(book))
+    return [
+        (_column_index(letters), int(line))
+        for letters, line, value in found
+        if not value or (is_pending and letters not in calculated)
+    ]
 
 
 def _column_index(letters: bytes) -> int:

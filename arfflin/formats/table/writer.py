@@ -15,7 +15,7 @@ from arfflin.formats.lines import dense_lines, line_pieces
 from arfflin.formats.table.dates import Dates
 from arfflin.formats.table.formulas import PLAIN_CELL, csv_cell
 from arfflin.formats.table.missing import BLANK, NOT_AVAILABLE
-from arfflin.formats.table.numbers import Numbers, clock_seconds, is_code
+from arfflin.formats.table.numbers import Numbers, are_codes, clock_seconds
 
 
 def csv_pieces(data: Dataset, delimiter: str, with_header: bool, is_whole: bool) -> Iterator[bytes]:
@@ -85,7 +85,7 @@ def _losses(data: Dataset, index: int, attribute: Attribute) -> Iterator[str]:
 def _look_like_values(texts: list[str]) -> bool:
     if len(texts) > 10 and not _all_values(texts[:10]):  # Most labels show what they are at once.
         return False
-    return _all_values(texts) and not is_code(texts)
+    return _all_values(texts) and not are_codes(texts)
 
 
 def _all_values(texts: list[str]) -> bool:
