@@ -3,6 +3,7 @@
 import copy
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -31,6 +32,20 @@ class CrossValidation(Resampling):
         """Return `folds` folds, or as many as the rows, groups or times allow, or None if one."""
         most = most_folds(rows.dependence) if rows.dependence else len(rows)
         return cls(folds=min(folds, most)) if most > 1 else None
+
+    @classmethod
+    def inner_splits(cls, folds: int, data: Dataset, seed: int) -> Splits | None:
+        """Return up to `folds` folds for a learner's own use, or None if there is only one row.
+
+        They respect the rows' groups or times, unless all rows have the same one.
+        """
+        if (dependence := data.dependence) and dependence.codes.any():
+            folds = min(folds, most_folds(dependence))
+            if dependence.is_time:
+                return time_blocks(dependence, folds)
+            return grouped_folds(dependence, data, folds, seed)
+        resampling = cls.up_to(folds, data := replace(data, dependence=None))
+        return resampling.split(data, seed) if resampling else None
 
     def title(self, header: Dataset) -> str:
         if dependence := header.dependence:

@@ -6,6 +6,7 @@ from typing import Annotated
 import numpy as np
 
 from arfflin.common.arrays import Floats
+from arfflin.common.errors import DataError
 from arfflin.common.input_files import NamesFiles
 from arfflin.common.options import option
 from arfflin.core.capabilities import require_target
@@ -39,6 +40,12 @@ _MEASURES = {
 """By Weka's name, our measure and its words in the report."""
 
 
+def _splits(folds: int, data: Dataset, seed: int) -> Splits:
+    if (splits := CrossValidation.inner_splits(folds, data, seed)) is None:
+        raise DataError("one row cannot be cross-validated; give more", data.source)
+    return splits
+
+
 @register
 class OneRAttributeEval(AttributeEvaluator):
     """Scores an attribute by the accuracy of OneR on that attribute alone."""
@@ -65,7 +72,7 @@ class OneRAttributeEval(AttributeEvaluator):
             wrong = (rule.fit(part).predict(part).argmax(axis=1) != data.y for part in columns)
             errors = [weights @ rows / weights.sum() for rows in wrong]
         else:
-            splits = CrossValidation(folds=self.inner_folds).split(data, self.inner_seed)
+            splits = _splits(self.inner_folds, data, self.inner_seed)
             measure = Measure.from_spec("arfflin.error_rate")
             errors = [apply_measure(measure, Resampler(c, splits).predict(rule)) for c in columns]
         return (1 - np.array(errors)) * 100
@@ -123,7 +130,7 @@ class WrapperSubsetEval(SubsetEvaluator):
         require_measurable(measure, data.target)
         repeats, random = [], JavaRandom(self.inner_seed)
         for _ in range(MOST_REPEATS if self.threshold >= 0 else 1):
-            repeats.append(CrossValidation(folds=self.inner_folds).split(data, random.seed))
+            repeats.append(_splits(self.inner_folds, data, random.seed))
             # Each repeat draws on from where the shuffles of the last one ended.
             for size in (len(data), *(len(data) - len(test) for test in repeats[-1].tests)):
                 random.below(np.arange(size, 1, -1))

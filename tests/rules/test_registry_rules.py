@@ -150,6 +150,25 @@ def test_a_filter_that_builds_a_new_dataset_loses_nothing(rebuild, seen):
 
 
 @pytest.mark.parametrize("role", ["group", "time"])
+@pytest.mark.parametrize(
+    "learner",
+    [
+        *WRAPPERS,
+        "J48 -R",
+        "SMO -M -V 5",
+        "AttributeSelectedClassifier -E WrapperSubsetEval",
+        "AttributeSelectedClassifier -E OneRAttributeEval",
+    ],
+)
+def test_inner_folds_make_do_with_few_groups_or_times(learner, role):
+    learner = checkable(learner)
+    frame = table(learner.target_kinds()[0])
+    frame["site"] = np.arange(len(frame)) % 3
+    result = arfflin.evaluate(learner, frame, folds=2, **{role: "site"})
+    assert result.instances == len(frame) - (role == "time") * len(frame) // 3
+
+
+@pytest.mark.parametrize("role", ["group", "time"])
 def test_the_innermost_folds_respect_them(role, seen):
     tuner = arfflin.learner("CVParameterSelection", parameters=["K 1,2"], inner_folds=3, base=Spy())
     learner = behind("NumericToNominal -R 1", arfflin.learner("Bagging", base=tuner, iterations=1))

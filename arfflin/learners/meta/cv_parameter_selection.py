@@ -214,11 +214,12 @@ class CVParameterSelection(MetaLearner):
         points = list(itertools.product(*(grid.values for grid in grids)))
         best = points[0]
         resampler = None
-        if resampling := CrossValidation.up_to(folds, rows):
+        if folds > 1:
             learners = [self._learner_at(grids, point) for point in points]
             losses = np.zeros(len(points))
             for seed in range(self.inner_seed, self.inner_seed + self.inner_repeats):
-                splits = resampling.split(rows, seed)
+                splits = CrossValidation.inner_splits(folds, rows, seed)
+                assert splits is not None
                 # Weka's IBk learns from its test rows in turn, so there their order matters.
                 splits = splits if self.as_weka else splits.with_sorted_tests()
                 resampler = Resampler(rows, splits, reuse=True)

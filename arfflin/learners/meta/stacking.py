@@ -88,12 +88,11 @@ class Stacking(MetaLearner):
     def fit(self, data: Dataset) -> StackedModel:
         """Return each learner's model of `data`, and the combiner's of held-out predictions."""
         data = data.labelled()
-        if (folds := CrossValidation.up_to(self.inner_folds, data)) is None:
+        if (
+            splits := CrossValidation.inner_splits(self.inner_folds, data, self.inner_seed)
+        ) is None:
             cause = "Stacking cannot make folds of one sample; it needs two rows with a class"
-            if known := data.dependence:
-                cause = f"Stacking needs more {known.role}s in each training set; lower -x"
             raise DataError(cause, data.source)
-        splits = folds.split(data, self.inner_seed)
         names = tuple(
             f"{learner.weka_name or type(learner).__name__}-{number}"
             for number, learner in enumerate(self.learners, 1)
