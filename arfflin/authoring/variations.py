@@ -37,7 +37,7 @@ def _relative_error(learner: Learner, train: Dataset, test: Dataset) -> float:
 def _expect_skill(usual: float, found: float, change: str) -> None:
     limit = usual + LOST_SKILL * (1 - usual) + NOISE
     errors = f"its error goes from {usual:.0%} to {found:.0%} of ZeroR's"
-    expect(found <= limit, f"{change}, {errors}")
+    expect(found <= limit, f"{change}, {errors}; mend that, or say why in `exemptions`")
 
 
 def _check_changes(learner: Learner, data: Dataset, changes: dict[str, Dataset]) -> None:

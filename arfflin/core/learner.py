@@ -1,7 +1,6 @@
 """The recipe that turns data into a model, and the one function that applies it."""
 
 import functools
-import operator
 from collections.abc import Callable, Iterator, Set
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -14,13 +13,13 @@ from arfflin.common.departures import is_collecting, record_departure
 from arfflin.common.errors import DataError, PluginError, UsageError, note
 from arfflin.common.options import option
 from arfflin.common.plugin_errors import plugin_errors
-from arfflin.common.records import fields_of
 from arfflin.core import capabilities, formulas
 from arfflin.core.classes import wants_labels, with_chosen_positive
 from arfflin.core.component import Component, as_weka_option, children, nested
 from arfflin.core.constant import fit_constant
 from arfflin.core.formulas import has_factor_class, own_formula, plan_for
 from arfflin.core.hooks import wrap_hook
+from arfflin.core.inner_models import inner_history, read_as_text, unused_by_inner_models
 from arfflin.core.model import Model
 from arfflin.core.summary_fit import SummaryFit
 from arfflin.core.training import Provenance, Training, require_training, training_of, with_training
@@ -33,6 +32,7 @@ from arfflin.data.rows import Rows, as_rows
 from arfflin.data.schema import Schema
 from arfflin.data.transform import Transform
 from arfflin.data.weights import with_countable_weights
+from arfflin.data.wild_values import without_wild_values
 from arfflin.linear.summary import Summary
 from arfflin.registry import substitutes
 from arfflin.registry.lookup import Registry
@@ -62,6 +62,8 @@ class Learner(Component):
     """A note for every run that uses this learner, also inside another."""
     is_baseline: ClassVar[bool] = False
     """Whether it is what others are judged against, and so needs no warning of its own."""
+    clips_wild_values: ClassVar[bool] = False
+    """Whether it scales by a range or a deviation, so that a lone wild value is first pulled in."""
     _fit_is_overridden: ClassVar[bool] = False
 
     as_weka: bool = as_weka_option()
@@ -276,32 +278,33 @@ def fit_model(
         elif offer := summary_fit_of(learner, None if summary is None else rows):
             model = offer.fit_rows(rows, summary, refine=is_final)
         else:
-            steps, prepared = capabilities.prepare(
-                _counted(learner, header), learner.handles, unused
-            )
+            steps, prepared = capabilities.prepare(_tamed(learner, header), learner.handles, unused)
             model = (fit or type(learner).fit.__wrapped__)(learner, prepared)  # type: ignore[attr-defined]
     if not isinstance(model, Model):
         raise PluginError(f"{name}.fit returned {type(model).__name__}, not a Model")
     if inner := training_of(model):  # It came from another learner, whose preparation follows ours.
         steps += (inner.schema, *inner.preparation)
-    schema = Schema.of(header, unused or _unused_by_inner_models(model, header))
-    schema = schema.with_texts(_read_as_text(model, header))
+    schema = Schema.of(header, unused or unused_by_inner_models(model, header))
+    schema = schema.with_texts(read_as_text(model, header))
     if unused and schema.identifiers and not learner.is_baseline:
         record_departure(identifier_note(schema.identifiers))
     if rows is not given and schema.identifiers and not is_collecting():
         note(identifier_note(schema.identifiers))
     is_outermost = is_final and enclosing is None
     provenance = Provenance(header.relation, len(rows), rows.fingerprint if is_outermost else "")
-    histories = (training.history for training in map(training_of, _parts(model)) if training)
-    history = functools.reduce(operator.or_, histories, prepared.history)
+    history = prepared.history | inner_history(model)
     ranges = _predictor_ranges(rows, schema) if is_outermost else None
     return with_training(model, Training(learner, schema, steps, provenance, history, ranges))
 
 
-def _counted(learner: Learner, data: Dataset) -> Dataset:
-    """Return `data` with weights that can count rows. A wrapper leaves that to its learners."""
-    is_exempt = learner.as_weka or isinstance(learner, MetaLearner)
-    return data if is_exempt else with_countable_weights(data)
+def _tamed(learner: Learner, data: Dataset) -> Dataset:
+    """Return `data` without weights or values that would wreck the model.
+
+    A wrapper leaves that to the learners inside it.
+    """
+    if learner.as_weka or isinstance(learner, MetaLearner):
+        return data
+    return with_countable_weights(without_wild_values(data) if learner.clips_wild_values else data)
 
 
 def _predictor_ranges(rows: Rows, schema: Schema) -> Floats:
@@ -317,38 +320,6 @@ def _fitting(is_final: bool) -> Iterator[None]:
         yield
     finally:
         _enclosing_is_final.reset(token)
-
-
-def _parts(model: Model) -> list[Any]:
-    """Return `model` and the values of its fields, with tuples and lists taken apart."""
-    fields = [f if isinstance(f, tuple | list) else [f] for f in fields_of(model).values()]
-    return [model, *(value for field in fields for value in field)]
-
-
-def _read_as_text(model: Model, header: Dataset) -> set[str]:
-    """Return the nominal predictors that a filter or a model inside `model` reads as free text."""
-    if not (names := {a.name for a in header.attributes if a.is_nominal} - {header.target.name}):
-        return names
-    parts = [inner.schema if (inner := training_of(part)) else part for part in _parts(model)]
-    return names & {name for p in parts if isinstance(p, Transform) for name in p.text_columns()}
-
-
-def _unused_by_inner_models(model: Model, header: Dataset) -> list[str]:
-    """Return the unused columns that the fitted models inside `model` do without.
-
-    A group or a time is needed only by a formula. A filter may have made predictors out of an
-    identifier, so that counts only if some model got it and left it out.
-    """
-    parts = _parts(model) if header.unused else []
-    if not (schemas := [training.schema for training in map(training_of, parts) if training]):
-        return []
-    needed = {attribute.name for schema in schemas for attribute in schema.predictors}
-    left_out = {name for schema in schemas for name in schema.unused}
-    return [
-        name
-        for name, role in header.unused.items()
-        if name not in needed and (role.divides_rows or name in left_out)
-    ]
 
 
 def _wrap_fit(fit: Callable[[Any, Dataset], Model]) -> Any:

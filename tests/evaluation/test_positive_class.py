@@ -114,3 +114,9 @@ def test_an_experiment_scores_the_positive_class(cli, write, loans):
     found = results.Num_true_positives + results.Num_false_negatives
     late = (loans.late == "Yes").sum()
     assert found.to_numpy().reshape(3, 2).sum(axis=1).tolist() == [late, late, 300 - late]
+
+
+def test_a_regressor_of_scikit_learn_keeps_its_own_parameter_of_that_name():
+    data = arfflin.Dataset.from_numpy([[0.0], [1.0], [2.0]], [4.0, 2.0, 0.0])
+    model = arfflin.learner("sklearn.linear_model.LinearRegression --positive true").fit(data)
+    assert model.predict(data) == pytest.approx([2, 2, 2])

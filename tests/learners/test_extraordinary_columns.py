@@ -12,7 +12,7 @@ from sklearn.linear_model import LinearRegression
 import arfflin
 from arfflin import Attribute, Dataset, Kind
 from arfflin.common.departures import collect_departures
-from arfflin.learners.helpers.wild_values import PULLED_IN, without_wild_values
+from arfflin.data.wild_values import PULLED_IN, without_wild_values
 
 TREES = ["CART", "RandomForest -I 10", "WekaRandomForest -I 10", "GradientBoosting -I 30"]
 SCALED = ["SVM", "MLP -H 8 -N 200", "MultilayerPerceptron -N 50", "IBk -K 3"]
@@ -52,6 +52,14 @@ def r2(predicted):
 @pytest.mark.parametrize("spec", [*TREES, *SCALED, "SMO", "NaiveBayes", "NaiveBayes -K"])
 def test_one_wild_row(spec, wild, tmp_path):
     assert accuracy(spec, with_cells(7, wild), tmp_path) > 0.87
+
+
+@pytest.mark.parametrize("spec", ["SMO", "SVM"])
+def test_a_wild_value_does_not_fill_the_gaps_of_its_column(spec, tmp_path):
+    data = with_cells(7, 999999999)
+    values = data.to_numpy()
+    values[10:20, :-1] = np.nan
+    assert accuracy(spec, replace(data, values=values), tmp_path) > 0.87
 
 
 @pytest.mark.parametrize("spec", TREES)

@@ -8,7 +8,6 @@ import numpy as np
 
 from arfflin import Dataset, Learner, Model, UsageError, option, record_departure, register
 from arfflin.learners.helpers.neighbours import Neighbours, Search
-from arfflin.learners.helpers.wild_values import without_wild_values
 from arfflin.linear.numerics import binary_unit, bincount_from, stable_argmin
 
 _DEFAULT_SEARCH = (
@@ -141,6 +140,7 @@ class IBk(Learner):
     """Predicts from the k nearest neighbours, with attributes scaled to their training range."""
 
     weka_name = "weka.classifiers.lazy.IBk"
+    clips_wild_values = True
     targets = {"numeric", "nominal"}
     handles = {"nominal", "missing", "weights"}
 
@@ -184,7 +184,6 @@ class IBk(Learner):
     def fit(self, data: Dataset) -> NeighbourModel:
         """Return a model that stores the rows of `data`, with k chosen if -X is given."""
         data = data.take(data.weights > 0).take(slice(-self.window or None, None))
-        data = data if self.as_weka else without_wild_values(data)
         is_nominal = np.array([attribute.is_nominal for attribute in data.predictors], dtype=bool)
         dates = [index for index, a in enumerate(data.predictors) if a.date_format]
         model = NeighbourModel(

@@ -18,7 +18,6 @@ from arfflin import (
 )
 from arfflin.learners.helpers.kernels import Kernels
 from arfflin.learners.helpers.likelihoods import FLOOR, Gaussian, Likelihood, Likelihoods
-from arfflin.learners.helpers.wild_values import without_wild_values
 
 WIDE = 200
 """Sparse data with more predictors than this is scored through its stored cells."""
@@ -186,6 +185,7 @@ class NaiveBayes(Learner):
     """Naive Bayes: attributes are independent within a class, and numeric ones are normal."""
 
     weka_name = "weka.classifiers.bayes.NaiveBayes"
+    clips_wild_values = True
     targets = {"nominal"}
     handles = {"nominal", "missing", "weights", "attribute weights"}
     unsupported_flags = {"-O": "the old layout"}
@@ -211,8 +211,6 @@ class NaiveBayes(Learner):
         if self.discretize:
             bins = Filter.from_spec("arfflin.SupervisedDiscretize").fit(data)
             data = bins.apply(data)
-        elif not self.as_weka:
-            data = without_wild_values(data)
         likelihoods = Likelihoods.learn(data)
         return BayesModel(
             labels=data.target.labels,

@@ -63,7 +63,7 @@ class Cells:
         return self.columns * self.shape[1] + self.classes if self.shape[0] > 1 else self.classes
 
 
-def dense_blocks(data: Dataset, indices: Integers) -> Iterator[tuple[slice, Floats]]:
+def _dense_blocks(data: Dataset, indices: Integers) -> Iterator[tuple[slice, Floats]]:
     """Yield slices of `indices`, each with its columns, of shape (columns, rows)."""
     step = CELLS_AT_ONCE // len(data) if len(data) < 2000 else 1
     for start in range(0, len(indices), step):
@@ -80,7 +80,7 @@ def label_counts(data: Dataset, indices: Integers) -> tuple[Floats, Floats]:
     parts = (
         [(slice(None), Cells.of_sparse(data, indices))]
         if data.is_sparse
-        else ((part, Cells.of_dense(data, block)) for part, block in dense_blocks(data, indices))
+        else ((part, Cells.of_dense(data, block)) for part, block in _dense_blocks(data, indices))
     )
     for part, cells in parts:
         labels = (sizes[part].cumsum() - sizes[part])[cells.columns] + cells.values.astype(np.intp)
@@ -103,7 +103,7 @@ def normal_distributions(data: Dataset, indices: Integers) -> tuple[Floats, Floa
         np.empty(len(indices)),
         np.empty((3, len(indices), len(data.target.labels))),
     )
-    for part, block in dense_blocks(data, indices):
+    for part, block in _dense_blocks(data, indices):
         gaps = np.fmax(np.diff(np.sort(block), append=np.nan), 0)
         precisions[part] = _mean_gaps(gaps.cumsum(axis=1)[:, -1], (gaps > 0).sum(axis=1))
         moments[:, part] = _moments(Cells.of_dense(data, block), precisions[part])

@@ -37,6 +37,13 @@ class Sklearn(ScikitLearner):
         collects=True,
     )
 
+    def __post_init__(self) -> None:
+        # A regressor has no positive class, but may have a parameter of that name.
+        if self.positive is not None and self.target_kinds() == ["numeric"]:
+            object.__setattr__(self, "parameter", (*self.parameter, f"positive={self.positive}"))
+            object.__setattr__(self, "positive", None)
+        super().__post_init__()
+
     def build(self, nominal: bool) -> Any:
         """Return a new estimator with the given parameters, whatever the kind of class."""
         self.require_extra()

@@ -3,7 +3,6 @@
 from typing import Any, Literal
 
 from arfflin import Dataset, Model, ScikitLearner, option, register
-from arfflin.learners.helpers.wild_values import without_wild_values
 
 
 def _seed() -> int:
@@ -53,17 +52,11 @@ class _Family(ScikitLearner):
         return model.as_arrays(type(self).__name__) if type(self).__module__ == __name__ else model
 
 
-class _ScaledFamily(_Family):
-    """A family that measures each column by its deviation, which one wild value would set."""
-
-    def fit(self, data: Dataset) -> Model:
-        """Return the model of `data`."""
-        return super().fit(data if self.as_weka else without_wild_values(data))
-
-
 @register
-class SVM(_ScaledFamily):
+class SVM(_Family):
     """scikit-learn's support vector machine, on standardised data."""
+
+    clips_wild_values = True
 
     cost: float = option(
         "-C",
@@ -165,8 +158,10 @@ class GradientBoosting(_Family):
 
 
 @register
-class MLP(_ScaledFamily):
+class MLP(_Family):
     """scikit-learn's neural network, a multilayer perceptron, on standardised data."""
+
+    clips_wild_values = True
 
     hidden: tuple[int, ...] = option(
         "-H",

@@ -16,7 +16,6 @@ from arfflin import (
     option,
     register,
 )
-from arfflin.learners.helpers.wild_values import without_wild_values
 from arfflin.learners.scikit.weka_engines import OTHER_ENGINE, ColumnScale, EngineLearner
 
 BATCHES, MAX_BATCH = 4, 200
@@ -72,6 +71,7 @@ class MultilayerPerceptron(EngineLearner):
     """A neural network with Weka's flags and defaults, fitted by scikit-learn."""
 
     weka_name = "weka.classifiers.functions.MultilayerPerceptron"
+    clips_wild_values = True
     caveat = OTHER_ENGINE.format("MultilayerPerceptron")
     example = "-N 10"
     ignored_flags = {"-A": 0, "-resume": 0}
@@ -126,7 +126,6 @@ class MultilayerPerceptron(EngineLearner):
     def fit(self, data: Dataset) -> Model:
         """Return the network for `data`."""
         data = data.take(data.weights > 0) if data.is_weighted else data
-        data = data if self.as_weka else without_wild_values(data)
         classes = tuple(np.unique(data.y).tolist()) if data.target.is_nominal else ()
         if not np.ptp(data.y):
             return fit_constant(data)

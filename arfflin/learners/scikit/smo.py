@@ -19,7 +19,6 @@ from arfflin import (
     option,
     register,
 )
-from arfflin.learners.helpers.wild_values import without_wild_values
 from arfflin.learners.scikit.kernels import DEFAULT_KERNEL, PACKAGE, Kernel, Machines
 from arfflin.learners.scikit.weka_engines import (
     OTHER_ENGINE,
@@ -157,6 +156,7 @@ class SMO(_SupportVectorLearner):
     """A support vector classifier with Weka's flags and defaults, fitted by scikit-learn."""
 
     weka_name = "weka.classifiers.functions.SMO"
+    clips_wild_values = True
     caveat = OTHER_ENGINE.format("SMO")
     targets = {"nominal"}
     ignored_flags = {"-P": 1, "-no-checks": 0}
@@ -191,7 +191,6 @@ class SMO(_SupportVectorLearner):
     def fit(self, data: Dataset) -> Model:
         """Return one machine for each pair of classes, of which at least one has rows."""
         data = data.take(data.weights > 0) if data.is_weighted else data
-        data = data if self.as_weka else without_wild_values(data)
         if len(labels := data.target.labels) < 2:
             return fit_constant(data)
         (fields, X), totals = self._scaled(data), np.bincount(data.y, data.weights, len(labels))
@@ -263,6 +262,7 @@ class SMOreg(_SupportVectorLearner):
     """Support vector regression with Weka's flags and defaults, fitted by scikit-learn."""
 
     weka_name = "weka.classifiers.functions.SMOreg"
+    clips_wild_values = True
     caveat = OTHER_ENGINE.format("SMOreg")
     targets = {"numeric"}
 
@@ -286,7 +286,6 @@ class SMOreg(_SupportVectorLearner):
         from sklearn.svm import SVR
 
         data = data.take(data.weights > 0) if data.is_weighted else data
-        data = data if self.as_weka else without_wild_values(data)
         (fields, X), flags = self._scaled(data), nested_flags(self.optimizer, _OPTIMISERS)[1]
         scale = ColumnScale.of(data.y[:, None], data.weights, SCALINGS[self.scaling][0])
         machine = SVR(epsilon=flags["-L"], tol=flags.get("-T", 0.001))

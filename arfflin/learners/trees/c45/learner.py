@@ -11,22 +11,16 @@ from arfflin import (
     DataError,
     Dataset,
     Floats,
-    Integers,
     Learner,
     UsageError,
     format_number,
     full_precision,
     option,
     pluralize,
-    record_departure,
 )
 from arfflin.learners.trees.c45.bins import Bins, Parts
 from arfflin.learners.trees.c45.numerics import TOLERANCE, majority
 from arfflin.learners.trees.c45.splits import Rules, Splitter
-
-LEAST_MEAN_WEIGHT = 0.1
-"""-M and the pruning count weight as rows, so weights that sum to 1 would allow no split."""
-SMALL_WEIGHTS = f"a tree scales weights that average below {LEAST_MEAN_WEIGHT} to average 1"
 
 
 class C45Learner(Learner):
@@ -98,7 +92,7 @@ class C45Learner(Learner):
     def _roots(self, data: Dataset) -> tuple[Parts, Parts]:
         """Return the rows to grow on and those to prune on, which are none without -R."""
         rows = np.flatnonzero(data.y >= 0)
-        parts, is_held_out = Parts(rows, np.zeros_like(rows), self._weights(data, rows)), rows < 0
+        parts, is_held_out = Parts(rows, np.zeros_like(rows), data.weights[rows]), rows < 0
         if self.reduced_error:
             if len(rows) < self.pruning_folds:
                 cause = (
@@ -106,17 +100,10 @@ class C45Learner(Learner):
                 )
                 raise DataError(f"{cause}; give a smaller -N, or leave out -R", data.source)
             classes = data.select([data.class_index]).take(rows)
-            folds = CrossValidation(folds=self.pruning_folds).split(classes, self.seed)
-            is_held_out[folds.tests[self.pruning_folds - 1]] = True
+            folds = CrossValidation.inner_splits(self.pruning_folds, classes, self.seed)
+            assert folds is not None
+            is_held_out[folds.tests[len(folds) - 1]] = True
         return parts.take(~is_held_out), parts.take(is_held_out)
-
-    def _weights(self, data: Dataset, rows: Integers) -> Floats:
-        """Return the weights of `rows`, scaled up if they are too small to be counts of rows."""
-        weights = data.weights[rows]
-        if self.as_weka or weights.sum() >= LEAST_MEAN_WEIGHT * np.count_nonzero(weights):
-            return weights
-        record_departure(SMALL_WEIGHTS)
-        return weights / weights.sum() * np.count_nonzero(weights)
 
     def _prints_in_full(self, splitter: Splitter) -> bool:
         """Tell whether thresholds get all their digits, as Weka gives them only with -B."""

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from arfflin import Dataset, Floats, record_departure
-from arfflin.learners.helpers.class_statistics import dense_blocks
+from arfflin.common.arrays import Floats
+from arfflin.common.departures import record_departure
+from arfflin.data.dataset import BLOCK_CELLS, Dataset
 
 FAR = 100
 """A wild value lies more than so many ranges of all the other values beyond them."""
@@ -23,12 +24,12 @@ def without_wild_values(data: Dataset) -> Dataset:
     """Return the training rows `data`, with each wild value moved to the nearest other value."""
     if len(data) < LEAST_ROWS or (data.is_sparse and len(data.attributes) > MOST_SPARSE_COLUMNS):
         return data
-    places = np.array([p for p in data.predictor_places if data.attributes[p].is_number], np.intp)
-    changes = {}
-    for part, block in dense_blocks(data, places):
-        is_suspect = _may_be_wild(block)
+    places = np.array([p for p in data.used_places if data.attributes[p].is_number], np.intp)
+    changes, step = {}, max(BLOCK_CELLS // len(data), 1)
+    for part in np.split(places, range(step, len(places), step)):
+        is_suspect = _may_be_wild(block := data.matrix(part).T)
         for index, low, high in _limits(block[is_suspect]):
-            place = int(places[part][is_suspect][index])
+            place = int(part[is_suspect][index])
             changes[place] = [(data.attributes[place], data.column(place).clip(low, high))]
     if not changes:
         return data
