@@ -220,6 +220,7 @@ class RemoveWithValues(Filter):
     """Removes the rows that have certain labels, or a number below a limit."""
 
     weka_name = UNSUPERVISED + "RemoveWithValues"
+    exemptions = {"units": "its threshold is in the units of the column"}
     example = "-C 2 -S -1 -L 1"
 
     limit: float = option(

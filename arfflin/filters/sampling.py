@@ -130,6 +130,7 @@ class SupervisedResample(Sample):
     """Draws a random sample from each class, and can even out their sizes."""
 
     weka_name = SUPERVISED + "Resample"
+    targets = {"nominal"}
     is_supervised = True
 
     bias: float = option(
@@ -164,6 +165,7 @@ class SpreadSubsample(RandomRows):
     """Undersamples the large classes. Rows with a missing class are left out."""
 
     weka_name = SUPERVISED + "SpreadSubsample"
+    targets = {"nominal"}
     is_supervised = True
 
     spread: float = option(

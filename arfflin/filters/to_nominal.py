@@ -69,6 +69,7 @@ class NumericToNominal(Filter):
     """Makes numeric columns nominal, even the class. Labels have up to six decimals."""
 
     weka_name = WEKA_PACKAGE + "NumericToNominal"
+    example = "-R 1"
 
     columns: str = columns_option()
     invert: bool = invert_option()

@@ -7,7 +7,7 @@ from sklearn.preprocessing import PolynomialFeatures, SplineTransformer
 from support import RECORDED, columns, dataset, random_data
 
 import arfflin
-from arfflin import Dataset, Filter
+from arfflin import Dataset
 
 COMMANDS = dict(line.split("\t") for line in (RECORDED / "filters.tsv").read_text().splitlines())
 
@@ -71,39 +71,6 @@ def test_splines():
     # The two bases differ, but must span the same curves.
     assert ours.shape == theirs.shape
     assert ours @ np.linalg.lstsq(ours, theirs)[0] == pytest.approx(theirs, abs=1e-9)
-
-
-# With their defaults, these filters would change the class, or leave few rows or none.
-FLAGS = {
-    "NominalToString": "-C 1",
-    "NumericToNominal": "-R 1",
-    "Remove": "-R 1",
-    "RemoveFolds": "-V",
-    "RemovePercentage": "-P 5",
-    "RemoveRange": "-R 2",
-    "RemoveWithValues": "-C 1 -S -1 -F",
-    "StratifiedRemoveFolds": "-V",
-}
-BY_CLASS = {"SpreadSubsample", "SupervisedResample"}
-# The checks weigh whole classes, which the first undoes, and some have no labels for the second.
-UNCHECKABLE = {"ClassBalancer": "", "MakeIndicator": "-C 1"}
-
-
-@pytest.mark.parametrize("name", UNCHECKABLE)
-def test_a_filter_that_the_checks_do_not_suit_is_saved_too(name, tmp_path):
-    data, spec = dataset("weather.numeric.arff"), f"{name} {UNCHECKABLE[name]}"
-    model = arfflin.learner("FilteredClassifier", filters=[spec], base="NaiveBayes").fit(data)
-    model.save(tmp_path / "model.json")
-    assert (arfflin.load_model(tmp_path / "model.json").predict(data) == model.predict(data)).all()
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize(
-    "name", sorted(set(Filter.registry.names()) - {"MultiFilter", *UNCHECKABLE})
-)
-def test_each_filter_is_saved_with_its_model(name):
-    spec, base = f"{name} {FLAGS.get(name, '')}", "NaiveBayes" if name in BY_CLASS else "IBk"
-    arfflin.check_learner(arfflin.learner("FilteredClassifier", filters=[spec], base=base))
 
 
 def test_a_filter_is_fitted_inside_each_fold():

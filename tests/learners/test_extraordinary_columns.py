@@ -56,10 +56,9 @@ def test_one_wild_row(spec, wild, tmp_path):
 
 @pytest.mark.parametrize("spec", ["SMO", "SVM"])
 def test_a_wild_value_does_not_fill_the_gaps_of_its_column(spec, tmp_path):
-    data = with_cells(7, 999999999)
-    values = data.to_numpy()
-    values[10:20, :-1] = np.nan
-    assert accuracy(spec, replace(data, values=values), tmp_path) > 0.87
+    values = with_cells(7, 999999999)
+    values[10:20] = np.nan
+    assert accuracy(spec, values, tmp_path) > 0.87
 
 
 @pytest.mark.parametrize("spec", TREES)

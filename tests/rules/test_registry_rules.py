@@ -53,7 +53,7 @@ def test_every_learner_passes_the_checks(name):
 @pytest.mark.slow
 @pytest.mark.parametrize("name", FILTERS)
 def test_every_filter_passes_them_in_front_of_a_learner(name):
-    found = findings(behind(example_filter(name), "NaiveBayes"))
+    found = findings(behind(example_filter(name), "IBk"))
     assert [str(finding) for finding in found if finding.problem] == []
 
 
