@@ -12,6 +12,11 @@ from arfflin.common.errors import DataError, quote
 DATE = pa.timestamp("ms", "UTC")
 LABELS = pa.dictionary(pa.int32(), pa.string())
 _PER_SECOND = {"s": 1.0, "ms": 1e3, "us": 1e6, "ns": 1e9}
+_INTERVALS = {
+    12: ([("months", "<i4"), ("days", "<i4"), ("ticks", "<u4")], "ms"),
+    16: ([("months", "<i4"), ("days", "<i4"), ("ticks", "<i8")], "ns"),
+}
+"""By their bytes, the fields of Parquet's intervals and of Arrow's, and the unit of the last."""
 _UUID_DASHES = [8, 12, 16, 20]
 
 
@@ -40,7 +45,9 @@ def _simplify(column: Any) -> Any:
         return column
     if types.is_floating(kind):
         return column.cast("float64")
-    if types.is_temporal(kind) and not types.is_interval(kind):
+    if types.is_interval(kind):
+        return interval_seconds(column)
+    if types.is_temporal(kind):
         return _from_temporal(column)
     return _as_text(column)
 
@@ -68,6 +75,19 @@ def _from_temporal(column: Any) -> Any:
         return column.cast(DATE, safe=False)
     ticks = column.cast(f"int{kind.bit_width}").cast("float64", safe=False)
     return pc.divide(ticks, _PER_SECOND[kind.unit])
+
+
+def interval_seconds(column: Any) -> Any:
+    """Return intervals as seconds. As in SQL, a year has 365.25 days and any further month 30."""
+    fields, unit = _INTERVALS[column.type.byte_width]
+    chunks = []
+    for chunk in filter(len, column.chunks):
+        cells = np.frombuffer(chunk.buffers()[1], fields, chunk.offset + len(chunk))[chunk.offset :]
+        years = np.trunc(cells["months"] / 12)
+        days = 365.25 * years + 30 * (cells["months"] - 12 * years) + cells["days"]
+        seconds = pa.array(86_400 * days + cells["ticks"] / _PER_SECOND[unit])
+        chunks.append(pc.if_else(chunk.is_valid(), seconds, None))
+    return pa.chunked_array(chunks, "float64")
 
 
 def _as_text(column: Any) -> Any:

@@ -20,6 +20,7 @@ from arfflin.data.attribute import Attribute, find_columns
 from arfflin.formats.options import ReadOptions
 from arfflin.formats.parquet_size import check_parquet_size
 from arfflin.formats.source import require_modest_expansion
+from arfflin.formats.table.numbers import are_codes
 
 _PANDAS_TYPE = re.compile(rb"pandas\.(?:period|interval)")
 METADATA_KEY = b"arfflin"
@@ -67,12 +68,35 @@ def open_part(part: Part) -> Iterator[Any]:
     with _native_file(part) as file:
         # In nanoseconds, which are the default, Spark's INT96 dates wrap round after the year 2262.
         reopen = partial(pq.ParquetFile, file, coerce_int96_timestamp_unit="ms", pre_buffer=False)
-        opened = reopen()
+        try:
+            opened = reopen()
+        except pa.ArrowNotImplementedError as error:
+            raise _unknown_type(file, error) from None
         if _PANDAS_TYPE.search(opened.schema_arrow.serialize().to_pybytes()):
             # This tells Arrow of pandas' periods, which would otherwise be plain integers.
             import_module("pandas.core.arrays.arrow.extension_types")
             opened = reopen()
         yield opened
+
+
+def _unknown_type(file: Any, error: Exception) -> DataError:
+    """Return the error for a file that Arrow will not open, since it lacks one of its types."""
+    reader = pq.ParquetReader()
+    with suppress(pa.ArrowNotImplementedError):
+        reader.open(file)  # This reads the footer before it fails.
+    columns = reader.metadata.schema if reader.metadata and "64 bits" in str(error) else ()
+    for column in columns:
+        if column.length == 16 and column.logical_type.type == "NONE":
+            cause = "its type Int128 cannot be read; cast it to Int64, Float64 or Decimal"
+            return DataError(cause, attribute=column.path)
+    return DataError(f"a column's type cannot be read ({error}); cast it to a plainer type")
+
+
+def _intervals(file: Any) -> list[str]:
+    """List the columns of the type INTERVAL, which Arrow takes for bytes."""
+    names = [field.name for field in file.schema_arrow if field.type == pa.binary(12)]
+    columns = file.schema if names else ()
+    return [c.path for c in columns if c.converted_type == "INTERVAL" and c.path in names]
 
 
 @contextmanager
@@ -108,6 +132,9 @@ def read_columns(part: Part, types: dict[str, Any], group: int | None = None) ->
         names = [n for n in file.schema_arrow.names if types.get(n, pa.null()) != pa.null()]
         table = file.read(names) if group is None else file.read_row_group(group, names)
         stored = set(names)
+        for name in stored.intersection(_intervals(file)):
+            seconds = arrow_types.interval_seconds(table[name])
+            table = table.set_column(table.column_names.index(name), name, seconds)
         columns = {}
         for name, kind in types.items():
             if kind == pa.null() or not table.num_rows:
@@ -137,6 +164,8 @@ def typed_keys(keys: Sequence[dict[str, str | None]]) -> list[dict[str, Any]]:
 
 
 def _parse(texts: Any) -> Any:
+    if are_codes(pc.unique(texts).drop_null().to_pylist()):
+        return texts
     for kind in ("int64", "float64", "date32", "timestamp[ms]"):
         with suppress(pa.ArrowInvalid):
             values = texts.cast(kind)
@@ -180,6 +209,8 @@ def _read_footer(part: Part) -> tuple[Any, int]:
     """Return a part's schema, with its partition keys last, and its number of rows."""
     with open_part(part) as file:
         schema, rows = file.schema_arrow, file.metadata.num_rows
+        for name in _intervals(file):
+            schema = schema.set(schema.names.index(name), pa.field(name, pa.float64()))
     if len(set(schema.names)) < len(schema):
         twice = next(name for name in schema.names if schema.names.count(name) > 1)
         raise DataError(f"two columns are called {quote(twice)}; rename one", part.name)

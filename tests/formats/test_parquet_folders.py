@@ -8,6 +8,7 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from support import columns
 
 import arfflin
 
@@ -89,3 +90,14 @@ def test_a_folder_without_parts_is_refused(read):
 def test_no_output_replaces_a_part(line, cli):
     put("k=1/a.parquet", x=[1, 2])
     assert "a part of an input" in cli(f"{line} t/k=1/a.parquet").error
+
+
+def test_a_padded_partition_key_is_a_label(tmp_path):
+    for code in ("00501", "10001"):
+        (folder := tmp_path / f"zip={code}" / "n=7").mkdir(parents=True)
+        pq.write_table(pa.table({"y": [1.5]}), folder / "part.parquet")
+    assert columns(arfflin.load(tmp_path)) == {
+        "y": [1.5] * 2,
+        "zip": ["00501", "10001"],
+        "n": [7, 7],
+    }

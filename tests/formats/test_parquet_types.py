@@ -2,6 +2,8 @@
 
 import datetime as dt
 import decimal
+import io
+import struct
 import uuid
 from pathlib import Path
 
@@ -11,6 +13,7 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from support import columns
 
 import arfflin
 from arfflin.data.rows import as_dataset
@@ -92,3 +95,32 @@ def test_long_numbers_stay_apart(kind, cli):
     assert cli("run ZeroR -t d.parquet --ignore id -no-cv -d m.json").status == 0
     assert cli("predict -l m.json -T d.parquet -o out.parquet").status == 0
     assert pq.read_table("out.parquet")["id"].equals(table["id"])
+
+
+def test_sql_intervals_are_seconds(write):
+    cells = [struct.pack("<3I", 0, 0, 90_500), None, struct.pack("<3I", 13, 2, 0)]
+    saved = io.BytesIO()
+    pq.write_table(pa.table({"d": pa.array(cells, pa.binary(12))}), saved, store_schema=False)
+    # Arrow cannot write the type, so the footer gets it by hand: the converted type 21.
+    plain, typed = b"\x18\x01d\x00", b"\x18\x01d\x25\x2a\x00"
+    data = saved.getvalue()
+    assert data.count(plain) == 1
+    size = int.from_bytes(data[-8:-4], "little") + len(typed) - len(plain)
+    path = write("d.parquet", data.replace(plain, typed)[:-8] + struct.pack("<I", size) + b"PAR1")
+    expected = {"d": [90.5, None, (365.25 + 30 + 2) * 86_400]}
+    assert columns(arfflin.load(path)) == expected
+    with arfflin.stream(path) as stream:
+        assert list(stream.map_blocks(columns)) == [expected]
+
+
+def test_arrows_intervals_are_seconds():
+    table = pa.table({"d": pa.array([(9, 9, 9), (-1, 1, 5 * 10**8)], pa.month_day_nano_interval())})
+    assert as_dataset(table.slice(1)).column(0).tolist() == [-29 * 86_400 + 0.5]
+
+
+def test_a_type_that_arrow_lacks_is_named(tmp_path):
+    polars = pytest.importorskip("polars")
+    frame = polars.DataFrame({"y": [1], "big": polars.Series([2**100], dtype=polars.Int128)})
+    frame.write_parquet(path := tmp_path / "d.parquet")
+    with pytest.raises(arfflin.DataError, match="attribute 'big': its type Int128 cannot be read"):
+        arfflin.load(path)
