@@ -2,15 +2,18 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
 from arfflin.common.arrays import Floats
 from arfflin.common.errors import DataError
 from arfflin.common.text import format_shortest
-from arfflin.data.attribute import Attribute, Kind, categories
+from arfflin.data.attribute import Attribute, Kind
 from arfflin.data.dataset import Dataset
-from arfflin.data.schema import as_numbers, recode, to_number
+from arfflin.data.schema import as_numbers, recode
+from arfflin.data.spelling import Spelling
+from arfflin.data.trained_rules import without_marks
 
 
 def factorize(
@@ -63,15 +66,19 @@ def with_kind(data: Dataset, indices: Sequence[int], kind: Kind) -> Dataset:
     return replace(data.with_columns(changes), pools=pools) if changes else data
 
 
-def with_missing(data: Dataset, na_values: Sequence[str]) -> Dataset:
-    """Return `data` with every cell that equals one of `na_values`, as number or text, missing."""
-    numbers = [number for number in map(to_number, na_values) if number is not None]
-    changes = {}
-    for index, attribute in enumerate(data.attributes):
-        texts = categories(attribute, data.pools)
-        codes = [code for code, text in enumerate(texts) if text in na_values]
-        column = data.column(index)
-        found = np.isin(column, numbers if attribute.kind is Kind.NUMERIC else codes)
-        if found.any():
-            changes[index] = [(attribute, np.where(found, np.nan, column))]
-    return data.with_columns(changes)
+def with_marks(data: Dataset, missing: Sequence[str], not_missing: Sequence[str]) -> Dataset:
+    """Return `data` with the user's marks in the spelling of each column, for a model to keep."""
+
+    @cache
+    def marked(old: Spelling) -> Spelling:
+        every = tuple(dict.fromkeys([*old.missing, *missing]))
+        return replace(old, missing=every, not_missing=tuple(not_missing))
+
+    attributes = (replace(a, spelling=marked(a.spelling)) for a in data.attributes)
+    return data.with_attributes(tuple(attributes))
+
+
+def with_missing(data: Dataset, marks: Sequence[str]) -> Dataset:
+    """Return `data` with every cell that equals one of `marks`, as number or text, missing."""
+    columns = ((i, without_marks(data, i, marks)) for i in range(len(data.attributes)))
+    return data.with_columns({i: [(data.attributes[i], c)] for i, c in columns if c is not None})

@@ -20,6 +20,7 @@ from arfflin.common.text import format_shortest
 from arfflin.data.attribute import Attribute, Kind, categories
 from arfflin.data.dataset import Dataset
 from arfflin.data.roles import Role, Roles
+from arfflin.data.trained_rules import with_trained_rules
 from arfflin.data.transform import Transform
 from arfflin.data.units import in_unit
 
@@ -103,6 +104,9 @@ class Schema(Transform):
         self._require_predictors(indices, data)
         if not with_class and self.target_index is not None:
             indices[self.target_index] = None
+        pairs = zip(indices, self.attributes, strict=True)
+        read = {i: a.spelling for i, a in pairs if i is not None and a.name not in self.unused}
+        data = with_trained_rules(data, read)
         found = data.select([index or 0 for index in indices])
         pools: dict[str, Sequence[Any]] = {}
         changes, attributes = {}, list(self.attributes)
@@ -130,7 +134,11 @@ class Schema(Transform):
         return len(data.attributes) == len(self.attributes) and all(
             given is wanted
             or (given.name == wanted.name and wanted.name in self.unused)
-            or (given == wanted and given.unit == wanted.unit)
+            or (
+                given == wanted
+                and given.unit == wanted.unit
+                and given.spelling.follows(wanted.spelling)
+            )
             for given, wanted in zip(data.attributes, self.attributes, strict=True)
         )
 

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+HOURS, MINUTES = "hours", "minutes"
+
 
 @dataclass(frozen=True, slots=True)
 class Spelling:
@@ -19,3 +21,22 @@ class Spelling:
     """For labels that a table now gives as dates or numbers, the value of each."""
     has_magnitudes: bool = False
     """Whether a word such as K or million multiplied its numbers, and so was not their unit."""
+    missing: tuple[str, ...] = ()
+    """The texts that the user's flags made missing."""
+    not_missing: tuple[str, ...] = ()
+    """The texts that the user's flags made data."""
+    clock: str | None = None
+    """What the 45 of the time 45:00 counts: `HOURS` or `MINUTES`."""
+    date_order: str | None = None
+    """The order of day, month and year that was given or that its cells needed, such as "dmy"."""
+    has_given_pattern: bool = False
+    """Whether the user gave the attribute's date pattern, which then comes before any guess."""
+
+    def follows(self, trained: "Spelling") -> bool:
+        """Tell whether a column's values need no change to follow the `trained` rules."""
+        has_marks = self.missing == trained.missing or {*self.missing} >= {*trained.missing}
+        return has_marks and not self.mistakes_minutes(trained)
+
+    def mistakes_minutes(self, trained: "Spelling") -> bool:
+        """Tell whether all its times were read as hours, and are minutes by the `trained` rules."""
+        return self.clock == HOURS and trained.clock == MINUTES

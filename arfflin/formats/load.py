@@ -10,8 +10,9 @@ from arfflin.common.files import PathLike
 from arfflin.data.attribute import Attribute, Kind, find_column, find_columns
 from arfflin.data.dataset import Dataset
 from arfflin.data.joining import collect
-from arfflin.data.retype import with_kind, with_missing
+from arfflin.data.retype import with_kind, with_marks, with_missing
 from arfflin.data.rows import as_dataset, with_dependence
+from arfflin.data.schema import Schema
 from arfflin.formats import exact
 from arfflin.formats.conditions import Condition
 from arfflin.formats.keys import numbered_names
@@ -41,11 +42,14 @@ def load(
 ) -> Dataset:
     """Read an ARFF, CSV, workbook or Parquet file into a Dataset; `-` is standard input.
 
-    `target` is the class, by name or by index from 0. `like` is a training set, as a Dataset or a
-    DataFrame, whose types a table is parsed with. `options` are the reading flags of the command
-    line, as keywords.
+    `target` is the class, by name or by index from 0. `like` is a model, or a training set as a
+    Dataset or a DataFrame, by whose types and rules a table is parsed. `options` are the reading
+    flags of the command line, as keywords.
     """
-    attributes = None if like is None else as_dataset(like).attributes
+    if isinstance(schema := getattr(like, "schema", None), Schema):
+        attributes: Sequence[Attribute] | None = schema.attributes
+    else:
+        attributes = None if like is None else as_dataset(like).attributes
     return read(path, ReadOptions.create(options), target, attributes)
 
 
@@ -157,6 +161,8 @@ def _with_types(data: Dataset, options: ReadOptions) -> Dataset:
             data = exact.as_strings(data, _indices(data, lists))
         if lists:
             data = with_kind(data, _indices(data, lists), kind)
+    if options.missing or options.not_missing:
+        data = with_marks(data, options.missing, options.not_missing)
     return data
 
 

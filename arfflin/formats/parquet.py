@@ -68,8 +68,13 @@ def _to_table(data: Dataset, is_weighted: bool) -> Any:
     weights_column = unique_name("weight", set(data.names)) if is_weighted else None
     if weights_column:
         columns[weights_column] = arrow.from_numbers(data.weights)
+    # The marks are gone from the cells, and after a filter a value may equal one by chance.
+    attributes = tuple(
+        replace(a, spelling=replace(a.spelling, missing=())) if a.spelling.missing else a
+        for a in data.attributes
+    )
     metadata = Metadata(
-        data.relation, data.attributes, data.target_index, weights_column, data.is_sparse
+        data.relation, attributes, data.target_index, weights_column, data.is_sparse
     )
     return pa.Table.from_pydict(columns, metadata={METADATA_KEY: msgspec.json.encode(metadata)})
 

@@ -109,6 +109,7 @@ def test_odd_cells(among, usual, odd, expected):
         (clock, ["DNF"]),
         (clock, ["17"]),
         (month, ["soon"]),
+        (timestamp, ["0000-01-01 00:00:00"]),
     ],
 )
 def test_a_stray_is_named_and_makes_no_labels(among, usual, odd):

@@ -35,6 +35,8 @@ MIN_ROWS = 100
 MAX_TRIES = 4
 
 _TEXT, _ZONED_DATE = "", "zoned date"
+_YEAR_ONE = -62_135_596_800_000
+"""In milliseconds. Arrow takes the year 0000, which is no date to us."""
 _ISO = r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:\.\d{1,6})?)?"
 _DATE_FORMS = {ISO_DATE: _ISO, _ZONED_DATE: _ISO + r"(?:Z|[+-]\d\d:?\d\d)"}
 
@@ -135,7 +137,8 @@ class Bulk:
         if form == _TEXT:
             return Texts(*arrow.factorize(column)).stripped()
         if form in _DATE_FORMS:
-            return Parsed(arrow.to_floats(column, np.int64, divisor=1000), ISO_DATE)
+            moments = arrow.to_floats(column, np.int64, divisor=1000)
+            return None if (moments < _YEAR_ONE).any() else Parsed(moments, ISO_DATE)
         values = arrow.to_floats(column, np.int64 if form == WHOLE else np.float64)
         if form == WHOLE:
             is_plain = not np.fmax.reduce(np.abs(values)) >= EXACT_WHOLE

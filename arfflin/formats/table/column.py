@@ -115,7 +115,7 @@ class Column:
     @cached_property
     def seconds(self) -> Floats:
         """The texts read as times of day or durations."""
-        return clock_seconds(self.texts)
+        return clock_seconds(self.texts, self.wanted.spelling.clock if self.wanted else None)
 
     @cached_property
     def holds_times(self) -> bool:
@@ -162,7 +162,7 @@ class Column:
         if not (strays := self.is_given & np.isnan(values)).any():
             return
         is_mark = strays & matches(self.texts, PUNCTUATION)
-        is_mark &= ~among(self.texts, context.options.not_missing)
+        is_mark &= ~among(self.texts, self.marks.not_missing)
         if (strays & ~is_mark).any():
             raise self._stray(context, strays & ~is_mark, kind)
         for mark in chosen(self.texts, is_mark):

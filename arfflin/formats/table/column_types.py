@@ -40,10 +40,9 @@ def column_type(column: Column, context: Context) -> ColumnType:
     if kind is Kind.NOMINAL:
         return _read_labels(column, context)
     # Text that is only passed through keeps an NA, unlike text that the user asks for.
-    marks = (
-        context.marks.among_text if context.options.string else (*BLANK, *context.options.missing)
-    )
-    return ColumnType(Attribute(column.name, Kind.STRING), dict.fromkeys(marks, np.nan))
+    asked = tuple(sorted(context.marks.among_text)) if context.options.string else ()
+    attribute = Attribute(column.name, Kind.STRING, spelling=Spelling(missing=asked))
+    return ColumnType(attribute, dict.fromkeys(asked or (*BLANK, *context.options.missing), np.nan))
 
 
 def _inferred_kind(column: Column, context: Context) -> Kind:

@@ -64,20 +64,24 @@ def _only_look_like_dates(column: Column) -> bool:
 
 def read_dates(column: Column, context: Context) -> ColumnType:
     """Return the date type of a column, or raise at a cell that is no date."""
-    trained = column.wanted.date_format if column.wanted else None
-    pattern, first_year = repaired(context.options.date_format or "") or trained, None
-    is_read = column.dates.is_date[column.is_given].all()
+    trained, order = column.wanted or Attribute(""), context.options.date_order
+    pattern = repaired(context.options.date_format or "") or trained.date_format
+    is_given = bool(context.options.date_format) or trained.spelling.has_given_pattern
+    if is_given and column.tally.forms:
+        raise TextsNeededError
+    spelling = Spelling(date_order=order, has_given_pattern=is_given)
     moments = np.full(len(column.texts), np.nan)
-    if pattern and (context.options.date_format or not is_read):
+    if pattern and (is_given or not column.dates.is_date[column.is_given].all()):
         moments = DatePattern(pattern).parse(column.texts)
     if not pattern or np.isnan(moments[column.is_given]).any():
-        order = _date_order(column, context, order_of(pattern or ""))
-        guessed = column.dates.by_order[order]
+        known = trained.spelling.date_order or order_of(pattern or "").replace("ymd", "")
+        found = _date_order(column, context, known)
+        guessed = column.dates.by_order[found]
         if np.isnan(guessed).sum() <= np.isnan(moments).sum():
-            moments, first_year = guessed, column.dates.first_years[order]
-            pattern = _pattern(column, order, np.r_[guessed, column.tally.sample])
+            moments, pattern = guessed, _pattern(column, found, np.r_[guessed, column.tally.sample])
+            first_year = column.dates.first_years[found]
+            spelling = Spelling(first_year=first_year, date_order=found if first_year else order)
     column.require_values(context, moments, "a real date")
-    spelling = Spelling(first_year=first_year)
     attribute = Attribute(column.name, Kind.DATE, date_format=pattern, spelling=spelling)
     return column.typed(attribute, np.where(column.is_given, moments, np.nan))
 
@@ -96,7 +100,7 @@ def _date_order(column: Column, context: Context, trained_order: str) -> str:
         return asked
     possible, likely = dates.possible_orders(), dates.likely_orders()
     for known in (
-        trained_order.replace("ymd", ""),
+        trained_order,
         context.date_order if dates.has_slashes else "",
     ):
         if known in possible:

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from arfflin.common.errors import note, quote
 from arfflin.formats.table.cells import Grid, matches
 from arfflin.formats.table.dates import Dates
 from arfflin.formats.table.numbers import Numbers
@@ -12,11 +11,11 @@ _SOURCE_LINE = r"(?is)(?:sources?|notes?) ?:.*|©.*"
 _FOOTNOTE = r"(?is)(?:sources?|notes?|generated|exported|copyright)\b.* .*|[*†].*\w.*|\(\d+ rows?.*"
 
 
-def without_footnotes(grid: Grid, row_length: int, file: str) -> Grid:
-    """Return the last rows of a table without the final ones that are prose."""
+def count_footnotes(grid: Grid, row_length: int) -> int:
+    """Return how many of the final rows of a table are prose."""
     foot = grid.take(slice(-FOOT_ROWS, None))
     if row_length < 2 or not len(foot):
-        return grid
+        return 0
     first = [str(row[0]).strip() for row in foot.rows]
     is_value = Numbers.of(first).is_number | Dates.of(first).is_date
     is_alone = ~is_value & [all(cell in ("", row[0]) for cell in row) for row in foot.rows]
@@ -27,7 +26,4 @@ def without_footnotes(grid: Grid, row_length: int, file: str) -> Grid:
         | ((is_alone | stands_apart) & matches(first, _FOOTNOTE))
         | matches(first, _SOURCE_LINE)
     )
-    keep = len(foot) - int(np.logical_and.accumulate(is_footnote[::-1]).sum())
-    for text, line in zip(first[keep:], foot.lines[keep:], strict=True):
-        note(f"{file}, line {line}: skipped as a footnote: {quote(text)}")
-    return grid.take(slice(len(grid) - len(foot) + keep))
+    return int(np.logical_and.accumulate(is_footnote[::-1]).sum())

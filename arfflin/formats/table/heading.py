@@ -114,7 +114,9 @@ class _Sample:
         return len(set(self.cells[row, self.is_word[row]]))
 
 
-def find_heading(head: Grid, options: ReadOptions, file: str, trained: list[str]) -> Heading:
+def find_heading(
+    head: Grid, options: ReadOptions, marks: Marks, file: str, trained: list[str]
+) -> Heading:
     """Find the names and the start of the data in the first rows, whose cells are all texts.
 
     `trained` are the names of the training data's columns, if this file is to be read like those.
@@ -126,7 +128,7 @@ def find_heading(head: Grid, options: ReadOptions, file: str, trained: list[str]
             raise DataError("no row starts here; correct --header-line", file, options.header_line)
     if not len(head):
         raise DataError("the file is empty", file)
-    sample = _Sample(head, Marks.of(options))
+    sample = _Sample(head, marks)
     row = 0 if options.header_line else _first_row(sample, options.header)
     has_names = options.header and bool(options.header_line or _has_names(sample, row, trained))
     if options.header and not has_names and _is_sparse_header(sample, row - 1):

@@ -1,7 +1,9 @@
 """The texts that stand for a missing value."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+from arfflin.data.attribute import Attribute
 from arfflin.formats.options import ReadOptions
 
 BLANK = ("", "?")
@@ -29,13 +31,17 @@ class Marks:
 
     among_text: frozenset[str]
     among_values: frozenset[str]
+    not_missing: frozenset[str]
 
     @classmethod
-    def of(cls, options: ReadOptions) -> "Marks":
+    def of(cls, options: ReadOptions, like: Sequence[Attribute] | None) -> "Marks":
         """Return the usual marks, with those that the user adds and without those taken away.
 
         A mark such as NA that is taken away becomes a label, but stays missing among numbers.
+        A file that is read `like` training data has that one's marks too.
         """
-        among_text = {*BLANK, *NOT_AVAILABLE, *options.missing}
-        data = set(options.not_missing)
-        return cls(frozenset(among_text - data), frozenset(among_text | {*NO_NUMBER} - data))
+        trained = [attribute.spelling for attribute in like or ()]
+        added = {mark for spelling in trained for mark in spelling.missing}
+        data = frozenset(options.not_missing).union(*(s.not_missing for s in trained))
+        among_text = frozenset({*BLANK, *NOT_AVAILABLE, *options.missing, *added})
+        return cls(among_text - data, among_text | {*NO_NUMBER} - data, data)

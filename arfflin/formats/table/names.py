@@ -106,6 +106,14 @@ class Names:
             index: attribute for index, attribute in wanted.items() if index not in self.ignored
         }
 
+    @property
+    def is_to_predict(self) -> bool:
+        """Whether the rows are shown beside predictions, or lack a column such as the class."""
+        if not self.like:
+            return False
+        found = match_texts([attribute.name for attribute in self.like], list(self.data.values()))
+        return self.options.keeps_keys or None in found
+
     def notes(self) -> Iterator[str]:
         """Yield a note for each column that is left out, renamed or empty."""
         for index, given in enumerate(self.heading.names if self.heading.header_cells else ()):

@@ -9,13 +9,13 @@ from arfflin.data.attribute import Attribute
 from arfflin.data.spelling import Spelling
 from arfflin.formats.table.cells import among, chosen, matches
 from arfflin.formats.table.column import Column, ColumnType, Context, TextsNeededError
-from arfflin.formats.table.numbers import CURRENCIES
+from arfflin.formats.table.numbers import CURRENCIES, clock_unit
 
 
 def read_numbers(column: Column, context: Context) -> ColumnType:
     """Return the numeric type of a column, or raise at a cell that is no number."""
     for word in ({*column.texts} & context.marks.among_values) | column.tally.marks:
-        if word not in context.marks.among_text and word not in context.options.not_missing:
+        if word not in context.marks.among_text and word not in context.marks.not_missing:
             context.missing_words.setdefault(word, []).append(column.name)
     if column.holds_times:
         return _read_times(column, context)
@@ -30,7 +30,8 @@ def read_numbers(column: Column, context: Context) -> ColumnType:
     if multiplied.any():
         column.tell(context, f"has magnitudes, so {_example(column, multiplied, values)}")
     spelling = Spelling(
-        decimal=mark if has_marks else context.decimal, has_magnitudes=bool(multiplied.any())
+        decimal=mark if has_marks or context.options.decimal else context.decimal,
+        has_magnitudes=bool(multiplied.any()),
     )
     attribute = Attribute(
         column.name, unit=_common_unit(column, context, values), spelling=spelling
@@ -47,9 +48,11 @@ def _read_times(column: Column, context: Context) -> ColumnType:
         raise TextsNeededError
     seconds = np.where(column.is_given, column.seconds, np.nan)
     column.require_values(context, seconds, "a time")
-    example = _example(column, ~np.isnan(seconds), seconds)
+    example = _example(column, is_time := ~np.isnan(seconds), seconds)
     column.tell(context, f"holds times, which are read as seconds, so {example}; see --nominal")
-    return column.typed(Attribute(column.name), seconds)
+    trained = column.wanted.spelling.clock if column.wanted else None
+    unit = trained or clock_unit(chosen(column.texts, is_time), seconds[is_time])
+    return column.typed(Attribute(column.name, spelling=Spelling(clock=unit)), seconds)
 
 
 def _decimal_mark(column: Column, context: Context) -> str:

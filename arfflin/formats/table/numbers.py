@@ -8,6 +8,7 @@ from itertools import compress
 import numpy as np
 
 from arfflin.common.arrays import Floats, Mask
+from arfflin.data.spelling import HOURS, MINUTES
 from arfflin.data.units import FRACTIONS
 from arfflin.formats.table.cells import WHOLE, Parsed, chosen, matches
 
@@ -15,6 +16,8 @@ EXACT_WHOLE = 2.0**53
 """From here on, a double cannot hold every whole number."""
 
 MANY_CODES = 10
+SHORT_SECONDS = 7200
+"""Times that are mostly below this are durations, which people write as 45:00 under an hour."""
 
 CURRENCIES = (
     r"(?:[A-Z]{1,2}|Mex)?\$|[€£¥₹₩₽]|R[sp]\.?|Kč|kr\.?|zł|KSh|Ksh|Tk\.?|USD|EUR|GBP|CHF|CZK|JPY|CNY"
@@ -144,10 +147,11 @@ def _parse_number(text: str) -> tuple[float, float, str, int]:
         return float(text), np.nan if "." in text else float(text), "", 0
     if zero := _ACCOUNTING_ZERO.fullmatch(text):
         return 0.0, 0.0, zero[1] or zero[2], 0
-    found = _PARTS.fullmatch(text.translate(_LOOK_ALIKES))
-    parts = found.groupdict("") if found else {}
-    signs = "".join(parts.get(name, "") for name in ("open", "sign", "late_sign", "minus"))
-    if not parts or len(signs) > 1 or (signs == "(") != bool(parts["close"]):
+    if not (found := _PARTS.fullmatch(text.translate(_LOOK_ALIKES))):
+        return np.nan, np.nan, "", 0
+    parts = found.groupdict("")
+    signs = parts["open"] + parts["sign"] + parts["late_sign"] + parts["minus"]
+    if len(signs) > 1 or (signs == "(") != bool(parts["close"]):
         return np.nan, np.nan, "", 0
     if parts["minus"] and parts["digits"].isdigit():
         return np.nan, np.nan, "", 0  # 12.50- is an accountant's number, but 50- is an age band.
@@ -160,6 +164,8 @@ def _parse_number(text: str) -> tuple[float, float, str, int]:
 
 
 def _value(digits: str, exponent: str, mark: str) -> float:
+    if digits.isdigit():
+        return float(digits + exponent)
     if not re.fullmatch(_SPELLINGS[mark], digits):
         return np.nan
     return float(re.sub(f"[^0-9{mark}]", "", digits).replace(",", ".") + exponent)
@@ -188,23 +194,34 @@ def are_codes(texts: Sequence[str]) -> bool:
     return bool(is_usual and len(fragile) > (lengths < min(widths)).sum())
 
 
-def clock_seconds(texts: Sequence[str]) -> Floats:
+def clock_seconds(texts: Sequence[str], trained: str | None = None) -> Floats:
     """Read times of day and durations as seconds, with NaN for any other text.
 
-    Two parts are hours and minutes, unless they have a fraction or stand beside texts with three,
-    as the times of a race do.
+    Two parts are what they were in the `trained` column. Otherwise they are hours and minutes,
+    unless they have a fraction or stand beside texts with three, as the times of a race do.
     """
     found = [_CLOCK.fullmatch(text) if ":" in text else None for text in texts]
     clocks = list(filter(None, found))
-    are_minutes = any(clock[5] or clock[6] for clock in clocks) and not any(c[7] for c in clocks)
+    are_minutes = trained == MINUTES if trained else any(clock[5] or clock[6] for clock in clocks)
+    are_minutes = are_minutes and not any(clock[7] for clock in clocks)
     seconds = np.full(len(texts), np.nan)
     seconds[list(compress(range(len(texts)), found))] = [_seconds(c, are_minutes) for c in clocks]
     return seconds
 
 
+def clock_unit(times: Sequence[str], seconds: Floats) -> str | None:
+    """Return what the first of two parts counts among `times`, as far as those show it."""
+    if matches(times, r"(?i).*[ap]\.?m\.?").any():
+        return None
+    if matches(times, r"[^:]*:\d\d").all():
+        return HOURS
+    is_short = np.median(np.abs(seconds)) < SHORT_SECONDS
+    return MINUTES if is_short or matches(times, "[^:]*:[^:]*").any() else None
+
+
 def _seconds(clock: re.Match[str], are_minutes: bool) -> float:
     sign, days, hour, minute, second, fraction, half = clock.groups("")
-    if are_minutes and not second:
+    if not second and (are_minutes or (fraction and not half)):
         hour, minute, second = "0", hour, minute
     hours = int(hour) % 12 + 12 * (half in "pP") if half else int(hour)
     whole = ((int(days or 0) * 24 + hours) * 60 + int(minute)) * 60 + int(second or 0)

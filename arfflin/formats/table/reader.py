@@ -37,7 +37,7 @@ class TableReader:
         self, file: str, relation: str, options: ReadOptions, like: Sequence[Attribute] | None
     ) -> None:
         self.file, self.relation, self.options, self.like = file, relation, options, like
-        self.marks = Marks.of(options)
+        self.marks = Marks.of(options, like)
         self.margins = Margins(options.keep_totals)
         self._as_text: set[int] = set()
 
@@ -48,7 +48,7 @@ class TableReader:
             try:
                 with capture_notes() as notes, suppress(ReadAgainError):
                     result = make_pass()
-                    self.margins.check_top(self.survey)
+                    self.margins.check_top(self.body, self.survey)
                     if types := self._types():
                         return types, result
                 notes.clear()
@@ -66,7 +66,8 @@ class TableReader:
         self.survey, skipped = Survey(), tuple(self.options.skipped_spans())
         head = grid if head is None else head
         head = head.take(~is_skipped(head.lines, skipped)).take(slice(SAMPLE_ROWS))
-        heading = find_heading(head, self.options, self.file, [a.name for a in self.like or ()])
+        trained = [attribute.name for attribute in self.like or ()]
+        heading = find_heading(head, self.options, self.marks, self.file, trained)
         self.body = Body(
             self.file, heading, delimiter, skipped, self.marks.among_values, frozenset(), parse
         )
@@ -80,6 +81,8 @@ class TableReader:
         ]
         names = self._names(filled, len(sample))
         wanted = names.wanted
+        if names.is_to_predict:
+            self.margins.value_columns = [i for i, a in wanted.items() if a.is_number]
         texts = {index for index, attribute in wanted.items() if not attribute.is_number}
         self.untyped = frozenset({i for i in texts if wanted[i].is_pooled} | names.ignored)
         self.body = replace(self.body, as_text=frozenset(texts | self._as_text))

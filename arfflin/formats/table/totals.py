@@ -76,8 +76,6 @@ def count_final_totals(
 
     A pivot table's last row has the label that is `last_name`, the name of its last column.
     """
-    if not len(block):
-        return 0
     labels, start = find_labels(block, _SUMMARY, above.tallies), len(block)
     while start - 1 in labels:
         start -= 1
