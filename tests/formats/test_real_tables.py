@@ -166,6 +166,8 @@ def test_subtotals(read, label, sizes):
     "rows",
     [
         [f"step {n},{2**n}" for n in range(14)],
+        [f"p{n},{n % 4 * 25}" for n in range(400)],
+        ["a,0", "b,123", "c,246", "d,369"],
         ["a,100", "b,200", "c,300", "d,600"],
         ["Bob,30", "Ann,40", "Eve,20", "Max,30"],
         [f"{sex},{n}" for f, m in sales(9) for sex, n in [("f", f), ("m", m), ("both", f + m)]],

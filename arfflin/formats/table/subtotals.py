@@ -37,12 +37,16 @@ def _called_totals(block: Block, figures: list[Figures]) -> list[int]:
 
 def _by_sums(block: Block, figures: Figures) -> list[int]:
     """Return the rows that sum group after group, whatever they are called."""
-    rows, start, digits = [], 0, 0
+    rows, start, digits = [], 0, {}
     while (row := _next_sum(figures.values, start)) is not None:
         rows.append(row)
-        digits += figures.compare(row, slice(start, row)).digits
+        # A cycle such as 0, 1, 2, 3 proves no more for being repeated.
+        digits[figures.values[row].tobytes()] = figures.compare(row, slice(start, row)).digits
         start = row + 1
-    return rows if len(rows) > 1 and digits > MANY_DIGITS and _stand_apart(block, rows) else []
+    if len(digits) < 2 or sum(digits.values()) <= max(MANY_DIGITS, len(digits)):
+        return []
+    reaches_end = len(block) - start <= 3 * np.diff(rows, prepend=-1).max()
+    return rows if reaches_end and _stand_apart(block, rows) else []
 
 
 @np.errstate(all="ignore")
@@ -64,14 +68,15 @@ def _next_sum(values: Floats, start: int) -> int | None:
 def _stand_apart(block: Block, rows: list[int]) -> bool:
     """Tell subtotals from a category that is part of every group, as "both" is after two sexes.
 
-    In some column they have texts that no other row has: all empty, all different, or at uneven
-    distances.
+    In some column they have texts that no other row has. A category has one such text, and recurs
+    at even distances.
     """
-    is_uneven = np.ptp(np.diff(rows, prepend=-1)) > 0
-    for column in (c for c in block.columns[:3] if isinstance(c, Texts)):
-        texts = {column.distinct[code] for code in column.codes[rows].tolist()}
-        # A grand total may have the same text.
-        is_own = np.isin(column.codes[:-1], column.codes[rows]).sum() <= len(rows)
-        if is_own and (is_uneven or texts == {""} or len(texts) == len(rows)):
-            return True
-    return False
+    own = [
+        {column.distinct[code] for code in column.codes[rows].tolist()}
+        for column in block.columns[:3]
+        if isinstance(column, Texts)
+        # The last row is not counted, as a grand total may have the same text.
+        and np.isin(column.codes[:-1], column.codes[rows]).sum() <= len(rows)
+    ]
+    is_even = np.ptp(np.diff(rows, prepend=-1)) == 0
+    return bool(own) and not (is_even and any(len(t) == 1 and t != {""} for t in own))

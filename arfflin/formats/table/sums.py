@@ -27,6 +27,8 @@ class Agreement:
     is_exact: Mask
     stands_out: Mask
     """Whether each number is larger than those of the others, as a sum of them usually is."""
+    terms: Floats
+    """How many numbers were added, without the block's zeros."""
 
     def confirms(self, means: bool = False) -> bool:
         """Tell whether at least half of the numbers are the sums, or the `means`."""
@@ -107,6 +109,7 @@ class Figures:
             is_mean=agrees(sums / counts, 1),
             is_exact=agrees(sums, 0),
             stands_out=np.abs(stated) > np.fmax.reduce(np.abs(part), initial=0),
+            terms=counts - (part == 0).sum(axis=0),
         )
 
 

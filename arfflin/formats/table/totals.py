@@ -13,7 +13,7 @@ from arfflin.common.errors import DataError
 from arfflin.formats.table.cells import Block, Parsed, Texts, chosen, matches
 from arfflin.formats.table.dates import Dates
 from arfflin.formats.table.numbers import Numbers
-from arfflin.formats.table.sums import COMPARED_COLUMNS, Figures
+from arfflin.formats.table.sums import COMPARED_COLUMNS, Agreement, Figures
 from arfflin.formats.table.tally import Survey, Tally
 
 MIN_ROWS, MIN_ROWS_FOR_UNLABELLED = 3, 5
@@ -57,16 +57,19 @@ def starts_with_total(first: Block, survey: Survey) -> bool:
         agreement = found.without(slice(None)).compare(0, slice(1, None))
         if is_called_total and agreement.confirms():
             return True
-        if agreement.proves() and _has_enough_rows(first, 0, survey.rows - 1):
+        if _is_proven(first, 0, agreement):
             return True
     return False
 
 
-def _has_enough_rows(block: Block, row: int, others: int) -> bool:
-    """Tell whether a sum of so many rows is telling. A row of nothing but numbers takes more."""
+def _is_proven(block: Block, row: int, agreement: Agreement) -> bool:
+    """Tell whether the sums prove a total. A row of nothing but numbers needs more terms."""
+    if not agreement.proves():
+        return False
     texts = [c.distinct[c.codes[row]] for c in block.columns[:3] if isinstance(c, Texts)]
     has_label = any(text and not Numbers.of([text]).is_number[0] for text in texts)
-    return others >= (MIN_ROWS if has_label else MIN_ROWS_FOR_UNLABELLED)
+    terms = agreement.terms[agreement.is_sum].max()
+    return bool(terms >= (MIN_ROWS if has_label else MIN_ROWS_FOR_UNLABELLED))
 
 
 def count_final_totals(
@@ -106,7 +109,7 @@ def _last_is_totals(
         return True
     for found in figures if count >= MIN_ROWS else ():
         agreement = found.compare(last, slice(last))
-        if agreement.proves() and _has_enough_rows(block, last, count):
+        if _is_proven(block, last, agreement):
             return True
         sums, means = agreement.telling_sums, agreement.is_mean & (agreement.stated * 10 % 1 != 0)
         telling = sums + means.sum()
