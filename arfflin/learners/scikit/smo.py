@@ -17,6 +17,7 @@ from arfflin import (
     fit_constant,
     interruptibly,
     option,
+    record_departure,
     register,
 )
 from arfflin.learners.scikit.kernels import DEFAULT_KERNEL, PACKAGE, Kernel, Machines
@@ -30,6 +31,8 @@ from arfflin.learners.scikit.weka_engines import (
 
 SCALINGS = {0: ("range", "(normalized) "), 1: ("standard", "(standardized) "), 2: ("none", "")}
 COUPLING_STEPS, COUPLING_TOLERANCE = 1000, 1e-6
+MAX_MEAN_WEIGHT = 100
+"""Weights multiply C, and on overlapping rows the solver's time grows with C without bound."""
 _SHARED = {"-L": 0.001, "-P": 1e-12, "-W": 1}
 _OPTIMISERS = {"RegSMOImproved": {"-T": 0.001, "-V": False, **_SHARED}, "RegSMO": _SHARED}
 
@@ -143,6 +146,11 @@ class _SupportVectorLearner(EngineLearner):
     def _solve(self, machine: Any, X: Any, y: Any, weights: Floats) -> tuple[Floats, float]:
         """Fit scikit-learn's `machine`, and return the dual coefficients (rows,) and intercept."""
         settings, given = Kernel.parse(self.kernel).for_libsvm(X)
+        if weights.mean() > MAX_MEAN_WEIGHT and not self.as_weka:
+            record_departure(
+                f"weights multiply C, so they were scaled to average {MAX_MEAN_WEIGHT}"
+            )
+            weights = weights * (MAX_MEAN_WEIGHT / weights.mean())
         interruptibly(machine.set_params(C=self.cost, **settings).fit, given, y, weights.copy())
         duals, found = np.zeros(len(y)), machine.dual_coef_
         duals[machine.support_] = np.ravel(
