@@ -127,6 +127,11 @@ class FittedFilter(Transform):
     def text_columns(self) -> set[str]:
         return self.step.text_columns()
 
+    def reads_column(self, name: str) -> bool:
+        return (
+            any(a.name == name for a in self.schema.attributes) and name not in self.schema.unused
+        )
+
     def stands_in(self, data: Dataset) -> Mask:
         return self.step.stands_in(self.schema.apply(data))
 
@@ -248,5 +253,12 @@ def _passed_over(step: Transform, data: Dataset) -> list[str]:
         return []
     result = step.apply(data.take(slice(1)))
     kept = {id(a) for a in result.attributes if result.roles.get(a.name) is not Role.PREDICTOR}
-    unused = (a for a in data.attributes if a.name in data.unused)
-    return [a.name for a in unused if id(a) in kept or data.unused[a.name].divides_rows]
+    removed = {
+        name for name in data.unused.keys() - set(result.names) if not step.reads_column(name)
+    }
+    return [
+        a.name
+        for a in data.attributes
+        if a.name in data.unused
+        and (id(a) in kept or a.name in removed or data.unused[a.name].divides_rows)
+    ]

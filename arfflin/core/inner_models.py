@@ -30,13 +30,15 @@ def unused_by_inner_models(model: Model, header: Dataset) -> list[str]:
     """Return the unused columns that the fitted models inside `model` do without.
 
     A group or a time is needed only by a formula. A filter may have made predictors out of an
-    identifier, so that counts only if some model got it and left it out.
+    identifier, so that counts only if some model got it and left it out, or no filter read it.
     """
     parts = _parts(model) if header.unused else []
     if not (schemas := [training.schema for training in map(training_of, parts) if training]):
         return []
     needed = {attribute.name for schema in schemas for attribute in schema.predictors}
     left_out = {name for schema in schemas for name in schema.unused}
+    if steps := [part for part in parts if isinstance(part, Transform)]:
+        left_out |= {name for name in header.unused if not any(s.reads_column(name) for s in steps)}
     return [
         name
         for name, role in header.unused.items()

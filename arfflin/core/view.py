@@ -116,7 +116,7 @@ class LinearView:
             notes.append(
                 f"the rows that lack a value of {quote_list(incomplete)} have no intervals"
             )
-        elif self.is_filled is not None and self.is_filled.any():
+        if self.is_filled is not None and (self.is_filled & ~self.is_incomplete(self.data)).any():
             rows = "the rows in which a value was filled in, or lies beyond the knots of a spline"
             notes.append(f"{rows}, have no intervals")
         return notes

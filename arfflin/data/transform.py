@@ -36,6 +36,10 @@ class Transform(Record):
         """
         return set()
 
+    def reads_column(self, name: str) -> bool:
+        """Tell whether the column `name` may decide the output, other than by passing through."""
+        return True
+
     def stands_in(self, data: Dataset) -> Mask:
         """Return the rows (rows,) in which `apply` puts a guess in place of their own value.
 
@@ -73,6 +77,10 @@ class Chain(Transform):
         """Return the names of the columns that any step reads as free text."""
         return {name for step in self.steps for name in step.text_columns()}
 
+    def reads_column(self, name: str) -> bool:
+        """Tell whether any step may read the column `name`."""
+        return any(step.reads_column(name) for step in self.steps)
+
     def stands_in(self, data: Dataset) -> Mask:
         """Return the rows (rows,) in which any step puts a guess in place of their own value."""
         found = super().stands_in(data)
@@ -96,6 +104,10 @@ class Keep(Transform, stored_fields={"indices": "places"}):
     def apply(self, data: Dataset) -> Dataset:
         """Return the columns of `data` at `indices`."""
         return data.select(self.indices)
+
+    def reads_column(self, name: str) -> bool:
+        """Return False, since a column only passes through or is removed."""
+        return False
 
 
 class FillMissing(Transform):

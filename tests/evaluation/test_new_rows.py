@@ -65,6 +65,33 @@ def test_a_spline_has_no_interval_beyond_its_range(cli, write, words):
     assert "beyond the knots" in outcome.err
 
 
+def test_a_gap_in_one_row_does_not_hide_why_another_has_no_interval(cli, write):
+    write("train.csv", "x,y\n" + "".join(f"{x},{x * x % 7}\n" for x in range(30)))
+    write("new.csv", "x\n?\n99\n")
+    cli("run LeastSquares --formula 'y ~ bs(x, df=4)' -t train.csv -d m.json")
+    notes = cli("predict -l m.json -T new.csv --interval 0.9").err
+    assert "lack a value" in notes
+    assert "beyond the knots" in notes
+
+
+@pytest.mark.parametrize("base", ["LeastSquares", "IBk"])
+@pytest.mark.parametrize(
+    "filters",
+    [
+        "-F 'Remove -R id'",
+        "-F RemoveUseless",
+        "-F Standardize -F 'Remove -R 1'",
+        "-F 'MultiFilter -F \"Remove -R 1\" -F Standardize'",
+    ],
+)
+def test_new_rows_need_no_identifier_that_a_filter_removes(cli, write, filters, base):
+    write("train.csv", "id,x,y\n" + "".join(f"P{x},{x * 7 % 60},{x * 7 % 60}\n" for x in range(60)))
+    write("new.csv", "x\n3\n40\n")
+    cli(f"run FilteredClassifier -t train.csv -d m.json {filters} -W {base}")
+    found = pd.read_csv(io.StringIO(cli("predict -l m.json -T new.csv").out))
+    assert found.predicted.tolist() == pytest.approx([3, 40])
+
+
 def test_a_formula_and_a_group_go_through_stacking():
     data = dataset("cpu.arff")
     learner = "Stacking -B IBk -M LeastSquares"
