@@ -6,8 +6,10 @@ from arfflin.common.departures import AS_WEKA_HINT, collect_departures
 from arfflin.common.errors import UsageError, note
 from arfflin.common.input_files import InputFile
 from arfflin.common.options import Options, option
+from arfflin.core.classes import wants_labels
 from arfflin.core.component import split_shared
 from arfflin.core.filter import Filter
+from arfflin.data.class_labels import with_class_as_labels
 from arfflin.data.dataset import Dataset
 from arfflin.formats.decimals import WEKA_DECIMALS, rounded, safely_rounded
 from arfflin.formats.load import read
@@ -106,6 +108,8 @@ def command(given: list[str], stands_in: bool = False) -> None:
             inputs.append(
                 read(options.second_input, reading.for_second_file(), like=inputs[0].attributes)
             )
+        if _takes_class_as_labels(filter_, inputs[0]):
+            inputs[0] = with_class_as_labels(inputs[0])
         with collect_departures() as reasons:
             fitted = filter_.fit(inputs[0])
             filtered = [fitted.apply_to_training(inputs[0])]
@@ -122,6 +126,12 @@ def command(given: list[str], stands_in: bool = False) -> None:
         )
     for result, path in zip(results, paths, strict=True):
         convert(result, path, writing)
+
+
+def _takes_class_as_labels(filter_: Filter, data: Dataset) -> bool:
+    """Tell whether `filter_` needs labels, and the class of `data` has a few whole numbers."""
+    kinds = getattr(filter_, "targets", ())
+    return data.target_index is not None and wants_labels(filter_, kinds, data)
 
 
 def _with_weka_defaults(options: FilterOptions) -> FilterOptions:

@@ -14,6 +14,7 @@ from arfflin.common.errors import DataError, os_cause, pluralize, quote
 from arfflin.common.input_files import declare_inputs
 from arfflin.common.text import format_number, full_precision
 from arfflin.data.attribute import Attribute
+from arfflin.data.class_labels import LABELS_REMEDY
 
 EXAMPLE = '"[0 1; 5 0]"'
 MAX_FILE_BYTES = 1 << 26
@@ -47,7 +48,8 @@ def cost_matrix(costs: Any, target: Attribute) -> Floats:
     """Return the costs for the class `target`, of shape (actual classes, predicted classes)."""
     text, file, size = cost_text(costs), _file_of(costs), len(target.labels)
     if not target.is_nominal:
-        raise DataError(f"costs are for labels, and the class {quote(target.name)} has none", file)
+        cause = f"costs are for labels, and the class {quote(target.name)} has none"
+        raise DataError(f"{cause}; {LABELS_REMEDY}", file)
     rows = np.array([row.split() for row in text[1:-1].split(";")], dtype=float)
     has = f"the class {quote(target.name)} has {pluralize(size, 'label')}"
     if text.startswith("["):

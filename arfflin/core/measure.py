@@ -11,6 +11,7 @@ from arfflin.core.capabilities import target_kind
 from arfflin.core.component import Component
 from arfflin.core.predictions import Predictions
 from arfflin.data.attribute import Attribute
+from arfflin.data.class_labels import LABELS_REMEDY
 from arfflin.registry.lookup import Registry
 
 
@@ -63,4 +64,5 @@ def _has_weight(predictions: Predictions) -> bool:
 def require_measurable(measure: Measure, target: Attribute) -> None:
     """Refuse a measure that is not for this kind of class."""
     if (kind := target_kind(target)) not in measure.targets:
-        raise UsageError(f"{measure} does not score a {kind} class; see `arfflin measures`")
+        remedy = f"{LABELS_REMEDY}, or see" if kind == "numeric" else "see"
+        raise UsageError(f"{measure} does not score a {kind} class; {remedy} `arfflin measures`")

@@ -20,6 +20,8 @@ R = TypeVar("R", bound=Rows)
 MAX_CODES = 20
 """More whole numbers than this are counts or measurements, and not codes of classes."""
 
+LABELS_REMEDY = "if its numbers are labels, name the class after --nominal"
+
 
 def has_class_codes(rows: Rows) -> bool:
     """Tell whether the class is numeric, but holds only a few whole numbers."""

@@ -12,11 +12,11 @@ from typing import Any
 from arfflin.common.errors import DataError, UsageError, capture_notes, did_you_mean, quote_list
 from arfflin.common.options import options_of
 from arfflin.common.paths import real_path, relative_path
-from arfflin.core.classes import wants_labels
+from arfflin.core.classes import positive_of, wants_labels
 from arfflin.core.formulas import outermost_formulas
 from arfflin.core.learner import Learner
 from arfflin.data.attribute import unique_name
-from arfflin.data.class_labels import with_class_as_labels
+from arfflin.data.class_labels import with_class_as_labels, with_positive
 from arfflin.data.dataset import Dataset
 from arfflin.data.rows import as_dataset, with_dependence
 from arfflin.formats.load import read
@@ -40,6 +40,8 @@ class Entry:
     cached: Dataset | None
     has_class_codes: bool = False
     """Whether the numbers of its class are taken as labels."""
+    positive: str | None = None
+    """The positive label that all its learners share, if one was named."""
 
     def load(self) -> Dataset:
         """Return the data. A file that is read again must not have changed."""
@@ -49,6 +51,7 @@ class Entry:
         with capture_notes():
             data = read(self.path, self.options, self.target)
         data = with_class_as_labels(data) if self.has_class_codes else data
+        data = data if self.positive is None else with_positive(data, self.positive)
         if _identity(data) != self.identity:
             raise DataError("it changed while the experiment ran; run it again", str(self.path))
         return data
@@ -56,6 +59,8 @@ class Entry:
 
 def _identity(data: Dataset) -> str:
     identity, dependence = f"{data.fingerprint}:{data.target_index}", data.dependence
+    if data.target.positive is not None:
+        identity += f":{data.target.positive!r}"
     return f"{identity}:{dependence.role}:{data.index(dependence.name)}" if dependence else identity
 
 
@@ -119,6 +124,22 @@ def with_labels_for(entry: Entry, learners: Sequence[Learner]) -> Entry:
                 data = with_class_as_labels(data)
                 return replace(entry, identity=_identity(data), cached=data, has_class_codes=True)
     return entry
+
+
+def with_shared_positive(entry: Entry, learners: Iterable[Learner]) -> Entry:
+    """Return `entry` with the positive label that its learners name, if they name only one.
+
+    The other learners follow it, so that a table never compares the recalls of two classes.
+    """
+    data, named = entry.load(), set()
+    for label in (positive_of(learner) for learner in learners):
+        if label is not None:
+            with suppress(DataError, UsageError):  # That label is for another dataset.
+                named.add(with_positive(data, label).target.positive)
+    if len(named) != 1:
+        return entry
+    data = with_positive(data, positive := named.pop())
+    return replace(entry, identity=_identity(data), cached=data, positive=positive)
 
 
 def _matches(pattern: str, folder: Path, own_files: Collection[Path]) -> list[Path]:

@@ -30,6 +30,7 @@ from arfflin.experiment.datasets import (
     entries_of,
     with_class_of,
     with_labels_for,
+    with_shared_positive,
     with_unique_names,
 )
 from arfflin.experiment.learners import LearnerSpec, specs_of
@@ -197,6 +198,7 @@ def _jobs(
         with at_key(file, f"datasets[{number}]"):
             for entry in entries_of(item, folder, own_files, settings.roles):
                 entry = with_labels_for(with_class_of(entry, learners), learners)
+                entry = with_shared_positive(entry, learners)
                 if any((entry.identity, entry.path) == (e.identity, e.path) for e in entries):
                     continue
                 able = _accepting(specs, data := entry.load(), skipped)
@@ -211,6 +213,10 @@ def _jobs(
     for spec in specs:
         if kinds.isdisjoint(spec.learner.target_kinds()):
             cause = f"{spec.name} predicts no dataset's kind of class; remove it, or add one"
+            if "numeric" in kinds:
+                cause += (
+                    ". To classify whole numbers, list the classifiers apart from the regressors"
+                )
             raise UsageError(f"{file}, key learners: {cause}")
     pairs = list(zip(with_unique_names(entries, folder), scorings, strict=True))
     jobs = [

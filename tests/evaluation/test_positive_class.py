@@ -106,14 +106,47 @@ def test_labels_are_in_numeric_order_and_measurements_are_refused(cli, loans):
 
 
 @pytest.mark.slow
-def test_an_experiment_scores_the_positive_class(cli, write, loans):
-    learners = '["J48", "ZeroR", "J48 --positive 0"]'
+@pytest.mark.parametrize(
+    ("learners", "positives"),
+    [
+        ('["J48", "ZeroR", "OneR"]', [1, 1, 1]),
+        ('["J48", "ZeroR", "J48 --positive 0"]', [0, 0, 0]),
+        ('["J48 --positive 1", "ZeroR", "J48 --positive 0"]', [1, 1, 0]),
+    ],
+)
+def test_an_experiment_scores_the_positive_class(cli, write, loans, learners, positives):
     write("study.toml", f'datasets = ["codes.csv"]\nlearners = {learners}\nruns = 1\nfolds = 2\n')
-    assert "are of '1'" in cli("experiment study.toml").err
+    assert f"are of '{positives[0]}'" in cli("experiment study.toml").err
     results = pd.read_csv("study-results.csv", na_values="?")
     found = results.Num_true_positives + results.Num_false_negatives
     late = (loans.late == "Yes").sum()
-    assert found.to_numpy().reshape(3, 2).sum(axis=1).tolist() == [late, late, 300 - late]
+    expected = [late if positive else 300 - late for positive in positives]
+    assert found.to_numpy().reshape(3, 2).sum(axis=1).tolist() == expected
+
+
+@pytest.mark.slow
+def test_a_shared_positive_label_repeats_the_other_learners_jobs(cli, write, loans):
+    for learners in ('["J48"]', '["J48", "ZeroR --positive No"]'):
+        write("study.toml", f'datasets = ["loans.csv"]\nlearners = {learners}\nruns = 1\n')
+        cli("experiment study.toml")
+    results = pd.read_csv("study-results.csv", na_values="?")
+    found = results.Num_true_positives + results.Num_false_negatives
+    assert found.sum() == 2 * (loans.late == "No").sum()
+
+
+def test_a_filter_that_needs_labels_takes_whole_numbers(cli, loans):
+    cli("filter SpreadSubsample -M 1 -i codes.csv -o even.csv")
+    late = (loans.late == "Yes").sum()
+    assert pd.read_csv("even.csv").late.value_counts().to_dict() == {0: late, 1: late}
+    cli("filter SupervisedDiscretize -b -i codes.csv -o one.arff -r codes.csv -s two.arff")
+    for data in map(arfflin.load, ["one.arff", "two.arff"]):
+        assert (data.target.labels, data.y.sum()) == (("0", "1"), late)
+
+
+@pytest.mark.parametrize("flags", ["--measure recall", "-m '[0 1; 5 0]'"])
+def test_a_regression_on_codes_says_how_to_classify(cli, loans, flags):
+    assert "--nominal" in cli(f"run IBk -t codes.csv {flags}").error
+    assert cli(f"run IBk -t codes.csv {flags} --nominal late").status == 0
 
 
 def test_a_regressor_of_scikit_learn_keeps_its_own_parameter_of_that_name():

@@ -91,7 +91,6 @@ def test_duplicates_useless_columns_and_dense_rows(cli, write):
         ("RemoveFolds -N 9", "cannot make 9 folds"),
         ("RemoveRange -R 0", "takes rows"),
         ("RemoveWithValues -C k -L r", "not among its labels"),
-        ("SupervisedResample -c x", "needs a nominal class"),
         ("MakeIndicator -C x", "needs labels"),
         ("AddID -N x", "already"),
         ("RemoveByName -E (", "no regular expression"),
@@ -100,3 +99,8 @@ def test_duplicates_useless_columns_and_dense_rows(cli, write):
 def test_refusals(cli, write, spec, cause):
     write("d.csv", SMALL)
     assert cause in cli(f"filter {spec} -i d.csv").error
+
+
+def test_a_class_of_measurements_is_not_resampled_by_label(cli, write):
+    write("d.csv", "x,y\n1,0.5\n2,1.5\n3,2\n")
+    assert "needs a nominal class" in cli("filter SupervisedResample -i d.csv").error
