@@ -14,6 +14,7 @@ from arfflin.data.dataset import Dataset
 from arfflin.data.retype import factorize
 from arfflin.data.rows import Rows
 from arfflin.data.schema import Schema
+from arfflin.data.trained_rules import with_trained_rules
 
 R = TypeVar("R", bound=Rows)
 
@@ -90,6 +91,7 @@ def match_classes(target: Attribute, given: Dataset, adds_unseen: bool) -> Datas
     With `adds_unseen`, a label that training lacked follows the others. Otherwise it is missing.
     It is an error if no row has a label of `target`.
     """
+    given = with_trained_rules(given, {0: target.spelling})
     matched = Schema(attributes=(target,), target_index=0).apply(given, names_unseen=False)
     matched = with_class_attribute(matched, target)
     is_unseen = np.isnan(matched.column(0)) & ~np.isnan(given.column(0))

@@ -98,3 +98,11 @@ def test_a_formula_and_a_group_go_through_stacking():
     result = arfflin.evaluate(learner, data, formula="class ~ MMAX", group="MMIN", folds=3)
     alone = result.model.predict(pd.DataFrame({"MMAX": data.column("MMAX")}))
     assert np.array_equal(alone, result.model.predict(data))
+
+
+def test_a_class_label_that_training_marked_as_missing_is_no_unseen_class(cli, write):
+    header = "@relation r\n@attribute x real\n@attribute kind {a,b,none}\n@data\n"
+    write("train.csv", TRAIN + "3,none\n"), write("test.arff", header + "0,a\n11,b\n4,none\n")
+    cli("run J48 -t train.csv --missing none -d m.json")
+    found = cli("run -l m.json -T test.arff --format json").json["evaluations"]["test"]
+    assert (found["instances"], found["unlabelled_instances"], found["accuracy"]) == (2, 1, 1)
