@@ -16,7 +16,6 @@ from arfflin.cli.run_options import OutputOptions, TestOptions
 from arfflin.common.errors import DataError, UsageError, note, quote
 from arfflin.common.flags import take_flags
 from arfflin.common.options import options_of
-from arfflin.core.classes import wants_labels
 from arfflin.core.component import flags_of, split_shared
 from arfflin.core.formulas import outermost_formulas, with_formula_class
 from arfflin.core.learner import Learner, check_attributes, summary_fit_of
@@ -24,7 +23,6 @@ from arfflin.core.predictions import Predictions
 from arfflin.core.training import require_training
 from arfflin.core.weka_flags import without_harmless
 from arfflin.data.attribute import Attribute
-from arfflin.data.class_labels import with_class_as_labels
 from arfflin.data.dataset import Dataset
 from arfflin.data.identifiers import assume_identifiers
 from arfflin.evaluation.baselines import baseline
@@ -135,8 +133,8 @@ def _learner(given: Words) -> Learner:
 
 def _check(learner: Learner, header: Dataset) -> None:
     """Refuse what can be refused before any row is read, above all too wide a design."""
-    if wants_labels(learner, learner.target_kinds(), header):
-        header = with_class_as_labels(header)
+    if header.target.is_number and "nominal" in learner.target_kinds():
+        return  # Only the rows can tell whether those numbers are labels.
     check_attributes(learner, header := assume_identifiers(header))
     if (offer := summary_fit_of(learner)) and not offer.holds_rows:
         offer.layout(header).require_factorable(None, header.source)

@@ -29,7 +29,8 @@ def has_class_codes(rows: Rows) -> bool:
     if rows.header.target.kind is not Kind.NUMERIC:
         return False
     values = _class_values(rows)
-    return len(values) <= MAX_CODES and bool(np.all(np.isfinite(values) & (values == values // 1)))
+    is_whole = np.isfinite(values).all() and (values == np.floor(values)).all()
+    return bool(is_whole and 0 < len(values) <= MAX_CODES)
 
 
 def _class_values(rows: Rows) -> Floats:

@@ -153,3 +153,9 @@ def test_a_regressor_of_scikit_learn_keeps_its_own_parameter_of_that_name():
     data = arfflin.Dataset.from_numpy([[0.0], [1.0], [2.0]], [4.0, 2.0, 0.0])
     model = arfflin.learner("sklearn.linear_model.LinearRegression --positive true").fit(data)
     assert model.predict(data) == pytest.approx([2, 2, 2])
+
+
+@pytest.mark.parametrize("text", ["x,y\n", "x,y\n1,\n2,\n"])
+def test_a_class_without_a_value_has_no_labels(cli, write, text):
+    write("empty.csv", text)
+    assert "empty.csv" in cli("run LinearRegressionClassifier -t empty.csv").error
