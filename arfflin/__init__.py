@@ -77,8 +77,8 @@ _EXPORTS = {
     "data.schema": ("recode",),
     "data.transform": ("Chain", "FillMissing", "Indicators", "Keep", "Transform"),
     "diagnostics.diagnose": ("diagnose",),
-    "estimators.base": ("ScikitLearner",),
-    "estimators.interruptible": ("interruptibly",),
+    "scikit_models.base": ("ScikitLearner",),
+    "scikit_models.interruptible": ("interruptibly",),
     "evaluation.predict": ("with_predictions",),
     "evaluation.random": ("JavaRandom",),
     "evaluation.resample": ("Resampler", "resample"),
@@ -92,10 +92,10 @@ _EXPORTS = {
     "formats.load": ("load",),
     "formats.save": ("save",),
     "formats.streaming.stream": ("stream",),
-    "linear.design": ("Design", "Term"),
-    "linear.summary": ("Summary",),
-    "linear.summary_columns": ("SummaryColumn",),
-    "linear.tuning": ("TuningPath",),
+    "linear.designs.design": ("Design", "Term"),
+    "linear.summaries.summary": ("Summary",),
+    "linear.summaries.by_attribute": ("SummaryColumn",),
+    "linear.solvers.tuning": ("TuningPath",),
     "registry.sources": ("use_plugins",),
     "report.html.result_page": ("write_plots",),
     "selection.base": (
@@ -203,8 +203,6 @@ if TYPE_CHECKING:
     from arfflin.data.transform import Keep as Keep
     from arfflin.data.transform import Transform as Transform
     from arfflin.diagnostics.diagnose import diagnose as diagnose
-    from arfflin.estimators.base import ScikitLearner as ScikitLearner
-    from arfflin.estimators.interruptible import interruptibly as interruptibly
     from arfflin.evaluation.predict import with_predictions as with_predictions
     from arfflin.evaluation.random import JavaRandom as JavaRandom
     from arfflin.evaluation.resample import Resampler as Resampler
@@ -220,13 +218,15 @@ if TYPE_CHECKING:
     from arfflin.formats.load import load as load
     from arfflin.formats.save import save as save
     from arfflin.formats.streaming.stream import stream as stream
-    from arfflin.linear.design import Design as Design
-    from arfflin.linear.design import Term as Term
-    from arfflin.linear.summary import Summary as Summary
-    from arfflin.linear.summary_columns import SummaryColumn as SummaryColumn
-    from arfflin.linear.tuning import TuningPath as TuningPath
+    from arfflin.linear.designs.design import Design as Design
+    from arfflin.linear.designs.design import Term as Term
+    from arfflin.linear.solvers.tuning import TuningPath as TuningPath
+    from arfflin.linear.summaries.by_attribute import SummaryColumn as SummaryColumn
+    from arfflin.linear.summaries.summary import Summary as Summary
     from arfflin.registry.sources import use_plugins as use_plugins
     from arfflin.report.html.result_page import write_plots as write_plots
+    from arfflin.scikit_models.base import ScikitLearner as ScikitLearner
+    from arfflin.scikit_models.interruptible import interruptibly as interruptibly
     from arfflin.selection.base import AttributeEvaluator as AttributeEvaluator
     from arfflin.selection.base import Candidates as Candidates
     from arfflin.selection.base import Evaluator as Evaluator

@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d,
 from arfflin.core.learner import Learner
 from arfflin.data.attribute import Attribute, Kind, unique_name
 from arfflin.data.dataset import Dataset
-from arfflin.estimators.coefficients import class_coefficients, regression_coefficients
+from arfflin.scikit_models.coefficients import class_coefficients, regression_coefficients
 
 MAX_REPEATED_CELLS = 10_000_000
 

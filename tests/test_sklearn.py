@@ -21,8 +21,8 @@ from support import dataset, random_data
 import arfflin
 from arfflin import DataError, Learner, PluginError
 from arfflin.authoring.checks import checkable
-from arfflin.estimators import storage
-from arfflin.estimators.base import ScikitLearner
+from arfflin.scikit_models import storage
+from arfflin.scikit_models.base import ScikitLearner
 from arfflin.sklearn import ArfflinClassifier, ArfflinRegressor
 
 # The checks' rows have negative numbers, which are no counts of words.

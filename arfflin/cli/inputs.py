@@ -14,7 +14,7 @@ from arfflin.data.dataset import Dataset
 from arfflin.data.rows import Rows
 from arfflin.formats.load import read
 from arfflin.formats.options import ReadOptions
-from arfflin.formats.parts import folder_files
+from arfflin.formats.parquet.parts import folder_files
 
 if TYPE_CHECKING:
     from arfflin.formats.streaming.executors import Executor
@@ -104,7 +104,7 @@ def _size(path: str) -> int:
     size = Path(path).stat().st_size if Path(path).is_file() else 0
     guess = size * (TYPICAL_COMPRESSION if path.lower().endswith((".gz", ".parquet")) else 1)
     if size <= STREAM_BYTES < guess and path.lower().endswith(".parquet"):
-        from arfflin.formats.parquet_size import size_of_numbers
+        from arfflin.formats.parquet.size import size_of_numbers
 
         return size_of_numbers(path) or guess
     return guess

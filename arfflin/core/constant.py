@@ -8,7 +8,7 @@ from arfflin.common.arrays import Floats
 from arfflin.common.text import full_precision
 from arfflin.core.model import Model
 from arfflin.data.dataset import Dataset
-from arfflin.linear.numerics import ordered_sum
+from arfflin.numerics.scaling import ordered_sum
 
 
 class Mean(Model, stored_as="ZeroRMean"):

@@ -10,7 +10,7 @@ from arfflin.common.text import format_equation
 from arfflin.core.model import Model
 from arfflin.core.view import LinearView
 from arfflin.data.dataset import Dataset
-from arfflin.linear.design import Term
+from arfflin.linear.designs.design import Term
 
 
 class Equation(Model):

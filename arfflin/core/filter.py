@@ -24,7 +24,7 @@ from arfflin.data.rows import as_dataset, with_dependence
 from arfflin.data.schema import Schema
 from arfflin.data.transform import Chain, Transform
 from arfflin.data.weights import with_countable_weights
-from arfflin.linear.summary_columns import SummaryColumn
+from arfflin.linear.summaries.by_attribute import SummaryColumn
 from arfflin.registry import substitutes
 from arfflin.registry.lookup import Registry
 

@@ -33,7 +33,7 @@ from arfflin.data.schema import Schema
 from arfflin.data.transform import Transform
 from arfflin.data.weights import with_countable_weights
 from arfflin.data.wild_values import without_wild_values
-from arfflin.linear.summary import Summary
+from arfflin.linear.summaries.summary import Summary
 from arfflin.registry import substitutes
 from arfflin.registry.lookup import Registry
 

@@ -12,8 +12,8 @@ from arfflin.core.model import Model
 from arfflin.data.dataset import Dataset, MapBlocks
 from arfflin.data.rows import Rows
 from arfflin.data.transform import Transform
-from arfflin.linear.layout import Form
-from arfflin.linear.summary import Layout, Summary, summarise
+from arfflin.linear.summaries.layout import Form
+from arfflin.linear.summaries.summary import Layout, Summary, summarise
 
 
 @dataclass(frozen=True)

@@ -9,11 +9,11 @@ import numpy as np
 from arfflin.common.arrays import Floats, Mask
 from arfflin.common.errors import quote_list
 from arfflin.data.dataset import Dataset
-from arfflin.linear.inference import Inference
-from arfflin.linear.numerics import ratio
-from arfflin.linear.significance import critical_t, interval_caveats
-from arfflin.linear.terms import Term, linear_values, term_matrix
-from arfflin.linear.tuning import TuningPath
+from arfflin.linear.designs.terms import Term, linear_values, term_matrix
+from arfflin.linear.solvers.tuning import TuningPath
+from arfflin.linear.statistics.inference import Inference
+from arfflin.linear.statistics.significance import critical_t, interval_caveats
+from arfflin.numerics.scaling import ratio
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from arfflin.diagnostics.fit import Fit
 from arfflin.diagnostics.readings import Reading, interpret
 from arfflin.diagnostics.summary import DiagnosticSummary
 from arfflin.evaluation.result import Result
-from arfflin.linear.significance_text import significance_text
+from arfflin.linear.statistics.significance_text import significance_text
 
 
 class Diagnostics(DiagnosticSummary):

@@ -12,12 +12,12 @@ from arfflin.core.model import Model
 from arfflin.core.view import LinearView
 from arfflin.data.attribute import Attribute
 from arfflin.data.dataset import Dataset
-from arfflin.linear.design import Design, term_matrix
-from arfflin.linear.factor import r_factor
-from arfflin.linear.inference import Inference, one_minus_leverage
-from arfflin.linear.numerics import column_norms, ratio
-from arfflin.linear.selection import solve_ridge
-from arfflin.linear.summary import Layout, summarise
+from arfflin.linear.designs.design import Design, term_matrix
+from arfflin.linear.elimination.rules import solve_ridge
+from arfflin.linear.statistics.inference import Inference, one_minus_leverage
+from arfflin.linear.summaries.factor import r_factor
+from arfflin.linear.summaries.summary import Layout, summarise
+from arfflin.numerics.scaling import column_norms, ratio
 
 BLOCK_CELLS = 250_000
 NOT_LEAST_SQUARES = "the coefficients were not fitted by least squares"

@@ -9,7 +9,7 @@ from arfflin.common.errors import pluralize, quote_list
 from arfflin.common.text import format_p_value, format_statistic
 from arfflin.diagnostics.statistics import Test
 from arfflin.diagnostics.summary import DiagnosticSummary
-from arfflin.linear.numerics import root_mean_square
+from arfflin.numerics.scaling import root_mean_square
 
 LEVEL = 0.05
 HIGH_VIF = 5

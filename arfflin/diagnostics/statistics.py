@@ -6,8 +6,8 @@ import numpy as np
 
 from arfflin.common.arrays import Floats, Integers
 from arfflin.diagnostics.fit import Fit
-from arfflin.linear.distributions import chi_squared_tail
-from arfflin.linear.numerics import column_norms, ratio
+from arfflin.numerics.distributions import chi_squared_tail
+from arfflin.numerics.scaling import column_norms, ratio
 
 SINGULAR = 1e-13
 

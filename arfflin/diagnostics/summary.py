@@ -8,8 +8,8 @@ import numpy as np
 from arfflin.diagnostics import statistics
 from arfflin.diagnostics.fit import Fit
 from arfflin.diagnostics.statistics import Test
-from arfflin.linear.numerics import root_mean_square
-from arfflin.linear.significance import Significance, significance
+from arfflin.linear.statistics.significance import Significance, significance
+from arfflin.numerics.scaling import root_mean_square
 
 ROWS_LISTED = 5
 

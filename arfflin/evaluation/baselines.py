@@ -5,7 +5,7 @@ import numpy as np
 from arfflin.common.arrays import Floats, Integers
 from arfflin.data.attribute import Attribute
 from arfflin.data.dataset import Dataset
-from arfflin.linear.numerics import binary_unit, ratio
+from arfflin.numerics.scaling import binary_unit, ratio
 
 
 def baseline(data: Dataset) -> Floats:

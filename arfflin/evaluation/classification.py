@@ -9,7 +9,7 @@ from arfflin.common.arrays import Floats, Integers
 from arfflin.common.parallel import thread_map
 from arfflin.core.predictions import Predictions, predicted_classes
 from arfflin.evaluation.curves import ThresholdCurve, curve_areas
-from arfflin.linear.numerics import ratio
+from arfflin.numerics.scaling import ratio
 
 SMALLEST_PROBABILITY = 5e-324
 """What a probability of 0 counts as: 1074 bits."""

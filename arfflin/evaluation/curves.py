@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from arfflin.common.arrays import Floats, Mask
-from arfflin.linear.numerics import ratio
+from arfflin.numerics.scaling import ratio
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from arfflin.core.register import register
 from arfflin.evaluation.classification import ClassificationMetrics
 from arfflin.evaluation.measure_help import MEASURE_HELP
 from arfflin.evaluation.metrics import RegressionMetrics
-from arfflin.linear.numerics import ratio
+from arfflin.numerics.scaling import ratio
 
 NUMERIC, NOMINAL = {"numeric"}, {"nominal"}
 HIGHER, LOWER = True, False

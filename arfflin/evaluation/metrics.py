@@ -11,7 +11,7 @@ import numpy as np
 
 from arfflin.common.arrays import Floats
 from arfflin.core.predictions import Predictions
-from arfflin.linear.numerics import binary_unit, ratio
+from arfflin.numerics.scaling import binary_unit, ratio
 
 
 class _Moments(NamedTuple):

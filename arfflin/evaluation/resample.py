@@ -31,7 +31,7 @@ from arfflin.data.dataset import Dataset
 from arfflin.data.rows import Rows, as_rows
 from arfflin.evaluation.baselines import baseline, fold_baselines
 from arfflin.evaluation.leave_one_out import left_out_predictions
-from arfflin.linear.summary import Layout, Summary, leave_one_out_summaries, merge
+from arfflin.linear.summaries.summary import Layout, Summary, leave_one_out_summaries, merge
 
 SUMMARY_BYTES = 2_000_000_000
 THREADED_WIDTH = 100

@@ -20,7 +20,7 @@ from arfflin.core.component import Component, nested
 from arfflin.core.documents import to_document
 from arfflin.registry.sources import is_from_file
 
-_SCIKIT = ("arfflin.learners.scikit", "arfflin.estimators")
+_SCIKIT = ("arfflin.learners.scikit", "arfflin.scikit_models")
 
 _INSTALLED = tuple(sysconfig.get_path(kind) for kind in ("stdlib", "purelib", "platlib"))
 

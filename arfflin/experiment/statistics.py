@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from arfflin.common.arrays import Floats
-from arfflin.linear.distributions import chi_squared_tail, normal_cdf, t_p_values, t_quantile
-from arfflin.linear.numerics import binary_unit
+from arfflin.numerics.distributions import chi_squared_tail, normal_cdf, t_p_values, t_quantile
+from arfflin.numerics.scaling import binary_unit
 
 
 @dataclass(frozen=True)

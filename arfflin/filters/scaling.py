@@ -16,7 +16,7 @@ from arfflin import (
     register,
 )
 from arfflin.filters.columns import WEKA_PACKAGE, Fitted, non_missing, select_predictors
-from arfflin.linear.numerics import weighted_deviation
+from arfflin.numerics.scaling import weighted_deviation
 
 
 class Scale(Record):

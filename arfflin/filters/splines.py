@@ -10,7 +10,7 @@ from arfflin.filters.columns import (
     non_missing,
     select_predictors,
 )
-from arfflin.linear.bases import is_beyond_knots, spline_basis
+from arfflin.numerics.bases import is_beyond_knots, spline_basis
 
 
 class SplineBasis(Transform):

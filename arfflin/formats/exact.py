@@ -95,9 +95,9 @@ def with_exact_texts(data: Dataset, index: int, texts: Any) -> Any:
 
 def column_texts(data: Dataset, index: int) -> Any:
     """Return a numeric column as an Arrow array of unrounded texts, with null for missing."""
-    from arfflin.formats import spelling
+    from arfflin.formats import cell_text
 
-    return with_exact_texts(data, index, spelling.numbers(data.column(index)))
+    return with_exact_texts(data, index, cell_text.numbers(data.column(index)))
 
 
 def exact_array(data: Dataset, index: int) -> Any:

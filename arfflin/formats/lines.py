@@ -6,7 +6,7 @@ from typing import Any
 
 from arfflin.common.parallel import thread_map
 from arfflin.data.dataset import BLOCK_CELLS, Dataset
-from arfflin.formats import spelling
+from arfflin.formats import cell_text
 from arfflin.formats.exact import with_exact_texts
 
 CELLS_AT_ONCE = 100_000
@@ -25,7 +25,7 @@ def line_pieces(
     """
     step = _rows_at_once(data, is_sparse)
     blocks = (data.take(slice(start, start + step)) for start in range(0, len(data), step))
-    return thread_map(lambda block: spelling.as_bytes(spell(block)), blocks)
+    return thread_map(lambda block: cell_text.as_bytes(spell(block)), blocks)
 
 
 def count_pieces(data: Dataset, is_sparse: bool) -> int:
@@ -42,12 +42,12 @@ def _rows_at_once(data: Dataset, is_sparse: bool) -> int:
 
 
 def dense_lines(
-    data: Dataset, spellers: Sequence[spelling.Speller], separator: str, missing: str
+    data: Dataset, spellers: Sequence[cell_text.Speller], separator: str, missing: str
 ) -> Any:
     """Return an Arrow array with each row's cells: the exact ones, or else their spellers'."""
 
     def is_plain(index: int) -> bool:
-        return spellers[index] is spelling.numbers and data.names[index] not in data.origin.exact
+        return spellers[index] is cell_text.numbers and data.names[index] not in data.origin.exact
 
     columns = []
     for are_plain, group in itertools.groupby(range(len(spellers)), is_plain):
@@ -55,7 +55,7 @@ def dense_lines(
         if are_plain:
             values = data.values[:, indices[0] : indices[-1] + 1]
             dense = values.toarray() if data.is_sparse else values
-            columns.append(spelling.number_rows(dense, separator, missing))
+            columns.append(cell_text.number_rows(dense, separator, missing))
         else:
             columns += [with_exact_texts(data, i, spellers[i](data.column(i))) for i in indices]
-    return spelling.joined(columns, separator, missing)
+    return cell_text.joined(columns, separator, missing)

@@ -14,11 +14,11 @@ from arfflin.data.retype import with_kind, with_marks, with_missing
 from arfflin.data.rows import as_dataset, with_dependence
 from arfflin.data.schema import Schema
 from arfflin.formats import exact
+from arfflin.formats.chosen_rows import require_selected_rows, select_rows, with_weight_column
 from arfflin.formats.conditions import Condition
 from arfflin.formats.keys import numbered_names
 from arfflin.formats.options import ReadOptions
-from arfflin.formats.parts import is_folder
-from arfflin.formats.selection import require_selected_rows, select_rows, with_weight_column
+from arfflin.formats.parquet.parts import is_folder
 from arfflin.formats.source import Source, is_unicode, open_source
 
 _ARFF_START = re.compile(rb"(?im)^[ \t]*@(?:relation|attribute)[ \t'\"]")
@@ -61,7 +61,7 @@ def read(
 ) -> Dataset:
     """Return a file as a Dataset, like `load`, but from parsed options and training attributes."""
     if is_folder(path):
-        from arfflin.formats.parquet import read_folder
+        from arfflin.formats.parquet.files import read_folder
 
         data = read_folder(path, options)
     else:
@@ -120,7 +120,7 @@ def parse(source: Source, options: ReadOptions, like: Sequence[Attribute] | None
 
         return collect(arff_parts(source, options.keeps_exact), source.expected_lines)
     if file_format == "parquet":
-        from arfflin.formats.parquet import read_parquet
+        from arfflin.formats.parquet.files import read_parquet
 
         return read_parquet(source, options)
     if file_format == "xlsx":

@@ -88,7 +88,7 @@ def write_parts(
         if is_compressed:
             file = cast(BinaryIO, stack.enter_context(gzip.GzipFile("", "wb", 6, file, mtime=0)))
         if file_format == "parquet":
-            from arfflin.formats.parquet import write_parquet
+            from arfflin.formats.parquet.files import write_parquet
 
             write_parquet(parts, file, is_weighted)
         else:

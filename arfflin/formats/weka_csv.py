@@ -39,7 +39,7 @@ def weka_csv_pieces(
     data: Dataset, separator: str, missing: str, with_header: bool, as_weka: bool
 ) -> Iterator[bytes]:
     """Yield the bytes of `data` as CSV. With `as_weka`, all texts are quoted as in ARFF."""
-    from arfflin.formats import spelling
+    from arfflin.formats import cell_text
     from arfflin.formats.lines import dense_lines, line_pieces
 
     cell = quoted if as_weka else partial(weka_cell, separator=separator)
@@ -47,14 +47,14 @@ def weka_csv_pieces(
     def name_cell(name: str) -> str:
         return name if as_weka else cell(name) if separator in name else csv_cell(name)
 
-    def speller(attribute: Attribute) -> spelling.Speller:
+    def speller(attribute: Attribute) -> cell_text.Speller:
         if attribute.children:
             raise DataError("CSV cannot hold its tables", data.source, attribute=attribute.name)
         if attribute.kind is Kind.DATE:
-            return spelling.dates(attribute.date_format or "", cell)
+            return cell_text.dates(attribute.date_format or "", cell)
         if attribute.is_number:
-            return spelling.numbers
-        return spelling.choices(list(map(cell, categories(attribute, data.pools))))
+            return cell_text.numbers
+        return cell_text.choices(list(map(cell, categories(attribute, data.pools))))
 
     spellers = list(map(speller, data.attributes))
     if with_header:

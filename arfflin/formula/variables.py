@@ -12,7 +12,7 @@ from arfflin.data.attribute import Kind, categories
 from arfflin.data.dataset import Dataset
 from arfflin.data.schema import recode
 from arfflin.formula.expressions import Expression, non_missing
-from arfflin.linear.bases import (
+from arfflin.numerics.bases import (
     is_beyond_knots,
     orthogonal_basis,
     orthogonal_recurrence,

@@ -12,7 +12,7 @@ from arfflin.data.attribute import Kind
 from arfflin.data.dataset import BLOCK_CELLS, Dataset
 from arfflin.data.retype import factorize
 from arfflin.formats.date_pattern import DatePattern, iso_pattern
-from arfflin.linear.numerics import binary_unit
+from arfflin.numerics.scaling import binary_unit
 
 LABELS_SHOWN = 12
 LONG_COLUMN = 50_000

@@ -10,7 +10,7 @@ from arfflin.evaluation.curves import ThresholdCurve
 from arfflin.evaluation.result import Result
 from arfflin.formats.options import WriteOptions
 from arfflin.formats.save import write
-from arfflin.linear.numerics import ratio
+from arfflin.numerics.scaling import ratio
 
 
 def write_thresholds(result: Result, path: PathLike, label: str | None = None) -> None:

@@ -8,7 +8,7 @@ from arfflin.common.options import option
 from arfflin.core.register import register
 from arfflin.data.dataset import MAX_DENSE_CELLS, Dataset
 from arfflin.evaluation.random import JavaRandom
-from arfflin.linear.label_order import quicksort_order
+from arfflin.numerics.sorting import quicksort_order
 from arfflin.selection.base import WEKA_PACKAGE, AttributeEvaluator
 from arfflin.selection.tables import ratio
 

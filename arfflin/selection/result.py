@@ -10,7 +10,7 @@ import numpy as np
 from arfflin.common.text import format_number
 from arfflin.data.attribute import Attribute
 from arfflin.data.transform import Keep
-from arfflin.linear.label_order import quicksort_order
+from arfflin.numerics.sorting import quicksort_order
 
 
 @dataclass(frozen=True, repr=False)

@@ -12,7 +12,7 @@ from arfflin.common.departures import record_departure
 from arfflin.common.options import option
 from arfflin.common.text import format_number
 from arfflin.core.register import register
-from arfflin.linear.label_order import quicksort_order
+from arfflin.numerics.sorting import quicksort_order
 from arfflin.selection.base import (
     WEKA_PACKAGE,
     AttributeEvaluator,

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import arfflin
-from arfflin.learners.helpers.short_notes import dropped_notes
+from arfflin.learners.linear.models.short_notes import dropped_notes
 
 
 def test_a_note_says_how_many_columns_of_an_attribute_stay():

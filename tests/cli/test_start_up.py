@@ -10,7 +10,7 @@ from arfflin.cli.main import COMMANDS
 
 HEAVY = {
     "arfflin.formula.terms",
-    "arfflin.learners.classic.zero_r",
+    "arfflin.learners.rules.zero_r",
     "importlib.metadata",
     "matplotlib",
     "pandas",

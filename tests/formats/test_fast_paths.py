@@ -18,9 +18,10 @@ from support import contents
 
 import arfflin
 from arfflin.common.text import escape_controls
-from arfflin.formats import parquet_size, source, spelling
+from arfflin.formats import cell_text, source
 from arfflin.formats.arff.tokens import PLAIN_TOKEN, ROW_TOKEN, quoted, simple_texts, text_of
 from arfflin.formats.date_pattern import DatePattern
+from arfflin.formats.parquet import size
 from arfflin.formats.table import types, wide
 from arfflin.formats.table.formulas import PLAIN_CELL, csv_cell
 from arfflin.formats.table.heading import is_comment
@@ -31,13 +32,13 @@ from arfflin.report import characters
 
 
 def arrow_rows(values, separator, missing):
-    columns = [spelling.numbers(column).fill_null(missing).to_pylist() for column in values.T]
+    columns = [cell_text.numbers(column).fill_null(missing).to_pylist() for column in values.T]
     return list(map(separator.join, zip(*columns, strict=True)))
 
 
 def test_numbers_keep_their_spelling():
     values = np.array([[3, -0.0, 0.5, np.nan], [1e-6, 1e-7, 12345678901, 1e22], [1, 2, -np.inf, 0]])
-    assert spelling.number_rows(values, "\t", "?").to_pylist() == [
+    assert cell_text.number_rows(values, "\t", "?").to_pylist() == [
         "3\t-0\t0.5\t?",
         "0.000001\t1e-7\t12345678901\t1e+22",
         "1\t2\t-Infinity\t0",
@@ -50,7 +51,7 @@ def test_numbers_keep_their_spelling():
 )
 def test_rows_of_numbers_are_spelt_as_columns_are(cells, width):
     values = np.reshape(cells, (-1, width))
-    assert spelling.number_rows(values, ",", "").to_pylist() == arrow_rows(values, ",", "")
+    assert cell_text.number_rows(values, ",", "").to_pylist() == arrow_rows(values, ",", "")
 
 
 def test_both_libraries_choose_the_same_digits():
@@ -58,7 +59,7 @@ def test_both_libraries_choose_the_same_digits():
     any_size = random.normal(size=20_000) * 10.0 ** random.integers(-7, 12, 20_000)
     near_ties = random.integers(1, 2**20, 20_000) * 2.0 ** random.integers(-36, 4, 20_000)
     values = np.column_stack([any_size, near_ties, any_size.astype(np.float32)])
-    assert spelling.number_rows(values, ",", "").to_pylist() == arrow_rows(values, ",", "")
+    assert cell_text.number_rows(values, ",", "").to_pylist() == arrow_rows(values, ",", "")
 
 
 @pytest.mark.slow
@@ -80,7 +81,7 @@ def test_simple_tokens_are_read_as_any_token_is(tokens):
 
 def test_a_formula_among_many_texts_stays_text():
     texts = [*map(str, range(-100, 100)), "=1+1", "-1+1", "é,", "1\n"]
-    spelt = spelling.choices(texts, csv_cell, PLAIN_CELL)(np.arange(199.0, 204))
+    spelt = cell_text.choices(texts, csv_cell, PLAIN_CELL)(np.arange(199.0, 204))
     assert spelt.to_pylist() == ["99", "'=1+1", "'-1+1", '"é,"', '"1\n"']
 
 
@@ -204,6 +205,6 @@ def test_common_parquet_is_read_without_pandas(tmp_path):
 def test_a_footer_tells_the_size_only_of_numbers(tmp_path):
     path = tmp_path / "t.parquet"
     pq.write_table(pa.table({"x": [1.5, 2, 3], "n": [1, 2, 3]}), path)
-    assert parquet_size.size_of_numbers(str(path)) == 48
+    assert size.size_of_numbers(str(path)) == 48
     pq.write_table(pa.table({"s": ["a"]}), path)
-    assert parquet_size.size_of_numbers(str(path)) is None
+    assert size.size_of_numbers(str(path)) is None

@@ -11,8 +11,8 @@ from support import RECORDED, dataset, random_data
 
 import arfflin
 from arfflin import Dataset
-from arfflin.learners.helpers import neighbours
-from arfflin.linear import softmax
+from arfflin.learners.lazy import neighbours
+from arfflin.linear.logistic import softmax
 
 
 def test_logistic_probabilities_are_within_1e_4_of_wekas():

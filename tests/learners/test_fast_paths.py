@@ -14,13 +14,14 @@ from sklearn import linear_model, metrics
 import arfflin
 from arfflin import Dataset
 from arfflin.data.attribute import Attribute, Kind
-from arfflin.estimators.interruptible import interruptibly
 from arfflin.evaluation.curves import curve_areas
-from arfflin.learners.classic import naive_bayes, one_r
-from arfflin.learners.helpers import neighbours
-from arfflin.learners.helpers.intervals import intervals
-from arfflin.learners.helpers.normal_mass import rounding_masses
-from arfflin.learners.trees import splits
+from arfflin.learners.bayes import naive_bayes
+from arfflin.learners.bayes.normal_mass import rounding_masses
+from arfflin.learners.lazy import neighbours
+from arfflin.learners.rules import one_r
+from arfflin.learners.rules.intervals import intervals
+from arfflin.learners.trees import best_split
+from arfflin.scikit_models.interruptible import interruptibly
 
 
 def table(rows, width, classes, *, nominal=0, missing=0.0, stored=1.0, decimals=1, weighted=False):
@@ -96,11 +97,11 @@ def test_sparse_data_gives_the_model_of_dense_data(name):
     [
         ("NaiveBayes", naive_bayes, "WIDE", 10**9, (60, 210, 3)),
         ("OneR", one_r, "CELLS_AT_ONCE", 0, (60, 40, 3)),
-        ("DecisionStump", splits, "WIDE", 10**9, (60, 40, 3)),
-        ("DecisionStump", splits, "WIDE", 10**9, (60, 40, 0)),
-        ("DecisionStump", splits, "BINNED_ROWS", 10**9, (5000, 6, 3)),
-        ("DecisionStump", splits, "BINNED_ROWS", 10**9, (5000, 6, 0)),
-        ("DecisionStump", splits, "MANY_CLASSES", 10**9, (500, 6, 40)),
+        ("DecisionStump", best_split, "WIDE", 10**9, (60, 40, 3)),
+        ("DecisionStump", best_split, "WIDE", 10**9, (60, 40, 0)),
+        ("DecisionStump", best_split, "BINNED_ROWS", 10**9, (5000, 6, 3)),
+        ("DecisionStump", best_split, "BINNED_ROWS", 10**9, (5000, 6, 0)),
+        ("DecisionStump", best_split, "MANY_CLASSES", 10**9, (500, 6, 40)),
     ],
 )
 def test_a_fast_path_gives_the_plain_model(monkeypatch, name, module, limit, value, shape):

@@ -14,7 +14,7 @@ from arfflin.common.errors import DataError, note, quote
 from arfflin.common.text import format_shortest
 from arfflin.data.attribute import Attribute, Kind, categories
 from arfflin.data.dataset import Dataset
-from arfflin.formats import arrow, spelling
+from arfflin.formats import arrow, cell_text
 from arfflin.formats.arff.declarations import header_text
 from arfflin.formats.arff.tokens import PLAIN_TOKEN, quoted
 from arfflin.formats.date_pattern import DatePattern, iso_pattern
@@ -58,34 +58,34 @@ def _with_lossless_pattern(data: Dataset, index: int) -> Attribute:
     return replace(attribute, date_format=iso_pattern(timestamps))
 
 
-def _formatters(data: Dataset) -> list[spelling.Speller]:
-    def formatter(attribute: Attribute) -> spelling.Speller:
+def _formatters(data: Dataset) -> list[cell_text.Speller]:
+    def formatter(attribute: Attribute) -> cell_text.Speller:
         if attribute.kind is Kind.NUMERIC:
-            return spelling.numbers
+            return cell_text.numbers
         if attribute.kind is Kind.DATE:
-            return spelling.dates(attribute.date_format or "", quoted)
+            return cell_text.dates(attribute.date_format or "", quoted)
         texts = categories(attribute, data.pools)
         texts = list(map(rows_text, texts)) if attribute.children else texts
-        return spelling.choices(texts, quoted, PLAIN_TOKEN)
+        return cell_text.choices(texts, quoted, PLAIN_TOKEN)
 
     return list(map(formatter, data.attributes))
 
 
-def _rows(data: Dataset, formatters: Sequence[spelling.Speller], sparse: bool) -> Any:
+def _rows(data: Dataset, formatters: Sequence[cell_text.Speller], sparse: bool) -> Any:
     rows = _sparse_rows(data, formatters) if sparse else dense_lines(data, formatters, ",", "?")
     return _with_weights(rows, data)
 
 
-def _sparse_rows(data: Dataset, formatters: Sequence[spelling.Speller]) -> Any:
+def _sparse_rows(data: Dataset, formatters: Sequence[cell_text.Speller]) -> Any:
     from scipy import sparse
 
     matrix = sparse.csc_array(data.values)
-    plain = np.array([formatter is spelling.numbers for formatter in formatters])
+    plain = np.array([formatter is cell_text.numbers for formatter in formatters])
     is_exact = np.array([name in data.origin.exact for name in data.names])
     plain &= ~is_exact
     columns = np.repeat(np.arange(len(formatters)), np.diff(matrix.indptr))
     stored = plain[columns] & (matrix.data != 0)
-    entries = [(matrix.indices[stored], columns[stored], spelling.numbers(matrix.data[stored]))]
+    entries = [(matrix.indices[stored], columns[stored], cell_text.numbers(matrix.data[stored]))]
     for index in np.flatnonzero(~plain).tolist():
         values = data.column(index)
         # Weka misreads a string that is left out, so those are always written.
@@ -97,7 +97,7 @@ def _sparse_rows(data: Dataset, formatters: Sequence[spelling.Speller]) -> Any:
         entries.append((rows, np.full(len(rows), index), cells))
     all_rows, all_columns, texts = zip(*entries, strict=True)
     rows, columns = np.concatenate(all_rows), np.concatenate(all_columns)
-    pairs = spelling.joined(
+    pairs = cell_text.joined(
         [pc.cast(arrow.from_numbers(columns), "string"), pa.concat_arrays(texts)], " ", "?"
     )
     order = np.lexsort((columns, rows))
@@ -105,7 +105,7 @@ def _sparse_rows(data: Dataset, formatters: Sequence[spelling.Speller]) -> Any:
     lists = pa.ListArray.from_arrays(
         arrow.from_numbers(offsets.astype(np.int32)), pairs.take(arrow.from_numbers(order))
     )
-    return spelling.joined(["{", pc.binary_join(lists, spelling.constant(",")), "}"], "", "")
+    return cell_text.joined(["{", pc.binary_join(lists, cell_text.constant(",")), "}"], "", "")
 
 
 def _with_weights(rows: Any, data: Dataset) -> Any:
@@ -113,4 +113,4 @@ def _with_weights(rows: Any, data: Dataset) -> Any:
         return rows
     weights, codes = np.unique(data.weights, return_inverse=True)
     endings = ["" if weight == 1 else f",{{{format_shortest(weight)}}}" for weight in weights]
-    return spelling.joined([rows, spelling.choices(endings)(codes * 1.0)], "", "")
+    return cell_text.joined([rows, cell_text.choices(endings)(codes * 1.0)], "", "")

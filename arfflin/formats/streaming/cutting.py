@@ -74,7 +74,7 @@ def shared_arff(
 
 def row_groups(source: Source, options: ReadOptions) -> list[Piece]:
     """Return a piece for each row group of a Parquet file, and at least one."""
-    from arfflin.formats.parquet_layout import Part, find_layout
+    from arfflin.formats.parquet.layout import Part, find_layout
     from arfflin.formats.streaming.row_groups import pieces_of
 
     file = shared_file(source)
@@ -84,7 +84,7 @@ def row_groups(source: Source, options: ReadOptions) -> list[Piece]:
 
 def folder_row_groups(path: PathLike, options: ReadOptions) -> list[Piece]:
     """Return a piece for each row group in a folder of Parquet parts, and at least one."""
-    from arfflin.formats.parquet import open_folder
+    from arfflin.formats.parquet.files import open_folder
     from arfflin.formats.streaming.row_groups import pieces_of
 
     return pieces_of(*open_folder(path, options), options)

@@ -7,8 +7,8 @@ from pathlib import Path
 from arfflin.common.errors import capture_notes
 from arfflin.data.dataset import Dataset
 from arfflin.formats.options import ReadOptions
-from arfflin.formats.parquet import read_parts
-from arfflin.formats.parquet_layout import Layout, Part, open_part
+from arfflin.formats.parquet.files import read_parts
+from arfflin.formats.parquet.layout import Layout, Part, open_part
 from arfflin.formats.streaming.pieces import Piece, SharedFile
 
 

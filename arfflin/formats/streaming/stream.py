@@ -19,9 +19,9 @@ from arfflin.data.dependence import Dependence, concatenate_dependences
 from arfflin.data.joining import concatenate
 from arfflin.data.schema import Schema
 from arfflin.formats import exact, load
+from arfflin.formats.chosen_rows import are_sorted_numbers, require_selected_rows
 from arfflin.formats.options import ReadOptions
-from arfflin.formats.parts import is_folder
-from arfflin.formats.selection import are_sorted_numbers, require_selected_rows
+from arfflin.formats.parquet.parts import is_folder
 from arfflin.formats.source import Source, open_source
 from arfflin.formats.streaming import cutting
 from arfflin.formats.streaming.cutting import EarlyCheck

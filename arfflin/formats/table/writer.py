@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from arfflin.common.errors import DataError, note, quote, quote_list
 from arfflin.data.attribute import Attribute, Kind, categories
 from arfflin.data.dataset import Dataset
-from arfflin.formats import spelling
+from arfflin.formats import cell_text
 from arfflin.formats.date_pattern import iso_pattern
 from arfflin.formats.lines import dense_lines, line_pieces
 from arfflin.formats.table.dates import Dates
@@ -27,28 +27,28 @@ def csv_pieces(data: Dataset, delimiter: str, with_header: bool, is_whole: bool)
     def spell(block: Dataset) -> Any:
         rows = dense_lines(block, spellers, delimiter, "")
         # Readers skip a row of empty cells.
-        is_empty = pc.equal(rows, spelling.constant(empty_row))
+        is_empty = pc.equal(rows, cell_text.constant(empty_row))
         if not is_empty.true_count:
             return rows
-        return pc.if_else(is_empty, spelling.constant("?" + empty_row), rows)
+        return pc.if_else(is_empty, cell_text.constant("?" + empty_row), rows)
 
     yield from line_pieces(data, spell)
 
 
-def _speller(data: Dataset, index: int, is_whole: bool) -> spelling.Speller:
+def _speller(data: Dataset, index: int, is_whole: bool) -> cell_text.Speller:
     attribute = data.attributes[index]
     if attribute.children:
         cause = f"CSV cannot hold its tables; write ARFF, or give --ignore {quote(attribute.name)}"
         raise DataError(cause, data.source, attribute=attribute.name)
     if attribute.kind is Kind.NUMERIC:
-        return spelling.numbers
+        return cell_text.numbers
     if attribute.kind is Kind.DATE:
         # One part cannot tell whether the others have times, but the declared pattern can.
         pattern = "" if is_whole else attribute.date_format or ""
         finest = 1 if "S" in pattern else 1000 if "m" in pattern else 0
-        return spelling.dates(iso_pattern(np.r_[data.column(index), finest]), str)
+        return cell_text.dates(iso_pattern(np.r_[data.column(index), finest]), str)
     texts = data.pools[attribute.name] if attribute.is_pooled else attribute.labels
-    return spelling.choices(texts, csv_cell, PLAIN_CELL)
+    return cell_text.choices(texts, csv_cell, PLAIN_CELL)
 
 
 def note_losses(data: Dataset) -> None:

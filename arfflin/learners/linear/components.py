@@ -1,9 +1,13 @@
 """Regression on a few combinations of the columns, whose number it chooses itself."""
 
 from arfflin import Summary, option, register
-from arfflin.learners.helpers.tuned_model import RegularisedModel, TunedRegression
-from arfflin.linear.problem import Problem
-from arfflin.linear.spectrum import fit_components, partial_least_squares, principal_components
+from arfflin.learners.linear.models.tuned_model import RegularisedModel, TunedRegression
+from arfflin.linear.designs.problem import Problem
+from arfflin.linear.solvers.spectrum import (
+    fit_components,
+    partial_least_squares,
+    principal_components,
+)
 
 MAX_PLS_COMPONENTS = 50
 """No more are tried unasked. By then the fit is close to least squares."""

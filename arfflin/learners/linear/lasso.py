@@ -8,9 +8,9 @@ from arfflin import (
     option,
     register,
 )
-from arfflin.learners.helpers.tuned_model import RegularisedModel, TunedRegression
-from arfflin.linear.lasso import fit_lasso
-from arfflin.linear.problem import Problem
+from arfflin.learners.linear.models.tuned_model import RegularisedModel, TunedRegression
+from arfflin.linear.designs.problem import Problem
+from arfflin.linear.solvers.lasso import fit_lasso
 
 
 @register

@@ -14,11 +14,11 @@ from arfflin import (
     option,
     register,
 )
-from arfflin.learners.helpers.tuned_model import SelfTuning, decimals_for, setting_text
-from arfflin.linear.columns import Columns
-from arfflin.linear.counts import are_counts
-from arfflin.linear.discriminant import NormalClasses, choose_shrinkage, probabilities
-from arfflin.linear.problem import Problem
+from arfflin.learners.linear.models.tuned_model import SelfTuning, decimals_for, setting_text
+from arfflin.linear.designs.columns import Columns
+from arfflin.linear.designs.problem import Problem
+from arfflin.linear.solvers.discriminant import NormalClasses, choose_shrinkage, probabilities
+from arfflin.linear.summaries.counts import are_counts
 
 MAX_COUNTS = 2_000
 

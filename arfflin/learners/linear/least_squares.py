@@ -16,7 +16,7 @@ from arfflin import (
     option,
     register,
 )
-from arfflin.learners.helpers.linear_model import (
+from arfflin.learners.linear.models.linear_model import (
     ROBUST_HELP,
     SHRUNK,
     Dropped,
@@ -24,15 +24,16 @@ from arfflin.learners.helpers.linear_model import (
     solution_fields,
     wide_fields,
 )
-from arfflin.linear import leave_one_out, refinement
-from arfflin.linear.counts import are_counts
-from arfflin.linear.design import Design, Outline
-from arfflin.linear.grouped import GroupedDesign
-from arfflin.linear.layout import Form
-from arfflin.linear.least_squares import Penalty, Solution, solve
-from arfflin.linear.sparse import SparseDesign
-from arfflin.linear.summary import Summary
-from arfflin.linear.wide import has_few_rows, is_wide, solve_through_rows
+from arfflin.linear.designs.design import Design, Outline
+from arfflin.linear.designs.sparse import SparseDesign
+from arfflin.linear.left_out import leave_one_out
+from arfflin.linear.solvers import refinement
+from arfflin.linear.solvers.grouped import GroupedDesign
+from arfflin.linear.solvers.least_squares import Penalty, Solution, solve
+from arfflin.linear.solvers.wide import has_few_rows, is_wide, solve_through_rows
+from arfflin.linear.summaries.counts import are_counts
+from arfflin.linear.summaries.layout import Form
+from arfflin.linear.summaries.summary import Summary
 
 DEPENDENT = "it follows from the columns before it, so the data cannot tell them apart; -R keeps it"
 

@@ -13,7 +13,7 @@ from arfflin import (
     record_departure,
     register,
 )
-from arfflin.learners.helpers.linear_model import (
+from arfflin.learners.linear.models.linear_model import (
     ROBUST_HELP,
     SELECTED,
     SHRUNK,
@@ -22,15 +22,21 @@ from arfflin.learners.helpers.linear_model import (
     solution_fields,
     wide_fields,
 )
-from arfflin.linear import leave_one_out
-from arfflin.linear.design import Design
-from arfflin.linear.grouped_selection import ordered_design
-from arfflin.linear.layout import MAX_WIDTH, Form
-from arfflin.linear.numerics import ratio
-from arfflin.linear.selection import AnyDesign, Method, Selection, dropping_collinear_hurts, select
-from arfflin.linear.sparse import SparseDesign
-from arfflin.linear.summary import Summary
-from arfflin.linear.wide import is_wide, solve_standardised
+from arfflin.linear.designs.design import Design
+from arfflin.linear.designs.sparse import SparseDesign
+from arfflin.linear.elimination.grouped import ordered_design
+from arfflin.linear.elimination.rules import (
+    AnyDesign,
+    Method,
+    Selection,
+    dropping_collinear_hurts,
+    select,
+)
+from arfflin.linear.left_out import leave_one_out
+from arfflin.linear.solvers.wide import is_wide, solve_standardised
+from arfflin.linear.summaries.layout import MAX_WIDTH, Form
+from arfflin.linear.summaries.summary import Summary
+from arfflin.numerics.scaling import ratio
 
 COLLINEAR = "collinear with other attributes (standardised coefficient above 1.5); -C keeps it"
 UNHELPFUL = "{} selection found that it adds too little (Akaike criterion); -S 1 keeps it"

@@ -5,16 +5,16 @@ from typing import Any
 import numpy as np
 
 from arfflin import Dataset, Floats, format_statistic, register
-from arfflin.learners.helpers.indicator_model import (
+from arfflin.learners.linear.least_squares import LeastSquaresOptions
+from arfflin.learners.linear.models.indicator_model import (
     NOISE,
     IndicatorModel,
     clipped_and_normalised,
     left_out_probabilities,
 )
-from arfflin.learners.helpers.linear_model import LinearModel
-from arfflin.learners.helpers.masking import masking_notes
-from arfflin.learners.linear.least_squares import LeastSquaresOptions
-from arfflin.linear.summary import Summary
+from arfflin.learners.linear.models.linear_model import LinearModel
+from arfflin.learners.linear.models.masking import masking_notes
+from arfflin.linear.summaries.summary import Summary
 
 
 def _probabilities(values: Floats) -> Floats:

@@ -16,12 +16,12 @@ from arfflin import (
     record_departure,
     register,
 )
-from arfflin.learners.helpers.logistic_model import SEPARABLE, LogisticModel, select_columns
-from arfflin.learners.helpers.standard_design import standard_design, varying_columns
-from arfflin.learners.helpers.wald_tests import DEFAULT_CONFIDENCE, wald_tests
-from arfflin.linear.counts import COUNTS, are_counts, count_scales
-from arfflin.linear.separation import choose_ridge, separated_fraction
-from arfflin.linear.softmax import MAX_NEWTON_PARAMETERS, Softmax
+from arfflin.learners.linear.models.logistic_model import SEPARABLE, LogisticModel, select_columns
+from arfflin.learners.linear.models.standard_design import standard_design, varying_columns
+from arfflin.learners.linear.models.wald_tests import DEFAULT_CONFIDENCE, wald_tests
+from arfflin.linear.logistic.separation import choose_ridge, separated_fraction
+from arfflin.linear.logistic.softmax import MAX_NEWTON_PARAMETERS, Softmax
+from arfflin.linear.summaries.counts import COUNTS, are_counts, count_scales
 
 MOSTLY_DISTINCT = 0.99
 WEKA_RIDGE = 1e-8

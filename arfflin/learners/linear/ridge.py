@@ -4,11 +4,11 @@ from dataclasses import replace
 from functools import partial
 
 from arfflin import Summary, SummaryFit, option, register
-from arfflin.learners.helpers.tuned_model import RegularisedModel, TunedRegression
-from arfflin.linear import leave_one_out
-from arfflin.linear.layout import Form
-from arfflin.linear.problem import Problem
-from arfflin.linear.spectrum import fit_ridge, fit_sparse_ridge
+from arfflin.learners.linear.models.tuned_model import RegularisedModel, TunedRegression
+from arfflin.linear.designs.problem import Problem
+from arfflin.linear.left_out import leave_one_out
+from arfflin.linear.solvers.spectrum import fit_ridge, fit_sparse_ridge
+from arfflin.linear.summaries.layout import Form
 
 
 @register

@@ -15,17 +15,17 @@ from arfflin import (
     quote,
     register,
 )
-from arfflin.learners.helpers.linear_model import (
+from arfflin.learners.linear.linear_regression import regression_analysis
+from arfflin.learners.linear.models.linear_model import (
     ROBUST_HELP,
     SELECTED,
     LinearModel,
     solution_fields,
 )
-from arfflin.learners.linear.linear_regression import regression_analysis
-from arfflin.linear.design import Design
-from arfflin.linear.least_squares import Penalty, solve
-from arfflin.linear.numerics import binary_unit, stable_argmin
-from arfflin.linear.summary import Layout, summarise
+from arfflin.linear.designs.design import Design
+from arfflin.linear.solvers.least_squares import Penalty, solve
+from arfflin.linear.summaries.summary import Layout, summarise
+from arfflin.numerics.scaling import binary_unit, stable_argmin
 
 
 class LineModel(LinearModel):

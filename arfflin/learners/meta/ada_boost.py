@@ -17,10 +17,10 @@ from arfflin import (
     predicted_classes,
     register,
 )
-from arfflin.learners.helpers.weighted_rows import heaviest_rows, sample_by_weight, with_total
 from arfflin.learners.meta.boosting import NEGLIGIBLE, WeightingBooster, require_kind
-from arfflin.linear.discriminant import probabilities
-from arfflin.linear.numerics import ordered_sum
+from arfflin.learners.meta.weighted_rows import heaviest_rows, sample_by_weight, with_total
+from arfflin.linear.solvers.discriminant import probabilities
+from arfflin.numerics.scaling import ordered_sum
 
 MAX_SAMPLES = 10
 """How many samples one round draws in search of a model that makes some error."""

@@ -12,7 +12,7 @@ from arfflin.learners.meta.boosting import (
     require_kind,
     with_response,
 )
-from arfflin.linear.numerics import ordered_sum
+from arfflin.numerics.scaling import ordered_sum
 
 
 class AdditiveModel(Model):

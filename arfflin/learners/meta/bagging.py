@@ -10,8 +10,8 @@ from arfflin import (
     register,
     weka_text,
 )
-from arfflin.learners.helpers.weighted_rows import sample_by_weight, unweighted
 from arfflin.learners.meta.vote import EnsembleModel
+from arfflin.learners.meta.weighted_rows import sample_by_weight, unweighted
 
 
 @register

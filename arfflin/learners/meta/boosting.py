@@ -10,7 +10,7 @@ from arfflin import (
     check_attributes,
     option,
 )
-from arfflin.learners.helpers.weighted_rows import unweighted
+from arfflin.learners.meta.weighted_rows import unweighted
 from arfflin.learners.trees.decision_stump import DecisionStump
 
 NEGLIGIBLE = 1e-6

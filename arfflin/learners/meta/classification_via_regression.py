@@ -21,15 +21,15 @@ from arfflin import (
     register,
     summary_fit_of,
 )
-from arfflin.learners.helpers.indicator_model import (
+from arfflin.learners.linear.models.indicator_model import (
     IndicatorModel,
     clipped_and_normalised,
     left_out_probabilities,
     with_indicator,
 )
-from arfflin.learners.helpers.linear_model import LinearModel
-from arfflin.learners.helpers.masking import masking_notes
-from arfflin.linear.summary import Summary
+from arfflin.learners.linear.models.linear_model import LinearModel
+from arfflin.learners.linear.models.masking import masking_notes
+from arfflin.linear.summaries.summary import Summary
 
 
 class ViaRegressionModel(IndicatorModel):

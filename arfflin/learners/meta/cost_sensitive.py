@@ -28,10 +28,10 @@ from arfflin import (
     register,
     weka_text,
 )
-from arfflin.learners.classic.zero_r import ZeroR
-from arfflin.learners.helpers.weighted_rows import sample_by_weight, unweighted
 from arfflin.learners.meta.boosting import require_kind
-from arfflin.linear.numerics import ordered_sum
+from arfflin.learners.meta.weighted_rows import sample_by_weight, unweighted
+from arfflin.learners.rules.zero_r import ZeroR
+from arfflin.numerics.scaling import ordered_sum
 
 
 class CostSensitiveModel(Model):

@@ -34,7 +34,7 @@ from arfflin import (
     weka_text,
     with_option_at,
 )
-from arfflin.linear.numerics import stable_argmin
+from arfflin.numerics.scaling import stable_argmin
 
 MAX_STEPS = 10_000
 _FORMS = '-P takes "R 1 10 5" (from, to, steps), "R 0.01 100 5 log" or "R 0.1,1,10"'

@@ -37,9 +37,9 @@ from arfflin import (
     summary_fit_of,
     weka_text,
 )
-from arfflin.linear.layout import Form
-from arfflin.linear.summary import Layout, summarise
-from arfflin.linear.summary_columns import join_summary, split_summary
+from arfflin.linear.summaries.by_attribute import join_summary, split_summary
+from arfflin.linear.summaries.layout import Form
+from arfflin.linear.summaries.summary import Layout, summarise
 
 MAX_SUMMARISED_WIDTH = 1_000
 

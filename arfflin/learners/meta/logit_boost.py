@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from arfflin import Dataset, Floats, JavaRandom, Model, UsageError, format_number, option, register
-from arfflin.learners.helpers.weighted_rows import heaviest_rows, sample_by_weight
 from arfflin.learners.meta.boosting import WeightingBooster, require_kind, with_response
-from arfflin.linear.discriminant import probabilities as softmax
-from arfflin.linear.numerics import ordered_sum
+from arfflin.learners.meta.weighted_rows import heaviest_rows, sample_by_weight
+from arfflin.linear.solvers.discriminant import probabilities as softmax
+from arfflin.numerics.scaling import ordered_sum
 
 TWO_CLASSES = (
     "Two-class case: second classifier predicts additive inverse of first classifier "

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from arfflin import Attribute, Dataset, Learner, Model, fit_constant, full_precision, register
-from arfflin.learners.trees.splits import best_split
+from arfflin.learners.trees.best_split import best_split
 
 
 class StumpModel(Model, stored_fields={"index": "place", "split_value": "point"}):

@@ -11,10 +11,10 @@ from arfflin import (
     register,
     require_room,
 )
-from arfflin.learners.trees.m5_model import ModelTree
-from arfflin.learners.trees.m5_tree import Columns, Fitted, Recipe, fit_tree
-from arfflin.linear.label_order import order_by_mean
-from arfflin.linear.terms import NUMBER, Terms, term_matrix
+from arfflin.learners.trees.m5.model import ModelTree
+from arfflin.learners.trees.m5.tree import Columns, Fitted, Recipe, fit_tree
+from arfflin.linear.designs.terms import NUMBER, Terms, term_matrix
+from arfflin.numerics.sorting import order_by_mean
 
 
 def _ordered_terms(data: Dataset) -> Terms:

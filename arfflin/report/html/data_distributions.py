@@ -14,7 +14,7 @@ from arfflin.common.errors import pluralize
 from arfflin.common.text import format_statistic
 from arfflin.data.attribute import Attribute, Kind
 from arfflin.data.dataset import Dataset
-from arfflin.linear.numerics import binary_unit
+from arfflin.numerics.scaling import binary_unit
 from arfflin.report.html.data_bins import commonest, labels_of, quantile_bins, renumbered
 from arfflin.report.html.drawing import BLUE, GREY, PALETTE, label, short_labels
 from arfflin.report.html.ticks import fitting_ticks

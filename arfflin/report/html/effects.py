@@ -13,8 +13,8 @@ import numpy as np
 from arfflin.common.arrays import integer_codes
 from arfflin.diagnostics.diagnose import Diagnostics
 from arfflin.diagnostics.fit import Fit
-from arfflin.linear.numerics import column_norms
-from arfflin.linear.significance import Estimate, significance
+from arfflin.linear.statistics.significance import Estimate, significance
+from arfflin.numerics.scaling import column_norms
 
 MAX_REFERENCES = 10
 """More labels without an effect than this would crowd out those that have one."""

@@ -9,7 +9,7 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
 
 from arfflin.common.text import format_shortest
 from arfflin.evaluation.result import Result
-from arfflin.linear.tuning import TuningPath
+from arfflin.linear.solvers.tuning import TuningPath
 from arfflin.report.html.drawing import BLUE, GREY, INK, PALETTE, Picture, label
 
 NAMED_TERMS = 8

@@ -15,8 +15,8 @@ from arfflin.data.attribute import Kind
 from arfflin.data.dataset import Dataset
 from arfflin.diagnostics.diagnose import Diagnostics
 from arfflin.evaluation.result import Result
-from arfflin.linear.distributions import normal_cdf, normal_quantiles
-from arfflin.linear.significance import critical_z
+from arfflin.linear.statistics.significance import critical_z
+from arfflin.numerics.distributions import normal_cdf, normal_quantiles
 from arfflin.report.html import drawing
 from arfflin.report.html.drawing import BLUE, GREY, INK, ORANGE, Picture, points, sample
 from arfflin.report.html.effects import effects_of

@@ -13,8 +13,8 @@ from arfflin.diagnostics.diagnose import Diagnostics
 from arfflin.diagnostics.fit import Fit
 from arfflin.evaluation.measures import BUILT_IN
 from arfflin.evaluation.result import Evaluation, Result
-from arfflin.linear.significance import Estimate
-from arfflin.linear.significance_text import remarks
+from arfflin.linear.statistics.significance import Estimate
+from arfflin.linear.statistics.significance_text import remarks
 from arfflin.report.held_out import fold_rows
 from arfflin.report.html.classification_pictures import classification_pictures
 from arfflin.report.html.drawing import Picture, short_labels

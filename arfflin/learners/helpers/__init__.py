@@ -1,1 +1,0 @@
-"""Models and algorithms that the learners share. No learner is registered here."""

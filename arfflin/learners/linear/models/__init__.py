@@ -1,0 +1,1 @@
+"""The models that the linear learners return, with their texts and notes."""

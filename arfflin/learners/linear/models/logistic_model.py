@@ -1,0 +1,182 @@
+"""The model of a logistic regression, which prints as in Weka."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from arfflin import (
+    AS_WEKA_HINT,
+    Dataset,
+    Indicators,
+    Model,
+    UsageError,
+    format_number,
+    full_precision,
+    quote,
+    quote_list,
+)
+from arfflin.learners.linear.models.wald_tests import Table, WaldTests
+from arfflin.linear.logistic.softmax import log_probabilities
+from arfflin.linear.summaries.counts import COUNTS
+
+SEPARABLE = "some classes are separable, so a ridge was chosen from the training rows"
+MAX_DENSE_BLOCK = 100_000
+"""Sparse rows with more cells than this are not made dense to be centred."""
+
+
+def select_columns(data: Dataset, indices: Sequence[int]) -> Dataset:
+    """Return the columns of `data` at `indices`, with no copy if that is all of them."""
+    return data if list(indices) == list(range(len(data.attributes))) else data.select(indices)
+
+
+class LogisticModel(
+    Model, stored_fields={"centred_intercepts": "heights", "stopped_early": "is_cut_short"}
+):
+    """A multinomial logistic regression, with the last of `labels` as the reference.
+
+    Attributes:
+        labels: The classes that are compared. The last may stand for several.
+        kept: The indices of the predictors that are used, and then that of the class.
+        indicators: The one-hot encoding of the nominal predictors.
+        names: The names of the columns after that encoding.
+        centre: The columns' training means, of shape (columns,).
+        slopes: The coefficients, of shape (classes - 1, columns).
+        centred_intercepts: The log odds at `centre`, of shape (classes - 1,).
+        ridge: The penalty on squared coefficients.
+        decimals: The number of decimals in the model's text.
+        dropped: The names of the predictors that were left out.
+        is_separable: Whether perfect separation leaves some coefficients unbounded.
+        stopped_early: Whether -M stopped the fit before it converged.
+        tests: The Wald tests, if they were asked for.
+        is_ridge_chosen: Whether the ridge was chosen from the data.
+        order: The indices of the class's own labels in the order of `labels`, if one was chosen.
+        rest: Where the reference stands for several classes, the model that tells those apart.
+        on_counts: Whether the ridge was chosen because the columns are sparse counts.
+    """
+
+    labels: tuple[str, ...]
+    kept: tuple[int, ...]
+    indicators: Indicators
+    names: tuple[str, ...]
+    centre: np.ndarray
+    slopes: np.ndarray
+    centred_intercepts: np.ndarray
+    ridge: float
+    decimals: int
+    dropped: tuple[str, ...]
+    is_separable: bool
+    stopped_early: bool
+    tests: WaldTests | None = None
+    is_ridge_chosen: bool = False
+    order: tuple[int, ...] = ()
+    rest: Model | None = None
+    on_counts: bool = False
+
+    def predict(self, data: Dataset) -> np.ndarray:
+        """Return the class probabilities for `data`, of shape (rows, classes)."""
+        prepared = self.indicators.apply(select_columns(data, self.kept))
+        if prepared.is_sparse and len(self.centre) * len(data) > MAX_DENSE_BLOCK:
+            scores = prepared.values[:, :-1] @ self.slopes.T + self.intercepts
+        else:
+            scores = (prepared.X - self.centre) @ self.slopes.T + self.centred_intercepts
+        probabilities = np.exp(log_probabilities(scores))
+        if not self.order:
+            return probabilities
+        count = len(self.order) - len(self.slopes)
+        shares = self.rest.predict(data) if self.rest else np.full(count, 1 / count)
+        ordered = np.c_[probabilities[:, :-1], probabilities[:, -1:] * shares]
+        return ordered[:, np.argsort(self.order)]
+
+    def odds_ratios(self, confidence: float | None = None) -> Table:
+        """Return `odds_ratio`, and its interval's `lower` and `upper` end, by class and by term."""
+        if self.tests is None:
+            raise UsageError("this model has no intervals; fit Logistic with standard_errors=True")
+        return self.tests.odds_ratios(confidence)
+
+    @property
+    def intercepts(self) -> np.ndarray:
+        """The log odds where every column is 0, of shape (classes - 1,)."""
+        return np.asarray(self.centred_intercepts - self.slopes @ self.centre)
+
+    def notes(self) -> list[str]:
+        """Return notes on dropped attributes, convergence and separable classes."""
+        reason = "constant, or with a new label in each row"
+        notes = [f"dropped {quote_list(self.dropped)}: {reason}"] if self.dropped else []
+        if self.stopped_early:
+            notes.append("-M stopped the fit before it reached the optimum")
+        if self.is_ridge_chosen:
+            notes.append(
+                f"{COUNTS if self.on_counts else SEPARABLE}; -R sets one, and {AS_WEKA_HINT}"
+            )
+        if self.is_separable:
+            notes.append(
+                "some rows can be separated perfectly, so some coefficients are unbounded and "
+                "only the ridge sets their size; -R 0.1, say, gives steadier ones"
+            )
+        if self.rest:
+            departures = [n for n in self.rest.notes() if AS_WEKA_HINT in n and n not in notes]
+            notes += [f"among the other classes, {note}" for note in departures]
+        return notes
+
+    def training_notes(self, data: Dataset, evaluation: Any) -> list[str]:
+        """Return a note if the tests rest on values that were filled in."""
+        used = data.used_places
+        if not self.tests or not (names := [data.names[i] for i in used if data.has_missing[i]]):
+            return []
+        return [
+            f"missing values of {quote_list(names)} were filled with means or modes, and the "
+            f"errors count them as known; --where {quote(f'{names[0]}!=?')} leaves such rows out"
+        ]
+
+    def details(self) -> dict[str, Any]:
+        """Return each class's coefficients for JSON, with any chosen ridge and tests."""
+        classes = {
+            label: {
+                "coefficients": dict(zip(self.names, slopes, strict=True)),
+                "intercept": intercept,
+            }
+            for label, slopes, intercept in zip(
+                self.labels, self.slopes.tolist(), self.intercepts.tolist(), strict=False
+            )
+        }
+        tests = {"inference": self.tests.as_dict()} if self.tests else {}
+        only = classes[self.labels[0]] if len(classes) == 1 else {}
+        ridge = {"chosen_ridge": self.ridge} if self.is_ridge_chosen else {}
+        reference = None if len(self.order) > len(self.labels) else self.labels[-1]
+        only = only | {"positive_class": self.labels[0]} if only else {}
+        return only | {"classes": classes, "reference_class": reference} | ridge | tests
+
+    def __str__(self) -> str:
+        with np.errstate(over="ignore"):
+            odds = np.exp(self.slopes.T)
+        coefficients = np.vstack([self.slopes.T, self.intercepts])
+        cells, odds_cells = self._cells(coefficients), self._cells(odds)
+        widest = max((len(cell) for row in [*cells[:-1], *odds_cells] for cell in row), default=0)
+        width = max([widest, 5, *map(len, self.labels[:-1])]) + 2
+        parts = [
+            f"Logistic Regression with ridge parameter of {full_precision(self.ridge)}\n"
+            + self._table("Coefficients...", [*self.names, "Intercept"], cells, width),
+        ]
+        # Weka's ratios for a label compare it with no other, and would contradict those below.
+        if not (self.order and self.tests):
+            parts.append(self._table("Odds Ratios...", list(self.names), odds_cells, width))
+        return "\n\n\n".join([*parts, *([str(self.tests)] if self.tests else [])]) + "\n"
+
+    def _cells(self, values: np.ndarray) -> list[list[str]]:
+        """Return the text of each of `values`, which have the shape (terms, classes - 1)."""
+        return [list(map(self._cell, row)) for row in values.tolist()]
+
+    def _cell(self, value: float) -> str:
+        return full_precision(value) if value > 1e10 else format_number(value, self.decimals)
+
+    def _table(self, title: str, names: list[str], values: list[list[str]], width: int) -> str:
+        first = max([9, *map(len, self.names)]) + 2
+        heading = "Variable".ljust(first) + "".join(
+            label.rjust(width) for label in self.labels[:-1]
+        )
+        rows = [
+            name.ljust(first) + "".join(f" {cell}".rjust(width) for cell in row)
+            for name, row in zip(names, values, strict=True)
+        ]
+        return "\n".join([title, "Class".rjust(first + width), heading, "=" * len(heading), *rows])

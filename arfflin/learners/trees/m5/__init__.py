@@ -1,0 +1,1 @@
+"""The model tree that M5P and M5Rules share."""

@@ -1,0 +1,1 @@
+"""The columns of a linear model, made from a summary."""

@@ -1,0 +1,1 @@
+"""Weka's rules for dropping the columns of a linear regression."""

@@ -1,0 +1,1 @@
+"""The likelihood of a logistic regression, and its optimum."""

@@ -1,0 +1,114 @@
+"""Linear discriminant analysis, with a covariance that may be shrunk toward the identity."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from arfflin.common.arrays import Floats
+from arfflin.linear.designs.problem import Problem
+from arfflin.linear.solvers.spectrum import Spectrum
+from arfflin.linear.solvers.tuning import Curve, TuningPath
+
+SHRINKAGES = np.array([1, 0.9, 0.7, 0.5, 0.3, 0.2, 0.1, 0.05, 0.02, 0.01, 0.003, 0.001, 0])
+AMPLE_ROWS = 10
+"""A factor of so many rows for each column needs no shrinkage."""
+
+
+@dataclass(frozen=True)
+class NormalClasses:
+    """Normal distributions that share one covariance.
+
+    Attributes:
+        shares: The classes' shares of the weight, of shape (classes,).
+        means: Their means, of shape (columns, classes).
+        within: The spectrum of the covariance within the classes.
+        along: The means along its axes, of shape (rank, classes).
+        outside: The rest of the means, of shape (columns, classes).
+        variance: The mean variance of a column within the classes.
+    """
+
+    shares: Floats
+    means: Floats
+    within: Spectrum
+    along: Floats
+    outside: Floats
+    variance: float
+
+    @classmethod
+    def of(cls, matrix: Floats, classes: Floats, width: int) -> "NormalClasses":
+        """Fit the weighted `matrix` (k, n) and indicators `classes` (k, classes).
+
+        The matrix holds `width` standardised columns, or a rotation of them.
+        """
+        sizes = np.square(classes).sum(axis=0)
+        means = matrix.T @ classes / np.where(sizes > 0, sizes, 1)
+        within = Spectrum.of((matrix - classes @ means.T) / np.sqrt(sizes.sum()), size=1.0)
+        along = within.to_axes(means)
+        variance = float(within.values.sum()) / max(width, 1) or 1.0
+        outside = means - within.from_axes(along)
+        return cls(sizes / sizes.sum(), means, within, along, outside, variance)
+
+    def discriminants(self, shrinkage: float) -> tuple[Floats, Floats]:
+        """Return the slopes (columns, classes) and offsets (classes,) of the log probabilities.
+
+        Without shrinkage, directions that do not vary within the classes are left out.
+        """
+        floor = shrinkage * self.variance
+        variances = (1 - shrinkage) * self.within.values + floor
+        slopes = self.within.from_axes(self.along / variances[:, None])
+        if shrinkage:
+            slopes += self.outside / floor
+        with np.errstate(divide="ignore"):
+            return slopes, np.log(self.shares) - (self.means * slopes).sum(axis=0) / 2
+
+
+def probabilities(scores: Floats) -> Floats:
+    """Return the probabilities that have the logarithms `scores` (rows, classes), but for a sum."""
+    odds = np.exp(scores - scores.max(axis=1, keepdims=True))
+    return np.asarray(odds / odds.sum(axis=1, keepdims=True))
+
+
+def choose_shrinkage(problem: Problem, fitted: NormalClasses) -> tuple[float, TuningPath | None]:
+    """Return a shrinkage for the classes `fitted` to `problem`, and any curve that it came from.
+
+    It is 0, as in the textbook, unless the best value beats that by a standard error.
+    """
+    width = len(problem.scales)
+    if not width or np.count_nonzero(fitted.shares) < 2:
+        return 0.0, None
+    if not problem.has_rows:
+        return _oracle_shrinkage(problem, fitted), None
+    is_wide = problem.rows - np.count_nonzero(fitted.shares) <= width
+    values = SHRINKAGES[:-1] if is_wide else SHRINKAGES
+    losses = np.empty((problem.rows, len(values)))
+    for fold in problem.split(Spectrum.of(problem.matrix).scores if is_wide else problem.matrix):
+        inner = NormalClasses.of(fold.matrix, problem.classes[fold.is_trained], width)
+        roots, actual = problem.ones[fold.is_tested, None], problem.classes[fold.is_tested]
+        for point, (slopes, offsets) in enumerate(map(inner.discriminants, values)):
+            predicted = probabilities(fold.test_matrix @ slopes / roots + offsets)
+            losses[fold.is_tested, point] = np.square(roots * predicted - actual).sum(axis=1)
+    curve = Curve.of_losses(problem, losses)
+    best = curve.best
+    if not is_wide and curve.errors[-1] <= curve.errors[best] + curve.standard_errors[best] + 1e-6:
+        best = -1
+    return float(values[best]), TuningPath(
+        parameter="shrinkage",
+        values=values,
+        chosen=float(values[best]),
+        terms=(),
+        coefficients=np.zeros((len(values), 0)),
+        errors=curve.errors,
+        standard_errors=curve.standard_errors,
+        measure="Brier score",
+        method=curve.method,
+    )
+
+
+def _oracle_shrinkage(problem: Problem, fitted: NormalClasses) -> float:
+    """Return the oracle approximating shrinkage (OAS), which needs no rows, or 0 for ample rows."""
+    values, width = fitted.within.values, len(problem.scales)
+    if problem.rows >= AMPLE_ROWS * width:
+        return 0.0
+    squares, trace = float(values @ values), float(values.sum())
+    spread = (problem.rows + 1) * (squares - trace**2 / width)
+    return float(f"{min((squares + trace**2) / spread, 1):.2g}") if spread > 0 else 1.0

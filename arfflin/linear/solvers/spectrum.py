@@ -1,0 +1,221 @@
+"""Ridge, principal components and partial least squares, from one decomposition of the columns.
+
+Each keeps some share of the response along each principal axis, so a whole path costs little more
+than one fit. A path is an array of fitted values along the axes, of shape (rank, points).
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from arfflin.common.arrays import Floats, Integers
+from arfflin.linear.designs.problem import Problem
+from arfflin.linear.designs.sparse import Centred
+from arfflin.linear.solvers.iterative import generalised_errors, solve_sparse
+from arfflin.linear.solvers.tuning import GENERALISED, Choice, Curve, choose, log_grid
+from arfflin.linear.solvers.wide import EXACT_ROWS, has_few_rows, solve_few_rows
+
+GRAM_NOISE, SVD_NOISE = 1e-13, 1e-28
+"""Eigenvalues below this fraction of the largest are rounding noise, by either method."""
+TIED = 1e-9
+
+
+@dataclass(frozen=True)
+class Spectrum:
+    """The singular value decomposition of a matrix (k, columns), without its null space.
+
+    Attributes:
+        matrix: The matrix.
+        values: The squared singular values, falling, of shape (rank,).
+        left: The left singular vectors, of shape (k, rank).
+        right: The right ones, of shape (columns, rank), or None if they were not needed.
+    """
+
+    matrix: Floats | Centred
+    values: Floats
+    left: Floats
+    right: Floats | None
+
+    @classmethod
+    def of(cls, matrix: Floats, is_scaled: bool = True, size: float = 0.0) -> "Spectrum":
+        """Decompose `matrix`, from its smaller Gram matrix if its columns are on one scale.
+
+        `size` is the largest eigenvalue of any matrix that this one was computed from.
+        """
+        if not is_scaled:
+            left, singular, right = np.linalg.svd(matrix, full_matrices=False)
+            kept = singular**2 > SVD_NOISE * max(size, singular.max(initial=0) ** 2)
+            return cls(matrix, singular[kept] ** 2, left[:, kept], right[kept].T)
+        is_wide = len(matrix) <= matrix.shape[1]
+        values, vectors = _eigenpairs(matrix @ matrix.T if is_wide else matrix.T @ matrix, size)
+        if is_wide:
+            return cls(matrix, values, vectors, None)
+        return cls(matrix, values, matrix @ (vectors / np.sqrt(values)), vectors)
+
+    @property
+    def scores(self) -> Floats:
+        """The rows along the principal axes, of shape (k, rank)."""
+        return np.asarray(self.left * np.sqrt(self.values))
+
+    def from_axes(self, coordinates: Floats) -> Floats:
+        """Return vectors (columns, n), given their `coordinates` (rank, n) along the axes."""
+        if self.right is not None:
+            return self.right @ coordinates
+        return self.matrix.T @ (self.left / np.sqrt(self.values) @ coordinates)
+
+    def to_axes(self, vectors: Floats) -> Floats:
+        """Return the coordinates (rank, n) of `vectors` (columns, n) along the axes."""
+        if self.right is not None:
+            return self.right.T @ vectors
+        return np.asarray((self.left / np.sqrt(self.values)).T @ (self.matrix @ vectors))
+
+    def slopes(self, path: Floats) -> Floats:
+        """Return the slopes (columns, points) that give the fitted values `path` (rank, points)."""
+        return self.from_axes(path / np.sqrt(self.values)[:, None])
+
+    def residual_squares(self, response: Floats, path: Floats) -> Floats:
+        """Return the residual sums of squares (points,) of `response` (k,) along `path`."""
+        along = response @ self.left
+        outside = np.square(response - self.left @ along).sum()
+        return np.asarray(outside + np.square(along[:, None] - path).sum(axis=0))
+
+
+def _eigenpairs(gram: Floats, size: float = 0.0) -> tuple[Floats, Floats]:
+    """Return the falling eigenvalues of `gram` that are not noise, and their vectors."""
+    values, vectors = np.linalg.eigh(gram)
+    order = np.flatnonzero(values > GRAM_NOISE * values.max(initial=size))[::-1]
+    return values[order], vectors[:, order]
+
+
+def _decompose(problem: Problem) -> tuple[Spectrum, Floats]:
+    """Return the problem's spectrum, and its response along the axes, of shape (rank,)."""
+    spectrum = Spectrum.of(problem.matrix, problem.is_standardised)
+    return spectrum, problem.response @ spectrum.left
+
+
+Method = Callable[[Floats, Floats, Any], tuple[Floats, Floats]]
+"""Takes the eigenvalues and the response along the axes, both (rank,), and an option's values
+(points,). Returns the path and its degrees of freedom (points,)."""
+
+
+def _curve(problem: Problem, spectrum: Spectrum, method: Method, settings: Any) -> Curve:
+    """Return the errors of `method` at `settings` (points,), by the inner folds or else by GCV."""
+    if problem.folds is None:
+        path, df = method(spectrum.values, problem.response @ spectrum.left, settings)
+        return Curve.generalised(problem, spectrum.residual_squares(problem.response, path), df)
+    losses = np.empty((len(problem.ones), len(settings)))
+    for fold in problem.split(spectrum.scores):
+        inner = Spectrum.of(fold.matrix, problem.is_standardised, spectrum.values[0])
+        slopes = inner.slopes(method(inner.values, fold.response @ inner.left, settings)[0])
+        losses[fold.is_tested] = (fold.test_response[:, None] - fold.test_matrix @ slopes) ** 2
+    return Curve.of_losses(problem, losses)
+
+
+def _shrink(values: Floats, along: Floats, ridges: Floats) -> tuple[Floats, Floats]:
+    """The `Method` of ridge regression."""
+    shares = values[:, None] / (values[:, None] + ridges)
+    return shares * along[:, None], shares.sum(axis=0)
+
+
+def fit_ridge(problem: Problem, ridge: float | None) -> Choice:
+    """Minimise Σw·residual² + ridge·Σβ², under the best ridge if `ridge` is None."""
+    if ridge and has_few_rows(problem.matrix):
+        return Choice(solve_few_rows(problem.matrix, problem.response[:, None], ridge)[:, 0], ridge)
+    return _ridge_along_axes(problem, Spectrum.of(problem.matrix, problem.is_standardised), ridge)
+
+
+def fit_sparse_ridge(problem: Problem, matrix: Centred, ridge: float | None) -> Choice:
+    """Do as `fit_ridge` for the sparse `matrix` of `problem`. A given `ridge` must be above 0."""
+    response = problem.response[:, None]
+    if ridge:
+        return Choice(solve_sparse(matrix, response, ridge)[:, 0], ridge)
+    if not matrix.shape[1]:
+        return Choice(np.zeros(0), 0.0)
+    if problem.rows <= EXACT_ROWS:
+        return _ridge_along_axes(problem, Spectrum(matrix, *_eigenpairs(matrix.gram()), None), None)
+    typical = float(np.square(matrix.norms()).sum()) / min(matrix.shape)
+    ridges = log_grid(1e4 * typical, 1e-6 * typical, 5)
+    errors, krylov = generalised_errors(matrix, response, ridges)
+    curve = Curve(errors, errors * np.sqrt(2 / problem.rows), GENERALISED)
+    # The path is as far as the Lanczos steps got, and only the chosen ridge is solved in full.
+    path = krylov.slopes(ridges)
+    path[:, curve.best] = solve_sparse(matrix, response, ridges[curve.best])[:, 0]
+    return choose(problem, "ridge", ridges, curve, lambda points: path[:, points])
+
+
+def _ridge_along_axes(problem: Problem, spectrum: Spectrum, ridge: float | None) -> Choice:
+    values, along = spectrum.values, problem.response @ spectrum.left
+    if ridge is not None or not len(values):
+        path = _shrink(values, along, np.array([ridge or 0.0]))[0]
+        return Choice(spectrum.slopes(path)[:, 0], ridge or 0.0)
+    ridges = log_grid(1e3 * values[0], min(1e-3 * values[-1], 1e-6 * values[0]), 5)
+    if problem.has_rows and not problem.role:
+        curve = _leave_one_out(problem, spectrum.left, along, ridges / (values[:, None] + ridges))
+    else:
+        curve = _curve(problem, spectrum, _shrink, ridges)
+    path = _shrink(values, along, ridges)[0]
+    return choose(problem, "ridge", ridges, curve, lambda points: spectrum.slopes(path[:, points]))
+
+
+def _leave_one_out(problem: Problem, left: Floats, along: Floats, removed: Floats) -> Curve:
+    """Return the exact curve, given the share (rank, points) of each axis that a ridge removes."""
+    squares = left**2
+    free = 1 - problem.ones**2 / problem.weight - squares.sum(axis=1)
+    # Least squares fits some rows exactly, and their rounding errors would swamp a small ridge.
+    is_free = free > 1e-7
+    outside = (problem.response - left @ along) * is_free
+    residuals = outside[:, None] + left @ (removed * along[:, None])
+    complements = np.maximum((free * is_free)[:, None] + squares @ removed, 1e-100)
+    return Curve.of_losses(problem, (residuals / complements) ** 2, "leave-one-out")
+
+
+def principal_components(values: Floats, along: Floats, counts: Integers) -> tuple[Floats, Floats]:
+    """The `Method` that keeps the first axes whole.
+
+    Axes of equal variance have no order, so they are kept or left together.
+    """
+    is_new = np.diff(values, prepend=np.inf) < -TIED * values
+    first_tied = np.maximum.accumulate(np.arange(len(values)) * is_new)
+    kept = first_tied[:, None] < counts
+    return along[:, None] * kept, kept.sum(axis=0)
+
+
+def partial_least_squares(values: Floats, along: Floats, counts: Integers) -> tuple[Floats, Floats]:
+    """The `Method` that projects the response on the Krylov spaces of XXᵀ."""
+    most = min(int(counts.max()), len(values))
+    basis, path = np.zeros((most, len(values))), np.zeros((most + 1, len(values)))
+    found, relative = 0, values / values.max(initial=0)
+    while found < most:
+        residual = along - path[found]
+        if np.linalg.norm(residual) <= 1e-12 * np.linalg.norm(along):
+            break
+        score = relative * residual
+        for _ in range(2):
+            score -= (basis[:found] @ score) @ basis[:found]
+        basis[found] = score / np.linalg.norm(score)
+        path[found + 1] = path[found] + basis[found] * (basis[found] @ residual)
+        found += 1
+    # The components follow the response, so each costs more than one degree of freedom. With the
+    # share q of each axis left in the residuals, their Jacobian is (I - 2·TTᵀ)·diag(q).
+    is_clear = np.abs(along) > 1e-9 * np.linalg.norm(along)
+    left_over = 1 - np.divide(path[1:], along, out=np.zeros_like(basis), where=is_clear)
+    df = len(values) - (left_over * (1 - 2 * np.cumsum(basis**2, axis=0))).sum(axis=1)
+    df = np.maximum.accumulate(np.r_[0, np.clip(df, np.arange(1, most + 1), len(values))])
+    reached = np.minimum(counts, found)
+    return path[reached].T, df[reached]
+
+
+def fit_components(problem: Problem, method: Method, count: int | None, most: int) -> Choice:
+    """Regress on `count` components, or on the best number up to `most` if that is None."""
+    spectrum, along = _decompose(problem)
+    rank = len(along)
+    if count is not None or not rank:
+        count = min(count or 0, rank)
+        path = method(spectrum.values, along, np.array([count]))[0]
+        return Choice(spectrum.slopes(path)[:, 0], count)
+    counts = np.arange(min(most, rank) + 1)
+    path = method(spectrum.values, along, counts)[0]
+    curve = _curve(problem, spectrum, method, counts)
+    return choose(problem, "components", counts, curve, lambda at: spectrum.slopes(path[:, at]))

@@ -1,0 +1,1 @@
+"""Numerical code that is not about linear models."""
