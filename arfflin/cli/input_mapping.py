@@ -45,7 +45,7 @@ class MappingOptions(Options):
 
 
 @dataclass(frozen=True)
-class Mapping:
+class InputMapping:
     """The options of InputMappedClassifier, and the words that name the learner inside it."""
 
     options: MappingOptions
@@ -57,7 +57,7 @@ class Mapping:
         return bool(words) and classes_called(words[0]) == [NAME]
 
     @classmethod
-    def parse(cls, words: list[str]) -> "Mapping":
+    def parse(cls, words: list[str]) -> "InputMapping":
         """Read the name and the flags of InputMappedClassifier."""
         end = words.index("--") if "--" in words else len(words)
         values, rest = take_flags(options_of(MappingOptions), words[1:end])

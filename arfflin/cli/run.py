@@ -1,7 +1,7 @@
 """Fit a learner, test it, and print Weka's report."""
 
 from arfflin.cli.console import PluginOptions, Words, plugins_in_use, refuse_overwriting, show
-from arfflin.cli.input_mapping import Mapping, MappingOptions
+from arfflin.cli.input_mapping import InputMapping, MappingOptions
 from arfflin.cli.inputs import SizeOptions
 from arfflin.cli.listing import component_help
 from arfflin.cli.run_modes import Run, evaluate_learner, evaluate_saved_model, mapping_of
@@ -56,12 +56,12 @@ def command(given: list[str]) -> None:
 
 
 def _help_for(name: str) -> str:
-    if Mapping.is_named([name]):
+    if InputMapping.is_named([name]):
         return f"{MappingOptions.__doc__}\n\n{flags_help(options_of(MappingOptions))}"
     return component_help(Learner.registry.find(name))
 
 
-def _report(run: Run, output: OutputOptions, flags: list[str], mapping: Mapping | None) -> str:
+def _report(run: Run, output: OutputOptions, flags: list[str], mapping: InputMapping | None) -> str:
     result, diagnostics = run.result, None
     if output.graph:
         if (graph := result.model.graph()) is None:

@@ -9,7 +9,7 @@ from typing import Any, cast
 
 from arfflin.api.evaluate import evaluate
 from arfflin.cli.console import Words
-from arfflin.cli.input_mapping import Mapping, with_absent_columns
+from arfflin.cli.input_mapping import InputMapping, with_absent_columns
 from arfflin.cli.inputs import Inputs, SizeOptions, inputs_for
 from arfflin.cli.listed_columns import listed_columns
 from arfflin.cli.run_options import OutputOptions, TestOptions
@@ -47,10 +47,10 @@ class Run:
     incoming: Sequence[Attribute]
 
 
-def mapping_of(words: Words) -> Mapping | None:
+def mapping_of(words: Words) -> InputMapping | None:
     """Return the options of InputMappedClassifier, if that is the learner that `words` name."""
     named = split_shared(words.rest)[1]
-    return Mapping.parse(named) if Mapping.is_named(named) else None
+    return InputMapping.parse(named) if InputMapping.is_named(named) else None
 
 
 def _read_options(words: Words) -> ReadOptions:

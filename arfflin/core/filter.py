@@ -28,7 +28,7 @@ from arfflin.linear.summaries.by_attribute import SummaryColumn
 from arfflin.registry import substitutes
 from arfflin.registry.lookup import Registry
 
-Columns = list[SummaryColumn]
+SummaryColumns = list[SummaryColumn]
 
 
 class Filter(Component):
@@ -57,7 +57,9 @@ class Filter(Component):
         """Return what is learned from `data`. Callers may also give a DataFrame, and `target=`."""
         raise PluginError(f"{type(self).__name__} has no fit method")
 
-    def fit_summary(self, header: Dataset, columns: Columns) -> tuple[Transform, Columns] | None:
+    def fit_summary(
+        self, header: Dataset, columns: SummaryColumns
+    ) -> tuple[Transform, SummaryColumns] | None:
         """Return what `fit` would learn from summarised rows, and the columns that it makes.
 
         `header` has the attributes and no rows, and `columns` has an entry for each. A filter that
@@ -203,8 +205,8 @@ def _fit_each(filters: Iterable[Filter], data: Dataset) -> tuple[Chain, Dataset]
 
 
 def fit_filters_to_summary(
-    filters: Iterable[Filter], header: Dataset, columns: Columns
-) -> tuple[Chain, Dataset, Columns] | None:
+    filters: Iterable[Filter], header: Dataset, columns: SummaryColumns
+) -> tuple[Chain, Dataset, SummaryColumns] | None:
     """Like `fit_filters`, for a summary's `columns`. It is None if some filter needs the rows."""
     steps = []
     for recipe in filters:
@@ -220,7 +222,7 @@ def fit_filters_to_summary(
     return Chain(steps=tuple(steps)), header, columns
 
 
-def _incomplete(header: Dataset, columns: Columns) -> set[str]:
+def _incomplete(header: Dataset, columns: SummaryColumns) -> set[str]:
     pairs = zip(header.names, columns, strict=True)
     return {name for name, column in pairs if column.missing is not None}
 

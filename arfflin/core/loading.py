@@ -18,7 +18,6 @@ from arfflin.data.history import History
 from arfflin.data.roles import Role
 from arfflin.data.schema import Schema
 from arfflin.registry.lookup import is_built_in
-from arfflin.storage.migrations.built_ins import was_built_in
 from arfflin.storage.model_file import read_model_file
 from arfflin.storage.values import Reader
 
@@ -33,8 +32,7 @@ def load_model(path: PathLike) -> Model:
 def _component(kind: type[C], document: dict[str, Any]) -> C:
     """Build the component that `to_document` described. `kind` is its base class."""
     name, values = document["name"], dict(document["options"])
-    built_in = document.get("built_in", was_built_in(kind.registry.noun, name))
-    found: type[C] = kind.registry.find_stored(name, built_in)
+    found: type[C] = kind.registry.find_stored(name, document["built_in"])
     for spec in options_of(found):
         if spec.nests and (value := values.get(spec.name)) is not None:
             items = [_component(spec.item_type, v) for v in (value if spec.repeats else [value])]

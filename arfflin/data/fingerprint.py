@@ -22,7 +22,7 @@ _BLOCK_CELLS = 32_768
 _HALF = np.uint64(32)
 
 
-class Columns(Protocol):
+class Hashed(Protocol):
     """The parts of a table that are hashed. `Dataset` has them, and describes each."""
 
     @property
@@ -36,7 +36,7 @@ class Columns(Protocol):
     def column(self, attribute: int) -> Floats: ...
 
 
-def column_sums(data: Columns, first_row: int = 0) -> Sums:
+def column_sums(data: Hashed, first_row: int = 0) -> Sums:
     """Hash each column and then the weights, giving an array of shape (attributes + 1,).
 
     `first_row` is the index of the first row of `data` in the whole table.

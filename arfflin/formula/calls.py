@@ -33,7 +33,7 @@ def _dotted(name: str) -> str:
     return re.sub(r"\W", ".", name).casefold()
 
 
-class Reader:
+class VariableReader:
     """Turns the expressions of `formula` into variables of the columns that have `attributes`."""
 
     def __init__(self, formula: Formula, attributes: Sequence[Attribute], source: str) -> None:

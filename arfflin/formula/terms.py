@@ -9,7 +9,7 @@ from functools import cached_property, lru_cache
 from arfflin.common.errors import DataError, quote
 from arfflin.data.attribute import Attribute
 from arfflin.data.dataset import Dataset
-from arfflin.formula.calls import Reader
+from arfflin.formula.calls import VariableReader
 from arfflin.formula.expressions import Expression
 from arfflin.formula.syntax import DOT, Formula, Operation, parse
 from arfflin.formula.variables import Factor, Variable
@@ -19,9 +19,9 @@ MAX_PRODUCTS = 8_000
 MAX_PAIRS = 50 * MAX_PRODUCTS
 """The most pairs of terms that one operator may multiply, many of which may give the same."""
 
-Term = tuple[int, ...]
+Product = tuple[int, ...]
 """The sorted indices of the variables that are multiplied. The intercept has none."""
-Terms = dict[Term, None]
+Terms = dict[Product, None]
 """A set of terms that keeps their order."""
 
 
@@ -41,7 +41,7 @@ class Plan:
     text: str
     response: Expression
     variables: tuple[Variable, ...]
-    terms: tuple[Term, ...]
+    terms: tuple[Product, ...]
     has_intercept: bool
     named: frozenset[int]
 
@@ -53,18 +53,18 @@ class Plan:
 
 def class_named_by(text: str, data: Dataset) -> int | None:
     """Return the index of the column on the left of a formula, or None if it is one-sided."""
-    response = _response(Reader(parse(text), data.attributes, data.source))
+    response = _response(VariableReader(parse(text), data.attributes, data.source))
     return None if response is None else response.indices[0]
 
 
 def names_factor_class(text: str, data: Dataset) -> bool:
     """Tell whether the left side of a formula is a factor, such as `factor(y)`."""
-    reader = Reader(parse(text), data.attributes, data.source)
+    reader = VariableReader(parse(text), data.attributes, data.source)
     left = reader.formula.left
     return isinstance(left, ast.Call) and isinstance(reader.variable(left), Factor)
 
 
-def _response(reader: Reader) -> Expression | None:
+def _response(reader: VariableReader) -> Expression | None:
     formula = reader.formula
     if formula.left is None or ast.unparse(formula.left) == DOT:
         return None
@@ -92,7 +92,7 @@ def plan_for(text: str, data: Dataset) -> Plan:
 def _plan(
     text: str, attributes: tuple[Attribute, ...], others: tuple[int, ...], target: int, source: str
 ) -> Plan:
-    reader = Reader(parse(text), attributes, source)
+    reader = VariableReader(parse(text), attributes, source)
     response = _response(reader) or reader.column(target).source
     if response.indices != [target]:
         raise class_conflict_error(reader.names[response.indices[0]], reader.names[target], source)
@@ -136,7 +136,7 @@ def _with_distinct_names(variables: list[Variable]) -> tuple[Variable, ...]:
 class _Algebra:
     """Expands the operators of a formula, and refuses early what would grow without bounds."""
 
-    def __init__(self, reader: Reader, others: Sequence[int]) -> None:
+    def __init__(self, reader: VariableReader, others: Sequence[int]) -> None:
         self.reader, self.others = reader, others
         self.formula: Formula = reader.formula
         self.variables: list[Variable] = []
@@ -164,7 +164,7 @@ class _Algebra:
         self.named.update(variable.source.indices)
         return {self._term(variable): None}
 
-    def _term(self, variable: Variable) -> Term:
+    def _term(self, variable: Variable) -> Product:
         key = type(variable), variable.name, variable.source.is_column
         index = self._indices.setdefault(key, len(self.variables))
         if index == len(self.variables):
@@ -212,7 +212,7 @@ class _Algebra:
             terms = terms | self._product(terms, base)
         return terms
 
-    def _product(self, left: Terms | list[Term], right: Terms | list[Term]) -> Terms:
+    def _product(self, left: Terms | list[Product], right: Terms | list[Product]) -> Terms:
         if len(left) * len(right) > MAX_PAIRS:
             raise self._too_many()
         return self._bounded(dict.fromkeys(map(_joined, itertools.product(left, right))))
@@ -227,7 +227,7 @@ class _Algebra:
         return self.formula.error(f"{cause}; cross fewer columns, or lower the power")
 
 
-def _joined(terms: Iterable[Term]) -> Term:
+def _joined(terms: Iterable[Product]) -> Product:
     return tuple(sorted(set(itertools.chain(*terms))))
 
 
@@ -238,7 +238,7 @@ def full_codings(plan: Plan, has_intercept: bool) -> list[tuple[bool, ...]]:
     either as an earlier term or crossed with other factors.
     """
     is_factor = [isinstance(variable, Factor) for variable in plan.variables]
-    earlier: dict[Term, list[set[int]]] = {(): [set()]} if has_intercept else {}
+    earlier: dict[Product, list[set[int]]] = {(): [set()]} if has_intercept else {}
     if not any(is_factor):
         return [(True,) * len(term) for term in plan.terms]
     codings = []

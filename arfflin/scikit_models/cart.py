@@ -15,7 +15,7 @@ from arfflin.data.dataset import Dataset
 from arfflin.data.transform import apply_all
 from arfflin.scikit_models.conditioning import Conditioning
 from arfflin.scikit_models.described_model import DescribedModel
-from arfflin.storage.migrations.cart_trees import cart_fields
+from arfflin.storage.cart_arrays import cart_fields
 
 MAX_PRINTED_DEPTH = 8
 

@@ -11,7 +11,7 @@ from arfflin.data.dataset import Dataset
 from arfflin.scikit_models import predictors
 from arfflin.scikit_models.described_model import DescribedModel
 from arfflin.scikit_models.trees import Trees
-from arfflin.storage.migrations.scikit_arrays import plain_fields
+from arfflin.storage.scikit_arrays import plain_fields
 
 _PREDICTORS = tuple(predictors.Predictor.__subclasses__())
 _RECORDS: dict[str, type[Record]] = {"Trees": Trees} | {kind.__name__: kind for kind in _PREDICTORS}

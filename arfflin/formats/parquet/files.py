@@ -31,8 +31,8 @@ from arfflin.formats.keys import ROW_NAME
 from arfflin.formats.options import ReadOptions
 from arfflin.formats.parquet.layout import (
     METADATA_KEY,
-    Layout,
     Metadata,
+    ParquetLayout,
     Part,
     find_layout,
     read_columns,
@@ -120,7 +120,7 @@ def read_folder(path: PathLike, options: ReadOptions) -> Dataset:
     return read_parts(*open_folder(path, options), options)
 
 
-def open_folder(path: PathLike, options: ReadOptions) -> tuple[list[Part], Layout]:
+def open_folder(path: PathLike, options: ReadOptions) -> tuple[list[Part], ParquetLayout]:
     """Return the parts in a folder, and their layout."""
     with reading_errors(str(path), None):
         files = find_parts(path)
@@ -136,7 +136,7 @@ def open_folder(path: PathLike, options: ReadOptions) -> tuple[list[Part], Layou
 
 
 def read_parts(
-    parts: Sequence[Part], layout: Layout, options: ReadOptions, group: int | None = None
+    parts: Sequence[Part], layout: ParquetLayout, options: ReadOptions, group: int | None = None
 ) -> Dataset:
     """Return the rows of `parts`, or only those of the row group at index `group`, as a Dataset."""
     table = pa.concat_tables([read_columns(part, layout.types, group) for part in parts])
@@ -158,7 +158,7 @@ def read_parts(
     return data
 
 
-def _declare_long_numbers(table: Any, layout: Layout) -> Metadata:
+def _declare_long_numbers(table: Any, layout: ParquetLayout) -> Metadata:
     """Return the layout's metadata, in which its columns of long numbers are nominal."""
     assert layout.metadata is not None
     attributes = list(layout.metadata.attributes)
@@ -231,7 +231,7 @@ def _from_array(column: Any, attribute: Attribute, pools: dict[str, Any], file: 
     return column if column.type == pa.float64() else column.cast("float64", safe=False)
 
 
-def _infer_dataset(table: Any, layout: Layout) -> Dataset:
+def _infer_dataset(table: Any, layout: ParquetLayout) -> Dataset:
     if not table.num_columns:
         raise DataError("it has no columns")
     pairs = [
@@ -258,7 +258,9 @@ def _infer(name: str, column: Any) -> tuple[Attribute, Any]:
     return data.attributes[0], pa.chunked_array([arrow.from_numbers(data.column(0))])
 
 
-def _with_row_names(table: Any, layout: Layout, keeps_keys: bool) -> tuple[Any, tuple[str, ...]]:
+def _with_row_names(
+    table: Any, layout: ParquetLayout, keeps_keys: bool
+) -> tuple[Any, tuple[str, ...]]:
     """Drop the columns of pandas' index, or move them to the front and return their new names."""
     others = [name for name in table.column_names if name not in layout.row_names]
     if not keeps_keys:

@@ -48,7 +48,7 @@ class Part:
 
 
 @dataclass(frozen=True)
-class Layout:
+class ParquetLayout:
     """What is decided once for a whole table, so that its blocks of rows agree."""
 
     name: str
@@ -174,7 +174,9 @@ def _parse(texts: Any) -> Any:
     return texts
 
 
-def find_layout(parts: Sequence[Part], name: str, relation: str, options: ReadOptions) -> Layout:
+def find_layout(
+    parts: Sequence[Part], name: str, relation: str, options: ReadOptions
+) -> ParquetLayout:
     """Return the layout of the table `name`, once its parts are known to agree and to be modest."""
     footers = [(part, *_read_footer(part)) for part in parts]
     # A writer cannot tell the types of a part without rows, and may give it no columns at all.
@@ -191,7 +193,7 @@ def find_layout(parts: Sequence[Part], name: str, relation: str, options: ReadOp
         for column in schemas[0].names
     }
     _check_size(parts, unread, name)
-    layout = Layout(name, relation, types, row_names, metadata)
+    layout = ParquetLayout(name, relation, types, row_names, metadata)
     if options.keeps_exact and not options.keeps_keys:  # A copy keeps the numbers and their digits.
         return layout
     settled = ignored | _named(numbered, options.numeric, name)

@@ -8,7 +8,7 @@ from arfflin.common.errors import capture_notes
 from arfflin.data.dataset import Dataset
 from arfflin.formats.options import ReadOptions
 from arfflin.formats.parquet.files import read_parts
-from arfflin.formats.parquet.layout import Layout, Part, open_part
+from arfflin.formats.parquet.layout import ParquetLayout, Part, open_part
 from arfflin.formats.streaming.pieces import Piece, SharedFile
 
 
@@ -17,7 +17,7 @@ class RowGroup:
     """One row group of a shared Parquet file. A file without any has the index None."""
 
     part: Part
-    layout: Layout
+    layout: ParquetLayout
     index: int | None
     options: ReadOptions
 
@@ -27,7 +27,7 @@ class RowGroup:
             return read_parts([self.part], self.layout, self.options, self.index)
 
 
-def pieces_of(parts: Sequence[Part], layout: Layout, options: ReadOptions) -> list[Piece]:
+def pieces_of(parts: Sequence[Part], layout: ParquetLayout, options: ReadOptions) -> list[Piece]:
     """Return a piece for each row group of `parts`, and at least one."""
     pieces = list[Piece]()
     for part in parts:

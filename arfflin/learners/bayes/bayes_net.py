@@ -23,7 +23,7 @@ from arfflin import (
 )
 from arfflin.learners.bayes.bif import bif_text
 from arfflin.learners.bayes.scores import Counter, Score, network_score
-from arfflin.learners.bayes.search import Search
+from arfflin.learners.bayes.search import ArcSearch
 
 SEARCH_PACKAGE = "weka.classifiers.bayes.net.search.local."
 SEARCHES = ("K2", "TAN", "HillClimber")
@@ -217,7 +217,7 @@ class BayesNet(Learner):
         )
 
     def _parents(self, counter: Counter, target: int) -> tuple[tuple[int, ...], ...]:
-        search, name = Search(counter, target, self.score, self.naive_start), self._search_name()
+        search, name = ArcSearch(counter, target, self.score, self.naive_start), self._search_name()
         limit = 1 if self.max_parents is None else self.max_parents
         if name == "K2":
             search.k2(self._order(len(counter.sizes), target), limit)

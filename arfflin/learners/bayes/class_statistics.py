@@ -13,7 +13,7 @@ CELLS_AT_ONCE = 100_000
 
 
 @dataclass(frozen=True)
-class Cells:
+class ClassCells:
     """The cells of some columns that are not missing, column after column.
 
     Attributes:
@@ -29,7 +29,7 @@ class Cells:
     weights: Floats
 
     @classmethod
-    def of_dense(cls, data: Dataset, block: Floats) -> "Cells":
+    def of_dense(cls, data: Dataset, block: Floats) -> "ClassCells":
         """Return the cells of `block` (columns, rows), whose rows are those of `data`."""
         shape, missing = (len(block), len(data.target.labels)), np.isnan(block)
         if len(block) == 1 and not missing.any():
@@ -38,7 +38,7 @@ class Cells:
         return cls(shape, columns, data.y[rows], block[~missing], data.weights[rows])
 
     @classmethod
-    def of_sparse(cls, data: Dataset, indices: Integers) -> "Cells":
+    def of_sparse(cls, data: Dataset, indices: Integers) -> "ClassCells":
         """Return the stored cells at `indices`, and one cell for a class's zeros in each column."""
         block, shape = data.values[:, indices], (len(indices), len(data.target.labels))
         columns = np.repeat(np.arange(len(indices)), np.diff(block.indptr))
@@ -78,9 +78,11 @@ def label_counts(data: Dataset, indices: Integers) -> tuple[Floats, Floats]:
     counts: list[Floats] = [np.zeros(0)]
     totals: list[Floats] = [np.zeros(0)]
     parts = (
-        [(slice(None), Cells.of_sparse(data, indices))]
+        [(slice(None), ClassCells.of_sparse(data, indices))]
         if data.is_sparse
-        else ((part, Cells.of_dense(data, block)) for part, block in _dense_blocks(data, indices))
+        else (
+            (part, ClassCells.of_dense(data, block)) for part, block in _dense_blocks(data, indices)
+        )
     )
     for part, cells in parts:
         labels = (sizes[part].cumsum() - sizes[part])[cells.columns] + cells.values.astype(np.intp)
@@ -96,7 +98,7 @@ def normal_distributions(data: Dataset, indices: Integers) -> tuple[Floats, Floa
     As in Weka, a precision is the mean gap between distinct values, and values are rounded to it.
     """
     if data.is_sparse:
-        cells = Cells.of_sparse(data, indices)
+        cells = ClassCells.of_sparse(data, indices)
         precisions = _sparse_precisions(cells)
         return precisions, _moments(cells, precisions)
     precisions, moments = (
@@ -106,11 +108,11 @@ def normal_distributions(data: Dataset, indices: Integers) -> tuple[Floats, Floa
     for part, block in _dense_blocks(data, indices):
         gaps = np.fmax(np.diff(np.sort(block), append=np.nan), 0)
         precisions[part] = _mean_gaps(gaps.cumsum(axis=1)[:, -1], (gaps > 0).sum(axis=1))
-        moments[:, part] = _moments(Cells.of_dense(data, block), precisions[part])
+        moments[:, part] = _moments(ClassCells.of_dense(data, block), precisions[part])
     return precisions, moments
 
 
-def _sparse_precisions(cells: Cells) -> Floats:
+def _sparse_precisions(cells: ClassCells) -> Floats:
     order = np.lexsort((cells.values, np.asarray(cells.columns)))
     columns = np.asarray(cells.columns)[order]
     gaps = np.where(np.diff(columns) == 0, np.diff(cells.values[order]), 0)
@@ -121,7 +123,7 @@ def _mean_gaps(sums: np.ndarray, counts: np.ndarray) -> Floats:
     return np.where(counts > 0, sums / np.maximum(counts, 1), DEFAULT_PRECISION)
 
 
-def _moments(cells: Cells, precisions: Floats) -> Floats:
+def _moments(cells: ClassCells, precisions: Floats) -> Floats:
     """Return the means, deviations and weights, of shape (3, columns, classes)."""
     groups, size = cells.groups.astype(np.intp, copy=False), cells.shape[0] * cells.shape[1]
     totals, precision = np.bincount(groups, cells.weights, size), precisions[cells.columns]

@@ -18,7 +18,7 @@ MAX_CLASS_LINES = 1024
 """The Markov blanket correction gives no further parent to a class with so large a table."""
 
 
-class Search:
+class ArcSearch:
     """A network under construction. `parents` has each node's, in the order of their arrival."""
 
     def __init__(self, counter: Counter, target: int, kind: Score, is_naive: bool) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from arfflin import Dataset, Learner, Model, UsageError, option, record_departure, register
-from arfflin.learners.lazy.neighbours import Neighbours, Search
+from arfflin.learners.lazy.neighbours import Neighbours, NeighbourSearch
 from arfflin.numerics.scaling import binary_unit, bincount_from, stable_argmin
 
 _DEFAULT_SEARCH = (
@@ -67,7 +67,7 @@ class NeighbourModel(Model):
         return self._predict_rows(data.X)
 
     def _predict_rows(self, queries: np.ndarray) -> np.ndarray:
-        search = Search(self.scaled(self.rows), self.is_nominal)
+        search = NeighbourSearch(self.scaled(self.rows), self.is_nominal)
         predicted = np.empty((len(queries), self.class_count) if self.class_count else len(queries))
         for rows, neighbours in search.neighbours(self.scaled(queries), self.k):
             predicted[rows] = self.vote(neighbours)
@@ -208,7 +208,7 @@ class IBk(Learner):
     def _best_k(self, model: NeighbourModel) -> int:
         scaled, errors = model.scaled(model.rows), np.zeros(min(self.k, len(model.rows) - 1))
         unit = binary_unit(model.targets)
-        for rows, neighbours in Search(scaled, model.is_nominal).neighbours(
+        for rows, neighbours in NeighbourSearch(scaled, model.is_nominal).neighbours(
             scaled, self.k, leave_out=True
         ):
             for k in range(len(errors)):

@@ -49,7 +49,7 @@ class Neighbours:
 
 
 @dataclass(frozen=True)
-class Search:
+class NeighbourSearch:
     """A search for nearest neighbours, by a k-d tree where that pays and else by brute force.
 
     Either only finds candidates. Their distances are then summed as in Weka, which settles ties.

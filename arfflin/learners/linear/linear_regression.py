@@ -27,8 +27,8 @@ from arfflin.linear.designs.sparse import SparseDesign
 from arfflin.linear.elimination.grouped import ordered_design
 from arfflin.linear.elimination.rules import (
     AnyDesign,
+    Elimination,
     Method,
-    Selection,
     dropping_collinear_hurts,
     select,
 )
@@ -187,7 +187,7 @@ class LinearRegression(SummaryLearner):
         fields = solution_fields(design, chosen.solution, self._caveats(design, chosen))
         return fields | {"dropped": dropped, "kept_collinear": kept_collinear}
 
-    def _caveats(self, design: AnyDesign, chosen: Selection) -> list[str]:
+    def _caveats(self, design: AnyDesign, chosen: Elimination) -> list[str]:
         is_ordered = any(len(order) > 2 for order in design.table.orders.values())
         applies = {
             SELECTED: self.selection != Method.NONE or len(chosen.collinear) > 0,

@@ -12,7 +12,7 @@ from arfflin import (
     require_room,
 )
 from arfflin.learners.trees.m5.model import ModelTree
-from arfflin.learners.trees.m5.tree import Columns, Fitted, Recipe, fit_tree
+from arfflin.learners.trees.m5.tree import Fitted, NumericRows, Recipe, fit_tree
 from arfflin.linear.designs.terms import NUMBER, Terms, term_matrix
 from arfflin.numerics.sorting import order_by_mean
 
@@ -35,7 +35,7 @@ def _ordered_terms(data: Dataset) -> Terms:
     return Terms(data.attributes, owners, labels, np.ones_like(owners), zeros, zeros, orders)
 
 
-def prepared(data: Dataset) -> tuple[Terms, Columns]:
+def prepared(data: Dataset) -> tuple[Terms, NumericRows]:
     """Return the terms that vary in `data`, and their values there."""
     terms = _ordered_terms(data)
     values = term_matrix(terms, data).T
@@ -43,7 +43,7 @@ def prepared(data: Dataset) -> tuple[Terms, Columns]:
     terms = terms.take(varying)
     attributes = tuple(Attribute(name) for name in terms.names)
     before_class = int(terms.owners.searchsorted(data.class_index))
-    return terms, Columns(attributes, values[varying], data.y, data.weights, before_class)
+    return terms, NumericRows(attributes, values[varying], data.y, data.weights, before_class)
 
 
 class M5Base(Learner):
@@ -73,7 +73,7 @@ class M5Base(Learner):
         maximum=340,
     )
 
-    def model_tree(self, target: str, terms: Terms, data: Columns) -> ModelTree:
+    def model_tree(self, target: str, terms: Terms, data: NumericRows) -> ModelTree:
         """Return the tree for the class `target`, from the values of `terms` in `data`."""
         recipe = Recipe(
             prunes=not self.unpruned,

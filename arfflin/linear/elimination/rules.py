@@ -13,7 +13,7 @@ from arfflin.linear.designs.design import Design
 from arfflin.linear.elimination.grouped import GroupedFit, residual_function
 from arfflin.linear.solvers.grouped import GroupedDesign
 from arfflin.linear.solvers.least_squares import Solution, without_covariance
-from arfflin.linear.solvers.ridge import Fit, RidgeFit, WideFit
+from arfflin.linear.solvers.ridge import DroppableFit, RidgeFit, WideFit
 from arfflin.linear.solvers.wide import NO_ROWS_LEFT, has_few_rows
 from arfflin.linear.statistics.inference import Inference
 from arfflin.linear.summaries.layout import MAX_WIDTH
@@ -45,7 +45,7 @@ class Method(IntEnum):
 
 
 @dataclass(frozen=True)
-class Selection:
+class Elimination:
     """A fit after variable selection.
 
     Attributes:
@@ -59,19 +59,19 @@ class Selection:
     unhelpful: Integers
 
 
-def select(design: AnyDesign, ridge: float, method: Method, drop_collinear: bool) -> Selection:
+def select(design: AnyDesign, ridge: float, method: Method, drop_collinear: bool) -> Elimination:
     """Choose columns of `design` by `method`, and return their ridge fit and the dropped ones."""
     varying = np.flatnonzero(~design.is_constant)
     if design.response_is_constant:
         # A class that is 0 throughout fits with no error at all, so Weka finds nothing to drop.
         kept, dropped = np.split(varying, [len(varying) if design.response_mean == 0 else 0])
-        return Selection(solve_ridge(design, kept, ridge), varying[:0], dropped)
+        return Elimination(solve_ridge(design, kept, ridge), varying[:0], dropped)
     fit = _standardised_fit(design, varying, ridge, method is Method.GREEDY)
     independent = _without_collinear(design, varying, fit) if drop_collinear else fit
     chosen = independent
     if method is not Method.NONE:
         chosen = _eliminate_by_aic(design, varying, independent, method)
-    return Selection(
+    return Elimination(
         solve_ridge(design, varying[chosen.kept], ridge, fit if chosen is fit else None),
         collinear=varying[~independent.kept],
         unhelpful=varying[independent.kept & ~chosen.kept],
@@ -86,7 +86,7 @@ def _response_scale(design: AnyDesign) -> float:
 
 def _standardised_fit(
     design: AnyDesign, columns: Integers, ridge: float, is_greedy: bool = False
-) -> Fit:
+) -> DroppableFit:
     """Return the ridge fit of the standardised response on the standardised `columns`."""
     if isinstance(design, GroupedDesign):
         return GroupedFit.solve(design, columns, _response_scale(design))
@@ -98,7 +98,7 @@ def _standardised_fit(
 
 
 def solve_ridge(
-    design: AnyDesign, columns: Integers, ridge: float, fit: Fit | None = None
+    design: AnyDesign, columns: Integers, ridge: float, fit: DroppableFit | None = None
 ) -> Solution:
     """Return Weka's ridge fit of the terms at the indices `columns`, in their own units.
 
@@ -130,7 +130,7 @@ def solve_ridge(
     return Solution(columns, coefficients, intercept, inference)
 
 
-def _first_twin(design: AnyDesign, columns: Integers, fit: Fit, chosen: int) -> int:
+def _first_twin(design: AnyDesign, columns: Integers, fit: DroppableFit, chosen: int) -> int:
     """Return the first kept column that equals the `chosen` one, through labels without rows.
 
     Their coefficients are equal on paper, so rounding must not decide which is dropped.
@@ -143,7 +143,7 @@ def _first_twin(design: AnyDesign, columns: Integers, fit: Fit, chosen: int) -> 
     return first
 
 
-def _without_collinear(design: AnyDesign, columns: Integers, fit: Fit) -> Fit:
+def _without_collinear(design: AnyDesign, columns: Integers, fit: DroppableFit) -> DroppableFit:
     """Drop the column with the largest coefficient until none exceeds `COLLINEAR_LIMIT`."""
     while np.abs(fit.coefficients).max(initial=0) > COLLINEAR_LIMIT:
         fit = fit.without(
@@ -152,7 +152,9 @@ def _without_collinear(design: AnyDesign, columns: Integers, fit: Fit) -> Fit:
     return fit
 
 
-def _eliminate_by_aic(design: AnyDesign, columns: Integers, fit: Fit, method: Method) -> Fit:
+def _eliminate_by_aic(
+    design: AnyDesign, columns: Integers, fit: DroppableFit, method: Method
+) -> DroppableFit:
     """Drop one column after another from `fit`, as long as Weka's AIC improves."""
     errors = _error_function(design, columns)
     full_error = errors(fit.coefficients)
@@ -191,7 +193,7 @@ def _error_function(design: AnyDesign, columns: Integers) -> Callable[[Floats], 
     return lambda coefficients: np.maximum(np.square(residuals(coefficients)).sum(axis=-1), floor)
 
 
-def dropping_collinear_hurts(design: AnyDesign, selection: Selection, ridge: float) -> bool:
+def dropping_collinear_hurts(design: AnyDesign, selection: Elimination, ridge: float) -> bool:
     """Return whether dropping the collinear columns made the model clearly worse.
 
     The model of `selection` is compared with that of all columns, by generalised cross-validation

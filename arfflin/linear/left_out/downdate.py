@@ -48,7 +48,7 @@ class Settings:
 
 
 @dataclass(frozen=True)
-class Block:
+class LeftOutRows:
     """m rows, each with what its own fold has learned. q counts the intercept and the terms.
 
     Attributes:
@@ -67,15 +67,15 @@ class Block:
     shifts: Floats
     variances: Floats
 
-    def take(self, rows: Integers) -> "Block":
+    def take(self, rows: Integers) -> "LeftOutRows":
         """Return the rows at the increasing indices `rows`."""
         if len(rows) == len(self.weights):
             return self
-        return Block(*(array[rows] for array in vars(self).values()))
+        return LeftOutRows(*(array[rows] for array in vars(self).values()))
 
 
 @dataclass(frozen=True)
-class Fit:
+class LeftOutFit:
     """The fit of all rows on k of the q columns.
 
     Attributes:
@@ -147,7 +147,7 @@ class Downdate:
         left = (1 - weights[:, None]) * self.weight
         return np.asarray(left - self.settings.ddof * (left > 1 + 1e-9)) / self.weight
 
-    def blocks(self) -> Iterator[tuple[slice, Block]]:
+    def blocks(self) -> Iterator[tuple[slice, LeftOutRows]]:
         """Yield each block of rows, with its slice. A row that its fold needs has NaN as weight."""
         for rows, matrix, weights, is_labelled in self._expanded():
             values, response, own = matrix[:, : self.width], matrix[:, -1], weights[:, None]
@@ -166,9 +166,9 @@ class Downdate:
                 is_sure &= (squares[:, checked] > LEAST_SHARE * self._squares[checked]).all(axis=1)
                 variances = squares / self._divisor(weights)
             weights = np.where(is_sure, weights, np.nan)
-            yield rows, Block(values, response, weights, is_labelled, shifts, variances)
+            yield rows, LeftOutRows(values, response, weights, is_labelled, shifts, variances)
 
-    def _fit(self, subset: Subset) -> Fit | None:
+    def _fit(self, subset: Subset) -> LeftOutFit | None:
         """Return the fit of all rows on the columns `subset`, or None if its rank is in doubt."""
         columns, settings = list(subset), self.settings
         if (rows := self._independent_rows(columns)) is None:
@@ -185,7 +185,7 @@ class Downdate:
         coefficients = cov_factor @ r[:count, -1]
         noise = 1e-14 * (1 + float(np.square(cov_factor).sum()) / self.weighted_rows)
         noise += 1e-14 * float(np.abs(cov_factor).max())
-        return Fit(coefficients, cov_factor, min(len(rows), count), noise)
+        return LeftOutFit(coefficients, cov_factor, min(len(rows), count), noise)
 
     @functools.cached_property
     def _has_full_rank(self) -> bool:
@@ -205,7 +205,7 @@ class Downdate:
             return None
         return u[:, :rank].T @ rows if self.settings.ridge or rank == len(columns) else None
 
-    def coefficients(self, block: Block, subset: Subset) -> Floats:
+    def coefficients(self, block: LeftOutRows, subset: Subset) -> Floats:
         """Return each row's left-out coefficients (m, q) on the columns `subset`, or NaN."""
         if (fit := self.fit(subset)) is None:
             return np.full(block.values.shape, np.nan)
@@ -229,7 +229,7 @@ class Downdate:
         found[is_moving] = np.nan
         return np.asarray(found)
 
-    def _disturbance(self, block: Block, coefficients: Floats) -> Floats:
+    def _disturbance(self, block: LeftOutRows, coefficients: Floats) -> Floats:
         """Return what the folds' own means and scales add to the normal equations, as (m, q)."""
         total = np.zeros_like(coefficients)
         if len(scaled := self._standardised):
@@ -241,12 +241,14 @@ class Downdate:
             total[:, self.gaps] -= block.shifts * (self._extended(block, coefficients) @ crossed.T)
         return total
 
-    def _extended(self, block: Block, coefficients: Floats) -> Floats:
+    def _extended(self, block: LeftOutRows, coefficients: Floats) -> Floats:
         """Return the combination of [1, terms, gaps, class] that gives each fold's errors."""
         filling = block.shifts * coefficients[:, self.gaps]
         return np.column_stack([coefficients, filling, np.full(len(filling), -1.0)])
 
-    def errors(self, block: Block, coefficients: Floats, factor: Floats, own: Floats) -> Floats:
+    def errors(
+        self, block: LeftOutRows, coefficients: Floats, factor: Floats, own: Floats
+    ) -> Floats:
         """Return each fold's squared training error (m,), under its `coefficients` (m, q).
 
         `factor` is a `stacked_factor`, in which the left-out rows have the weights `own` (m,).
@@ -257,7 +259,7 @@ class Downdate:
         least = np.maximum(LEAST_SHARE * whole, 1e-14 * np.square(factor[:, -1]).sum())
         return np.where(errors > least, errors, np.nan)
 
-    def predict(self, block: Block, coefficients: Floats) -> Floats:
+    def predict(self, block: LeftOutRows, coefficients: Floats) -> Floats:
         """Return each row's prediction (m,) from its own `coefficients` (m, q)."""
         return self._offset + self._unit * _dots(block.values, coefficients)
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from arfflin.common.arrays import Floats, Integers, Mask
 from arfflin.linear.elimination.rules import COLLINEAR_LIMIT, HARMFUL_P, HARMFUL_RATIO, Method
-from arfflin.linear.left_out.downdate import Block, Downdate, Subset
+from arfflin.linear.left_out.downdate import Downdate, LeftOutRows, Subset
 
 TIE = 1e-9
 """Values within this share of the least are tied, and the first wins, as in `stable_argmin`."""
@@ -23,7 +23,7 @@ class _Group:
     """The m `rows` of a block whose folds have the columns `subset`, and `coefficients` (m, q)."""
 
     rows: Integers
-    block: Block
+    block: LeftOutRows
     subset: Subset
     coefficients: Floats
 
@@ -33,7 +33,7 @@ class _Group:
         return _Group(self.rows[rows], self.block.take(rows), self.subset, self.coefficients[rows])
 
 
-def _merged(groups: list[_Group], block: Block) -> list[_Group]:
+def _merged(groups: list[_Group], block: LeftOutRows) -> list[_Group]:
     """Join those `groups` of `block` that have reached the same columns by different ways."""
     by_subset: dict[Subset, list[_Group]] = {}
     for group in groups:
@@ -47,7 +47,7 @@ def _merged(groups: list[_Group], block: Block) -> list[_Group]:
     return merged
 
 
-class LeftOutSelection:
+class LeftOutElimination:
     """The selection by `method` in each fold of `problem`, whose terms are all standardised."""
 
     def __init__(self, problem: Downdate, method: Method) -> None:
@@ -83,7 +83,7 @@ class LeftOutSelection:
         found[np.flatnonzero(is_rescued)[:1]] = np.nan  # Its refit tells the user of the rescue.
         return found
 
-    def _solved(self, rows: Integers, block: Block, subset: Subset) -> _Group:
+    def _solved(self, rows: Integers, block: LeftOutRows, subset: Subset) -> _Group:
         return _Group(rows, block, subset, self.problem.coefficients(block, subset))
 
     def _without(self, group: _Group, place: int) -> _Group:
@@ -143,7 +143,7 @@ class LeftOutSelection:
         errors = np.column_stack([self._errors(self._without(group, place)) for place in places])
         return self._least(group, errors, self._rounding(errors))
 
-    def _eliminated(self, start: _Group, block: Block) -> Iterator[_Group]:
+    def _eliminated(self, start: _Group, block: LeftOutRows) -> Iterator[_Group]:
         """Yield the groups that are left once dropping a term no longer improves the AIC."""
         if not len(start.rows):
             return

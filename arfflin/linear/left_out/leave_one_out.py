@@ -12,7 +12,7 @@ from arfflin.data.dataset import Dataset
 from arfflin.linear.designs.design import Design, Term
 from arfflin.linear.elimination.rules import Method
 from arfflin.linear.left_out.downdate import LEAST_SHARE, NULL, Downdate, Settings
-from arfflin.linear.left_out.elimination import LeftOutSelection
+from arfflin.linear.left_out.elimination import LeftOutElimination
 from arfflin.linear.solvers.least_squares import Penalty, solve
 from arfflin.linear.summaries.summary import Layout, summarise
 
@@ -95,7 +95,7 @@ def selected(
     terms = _varying(design)
     problem = Downdate(data, terms, Settings(penalty, standardised=[True] * len(terms)))
     if terms:
-        found = LeftOutSelection(problem, method).predictions(drop_collinear, may_keep)
+        found = LeftOutElimination(problem, method).predictions(drop_collinear, may_keep)
     else:
         found = problem.predictions()
     found[_may_reorder(data, terms)] = np.nan

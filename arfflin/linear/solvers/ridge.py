@@ -14,7 +14,7 @@ NULL_RIDGE = 1e-8
 """Without a ridge, directions in the null space still need a finite variance."""
 
 
-class Fit(Protocol):
+class DroppableFit(Protocol):
     """A fit on p standardised columns, from which selection drops one after another."""
 
     @property
@@ -25,7 +25,7 @@ class Fit(Protocol):
     def kept(self) -> Mask:
         """Whether each column is still in the model, of shape (p,)."""
 
-    def without(self, column: int) -> "Fit":
+    def without(self, column: int) -> "DroppableFit":
         """Return the fit with the coefficient of `column` held at 0."""
 
 
@@ -88,10 +88,10 @@ class RidgeFit:
 
 @dataclass(frozen=True)
 class WideFit:
-    """A `Fit` of k rows and many more columns, which is updated through the rows in O(kp).
+    """A `DroppableFit` of k rows and many more columns, which is updated through the rows in O(kp).
 
     Attributes:
-        coefficients, kept: As in `Fit`.
+        coefficients, kept: As in `DroppableFit`.
         matrix, response: The problem, of shapes (k, p) and (k,), in independent rows.
         ridge: The penalty.
         inverse: The inverse of XXᵀ + ridge·I on the kept columns, of shape (k, k).

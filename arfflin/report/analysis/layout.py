@@ -12,7 +12,7 @@ MAX_WORD = 30
 
 
 @dataclass(frozen=True)
-class Block:
+class Panel:
     """Some columns of a table that fit on a line together.
 
     Attributes:
@@ -31,7 +31,7 @@ def has_row_per_learner(sheet: Sheet) -> bool:
 
 def blocks_of(
     headings: Sequence[str], widths: Sequence[int], room: int, gap: int, repeated: int = 0
-) -> list[Block]:
+) -> list[Panel]:
     """Return columns as one block, or as several if wrapping their `headings` is not enough.
 
     Parameters:
@@ -63,7 +63,7 @@ def _wrap(heading: str, width: int) -> list[str]:
     return textwrap.wrap(heading, width, break_on_hyphens=False) or [""]
 
 
-def _block(columns: list[int], lines: list[list[str]]) -> Block:
+def _block(columns: list[int], lines: list[list[str]]) -> Panel:
     height = max(len(lines[column]) for column in columns)
     padded = [lines[column] + [""] * (height - len(lines[column])) for column in columns]
-    return Block(columns, [list(line) for line in zip(*padded, strict=True)])
+    return Panel(columns, [list(line) for line in zip(*padded, strict=True)])

@@ -5,7 +5,7 @@ import textwrap
 
 from arfflin.common.text import escape_controls
 from arfflin.experiment.analysis import BETTER, WORSE
-from arfflin.report.analysis.layout import Block, blocks_of, has_row_per_learner
+from arfflin.report.analysis.layout import Panel, blocks_of, has_row_per_learner
 from arfflin.report.analysis.sheet import Sheet
 
 _LATEX = str.maketrans(
@@ -127,7 +127,7 @@ def _latex_mean(sheet: Sheet, dataset: str, learner: str) -> str:
     return mean + (rf"\rlap{{\,{mark}}}" if mark else "")
 
 
-def _tabular(block: Block, rows: list[list[str]], body: int) -> str:
+def _tabular(block: Panel, rows: list[list[str]], body: int) -> str:
     """Return a block of `rows`, which are a heading, `body` rows of means and then a footer."""
     lines = [
         [rows[0][0] if number == 0 else "", *map(_escape_latex, line)]

@@ -3,7 +3,7 @@
 import textwrap
 
 from arfflin.common.text import format_table
-from arfflin.report.analysis.layout import Block, blocks_of, has_row_per_learner
+from arfflin.report.analysis.layout import Panel, blocks_of, has_row_per_learner
 from arfflin.report.analysis.sheet import Sheet
 
 NAME_WIDTH = 25
@@ -60,7 +60,7 @@ def _matrix(sheet: Sheet) -> str:
     return "\n\n".join(_matrix_block(block, row_names, columns) for block in blocks)
 
 
-def _matrix_block(block: Block, row_names: list[str], columns: list[list[str]]) -> str:
+def _matrix_block(block: Panel, row_names: list[str], columns: list[list[str]]) -> str:
     """Return one block of the table, given all its `columns`, whose last cells are the footer."""
     cells = zip(*(columns[index] for index in block.columns), strict=True)
     names = ["Dataset", *[""] * (len(block.headings) - 1), *row_names, ""]

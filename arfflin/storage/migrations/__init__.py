@@ -7,6 +7,7 @@ or start a new list if that version has been released.
 
 from collections.abc import Callable
 
+from arfflin.storage.migrations.built_ins import mark_built_ins
 from arfflin.storage.migrations.cart_trees import store_cart_as_tree
 from arfflin.storage.migrations.column_roles import gather_roles
 from arfflin.storage.migrations.documents import Document
@@ -16,7 +17,7 @@ from arfflin.storage.migrations.table_rules import record_spellings
 from arfflin.storage.migrations.training_records import add_training_records
 
 _STEPS: dict[int, list[Callable[[Document], None]]] = {
-    1: [store_plain_arrays, record_spellings],
+    1: [mark_built_ins, store_plain_arrays, record_spellings],
     2: [store_cart_as_tree, gather_roles, add_training_records],
 }
 """For each version, the steps that lead to the next, in order."""

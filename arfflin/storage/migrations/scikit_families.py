@@ -1,8 +1,8 @@
 """From version 1 to 2: the built-in scikit-learn families store plain arrays and not skops."""
 
 from arfflin.storage.migrations.documents import Document, models, stored_record
-from arfflin.storage.migrations.scikit_arrays import FAMILIES, plain_fields
 from arfflin.storage.migrations.skops_data import read_estimator
+from arfflin.storage.scikit_arrays import FAMILIES, plain_fields
 
 
 def store_plain_arrays(document: Document) -> None:

@@ -42,7 +42,7 @@ class Tally(NamedTuple):
         return Tally(self.nodes[chosen], self.bins[chosen], counts, self.sizes[chosen])
 
 
-class Bins:
+class RankedValues:
     """Every distinct value of every predictor is a bin, and so are a predictor's missing values.
 
     Bins are numbered by column, nominal columns first, and then by value.
@@ -66,9 +66,9 @@ class Bins:
         self.has_missing = bool(np.isnan(self.value).any())
 
     @staticmethod
-    def of(data: Dataset) -> "Bins":
+    def of(data: Dataset) -> "RankedValues":
         """Return the bins of `data`, which stays sparse if it is so."""
-        return SparseBins(data) if data.is_sparse else Bins(data)
+        return SparseBins(data) if data.is_sparse else RankedValues(data)
 
     def _rank(self) -> tuple[Integers, Floats]:
         """Number the cells, and return each bin's column and value."""
@@ -178,7 +178,7 @@ def _pairs(columns: Integers, values: Floats) -> NDArray[np.complex128]:
     return pairs
 
 
-class SparseBins(Bins):
+class SparseBins(RankedValues):
     """Only the cells that are not 0 are ranked and counted. The counts of 0 are what remains."""
 
     def _rank(self) -> tuple[Integers, Floats]:

@@ -18,7 +18,7 @@ from arfflin import (
     option,
     pluralize,
 )
-from arfflin.learners.trees.c45.bins import Bins, Parts
+from arfflin.learners.trees.c45.bins import Parts, RankedValues
 from arfflin.learners.trees.c45.numerics import TOLERANCE, majority
 from arfflin.learners.trees.c45.splits import Rules, Splitter
 
@@ -87,7 +87,7 @@ class C45Learner(Learner):
         rules = Rules(
             self.leaf_size, self.binary, self.mdl_correction, self.actual_thresholds, self.as_weka
         )
-        return Splitter(Bins.of(data), rules)
+        return Splitter(RankedValues.of(data), rules)
 
     def _roots(self, data: Dataset) -> tuple[Parts, Parts]:
         """Return the rows to grow on and those to prune on, which are none without -R."""

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arfflin import Floats, Integers, Mask, record_departure
-from arfflin.learners.trees.c45.bins import Bins, Parts, Tally
+from arfflin.learners.trees.c45.bins import Parts, RankedValues, Tally
 from arfflin.learners.trees.c45.numerics import (
     TOLERANCE,
     first_best,
@@ -36,7 +36,7 @@ class Rules(NamedTuple):
     as_weka: bool
 
 
-class Splits(NamedTuple):
+class NodeSplits(NamedTuple):
     """The splits of some nodes, each of shape (splits,)."""
 
     nodes: Integers
@@ -72,7 +72,7 @@ class _Runs(NamedTuple):
 class Splitter:
     """Finds the splits of many nodes at once."""
 
-    def __init__(self, bins: Bins, rules: Rules) -> None:
+    def __init__(self, bins: RankedValues, rules: Rules) -> None:
         self.bins, self.rules = bins, rules
         self._units = np.ones(len(bins.features)) if rules.as_weka else _units(bins)
         self.has_fine_columns = bool((self._units < 1).any())
@@ -88,7 +88,7 @@ class Splitter:
         is_large = weights >= 2 * self.rules.leaf_size - TOLERANCE
         return is_large & (weights - counts.max(axis=1) >= TOLERANCE)
 
-    def best(self, parts: Parts, counts: Floats) -> Splits:
+    def best(self, parts: Parts, counts: Floats) -> NodeSplits:
         """Return the splits of the nodes that have one. Nodes index `counts` (nodes, classes)."""
         weights, none = counts.sum(axis=1), np.zeros(0, dtype=np.intp)
         found = [_Candidates(none, none, none, np.zeros(0), np.zeros(0))]
@@ -101,13 +101,13 @@ class Splitter:
                 found.append(find(tally, self._runs(tally, weights)))
         nodes, low, high, gains, ratios = map(np.concatenate, zip(*found, strict=True))
         if not len(nodes):
-            return Splits(none, none, np.zeros(0))
+            return NodeSplits(none, none, np.zeros(0))
         features = self.bins.features[self.bins.column[low]]
         ratios[gains < self._mean_gains(nodes, features, gains) - 1e-3] = 0
         order = (nodes * len(self._is_averaged) + features).argsort()
         starts = run_starts(nodes[order])
         best = order[first_best(ratios[order], starts, run_lengths(starts, len(order)))]
-        return Splits(nodes[best], features[best], self._thresholds(low[best], high[best]))
+        return NodeSplits(nodes[best], features[best], self._thresholds(low[best], high[best]))
 
     def _mean_gains(self, nodes: Integers, features: Integers, gains: Floats) -> Floats:
         """Return the average gain at each candidate's node, or infinity if no column has a say."""
@@ -215,7 +215,7 @@ def _ratios(gains: Floats, spread: Floats, known: NDArray[Any], weights: Floats)
     return gains * weights / np.where(split < TOLERANCE, np.inf, split)
 
 
-def _units(bins: Bins) -> Floats:
+def _units(bins: RankedValues) -> Floats:
     """Return the unit of each column's tolerances: 1, or its spread if that is tiny."""
     counts = np.bincount(bins.column, ~np.isnan(bins.value), len(bins.features)).astype(np.intp)
     starts, quarter = bins.offsets[:-1], np.maximum(counts - 1, 0) // 4

@@ -24,7 +24,7 @@ SLOPES_IN_PLACE = "each slope stays with its attribute; Weka moves those that fo
 
 
 @dataclass(frozen=True)
-class Columns:
+class NumericRows:
     """The training rows, as numbers without gaps.
 
     Attributes:
@@ -39,7 +39,7 @@ class Columns:
     weights: Floats
     before_class: int
 
-    def take(self, rows: Mask) -> "Columns":
+    def take(self, rows: Mask) -> "NumericRows":
         """Return the chosen `rows`."""
         values = self.values.compress(rows, axis=1)
         return replace(self, values=values, y=self.y[rows], weights=self.weights[rows])
@@ -70,7 +70,7 @@ class Fitted:
     deviation: float
 
 
-def fit_tree(data: Columns, recipe: Recipe) -> Fitted:
+def fit_tree(data: NumericRows, recipe: Recipe) -> Fitted:
     """Return the tree of `data`."""
     unit = binary_unit(data.y, smallest=2.0**-200 if recipe.as_weka else 2.0**-20)
     if unit < 1 and not recipe.as_weka:
@@ -120,7 +120,7 @@ def _tolerances(columns: Floats, as_weka: bool) -> Floats:
     return np.where(is_small, TOLERANCE * halves + np.spacing(0), TOLERANCE)
 
 
-def _misplace_slopes(models: Regressions, growth: Growth, data: Columns, as_weka: bool) -> None:
+def _misplace_slopes(models: Regressions, growth: Growth, data: NumericRows, as_weka: bool) -> None:
     """Repeat a fault of Weka's in `models`, or else only record that it would have mattered.
 
     Where a subtree tests every column, each slope after the class goes to the next column.
