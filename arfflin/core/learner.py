@@ -33,7 +33,7 @@ from arfflin.data.schema import Schema
 from arfflin.data.transform import Transform
 from arfflin.data.weights import with_countable_weights
 from arfflin.data.wild_values import without_wild_values
-from arfflin.linear.summaries.summary import Summary
+from arfflin.linear.summaries.summary import AnySummary, Summary
 from arfflin.registry import substitutes
 from arfflin.registry.lookup import Registry
 
@@ -247,7 +247,7 @@ def check_rows(learner: Learner, rows: Rows) -> None:
 def fit_model(
     learner: Learner,
     rows: Rows,
-    summary: Summary | None = None,
+    summary: AnySummary | None = None,
     *,
     is_final: bool = True,
     fit: Callable[[Any, Dataset], Model] | None = None,

@@ -12,15 +12,16 @@ from arfflin.core.model import Model
 from arfflin.data.dataset import Dataset, MapBlocks
 from arfflin.data.rows import Rows
 from arfflin.data.transform import Transform
-from arfflin.linear.summaries.layout import Form
-from arfflin.linear.summaries.summary import Layout, Summary, summarise
+from arfflin.linear.summaries.forms import form_of, summarise
+from arfflin.linear.summaries.layout import Form, Layout
+from arfflin.linear.summaries.summary import AnySummary
 
 
 @dataclass(frozen=True)
 class SummaryFit:
     """All that evaluation needs to fit a learner without its rows. A wrapper forwards it whole."""
 
-    fit: Callable[[Summary], Model]
+    fit: Callable[[Any], Model]
     """Returns the model of the summarised rows."""
     degree: int = 1
     """The summary has the powers of each numeric attribute up to this one."""
@@ -50,16 +51,18 @@ class SummaryFit:
         header = rows.header if self.prepare is None else self.prepared(rows.header.take(slice(0)))
         return Layout.of(header, self.degree, self.holds_rows, self.forms, len(rows))
 
-    def summarise(self, layout: Layout, block: Dataset) -> Summary:
+    def summarise(self, layout: Layout, block: Dataset) -> AnySummary:
         """Return the summary of one `block` of rows."""
         return summarise(self.prepared(block), layout)
 
-    def fit_rows(self, rows: Rows, summary: Summary | None = None, refine: bool = True) -> Model:
+    def fit_rows(self, rows: Rows, summary: AnySummary | None = None, refine: bool = True) -> Model:
         """Return the model of `rows`, from their `summary` if that is at hand."""
         if summary is None:
             work = functools.partial(self.summarise, layout := self.layout(rows))
             parts = (
-                [work(rows.header)] if layout.is_sparse else rows.map_blocks(work, what="fitting")
+                rows.map_blocks(work, what="fitting")
+                if form_of(layout).merges_cheaply
+                else [work(rows.header)]
             )
             summary = functools.reduce(operator.add, parts)
         model = self.fit(summary)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from arfflin.common.parallel import thread_map
+from arfflin.data.attribute import Pools
 from arfflin.data.dataset import BLOCK_CELLS, Dataset
 from arfflin.data.dependence import concatenate_dependences
 from arfflin.data.origin import concatenate_origins
@@ -63,8 +64,10 @@ def concatenate(parts: list[Dataset]) -> Dataset:
     )
 
 
-def _merge_pools(parts: list[Dataset]) -> dict[str, list[Any]]:
+def _merge_pools(parts: list[Dataset]) -> Pools:
     """Join the parts' pools, and renumber their cells in `parts` to match."""
+    if all(part.pools is parts[0].pools for part in parts):
+        return parts[0].pools
     pooled = {p: a for p, a in enumerate(parts[0].attributes) if a.is_pooled}
     pools: dict[str, list[Any]] = {attribute.name: [] for attribute in pooled.values()}
     for position, part in enumerate(parts):

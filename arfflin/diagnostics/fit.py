@@ -16,7 +16,8 @@ from arfflin.linear.designs.design import Design, term_matrix
 from arfflin.linear.elimination.rules import solve_ridge
 from arfflin.linear.statistics.inference import Inference, one_minus_leverage
 from arfflin.linear.summaries.factor import r_factor
-from arfflin.linear.summaries.summary import Layout, summarise
+from arfflin.linear.summaries.forms import summarise
+from arfflin.linear.summaries.layout import Layout
 from arfflin.numerics.scaling import column_norms, ratio
 
 BLOCK_CELLS = 250_000

@@ -31,7 +31,9 @@ from arfflin.data.dataset import Dataset
 from arfflin.data.rows import Rows, as_rows
 from arfflin.evaluation.baselines import baseline, fold_baselines
 from arfflin.evaluation.leave_one_out import left_out_predictions
-from arfflin.linear.summaries.summary import Layout, Summary, leave_one_out_summaries, merge
+from arfflin.linear.summaries.forms import form_of
+from arfflin.linear.summaries.layout import Layout
+from arfflin.linear.summaries.summary import AnySummary, leave_one_out_summaries, merge
 
 SUMMARY_BYTES = 2_000_000_000
 THREADED_WIDTH = 100
@@ -41,7 +43,7 @@ THREADED_CELLS = 100_000
 
 A = TypeVar("A")
 R = TypeVar("R")
-Summarise = Callable[[Dataset], Summary]
+Summarise = Callable[[Dataset], AnySummary]
 
 
 def resample(learner: Any, rows: Any, splits: Splits) -> Predictions:
@@ -71,7 +73,7 @@ class Resampler:
 
     def __init__(self, rows: Rows, splits: Splits, reuse: bool = False) -> None:
         self.rows, self.splits, self._reuse = rows, splits, reuse
-        self._summaries: tuple[object, list[Summary], list[Summary]] | None = None
+        self._summaries: tuple[object, list[AnySummary], list[AnySummary]] | None = None
 
     def fit(self, learner: Learner) -> Model:
         """Return the model of all rows, from the folds' summaries if there are any."""
@@ -146,7 +148,7 @@ class Resampler:
         classes = classes.select([classes.class_index])
         return np.concatenate([baseline(classes.take(train)) for train in splits.trains()])
 
-    def _summarise(self, learner: Learner) -> tuple[list[Summary], list[Summary]]:
+    def _summarise(self, learner: Learner) -> tuple[list[AnySummary], list[AnySummary]]:
         """Return a summary of each group of rows, and under `reuse` one of each training set.
 
         Both are empty where the learner is to be refitted.
@@ -165,13 +167,13 @@ class Resampler:
             self._summaries = key, parts, trains
         return self._summaries[1:]
 
-    def _training_summaries(self, parts: list[Summary]) -> Iterator[Summary]:
+    def _training_summaries(self, parts: list[AnySummary]) -> Iterator[AnySummary]:
         """Yield each fold's training summary. The last part holds any rows that no fold tests."""
         if self.splits.is_forward:
             return itertools.accumulate([parts[-1], *parts[:-2]])
         return itertools.islice(leave_one_out_summaries(parts), len(self.splits))
 
-    def _summarise_folds(self, summarise: Summarise) -> list[Summary]:
+    def _summarise_folds(self, summarise: Summarise) -> list[AnySummary]:
         if self._reuse and self.splits.scored is None:
             return list(map(summarise, self._test_rows))
         return _summarise_groups(self.rows, summarise, self.splits)
@@ -199,7 +201,7 @@ class Resampler:
         rows, folds = len(self.rows), len(self.splits)
         fit_in_memory = 16 * folds * min(rows, layout.width) * layout.width < SUMMARY_BYTES
         if isinstance(self.rows, Dataset):
-            return fit_in_memory and rows > 3 * layout.width and not layout.is_sparse
+            return fit_in_memory and rows > 3 * layout.width and form_of(layout).merges_cheaply
         if not fit_in_memory:
             cause = f"the summaries of {folds:,} folds would not fit in memory; ask for fewer folds"
             raise DataError(cause, self.rows.header.source)
@@ -283,9 +285,9 @@ def _runs(groups: Integers) -> Iterator[tuple[int, slice]]:
         yield group, slice(ends[group] - sizes[group], ends[group])
 
 
-def _summarise_groups(rows: Rows, summarise: Summarise, splits: Splits) -> list[Summary]:
+def _summarise_groups(rows: Rows, summarise: Summarise, splits: Splits) -> list[AnySummary]:
     """Return a summary of each fold's test rows, and last one of any rows that are never tested."""
-    totals: dict[int, Summary] = {}
+    totals: dict[int, AnySummary] = {}
     for block in rows.map_blocks(
         partial(_summarise_block, summarise), splits.groups, what="fitting"
     ):
@@ -294,7 +296,9 @@ def _summarise_groups(rows: Rows, summarise: Summarise, splits: Splits) -> list[
     return [totals[group] for group in sorted(totals)]
 
 
-def _summarise_block(summarise: Summarise, block: Dataset, groups: Integers) -> dict[int, Summary]:
+def _summarise_block(
+    summarise: Summarise, block: Dataset, groups: Integers
+) -> dict[int, AnySummary]:
     grouped = block.take(np.argsort(groups, kind="stable"))
     return {group: summarise(grouped.take(run)) for group, run in _runs(groups)}
 

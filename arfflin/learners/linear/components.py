@@ -1,6 +1,6 @@
 """Regression on a few combinations of the columns, whose number it chooses itself."""
 
-from arfflin import Summary, option, register
+from arfflin import option, register
 from arfflin.learners.linear.models.tuned_model import RegularisedModel, TunedRegression
 from arfflin.linear.designs.problem import Problem
 from arfflin.linear.solvers.spectrum import (
@@ -8,6 +8,7 @@ from arfflin.linear.solvers.spectrum import (
     partial_least_squares,
     principal_components,
 )
+from arfflin.linear.summaries.summary import AnySummary
 
 MAX_PLS_COMPONENTS = 50
 """No more are tried unasked. By then the fit is close to least squares."""
@@ -28,7 +29,7 @@ class ComponentRegression(TunedRegression):
 class PCR(ComponentRegression):
     """Principal component regression, which tunes its number of components."""
 
-    def fit_summary(self, summary: Summary) -> RegularisedModel:
+    def fit_summary(self, summary: AnySummary) -> RegularisedModel:
         """Return the regression of the rows that `summary` describes."""
         problem = Problem.of(summary, self.standardize)
         choice = fit_components(problem, principal_components, self.components, problem.rows)
@@ -39,7 +40,7 @@ class PCR(ComponentRegression):
 class PLS(ComponentRegression):
     """Partial least squares regression, which tunes its number of components."""
 
-    def fit_summary(self, summary: Summary) -> RegularisedModel:
+    def fit_summary(self, summary: AnySummary) -> RegularisedModel:
         """Return the regression of the rows that `summary` describes."""
         problem = Problem.of(summary, self.standardize)
         choice = fit_components(problem, partial_least_squares, self.components, MAX_PLS_COMPONENTS)

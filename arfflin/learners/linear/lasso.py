@@ -2,7 +2,6 @@
 
 from arfflin import (
     Equation,  # noqa: F401  # It is the model in Lasso's files of format version 1.
-    Summary,
     UsageError,
     format_shortest,
     option,
@@ -11,6 +10,7 @@ from arfflin import (
 from arfflin.learners.linear.models.tuned_model import RegularisedModel, TunedRegression
 from arfflin.linear.designs.problem import Problem
 from arfflin.linear.solvers.lasso import fit_lasso
+from arfflin.linear.summaries.summary import AnySummary
 
 
 @register
@@ -44,7 +44,7 @@ class Lasso(TunedRegression):
         if self.penalty is not None and self.alpha is not None:
             raise UsageError("-L and -A both set the penalty; give one of them")
 
-    def fit_summary(self, summary: Summary) -> RegularisedModel:
+    def fit_summary(self, summary: AnySummary) -> RegularisedModel:
         """Return the lasso or elastic net of the rows that `summary` describes."""
         problem = Problem.of(summary, self.standardize and self.alpha is None)
         penalty = self.penalty if self.alpha is None else self.alpha

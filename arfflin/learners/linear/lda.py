@@ -8,7 +8,6 @@ from arfflin import (
     Dataset,
     Floats,
     Model,
-    Summary,
     TuningPath,
     format_number,
     option,
@@ -19,6 +18,7 @@ from arfflin.linear.designs.columns import Columns
 from arfflin.linear.designs.problem import Problem
 from arfflin.linear.solvers.discriminant import NormalClasses, choose_shrinkage, probabilities
 from arfflin.linear.summaries.counts import are_counts
+from arfflin.linear.summaries.summary import AnySummary
 
 MAX_COUNTS = 2_000
 
@@ -94,7 +94,7 @@ class LDA(SelfTuning):
             cause = f"LDA takes at most {MAX_COUNTS:,} rows or columns of sparse counts"
             raise DataError(f"{cause}; use LinearRegressionClassifier or Logistic", data.source)
 
-    def fit_summary(self, summary: Summary) -> DiscriminantModel:
+    def fit_summary(self, summary: AnySummary) -> DiscriminantModel:
         """Return the discriminants of the rows that `summary` describes."""
         problem = Problem.of(summary, all_classes=True)
         fitted = NormalClasses.of(problem.matrix, problem.classes, len(problem.scales))

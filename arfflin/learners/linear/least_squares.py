@@ -28,12 +28,12 @@ from arfflin.linear.designs.design import Design, Outline
 from arfflin.linear.designs.sparse import SparseDesign
 from arfflin.linear.left_out import leave_one_out
 from arfflin.linear.solvers import refinement
+from arfflin.linear.solvers.choice import Solver, pick_solver
 from arfflin.linear.solvers.grouped import GroupedDesign
 from arfflin.linear.solvers.least_squares import Penalty, Solution, solve
-from arfflin.linear.solvers.wide import has_few_rows, is_wide, solve_through_rows
-from arfflin.linear.summaries.counts import are_counts
+from arfflin.linear.solvers.wide import has_few_rows, solve_through_rows
 from arfflin.linear.summaries.layout import Form
-from arfflin.linear.summaries.summary import Summary
+from arfflin.linear.summaries.summary import AnySummary
 
 DEPENDENT = "it follows from the columns before it, so the data cannot tell them apart; -R keeps it"
 
@@ -114,22 +114,24 @@ class LeastSquaresOptions(SummaryLearner):
     def _may_choose_ridge(self) -> bool:
         return self.ridge is None and not self.as_weka
 
-    def regressions(self, summaries: Sequence[Summary]) -> list[LeastSquaresModel]:
+    def regressions(self, summaries: Sequence[AnySummary]) -> list[LeastSquaresModel]:
         """Fit one model to each of `summaries`, which differ only in their response."""
-        held = summaries[0].held if summaries[0].layout.is_sparse else None
-        as_counts = "nominal" in self.targets and held is not None and are_counts(held)
-        if self._may_choose_ridge and (as_counts or is_wide(summaries[0], self.intercept)):
-            each = wide_fields(summaries, self.intercept, as_counts)
+        classifies = "nominal" in self.targets
+        solver = pick_solver(summaries[0], self._may_choose_ridge, self.intercept, classifies)
+        if solver.chooses_ridge:
+            each = wide_fields(summaries, solver, self.intercept)
             return [LeastSquaresModel(**fields, decimals=self.decimals) for fields in each]
-        return list(starmap(self._regression, self._solve(summaries)))
+        return list(starmap(self._regression, self._solve(summaries, solver)))
 
-    def _solve(self, summaries: Sequence[Summary]) -> Iterable[tuple[Outline, Solution]]:
-        """Return the design and the solution of each of `summaries`, by the way that suits them."""
+    def _solve(
+        self, summaries: Sequence[AnySummary], solver: Solver
+    ) -> Iterable[tuple[Outline, Solution]]:
+        """Return the design and the solution of each of `summaries`, by `solver` if it can."""
         penalty = Penalty(self.ridge or 0, self.intercept, self.penalize_intercept)
-        if self.ridge and summaries[0].layout.is_sparse:
+        if solver is Solver.SPARSE and self.ridge:
             sparse = SparseDesign.of(summaries, self.intercept)
             return zip(sparse, solve_through_rows(sparse, penalty), strict=True)
-        if self.intercept and not self.ridge:
+        if solver is Solver.GROUPED and self.intercept and not self.ridge:
             grouped = [design for design in map(GroupedDesign.of, summaries) if design]
             solved = [(design, found) for design in grouped if (found := design.least_squares())]
             if len(solved) == len(summaries):
@@ -168,7 +170,7 @@ class LeastSquares(LeastSquaresOptions):
         maximum=0.999999,
     )
 
-    def fit_summary(self, summary: Summary) -> LeastSquaresModel:
+    def fit_summary(self, summary: AnySummary) -> LeastSquaresModel:
         """Return the least-squares model of the rows that `summary` describes."""
         return self.regressions([summary])[0].changed(confidence=self.confidence)
 

@@ -33,9 +33,10 @@ from arfflin.linear.elimination.rules import (
     select,
 )
 from arfflin.linear.left_out import leave_one_out
-from arfflin.linear.solvers.wide import is_wide, solve_standardised
+from arfflin.linear.solvers.choice import Solver, pick_solver
+from arfflin.linear.solvers.wide import solve_standardised
 from arfflin.linear.summaries.layout import MAX_WIDTH, Form
-from arfflin.linear.summaries.summary import Summary
+from arfflin.linear.summaries.summary import AnySummary
 from arfflin.numerics.scaling import ratio
 
 COLLINEAR = "collinear with other attributes (standardised coefficient above 1.5); -C keeps it"
@@ -144,21 +145,23 @@ class LinearRegression(SummaryLearner):
         maximum=340,
     )
 
-    def fit_summary(self, summary: Summary) -> LinearRegressionModel:
+    def fit_summary(self, summary: AnySummary) -> LinearRegressionModel:
         """Return the model of the rows that `summary` describes, after attribute selection."""
         style: dict[str, Any] = {
             "decimals": self.decimals,
             "additional_stats": self.additional_stats,
         }
-        if self.ridge is None and not self.as_weka and is_wide(summary):
+        solver = pick_solver(summary, may_choose_ridge=self.ridge is None and not self.as_weka)
+        if solver.chooses_ridge:
             # Labels that were ordered by the class would let each left-out row into its own model.
-            return LinearRegressionModel(**wide_fields([summary])[0], **style)
-        if self._is_plain_ridge and _stays_sparse(summary):
+            return LinearRegressionModel(**wide_fields([summary], solver)[0], **style)
+        if solver is Solver.SPARSE and self._is_plain_ridge and _stays_sparse(summary):
             [sparse] = SparseDesign.of([summary])
             solution = solve_standardised(sparse, self._ridge)
             fields = solution_fields(sparse, solution, [SHRUNK]) | style
             return LinearRegressionModel(**fields, dropped=Dropped(sparse, solution.columns))
-        grouped = None if self.selection == Method.GREEDY else ordered_design(summary, self._ridge)
+        is_grouped = solver is Solver.GROUPED and self.selection != Method.GREEDY
+        grouped = ordered_design(summary, self._ridge) if is_grouped else None
         design = grouped or Design.of(summary, ordered_labels=True)
         return LinearRegressionModel(**self._selected(design), **style)
 
@@ -214,9 +217,9 @@ class LinearRegression(SummaryLearner):
         return leave_one_out.selected(data, ridge, method, drops, may_keep)
 
 
-def _stays_sparse(summary: Summary) -> bool:
+def _stays_sparse(summary: AnySummary) -> bool:
     """Tell whether to keep sparse rows so. Weka's ordered labels would make them dense."""
     layout = summary.layout
     is_ordered = layout.is_nominal & (layout.widths > 2)
     is_ordered[layout.target_index] = False
-    return layout.is_sparse and (layout.width > MAX_WIDTH or not is_ordered.any())
+    return layout.width > MAX_WIDTH or not is_ordered.any()

@@ -14,7 +14,7 @@ from arfflin.learners.linear.models.indicator_model import (
 )
 from arfflin.learners.linear.models.linear_model import LinearModel
 from arfflin.learners.linear.models.masking import masking_notes
-from arfflin.linear.summaries.summary import Summary
+from arfflin.linear.summaries.summary import AnySummary
 
 
 def _probabilities(values: Floats) -> Floats:
@@ -111,7 +111,7 @@ class LinearRegressionClassifier(LeastSquaresOptions):
         """Return each row's probabilities from all the others, or NaN where it needs a refit."""
         return left_out_probabilities(super().leave_one_out, _probabilities, data)
 
-    def fit_summary(self, summary: Summary) -> LinearClassifierModel:
+    def fit_summary(self, summary: AnySummary) -> LinearClassifierModel:
         """Return the classifier of the rows that `summary` describes."""
         labels = summary.layout.target.labels
         if len(labels) == 2:

@@ -3,12 +3,14 @@
 from dataclasses import replace
 from functools import partial
 
-from arfflin import Summary, SummaryFit, option, register
+from arfflin import SummaryFit, option, register
 from arfflin.learners.linear.models.tuned_model import RegularisedModel, TunedRegression
 from arfflin.linear.designs.problem import Problem
 from arfflin.linear.left_out import leave_one_out
+from arfflin.linear.solvers.choice import Solver, pick_solver
 from arfflin.linear.solvers.spectrum import fit_ridge, fit_sparse_ridge
 from arfflin.linear.summaries.layout import Form
+from arfflin.linear.summaries.summary import AnySummary
 
 
 @register
@@ -31,9 +33,9 @@ class Ridge(TunedRegression):
         quick = partial(leave_one_out.ridge, penalty=self.ridge, standardise=self.standardize)
         return replace(fit, leave_one_out=quick)
 
-    def fit_summary(self, summary: Summary) -> RegularisedModel:
+    def fit_summary(self, summary: AnySummary) -> RegularisedModel:
         """Return the ridge regression of the rows that `summary` describes."""
-        if summary.layout.is_sparse:
+        if pick_solver(summary) is Solver.SPARSE:
             problem, matrix = Problem.of_sparse(summary, self.standardize, self.ridge is None)
             choice = fit_sparse_ridge(problem, matrix, self.ridge)
         else:

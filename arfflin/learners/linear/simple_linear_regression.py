@@ -24,7 +24,8 @@ from arfflin.learners.linear.models.linear_model import (
 )
 from arfflin.linear.designs.design import Design
 from arfflin.linear.solvers.least_squares import Penalty, solve
-from arfflin.linear.summaries.summary import Layout, summarise
+from arfflin.linear.summaries.forms import summarise
+from arfflin.linear.summaries.layout import Layout
 from arfflin.numerics.scaling import binary_unit, stable_argmin
 
 

@@ -29,7 +29,7 @@ from arfflin.learners.linear.models.indicator_model import (
 )
 from arfflin.learners.linear.models.linear_model import LinearModel
 from arfflin.learners.linear.models.masking import masking_notes
-from arfflin.linear.summaries.summary import Summary
+from arfflin.linear.summaries.summary import AnySummary
 
 
 class ViaRegressionModel(IndicatorModel):
@@ -61,7 +61,7 @@ def _on_indicator(function: Callable[[Dataset], Any], label: int, data: Dataset)
     return function(with_indicator(data, label))
 
 
-def _fit_each(fit: Callable[[Summary], Model], summary: Summary) -> ViaRegressionModel:
+def _fit_each(fit: Callable[[AnySummary], Model], summary: AnySummary) -> ViaRegressionModel:
     labels = summary.layout.target.labels
     models = (fit(summary.for_label(index)) for index in range(len(labels)))
     return ViaRegressionModel(labels=labels, regressions=tuple(models))

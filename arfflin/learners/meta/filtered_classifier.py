@@ -19,7 +19,6 @@ from arfflin import (
     MapBlocks,
     MetaLearner,
     Model,
-    Summary,
     SummaryFit,
     Transform,
     TreeView,
@@ -38,8 +37,9 @@ from arfflin import (
     weka_text,
 )
 from arfflin.linear.summaries.by_attribute import join_summary, split_summary
-from arfflin.linear.summaries.layout import Form
-from arfflin.linear.summaries.summary import Layout, summarise
+from arfflin.linear.summaries.forms import summarise
+from arfflin.linear.summaries.layout import Form, Layout
+from arfflin.linear.summaries.summary import AnySummary
 
 MAX_SUMMARISED_WIDTH = 1_000
 
@@ -206,7 +206,7 @@ class FilteredClassifier(MetaLearner):
             leave_one_out=left_out and partial(_leave_one_out, first, left_out),
         )
 
-    def _fit_summary(self, first: Chain, header: Dataset, summary: Summary) -> FilteredModel:
+    def _fit_summary(self, first: Chain, header: Dataset, summary: AnySummary) -> FilteredModel:
         """`summary` is of rows that passed the filters `first`, which gave them this `header`."""
         steps, later = first.steps, self.filters[len(first.steps) :]
         if later and summary.held is not None:

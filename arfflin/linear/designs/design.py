@@ -9,7 +9,7 @@ from arfflin.common.arrays import Floats, Integers, Mask
 from arfflin.linear.designs.terms import NUMBER, Terms
 from arfflin.linear.designs.terms import Term as Term
 from arfflin.linear.designs.terms import term_matrix as term_matrix
-from arfflin.linear.summaries.summary import Summary
+from arfflin.linear.summaries.summary import AnySummary, Summary
 from arfflin.numerics.scaling import deviation_of_scaled
 from arfflin.numerics.sorting import order_by_mean
 
@@ -29,7 +29,7 @@ class Outline:
         response_is_constant: Whether the response has one value in all rows.
     """
 
-    summary: Summary
+    summary: AnySummary
     table: Terms
     is_constant: Mask
     is_filled: Mask
@@ -64,13 +64,14 @@ class Design(Outline):
         response: The centred response, of shape (k,).
     """
 
+    summary: Summary
     matrix: Floats
     response: Floats
     _columns: "_Columns"
 
     @classmethod
     def of(
-        cls, summary: Summary, *, ordered_labels: bool = False, has_intercept: bool = True
+        cls, summary: AnySummary, *, ordered_labels: bool = False, has_intercept: bool = True
     ) -> "Design":
         """Return the design of the rows that `summary` describes.
 

@@ -11,13 +11,8 @@ from arfflin.data.roles import Role
 from arfflin.linear.designs.columns import Columns
 from arfflin.linear.designs.sparse import Centred, centred_columns, centred_responses, weighted_rows
 from arfflin.linear.designs.terms import NUMBER
-from arfflin.linear.summaries.inner_folds import (
-    deal_folds,
-    dependent_folds,
-    hashes_suffice,
-    sorted_rows,
-)
-from arfflin.linear.summaries.summary import Layout, Summary, summarise_block
+from arfflin.linear.summaries.layout import Layout
+from arfflin.linear.summaries.summary import AnySummary, Summary
 from arfflin.numerics.scaling import binary_unit, column_norms
 
 
@@ -81,18 +76,13 @@ class Problem:
     is_standardised: bool
 
     @classmethod
-    def of(cls, summary: Summary, standardise: bool = True, all_classes: bool = False) -> "Problem":
+    def of(
+        cls, summary: AnySummary, standardise: bool = True, all_classes: bool = False
+    ) -> "Problem":
         """Return the problem of `summary`. With `all_classes`, its folds balance every label."""
-        summary = summary.plain()
-        layout, label, is_held = summary.layout, summary.label, summary.held is not None
-        role, given = "", None
-        if (rows := summary.held) is not None:
-            rows = rows if rows.weights.all() else rows.take(rows.weights > 0)
-            if rows.dependence and (given := dependent_folds(rows.dependence)) is not None:
-                role = rows.dependence.role
-            else:
-                rows = sorted_rows(rows, None if all_classes else label)
-            summary = summarise_block(rows, layout)
+        label, layout = summary.label, summary.layout.plain
+        inner = summary.inner_folds(None if all_classes else label)
+        summary = inner.summary
         ones, body = summary.factor[:, 0], summary.factor[:, 1 : 1 + layout.width]
         owners = layout.owners
         means, varies = _means(summary, owners)
@@ -112,9 +102,6 @@ class Problem:
         deviations = column_norms(matrix) / np.sqrt(summary.weight)
         columns = _columns(layout, owners, labels, means[kept], deviations)
         matrix /= (scales := _scales(columns, standardise))
-        folds = summary.folds if hashes_suffice(summary.hashes, len(kept)) else None
-        if is_held:
-            folds = deal_folds(*matrix.shape) if given is None else given
         return cls(
             columns=columns,
             scales=scales,
@@ -126,15 +113,15 @@ class Problem:
             classes=body[:, layout.target_span],
             rows=summary.weighted_rows,
             weight=summary.weight,
-            folds=folds,
-            role=role,
-            has_rows=is_held,
+            folds=inner.folds(len(kept)),
+            role=inner.role,
+            has_rows=inner.has_rows,
             is_standardised=standardise,
         )
 
     @classmethod
     def of_sparse(
-        cls, summary: Summary, standardise: bool, merge_copies: bool
+        cls, summary: AnySummary, standardise: bool, merge_copies: bool
     ) -> tuple["Problem", Centred]:
         """Return the problem of sparse rows with an empty `matrix`, and what stands for that."""
         layout, rows = summary.layout, weighted_rows(summary, merge_copies)

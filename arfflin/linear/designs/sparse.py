@@ -10,7 +10,8 @@ from arfflin.common.arrays import Floats, Integers, Mask
 from arfflin.data.dataset import Dataset
 from arfflin.linear.designs.design import Outline
 from arfflin.linear.designs.terms import NUMBER, Terms, sparse_terms
-from arfflin.linear.summaries.summary import Summary
+from arfflin.linear.summaries.held import HeldRows
+from arfflin.linear.summaries.summary import AnySummary
 from arfflin.numerics.scaling import variance_divisor
 
 FEW_VECTORS = 3
@@ -131,16 +132,14 @@ def centred_columns(rows: Dataset, owners: Integers, labels: Any) -> tuple[Centr
     return Centred(stored, np.sqrt(weights), means), means + offsets + (labels == 0), missing > 0
 
 
-def weighted_rows(summary: Summary, merge_copies: bool = False) -> Dataset:
+def weighted_rows(summary: AnySummary, merge_copies: bool = False) -> Dataset:
     """Return the sparse rows of `summary` that have weight.
 
     With `merge_copies`, equal rows become one with the sum of their weights, so that none is tested
     on a model of its twin. They are then in an order that does not depend on the one they had.
     """
-    assert summary.held is not None
-    rows = (
-        summary.held if summary.held.weights.all() else summary.held.take(summary.held.weights > 0)
-    )
+    assert isinstance(summary, HeldRows)
+    rows = summary.weighted
     if not merge_copies:
         return rows
     keys = rows.values.copy()
@@ -179,7 +178,7 @@ class SparseDesign(Outline):
 
     @classmethod
     def of(
-        cls, summaries: Sequence[Summary], has_intercept: bool = True, merge_copies: bool = False
+        cls, summaries: Sequence[AnySummary], has_intercept: bool = True, merge_copies: bool = False
     ) -> list["SparseDesign"]:
         """Return the design of each of `summaries`, which differ only in their response."""
         layout, weight = summaries[0].layout, summaries[0].weight

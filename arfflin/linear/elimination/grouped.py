@@ -8,14 +8,14 @@ import numpy as np
 from arfflin.common.arrays import Floats, Integers, Mask
 from arfflin.linear.solvers.grouped import GroupedDesign
 from arfflin.linear.solvers.least_squares import clear_inverse, triangular
-from arfflin.linear.summaries.summary import Summary
+from arfflin.linear.summaries.summary import AnySummary
 from arfflin.numerics.scaling import column_norms
 
 NEGLIGIBLE = 1e-7
 """A ridge that would move no coefficient by more than about this share is left out."""
 
 
-def ordered_design(summary: Summary, ridge: float) -> GroupedDesign | None:
+def ordered_design(summary: AnySummary, ridge: float) -> GroupedDesign | None:
     """Return the design with labels in order, if it has groups and `ridge` is negligible."""
     if (design := GroupedDesign.of(summary, ordered_labels=True)) is None:
         return None

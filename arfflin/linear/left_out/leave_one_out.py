@@ -14,7 +14,8 @@ from arfflin.linear.elimination.rules import Method
 from arfflin.linear.left_out.downdate import LEAST_SHARE, NULL, Downdate, Settings
 from arfflin.linear.left_out.elimination import LeftOutElimination
 from arfflin.linear.solvers.least_squares import Penalty, solve
-from arfflin.linear.summaries.summary import Layout, summarise
+from arfflin.linear.summaries.forms import summarise
+from arfflin.linear.summaries.layout import Layout
 
 MAX_COLUMNS = 2_000
 """Beyond this many columns, dense factors are not worth making."""

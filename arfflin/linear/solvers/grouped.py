@@ -6,6 +6,7 @@ follow from the variation within the labels alone, which is a problem of q colum
 
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -21,7 +22,7 @@ from arfflin.linear.solvers.least_squares import (
 )
 from arfflin.linear.solvers.ridge import NULL_RIDGE
 from arfflin.linear.statistics.inference import Inference
-from arfflin.linear.summaries.summary import Summary
+from arfflin.linear.summaries.grouped import GroupedSummary
 from arfflin.numerics.scaling import column_norms, variance_divisor
 from arfflin.numerics.sorting import order_by_mean
 
@@ -66,6 +67,7 @@ class GroupedDesign(Outline):
         groups: The labels that have rows, in that order.
     """
 
+    summary: GroupedSummary
     inner: Design
     own: slice
     order: Integers
@@ -73,10 +75,10 @@ class GroupedDesign(Outline):
     groups: Groups
 
     @classmethod
-    def of(cls, summary: Summary, ordered_labels: bool = False) -> "GroupedDesign | None":
-        """Return the design, coded as by `Design.of`, or None if there are no groups to use."""
-        owner, sums = summary.layout.grouped, summary.group_sums
-        if owner is None or sums is None or np.count_nonzero(sums[:-1, 0]) < 2:
+    def of(cls, summary: Any, ordered_labels: bool = False) -> "GroupedDesign | None":
+        """Return a `GroupedSummary`'s design, coded as by `Design.of`, or None if none serves."""
+        owner, sums = summary.owner, summary.group_sums
+        if np.count_nonzero(sums[:-1, 0]) < 2:
             return None
         inner = Design.of(summary.without_groups(), ordered_labels=ordered_labels)
         if inner.response_is_constant:

@@ -12,10 +12,8 @@ from arfflin.linear.designs.sparse import Centred, SparseDesign
 from arfflin.linear.solvers.iterative import generalised_errors, solve_sparse
 from arfflin.linear.solvers.least_squares import Penalty, Solution, triangular, without_covariance
 from arfflin.linear.solvers.tuning import GENERALISED
-from arfflin.linear.summaries import layout as limits
 from arfflin.linear.summaries.counts import count_scales
 from arfflin.linear.summaries.factor import WIDE
-from arfflin.linear.summaries.summary import Summary
 from arfflin.numerics.scaling import column_norms, variance_divisor
 
 LEAVE_ONE_OUT = "leave-one-out"
@@ -25,33 +23,8 @@ GRAM_CONDITION = 1e6
 """Up to this condition number, the rows' products with each other keep enough digits."""
 NO_ROWS_LEFT = "there are more columns than rows"
 KEPT_SPARSE = "the rows were kept sparse"
-MIN_ROWS = 3
-"""With two rows, leaving one out gives the same error under every ridge."""
 RELATIVE_RIDGES = np.logspace(3, -6, 37)
 """The ridges to try, as multiples of the mean eigenvalue. The first of equal errors wins."""
-
-
-def is_wide(summary: Summary, has_intercept: bool = True) -> bool:
-    """Return whether a linear model of the summary would have more coefficients than rows.
-
-    Constant attributes do not count. Labels without a row do, as each fold has other such labels,
-    unless the columns that really vary are fewer than half of the rows.
-    """
-    layout, rows = summary.layout, summary.weighted_rows
-    if layout.is_sparse:
-        return rows >= MIN_ROWS and (
-            rows <= len(layout.term_columns()) or layout.width > limits.MAX_WIDTH
-        )
-    if summary.few_rows is None or rows < MIN_ROWS:
-        return False
-    summary, layout = summary.plain(), layout.plain
-    is_seen = np.where(
-        layout.is_indicator, summary.known_weight > 0, summary.minimum < summary.maximum
-    )
-    varying = np.bincount(layout.owners, is_seen, len(layout.spans)) - layout.is_nominal
-    varying[layout.target_index] = 0
-    columns = np.where(layout.is_nominal, layout.widths - 1, varying)[varying > 0].sum()
-    return bool(columns + has_intercept > rows and 2 * varying[varying > 0].sum() > rows)
 
 
 def has_few_rows(matrix: Floats) -> bool:

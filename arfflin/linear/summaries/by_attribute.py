@@ -2,14 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from arfflin.common.arrays import Floats
 from arfflin.data.attribute import Attribute
 from arfflin.data.dataset import Dataset
-from arfflin.linear.summaries.factor import r_factor
-from arfflin.linear.summaries.summary import Layout, Summary
+from arfflin.linear.summaries.layout import Layout
+from arfflin.linear.summaries.summary import Summary
 from arfflin.numerics.scaling import deviation_of_scaled
 
 
@@ -105,8 +106,8 @@ def _factors(summary: Summary) -> dict[str, Floats]:
     return {name: rows for name in _FACTORS if (rows := getattr(summary, name)) is not None}
 
 
-def split_summary(summary: Summary) -> list[SummaryColumn]:
-    """Return the column of each attribute of `summary`, which has no powers and holds no rows."""
+def split_summary(summary: Any) -> list[SummaryColumn]:
+    """Return the column of each attribute of a `Summary`, which has no powers."""
     layout, rows = summary.layout, np.vstack(list(_factors(summary).values()))
     ones, body = rows[:, 0], rows[:, 1 : 1 + layout.width]
     flags = dict(zip(summary.flagged, rows[:, 1 + layout.width :].T, strict=True))
@@ -145,8 +146,7 @@ def join_summary(columns: Sequence[SummaryColumn], header: Dataset) -> Summary:
     rows = np.column_stack([columns[0].ones, *(c.body for c in columns), *flags.values()])
     fields, start = {}, 0
     for name, old in _factors(summary).items():
-        part, start = rows[start : start + len(old)], start + len(old)
-        fields[name] = part if name == "few_rows" or layout.max_held else r_factor(part)
+        fields[name], start = rows[start : start + len(old)], start + len(old)
     for name in (*_BY_COLUMN, "label_sums"):
         fields[name] = np.concatenate([getattr(column, name) for column in columns])
-    return replace(summary, layout=layout, flagged=tuple(flags), **fields)  # type: ignore[arg-type]
+    return summary.after_filters(layout=layout, flagged=tuple(flags), **fields)

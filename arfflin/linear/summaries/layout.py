@@ -100,7 +100,7 @@ class Layout:
         layout = base.varied(max_held)
         if base.width > MAX_WIDTH and rows > layout.max_wide_rows:
             raise _too_wide_error(layout, data.source)
-        if Form.GROUPED in forms and rows > 2 * base.width:
+        if Form.GROUPED in forms and not holds_rows and rows > 2 * base.width:
             labels = base.widths * base.is_nominal
             labels[base.target_index] = 0
             if labels.max() > MANY_LABELS:
@@ -131,15 +131,10 @@ class Layout:
         """The same columns, for a factor of them that ignores any grouped attribute."""
         return replace(self, grouped=None)
 
-    @property
-    def is_plain(self) -> bool:
-        """Whether a summary is a factor of all columns, or else the dense rows."""
-        return not self.is_sparse and self.grouped is None
-
     @functools.cached_property
     def plain(self) -> "Layout":
         """The layout in which every label has a column, and no row is sparse."""
-        if self.is_plain:
+        if not self.is_sparse and self.grouped is None:
             return self
         widths = self.widths.tolist()
         if self.grouped is not None:

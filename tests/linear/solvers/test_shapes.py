@@ -12,7 +12,7 @@ from arfflin import Attribute, Dataset
 from arfflin.data.attribute import Kind
 from arfflin.linear.solvers import spectrum, wide
 from arfflin.linear.summaries import factor, layout
-from arfflin.linear.summaries.summary import summarise
+from arfflin.linear.summaries.forms import summarise
 
 
 def nominal(name, count):

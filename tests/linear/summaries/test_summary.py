@@ -5,7 +5,8 @@ import arfflin
 from arfflin import Attribute, Dataset
 from arfflin.data.attribute import Kind
 from arfflin.linear.summaries import factor
-from arfflin.linear.summaries.summary import Layout, summarise
+from arfflin.linear.summaries.forms import summarise
+from arfflin.linear.summaries.layout import Layout
 
 
 @pytest.mark.parametrize("closeness", [1, 0.2, 1e-3, 1e-7])

@@ -23,13 +23,14 @@ from arfflin.learners.linear.models.short_notes import dropped_notes
 from arfflin.linear.designs.design import Design, Outline
 from arfflin.linear.designs.sparse import SparseDesign
 from arfflin.linear.designs.terms import Term, linear_values, term_matrix
+from arfflin.linear.solvers.choice import Solver
 from arfflin.linear.solvers.least_squares import Solution
 from arfflin.linear.solvers.wide import EXACT_ROWS, LEAVE_ONE_OUT, solve_wide
 from arfflin.linear.statistics.inference import Inference
 from arfflin.linear.statistics.significance import Significance, significance
 from arfflin.linear.statistics.significance_text import significance_text
 from arfflin.linear.summaries.counts import COUNTS
-from arfflin.linear.summaries.summary import Summary
+from arfflin.linear.summaries.summary import AnySummary
 
 CONSTANT = "constant in the training rows, so no flag keeps it"
 FILLED = "missing values were filled with means, and count as if they were known"
@@ -214,11 +215,12 @@ def _ridge_reason(method: str, on_counts: bool) -> str:
 
 
 def wide_fields(
-    summaries: Sequence[Summary], has_intercept: bool = True, as_counts: bool = False
+    summaries: Sequence[AnySummary], solver: Solver, has_intercept: bool = True
 ) -> list[dict[str, Any]]:
     """Return a `LinearModel`'s fields for each summary, under one ridge that the rows choose."""
     designs: list[Design] | list[SparseDesign]
-    if summaries[0].layout.is_sparse:
+    as_counts = solver is Solver.COUNTS
+    if solver is not Solver.WIDE:
         designs = SparseDesign.of(summaries, has_intercept, summaries[0].weighted_rows > EXACT_ROWS)
     else:
         designs = [Design.of(summary, has_intercept=has_intercept) for summary in summaries]

@@ -9,7 +9,6 @@ from arfflin import (
     Floats,
     LinearView,
     Model,
-    Summary,
     SummaryFit,
     SummaryLearner,
     TuningPath,
@@ -20,6 +19,7 @@ from arfflin import (
 from arfflin.linear.designs.columns import Columns
 from arfflin.linear.designs.problem import Problem
 from arfflin.linear.solvers.tuning import Choice
+from arfflin.linear.summaries.summary import AnySummary
 
 DECIMALS = 4
 NOTABLE = 0.01
@@ -122,7 +122,7 @@ class TunedRegression(SelfTuning):
     standardize: bool = option("", "Do not standardise the numeric attributes.", default=True)
 
     def model(
-        self, summary: Summary, problem: Problem, choice: Choice, title: str, parameter: str
+        self, summary: AnySummary, problem: Problem, choice: Choice, title: str, parameter: str
     ) -> RegularisedModel:
         """Return the model of `choice`, which sets the option `parameter`, in the data's units."""
         kept, names = np.flatnonzero(choice.slopes), problem.columns.names
