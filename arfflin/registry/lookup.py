@@ -3,13 +3,13 @@
 import functools
 import sys
 from collections.abc import Collection, Mapping, Sequence
-from typing import Any, Generic, TypeVar
+from importlib import metadata
+from typing import Generic, TypeVar
 
 from arfflin.common.errors import PluginError, UsageError, did_you_mean, note
 from arfflin.common.options import Options, options_of
 from arfflin.common.plugin_errors import plugin_errors
 from arfflin.common.version import __version__
-from arfflin.registry.installed import GROUP_PREFIX, entry_points
 from arfflin.registry.sources import own_name, sources
 from arfflin.registry.weka_classes import classes_called, current_name, weka_absence
 
@@ -19,6 +19,9 @@ WHOLE_MODULE = "__all__"
 """The name of an entry point whose module registers several classes."""
 NAMESAKES = ("", "Supervised", "Weka")
 """What a built-in's name starts with, where its Weka class has the short name of another."""
+
+_entry_points = functools.cache(metadata.entry_points)
+"""The installed packages are read once, for all the registries."""
 
 
 class Registry(Generic[C]):
@@ -44,10 +47,10 @@ class Registry(Generic[C]):
         self._noted: set[type[C]] = set()
 
     @functools.cached_property
-    def _installed(self) -> Sequence[Any]:
-        return [point for point in entry_points() if point.group == f"{GROUP_PREFIX}{self.noun}s"]
+    def _installed(self) -> metadata.EntryPoints:
+        return _entry_points().select(group=f"arfflin.{self.noun}s")
 
-    def _points(self, name: str, built_in: bool) -> list[Any]:
+    def _points(self, name: str, built_in: bool) -> list[metadata.EntryPoint]:
         return [p for p in self._installed if p.name == name and is_built_in(p.module) == built_in]
 
     def _load_modules(self) -> None:
@@ -107,7 +110,7 @@ class Registry(Generic[C]):
         """Tell whether any process finds a class by its name: it is built in, or in a package."""
         return is_built_in(component.__module__) or self._point_of(component) is not None
 
-    def _point_of(self, component: type[C]) -> Any:
+    def _point_of(self, component: type[C]) -> metadata.EntryPoint | None:
         package = component.__module__.partition(".")[0]
         points = self._points(component.__name__, built_in=False)
         return next((point for point in points if point.module.partition(".")[0] == package), None)
@@ -229,11 +232,11 @@ def _has_weka_name(component: type, wanted: str) -> bool:
     return f".{getattr(component, 'weka_name', '')}".endswith("." + wanted.lstrip("."))
 
 
-def _provides(point: Any, module: str) -> bool:
+def _provides(point: metadata.EntryPoint, module: str) -> bool:
     return own_name(module) == own_name(point.module)
 
 
-def _package_of(point: Any) -> str:
+def _package_of(point: metadata.EntryPoint) -> str:
     if is_built_in(point.module):
         return f"package arfflin {__version__}"
     return f"package {point.dist.name} {point.dist.version}" if point.dist else point.value

@@ -11,7 +11,6 @@ from arfflin.cli.main import COMMANDS
 HEAVY = {
     "arfflin.formula.terms",
     "arfflin.learners.rules.zero_r",
-    "importlib.metadata",
     "matplotlib",
     "pandas",
     "pyarrow",
@@ -20,12 +19,8 @@ HEAVY = {
     "threadpoolctl",
     "tomllib",
 }
-# Where a plugin is installed, importlib.metadata is rightly asked for it, so packages are hidden.
 SCRIPT = """
 import sys
-from arfflin.registry import installed
-own = [pair for pair in installed._declarations() if pair[0] == "arfflin"]
-installed._declarations = lambda: own
 from arfflin.cli.main import main
 main(sys.argv[1:])
 print(*sys.modules)
