@@ -48,7 +48,7 @@ def api_page() -> Iterator[str]:
         f"[Writing a learner](plugins.md) show them in use. {NOTICE}"
     )
     listed = {name for names in GROUPS.values() for name in names}
-    rest = sorted(set(dir(arfflin)) - listed, key=lambda name: (name.lower(), name))
+    rest = sorted(set(arfflin.__all__) - listed, key=lambda name: (name.lower(), name))
     values = [name for name in rest if not _is_ours(getattr(arfflin, name))]
     groups = GROUPS | {"For plugins": [name for name in rest if name not in values]}
     for title, names in groups.items():

@@ -1,5 +1,6 @@
 """What happens before a command works: finding it, and importing little."""
 
+import builtins
 import subprocess
 import sys
 
@@ -55,6 +56,14 @@ def test_a_small_run_imports_no_heavy_library_and_no_other_learner(write, line):
 def test_the_help_lists_the_commands_without_numpy(cli, line):
     assert all(about in cli(line).out for about in COMMANDS.values())
     assert "numpy" not in loaded_by(line)
+
+
+def test_a_star_import_gives_the_public_names_and_hides_nothing():
+    names = {"__version__": "mine"}
+    exec("from arfflin import *", names)
+    assert {"load", "evaluate", "Learner"} <= names.keys()
+    assert not names.keys() & vars(builtins).keys()
+    assert names["__version__"] == "mine"
 
 
 def test_the_version(cli):
