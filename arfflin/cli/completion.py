@@ -2,74 +2,54 @@
 
 Add the line for your shell to its start-up file:
 
-  bash, in ~/.bashrc:                   eval "$(arfflin completion bash)"
+  bash 4.4 or later, in ~/.bashrc:      eval "$(arfflin completion bash)"
   zsh, in ~/.zshrc after compinit:      eval "$(arfflin completion zsh)"
   fish, in ~/.config/fish/config.fish:  arfflin completion fish | source"""
 
 import io
 import re
-from contextlib import redirect_stdout
+from contextlib import redirect_stderr, redirect_stdout, suppress
+
+import click
+from click.shell_completion import BashComplete, CompletionItem, FishComplete, ZshComplete
 
 from arfflin.cli.console import Words, show
 from arfflin.cli.listing import KINDS
-from arfflin.cli.main import COMMANDS, main
-from arfflin.common.errors import UsageError
+from arfflin.cli.streams import HelpShown
+from arfflin.common.errors import ArfflinError, UsageError
 
 USAGE = "arfflin completion bash|zsh|fish"
 
-# Each script passes the words up to the cursor, and falls back on file names where we offer none.
-SCRIPTS = {
-    "bash": """_arfflin() {
-  COMPREPLY=($(arfflin completion --for "${COMP_WORDS[@]:1:COMP_CWORD}" 2> /dev/null))
-}
-complete -o default -F _arfflin arfflin
-""",
-    "zsh": """_arfflin() {
-  local -a found
-  found=($(arfflin completion --for "${(@)words[2,CURRENT]}" 2> /dev/null))
-  if (( $#found )); then compadd -a found; else _files; fi
-}
-compdef _arfflin arfflin
-""",
-    "fish": """function _arfflin
-  set -l last (commandline -ct)
-  set -l before (commandline -opc)
-  set -l found (arfflin completion --for $before[2..] "$last" 2> /dev/null)
-  if set -q found[1]; printf '%s\\n' $found; else; __fish_complete_path "$last"; end
-end
-complete -c arfflin -f -a '(_arfflin)'
-""",
-}
+SHELLS = {"bash": BashComplete, "zsh": ZshComplete, "fish": FishComplete}
 _KIND_AFTER_COMMAND = {"run": "learners", "filter": "filters", "select": "evaluators"}
 _KIND_AFTER_FLAG = {"--measure": "measures", "--resampling": "resamplings"}
-_SUBCOMMANDS = {"plugin": ["new", "check"], "completion": list(SCRIPTS)}
+_SUBCOMMANDS = {"plugin": ["new", "check"], "completion": list(SHELLS)}
 _FLAGS_IN_HELP = re.compile(r"^  (-\S+(?: -\S+)*)", re.M)
 
 
 def command(given: list[str]) -> None:
     """Run `arfflin completion` with the words that follow it."""
-    if given[:1] == ["--for"]:
-        *before, last = given[1:] or [""]
-        show("".join(f"{word}\n" for word in completions(before, last)))
-        return
     words = Words(given)
     words.exit_if_help(USAGE, __doc__)
     (shell,) = words.arguments(USAGE, 1, 1)
-    if shell not in SCRIPTS:
+    if shell not in SHELLS:
         raise UsageError(f"there is no completion for {shell!r}; use bash, zsh or fish")
-    show(SCRIPTS[shell])
+    commands = click.get_current_context().find_root().command
+    show(SHELLS[shell](commands, {}, "arfflin", "_ARFFLIN_COMPLETE").source())
 
 
-def completions(before: list[str], start: str) -> list[str]:
-    """Return the words that begin with `start` and can follow the words `before`."""
-    words = _flags(before) if start.startswith("-") else _names(before)
-    return [word for word in dict.fromkeys(words) if word.startswith(start)]
+def completions(ctx: click.Context, start: str) -> list[CompletionItem]:
+    """Return the words that begin with `start` and can follow those of `ctx`, or else files."""
+    before = [str(ctx.info_name), *ctx.args]
+    # A plugin's output and notes would land in the line that is being typed.
+    with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
+        words = _flags(ctx, before) if start.startswith("-") else _names(before)
+    found = [CompletionItem(word) for word in dict.fromkeys(words) if word.startswith(start)]
+    return found or [CompletionItem(start, type="file")]
 
 
 def _names(before: list[str]) -> list[str]:
     match before:
-        case []:
-            return list(COMMANDS)
         case [name] if name in _SUBCOMMANDS:
             return _SUBCOMMANDS[name]
         case [name]:
@@ -80,12 +60,14 @@ def _names(before: list[str]) -> list[str]:
     return [component.__name__ for component in components]
 
 
-def _flags(before: list[str]) -> list[str]:
+def _flags(ctx: click.Context, before: list[str]) -> list[str]:
     """Return the flags that the command's help lists, with those of its learner or filter."""
     # No other word is passed on, so that Tab never reads a file or loads a --plugin.
-    subject = before[:2] if before[1:2] and before[1] in _names(before[:1]) else before[:1]
+    is_class = before[1:] and (before[1].startswith("weka.") or before[1] in _names(before[:1]))
+    ctx.args = [before[1], "--help"] if is_class else ["--help"]
     with redirect_stdout(io.TextIOWrapper(io.BytesIO(), "utf-8")) as printed:
-        main([*subject, "--help"])
+        with ctx, suppress(HelpShown, ArfflinError):
+            ctx.command.invoke(ctx)
         printed.seek(0)
         lists = _FLAGS_IN_HELP.findall(printed.read())
     return [*", ".join(lists).split(", "), "--help"]

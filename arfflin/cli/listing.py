@@ -3,6 +3,8 @@
 import inspect
 from collections.abc import Set
 
+import click
+
 from arfflin.cli.console import PluginOptions, Words, plugins_in_use, show
 from arfflin.common.errors import note
 from arfflin.common.flags import flags_help
@@ -25,8 +27,9 @@ KINDS: dict[str, type[Component]] = {
 }
 
 
-def command(given: list[str], name: str) -> None:
-    """Run the listing command `name`, such as "learners", with the `given` arguments."""
+def command(given: list[str]) -> None:
+    """Run a listing command, such as `arfflin learners`, with the `given` arguments."""
+    name = str(click.get_current_context().info_name)
     kind, words = KINDS[name], Words(given, PluginOptions)
     usage = f"arfflin {name} [NAME] [--plugin PATH]"
     words.exit_if_help(usage, f"List the {name}, or show one's options.")

@@ -6,7 +6,9 @@ import logging
 import os
 import sys
 from types import ModuleType
-from typing import NoReturn
+from typing import TYPE_CHECKING, NoReturn
+
+import click
 
 from arfflin.cli.streams import HELP_FLAGS, HelpShown, discard, reopen_closed_streams, tell
 from arfflin.cli.weka import advice_on, front_of, without_java
@@ -14,6 +16,9 @@ from arfflin.common.errors import ArfflinError, UsageError, did_you_mean, log, o
 from arfflin.common.input_files import guarding_files
 from arfflin.common.version import __version__
 from arfflin.registry.weka_classes import classes_called
+
+if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
 
 COMMANDS = {
     "run": "Fit a learner, test it, and print Weka's report.",
@@ -36,23 +41,6 @@ COMMANDS = {
 """Each is the function `command` of a module, which is imported only when it is run."""
 LISTINGS = ("learners", "filters", "evaluators", "searchers", "measures", "resamplings")
 """These share the module `listing`. Every other command has a module of its own name."""
-
-
-HELP = """Usage: arfflin [OPTIONS] COMMAND [ARGS]...
-
-  Weka's linear models, flags and reports.
-
-  Start with: arfflin run LinearRegression -t data.arff
-
-  A class of Weka's is a command too, with arfflin in place of java -cp weka.jar:
-  arfflin weka.classifiers.rules.OneR -t data.arff
-
-Options:
-  --version          Show the version and exit.
-  -h, -help, --help  Show this message and exit.
-
-Commands:
-""" + "\n".join(f"  {name:<11}  {about}" for name, about in COMMANDS.items())
 
 
 def _import_command(module: str) -> ModuleType:
@@ -97,20 +85,84 @@ def _unknown(word: str) -> UsageError:
     return UsageError(f"there is no command {word!r}{remedy}")
 
 
+class _WekaCommand(click.Command):
+    """A command that parses its own words, since click would split -no-cv and drop `--`."""
+
+    def __init__(self, name: str, module: str, function: str = "command") -> None:
+        super().__init__(name, short_help=COMMANDS.get(name), add_help_option=False)
+        self._module, self._function = module, function
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """Keep the words as they are, for `take_flags`."""
+        ctx.args = args
+        return args
+
+    def invoke(self, ctx: click.Context) -> None:
+        """Import the command's module, and hand it the words."""
+        module = _import_command(f"arfflin.cli.{self._module}")
+        getattr(module, self._function)(ctx.args)
+
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> list["CompletionItem"]:
+        """Return what the Tab key offers after this command."""
+        return _import_command("arfflin.cli.completion").completions(ctx, incomplete)
+
+
+class _Commands(click.Group):
+    """arfflin's commands, and Weka's classes as further ones."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        """Return the names in the order of the help."""
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
+        """Return one of arfflin's own commands, without importing it."""
+        module = "listing" if name in LISTINGS else name
+        return _WekaCommand(name, module) if name in COMMANDS else None
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """Name an unknown flag whole, where click would name its first letter."""
+        try:
+            return super().parse_args(ctx, list(args))
+        except click.UsageError:
+            known = {*HELP_FLAGS, "--version"}
+            raise _unknown(next(word for word in args if word not in known)) from None
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        """Return the command that `args` start with, and the words that are left for it."""
+        name = args[0]
+        if command := self.get_command(ctx, name):
+            return name, command, args[1:]
+        try:
+            if front := front_of(args):
+                return name, _WekaCommand(name, front.module, front.function), front.words
+            raise _unknown(name)
+        except UsageError:
+            if ctx.resilient_parsing:  # The Tab key offers what it can, and says nothing.
+                return None, None, []
+            raise
+
+
+@click.group(cls=_Commands, add_help_option=False)
+@click.version_option(__version__, message="%(prog)s %(version)s")
+@click.help_option("-h", "-help", "--help")
+@click.help_option(*HELP_FLAGS - {"-h", "-help", "--help"}, hidden=True)
+def commands() -> None:
+    """Weka's linear models, flags and reports.
+
+    Start with: arfflin run LinearRegression -t data.arff
+
+    \b
+    A class of Weka's is a command too, with arfflin in place of java -cp weka.jar:
+    arfflin weka.classifiers.rules.OneR -t data.arff
+    """
+
+
 def _run(words: list[str]) -> None:
-    name, *rest = without_java(words[words[:1] == ["--"] :]) or ["--help"]
-    if name in HELP_FLAGS:
-        print(HELP, flush=True)
-    elif name == "--version":
-        print(f"arfflin {__version__}", flush=True)
-    elif name in LISTINGS:
-        _import_command("arfflin.cli.listing").command(rest, name)
-    elif name in COMMANDS:
-        _import_command(f"arfflin.cli.{name}").command(rest)
-    elif front := front_of([name, *rest]):
-        getattr(_import_command(f"arfflin.cli.{front.module}"), front.function)(front.words)
-    else:
-        raise _unknown(name)
+    words = without_java(words[words[:1] == ["--"] :]) or ["--help"]
+    # click expands `*` on Windows only in words that it takes from sys.argv itself.
+    commands.main(words, prog_name="arfflin", standalone_mode=False)
 
 
 def main(words: list[str] | None = None) -> None:
@@ -126,11 +178,7 @@ def main(words: list[str] | None = None) -> None:
         _fail(str(error), 2 if isinstance(error, UsageError) else 1)
     except MemoryError:
         _fail("out of memory; leave attributes out with --ignore, or use fewer rows", 1)
-    except BrokenPipeError:  # A reader such as `head` has all that it wants.
-        discard(sys.stdout)
-        sys.exit(1)
-    except (KeyboardInterrupt, EOFError):
-        tell("")  # The terminal has echoed ^C on the current line.
+    except click.Abort:
         _fail("interrupted", 130)
     except OSError as error:
         discard(sys.stdout)

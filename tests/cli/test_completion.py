@@ -9,6 +9,22 @@ from pathlib import Path
 import pytest
 
 
+@pytest.fixture
+def tab(cli, monkeypatch):
+    """Asks as bash's script does, and returns the words, or <file> where bash is to offer files."""
+
+    def press(typed):
+        monkeypatch.setenv("_ARFFLIN_COMPLETE", "bash_complete")
+        monkeypatch.setenv("COMP_WORDS", f"arfflin {typed}")
+        monkeypatch.setenv("COMP_CWORD", str(len(typed.split())))
+        outcome = cli("")
+        assert (outcome.status, outcome.err) == (0, "")
+        items = [line.split(",") for line in outcome.out.split()]
+        return [word if kind == "plain" else f"<{kind}>" for kind, word in items]
+
+    return press
+
+
 @pytest.mark.parametrize(
     ("typed", "offered"),
     [
@@ -20,21 +36,32 @@ import pytest
         ("plugin ''", ["new", "check"]),
         ("run ZeroR --resampling CrossV", ["CrossValidation"]),
         ("run LinearRegression -t a.arff --rid", ["--ridge"]),
-        ("run ZeroR --rid", []),
+        ("run ZeroR --rid", ["<file>"]),
+        ("weka.classifiers.functions.Logistic --rid", ["--ridge"]),
+        ("weka.Run Logistic --rid", ["--ridge"]),
+        ("learners --pl", ["--plugin"]),
+        ("weka.nothing --x", []),
+        ("nothing --x", []),
         ("run ZeroR -split-p", ["-split-percentage"]),
         ("info a.csv --ht", ["--html"]),
         ("--v", ["--version"]),
-        ("run ZeroR -t ''", []),
+        ("run ZeroR -t ''", ["<file>"]),
     ],
 )
-def test_what_is_offered(cli, typed, offered):
-    assert cli(f"completion --for {typed}").out.split() == offered
+def test_what_is_offered(tab, typed, offered):
+    assert tab(typed) == offered
 
 
-def test_a_plugin_on_the_line_is_not_run(cli, write, workdir):
+def test_a_plugin_on_the_line_is_not_run(tab, write, workdir):
     write("mine.py", "open('ran', 'w').close()")
-    assert cli("completion --for run --plugin mine.py --strea").out == "--stream\n"
+    assert tab("run --plugin mine.py --strea") == ["--stream"]
     assert not (workdir / "ran").exists()
+
+
+def test_a_plugin_that_prints_or_fails_does_not_spoil_the_line(tab, write, monkeypatch):
+    monkeypatch.setenv("ARFFLIN_PLUGINS", str(write("loud.py", "print('hello'); 1 / 0")))
+    assert tab("run Zer") == ["ZeroR"]
+    assert tab("run ZeroR --strea") == ["--stream"]
 
 
 def test_an_unknown_shell_is_refused(cli):
@@ -49,12 +76,12 @@ def test_an_unknown_shell_is_refused(cli):
         (
             "bash",
             'eval "$(arfflin completion bash)"; COMP_WORDS=(arfflin run Zer); COMP_CWORD=2;'
-            "_arfflin; echo $COMPREPLY",
+            "_arfflin_completion arfflin; echo $COMPREPLY",
         ),
         (
             "zsh",
-            'compdef() { }; compadd() { print ${(P)2} }; eval "$(arfflin completion zsh)";'
-            "words=(arfflin run Zer); CURRENT=3; _arfflin",
+            'compdef() { }; compadd() { print ${(P)@[-1]} }; eval "$(arfflin completion zsh)";'
+            "words=(arfflin run Zer); CURRENT=3; _arfflin_completion",
         ),
         ("fish", "arfflin completion fish | source; complete -C 'arfflin run Zer'"),
     ],

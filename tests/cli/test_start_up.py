@@ -66,5 +66,12 @@ def test_a_star_import_gives_the_public_names_and_hides_nothing():
     assert names["__version__"] == "mine"
 
 
+@pytest.mark.parametrize("line", ["-verbose", "-hello", "--version=1", "--help --hepl"])
+def test_an_unknown_flag_is_named_whole(cli, line):
+    outcome = cli(line)
+    assert outcome.status == 2
+    assert outcome.error.startswith(f"error: there is no option {line.split()[-1]};")
+
+
 def test_the_version(cli):
     assert cli("--version").out == f"arfflin {__version__}\n"
