@@ -1,28 +1,57 @@
-"""`LinearRegression`'s default selection, for many small problems of one shape at once.
+"""Weka's elimination, for many small problems of one shape at once.
 
-The rules are those of `selection.select` under `Method.M5`, and a property test holds them equal.
+M5's nodes and the folds of leave-one-out use it. The rules are those of `rules.select`, and a
+property test holds the two equal. Neither can serve for both. This one holds a p × p matrix for
+each problem, which `select` does without for wide data and for thousands of labels. And `select`
+takes a Python call for each step of each problem, which is many times slower on small ones.
 """
+
+from dataclasses import dataclass
 
 import numpy as np
 
 from arfflin.common.arrays import Floats, Integers, Mask
-from arfflin.linear.elimination.rules import COLLINEAR_LIMIT, ERROR_FLOOR, is_clearly_worse
-from arfflin.linear.solvers.ridge import NULL_TOLERANCE
+from arfflin.linear.elimination.rules import COLLINEAR_LIMIT, ERROR_FLOOR, Method, is_clearly_worse
+from arfflin.linear.solvers.ridge import NULL_RIDGE, NULL_TOLERANCE
 
 _PERFECT = 1e-6
 """Standardised residuals with a smaller norm come from the ridge alone."""
 
 
-def select_each(
-    factors: Floats, unweighted: Floats | None, rows: Integers, ridge: float, may_keep: Mask
-) -> tuple[Floats, Floats, bool]:
-    """Return the equations (fits, 1 + p), their squared errors, and if any kept collinear columns.
+@dataclass(frozen=True)
+class Problems:
+    """Regressions on p columns each.
 
-    `factors`, of shape (fits, k, p + 2) with k > p, have the weighted cross-products of a column of
-    ones, p columns and the response. `unweighted` has those without weights, if there are any, and
-    `rows` (fits,) counts the rows. The `ridge` must be above 0. The problems that `may_keep`
-    collinear columns, of shape (fits,), do so where dropping them clearly hurts.
+    Attributes:
+        factors: Of shape (fits, k, p + 2) with k > p. They have the weighted cross-products of a
+            column of ones, the p columns and the response.
+        unweighted: The same without the weights, if there are any.
+        rows, weighted_rows: The numbers of rows, and of those with a weight, of shape (fits,).
     """
+
+    factors: Floats
+    unweighted: Floats | None
+    rows: Integers
+    weighted_rows: Integers
+
+
+@dataclass(frozen=True)
+class Rules:
+    """The arguments of `rules.select`, which hold for all the problems."""
+
+    ridge: float
+    method: Method = Method.M5
+    drop_collinear: bool = True
+
+
+def select_each(
+    problems: Problems, rules: Rules, may_keep: Mask | bool
+) -> tuple[Floats, Floats, Mask]:
+    """Return the equations (fits, 1 + p), their squared errors, and which kept collinear columns.
+
+    The problems that `may_keep` collinear columns do so where dropping them clearly hurts.
+    """
+    factors, unweighted = problems.factors, problems.unweighted
     ones = factors[:, :, :1]
     weights = np.square(ones).sum(axis=1, keepdims=True)
     means = ones.transpose(0, 2, 1) @ factors[:, :, 1:] / weights
@@ -34,7 +63,7 @@ def select_each(
     scaled = plain = centred / deviations
     if unweighted is not None:
         plain = (unweighted[:, :, 1:] - unweighted[:, :, :1] * means) / deviations
-    coefficients, has_kept = _selected(scaled, plain, varies[:, 0, :-1], rows, ridge, may_keep)
+    coefficients, has_kept = _selected(problems, scaled, plain, varies[:, 0, :-1], rules, may_keep)
     scale = np.where(varies[:, 0, -1:], deviations[:, 0, -1:], 0)
     slopes = coefficients * scale / deviations[:, 0, :-1] + 0.0  # Not -0.
     intercepts = means[:, 0, -1] - np.einsum("fp,fp->f", means[:, 0, :-1], slopes)
@@ -42,28 +71,53 @@ def select_each(
 
 
 def _selected(
-    scaled: Floats, plain: Floats, varies: Mask, rows: Integers, ridge: float, may_keep: Mask
-) -> tuple[Floats, bool]:
-    """Return the coefficients (fits, p) of standardised problems, and if any kept collinear."""
-    fits = _Fits(scaled, varies, ridge)
-    full, full_df = fits.coefficients.copy(), rows - fits.ranks - 1
-    fits.drop_collinear()
-    fits.eliminate_by_aic(plain, rows)
-    doubted = np.flatnonzero(may_keep & (np.abs(full).max(axis=1) > COLLINEAR_LIMIT))
-    norms = (
-        np.sqrt(_squared_errors(scaled[doubted], c[doubted])) for c in (fits.coefficients, full)
+    problems: Problems,
+    scaled: Floats,
+    plain: Floats,
+    varies: Mask,
+    rules: Rules,
+    may_keep: Mask | bool,
+) -> tuple[Floats, Mask]:
+    """Return the standardised coefficients (fits, p), and which fits kept collinear columns.
+
+    `scaled` and `plain` are the standardised `problems`, with their weights and without.
+    """
+    full = _Fits.solve(scaled, varies, rules.ridge)
+    fits = full.take(np.arange(len(scaled)))
+    if rules.drop_collinear:
+        fits.drop_collinear()
+    doubted = np.flatnonzero(may_keep & (fits.kept != full.kept).any(axis=1))
+    fits.eliminate_by_aic(plain, problems.rows, rules.method)
+    hurts = np.zeros(len(scaled), dtype=bool)
+    hurts[doubted] = _dropping_hurts(
+        scaled[doubted], problems.weighted_rows[doubted], fits.take(doubted), full.take(doubted)
     )
-    df = rows - np.minimum(fits.kept.sum(axis=1), fits.ranks) - 1
-    hurt = [
-        i
-        for i, small, whole in zip(doubted.tolist(), *norms, strict=True)
-        if small > _PERFECT and is_clearly_worse(small, int(df[i]), whole, int(full_df[i]))
-    ]
-    if hurt:
-        again = _Fits(scaled[hurt], varies[hurt], ridge)
-        again.eliminate_by_aic(plain[hurt], rows[hurt])
-        fits.coefficients[hurt] = again.coefficients
-    return fits.coefficients, bool(hurt)
+    again = full.take(np.flatnonzero(hurts))
+    again.eliminate_by_aic(plain[hurts], problems.rows[hurts], rules.method)
+    fits.coefficients[hurts] = again.coefficients
+    return fits.coefficients, hurts
+
+
+def _dropping_hurts(scaled: Floats, rows: Integers, small: "_Fits", full: "_Fits") -> list[bool]:
+    """Tell for each of the `scaled` problems whether its `small` fit is clearly the worse."""
+    ranks, is_singular = small.kept.sum(axis=1), full.ranks < full.kept.sum(axis=1)
+    kept_columns = scaled[is_singular, :, :-1] * small.kept[is_singular, None]
+    ranks[is_singular] = np.count_nonzero(_truncated_svd(kept_columns)[1], axis=1)
+    pairs = zip(
+        np.sqrt(_squared_errors(scaled, small.coefficients)).tolist(),
+        (rows - ranks - 1).tolist(),
+        np.sqrt(_squared_errors(scaled, full.coefficients)).tolist(),
+        (rows - full.ranks - 1).tolist(),
+        strict=True,
+    )
+    return [pair[0] > _PERFECT and is_clearly_worse(*pair) for pair in pairs]
+
+
+def _truncated_svd(matrices: Floats) -> tuple[Floats, Floats, Floats]:
+    """Return the SVD of each matrix, with 0 for the singular values that are rounding noise."""
+    u, singular, vt = np.linalg.svd(matrices, full_matrices=False)
+    singular[singular <= NULL_TOLERANCE * singular[:, :1]] = 0
+    return u, singular, vt
 
 
 def _squared_errors(problems: Floats, slopes: Floats) -> Floats:
@@ -78,17 +132,28 @@ def _first_least(values: Floats) -> Integers:
     return np.asarray((values <= least + 1e-9 * np.abs(least)).argmax(axis=1))
 
 
+@dataclass(frozen=True)
 class _Fits:
-    """The arrays of a `RidgeFit` for each problem, which selection changes in place."""
+    """The arrays of a `RidgeFit` for each problem, which elimination changes in place."""
 
-    def __init__(self, problems: Floats, kept: Mask, ridge: float) -> None:
-        u, singular, vt = np.linalg.svd(problems[:, :, :-1], full_matrices=False)
-        singular[singular <= NULL_TOLERANCE * singular[:, :1]] = 0
-        scales = np.sqrt(singular**2 + ridge)
+    coefficients: Floats
+    cov_factors: Floats
+    kept: Mask
+    ranks: Integers
+
+    @classmethod
+    def solve(cls, problems: Floats, kept: Mask, ridge: float) -> "_Fits":
+        u, singular, vt = _truncated_svd(problems[:, :, :-1])
+        scales = np.sqrt(np.where(singular > 0, singular**2 + ridge, max(ridge, NULL_RIDGE)))
         projections = singular / scales * np.einsum("fk,fkp->fp", problems[:, :, -1], u)
-        self.kept, self.ranks = kept.copy(), np.count_nonzero(singular, axis=1)
-        self.cov_factors = vt.transpose(0, 2, 1) / scales[:, None] * kept[:, :, None]
-        self.coefficients = np.einsum("fpq,fq->fp", self.cov_factors, projections)
+        cov_factors = np.ascontiguousarray(vt.transpose(0, 2, 1) / scales[:, None])
+        cov_factors *= kept[:, :, None]
+        coefficients = np.einsum("fpq,fq->fp", cov_factors, projections)
+        return cls(coefficients, cov_factors, kept, np.count_nonzero(singular, axis=1))
+
+    def take(self, fits: Integers) -> "_Fits":
+        """Return a copy of the fits at these indices."""
+        return _Fits(*(array[fits] for array in vars(self).values()))
 
     def _without(self, fits: Integers, columns: Integers) -> tuple[Floats, Floats]:
         """Return the coefficients of `fits` without one column each, and how they have moved."""
@@ -110,15 +175,29 @@ class _Fits:
             columns = _first_least(-np.abs(self.coefficients[fits]))
             self._drop(fits, columns, *self._without(fits, columns))
 
-    def eliminate_by_aic(self, plain: Floats, rows: Integers) -> None:
+    def _errors_without_each(self, fits: Integers, plain: Floats) -> Floats:
+        """Return the errors (fits, p) in the `plain` problems without each column in turn."""
+        factors, coefficients = self.cov_factors[fits], self.coefficients[fits]
+        inverses = factors @ factors.transpose(0, 2, 1)
+        steps = coefficients / np.where(self.kept[fits], inverses.diagonal(axis1=1, axis2=2), 1)
+        slopes = coefficients[:, :, None] - inverses * steps[:, None]
+        return np.asarray(np.square(plain[:, :, -1:] - plain[:, :, :-1] @ slopes).sum(axis=1))
+
+    def eliminate_by_aic(self, plain: Floats, rows: Integers, method: Method) -> None:
         """Drop the weakest column as long as that improves the AIC of the `plain` problems."""
+        if method is Method.NONE:
+            return
         floors = ERROR_FLOOR * np.square(plain[:, :, -1]).sum(axis=1)
         full = np.maximum(_squared_errors(plain, self.coefficients), floors)
         df = rows - self.kept.sum(axis=1) - 1
         scores, fits = df.astype(float), np.flatnonzero(full > 0)
         while len(fits := fits[self.kept[fits].any(axis=1)]):
-            sizes = np.where(self.kept[fits], np.abs(self.coefficients[fits]), np.inf)
-            columns = _first_least(sizes)
+            if method is Method.M5:
+                costs = np.abs(self.coefficients[fits])
+            else:
+                costs = np.maximum(self._errors_without_each(fits, plain[fits]), floors[fits, None])
+                costs *= np.sign(df[fits, None])
+            columns = _first_least(np.where(self.kept[fits], costs, np.inf))
             smaller, directions = self._without(fits, columns)
             errors = np.maximum(_squared_errors(plain[fits], smaller), floors[fits])
             new_scores = errors / full[fits] * df[fits]

@@ -1,12 +1,11 @@
 """The ridge fit without each row in turn, from one factor of all the rows.
 
-Leaving a row out changes the cross-products by rank one, which is solved exactly. It also moves
-the means that fill missing values and the deviations that scale a ridge. Those changes are of the
-order of one over the number of rows, so a few steps of iteration settle them to rounding.
-Whatever is not sure comes out as NaN.
+Leaving a row out changes the cross-products by rank one, which is solved exactly by the formula
+of Sherman and Morrison (1950), as in PRESS (Allen, 1974). It also moves the means that fill missing
+values and the deviations that scale a ridge. Those changes are of the order of one over the number
+of rows, so a few steps of iteration settle them to rounding. Whatever is not sure comes out as NaN.
 """
 
-import functools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -24,9 +23,6 @@ LEAST_SHARE = 1e-3
 NULL, CLEAR = 1e-13, 1e-7
 """Relative singular values below the first are rounding, and those above the second are real."""
 MAX_STEPS = 40
-
-Subset = tuple[int, ...]
-"""Increasing indices of columns, of which 0 is the intercept's."""
 
 
 @dataclass(frozen=True)
@@ -52,6 +48,7 @@ class LeftOutRows:
     """m rows, each with what its own fold has learned. q counts the intercept and the terms.
 
     Attributes:
+        cells: The scaled [1, terms, gaps, class], where a gap is 1 if its term's value is missing.
         values, response: The scaled columns (m, q) and the scaled class (m,), 0 if unknown.
         weights: Each row's share of all the weight, which is 0 without a class, of shape (m,).
         is_labelled: Whether each row has a class, of shape (m,).
@@ -60,6 +57,7 @@ class LeftOutRows:
             It has no columns if nothing is standardised.
     """
 
+    cells: Floats
     values: Floats
     response: Floats
     weights: Floats
@@ -81,14 +79,10 @@ class LeftOutFit:
     Attributes:
         coefficients: Of shape (q,), with 0 for the other columns.
         cov_factor: T, of shape (q, k), such that T·Tᵀ inverts the penalised cross-products.
-        rank: The rank of the k columns.
-        noise: A bound on the rounding error of a scaled coefficient.
     """
 
     coefficients: Floats
     cov_factor: Floats
-    rank: int
-    noise: float
 
 
 class Downdate:
@@ -117,7 +111,6 @@ class Downdate:
         self._squares = np.square(self.factor).sum(axis=0)[[*range(self.width), -1]]
         self._standardised = 1 + np.flatnonzero(settings.standardised)
         self._variances = self._squares / self._divisor(np.zeros(1))
-        self.fit = functools.lru_cache(maxsize=BLOCK_CELLS * 64 // self.width**2 + 1)(self._fit)
 
     def _expanded(self) -> Iterator[tuple[slice, Floats, Floats, Mask]]:
         """Yield each block's slice, [1, terms, gaps, class], weights and mask of known classes."""
@@ -166,11 +159,13 @@ class Downdate:
                 is_sure &= (squares[:, checked] > LEAST_SHARE * self._squares[checked]).all(axis=1)
                 variances = squares / self._divisor(weights)
             weights = np.where(is_sure, weights, np.nan)
-            yield rows, LeftOutRows(values, response, weights, is_labelled, shifts, variances)
+            block = LeftOutRows(matrix, values, response, weights, is_labelled, shifts, variances)
+            yield rows, block
 
-    def _fit(self, subset: Subset) -> LeftOutFit | None:
-        """Return the fit of all rows on the columns `subset`, or None if its rank is in doubt."""
-        columns, settings = list(subset), self.settings
+    def _fit(self) -> LeftOutFit | None:
+        """Return the fit of all rows, or None if its rank is in doubt."""
+        settings = self.settings
+        columns = list(range(not settings.intercept, self.width))
         if (rows := self._independent_rows(columns)) is None:
             return None
         roots = np.r_[float(settings.penalize_intercept), 1 / self._scales]
@@ -182,14 +177,7 @@ class Downdate:
             return None
         cov_factor = np.zeros((self.width, len(columns)))
         cov_factor[columns] = np.linalg.inv(r[:count, :count])
-        coefficients = cov_factor @ r[:count, -1]
-        noise = 1e-14 * (1 + float(np.square(cov_factor).sum()) / self.weighted_rows)
-        noise += 1e-14 * float(np.abs(cov_factor).max())
-        return LeftOutFit(coefficients, cov_factor, min(len(rows), count), noise)
-
-    @functools.cached_property
-    def _has_full_rank(self) -> bool:
-        return bool(np.linalg.cond(self.factor[:, : self.width]) < 1 / CLEAR)
+        return LeftOutFit(cov_factor @ r[:count, -1], cov_factor)
 
     def _independent_rows(self, columns: list[int]) -> Floats | None:
         """Return the factor of `columns` and the class, or None if its rank is in doubt.
@@ -197,7 +185,7 @@ class Downdate:
         Any null space is cut off, since a small ridge would magnify its rounding errors.
         """
         rows = self.factor[:, [*columns, -1]]
-        if columns and self._has_full_rank:
+        if columns and np.linalg.cond(self.factor[:, : self.width]) < 1 / CLEAR:
             return rows
         u, singular, _ = np.linalg.svd(rows[:, :-1], full_matrices=False)
         rank = int(np.sum(singular > CLEAR * singular.max(initial=0)))
@@ -205,10 +193,8 @@ class Downdate:
             return None
         return u[:, :rank].T @ rows if self.settings.ridge or rank == len(columns) else None
 
-    def coefficients(self, block: LeftOutRows, subset: Subset) -> Floats:
-        """Return each row's left-out coefficients (m, q) on the columns `subset`, or NaN."""
-        if (fit := self.fit(subset)) is None:
-            return np.full(block.values.shape, np.nan)
+    def _coefficients(self, block: LeftOutRows, fit: LeftOutFit) -> Floats:
+        """Return each row's left-out coefficients (m, q), or NaN."""
         factor, whitened = fit.cov_factor, block.values @ fit.cov_factor
         free = 1 - block.weights * _dots(whitened, whitened)
         gains = block.weights / np.where(free > LEAST_SHARE, free, np.nan)
@@ -246,27 +232,15 @@ class Downdate:
         filling = block.shifts * coefficients[:, self.gaps]
         return np.column_stack([coefficients, filling, np.full(len(filling), -1.0)])
 
-    def errors(
-        self, block: LeftOutRows, coefficients: Floats, factor: Floats, own: Floats
-    ) -> Floats:
-        """Return each fold's squared training error (m,), under its `coefficients` (m, q).
-
-        `factor` is a `stacked_factor`, in which the left-out rows have the weights `own` (m,).
-        """
-        residuals = self._extended(block, coefficients) @ factor.T
-        whole = _dots(residuals, residuals)
-        errors = whole - own * np.square(block.response - _dots(block.values, coefficients))
-        least = np.maximum(LEAST_SHARE * whole, 1e-14 * np.square(factor[:, -1]).sum())
-        return np.where(errors > least, errors, np.nan)
-
     def predict(self, block: LeftOutRows, coefficients: Floats) -> Floats:
         """Return each row's prediction (m,) from its own `coefficients` (m, q)."""
         return self._offset + self._unit * _dots(block.values, coefficients)
 
     def predictions(self) -> Floats:
         """Return each row's left-out prediction from all the terms, of shape (rows,)."""
-        subset = tuple(range(not self.settings.intercept, self.width))
-        parts = [self.predict(b, self.coefficients(b, subset)) for _, b in self.blocks()]
+        if (fit := self._fit()) is None:
+            return np.full(len(self.data), np.nan)
+        parts = [self.predict(b, self._coefficients(b, fit)) for _, b in self.blocks()]
         return np.concatenate(parts)
 
     def leverages_with_gaps(self) -> Floats:

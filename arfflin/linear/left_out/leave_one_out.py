@@ -10,9 +10,10 @@ import numpy as np
 from arfflin.common.arrays import Floats, Mask
 from arfflin.data.dataset import Dataset
 from arfflin.linear.designs.design import Design, Term
+from arfflin.linear.elimination.batch import Rules
 from arfflin.linear.elimination.rules import Method
+from arfflin.linear.left_out import elimination
 from arfflin.linear.left_out.downdate import LEAST_SHARE, NULL, Downdate, Settings
-from arfflin.linear.left_out.elimination import LeftOutElimination
 from arfflin.linear.solvers.least_squares import Penalty, solve
 from arfflin.linear.summaries.forms import summarise
 from arfflin.linear.summaries.layout import Layout
@@ -85,7 +86,7 @@ def ridge(data: Dataset, penalty: float, standardise: bool) -> Floats:
 def selected(
     data: Dataset, penalty: float, method: Method, drop_collinear: bool, may_keep: bool
 ) -> Floats:
-    """Return the left-out predictions of `selection.select`, on labels ordered by the class.
+    """Return the left-out predictions of `rules.select`, on labels ordered by the class.
 
     With `may_keep`, a fold keeps collinear columns where dropping them clearly hurts.
     """
@@ -95,8 +96,8 @@ def selected(
         return np.full(len(data), design.response_mean)
     terms = _varying(design)
     problem = Downdate(data, terms, Settings(penalty, standardised=[True] * len(terms)))
-    if terms:
-        found = LeftOutElimination(problem, method).predictions(drop_collinear, may_keep)
+    if terms and (drop_collinear or method is not Method.NONE):
+        found = elimination.predictions(problem, Rules(penalty, method, drop_collinear), may_keep)
     else:
         found = problem.predictions()
     found[_may_reorder(data, terms)] = np.nan

@@ -8,7 +8,7 @@ import numpy as np
 from arfflin import Floats, Integers, Mask, record_departure
 from arfflin.learners.linear.linear_regression import WEKA_RIDGE
 from arfflin.learners.trees.m5.growth import Growth
-from arfflin.linear.elimination.batch import select_each
+from arfflin.linear.elimination.batch import Problems, Rules, select_each
 from arfflin.numerics.scaling import column_norms
 
 KEEPING_ROWS = 100
@@ -74,10 +74,11 @@ def node_regressions(
         unweighted = plain.take(nodes, wanted) if plain else None
         rows = growth.size[nodes]
         may_keep = (rows >= min(KEEPING_ROWS, len(y))) & (not as_weka)
+        problems = Problems(summaries.take(nodes, wanted), unweighted, rows, weighted_rows=rows)
         equations[nodes[:, None], wanted[:, :-1]], errors[nodes], has_kept = select_each(
-            summaries.take(nodes, wanted), unweighted, rows, WEKA_RIDGE, may_keep
+            problems, Rules(WEKA_RIDGE), may_keep
         )
-        if has_kept:
+        if has_kept.any():
             record_departure(KEPT_COLLINEAR)
     equations /= units[:-1]
     equations[:, 0] += centre[-1] - equations @ centre[:-1]
