@@ -7,57 +7,124 @@ from pathlib import Path
 from typing import Any
 
 import arfflin
-from arfflin.cli.listing import KINDS, component_help
+from arfflin.cli.listing import KINDS, facts
+from arfflin.common.flags import flags_help
 
 DOCS = Path(__file__).resolve().parents[1] / "docs"
 NOTICE = "`python scripts/reference.py` writes this page from the code."
-GROUPS = {
-    "Loading and saving data": ["load", "save", "stream", "info", "Dataset", "Attribute", "Kind"],
-    "Fitting and evaluating": [
-        *("learner", "filter", "evaluate", "Result", "Learner", "Model", "load_model"),
-        *("diagnose", "write_html", "write_plots", "select_attributes", "Selection"),
+FOR_USERS = {
+    "Data": ["load", "save", "stream", "info", "Dataset", "Attribute", "Kind"],
+    "Fitting and predicting": [
+        "learner",
+        "filter",
+        "use_plugins",
+        "Learner",
+        "Model",
+        "load_model",
     ],
+    "Evaluating": ["evaluate", "Result", "diagnose", "write_html", "write_plots"],
+    "Selecting attributes": ["select_attributes", "Selection"],
     "Experiments": ["run_experiment", "analyse"],
     "Errors": ["ArfflinError", "DataError", "UsageError", "PluginError"],
 }
-"""What most users need. Every other public name is listed for the authors of plugins."""
+FOR_AUTHORS = {
+    "Learners, filters and measures": ["core", "authoring", "scikit_models"],
+    "Rows and columns": ["data", "formats", "formula"],
+    "Linear models": ["linear"],
+    "Resampling": ["evaluation"],
+    "Evaluators and searches": ["selection"],
+    "Options, messages and text": ["common"],
+}
+"""Every other public name is listed under the package that defines it."""
 
 
 def options_page() -> Iterator[str]:
     """Yield the paragraphs of the page that lists each built-in's options."""
     yield "# All options"
     yield (
-        "These are the options of every built-in, as `arfflin learners NAME`, `arfflin filters\n"
-        "NAME` and the like print them. In Python, the long flag is the keyword: `--ridge 0.1` is\n"
-        f"`ridge=0.1`. {NOTICE}"
+        "These are the options of every built-in; `arfflin learners NAME` and the like print\n"
+        "those of one. In Python, the long flag is the keyword: `--ridge 0.1` is `ridge=0.1`.\n"
+        f"{NOTICE}"
     )
     yield " · ".join(f"[{plural.title()}](#{plural})" for plural in KINDS)
     for plural, kind in KINDS.items():
         yield f"## {plural.title()}"
-        for component in kind.registry.everything()[0]:
-            if component.__module__.startswith("arfflin."):
-                yield f"### {component.__name__}"
-                yield _verbatim(component_help(component))
+        built_ins = sorted(kind.registry.built_ins(), key=lambda c: c.__name__.lower())
+        shared = _flag_entries(kind)
+        if shared:
+            yield f"All {plural} take these options, besides their own:"
+            yield _verbatim("\n".join(shared))
+        if kind is arfflin.Measure:
+            yield _table(built_ins)
+            built_ins = [measure for measure in built_ins if arfflin.options_of(measure)]
+        for component in built_ins:
+            yield f"### {component.__name__}"
+            yield _verbatim(_description(component, shared))
+
+
+def _flag_entries(component: Any) -> list[str]:
+    hidden = component.registry.reserved_flags
+    return [flags_help([spec], hidden) for spec in arfflin.options_of(component)]
+
+
+def _description(component: Any, shared: list[str]) -> str:
+    """Return what a built-in is and does, and its options other than the `shared` ones."""
+    lines = [inspect.cleandoc(component.__doc__)]
+    if known := facts(component):
+        lines.append(" ".join(f"{name}: {fact}." for name, fact in known.items() if fact != "-"))
+    own = [entry for entry in _flag_entries(component) if entry not in shared]
+    return "\n".join(lines + own)
+
+
+def _table(components: list[Any]) -> str:
+    header = ["Name", *facts(components[0]), "What it is"]
+    rows = [
+        [f"`{c.__name__}`", *facts(c).values(), " ".join(c.__doc__.split())] for c in components
+    ]
+    cells = [header, ["---"] * len(header), *rows]
+    return "\n".join("| " + " | ".join(c.replace("|", r"\|") for c in row) + " |" for row in cells)
 
 
 def api_page() -> Iterator[str]:
     """Yield the paragraphs of the page that describes each public name."""
     yield "# Python API"
-    yield (
-        "Every name here is imported from `arfflin`. [Running a learner](running.md) and\n"
-        f"[Writing a learner](plugins.md) show them in use. {NOTICE}"
+    yield f"Every name here is imported from `arfflin`. {NOTICE}"
+    yield "Most programs need only these names:"
+    yield "\n".join(
+        f"- [{title}](#{title.lower().replace(' ', '-')}): {_quoted(names)}"
+        for title, names in FOR_USERS.items()
     )
-    listed = {name for names in GROUPS.values() for name in names}
+    yield "The rest are [tools for plugin authors](#tools-for-plugin-authors)."
+    yield "## For users"
+    yield from _sections(FOR_USERS)
+    yield "## Tools for plugin authors"
+    yield "[Writing a learner](plugins.md) shows them in use."
+    listed = {name for names in FOR_USERS.values() for name in names}
     rest = sorted(set(arfflin.__all__) - listed, key=lambda name: (name.lower(), name))
     values = [name for name in rest if not _is_ours(getattr(arfflin, name))]
-    groups = GROUPS | {"For plugins": [name for name in rest if name not in values]}
+    yield from _sections(_by_package([name for name in rest if name not in values]))
+    yield "### Constants and type aliases"
+    yield _quoted(values)
+
+
+def _by_package(names: list[str]) -> dict[str, list[str]]:
+    titles = {package: title for title, packages in FOR_AUTHORS.items() for package in packages}
+    groups: dict[str, list[str]] = {title: [] for title in FOR_AUTHORS}
+    for name in names:
+        package = getattr(arfflin, name).__module__.split(".")[1]
+        groups[titles[package]].append(name)
+    return groups
+
+
+def _sections(groups: dict[str, list[str]]) -> Iterator[str]:
     for title, names in groups.items():
-        yield f"## {title}"
-        for name in names:
-            yield f"### {name}"
-            yield _verbatim("\n\n".join(_entries(name, getattr(arfflin, name))))
-    yield "## Constants and type aliases"
-    yield ", ".join(f"`{name}`" for name in values)
+        yield f"### {title}"
+        described = ("\n".join(_entries(name, getattr(arfflin, name))) for name in names)
+        yield _verbatim("\n\n".join(described))
+
+
+def _quoted(names: list[str]) -> str:
+    return ", ".join(f"`{name}`" for name in names)
 
 
 def _is_ours(thing: Any) -> bool:

@@ -45,7 +45,8 @@ def listing(kind: type[Component]) -> str:
     for problem in problems:
         note(problem)
     rows = [
-        {kind.__name__: c.__name__, **_facts(c), "What it is": _summary_line(c)} for c in components
+        {kind.__name__: c.__name__, **_facts_and_origin(c), "What it is": _summary_line(c)}
+        for c in components
     ]
     return format_table([list(rows[0]), *(list(row.values()) for row in rows)], left=range(5))
 
@@ -54,15 +55,19 @@ def _summary_line(component: type[Component]) -> str:
     return (component.__doc__ or "").strip().partition("\n")[0]
 
 
-def _facts(component: type[Component]) -> dict[str, str]:
-    origin = {"Origin": component.registry.origin(component)}
+def _facts_and_origin(component: type[Component]) -> dict[str, str]:
+    return {**facts(component), "Origin": component.registry.origin(component)}
+
+
+def facts(component: type[Component]) -> dict[str, str]:
+    """Return what a learner or a measure can be used on, by heading."""
     if issubclass(component, Measure):
         better = "higher" if component.higher_is_better else "lower"
-        return {"Class": _joined(component.targets), "Better": better, **origin}
+        return {"Class": _joined(component.targets), "Better": better}
     if not issubclass(component, Learner):
-        return origin
+        return {}
     abilities = component.handles & {"nominal", "missing", "weights"}
-    return {"Class": _joined(component.targets), "Handles itself": _joined(abilities), **origin}
+    return {"Class": _joined(component.targets), "Handles itself": _joined(abilities)}
 
 
 def _joined(words: Set[str]) -> str:
@@ -72,7 +77,7 @@ def _joined(words: Set[str]) -> str:
 def component_help(component: type[Component]) -> str:
     """Return the description, capabilities and options of `component` as text."""
     lines = [f"{component.__name__}: {inspect.cleandoc(component.__doc__ or '')}", ""]
-    lines += [f"{name}: {fact}" for name, fact in _facts(component).items()]
+    lines += [f"{name}: {fact}" for name, fact in _facts_and_origin(component).items()]
     if specs := options_of(component):
         lines += [
             "",
