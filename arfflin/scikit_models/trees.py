@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import pairwise
-from typing import Any
 
 import numpy as np
 
@@ -15,8 +13,6 @@ _BATCH_SIZE = 2**14
 """So many pairs of a row and a tree descend together, which keeps them in the cache."""
 _LEVELS_PER_PASS = 3
 """Setting aside the rows that have reached a leaf costs about as much as one level."""
-_SMALL_TREE, _MANY_ROWS = 32, 2000
-"""With so few nodes and so many rows, testing every row at every node is faster than descending."""
 
 
 class Trees(Record):
@@ -53,23 +49,6 @@ class Trees(Record):
 
     def predictions(self, X: Floats) -> Iterator[Floats]:
         """Yield each tree's predictions in turn, of shape (rows, outputs)."""
-        bounds = [*self.roots.tolist(), len(self.feature)]
-        if len(X) < _MANY_ROWS or np.diff(bounds).max() > _SMALL_TREE:
-            return self._descended(X)
-        columns = np.ascontiguousarray(X.T)
-        return (self._small_tree(columns, root, end) for root, end in pairwise(bounds))
-
-    def _small_tree(self, columns: Floats, root: int, end: int) -> Floats:
-        """Find the leaf that each row would reach from each node, working up to the root."""
-        reached: list[Any] = list(np.arange(end - root, dtype=np.int8))
-        for node in range(end - 1, root - 1, -1):
-            if self.feature[node] != LEAF:
-                left, right = (reached[child - root] for child in self.children[node].tolist())
-                goes_right = columns[self.feature[node]] > self.threshold[node]
-                reached[node - root] = left + goes_right.view(np.int8) * (right - left)
-        return self.value[root:end].take(np.broadcast_to(reached[0], columns.shape[1]), axis=0)
-
-    def _descended(self, X: Floats) -> Iterator[Floats]:
         cells, starts = X.ravel(), np.arange(len(X)) * X.shape[1]
         step = max(1, _BATCH_SIZE // max(len(X), 1))
         for first in range(0, len(self.roots), step):

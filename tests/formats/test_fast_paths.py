@@ -22,10 +22,9 @@ from arfflin.formats import cell_text, source
 from arfflin.formats.arff.tokens import PLAIN_TOKEN, ROW_TOKEN, quoted, simple_texts, text_of
 from arfflin.formats.date_pattern import DatePattern
 from arfflin.formats.parquet import size
-from arfflin.formats.table import types, wide
+from arfflin.formats.table import types
 from arfflin.formats.table.formulas import PLAIN_CELL, csv_cell
 from arfflin.formats.table.heading import is_comment
-from arfflin.formats.table.numbers import parse_plain
 from arfflin.formats.table.split import Syntax
 from arfflin.formats.table.tidy import tidied
 from arfflin.report import characters
@@ -83,34 +82,6 @@ def test_a_formula_among_many_texts_stays_text():
     texts = [*map(str, range(-100, 100)), "=1+1", "-1+1", "é,", "1\n"]
     spelt = cell_text.choices(texts, csv_cell, PLAIN_CELL)(np.arange(199.0, 204))
     assert spelt.to_pylist() == ["99", "'=1+1", "'-1+1", '"é,"', '"1\n"']
-
-
-CELLS = [
-    "1", "-20", "0", "007", "1.5", "1.234", "0.123", "10.123", "-0.25", "1e5", "+3", ".5", "5.", "",
-    "?", "NA", "-", "a", "é", "1,5", " 2", "2020-01-02", "9007199254740993", "0x1", "1e-05", "inf",
-]  # fmt: skip
-
-
-@pytest.mark.slow
-@settings(max_examples=500)
-@given(st.lists(st.lists(st.sampled_from(CELLS), min_size=4, max_size=4), min_size=1, max_size=3))
-def test_wide_blocks_are_parsed_as_their_columns_are(rows):
-    missing = frozenset(["", "?", "NA"])
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(wide, "MIN_COLUMNS", 1)
-        patch.setattr(wide, "MIN_CELLS", 1)
-        found = wide.plain_columns(rows, missing)
-    for index, fast in found.items():
-        plain = parse_plain([row[index] for row in rows], missing)
-        assert (fast.form, fast.marks) == (plain.form, plain.marks)
-        np.testing.assert_array_equal(fast.values, plain.values)
-
-
-def test_a_wide_block_with_labels_and_missing_values_is_parsed_at_once():
-    rows = [["a", "2020-01-02", "NA" if row % 2 else "7", *["0.25"] * 997] for row in range(300)]
-    found = wide.plain_columns(rows, frozenset(["NA"]))
-    assert sorted(found) == list(range(2, 1000))
-    np.testing.assert_array_equal(found[2].values[:2], [7, np.nan])
 
 
 @given(st.text("a,\n\t\x0b\x1c\u2028"))

@@ -11,7 +11,6 @@ from arfflin.common.errors import DataError, note, pluralize, quote
 from arfflin.formats.table.cells import Block, Grid, Parsed, Row, Texts
 from arfflin.formats.table.heading import Heading, is_blank, is_comment
 from arfflin.formats.table.numbers import parse_plain
-from arfflin.formats.table.wide import plain_columns
 
 SUSPECT_STARTS = frozenset(["", *"#%-=_:`\x1a \t"])
 """A row that is no data starts with one of these characters, or repeats the first name."""
@@ -73,15 +72,9 @@ class Body:
         width, rows = self.heading.width, grid.rows
         if set(map(len, rows)) != {width}:
             rows = list(map(self._at_width, rows, grid.lines.tolist()))
-        plain = plain_columns(rows, self.missing) if self.parse is parse_column else {}
-        columns: dict[int, Texts | Parsed] = {i: plain[i] for i in plain.keys() - self.as_text}
-        others = [index for index in range(width) if index not in columns]
-        if columns:
-            rows = [[row[index] for index in others] for row in rows]
         cells = zip(*rows, strict=True) if rows else [()] * width
-        marks = [None if index in self.as_text else self.missing for index in others]
-        columns.update(zip(others, map(self.parse, cells, marks), strict=True))
-        return Block([columns[index] for index in range(width)], grid.lines)
+        marks = [None if index in self.as_text else self.missing for index in range(width)]
+        return Block(list(map(self.parse, cells, marks)), grid.lines)
 
     def _at_width(self, row: Row, line: int) -> Row:
         width, names = self.heading.width, self.heading.names
