@@ -13,23 +13,12 @@ import numpy as np
 from arfflin.common.arrays import Floats, Integers
 from arfflin.common.departures import record_departure
 from arfflin.data.dataset import Dataset
+from arfflin.numerics.information import x_log_x
+from arfflin.numerics.sparse_cells import Cells, sparse_cells
 
 CELLS_AT_ONCE = 200_000
 UNLABELLED = "rows without a class were left out of the cuts, and not counted as the first class"
 _TINY = np.finfo(float).tiny
-
-
-class _Sorted(NamedTuple):
-    """The known cells of some columns, sorted by column and value. Each has the shape (cells,).
-
-    A cell may stand for several rows, as the zeros of a sparse column do, and `rows` counts them.
-    """
-
-    columns: Integers
-    values: Floats
-    classes: Integers
-    weights: Floats
-    rows: Floats | None
 
 
 class _Running(NamedTuple):
@@ -80,13 +69,6 @@ def mdl_cuts(
     return cuts
 
 
-def x_log_x(counts: Floats) -> Floats:
-    """Return each of `counts` times its natural logarithm, which is 0 for 0."""
-    logs = np.log(np.maximum(counts, _TINY))
-    logs *= counts
-    return logs
-
-
 def _blocks(data: Dataset, indices: Integers) -> Iterator[Integers]:
     """Yield runs of `indices` whose cells fit in the processor's cache."""
     sizes = np.full(len(indices), len(data))
@@ -96,7 +78,7 @@ def _blocks(data: Dataset, indices: Integers) -> Iterator[Integers]:
     yield from np.split(indices, starts) if len(indices) else ()
 
 
-def _sorted_dense(data: Dataset, indices: Integers) -> _Sorted:
+def _sorted_dense(data: Dataset, indices: Integers) -> Cells:
     block = data.matrix(indices).T
     # Without NaN, which sorts last, numpy sorts several times as fast.
     missing = np.isnan(block)
@@ -107,32 +89,16 @@ def _sorted_dense(data: Dataset, indices: Integers) -> _Sorted:
         known = ~np.isnan(values)
         columns, values, rows = columns[known], values[known], rows[known]
     weights = data.weights[rows] if data.is_weighted else np.ones(len(rows))
-    return _Sorted(columns, values, data.y[rows], weights, None)
+    return Cells(columns, values, data.y[rows], weights, None)
 
 
-def _sorted_sparse(data: Dataset, indices: Integers) -> _Sorted:
-    block, shape = data.values[:, indices], (len(indices), len(data.target.labels))
-    columns = np.repeat(np.arange(len(indices)), np.diff(block.indptr))
-    classes, weights = data.y[block.indices], data.weights[block.indices]
-    groups, size = columns * shape[1] + classes, shape[0] * shape[1]
-    zero_rows, zero_weights = (
-        np.bincount(data.y, whole, shape[1]) - np.bincount(groups, part, size).reshape(shape)
-        for whole, part in ((None, None), (data.weights, weights))
-    )
-    zeros = np.nonzero(zero_rows)
-    columns, values = np.r_[columns, zeros[0]], np.r_[block.data, np.zeros(len(zeros[0]))]
-    order = np.lexsort((values, columns))
-    order = order[~np.isnan(values[order])]
-    return _Sorted(
-        columns[order],
-        values[order],
-        np.r_[classes, zeros[1]][order],
-        np.r_[weights, np.maximum(zero_weights[zeros], 0)][order],
-        np.r_[np.ones(len(classes)), zero_rows[zeros]][order],
-    )
+def _sorted_sparse(data: Dataset, indices: Integers) -> Cells:
+    cells = sparse_cells(data.values[:, indices], data.y, data.weights, len(data.target.labels))
+    order = np.lexsort((cells.values, cells.columns))
+    return Cells._make(np.asarray(field)[order] for field in cells)
 
 
-def _running_totals(cells: _Sorted, class_count: int, counts_values: bool) -> _Running:
+def _running_totals(cells: Cells, class_count: int, counts_values: bool) -> _Running:
     """No best cut lies between two values whose rows all have one class, so those are joined."""
     count = len(cells.values)
     is_new_column = np.r_[True, cells.columns[1:] != cells.columns[:-1]][:count]

@@ -2,6 +2,7 @@
 
 import itertools
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -124,17 +125,28 @@ def distinct_labels(cuts: Floats, precision: int, numbered: bool) -> tuple[str, 
     return labels
 
 
-@register
-class Discretize(Filter):
-    """Divides numeric columns into bins. A value on a cut point goes to the lower bin."""
+def precision_option() -> Any:
+    """Declare the option that rounds the numbers in the bins' labels."""
+    text = "The number of decimal places in the bins' labels."
+    return option("-precision", text, default=6, minimum=0, maximum=340)
 
-    weka_name = WEKA_PACKAGE + "Discretize"
-    unsupported_flags = {"-O": "choosing the number of bins"}
+
+class BinningFilter(Filter):
+    """What both Discretize filters declare first."""
 
     binary: bool = option("-D", "Make a binary column for each cut point.", default=False)
     bin_numbers: bool = option(
         "-Y", "Label the bins by their numbers instead of their ranges.", default=False
     )
+
+
+@register
+class Discretize(BinningFilter):
+    """Divides numeric columns into bins. A value on a cut point goes to the lower bin."""
+
+    weka_name = WEKA_PACKAGE + "Discretize"
+    unsupported_flags = {"-O": "choosing the number of bins"}
+
     equal_frequency: bool = option(
         "-F", "Use equal-frequency bins instead of equal-width bins.", default=False
     )
@@ -146,13 +158,7 @@ class Discretize(Filter):
         default=-1.0,
     )
     columns: str = columns_option()
-    precision: int = option(
-        "-precision",
-        "The number of decimal places in the bins' labels.",
-        default=6,
-        minimum=0,
-        maximum=340,
-    )
+    precision: int = precision_option()
 
     def fit(self, data: Dataset) -> Transform:
         """Return the bins of each selected numeric column of `data`."""

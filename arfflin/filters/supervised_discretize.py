@@ -1,30 +1,24 @@
 """Weka's supervised Discretize."""
 
-from arfflin import (
-    DataError,
-    Dataset,
-    Filter,
-    Transform,
-    mdl_cuts,
-    option,
-    register,
-)
+from arfflin import DataError, Dataset, Transform, mdl_cuts, option, register
 from arfflin.filters.columns import columns_option, invert_option, select_predictors
-from arfflin.filters.discretize import Bins, Thresholds, distinct_labels
+from arfflin.filters.discretize import (
+    BinningFilter,
+    Bins,
+    Thresholds,
+    distinct_labels,
+    precision_option,
+)
 
 
 @register
-class SupervisedDiscretize(Filter):
+class SupervisedDiscretize(BinningFilter):
     """Discretises numeric columns by the class, with Fayyad and Irani's MDL method."""
 
     weka_name = "weka.filters.supervised.attribute.Discretize"
     is_supervised = True
     targets = frozenset({"nominal"})
 
-    binary: bool = option("-D", "Make a binary column for each cut point.", default=False)
-    bin_numbers: bool = option(
-        "-Y", "Label the bins by their numbers instead of their ranges.", default=False
-    )
     better_encoding: bool = option(
         "-E",
         "Use a better MDL encoding of a cut point, which counts distinct values instead of rows.",
@@ -33,13 +27,7 @@ class SupervisedDiscretize(Filter):
     kononenko: bool = option("-K", "Use Kononenko's MDL criterion.", default=False)
     invert: bool = invert_option()
     columns: str = columns_option()
-    precision: int = option(
-        "-precision",
-        "The number of decimal places in the bins' labels.",
-        default=6,
-        minimum=0,
-        maximum=340,
-    )
+    precision: int = precision_option()
     spread_weight: bool = option(
         "-spread-attribute-weight",
         "With -D, divide a column's weight among its binary columns.",

@@ -6,6 +6,7 @@ import numpy as np
 
 from arfflin.common.arrays import Floats, Integers, require_array
 from arfflin.common.records import Record
+from arfflin.numerics.information import softmax
 from arfflin.scikit_models.trees import Trees
 
 _BLOCK_ROWS = 2**13
@@ -162,5 +163,4 @@ def _inverse_link(scores: Floats, classes: int) -> Floats:
         with np.errstate(over="ignore"):
             second = 1 / (1 + np.exp(-scores))
         return np.hstack([1 - second, second])
-    odds = np.exp(scores - scores.max(axis=1, keepdims=True))
-    return np.asarray(odds / odds.sum(axis=1, keepdims=True))
+    return softmax(scores)

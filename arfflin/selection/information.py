@@ -7,8 +7,8 @@ import numpy as np
 from arfflin.common.arrays import Floats
 from arfflin.common.options import option
 from arfflin.core.register import register
-from arfflin.data.cut_points import x_log_x
 from arfflin.data.dataset import Dataset
+from arfflin.numerics.information import x_log_x
 from arfflin.selection.base import WEKA_PACKAGE, AttributeEvaluator
 from arfflin.selection.tables import (
     SMALL,

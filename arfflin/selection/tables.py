@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from arfflin.common.arrays import Floats, Integers
-from arfflin.data.cut_points import mdl_cuts, x_log_x
+from arfflin.data.cut_points import mdl_cuts
 from arfflin.data.dataset import Dataset
+from arfflin.numerics.information import x_log_x
 
 CELLS_AT_ONCE = 100_000
 SMALL = 1e-6

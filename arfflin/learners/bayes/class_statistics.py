@@ -7,6 +7,7 @@ import numpy as np
 
 from arfflin import Dataset, Floats, Integers
 from arfflin.numerics.scaling import bincount_from
+from arfflin.numerics.sparse_cells import sparse_cells
 
 DEFAULT_PRECISION = 0.01
 CELLS_AT_ONCE = 100_000
@@ -40,22 +41,9 @@ class ClassCells:
     @classmethod
     def of_sparse(cls, data: Dataset, indices: Integers) -> "ClassCells":
         """Return the stored cells at `indices`, and one cell for a class's zeros in each column."""
-        block, shape = data.values[:, indices], (len(indices), len(data.target.labels))
-        columns = np.repeat(np.arange(len(indices)), np.diff(block.indptr))
-        classes, weights = data.y[block.indices], data.weights[block.indices]
-        groups, size = columns * shape[1] + classes, shape[0] * shape[1]
-        rows, weight = (
-            np.bincount(data.y, whole, shape[1]) - np.bincount(groups, part, size).reshape(shape)
-            for whole, part in ((None, None), (data.weights, weights))
-        )
-        zeros, known = np.nonzero(rows), ~np.isnan(block.data)
-        return cls(
-            shape,
-            np.r_[columns[known], zeros[0]],
-            np.r_[classes[known], zeros[1]],
-            np.r_[block.data[known], np.zeros(len(zeros[0]))],
-            np.r_[weights[known], np.maximum(weight[zeros], 0)],
-        )
+        count = len(data.target.labels)
+        cells = sparse_cells(data.values[:, indices], data.y, data.weights, count)
+        return cls((len(indices), count), cells.columns, cells.classes, cells.values, cells.weights)
 
     @property
     def groups(self) -> Integers:

@@ -16,9 +16,10 @@ from arfflin import (
 from arfflin.learners.linear.models.tuned_model import SelfTuning, decimals_for, setting_text
 from arfflin.linear.designs.columns import Columns
 from arfflin.linear.designs.problem import Problem
-from arfflin.linear.solvers.discriminant import NormalClasses, choose_shrinkage, probabilities
+from arfflin.linear.solvers.discriminant import NormalClasses, choose_shrinkage
 from arfflin.linear.summaries.counts import are_counts
 from arfflin.linear.summaries.summary import AnySummary
+from arfflin.numerics.information import softmax
 
 MAX_COUNTS = 2_000
 
@@ -45,7 +46,7 @@ class DiscriminantModel(Model):
 
     def predict(self, data: Dataset) -> Floats:
         """Return the probabilities for `data`, of shape (rows, classes)."""
-        return probabilities(self.columns.scores(data, self.slopes) + self.offsets)
+        return softmax(self.columns.scores(data, self.slopes) + self.offsets)
 
     def _equations(self) -> Iterator[tuple[str, dict[str, float], float]]:
         """Yield each class's label, slopes by name, and intercept."""

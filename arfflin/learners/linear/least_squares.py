@@ -24,6 +24,7 @@ from arfflin.learners.linear.models.linear_model import (
     solution_fields,
     wide_fields,
 )
+from arfflin.learners.linear.options import decimals_option
 from arfflin.linear.designs.design import Design, Outline
 from arfflin.linear.designs.sparse import SparseDesign
 from arfflin.linear.left_out import leave_one_out
@@ -82,13 +83,7 @@ class LeastSquaresOptions(SummaryLearner):
         minimum=1,
         maximum=50,
     )
-    decimals: int = option(
-        "-num-decimal-places",
-        "The number of decimal places in the printed model.",
-        default=4,
-        minimum=0,
-        maximum=340,
-    )
+    decimals: int = decimals_option()
 
     def validate(self) -> None:
         """Refuse a penalty on an intercept that is not there."""

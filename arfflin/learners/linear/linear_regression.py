@@ -22,6 +22,7 @@ from arfflin.learners.linear.models.linear_model import (
     solution_fields,
     wide_fields,
 )
+from arfflin.learners.linear.options import decimals_option
 from arfflin.linear.designs.design import Design
 from arfflin.linear.designs.sparse import SparseDesign
 from arfflin.linear.elimination.grouped import ordered_design
@@ -137,13 +138,7 @@ class LinearRegression(SummaryLearner):
         default=False,
     )
     robust: bool = option("", ROBUST_HELP, default=False)
-    decimals: int = option(
-        "-num-decimal-places",
-        "The number of decimal places in the printed model.",
-        default=4,
-        minimum=0,
-        maximum=340,
-    )
+    decimals: int = decimals_option()
 
     def fit_summary(self, summary: AnySummary) -> LinearRegressionModel:
         """Return the model of the rows that `summary` describes, after attribute selection."""

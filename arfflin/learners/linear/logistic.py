@@ -19,6 +19,7 @@ from arfflin import (
 from arfflin.learners.linear.models.logistic_model import SEPARABLE, LogisticModel, select_columns
 from arfflin.learners.linear.models.standard_design import standard_design, varying_columns
 from arfflin.learners.linear.models.wald_tests import DEFAULT_CONFIDENCE, wald_tests
+from arfflin.learners.linear.options import decimals_option
 from arfflin.linear.logistic.separation import choose_ridge, separated_fraction
 from arfflin.linear.logistic.softmax import MAX_NEWTON_PARAMETERS, Softmax
 from arfflin.linear.summaries.counts import COUNTS, are_counts, count_scales
@@ -77,13 +78,7 @@ class Logistic(Learner):
         minimum=0.01,
         maximum=0.999999,
     )
-    decimals: int = option(
-        "-num-decimal-places",
-        "The number of decimal places in the printed model.",
-        default=4,
-        minimum=0,
-        maximum=340,
-    )
+    decimals: int = decimals_option()
 
     def require(self, data: Dataset) -> None:
         """Refuse a positive or reference class that is not one of the class's labels."""

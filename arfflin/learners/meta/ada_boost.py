@@ -19,7 +19,7 @@ from arfflin import (
 )
 from arfflin.learners.meta.boosting import NEGLIGIBLE, WeightingBooster, require_kind
 from arfflin.learners.meta.weighted_rows import heaviest_rows, sample_by_weight, with_total
-from arfflin.linear.solvers.discriminant import probabilities
+from arfflin.numerics.information import softmax
 from arfflin.numerics.scaling import ordered_sum
 
 MAX_SAMPLES = 10
@@ -44,7 +44,7 @@ class AdaBoostModel(Model):
         scores, rows = np.zeros((len(data), len(data.target.labels))), np.arange(len(data))
         for member, vote in zip(self.members, self.votes, strict=True):
             scores[rows, member.predict(data).argmax(axis=1)] += vote
-        return probabilities(scores)
+        return softmax(scores)
 
     def details(self) -> dict[str, Any]:
         """Return the number of members and their votes for JSON."""

@@ -10,7 +10,7 @@ import numpy as np
 from arfflin import Dataset, Floats, JavaRandom, Model, UsageError, format_number, option, register
 from arfflin.learners.meta.boosting import WeightingBooster, require_kind, with_response
 from arfflin.learners.meta.weighted_rows import heaviest_rows, sample_by_weight
-from arfflin.linear.solvers.discriminant import probabilities as softmax
+from arfflin.numerics.information import softmax
 from arfflin.numerics.scaling import ordered_sum
 
 TWO_CLASSES = (

@@ -17,6 +17,7 @@ from arfflin import (
     register,
 )
 from arfflin.learners.scikit.weka_engines import OTHER_ENGINE, ColumnScale, EngineLearner
+from arfflin.numerics.information import softmax
 
 BATCHES, MAX_BATCH = 4, 200
 """Weka takes a step for each row, which is too slow here. An epoch has about so many steps."""
@@ -49,9 +50,8 @@ class SigmoidNetwork(Model):
             return self.target_scale.undo(scores[:, 0])
         if len(self.classes) == 2:  # They share one score, the log odds of the second.
             scores = np.column_stack([np.zeros(len(data)), scores])
-        odds = np.exp(scores - scores.max(axis=1, keepdims=True))
         probabilities = np.zeros((len(data), len(data.target.labels)))
-        probabilities[:, self.classes] = odds / odds.sum(axis=1, keepdims=True)
+        probabilities[:, self.classes] = softmax(scores)
         return probabilities
 
     def details(self) -> dict[str, Any]:

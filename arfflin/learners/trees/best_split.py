@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from arfflin import Dataset, Floats, Integers
+from arfflin.numerics.information import x_log_x
 from arfflin.numerics.scaling import binary_unit, ordered_sum
 
 TIE = 1e-12
@@ -66,17 +67,13 @@ class _Sums:
     def loss(self, sums: Floats) -> Floats:
         """Return the weighted entropy or the squared error of `sums` (statistics, ...)."""
         if self.class_count:
-            return np.asarray(_xlogx(sums.sum(axis=0)) - _xlogx(sums).sum(axis=0))
+            return np.asarray(x_log_x(sums.sum(axis=0)) - x_log_x(sums).sum(axis=0))
         return np.asarray(sums[2] - np.square(sums[1]) / np.where(sums[0] > 0, sums[0], np.inf))
 
     def sides(self, groups: Floats) -> tuple[Floats, Floats]:
         """Return the losses left and right of each cut between `groups` (statistics, ...)."""
         left, right = groups[..., :-1].cumsum(axis=-1), groups[..., :0:-1].cumsum(axis=-1)
         return self.loss(left), self.loss(right)[..., ::-1]
-
-
-def _xlogx(values: Floats) -> Floats:
-    return np.asarray(values * np.log(np.where(values > 0, values, 1)))
 
 
 def best_split(data: Dataset) -> tuple[int, float] | None:
@@ -214,10 +211,10 @@ def _running_entropy(sums: _Sums) -> Floats:
         np.diff(sums.targets[order], prepend=-1) != 0,
         np.r_[0, weights[order].cumsum()],
     )
-    terms = _xlogx(running[1:] - np.maximum.accumulate(running[:-1] * is_first))
+    terms = x_log_x(running[1:] - np.maximum.accumulate(running[:-1] * is_first))
     changes = np.empty(len(order))
     changes[order] = np.where(is_first, terms, np.diff(terms, prepend=0))
-    return np.asarray(_xlogx(weights.cumsum()) - changes.cumsum())
+    return np.asarray(x_log_x(weights.cumsum()) - changes.cumsum())
 
 
 def _promising_rows(column: Floats, sums: _Sums, to_beat: float) -> tuple[Integers, Floats]:

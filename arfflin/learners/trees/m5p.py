@@ -11,6 +11,7 @@ from arfflin import (
     register,
     require_room,
 )
+from arfflin.learners.linear.options import decimals_option
 from arfflin.learners.trees.m5.model import ModelTree
 from arfflin.learners.trees.m5.tree import Fitted, NumericRows, Recipe, fit_tree
 from arfflin.linear.designs.terms import NUMBER, Terms, term_matrix
@@ -65,13 +66,7 @@ class M5Base(Learner):
     min_rows: float = option(
         "-M", "The minimum number of rows that a node needs to be split.", default=4.0, minimum=0
     )
-    decimals: int = option(
-        "-num-decimal-places",
-        "The number of decimal places in the printed model.",
-        default=4,
-        minimum=0,
-        maximum=340,
-    )
+    decimals: int = decimals_option()
 
     def model_tree(self, target: str, terms: Terms, data: NumericRows) -> ModelTree:
         """Return the tree for the class `target`, from the values of `terms` in `data`."""

@@ -8,6 +8,7 @@ from arfflin.common.arrays import Floats
 from arfflin.linear.designs.problem import Problem
 from arfflin.linear.solvers.spectrum import Spectrum
 from arfflin.linear.solvers.tuning import Curve, TuningPath
+from arfflin.numerics.information import softmax
 
 SHRINKAGES = np.array([1, 0.9, 0.7, 0.5, 0.3, 0.2, 0.1, 0.05, 0.02, 0.01, 0.003, 0.001, 0])
 AMPLE_ROWS = 10
@@ -62,12 +63,6 @@ class NormalClasses:
             return slopes, np.log(self.shares) - (self.means * slopes).sum(axis=0) / 2
 
 
-def probabilities(scores: Floats) -> Floats:
-    """Return the probabilities that have the logarithms `scores` (rows, classes), but for a sum."""
-    odds = np.exp(scores - scores.max(axis=1, keepdims=True))
-    return np.asarray(odds / odds.sum(axis=1, keepdims=True))
-
-
 def choose_shrinkage(problem: Problem, fitted: NormalClasses) -> tuple[float, TuningPath | None]:
     """Return a shrinkage for the classes `fitted` to `problem`, and any curve that it came from.
 
@@ -85,7 +80,7 @@ def choose_shrinkage(problem: Problem, fitted: NormalClasses) -> tuple[float, Tu
         inner = NormalClasses.of(fold.matrix, problem.classes[fold.is_trained], width)
         roots, actual = problem.ones[fold.is_tested, None], problem.classes[fold.is_tested]
         for point, (slopes, offsets) in enumerate(map(inner.discriminants, values)):
-            predicted = probabilities(fold.test_matrix @ slopes / roots + offsets)
+            predicted = softmax(fold.test_matrix @ slopes / roots + offsets)
             losses[fold.is_tested, point] = np.square(roots * predicted - actual).sum(axis=1)
     curve = Curve.of_losses(problem, losses)
     best = curve.best

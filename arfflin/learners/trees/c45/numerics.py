@@ -14,7 +14,10 @@ _MARGIN = 100 * TOLERANCE
 
 
 def xlogx(x: NDArray[Any]) -> Floats:
-    """Return x log2(x) for each element, or 0 where x is next to nothing."""
+    """Return x log2(x) for each element, or 0 where x is next to nothing.
+
+    Unlike `x_log_x`, it has the base and the tolerance on which Weka's C4.5 decides ties.
+    """
     return x * np.log2(np.where(x < TOLERANCE, 1.0, x))
 
 
