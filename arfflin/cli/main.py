@@ -51,6 +51,10 @@ def _import_command(module: str) -> ModuleType:
     try:
         return importlib.import_module(module)
     finally:
+        # This moves the new objects to the oldest generation, which is seldom searched. They must
+        # not stay frozen, or a plugin's open files would not be flushed at the end.
+        gc.freeze()
+        gc.unfreeze()
         gc.enable()
 
 
