@@ -3,7 +3,6 @@
 from arfflin.cli.console import PluginOptions, Words, plugins_in_use, refuse_overwriting, show
 from arfflin.cli.input_mapping import InputMapping, MappingOptions
 from arfflin.cli.inputs import SizeOptions
-from arfflin.cli.listing import component_help
 from arfflin.cli.run_modes import Run, evaluate_learner, evaluate_saved_model, mapping_of
 from arfflin.cli.run_options import OutputOptions, TestOptions
 from arfflin.common.errors import UsageError, note
@@ -56,6 +55,8 @@ def command(given: list[str]) -> None:
 
 
 def _help_for(name: str) -> str:
+    from arfflin.cli.listing import component_help  # It imports every kind of plugin.
+
     if InputMapping.is_named([name]):
         return f"{MappingOptions.__doc__}\n\n{flags_help(options_of(MappingOptions))}"
     return component_help(Learner.registry.find(name))
