@@ -1,4 +1,4 @@
-"""Cutting numbers where the class changes, by Fayyad and Irani's minimum description length.
+"""Cutting numbers where the class changes, by the description length of Fayyad and Irani (1993).
 
 Each column is sorted once. Then all the intervals of many columns are split together, level by
 level, from running sums of the class weights.

@@ -173,7 +173,7 @@ class Fit:
 
     @cached_property
     def cooks_distance(self) -> Floats:
-        """Cook's distances, of shape (rows,). They are NaN where the leverage is 1."""
+        """Cook's distances (1977), of shape (rows,). They are NaN where the leverage is 1."""
         leverage_factor = ratio(self.leverage, (1 - self.leverage) * self.inference.rank)
         return self.standardised**2 * leverage_factor
 

@@ -1,4 +1,8 @@
-"""The statistics behind the diagnostics. An undefined one is NaN."""
+"""The statistics behind the diagnostics. An undefined one is NaN.
+
+The tests are those of Jarque and Bera (1980), Breusch and Pagan (1979) and Durbin and Watson
+(1950). The condition number of unit-length columns is that of Belsley, Kuh and Welsch (1980).
+"""
 
 from dataclasses import dataclass
 
@@ -88,7 +92,7 @@ def jarque_bera(residuals: Floats) -> tuple[Test, float, float]:
 def breusch_pagan(fit: Fit) -> Test:
     """Return the test that the residuals of `fit` have constant variance.
 
-    This is Koenker's form, which needs no normal residuals: n·R² of their squares on the terms.
+    Koenker's form (1981) needs no normal residuals: it is n·R² of their squares on the terms.
     """
     squares = np.square(fit.scaled_residuals)
     centred, varies = squares - squares.mean(), np.ptp(fit.terms, axis=0) > 0

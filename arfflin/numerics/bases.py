@@ -11,7 +11,8 @@ EXHAUSTED = 1e-10
 def spline_basis(values: Floats, knots: Floats, degree: int) -> Floats:
     """Return the B-splines at `values` (rows,), of shape (knots + degree - 2, rows).
 
-    `knots` are sorted and include both ends, beyond which each spline is flat.
+    They follow de Boor (1972). `knots` are sorted and include both ends, beyond which each spline
+    is flat.
     """
     from scipy.interpolate import BSpline
 
@@ -31,7 +32,7 @@ def orthogonal_recurrence(values: Floats, degree: int) -> Floats:
 
     The result has the shape (degree + 1, 2). Its first row is the mean and the constant
     polynomial's value, and each other row is the shift and the norm of one step. The norm is 0
-    once the distinct values are used up.
+    once the distinct values are used up. This is the method of Forsythe (1957).
     """
     recurrence = np.zeros((degree + 1, 2))
     if not len(values):

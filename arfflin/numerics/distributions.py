@@ -111,7 +111,7 @@ def _stirling_rest(x: float) -> float:
 
 
 def _beta_fraction(a: float, b: float, x: float) -> float:
-    """Return the continued fraction of the incomplete beta function, by Lentz's method."""
+    """Return the continued fraction of the incomplete beta function, after Lentz (1976)."""
     upper, lower = 1.0, 1 / (1 - (a + b) * x / (a + 1))
     value = lower
     for m in itertools.count(1):

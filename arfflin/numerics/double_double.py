@@ -1,4 +1,4 @@
-"""Numbers with about 32 digits, as the unevaluated sum of two floats.
+"""Numbers with about 32 digits, as the unevaluated sum of two floats (Dekker, 1971).
 
 Only IEEE addition and multiplication are used, so the results are the same on every machine,
 which those of `longdouble` are not.

@@ -1,4 +1,4 @@
-"""Minimising a convex function by L-BFGS, guided by a cheap estimate of its Hessian."""
+"""Minimising a convex function by L-BFGS (Nocedal, 1980), from a cheap estimate of its Hessian."""
 
 from collections import deque
 from collections.abc import Callable, Iterator

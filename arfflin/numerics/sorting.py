@@ -31,7 +31,8 @@ def _ranks(means: Floats) -> list[int]:
 def quicksort_order(values: Sequence[float]) -> list[int]:
     """Return the indices that sort `values`, as Weka does.
 
-    This median-of-three quicksort is not stable, and its order of ties decides a model's columns.
+    This median-of-three quicksort (Hoare, 1962; Singleton, 1969) is not stable, and its order of
+    ties decides a model's columns.
     """
     keys, order = list(values), list(range(len(values)))
 

@@ -1,4 +1,4 @@
-"""Hall's correlation-based feature selection."""
+"""Correlation-based feature selection, after Hall (1999)."""
 
 from collections.abc import Callable, Sequence
 from functools import cache

@@ -1,4 +1,7 @@
-"""The evaluators that score a predictor by its table against a nominal class."""
+"""The evaluators that score a predictor by its table against a nominal class.
+
+The gain and the gain ratio are Quinlan's (1986), and the chi-squared statistic is Pearson's (1900).
+"""
 
 import math
 

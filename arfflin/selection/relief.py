@@ -1,4 +1,4 @@
-"""Kononenko's ReliefF, and Robnik-Šikonja and Kononenko's version for a numeric class."""
+"""ReliefF (Kononenko, 1994), and that for a numeric class (Robnik-Šikonja and Kononenko, 1997)."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""Weka's Ranker, BestFirst and GreedyStepwise."""
+"""Weka's Ranker, BestFirst (as in Kohavi and John, 1997) and GreedyStepwise."""
 
 import math
 import sys

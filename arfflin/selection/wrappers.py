@@ -1,4 +1,4 @@
-"""The evaluators that score predictors by cross-validating a learner on them."""
+"""The evaluators that score predictors by cross-validating a learner (Kohavi and John, 1997)."""
 
 from functools import partial
 from typing import Annotated

@@ -1,4 +1,4 @@
-"""John and Langley's kernel estimate of a number's distribution in each class."""
+"""The kernel estimate of a number's distribution in each class, after John and Langley (1995)."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""Weka's NaiveBayesMultinomial."""
+"""Weka's NaiveBayesMultinomial, after McCallum and Nigam (1998)."""
 
 from typing import Any
 

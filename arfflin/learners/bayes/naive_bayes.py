@@ -1,4 +1,4 @@
-"""Weka's NaiveBayes."""
+"""Weka's NaiveBayes, after John and Langley (1995)."""
 
 from typing import Any, Self
 

@@ -1,4 +1,7 @@
-"""Counting a node's labels by those of its parents, and scoring the counts."""
+"""Counting a node's labels by those of its parents, and scoring the counts.
+
+The Bayes score is that of Cooper and Herskovits (1992).
+"""
 
 import math
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""Weka's IBk."""
+"""Weka's IBk, after Aha, Kibler and Albert (1991)."""
 
 import re
 from collections.abc import Iterator

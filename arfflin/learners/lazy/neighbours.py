@@ -15,7 +15,8 @@ MAX_ONE_HOT_LABELS = 40
 """Up to here, a column for each label in the matrix product is faster than comparing labels."""
 TREE_ROWS = 8000
 TREE_ROWS_A_CORNER = 25
-"""A k-d tree pays with `TREE_ROWS` rows, and this many for each corner of their bounding box."""
+"""A k-d tree (Bentley, 1975) pays with `TREE_ROWS` rows, and this many for each corner of their
+bounding box."""
 TREE_QUERIES = 100
 """Fewer queries do not repay the building of a tree."""
 

@@ -1,4 +1,7 @@
-"""Regression on a few combinations of the columns, whose number it chooses itself."""
+"""Regression on a few combinations of the columns, whose number it chooses itself.
+
+PCR follows Massy (1965), and PLS follows Wold, Ruhe, Wold and Dunn (1984).
+"""
 
 from arfflin import option, register
 from arfflin.learners.linear.models.tuned_model import RegularisedModel, TunedRegression

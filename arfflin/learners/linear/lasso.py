@@ -1,4 +1,4 @@
-"""The lasso and the elastic net, which choose their own penalty."""
+"""The lasso (Tibshirani, 1996) and the elastic net (Zou and Hastie, 2005), self-tuned."""
 
 from arfflin import (
     Equation,  # noqa: F401  # It is the model in Lasso's files of format version 1.

@@ -1,4 +1,4 @@
-"""Linear discriminant analysis."""
+"""Linear discriminant analysis, after Fisher (1936)."""
 
 from collections.abc import Iterator
 from typing import Any

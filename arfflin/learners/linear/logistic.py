@@ -1,4 +1,4 @@
-"""Weka's Logistic."""
+"""Weka's Logistic, with the ridge of le Cessie and van Houwelingen (1992)."""
 
 from dataclasses import replace
 from typing import Any

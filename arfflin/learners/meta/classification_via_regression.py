@@ -1,4 +1,4 @@
-"""Weka's ClassificationViaRegression."""
+"""Weka's ClassificationViaRegression, after Frank, Wang, Inglis, Holmes and Witten (1998)."""
 
 from collections.abc import Callable
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""Weka's Vote."""
+"""Weka's Vote, with the rules of Kittler, Hatef, Duin and Matas (1998)."""
 
 from collections.abc import Callable
 from typing import Any, Literal

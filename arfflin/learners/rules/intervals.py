@@ -1,4 +1,4 @@
-"""Cutting numbers into intervals that each have a majority class, as OneR does."""
+"""Cutting numbers into intervals that each have a majority class, as OneR does (Holte, 1993)."""
 
 import itertools
 from dataclasses import dataclass

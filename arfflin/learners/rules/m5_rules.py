@@ -1,4 +1,4 @@
-"""Weka's M5Rules: the rule sets of Holmes, Hall and Frank, from model trees."""
+"""Weka's M5Rules: the rule sets of Holmes, Hall and Frank (1999), from model trees."""
 
 from typing import Any, Self
 

@@ -1,4 +1,4 @@
-"""Weka's OneR."""
+"""Weka's OneR, after Holte (1993)."""
 
 from typing import Any
 

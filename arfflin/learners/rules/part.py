@@ -1,4 +1,4 @@
-"""Weka's PART, by Frank and Witten."""
+"""Weka's PART, after Frank and Witten (1998)."""
 
 from typing import Any
 

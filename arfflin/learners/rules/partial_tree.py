@@ -1,4 +1,4 @@
-"""Frank and Witten's partial tree, which is grown only as far as one rule needs."""
+"""The partial tree of Frank and Witten (1998), which is grown only as far as one rule needs."""
 
 from collections.abc import Iterator
 from typing import Any

@@ -1,4 +1,4 @@
-"""Weka's MultilayerPerceptron, trained by scikit-learn."""
+"""Weka's MultilayerPerceptron (Rumelhart, Hinton and Williams, 1986), trained by scikit-learn."""
 
 import warnings
 from typing import Any

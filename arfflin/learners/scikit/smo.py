@@ -1,4 +1,4 @@
-"""Weka's SMO and SMOreg, solved by scikit-learn's libsvm."""
+"""Weka's SMO (Platt, 1998) and SMOreg, solved by scikit-learn's libsvm (Chang and Lin, 2011)."""
 
 from itertools import combinations
 from typing import Any

@@ -1,4 +1,4 @@
-"""Weka's RandomForest, grown by scikit-learn."""
+"""Weka's RandomForest (Breiman, 2001), grown by scikit-learn."""
 
 import math
 from typing import Any

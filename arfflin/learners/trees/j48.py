@@ -1,4 +1,4 @@
-"""Weka's J48, which is release 8 of Quinlan's C4.5."""
+"""Weka's J48, which is release 8 of C4.5 (Quinlan, 1993 and 1996)."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""Weka's M5P: the model trees of Quinlan, and of Wang and Witten."""
+"""Weka's M5P: the model trees of Quinlan (1992), and of Wang and Witten (1997)."""
 
 import numpy as np
 

@@ -48,7 +48,10 @@ class _Steps:
 
 
 class GroupedFit:
-    """A `Fit` of labels in order and q other terms, which is updated in O(labels·q)."""
+    """A `DroppableFit` of labels in order and q other terms, which is updated in O(labels·q).
+
+    Each step changes the covariance by rank one (Sherman and Morrison, 1950).
+    """
 
     def __init__(
         self, steps: _Steps, kept: Mask, counts: Integers, slopes: Floats, inverse: Floats

@@ -1,4 +1,8 @@
-"""Weka's variable selection, which drops constant and collinear columns and then uses AIC."""
+"""Weka's elimination, which drops constant and collinear columns and then uses AIC.
+
+The criterion is Akaike's (1974), and the M5 method is that of Wang and Witten (1997). `batch.py`
+has the same rules for many small problems, and says why; a change here must be made there too.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass

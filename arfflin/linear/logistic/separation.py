@@ -1,4 +1,7 @@
-"""Detecting separation in logistic regression, and choosing a ridge that remedies it."""
+"""Detecting separation in logistic regression, and choosing a ridge that remedies it.
+
+Complete and partial separation are as Albert and Anderson (1984) define them.
+"""
 
 from dataclasses import replace
 
@@ -114,7 +117,8 @@ def _log_loss(problem: Softmax, scores: Floats, rows: Mask | np.bool_) -> float:
 def _left_out_scores(problem: Softmax, coefficients: Floats) -> Floats:
     """Return approximate leave-one-out scores, of shape (rows, classes - 1).
 
-    Each row's scores are those after one Newton step on the problem without that row.
+    Each row's scores are those after one Newton step on the problem without that row, as in
+    Pregibon (1981).
     """
     (count, width), design = problem.shape, problem.design
     inverse = problem.solve_damped(problem.hessian(coefficients.ravel()), np.eye(count * width))

@@ -1,4 +1,7 @@
-"""Multinomial logistic regression by Newton's method, or a cheaper one. The last class scores 0."""
+"""Multinomial logistic regression by Newton's method, or a cheaper one. The last class scores 0.
+
+The cheaper one is L-BFGS (Nocedal, 1980).
+"""
 
 import itertools
 from collections.abc import Callable, Iterator

@@ -1,4 +1,7 @@
-"""Cutting a grown tree back: by its training errors, by estimated errors, or on held-out rows."""
+"""Cutting a grown tree back: by its training errors, by estimated errors, or on held-out rows.
+
+The estimated errors are those of Quinlan (1993), and pruning on held-out rows is Quinlan's (1987).
+"""
 
 from statistics import NormalDist
 

@@ -1,4 +1,7 @@
-"""C4.5's choice of a split: the best gain ratio among the columns of at least average gain."""
+"""C4.5's choice of a split: the best gain ratio among the columns of at least average gain.
+
+It follows Quinlan (1993), with the penalty on numeric columns of Quinlan (1996).
+"""
 
 from typing import Any, NamedTuple
 

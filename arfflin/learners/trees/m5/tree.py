@@ -1,4 +1,4 @@
-"""M5's tree from start to end: grown, given its regressions, pruned and smoothed."""
+"""M5's tree (Wang and Witten, 1997): grown, given its regressions, pruned and smoothed."""
 
 from dataclasses import dataclass, replace
 
