@@ -82,7 +82,7 @@ def test_the_search_finds_what_the_definition_does(seed, k, training_gaps, query
     queries[random.random(queries.shape) < query_gaps] = np.nan
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(neighbours, "SAMPLED_ROWS", 5)
-        [(_, found)] = neighbours.Search(training, is_nominal).neighbours(queries, k)
+        [(_, found)] = neighbours.NeighbourSearch(training, is_nominal).neighbours(queries, k)
     for number, query in enumerate(queries):
         squares = np.array([sum(map(plain_square, query, row, is_nominal)) for row in training])
         expected = np.flatnonzero(squares <= np.sort(squares)[k - 1])

@@ -7,6 +7,8 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from scipy import sparse
 from scipy.stats import norm
 from sklearn import linear_model, metrics
@@ -18,14 +20,17 @@ from arfflin.evaluation.curves import curve_areas
 from arfflin.learners.bayes import naive_bayes
 from arfflin.learners.bayes.normal_mass import rounding_masses
 from arfflin.learners.lazy import neighbours
-from arfflin.learners.rules import one_r
+from arfflin.learners.rules import one_r, partial_tree
 from arfflin.learners.rules.intervals import intervals
 from arfflin.learners.trees import best_split
+from arfflin.learners.trees.c45.numerics import TOLERANCE, first_best
 from arfflin.scikit_models.interruptible import interruptibly
 
 
-def table(rows, width, classes, *, nominal=0, missing=0.0, stored=1.0, decimals=1, weighted=False):
-    random = np.random.default_rng(rows + width + classes)
+def table(
+    rows, width, classes, *, nominal=0, missing=0.0, stored=1.0, decimals=1, weighted=False, seed=0
+):
+    random = np.random.default_rng(rows + width + classes + seed)
     X = random.normal(size=(rows, width)).round(decimals)
     X[:, :nominal] = random.integers(3, size=(rows, nominal))
     X = np.where(random.random(X.shape) < stored, X, 0)
@@ -51,8 +56,10 @@ def as_sparse(data):
 @pytest.mark.parametrize(
     ("rows", "width", "classes"), [(17_000, 3, 2), (17_000, 3, 3), (2500, 9, 30)]
 )
-def test_logistic_without_hessians_finds_scikit_learns_optimum(rows, width, classes):
-    data = table(rows, width, classes, weighted=True)
+@settings(max_examples=2)
+@given(seed=st.integers(0, 10**6))
+def test_logistic_without_hessians_finds_scikit_learns_optimum(rows, width, classes, seed):
+    data = table(rows, width, classes, weighted=True, seed=seed)
     peer = linear_model.LogisticRegression(C=1e12, solver="newton-cg", tol=1e-10)
     expected = peer.fit(data.X, data.y, data.weights).predict_proba(data.X)
     model = arfflin.learner("Logistic").fit(data)
@@ -67,8 +74,11 @@ def test_a_rare_pure_label_is_found_among_many_rows():
     assert "unbounded" in arfflin.learner("Logistic").fit(data).notes()[0]
 
 
-def test_wide_logistic_finds_scikit_learns_optimum():
-    data = table(30, 200, 2)
+@pytest.mark.slow
+@settings(max_examples=4)
+@given(seed=st.integers(0, 10**6))
+def test_wide_logistic_finds_scikit_learns_optimum(seed):
+    data = table(30, 200, 2, seed=seed)
     X = (data.X - data.X.mean(axis=0)) / data.X.std(axis=0, ddof=1)
     peer = linear_model.LogisticRegression(C=0.5, solver="newton-cg", tol=1e-10).fit(X, data.y)
     model = arfflin.learner("Logistic -R 1").fit(data)
@@ -84,9 +94,11 @@ def test_sparse_logistic_finds_scikit_learns_optimum():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ["NaiveBayes", "DecisionStump", "Logistic -R 1"])
-def test_sparse_data_gives_the_model_of_dense_data(name):
-    data = table(120, 210, 3, nominal=20, missing=0.01, stored=0.2, weighted=True)
+@pytest.mark.parametrize("name", ["NaiveBayes", "DecisionStump", "Logistic -R 1", "J48"])
+@settings(max_examples=4)
+@given(seed=st.integers(0, 10**6))
+def test_sparse_data_gives_the_model_of_dense_data(name, seed):
+    data = table(120, 210, 3, nominal=20, missing=0.01, stored=0.2, weighted=True, seed=seed)
     dense, other = (arfflin.learner(name).fit(each) for each in (data, as_sparse(data)))
     assert other.predict(as_sparse(data)) == pytest.approx(dense.predict(data), abs=1e-8)
 
@@ -102,29 +114,77 @@ def test_sparse_data_gives_the_model_of_dense_data(name):
         ("DecisionStump", best_split, "BINNED_ROWS", 10**9, (5000, 6, 3)),
         ("DecisionStump", best_split, "BINNED_ROWS", 10**9, (5000, 6, 0)),
         ("DecisionStump", best_split, "MANY_CLASSES", 10**9, (500, 6, 40)),
+        ("PART", partial_tree, "_FEW_CELLS", 0, (100, 4, 3)),
+        ("IBk -K 3", neighbours, "MAX_ONE_HOT_LABELS", 0, (60, 3, 3)),
     ],
 )
-def test_a_fast_path_gives_the_plain_model(monkeypatch, name, module, limit, value, shape):
-    data = table(*shape, nominal=1, missing=0.05, decimals=2, weighted=name != "OneR")
+@settings(max_examples=8)
+@given(seed=st.integers(0, 10**6))
+def test_a_fast_path_gives_the_plain_model(name, module, limit, value, shape, seed):
+    data = table(*shape, nominal=1, missing=0.05, decimals=2, weighted=name != "OneR", seed=seed)
     fast = arfflin.learner(name).fit(data)
     predicted = fast.predict(data)
-    monkeypatch.setattr(module, limit, value)
-    plain = arfflin.learner(name).fit(data)
-    assert str(fast) == str(plain)
-    assert predicted == pytest.approx(plain.predict(data), abs=1e-10)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(module, limit, value)
+        plain = arfflin.learner(name).fit(data)
+        assert str(fast) == str(plain)
+        assert predicted == pytest.approx(plain.predict(data), abs=1e-10)
+
+
+@pytest.mark.parametrize(
+    ("counts", "named_by_weka"),
+    [
+        ([[4, 4, 6], [8, 0, 1], [0, 0, 0]], "b"),
+        ([[7, 3, 2], [7, 2, 3], [0, 0, 0]], "a"),
+        ([[7, 6, 7], [4, 7, 2], [0, 0, 0]], "b"),
+        ([[1, 4, 8], [1, 3, 3], [0, 0, 0]], "a"),
+        ([[0, 6, 0], [2, 4, 4], [1, 8, 6]], "a"),
+        ([[0, 6, 2], [4, 8, 2], [6, 1, 2]], "a"),
+        ([[8, 6, 6], [1, 8, 3], [8, 2, 0]], "b"),
+        ([[1, 4, 4], [3, 8, 4], [0, 0, 0]], "b"),
+    ],
+)
+def test_a_stump_names_the_same_of_two_labels_as_weka(counts, named_by_weka):
+    """`counts` has the rows of each class for the labels a and b, and for a missing one."""
+    x, y = np.array([0, 1, np.nan]), np.arange(3)
+    columns = [np.repeat(values, np.ravel(counts)) for values in (x.repeat(3), np.tile(y, 3))]
+    attributes = [
+        Attribute("x", Kind.NOMINAL, ("a", "b")),
+        Attribute("y", Kind.NOMINAL, tuple("pqr")),
+    ]
+    model = arfflin.learner("DecisionStump").fit(Dataset.from_columns(attributes, columns))
+    assert f"x = {named_by_weka} :" in str(model)
+
+
+@given(seed=st.integers(0, 10**6), gap=st.sampled_from([0.3, 0.9, 3, 300]))
+def test_the_best_of_each_run_is_what_a_scan_ends_with(seed, gap):
+    random = np.random.default_rng(seed)
+    runs = random.choice([0, 0.5], (4, 1)) + gap * TOLERANCE * random.normal(size=(4, 9))
+    expected = []
+    for number, run in enumerate(runs):
+        best, place = 0, None
+        for index, value in enumerate(run):
+            if value - best > TOLERANCE:
+                best, place = value, 9 * number + index
+        expected += [] if place is None else [place]
+    assert first_best(runs.ravel(), 9 * np.arange(4), np.full(4, 9)).tolist() == expected
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("flags", ["", "-K 6 -I", "-K 4 -X"])
 @pytest.mark.parametrize("decimals", [0, 1, 6])
-def test_the_tree_finds_the_neighbours_that_brute_force_does(monkeypatch, flags, decimals):
-    data = table(1500, 3, 3, nominal=1, decimals=decimals)
-    queries = table(300, 3, 3, nominal=1, missing=0.02, decimals=decimals)
+@settings(max_examples=3)
+@given(seed=st.integers(0, 10**6))
+def test_the_tree_finds_the_neighbours_that_brute_force_does(flags, decimals, seed):
+    data = table(1500, 3, 3, nominal=1, decimals=decimals, seed=seed)
+    queries = table(300, 3, 3, nominal=1, missing=0.02, decimals=decimals, seed=seed)
     learner = arfflin.learner(f"IBk {flags}")
     expected = [learner.fit(data).predict(rows) for rows in (data, queries)]
-    monkeypatch.setattr(neighbours, "TREE_ROWS", 0)
-    monkeypatch.setattr(neighbours, "TREE_ROWS_A_CORNER", 0)
-    assert all(map(np.array_equal, map(learner.fit(data).predict, (data, queries)), expected))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(neighbours, "TREE_ROWS", 0)
+        patch.setattr(neighbours, "TREE_ROWS_A_CORNER", 0)
+        found = [learner.fit(data).predict(rows) for rows in (data, queries)]
+    assert all(map(np.array_equal, found, expected))
 
 
 def plain_cuts(values, classes, size):
@@ -141,8 +201,10 @@ def plain_cuts(values, classes, size):
 
 
 @pytest.mark.parametrize("size", [0, 1, 3, 6, 500])
-def test_one_rs_intervals_follow_their_definition(size):
-    data = table(200, 8, 4, missing=0.1)
+@settings(max_examples=4)
+@given(seed=st.integers(0, 10**6))
+def test_one_rs_intervals_follow_their_definition(size, seed):
+    data = table(200, 8, 4, missing=0.1, seed=seed)
     found = intervals(data.X.T, data.y, 4, size)
     for index, column in enumerate(data.X.T):
         known = ~np.isnan(column)

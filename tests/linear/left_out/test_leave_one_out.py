@@ -2,6 +2,8 @@
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from sklearn.linear_model import RidgeCV
 from sklearn.model_selection import LeaveOneOut
 
@@ -90,10 +92,26 @@ def test_the_shortcut_equals_refitting(spec, classes, flaw):
     np.testing.assert_allclose(found, expected, rtol=1e-11, atol=1e-7)
 
 
+@pytest.mark.slow
+@given(
+    spec=st.sampled_from([*NUMERIC, "LinearRegression -S 1", "LinearRegression -C -R 2"]),
+    flaw=st.sampled_from(FLAWS),
+    seed=st.integers(0, 10**6),
+    rows=st.integers(16, 40),
+)
+def test_the_shortcut_equals_refitting_in_any_sample(spec, flaw, seed, rows):
+    learner, data = Learner.from_spec(spec), sample(flaw, seed=seed, rows=rows)
+    offered = offered_predictions(learner, data)
+    is_sure = ~np.isnan(offered)
+    expected = refitted(learner, data)
+    np.testing.assert_allclose(offered[is_sure], expected[is_sure], rtol=1e-9, atol=1e-6)
+
+
 def test_blocks_change_nothing(monkeypatch):
     learner, data = Learner.from_spec("LinearRegression"), sample("all", rows=300)
     whole = offered_predictions(learner, data)
     monkeypatch.setattr("arfflin.linear.left_out.downdate.BLOCK_CELLS", 1)
+    monkeypatch.setattr("arfflin.linear.left_out.elimination.BATCH_CELLS", 1)
     np.testing.assert_allclose(offered_predictions(learner, data), whole, atol=1e-9)
 
 

@@ -4,13 +4,17 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from scipy import sparse
 from sklearn.linear_model import Ridge, RidgeCV
 
 import arfflin
 from arfflin import Attribute, Dataset
 from arfflin.data.attribute import Kind
+from arfflin.linear.designs.sparse import Centred
 from arfflin.linear.solvers import spectrum, wide
+from arfflin.linear.solvers.ridge import RidgeFit, WideFit
 from arfflin.linear.summaries import factor, layout
 from arfflin.linear.summaries.forms import summarise
 
@@ -19,9 +23,9 @@ def nominal(name, count):
     return Attribute(name, Kind.NOMINAL, tuple(f"{name}{index}" for index in range(count)))
 
 
-def messy(rows, columns, classes=0, labels=2):
+def messy(rows, columns, classes=0, labels=2, seed=0):
     """Return mostly zeros, with labels, missing values, weights, a constant and an offset."""
-    random = np.random.default_rng(rows)
+    random = np.random.default_rng(rows + seed)
     X = random.normal(size=(columns, rows)) * (random.random((columns, rows)) < 0.3)
     X[0], X[1], X[2], X[3] = random.integers(labels, size=rows), 7, 1e6 + random.random(rows), 0
     y = X[4:].sum(axis=0) + X[0] + random.normal(size=rows)
@@ -62,8 +66,10 @@ CHOSEN = ["LeastSquares", "LeastSquares --no-intercept", "LinearRegression", "Ri
     ("spec", "rows"),
     [(spec, rows) for spec in RIDGES for rows in (30, 200)] + [(spec, 30) for spec in CHOSEN],
 )
-def test_sparse_rows_give_the_model_of_dense_ones(small_limits, spec, rows):
-    data = messy(rows, 60, 3 * ("Class" in spec), 2 if "-C" in spec else 4)
+@settings(max_examples=4)
+@given(seed=st.integers(0, 10**6))
+def test_sparse_rows_give_the_model_of_dense_ones(small_limits, spec, rows, seed):
+    data = messy(rows, 60, 3 * ("Class" in spec), 2 if "-C" in spec else 4, seed)
     learner = arfflin.learner(spec)
     assert learner.summary_fit().layout(as_sparse(data)).is_sparse
     model, expected = learner.fit(as_sparse(data)), learner.fit(data).predict(data)
@@ -71,16 +77,63 @@ def test_sparse_rows_give_the_model_of_dense_ones(small_limits, spec, rows):
     assert model.predict(data) == pytest.approx(expected, abs=1e-6)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "spec", [*RIDGES, "LeastSquares -R 1e-6", "LinearRegression -R 2", "LinearRegression -S 1 -R 0"]
 )
-def test_solving_through_the_rows_changes_no_answer(monkeypatch, spec):
-    data, learner = messy(20, 90, 3 * ("Class" in spec), 4), arfflin.learner(spec)
-    fresh = messy(21, 90, 3 * ("Class" in spec), 4)
+@settings(max_examples=4)
+@given(seed=st.integers(0, 10**6))
+def test_solving_through_the_rows_changes_no_answer(spec, seed):
+    data, fresh = (messy(rows, 90, 3 * ("Class" in spec), 4, seed) for rows in (20, 21))
+    learner = arfflin.learner(spec)
     expected = learner.fit(data).predict(fresh)
-    monkeypatch.setattr(factor, "WIDE", 5)
-    monkeypatch.setattr(wide, "WIDE", 5)
-    assert learner.fit(data).predict(fresh) == pytest.approx(expected, abs=1e-6)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(factor, "WIDE", 5)
+        patch.setattr(wide, "WIDE", 5)
+        assert learner.fit(data).predict(fresh) == pytest.approx(expected, abs=1e-6)
+
+
+@settings(max_examples=20)
+@given(seed=st.integers(0, 10**6), ridge=st.sampled_from([1e-4, 0.5]))
+def test_dropping_columns_through_the_rows_changes_no_coefficient(seed, ridge):
+    random = np.random.default_rng(seed)
+    X, y = random.normal(size=(12, 50)), random.normal(size=12)
+    fits = [kind.solve(X, y, ridge) for kind in (WideFit, RidgeFit)]
+    for column in random.permutation(50)[:45].tolist():
+        fits = [fit.without(column) for fit in fits]
+        assert fits[0].coefficients == pytest.approx(fits[1].coefficients, abs=1e-7)
+
+
+@pytest.mark.slow
+@settings(max_examples=8)
+@given(seed=st.integers(0, 10**6))
+def test_the_ridge_of_many_sparse_rows_is_nearly_that_of_leave_one_out(small_limits, seed):
+    random = np.random.default_rng(seed)
+    X = random.normal(size=(200, 220)) * (random.random((200, 220)) < 0.1)
+    y = X @ random.normal(size=220) + 3 * random.normal(size=200)
+    data = as_sparse(Dataset.from_numpy(X, y))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(wide, "EXACT_ROWS", 10)
+        model = arfflin.learner("LeastSquares").fit(data)
+    assert "generalised" in str(model)
+    deviations = X.std(axis=0, ddof=1)
+    X = X / deviations
+    assert model.slopes * deviations == pytest.approx(
+        Ridge(model.chosen_ridge).fit(X, y).coef_, abs=1e-8
+    )
+    ridges = [model.chosen_ridge, *np.logspace(-2, 4, 25)]
+    errors = RidgeCV(ridges, store_cv_results=True).fit(X, y).cv_results_.mean(axis=0)
+    assert errors[0] < 1.1 * errors.min()
+
+
+@given(st.integers(0, 10**6), st.sampled_from([1e-160, 1, 1e160]), st.sampled_from([0, 1e7]))
+def test_the_norms_of_sparse_columns_are_those_of_dense_ones(seed, unit, offset):
+    random = np.random.default_rng(seed)
+    X = random.normal(size=(9, 4)) * (random.random((9, 4)) < 0.5)
+    X[:, 0] += offset
+    centred = Centred(sparse.csc_array(X * unit), np.ones(9), X.mean(axis=0) * unit)
+    expected = np.linalg.norm(X - X.mean(axis=0), axis=0)
+    assert centred.norms() / unit == pytest.approx(expected, rel=1e-6)
 
 
 @pytest.mark.slow
@@ -137,7 +190,6 @@ def many_labels(seed, classes=0):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(10))
 @pytest.mark.parametrize(
     "spec",
     [
@@ -149,15 +201,18 @@ def many_labels(seed, classes=0):
         "ClassificationViaRegression -W LinearRegression",
     ],
 )
-def test_sums_by_label_give_the_model_of_indicators(monkeypatch, spec, seed):
+@settings(max_examples=15)
+@given(seed=st.integers(0, 10**6))
+def test_sums_by_label_give_the_model_of_indicators(spec, seed):
     data, learner = many_labels(seed, 3 * ("Class" in spec)), arfflin.learner(spec)
     offer = learner.summary_fit()
     form = offer.layout(data)
     assert form.grouped == 1
     halves = [summarise(data.take(slice(start, None, 2)), form) for start in (0, 1)]
     found = offer.fit(halves[0] + halves[1])
-    monkeypatch.setattr(layout, "MANY_LABELS", 1000)
-    expected = offer.fit_rows(data, refine=False)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(layout, "MANY_LABELS", 1000)
+        expected = offer.fit_rows(data, refine=False)
     pairs = [getattr(model, "regressions", [model]) for model in (found, expected)]
     for ours, plain in zip(*pairs, strict=True):
         assert ours.dropped == plain.dropped

@@ -1,5 +1,7 @@
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import arfflin
 from arfflin import Attribute, Dataset
@@ -10,17 +12,22 @@ from arfflin.linear.summaries.layout import Layout
 
 
 @pytest.mark.parametrize("closeness", [1, 0.2, 1e-3, 1e-7])
-def test_the_faster_factor_never_costs_digits(monkeypatch, closeness):
-    x, other, noise = np.random.default_rng(0).normal(size=(3, 5000))
+@settings(max_examples=5)
+@given(seed=st.integers(0, 10**6))
+def test_the_faster_factor_never_costs_digits(closeness, seed):
+    x, other, noise = np.random.default_rng(seed).normal(size=(3, 5000))
     data = Dataset.from_numpy(np.column_stack([x, x + closeness * other]), x + noise)
     learner = arfflin.learner("LinearRegression -S 1 -C -R 0")
     found = learner.fit(data).slopes
-    monkeypatch.setattr(factor, "TALL", len(data))
-    assert found == pytest.approx(learner.fit(data).slopes, rel=1e-11)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(factor, "TALL", len(data))
+        assert found == pytest.approx(learner.fit(data).slopes, rel=1e-11)
 
 
-def test_tall_rows_with_labels_and_gaps_give_the_factor_of_qr(monkeypatch):
-    random = np.random.default_rng(0)
+@settings(max_examples=5)
+@given(seed=st.integers(0, 10**6))
+def test_tall_rows_with_labels_and_gaps_give_the_factor_of_qr(monkeypatch, seed):
+    random = np.random.default_rng(seed)
     columns = np.vstack([random.integers(3, size=(3, 4000)), random.normal(size=(2, 4000))])
     columns[1:4][random.random((3, 4000)) < 0.1] = np.nan
     labelled = [Attribute(name, Kind.NOMINAL, tuple("pqrs")) for name in "abc"]
