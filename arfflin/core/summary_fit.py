@@ -14,7 +14,7 @@ from arfflin.data.rows import Rows
 from arfflin.data.transform import Transform
 from arfflin.linear.summaries.forms import form_of, summarise
 from arfflin.linear.summaries.layout import Form, Layout
-from arfflin.linear.summaries.summary import AnySummary
+from arfflin.linear.summaries.summary import AnySummary, merge
 
 
 @dataclass(frozen=True)
@@ -55,15 +55,14 @@ class SummaryFit:
         """Return the summary of one `block` of rows."""
         return summarise(self.prepared(block), layout)
 
+    def summary_of(self, rows: Rows) -> AnySummary:
+        """Return the summary of all of `rows`."""
+        work = functools.partial(self.summarise, layout := self.layout(rows))
+        if form_of(layout).merges_cheaply:
+            return functools.reduce(operator.add, rows.map_blocks(work, what="fitting"))
+        return work(rows) if isinstance(rows, Dataset) else merge([*rows.map_blocks(work)])
+
     def fit_rows(self, rows: Rows, summary: AnySummary | None = None, refine: bool = True) -> Model:
         """Return the model of `rows`, from their `summary` if that is at hand."""
-        if summary is None:
-            work = functools.partial(self.summarise, layout := self.layout(rows))
-            parts = (
-                rows.map_blocks(work, what="fitting")
-                if form_of(layout).merges_cheaply
-                else [work(rows.header)]
-            )
-            summary = functools.reduce(operator.add, parts)
-        model = self.fit(summary)
+        model = self.fit(self.summary_of(rows) if summary is None else summary)
         return self.refine(model, rows.map_blocks) if self.refine and refine else model

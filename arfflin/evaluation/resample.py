@@ -199,7 +199,7 @@ class Resampler:
     def _pay(self, layout: Layout) -> bool:
         """Tell whether the summaries fit in memory, and three merges a fold beat refitting."""
         rows, folds = len(self.rows), len(self.splits)
-        fit_in_memory = 16 * folds * min(rows, layout.width) * layout.width < SUMMARY_BYTES
+        fit_in_memory = 16 * folds * form_of(layout).cells(layout, rows) < SUMMARY_BYTES
         if isinstance(self.rows, Dataset):
             return fit_in_memory and rows > 3 * layout.width and form_of(layout).merges_cheaply
         if not fit_in_memory:

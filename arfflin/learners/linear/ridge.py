@@ -5,10 +5,9 @@ from functools import partial
 
 from arfflin import SummaryFit, option, register
 from arfflin.learners.linear.models.tuned_model import RegularisedModel, TunedRegression
-from arfflin.linear.designs.problem import Problem
 from arfflin.linear.left_out import leave_one_out
-from arfflin.linear.solvers.choice import Solver, pick_solver
-from arfflin.linear.solvers.spectrum import fit_ridge, fit_sparse_ridge
+from arfflin.linear.solvers.choice import problem_of
+from arfflin.linear.solvers.spectrum import fit_ridge
 from arfflin.linear.summaries.layout import Form
 from arfflin.linear.summaries.summary import AnySummary
 
@@ -27,7 +26,9 @@ class Ridge(TunedRegression):
 
     def summary_fit(self) -> SummaryFit:
         """Return the fit from a summary that may hold rows, sparse ones too if there is a ridge."""
-        fit = replace(super().summary_fit(), forms=Form.NONE if self.ridge == 0 else Form.SPARSE)
+        fit = replace(
+            super().summary_fit(), forms=Form.NONE if self.ridge == 0 else Form.SPARSE | Form.LABELS
+        )
         if self.ridge is None:
             return fit
         quick = partial(leave_one_out.ridge, penalty=self.ridge, standardise=self.standardize)
@@ -35,10 +36,6 @@ class Ridge(TunedRegression):
 
     def fit_summary(self, summary: AnySummary) -> RegularisedModel:
         """Return the ridge regression of the rows that `summary` describes."""
-        if pick_solver(summary) is Solver.SPARSE:
-            problem, matrix = Problem.of_sparse(summary, self.standardize, self.ridge is None)
-            choice = fit_sparse_ridge(problem, matrix, self.ridge)
-        else:
-            problem = Problem.of(summary, self.standardize)
-            choice = fit_ridge(problem, self.ridge)
+        problem = problem_of(summary, self.standardize, is_tuned=self.ridge is None)
+        choice = fit_ridge(problem, self.ridge)
         return self.model(summary, problem, choice, "Ridge Regression", "ridge")

@@ -201,7 +201,7 @@ class FilteredClassifier(MetaLearner):
             base_fit,
             fit=fit,
             refine=refine,
-            forms=Form.NONE if later else base_fit.forms,
+            forms=base_fit.forms & Form.TESTABLE if later else base_fit.forms,
             prepare=first if stateless else None,
             leave_one_out=left_out and partial(_leave_one_out, first, left_out),
         )

@@ -1,19 +1,26 @@
 """The centred and scaled least-squares problem that penalised and projected models solve."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from arfflin.common.arrays import Floats, Integers, Mask
 from arfflin.data.attribute import unique_name
+from arfflin.data.dataset import Dataset
 from arfflin.data.roles import Role
+from arfflin.linear.designs.centred import Centred
 from arfflin.linear.designs.columns import Columns
-from arfflin.linear.designs.sparse import Centred, centred_columns, centred_responses, weighted_rows
+from arfflin.linear.designs.sparse import centred_columns, centred_responses, weighted_rows
 from arfflin.linear.designs.terms import NUMBER
+from arfflin.linear.summaries.inner_folds import FEWER_FOLDS, dependent_folds
 from arfflin.linear.summaries.layout import Layout
 from arfflin.linear.summaries.summary import AnySummary, Summary
 from arfflin.numerics.scaling import binary_unit, column_norms
+
+ENOUGH_TESTED = 2_000
+"""Of a sparse matrix, only as many inner folds are tested as hold so many rows."""
 
 
 @dataclass(frozen=True)
@@ -22,16 +29,17 @@ class Fold:
 
     Attributes:
         is_trained, is_tested: Which rows of the problem are in each part, of shape (rows,).
-        matrix, response: The training part, of shapes (n, columns) and (n,).
+        matrix, response: The training part, of shapes (n, columns) and (n,). The matrix is of the
+            type that the problem has.
         test_matrix, test_response: The test part.
         weight: The weight of the training rows.
     """
 
     is_trained: Mask
     is_tested: Mask
-    matrix: Floats
+    matrix: Any
     response: Floats
-    test_matrix: Floats
+    test_matrix: Any
     test_response: Floats
     weight: float
 
@@ -46,7 +54,8 @@ class Problem:
     Attributes:
         columns: The predictors' columns that vary. Each label has one, but two labels share one.
         scales: What each column was divided by, of shape (columns,).
-        matrix: The centred and scaled columns, of shape (k, columns).
+        matrix: The centred and scaled columns, of shape (k, columns): an array, or from
+            `of_sparse` a `Centred`.
         ones: The intercept's column, of shape (k,).
         response: The centred response divided by `unit`, of shape (k,).
         response_mean: The mean of the response, in its own units.
@@ -54,15 +63,15 @@ class Problem:
         classes: The indicators of a nominal class, not centred, of shape (k, labels).
         rows, weight: The number of training rows that have weight, and the sum of the weights.
         folds: The inner fold of each row, of shape (k,), or None if there are no such folds.
-        role: Whether those folds are made by "group" or by "time". The first block of time is
-            never tested.
+        role: Whether those folds are made by "group" or by "time".
         has_rows: Whether the rows are the training rows themselves.
         is_standardised: Whether the columns are on one scale.
+        untested: How many of the first folds are never tested, as the first block of time is not.
     """
 
     columns: Columns
     scales: Floats
-    matrix: Floats
+    matrix: Any
     ones: Floats
     response: Floats
     response_mean: float
@@ -74,6 +83,7 @@ class Problem:
     role: str
     has_rows: bool
     is_standardised: bool
+    untested: int
 
     @classmethod
     def of(
@@ -117,13 +127,12 @@ class Problem:
             role=inner.role,
             has_rows=inner.has_rows,
             is_standardised=standardise,
+            untested=int(inner.role == Role.TIME),
         )
 
     @classmethod
-    def of_sparse(
-        cls, summary: AnySummary, standardise: bool, merge_copies: bool
-    ) -> tuple["Problem", Centred]:
-        """Return the problem of sparse rows with an empty `matrix`, and what stands for that."""
+    def of_sparse(cls, summary: AnySummary, standardise: bool, merge_copies: bool) -> "Problem":
+        """Return the problem of `SparseRows`, whose matrix is never made dense."""
         layout, rows = summary.layout, weighted_rows(summary, merge_copies)
         sources = np.flatnonzero(_has_column(layout))
         owners, labels = (
@@ -136,40 +145,80 @@ class Problem:
         columns = _columns(layout, owners[kept], labels[kept], means[kept], deviations[kept])
         scales = _scales(columns, standardise)
         response, levels = centred_responses(rows, [summary.label])
-        unit, empty = binary_unit(response), np.empty((len(rows), 0))
-        problem = cls(
-            columns, scales, empty, matrix.left, response[:, 0] / unit, float(levels[0]), unit,
-            classes=empty, rows=len(rows), weight=summary.weight, folds=None, role="",
-            has_rows=True, is_standardised=standardise,
-        )  # fmt: skip
-        return problem, matrix.scaled(kept, scales)
+        folds, role, untested = _sparse_folds(rows)
+        return cls(
+            columns=columns,
+            scales=scales,
+            matrix=matrix.scaled(kept, scales),
+            ones=matrix.ones,
+            response=response[:, 0] / (unit := binary_unit(response)),
+            response_mean=float(levels[0]),
+            unit=unit,
+            classes=(rows.y[:, None] == np.arange(len(rows.target.labels))) * matrix.ones[:, None],
+            rows=len(rows),
+            weight=summary.weight,
+            folds=folds,
+            role=role,
+            has_rows=True,
+            is_standardised=standardise,
+            untested=untested,
+        )
+
+    def take(self, columns: Integers) -> "Problem":
+        """Return the dense problem of only the `columns` at some increasing indices."""
+        matrix, scales = self.matrix[:, columns], self.scales[columns]
+        return replace(self, columns=self.columns.take(columns), scales=scales, matrix=matrix)
 
     @property
     def method(self) -> str:
-        """The name of the cross-validation that the inner folds make."""
+        """The name of the validation that the inner folds make."""
         assert self.folds is not None
-        name = f"{self.folds.max() + (self.role != Role.TIME)}-fold cross-validation"
+        count = int(self.folds.max()) + 1
+        name = f"{count - self.untested}-fold cross-validation"
+        if self.untested and self.role != Role.TIME:
+            name = f"holding out {count - self.untested} of {count} folds"
         return f"{name} by {self.role}" if self.role else name
 
     def independent_sums(self, values: Floats) -> Floats:
         """Return `values` (k, ...) for each tested row, or else their sums for each fold."""
-        if self.role == Role.TIME and self.folds is not None:
-            return values[self.folds > 0]
+        if self.untested and self.folds is not None:
+            return values[self.folds >= self.untested]
         if self.has_rows or self.folds is None:
             return values
         return np.add.reduceat(values, np.flatnonzero(np.diff(self.folds, prepend=-1)))
 
-    def split(self, matrix: Floats) -> Iterator[Fold]:
+    def split(self, matrix: Floats | Centred) -> Iterator[Fold]:
         """Yield each inner fold of `matrix` (k, n), which is the columns or a rotation of them."""
         assert self.folds is not None
-        for fold in range(self.role == Role.TIME, self.folds.max() + 1):
+        for fold in range(self.untested, self.folds.max() + 1):
             test = self.folds == fold
             train = self.folds < fold if self.role == Role.TIME else ~test
             ones = self.ones * train
             weight = float(ones @ ones)
-            x = matrix - np.outer(self.ones, ones @ matrix / weight)
             y = self.response - self.ones * (ones @ self.response / weight)
-            yield Fold(train, test, x[train], y[train], x[test], y[test], weight)
+            x_train: Floats | Centred
+            x_test: Floats | Centred
+            if isinstance(matrix, Centred):
+                centred = matrix.shifted(matrix.T @ ones / weight)
+                x_train, x_test = centred.take(train), centred.take(test)
+            else:
+                x = matrix - np.outer(self.ones, ones @ matrix / weight)
+                x_train, x_test = x[train], x[test]
+            yield Fold(train, test, x_train, y[train], x_test, y[test], weight)
+
+
+def _sparse_folds(rows: Dataset) -> tuple[Integers, str, int]:
+    """Return the inner folds (rows,), their role, and how many of the first are not tested."""
+    if rows.dependence and (folds := dependent_folds(rows.dependence)) is not None:
+        role = str(rows.dependence.role)
+    else:
+        folds, role = np.arange(len(rows)) % FEWER_FOLDS, ""  # Merging has shuffled the rows.
+    from_each = np.cumsum(np.bincount(folds)[::-1])[::-1]
+    return (
+        folds,
+        role,
+        max(int(np.count_nonzero(from_each >= ENOUGH_TESTED)) - 1, int(role == Role.TIME)),
+    )
 
 
 def _has_column(layout: Layout) -> Mask:

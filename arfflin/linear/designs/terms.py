@@ -193,12 +193,14 @@ def linear_values(terms: Sequence[Term], slopes: Floats, data: Dataset) -> Float
 
 
 def sparse_terms(data: Dataset, owners: Integers, labels: Integers, means: Floats) -> Any:
-    """Return numbers and indicators of single labels in sparse `data`, as a CSC array.
+    """Return numbers and indicators of single labels in `data`, as a CSC array.
 
     The arguments are as in `Terms`, and `means` replace missing values. A first label is the one
     that is not stored, so its indicator is taken less 1.
     """
-    stored = data.values[:, owners]
+    from scipy import sparse
+
+    stored = sparse.csc_array(data.values[:, owners])
     cells, counts = stored.data, np.diff(stored.indptr)
     if (labels != NUMBER).any():
         wanted = np.repeat(labels, counts)

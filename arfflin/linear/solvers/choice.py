@@ -4,6 +4,7 @@ from enum import Enum, auto
 
 import numpy as np
 
+from arfflin.linear.designs.problem import Problem
 from arfflin.linear.summaries import layout as limits
 from arfflin.linear.summaries.counts import are_counts
 from arfflin.linear.summaries.grouped import GroupedSummary
@@ -22,7 +23,7 @@ class Solver(Enum):
     GROUPED = auto()
     """Least squares within the labels of one attribute; see `grouped.py`."""
     SPARSE = auto()
-    """Conjugate gradients on sparse rows, under a penalty; see `iterative.py`."""
+    """Conjugate gradients on rows that are sparse or have many labels; see `iterative.py`."""
     WIDE = auto()
     """A ridge that is chosen from dense rows, which are fewer than the columns; see `wide.py`."""
     WIDE_SPARSE = auto()
@@ -53,9 +54,27 @@ def pick_solver(
     return Solver.GROUPED if isinstance(summary, GroupedSummary) else Solver.DENSE
 
 
+def problem_of(
+    summary: AnySummary, standardise: bool = True, is_tuned: bool = True, all_classes: bool = False
+) -> Problem:
+    """Return the centred problem of `summary`, which is sparse if that holds such rows.
+
+    Copies of a row are merged if it `is_tuned`. With `all_classes`, folds balance every label.
+    """
+    if pick_solver(summary) is Solver.SPARSE:
+        return Problem.of_sparse(summary, standardise, merge_copies=is_tuned)
+    return Problem.of(summary, standardise, all_classes)
+
+
+def condensed(summary: AnySummary) -> AnySummary:
+    """Return a summary from which a covariance follows: itself, or a factor of its rows."""
+    return summary.by_label() if isinstance(summary, SparseRows) else summary
+
+
 def _is_too_wide(summary: SparseRows) -> bool:
     layout = summary.layout
-    return summary.weighted_rows <= len(layout.term_columns()) or layout.width > limits.MAX_WIDTH
+    has_too_many_numbers = layout.width - layout.label_counts.sum() > limits.MAX_WIDTH
+    return bool(summary.weighted_rows <= len(layout.term_columns()) or has_too_many_numbers)
 
 
 def _is_wide(summary: AnySummary, has_intercept: bool) -> bool:
@@ -65,7 +84,7 @@ def _is_wide(summary: AnySummary, has_intercept: bool) -> bool:
     unless the columns that really vary are fewer than half of the rows.
     """
     layout, rows = summary.layout.plain, summary.weighted_rows
-    if not summary.layout.keeps_few(rows):
+    if rows > layout.width or summary.layout.max_held:
         return False
     summary = summary.plain()
     is_seen = np.where(

@@ -7,7 +7,8 @@ import numpy as np
 
 from arfflin.common.arrays import Floats
 from arfflin.common.errors import DataError
-from arfflin.linear.designs.sparse import Centred
+from arfflin.linear.designs.centred import Centred
+from arfflin.linear.designs.problem import Fold
 
 TOLERANCE = 1e-11
 """The equations are solved to this fraction of their right-hand side."""
@@ -19,6 +20,8 @@ SIGNS, MAX_PROBES = 5_000, 16
 """The fewer the rows or columns, the more vectors of signs it takes to estimate a trace."""
 SETTLED = 1e-4
 """An estimate of the least error is final once more steps change it by less than this share."""
+ROUGHLY = 1e-3
+"""The same for an error on held-out rows, which is itself less sure."""
 
 
 def solve_sparse(matrix: Centred, responses: Floats, ridge: float) -> Floats:
@@ -109,6 +112,23 @@ def _lanczos(matrix: Centred, starts: Floats) -> Iterator[Krylov]:
         previous, current = current, following / np.where(beside[-1], beside[-1], 1)
 
 
+def held_out_losses(fold: Fold, ridges: Floats) -> tuple[Floats, Floats]:
+    """Return the squared errors (test rows, ridges) and the slopes (columns, ridges) of a `fold`.
+
+    One run of the Lanczos method gives the slopes under every ridge. It ends once the least error
+    has settled, so ridges far below the best look a little better than they are.
+    """
+    last = np.full(len(ridges), np.inf)
+    for krylov in _lanczos(fold.matrix, fold.response[:, None]):
+        slopes = krylov.slopes(ridges)
+        losses = (fold.test_response[:, None] - fold.test_matrix @ slopes) ** 2
+        errors = losses.sum(axis=0)
+        if (np.abs(errors - last) <= ROUGHLY * errors)[: int(errors.argmin()) + 2].all():
+            break
+        last = errors
+    return losses, slopes
+
+
 def generalised_errors(
     matrix: Centred, responses: Floats, ridges: Floats, has_intercept: bool = True
 ) -> tuple[Floats, Krylov]:
@@ -117,7 +137,7 @@ def generalised_errors(
     One run of the Lanczos method gives the residuals under every ridge, and one from fixed vectors
     of random signs gives the degrees of freedom, as in Hutchinson's estimate of a trace.
     """
-    rows, ones = len(responses), matrix.left
+    rows, ones = len(responses), matrix.ones
     probes = min(-(-SIGNS // min(matrix.shape)), MAX_PROBES)
     signs = np.random.default_rng(0).choice([-1.0, 1.0], (rows, probes))
     signs -= has_intercept * np.outer(ones, ones @ signs) / (ones @ ones)

@@ -11,9 +11,14 @@ from typing import Any
 import numpy as np
 
 from arfflin.common.arrays import Floats, Integers
+from arfflin.linear.designs.centred import Centred
 from arfflin.linear.designs.problem import Problem
-from arfflin.linear.designs.sparse import Centred
-from arfflin.linear.solvers.iterative import generalised_errors, solve_sparse
+from arfflin.linear.designs.terms import NUMBER
+from arfflin.linear.solvers.iterative import (
+    generalised_errors,
+    held_out_losses,
+    solve_sparse,
+)
 from arfflin.linear.solvers.tuning import GENERALISED, Choice, Curve, choose, log_grid
 from arfflin.linear.solvers.wide import EXACT_ROWS, has_few_rows, solve_few_rows
 
@@ -121,18 +126,22 @@ def _shrink(values: Floats, along: Floats, ridges: Floats) -> tuple[Floats, Floa
 
 def fit_ridge(problem: Problem, ridge: float | None) -> Choice:
     """Minimise Σw·residual² + ridge·Σβ², under the best ridge if `ridge` is None."""
+    if isinstance(problem.matrix, Centred):
+        return _sparse_ridge(problem, problem.matrix, ridge)
     if ridge and has_few_rows(problem.matrix):
         return Choice(solve_few_rows(problem.matrix, problem.response[:, None], ridge)[:, 0], ridge)
     return _ridge_along_axes(problem, Spectrum.of(problem.matrix, problem.is_standardised), ridge)
 
 
-def fit_sparse_ridge(problem: Problem, matrix: Centred, ridge: float | None) -> Choice:
-    """Do as `fit_ridge` for the sparse `matrix` of `problem`. A given `ridge` must be above 0."""
+def _sparse_ridge(problem: Problem, matrix: Centred, ridge: float | None) -> Choice:
+    """Do as `fit_ridge` for a sparse `matrix`. A given `ridge` must be above 0."""
     response = problem.response[:, None]
     if ridge:
         return Choice(solve_sparse(matrix, response, ridge)[:, 0], ridge)
     if not matrix.shape[1]:
         return Choice(np.zeros(0), 0.0)
+    if problem.role or (problem.rows > EXACT_ROWS and (problem.columns.labels != NUMBER).any()):
+        return _ridge_by_folds(problem, matrix)
     if problem.rows <= EXACT_ROWS:
         return _ridge_along_axes(problem, Spectrum(matrix, *_eigenpairs(matrix.gram()), None), None)
     typical = float(np.square(matrix.norms()).sum()) / min(matrix.shape)
@@ -142,6 +151,18 @@ def fit_sparse_ridge(problem: Problem, matrix: Centred, ridge: float | None) -> 
     # The path is as far as the Lanczos steps got, and only the chosen ridge is solved in full.
     path = krylov.slopes(ridges)
     path[:, curve.best] = solve_sparse(matrix, response, ridges[curve.best])[:, 0]
+    return choose(problem, "ridge", ridges, curve, lambda points: path[:, points])
+
+
+def _ridge_by_folds(problem: Problem, matrix: Centred) -> Choice:
+    """Choose by the inner folds, since GCV takes no account of rare labels, nor of groups."""
+    ridges = log_grid(100 * problem.weight, 0.01 * problem.weight / problem.rows, 4)
+    losses = np.zeros((problem.rows, len(ridges)), order="F")
+    for fold in problem.split(matrix):
+        losses[fold.is_tested], path = held_out_losses(fold, ridges)
+    curve = Curve.of_losses(problem, losses)
+    # The path to draw is the last fold's, and only the chosen ridge is solved for all the rows.
+    path[:, curve.best] = solve_sparse(matrix, problem.response[:, None], ridges[curve.best])[:, 0]
     return choose(problem, "ridge", ridges, curve, lambda points: path[:, points])
 
 

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from arfflin.common.arrays import Floats
+from arfflin.linear.designs.centred import Centred
 from arfflin.linear.designs.design import Design
-from arfflin.linear.designs.sparse import Centred, SparseDesign
+from arfflin.linear.designs.sparse import SparseDesign
 from arfflin.linear.solvers.iterative import generalised_errors, solve_sparse
 from arfflin.linear.solvers.least_squares import Penalty, Solution, triangular, without_covariance
 from arfflin.linear.solvers.tuning import GENERALISED
@@ -61,7 +62,7 @@ def solve_through_rows(
     levels = np.array([design.response_mean for design in designs])
     matrix: Any = first.matrix
     if isinstance(first, SparseDesign):
-        ones, solve, reason = first.matrix.left, solve_sparse, KEPT_SPARSE
+        ones, solve, reason = first.matrix.ones, solve_sparse, KEPT_SPARSE
         matrix = matrix if is_centred else first.uncentred(penalty.intercept)
     else:
         ones, solve, reason = first.ones, solve_few_rows, NO_ROWS_LEFT  # type: ignore[assignment]
@@ -181,7 +182,7 @@ def solve_wide(
     matrix: Floats | Centred
     if isinstance(first, SparseDesign):
         matrix = (first.matrix if has_intercept else first.uncentred(False)).scaled(columns, scales)
-        ones, responses = matrix.left, np.column_stack([design.response for design in designs])
+        ones, responses = matrix.ones, np.column_stack([design.response for design in designs])
         reason = KEPT_SPARSE
     else:
         rows, reason = first.summary.few_rows, NO_ROWS_LEFT

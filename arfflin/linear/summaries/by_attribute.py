@@ -137,7 +137,9 @@ def split_summary(summary: Any) -> list[SummaryColumn]:
 def join_summary(columns: Sequence[SummaryColumn], header: Dataset) -> Summary:
     """Return the summary whose attributes are those of `header`, with one of `columns` each."""
     summary = columns[0].summary
-    layout = replace(Layout.of(header), max_held=summary.layout.max_held)
+    layout = replace(
+        Layout.of(header), max_held=summary.layout.max_held, is_testable=summary.layout.is_testable
+    )
     flags = {
         span.start: column.missing
         for column, attribute, span in zip(columns, header.attributes, layout.spans, strict=True)

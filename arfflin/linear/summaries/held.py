@@ -15,6 +15,7 @@ from arfflin.common.arrays import Integers
 from arfflin.data.dataset import Dataset
 from arfflin.data.joining import concatenate
 from arfflin.linear.summaries.factor import factor_by_fold, r_factor
+from arfflin.linear.summaries.grouped import GroupedSummary
 from arfflin.linear.summaries.inner_folds import (
     deal_folds,
     dependent_folds,
@@ -132,7 +133,7 @@ class HeldRows(AnySummary):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class SparseRows(HeldRows):
-    """Sparse rows as they are, however many."""
+    """Rows that are sparse or have many labels, as they are, however many."""
 
     merges_cheaply: ClassVar[bool] = False
 
@@ -145,6 +146,17 @@ class SparseRows(HeldRows):
     def merged(cls, parts: Sequence[Any]) -> "SparseRows":
         """Return all the rows of `parts`."""
         return cls._holding(concatenate([part.data for part in parts]), parts[0].layout)
+
+    @classmethod
+    def cells(cls, layout: Layout, rows: int) -> int:
+        """Return how many numbers a training set holds on average."""
+        return rows * len(layout.attributes) // 2
+
+    def by_label(self) -> AnySummary:
+        """Return the same rows with their largest attribute grouped, or else as one factor."""
+        if (layout := self.layout.by_label()) is None:
+            return self.plain()
+        return GroupedSummary.of(self.data, layout).for_label(self.label)
 
     def inner_folds(self, label: int | None) -> InnerFolds:
         """Return those of the same rows made dense."""

@@ -91,20 +91,35 @@ def dependent_folds(dependence: Dependence) -> Integers | None:
     return np.searchsorted(np.sort(ranks)[cuts], ranks, side="right")
 
 
+def row_hashes(data: Dataset, indices: list[int]) -> NDArray[np.int64]:
+    """Return a hash (rows,) of each row's cells in the columns at `indices`."""
+    if not data.is_sparse:
+        return _mixed_columns(data, indices)
+    keys, multipliers = data.values.copy(), np.zeros(len(data.attributes), dtype=np.int64)
+    # The whole numbers wrap around, so a row's sum is a hash that no scale or rounding affects.
+    keys.data = (bits := _bits(keys.data)) ^ (bits >> 32)
+    multipliers[indices] = np.random.default_rng(0).integers(2**62, size=len(multipliers))[indices]
+    return np.asarray(keys @ (2 * multipliers + (multipliers > 0)))
+
+
+def _mixed_columns(data: Dataset, indices: list[int]) -> NDArray[np.int64]:
+    mixed = np.zeros(len(data), dtype=np.int64)
+    for index in indices:
+        mixed += _bits(data.column(index))
+        mixed ^= mixed >> 32
+        mixed *= _MIXER
+    return (mixed ^ (mixed >> 32)) * _MIXER
+
+
 def hashed_folds(data: Dataset, width: int) -> tuple[Integers, int]:
     """Return folds (rows,) from each row's predictors alone, and the hashes that occur, as bits.
 
     The class plays no part, so that its indicators get the same folds. If the predictors are too
     many, by the `width` of their columns, all rows are in one fold.
     """
-    mixed = np.zeros(len(data), dtype=np.int64)
     if width > MAX_HASHED_WIDTH:
-        return mixed, 0
-    for index in data.used_places:
-        mixed += _bits(data.column(index))
-        mixed ^= mixed >> 32
-        mixed *= _MIXER
-    hashes = ((mixed ^ (mixed >> 32)) * _MIXER >> 40) % HASHES
+        return np.zeros(len(data), dtype=np.int64), 0
+    hashes = (_mixed_columns(data, data.used_places) >> 40) % HASHES
     occurs = np.bincount(hashes, data.weights, HASHES) > 0
     return hashes % FEWER_FOLDS, int.from_bytes(np.packbits(occurs).tobytes())
 

@@ -24,6 +24,11 @@ SPARSE_WIDTH, SPARSE_CELLS = 1_000, 1_000_000
 """Sparse rows stay sparse if they have more columns than this, and more cells."""
 MANY_LABELS = 40
 """An attribute with more labels than this is worth summing by label."""
+LABEL_COLUMNS = 300
+"""Rows are held as their cells if their labels have more columns than this, and at least half as
+many besides those of a grouped attribute."""
+FEW_ROWS_A_COLUMN = 25
+"""With more rows than this for each column, least squares loses under 4% to any penalty."""
 
 
 class Form(enum.Flag):
@@ -31,7 +36,9 @@ class Form(enum.Flag):
 
     `GROUPED` has sums for each label of one attribute. `SPARSE` holds sparse rows, and
     `SPARSE_IF_WIDE` does so only where they are fewer than the columns, or too wide to factor.
-    `SPARSE_IF_COUNTS` does so for counts such as those of words, however few they are.
+    `SPARSE_IF_COUNTS` does so for counts such as those of words, however few they are. `LABELS`
+    holds rows whose many labels would make a dense factor. `TESTABLE` keeps the rows, in any form,
+    while they are so few that a penalty may matter, so that it can be tested on them.
     """
 
     NONE = 0
@@ -39,6 +46,8 @@ class Form(enum.Flag):
     SPARSE = enum.auto()
     SPARSE_IF_WIDE = enum.auto()
     SPARSE_IF_COUNTS = enum.auto()
+    LABELS = enum.auto()
+    TESTABLE = enum.auto()
 
 
 @dataclass(frozen=True)
@@ -51,7 +60,8 @@ class Layout:
         degree: The highest power to which numeric predictors are expanded.
         spans: The slice of expanded columns of each attribute.
         max_held: The number of rows up to which a summary holds them in place of a factor.
-        is_sparse: Whether a summary holds its sparse rows, however many they are.
+        is_sparse: Whether a summary holds its rows, however many, to be solved as a sparse matrix.
+        is_testable: Whether a factor keeps up to `HELD_ROWS` rows beside it.
         grouped: The index of any attribute that has no columns, but a row for each label.
     """
 
@@ -62,6 +72,7 @@ class Layout:
     max_held: int = 0
     is_sparse: bool = False
     grouped: int | None = None
+    is_testable: bool = False
 
     @classmethod
     def of(
@@ -78,7 +89,13 @@ class Layout:
         Too many columns are an error, unless the rows are few enough or stay sparse.
         """
         base, rows = (
-            _base_layout(_Same(data.attributes), data.class_index, degree, frozenset(data.unused)),
+            _base_layout(
+                _Same(data.attributes),
+                data.class_index,
+                degree,
+                frozenset(data.unused),
+                Form.TESTABLE in forms,
+            ),
             count or len(data),
         )
         columns = max(base.width - int(base.widths[base.target_index]), 1)
@@ -97,15 +114,38 @@ class Layout:
             and not is_dependent
         ):
             return base.varied(max_held, is_sparse=True)
+        if degree == 1 and base._costs_less_by_cells(forms, rows):
+            return base.varied(max_held, is_sparse=True)
         layout = base.varied(max_held)
         if base.width > MAX_WIDTH and rows > layout.max_wide_rows:
             raise _too_wide_error(layout, data.source)
         if Form.GROUPED in forms and not holds_rows and rows > 2 * base.width:
-            labels = base.widths * base.is_nominal
-            labels[base.target_index] = 0
-            if labels.max() > MANY_LABELS:
-                return base.varied(max_held, grouped=int(labels.argmax()))
+            return base.by_label() or layout
         return layout
+
+    def _costs_less_by_cells(self, forms: Form, rows: int) -> bool:
+        """Tell whether `forms` let so many `rows` be held, and their labels make that pay."""
+        total, cells = int(self.label_counts.sum()), int(np.count_nonzero(self.widths))
+        if total <= max(LABEL_COLUMNS, 4 * cells) or rows * total <= SPARSE_CELLS:
+            return False
+        if Form.TESTABLE in forms and rows <= FEW_ROWS_A_COLUMN * self.width:
+            return True
+        return Form.LABELS in forms and not (Form.GROUPED in forms and self.has_one_large_attribute)
+
+    @functools.cached_property
+    def label_counts(self) -> Integers:
+        """The number of indicators of each attribute but the target, of shape (attributes,)."""
+        return self.widths * self.is_nominal * (np.arange(len(self.spans)) != self.target_index)
+
+    @property
+    def has_one_large_attribute(self) -> bool:
+        """Whether few labels are left once the attribute with the most is grouped."""
+        return bool(2 * (self.label_counts.sum() - self.label_counts.max()) <= LABEL_COLUMNS)
+
+    def by_label(self) -> "Layout | None":
+        """Return the layout that groups the attribute with the most labels, if they are many."""
+        largest = int(self.label_counts.argmax())
+        return self.varied(0, grouped=largest) if self.label_counts[largest] > MANY_LABELS else None
 
     def varied(
         self, max_held: int, is_sparse: bool = False, grouped: int | None = None
@@ -118,7 +158,7 @@ class Layout:
                 else _spans((self.widths * (np.arange(len(self.spans)) != grouped)).tolist())
             )
             self._variants[key] = Layout(
-                self.attributes, self.target_index, self.degree, spans, *key
+                self.attributes, self.target_index, self.degree, spans, *key, self.is_testable
             )
         return self._variants[key]
 
@@ -209,7 +249,9 @@ class Layout:
 
     def keeps_few(self, rows: int) -> bool:
         """Tell whether a summary of so many weighted `rows` has them in `few_rows`."""
-        return rows <= self.plain.width and not (self.max_held or self.is_sparse)
+        width = max(self.plain.width, 1)
+        most = max(width, self.is_testable * min(HELD_ROWS, 2 * SPARSE_CELLS // width))
+        return rows <= most and not (self.max_held or self.is_sparse)
 
     def expand(self, data: Dataset, spare: int = 0) -> Floats:
         """Return ones and the expanded columns, as (rows, 1 + width). Missing numbers stay NaN.
@@ -250,10 +292,12 @@ class _Same:
 
 
 @functools.lru_cache(maxsize=4)
-def _base_layout(key: _Same, target_index: int, degree: int, unused: frozenset[str]) -> Layout:
+def _base_layout(
+    key: _Same, target_index: int, degree: int, unused: frozenset[str], is_testable: bool
+) -> Layout:
     widths = [0 if a.name in unused else _width(a, degree) for a in key.attributes]
     widths[target_index] = _width(key.attributes[target_index], 1)
-    return Layout(key.attributes, target_index, degree, _spans(widths))
+    return Layout(key.attributes, target_index, degree, _spans(widths), is_testable=is_testable)
 
 
 def _spans(widths: list[int]) -> tuple[slice, ...]:

@@ -70,6 +70,11 @@ class AnySummary(ABC):
     def merged(cls, parts: Sequence[Any]) -> "AnySummary":
         """Return the summary of all the rows of `parts`, which have the same layout."""
 
+    @classmethod
+    def cells(cls, layout: Layout, rows: int) -> int:
+        """Return about how many numbers a summary of so many `rows` holds."""
+        return min(rows, layout.width) * layout.width
+
     @abstractmethod
     def plain(self) -> "Summary":
         """Return one factor of all columns, which may cost more but suits any learner."""
@@ -81,7 +86,10 @@ class AnySummary(ABC):
 
     def inner_folds(self, label: int | None) -> InnerFolds:
         """Return the rows to tune on. With a `label`, the class counts as that one or another."""
-        return InnerFolds(self.plain(), lambda _: None)
+        summary = self.plain()
+        if summary.few_rows is None:
+            return InnerFolds(summary, lambda _: None)
+        return InnerFolds(replace(summary, factor=summary.few_rows), lambda _: None, has_rows=True)
 
     def for_label(self, label: int) -> Self:
         """Return the same summary with the indicator of the class `label` as the response."""
@@ -104,7 +112,7 @@ class Summary(AnySummary):
             only the first column is triangular.
         unweighted_factor: The same without weights, or None if all weights are 1.
         few_rows: The weighted rows themselves, of shape (weighted_rows, c), or None if there are
-            more than `width` of them.
+            more than `layout.keeps_few` allows.
         flagged: The indices of the expanded columns that have missing values. The last columns of
             the factor are their missing indicators, in this order.
         known_weight: The weight of the rows that have each number or label, of shape (width,).

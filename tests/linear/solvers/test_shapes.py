@@ -12,7 +12,7 @@ from sklearn.linear_model import Ridge, RidgeCV
 import arfflin
 from arfflin import Attribute, Dataset
 from arfflin.data.attribute import Kind
-from arfflin.linear.designs.sparse import Centred
+from arfflin.linear.designs.centred import Centred
 from arfflin.linear.solvers import spectrum, wide
 from arfflin.linear.solvers.ridge import RidgeFit, WideFit
 from arfflin.linear.summaries import factor, layout
@@ -131,7 +131,7 @@ def test_the_norms_of_sparse_columns_are_those_of_dense_ones(seed, unit, offset)
     random = np.random.default_rng(seed)
     X = random.normal(size=(9, 4)) * (random.random((9, 4)) < 0.5)
     X[:, 0] += offset
-    centred = Centred(sparse.csc_array(X * unit), np.ones(9), X.mean(axis=0) * unit)
+    centred = Centred(sparse.csc_array(X * unit), np.ones((9, 1)), X.mean(axis=0)[:, None] * unit)
     expected = np.linalg.norm(X - X.mean(axis=0), axis=0)
     assert centred.norms() / unit == pytest.approx(expected, rel=1e-6)
 
