@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 from arfflin import (
     AS_WEKA_HINT,
     Dataset,
@@ -14,11 +16,14 @@ from arfflin import (
     register,
 )
 from arfflin.learners.linear.models.linear_model import (
+    MANY_LABELS,
+    OVERFITS,
     ROBUST_HELP,
     SELECTED,
     SHRUNK,
     Dropped,
     LinearModel,
+    ridge_fields,
     solution_fields,
     wide_fields,
 )
@@ -34,7 +39,8 @@ from arfflin.linear.elimination.rules import (
     select,
 )
 from arfflin.linear.left_out import leave_one_out
-from arfflin.linear.solvers.choice import Solver, pick_solver
+from arfflin.linear.solvers.choice import Solver, condensed, pick_solver
+from arfflin.linear.solvers.overfitting import CLEARLY, TunedRidges, better_ridges, might_switch
 from arfflin.linear.solvers.wide import solve_standardised
 from arfflin.linear.summaries.layout import MAX_WIDTH, Form
 from arfflin.linear.summaries.summary import AnySummary
@@ -126,8 +132,8 @@ class LinearRegression(SummaryLearner):
     keep_collinear: bool = option("-C", "Do not drop collinear attributes.", default=False)
     ridge: float | None = option(
         "-R",
-        "The ridge penalty, on standardised attributes. Default: 1e-8, or chosen by leave-one-out "
-        "if there are more columns than rows.",
+        "The ridge penalty, on standardised attributes. Default: 1e-8, or tuned where least "
+        "squares would overfit.",
         default=None,
         minimum=0,
         weka_default=WEKA_RIDGE,
@@ -142,23 +148,54 @@ class LinearRegression(SummaryLearner):
 
     def fit_summary(self, summary: AnySummary) -> LinearRegressionModel:
         """Return the model of the rows that `summary` describes, after attribute selection."""
-        style: dict[str, Any] = {
-            "decimals": self.decimals,
-            "additional_stats": self.additional_stats,
-        }
-        solver = pick_solver(summary, may_choose_ridge=self.ridge is None and not self.as_weka)
+        fields = self._fields(summary)
+        return LinearRegressionModel(
+            **fields, decimals=self.decimals, additional_stats=self.additional_stats
+        )
+
+    def _fields(self, summary: AnySummary) -> dict[str, Any]:
+        solver = pick_solver(summary, self._may_choose_ridge)
         if solver.chooses_ridge:
             # Labels that were ordered by the class would let each left-out row into its own model.
-            return LinearRegressionModel(**wide_fields([summary], solver)[0], **style)
+            return wide_fields([summary], solver)[0]
         if solver is Solver.SPARSE and self._is_plain_ridge and _stays_sparse(summary):
             [sparse] = SparseDesign.of([summary])
             solution = solve_standardised(sparse, self._ridge)
-            fields = solution_fields(sparse, solution, [SHRUNK]) | style
-            return LinearRegressionModel(**fields, dropped=Dropped(sparse, solution.columns))
-        is_grouped = solver is Solver.GROUPED and self.selection != Method.GREEDY
+            fields = solution_fields(sparse, solution, [SHRUNK])
+            return fields | {"dropped": Dropped(sparse, solution.columns)}
+        if not self._may_switch:
+            return self._selected(self._design(summary))
+        if solver is Solver.SPARSE:
+            return self._of_many_labels(summary)
+        fields = self._selected(self._design(summary))
+        # Selection may have cured the overfitting, by dropping whole attributes.
+        ridges = better_ridges([summary])
+        if ridges and ridges.share(fields["terms"].owners) < CLEARLY:
+            return ridge_fields(ridges, OVERFITS)[0]
+        return fields
+
+    def _of_many_labels(self, summary: AnySummary) -> dict[str, Any]:
+        """Return the fields for rows that are held as cells, where selection may cost too much."""
+        if ridges := better_ridges([summary]):
+            return ridge_fields(ridges, OVERFITS)[0]
+        if summary.layout.has_one_large_attribute:
+            return self._selected(self._design(condensed(summary)))
+        return ridge_fields(TunedRidges.of([summary]), MANY_LABELS)[0]
+
+    def _design(self, summary: AnySummary) -> AnyDesign:
+        is_grouped = pick_solver(summary) is Solver.GROUPED and self.selection != Method.GREEDY
         grouped = ordered_design(summary, self._ridge) if is_grouped else None
-        design = grouped or Design.of(summary, ordered_labels=True)
-        return LinearRegressionModel(**self._selected(design), **style)
+        return grouped or Design.of(summary, ordered_labels=True)
+
+    @property
+    def _may_choose_ridge(self) -> bool:
+        return self.ridge is None and not self.as_weka
+
+    @property
+    def _may_switch(self) -> bool:
+        """Whether a tuned ridge may take the place of least squares, which no flag asked for."""
+        asks_for_it = self.selection == Method.NONE or self.additional_stats or self.robust
+        return self._may_choose_ridge and not asks_for_it
 
     @property
     def _ridge(self) -> float:
@@ -200,14 +237,18 @@ class LinearRegression(SummaryLearner):
         forms = Form.GROUPED
         if self._is_plain_ridge:
             forms |= Form.SPARSE
-        elif self.ridge is None and not self.as_weka:
+        elif self._may_choose_ridge:
             forms |= Form.SPARSE_IF_WIDE
+        if self._may_switch:
+            forms |= Form.LABELS | Form.TESTABLE
         return SummaryFit(
             self.fit_summary, refine=refine, forms=forms, leave_one_out=self._leave_one_out
         )
 
     def _leave_one_out(self, data: Dataset) -> Floats:
-        method, ridge = Method(self.selection), WEKA_RIDGE if self.ridge is None else self.ridge
+        if self._may_switch and might_switch(self.summary_fit().summary_of(data)):
+            return np.full(len(data), np.nan)
+        method, ridge = Method(self.selection), self._ridge
         drops, may_keep = not self.keep_collinear, not self.as_weka
         return leave_one_out.selected(data, ridge, method, drops, may_keep)
 

@@ -25,6 +25,7 @@ from arfflin.linear.designs.sparse import SparseDesign
 from arfflin.linear.designs.terms import Term, linear_values, term_matrix
 from arfflin.linear.solvers.choice import Solver
 from arfflin.linear.solvers.least_squares import Solution
+from arfflin.linear.solvers.overfitting import TunedRidges
 from arfflin.linear.solvers.wide import EXACT_ROWS, LEAVE_ONE_OUT, solve_wide
 from arfflin.linear.statistics.inference import Inference
 from arfflin.linear.statistics.significance import Significance, significance
@@ -38,6 +39,8 @@ SHRUNK = "the ridge shrinks the coefficients toward 0"
 SELECTED = "the attributes were selected on the same rows, which makes p too small"
 WIDE = "there are more columns than rows, so a ridge was chosen by leave-one-out"
 MANY_SPARSE = "there are too many columns for least squares, so a ridge was chosen from the rows"
+OVERFITS = "least squares would overfit these rows, so the model is a tuned ridge regression"
+MANY_LABELS = "there are too many labels to select among, so the model is a tuned ridge regression"
 ROBUST_HELP = "Give HC3 standard errors, which are robust to heteroscedasticity."
 NEGLIGIBLE = 1e-9
 """A term that contributes less than this share of the largest one really is 0."""
@@ -58,6 +61,7 @@ class LinearModel(Model):
         chosen_ridge: The ridge on standardised columns, if it was chosen from the data.
         chosen_by: The method that chose it.
         on_counts: Whether the columns were scaled as counts instead.
+        ridge_reason: Why the model is that of `Ridge`, if it is.
     """
 
     target: str
@@ -71,6 +75,7 @@ class LinearModel(Model):
     chosen_ridge: float | None = None
     chosen_by: str = LEAVE_ONE_OUT
     on_counts: bool = False
+    ridge_reason: str = ""
 
     @property
     def coefficients(self) -> dict[str, float]:
@@ -147,10 +152,13 @@ class LinearModel(Model):
     def ridge_text(self) -> str:
         """Return the line that reports the chosen ridge."""
         columns = "counts" if self.on_counts else "standardised columns"
+        columns = "standardised numbers" if self.ridge_reason else columns
         return f"Ridge on {columns}, chosen by {self.chosen_by}: {self.chosen_ridge:g}"
 
     def notes(self) -> list[str]:
         """Return notes on a chosen ridge, dropped terms and coefficients that print as 0."""
+        if self.ridge_reason:
+            return [f"{self.ridge_reason}; {AS_WEKA_HINT}"]
         why = _ridge_reason(self.chosen_by, self.on_counts)
         wide = [] if self.chosen_ridge is None else [f"{why}; -R sets one, and {AS_WEKA_HINT}"]
         return [*wide, *self.dropped_notes(), *self.rounding_notes()]
@@ -235,6 +243,14 @@ def wide_fields(
     }
     pairs = zip(designs, solutions, strict=True)
     return [solution_fields(design, solution, [SHRUNK]) | shared for design, solution in pairs]
+
+
+def ridge_fields(ridges: TunedRidges, reason: str) -> list[dict[str, Any]]:
+    """Return a `LinearModel`'s fields for each of `ridges`, which are taken for this `reason`."""
+    record_departure(reason)
+    ridge, solved = ridges.solutions()
+    shared = {"chosen_ridge": ridge, "chosen_by": ridges.method, "ridge_reason": reason}
+    return [solution_fields(*pair, [SHRUNK]) | shared | {"dropped": {}} for pair in solved]
 
 
 class Dropped(Mapping[str, str]):

@@ -1,0 +1,134 @@
+"""Telling from the training rows alone whether a tuned ridge is clearly better than least squares.
+
+Both are judged on plain indicators, so that no order of the labels by the class can flatter least
+squares. The estimate is leave-one-out where the summary has the rows, inner folds where those have
+many labels, and generalised cross-validation from the factor alone on tall data.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from arfflin.common.arrays import Integers
+from arfflin.linear.designs.design import Design, Outline
+from arfflin.linear.designs.problem import Problem
+from arfflin.linear.designs.terms import Terms
+from arfflin.linear.solvers.choice import Solver, pick_solver, problem_of
+from arfflin.linear.solvers.least_squares import Solution, without_covariance
+from arfflin.linear.solvers.spectrum import Spectrum, fit_ridge
+from arfflin.linear.solvers.tuning import Choice
+from arfflin.linear.summaries.summary import AnySummary
+
+CLEARLY = 0.9
+"""A ridge is clearly better if its mean squared error is below this share of the other's."""
+MIN_ROWS = 30
+"""Fewer rows cannot show that, and are mostly exercises whose answer is least squares."""
+PENALISED = "the ridge was tuned on the same rows"
+
+
+@dataclass(frozen=True)
+class TunedRidges:
+    """The ridge regression of each of some responses, which share their columns."""
+
+    summaries: Sequence[AnySummary]
+    problems: Sequence[Problem]
+    choices: Sequence[Choice]
+
+    @classmethod
+    def of(cls, summaries: Sequence[AnySummary]) -> "TunedRidges":
+        """Tune a ridge for each of `summaries`, which differ only in their response."""
+        problems = list(map(problem_of, summaries))
+        return cls(summaries, problems, [fit_ridge(problem, None) for problem in problems])
+
+    @property
+    def method(self) -> str:
+        """The name of the estimate of the errors."""
+        return next((choice.path.method for choice in self.choices if choice.path), "")
+
+    def share(self, attributes: Integers | None = None) -> float:
+        """Return their squared error as a share of that of least squares, which is 1 if perfect.
+
+        With `attributes`, least squares gets only the columns of the attributes at those indices.
+        """
+        own = other = 0.0
+        for problem, choice in zip(self.problems, self.choices, strict=True):
+            if (path := choice.path) is None:
+                continue
+            rival = path.errors[-1]
+            if attributes is not None:
+                columns = np.flatnonzero(np.isin(self._owners(problem), attributes))
+                smaller = fit_ridge(problem.take(columns), None).path
+                rival = smaller.errors[-1] if smaller else path.errors[0]
+            floor = 1e-7 * path.errors[0]  # Below that, both fit perfectly.
+            own += (max(path.errors.min(), floor) / problem.unit) ** 2
+            other += (max(rival, floor) / problem.unit) ** 2
+        return float(own / other) if other else 1.0
+
+    def _owners(self, problem: Problem) -> Integers:
+        predictors = problem.columns.predictors
+        return predictors + (predictors >= self.summaries[0].layout.target_index)
+
+    def solutions(self) -> tuple[float, list[tuple[Outline, Solution]]]:
+        """Return one ridge for all the responses, and the design and the solution of each."""
+        ridge = sorted(choice.value for choice in self.choices)[len(self.choices) // 2]
+        found = []
+        for summary, problem, choice in zip(
+            self.summaries, self.problems, self.choices, strict=True
+        ):
+            slopes = (choice if choice.value == ridge else fit_ridge(problem, ridge)).slopes
+            found.append(self._solution(summary, problem, slopes))
+        return ridge, found
+
+    def _solution(
+        self, summary: AnySummary, problem: Problem, scaled: np.ndarray
+    ) -> tuple[Outline, Solution]:
+        columns, owners = problem.columns, self._owners(problem)
+        terms = Terms(
+            summary.layout.attributes, owners, columns.labels, np.ones_like(owners),
+            columns.means, columns.deviations,
+        )  # fmt: skip
+        none = np.zeros(len(owners), dtype=bool)
+        design = Outline(summary, terms, none, none, problem.response_mean, False)
+        slopes = scaled * problem.unit / problem.scales
+        intercept = problem.response_mean - float(columns.means @ slopes)
+        residuals = problem.response - problem.matrix @ scaled
+        errors = residuals * problem.unit, problem.response * problem.unit
+        indices = np.arange(len(owners))
+        return design, without_covariance(design, indices, slopes, intercept, errors, PENALISED)
+
+
+def better_ridges(summaries: Sequence[AnySummary], share: float = CLEARLY) -> TunedRidges | None:
+    """Return tuned ridges if their error is below this `share` of that of least squares."""
+    if summaries[0].weighted_rows < MIN_ROWS or min(map(_least_share, summaries)) >= share:
+        return None
+    ridges = TunedRidges.of(summaries)
+    return ridges if ridges.share() < share else None
+
+
+def might_switch(summary: AnySummary) -> bool:
+    """Tell whether a ridge could be clearly better once any one row is left out."""
+    return better_ridges([summary], CLEARLY + 0.05 + 5 / max(summary.weighted_rows, 1)) is not None
+
+
+def _least_share(summary: AnySummary) -> float:
+    """Return a quick bound on `TunedRidges.share`, which rules out most data.
+
+    No ridge's error on left-out rows is below that of least squares on its own training rows.
+    """
+    rows, layout = summary.weighted_rows, summary.layout
+    if pick_solver(summary) is Solver.SPARSE or not layout.keeps_few(rows):
+        return max(1 - 1.5 * layout.plain.width / rows, 0)
+    design = Design.of(summary, ordered_labels=True)
+    few_rows = design.summary.few_rows
+    assert few_rows is not None
+    scales = np.where(design.is_constant, 1, design.deviations)
+    spectrum = Spectrum.of(design.matrix[1:] / scales)
+    matrix, response = design.project(few_rows)
+    left = spectrum.to_axes((matrix / scales).T).T / np.sqrt(spectrum.values)
+    response = response / (np.abs(response).max() or 1)
+    residuals = response - left @ (response @ left)
+    free = 1 - few_rows[:, 0] ** 2 / summary.weight - np.einsum("ij,ij->i", left, left)
+    if free.min() < 1e-6:
+        return 0.0
+    return float(residuals @ residuals / (np.square(residuals / free).sum() or np.inf))
