@@ -27,7 +27,6 @@ from .common.options import Option as Option
 from .common.options import option as option
 from .common.options import options_of as options_of
 from .common.records import Record as Record
-from .common.text import format_equation as format_equation
 from .common.text import format_number as format_number
 from .common.text import format_p_value as format_p_value
 from .common.text import format_shortest as format_shortest
@@ -109,6 +108,7 @@ from .formats.streaming.stream import stream as stream
 from .linear.designs.design import Design as Design
 from .linear.designs.design import Term as Term
 from .linear.solvers.tuning import TuningPath as TuningPath
+from .linear.statistics.equation_text import format_equation as format_equation
 from .linear.summaries.by_attribute import SummaryColumn as SummaryColumn
 from .linear.summaries.summary import Summary as Summary
 from .registry.sources import use_plugins as use_plugins

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Container, Sequence
 from decimal import ROUND_HALF_UP, Context, Decimal
 
 import numpy as np
@@ -116,18 +116,6 @@ def format_table(rows: Sequence[Sequence[str]], left: Container[int] = (0,), gap
         )
         .rstrip()
         for row in rows
-    )
-
-
-def format_equation(
-    response: str, coefficients: Mapping[str, float], intercept: float, decimals: int = 4
-) -> str:
-    """Return a linear model's equation in Weka's layout, from its coefficients by term name."""
-    terms = [
-        f"{format_number(value, decimals, 12)} * {name}" for name, value in coefficients.items()
-    ]
-    return f"{response} =\n\n" + " +\n".join(
-        [*(terms or [""]), format_number(intercept, decimals, 12)]
     )
 
 

@@ -6,11 +6,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from arfflin.common.arrays import Floats
-from arfflin.common.text import format_equation
 from arfflin.core.model import Model
 from arfflin.core.view import LinearView
 from arfflin.data.dataset import Dataset
 from arfflin.linear.designs.design import Term
+from arfflin.linear.statistics.equation_text import format_equation
 
 
 class Equation(Model):

@@ -27,6 +27,7 @@ from arfflin.data.rows import as_dataset
 from arfflin.data.schema import Schema
 from arfflin.data.transform import apply_all
 from arfflin.formula.design import FittedFormula
+from arfflin.linear.statistics.equation_text import printing_all_terms
 
 
 class Model(Record):
@@ -45,6 +46,8 @@ class Model(Record):
         super().__init_subclass__(**stored_names)
         wrap_hook(cls, "predict", _wrap_predict)
         wrap_hook(cls, "view", _wrap_view)
+        if cls.__str__ is not Model.__str__:
+            wrap_hook(cls, "__str__", _wrap_str)
         wrap_hook(cls, "training_notes", _wrap_training_notes)
 
     def predict(self, data: Dataset) -> NDArray[Any]:
@@ -200,6 +203,18 @@ def _wrap_view(view: Callable[[Any, Dataset], LinearView | None]) -> Any:
         formula = training.first_formula
         found = found.with_guesses(formula.stands_in(data)) if formula else found
         return replace(found, inverses=inverses)
+
+    return wrapped
+
+
+def _wrap_str(text: Callable[[Any], str]) -> Any:
+    @functools.wraps(text)
+    def wrapped(model: Model) -> str:
+        training = training_of(model)
+        if not (training and getattr(training.learner, "as_weka", False)):
+            return text(model)
+        with printing_all_terms():
+            return text(model)
 
     return wrapped
 

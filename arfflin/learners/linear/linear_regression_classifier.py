@@ -14,6 +14,7 @@ from arfflin.learners.linear.models.indicator_model import (
 )
 from arfflin.learners.linear.models.linear_model import LinearModel
 from arfflin.learners.linear.models.masking import masking_notes
+from arfflin.linear.statistics.equation_text import largest_terms
 from arfflin.linear.summaries.summary import AnySummary
 
 
@@ -75,7 +76,8 @@ class LinearClassifierModel(IndicatorModel):
         else:
             parts = ["The class with the largest fitted value wins."]
             for label, regression in zip(self.labels, self.regressions, strict=True):
-                parts.append(regression.equation(f"[{regression.target} = {label}]"))
+                indicator = f"[{regression.target} = {label}]"
+                parts.append(regression.equation(indicator, len(self.labels)))
         if self.regressions[0].chosen_ridge is not None:
             parts.append(self.regressions[0].ridge_text())
         return "\n\n".join(["Linear Regression Classifier", *parts])
@@ -94,6 +96,8 @@ class LinearClassifierModel(IndicatorModel):
             f"{format_statistic(slope)} * {name}" for name, slope in model.coefficients.items()
         ]
         left = " + ".join([*terms, format_statistic(model.intercept)]).replace("+ -", "- ")
+        if largest_terms(list(model.coefficients), model.slopes, copies=2)[1]:
+            left = "the fitted value"
         lines = [f"Decision boundary: {left} = 0.5"]
         for name, threshold in (self.boundary() or {}).items():
             lines.append(f"that is, {name} = {self._format_value(threshold, name)}")

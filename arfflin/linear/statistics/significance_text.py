@@ -5,7 +5,11 @@ import textwrap
 
 from arfflin.common.errors import pluralize
 from arfflin.common.text import format_p_value, format_statistic, format_table
+from arfflin.linear.statistics.equation_text import largest_terms
 from arfflin.linear.statistics.significance import Estimate, Significance
+
+ROW_LENGTH = 4
+"""A row of the table is about as long as so many lines of an equation."""
 
 
 def significance_text(tests: Significance) -> str:
@@ -15,7 +19,10 @@ def significance_text(tests: Significance) -> str:
     error = "HC3 error" if tests.robust else "Std. error"
     rows = [["", "Estimate", error, "t", f"p{mark}", f"{level} from", "to"]]
     intercept = [("(intercept)", tests.intercept)] if tests.intercept else []
-    rows += [[name, *_cells(row)] for name, row in [*tests.coefficients.items(), *intercept]]
+    estimates = list(tests.coefficients.values())
+    shown, cut = largest_terms(list(tests.coefficients), [row.t for row in estimates], ROW_LENGTH)
+    named = [(name, estimates[index]) for index, name in shown.items()]
+    rows += [[name, *_cells(row)] for name, row in [*named, *intercept]]
     df = f"{tests.model_df} and {tests.residual_df} degrees of freedom"
     f_test = (
         f" on {df}, p{mark} {format_p_value(tests.f_p, '= ')}" if math.isfinite(tests.f) else ""
@@ -23,6 +30,7 @@ def significance_text(tests: Significance) -> str:
     about_zero = "" if tests.intercept else " (about 0, as there is no intercept)"
     lines = [
         format_table(rows),
+        *filter(None, [cut]),
         "",
         f"Residual deviation  {format_statistic(tests.residual_deviation)} "
         f"on {pluralize(tests.residual_df, 'degree')} of freedom",

@@ -193,10 +193,11 @@ class LinearModel(Model):
         """Return the model of 1 minus the response."""
         return self.changed(slopes=-self.slopes, intercept=1 - self.intercept)
 
-    def equation(self, response: str = "") -> str:
+    def equation(self, response: str = "", copies: int = 1) -> str:
         """Return the equation as text, with `response` or else the class on its left."""
+        left, deviations = response or self.target, [term.deviation for term in self.terms]
         return format_equation(
-            response or self.target, self.coefficients, self.intercept, self.decimals
+            left, self.coefficients, self.intercept, self.decimals, deviations, copies
         )
 
 

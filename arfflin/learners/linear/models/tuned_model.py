@@ -84,7 +84,9 @@ class RegularisedModel(Model):
 
     def __str__(self) -> str:
         decimals = decimals_for(self.slopes, self.columns)
-        equation = format_equation(self.target, self.coefficients, self.intercept, decimals)
+        equation = format_equation(
+            self.target, self.coefficients, self.intercept, decimals, self.columns.deviations
+        )
         lines = [setting_text(self.parameter, self.value, self.is_standardised, self.path)]
         if self.left_out:
             total = len(self.slopes) + len(self.left_out)
