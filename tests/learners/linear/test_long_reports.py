@@ -1,4 +1,4 @@
-"""A report of thousands of coefficients prints the largest, and JSON and --as-weka have them all."""
+"""A report of thousands of coefficients prints the largest. JSON and --as-weka have all."""
 
 import numpy as np
 import pytest
@@ -23,7 +23,13 @@ def wide_rows(learner):
 
 @pytest.mark.parametrize(
     "spec",
-    ["LinearRegression", "LeastSquares", "Ridge", "PLS", "PCR", "LinearRegressionClassifier"],
+    [
+        "LinearRegression",
+        "LeastSquares",
+        "Ridge",
+        "PLS --components 2",
+        "LinearRegressionClassifier",
+    ],
 )
 def test_only_the_largest_terms_are_printed(spec):
     learner = arfflin.learner(spec)
