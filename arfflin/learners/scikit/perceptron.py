@@ -1,6 +1,7 @@
-"""Weka's MultilayerPerceptron (Rumelhart, Hinton and Williams, 1986), trained by scikit-learn."""
+"""Weka's MultilayerPerceptron (Rumelhart, Hinton and Williams, 1986), trained in batches."""
 
-import warnings
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,19 +10,23 @@ from arfflin import (
     DataError,
     Dataset,
     Floats,
+    Learner,
     Model,
+    ScikitLearner,
     UsageError,
     fit_constant,
-    interruptibly,
     option,
     register,
 )
-from arfflin.learners.scikit.weka_engines import OTHER_ENGINE, ColumnScale, EngineLearner
+from arfflin.learners.scikit.backpropagation import Examples, Network
+from arfflin.learners.scikit.weka_engines import ColumnScale
 from arfflin.numerics.information import softmax
 
 BATCHES, MAX_BATCH = 4, 200
 """Weka takes a step for each row, which is too slow here. An epoch has about so many steps."""
 MAX_RESETS = 12
+LEAST_PROGRESS = 1e-4
+"""A validation score that rises by less than this has not improved."""
 
 
 class SigmoidNetwork(Model):
@@ -67,12 +72,17 @@ class SigmoidNetwork(Model):
 
 
 @register
-class MultilayerPerceptron(EngineLearner):
-    """A neural network with Weka's flags and defaults, fitted by scikit-learn."""
+class MultilayerPerceptron(Learner):
+    """A neural network with Weka's flags and defaults, trained on batches of rows."""
 
     weka_name = "weka.classifiers.functions.MultilayerPerceptron"
+    targets = {"numeric", "nominal"}
+    handles = {"weights"}
     clips_wild_values = True
-    caveat = OTHER_ENGINE.format("MultilayerPerceptron")
+    is_thread_safe = False  # Its steps are so short that threads would only wait for each other.
+    caveat = (
+        "MultilayerPerceptron learns from batches of rows, so its figures can differ from Weka's"
+    )
     example = "-N 10"
     ignored_flags = {"-A": 0, "-resume": 0}
     unsupported_flags = {"-G": "a window to draw the network in", "-B": "labels as numbers"}
@@ -115,6 +125,13 @@ class MultilayerPerceptron(EngineLearner):
         """Refuse hidden layers that are malformed."""
         self._layers(inputs=2, outputs=2)
 
+    def require(self, data: Dataset) -> None:
+        """Refuse data without a predictor, and -V without scikit-learn, which picks its rows."""
+        if self.validation:
+            ScikitLearner.require_extra()
+        if len(data.attributes) < 2:
+            raise DataError("a network needs an attribute besides the class", data.source)
+
     def _layers(self, inputs: int, outputs: int) -> tuple[int, ...]:
         words = [word.strip() for word in self.hidden.split(",")]
         named = {"a": (inputs + outputs) // 2, "i": inputs, "o": outputs, "t": inputs + outputs}
@@ -131,55 +148,98 @@ class MultilayerPerceptron(EngineLearner):
             return fit_constant(data)
         methods = {True: "centred range", False: "none"}
         scale, target_scale = ColumnScale.of(data.X, data.weights, methods[self.scale_inputs]), None
-        y = data.y
-        if not classes:
-            target_scale = ColumnScale.of(y[:, None], data.weights, methods[self.scale_class])
-            y = target_scale.apply(y[:, None])[:, 0]
-        network = self._trained(data, scale.apply(data.X), y)
+        if classes:
+            targets = data.y == np.array(classes[1:] if len(classes) == 2 else classes)[:, None]
+        else:
+            target_scale = ColumnScale.of(data.y[:, None], data.weights, methods[self.scale_class])
+            targets = target_scale.apply(data.y[:, None]).T
+        # Batches are gathered fastest where each row's cells lie together.
+        inputs = np.asfortranarray(scale.apply(data.X).T)
+        network = self._trained(data, Examples(inputs, targets.astype(float), data.weights))
         return SigmoidNetwork(
             scale=scale,
-            weights=tuple(network.coefs_),
-            biases=tuple(network.intercepts_),
+            weights=tuple(weights.copy() for weights, _ in network.layers),
+            biases=tuple(biases.flatten() for _, biases in network.layers),
             classes=classes,
             target_scale=target_scale,
         )
 
-    def _trained(self, data: Dataset, X: Floats, y: Any) -> Any:
-        """Return scikit-learn's network. As in Weka, one that diverges starts again, slower."""
-        weights = {"sample_weight": data.weights.copy()} if data.is_weighted else {}
+    def _trained(self, data: Dataset, rows: Examples) -> Network:
+        """Return the trained network. As in Weka, one that diverges starts again, slower."""
+        labels, batch = len(data.target.labels), min(-(-len(data) // BATCHES), MAX_BATCH)
+        hidden = self._layers(len(rows.inputs), labels or 1)
+        # A step on a batch's mean gradient stands for several of Weka's steps.
+        rate = self.rate * (min(batch, 8) if labels else 1)
         for attempt in range(MAX_RESETS if self.reset else 1):
-            network = self._network(data, self.rate / 2**attempt)
-            try:
-                with warnings.catch_warnings():
-                    warnings.simplefilter("ignore")  # Running all the epochs is what was asked for.
-                    interruptibly(network.fit, X, y, **weights)
-            except ValueError as error:
-                if "non-finite" not in str(error) and "NaN" not in str(error):
-                    raise DataError(f"MultilayerPerceptron: {error}", data.source) from error
-            else:
-                if network.loss_curve_[-1] <= 2 * network.loss_curve_[0]:
-                    return network
+            random = np.random.RandomState(self.seed)
+            network = Network([len(rows.inputs), *hidden, len(rows.targets)], labels > 0, random)
+            training, held_out = self._held_apart(data, rows, random)
+            epochs = self._epochs(network, training, batch, rate / 2**attempt, random)
+            with np.errstate(all="ignore"):
+                first, last = self._run(network, epochs, held_out)
+            if last <= 2 * first and np.isfinite(network.parameters).all():
+                return network
         raise DataError("the network diverges; lower -L, and leave out -C and -I", data.source)
 
-    def _network(self, data: Dataset, rate: float) -> Any:
-        from sklearn.neural_network import MLPClassifier, MLPRegressor
+    def _held_apart(
+        self, data: Dataset, rows: Examples, random: np.random.RandomState
+    ) -> tuple[Examples, Examples | None]:
+        """Return the rows to train on, and with -V those to validate on."""
+        if not self.validation:
+            return rows, None
+        from sklearn.model_selection import train_test_split
 
-        labels, batch = len(data.target.labels), min(-(-len(data) // BATCHES), MAX_BATCH)
-        return (MLPClassifier if labels else MLPRegressor)(
-            hidden_layer_sizes=self._layers(len(data.predictors), labels or 1),
-            activation="logistic",
-            solver="sgd",
-            alpha=0,
-            batch_size=batch,
-            # A step on a batch's mean gradient stands for several of Weka's steps.
-            learning_rate_init=rate * (min(batch, 8) if labels else 1),
-            learning_rate="invscaling" if self.decay else "constant",
-            power_t=0.25,
-            momentum=self.momentum,
-            nesterovs_momentum=False,
-            max_iter=self.epochs,
-            early_stopping=self.validation > 0,
-            validation_fraction=self.validation / 100 or 0.1,
-            n_iter_no_change=self.patience if self.validation else self.epochs,
-            random_state=self.seed,
-        )
+        has_two_classes = data.target.is_nominal and len(rows.targets) == 1
+        try:
+            training, held_out = train_test_split(
+                np.arange(len(data)),
+                test_size=self.validation / 100,
+                stratify=data.y if has_two_classes else None,
+                random_state=random,
+            )
+        except ValueError as error:
+            raise DataError(f"MultilayerPerceptron: {error}", data.source) from error
+        if len(held_out) < 2:
+            raise DataError("-V holds out only one row; raise it, or leave it out", data.source)
+        return rows.take(training), rows.take(held_out)
+
+    def _epochs(
+        self,
+        network: Network,
+        rows: Examples,
+        batch: int,
+        rate: float,
+        random: np.random.RandomState,
+    ) -> Iterator[Callable[[], float]]:
+        """Train `network`, and after each epoch yield what computes its loss."""
+        order = np.arange(len(rows.weights))
+        for epoch in range(self.epochs):
+            random.shuffle(order := order.copy())
+            slowing = (epoch * len(order) + 1) ** 0.25 if self.decay else 1
+            errors = [
+                network.step(rows.take(order[start : start + batch]), rate / slowing, self.momentum)
+                for start in range(0, len(order), batch)
+            ]
+            yield partial(network.loss, np.concatenate(errors, axis=1), rows.weights[order])
+
+    def _run(
+        self, network: Network, epochs: Iterator[Callable[[], float]], held_out: Examples | None
+    ) -> tuple[float, float]:
+        """Run `epochs`, and return the first loss and the last.
+
+        With rows `held_out`, stop once their score stalls, and go back to where it was best.
+        """
+        best, best_score, stalled = network.parameters.copy(), -np.inf, 0
+        for epoch, loss in enumerate(epochs):
+            if not epoch:
+                first = loss()
+            if held_out:
+                score = network.score(held_out)
+                stalled = 0 if score >= best_score + LEAST_PROGRESS else stalled + 1
+                if score > best_score:
+                    best, best_score = network.parameters.copy(), score
+            if stalled > self.patience or not np.isfinite(network.parameters).all():
+                break
+        if held_out:
+            network.parameters[:] = best
+        return first, loss()
