@@ -159,6 +159,30 @@ def trees(worker: Worker) -> Iterator[Job]:
             yield Job(f"`{name}`, {size}", "Weka", run(*line), theirs, their_answer=REPORTED_RMSE)
 
 
+def classroom(worker: Worker) -> Iterator[Job]:
+    iris, diabetes = (str(HERE.parent / "datasets" / f"{n}.arff") for n in ("iris", "diabetes"))
+    credit = worker.written("credit.arff", "credit_file", 1000)
+    glass = worker.file("six-classes.arff", 214, attributes=9, classes=6)
+    accuracy = printed(ACCURACY)
+    for name, size, path, tolerance in (
+        ("rules.PART", "1,000 × 20, mostly labels", credit, 1e-6),
+        ("functions.MultilayerPerceptron", "iris", iris, 0.03),
+        ("trees.RandomForest", "214 × 9, six classes", glass, 0.15),
+        ("functions.SMO", "diabetes", diabetes, 0.01),
+    ):
+        line = [f"weka.classifiers.{name}", "-t", path]
+        for theirs in worker.weka(*line).values():
+            title = f"Weka's `{name.partition('.')[2]}`, {size}"
+            yield Job(title, "Weka", run(*line), theirs, accuracy, accuracy, tolerance)
+    merit = printed(rf"Merit of best subset found: +({NUMBER})")
+    for name in ("bayes.NaiveBayes", "trees.J48"):
+        line = ["weka.attributeSelection.WrapperSubsetEval", "-i", diabetes]
+        line += ["-s", "weka.attributeSelection.BestFirst", "-B", f"weka.classifiers.{name}"]
+        for theirs in worker.weka(*line).values():
+            title = f"Wrapper selection by `{name.partition('.')[2]}`, diabetes"
+            yield Job(title, "Weka", [ARFFLIN, "select", *line], theirs, merit, merit)
+
+
 def race(worker: Worker, job: Job) -> tuple[float, float]:
     """Return our seconds and the peer's, and record any difference between the answers."""
     commands = {"ours": job.ours, "theirs": job.theirs}
@@ -174,7 +198,7 @@ def results(worker: Worker, words: list[str]) -> Iterator[tuple[str, str, float,
     def is_chosen(name: str) -> bool:
         return not words or any(word.lower() in name.lower() for word in words)
 
-    for group in (tall, copying, shapes, classifiers, small, trees):
+    for group in (tall, copying, shapes, classifiers, small, trees, classroom):
         for job in filter(lambda job: is_chosen(job.name), group(worker)):
             yield job.name, job.peer, *race(worker, job)
     if is_chosen(name := "From Python, `fit` on 200 × 20"):
