@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 BLOCK_CELLS = 1_500_000
+LONG_COLUMN = 200_000
+"""From so many rows on, copying a column is worth a task in a thread."""
 MAX_DENSE_CELLS = 500_000_000
 """The most cells that sparse data, or labels, may be expanded to: 4 GB."""
 MAX_DENSE_FRAME_CELLS = 20_000_000
@@ -348,22 +350,33 @@ class Dataset:
             lambda pair: work(pair[1], *(column[pair[0]] for column in columns)), self.blocks()
         )
 
-    def select(self, indices: Sequence[int]) -> "Dataset":
-        """Return the columns at `indices`, in that order. The class stays if it is among them."""
+    def select(
+        self, indices: Sequence[int], cells: Mapping[int, Floats] | None = None
+    ) -> "Dataset":
+        """Return the columns at `indices`, in that order. The class stays if it is among them.
+
+        `cells` gives other values, of shape (rows,), for some positions in the result.
+        """
         target = indices.index(self.target_index) if self.target_index in indices else None
-        columns = np.asarray(indices, dtype=np.intp)
-        # A run of most columns needs no copy. A view of a few would hold the memory of all.
-        is_run = 2 * len(columns) > len(self.attributes) and columns[0] >= 0
-        is_run = is_run and bool((np.diff(columns) == 1).all())
         attributes = tuple(self.attributes[index] for index in indices)
         decided = [a.name for a in attributes if a.name in self.roles] if self.roles else []
         return replace(
             self,
             attributes=attributes,
             roles={name: self.roles[name] for name in decided},
-            values=self.values[:, slice(columns[0], columns[-1] + 1) if is_run else columns],
+            values=self._selected_values(np.array(indices, dtype=np.intp), cells),
             target_index=target,
         )
+
+    def _selected_values(self, columns: Integers, cells: Mapping[int, Floats] | None) -> Any:
+        width = len(self.attributes)
+        if cells:
+            columns %= width
+            columns[list(cells)] = width + np.arange(len(cells))
+            return self._stack_columns(list(cells.values()), columns)
+        # A run of most columns needs no copy. A view of a few would hold the memory of all.
+        is_run = 2 * len(columns) > width and columns[0] >= 0 and (np.diff(columns) == 1).all()
+        return self.values[:, slice(columns[0], columns[-1] + 1) if is_run else columns]
 
     def with_target(self, attribute: int | str | None) -> "Dataset":
         """Return the same data with another class, given by name or index, or with none."""
@@ -420,8 +433,8 @@ class Dataset:
             return sparse.hstack([self.values, *extra], format="csc")[:, order]
         columns = [*self.values.T, *added]
         values = np.empty((len(self), len(order)), order="F")
-        for position, index in enumerate(order):
-            values[:, position] = columns[index]
+        each = thread_map if len(self) > LONG_COLUMN else map
+        list(each(lambda at: np.copyto(values[:, at], columns[order[at]]), range(len(order))))
         return values
 
     @cached_property

@@ -107,22 +107,21 @@ class Schema(Transform):
         pairs = zip(indices, self.attributes, strict=True)
         read = {i: a.spelling for i, a in pairs if i is not None and a.name not in self.unused}
         data = with_trained_rules(data, read)
-        found = data.select([index or 0 for index in indices])
         pools: dict[str, Sequence[Any]] = {}
         changes, attributes = {}, list(self.attributes)
         for position, (wanted, index) in enumerate(zip(self.attributes, indices, strict=True)):
             if index is None:
-                changes[position] = [(wanted, np.full(len(data), np.nan))]
+                changes[position] = np.full(len(data), np.nan)
                 pools[wanted.name] = ()
             elif wanted.name in self.unused:
                 attributes[position] = replace(data.attributes[index], name=wanted.name)
                 pools[wanted.name] = data.pools.get(data.names[index], ())
             elif (column := _convert_column(data, index, wanted, pools)) is not None:
-                changes[position] = [(wanted, column)]
+                changes[position] = column
                 if names_unseen and wanted.is_nominal:
                     _note_unseen(data, index, column)
         return replace(
-            found.with_columns(changes),
+            data.select([index or 0 for index in indices], changes),
             attributes=tuple(attributes),
             target_index=self.target_index,
             pools=pools,

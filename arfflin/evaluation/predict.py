@@ -57,10 +57,12 @@ def _predicted(
 ) -> tuple[Dataset, Findings]:
     matched = model.schema.apply(data, with_class=False, names_unseen=False)
     added = _new_columns(model, matched, interval)
+    found = find_strange_rows(model, data, matched, start)
+    del matched  # It is as large as the result.
     taken, last = set(data.names), len(data.attributes) - 1
     added = [(replace(a, name=unique_name(a.name, taken)), column) for a, column in added]
     joined = data.with_columns({last: [(data.attributes[last], data.column(last)), *added]})
-    return joined, find_strange_rows(model, data, matched, start)
+    return joined, found
 
 
 def _new_columns(
