@@ -45,6 +45,11 @@ def to_floats(column: Any, dtype: type, divisor: int = 1) -> Floats:
     return values
 
 
+def to_mask(column: Column) -> Mask:
+    """Return a chunked Boolean column without nulls as an array of shape (rows,)."""
+    return _buffer_view(column.cast("uint8").combine_chunks(), bool)
+
+
 def _null_indices(array: Any) -> Integers:
     bits = np.unpackbits(np.frombuffer(array.buffers()[0], np.uint8), bitorder="little")
     return np.flatnonzero(bits[array.offset :][: len(array)] == 0)

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from arfflin.common.arrays import Floats, Integers
-from arfflin.formats import arrow
+from arfflin.formats import arrow, packed
 from arfflin.formats.date_pattern import DatePattern
 
 Speller = Callable[[Floats], Any]
@@ -73,7 +73,9 @@ def _json_rows(text: bytes, fillers: Any) -> Any:
     """Return the rows of a JSON table as an Arrow array, with `fillers` in place of its nulls."""
     codes = np.frombuffer(text, np.uint8)[:-1]
     is_end = codes == ord("]")
-    ends = np.flatnonzero(is_end | (codes == ord("n")) if len(fillers) else is_end)
+    if len(fillers):
+        is_end |= codes == ord("n")
+    ends = np.flatnonzero(is_end)
     is_null = codes[ends] == ord("n")
     # Every other piece is kept. Between them lie the nulls and the brackets.
     starts = np.r_[len("[["), ends + np.where(is_null, len("null"), len("],["))][:-1]
@@ -96,7 +98,7 @@ def choices(texts: Sequence[str], escape: Callable[[str], str] = str, plain: str
     """
     if plain and len(texts) < _MANY_TEXTS:
         return choices(list(map(escape, texts)))
-    table = arrow.from_texts(texts)
+    table = packed.as_array(texts)
     if plain:
         is_odd = pc.invert(pc.match_substring_regex(table, f"^(?:{plain})$"))
         escaped = list(map(escape, table.filter(is_odd).to_pylist()))

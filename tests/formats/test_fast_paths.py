@@ -18,7 +18,7 @@ from support import contents
 
 import arfflin
 from arfflin.common.text import escape_controls
-from arfflin.formats import cell_text, source
+from arfflin.formats import cell_text, packed, source
 from arfflin.formats.arff.tokens import PLAIN_TOKEN, ROW_TOKEN, quoted, simple_texts, text_of
 from arfflin.formats.date_pattern import DatePattern
 from arfflin.formats.parquet import size
@@ -144,6 +144,40 @@ def test_a_table_gathered_in_place_is_the_same(
     found = arfflin.load(path, string="text")
     assert contents(found) == contents(expected)
     assert found.cells("text").tolist() == texts
+
+
+def test_packed_texts_lose_the_white_space_that_python_strips():
+    spaces = filter(str.isspace, map(chr, range(0x10000)))
+    assert "".join(spaces) == packed.WHITE_SPACE
+
+
+@given(
+    st.lists(st.text("a?' \t\xa0é", max_size=3), max_size=4), st.lists(st.text("a?", max_size=1))
+)
+def test_packed_texts_behave_as_a_list(texts, others):
+    found = packed.PackedTexts(pa.chunked_array([texts[:1], texts[1:]], pa.string()))
+    assert found.among(others).tolist() == [text in others for text in texts]
+    assert list(found.stripped()) == [text.strip() for text in texts]
+    assert packed.has_apostrophe(found) == any("'" in text for text in texts)
+    assert list(packed.concatenated([others, found])) == others + texts
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("odd", ["", " padded ", "?", "'=1+1", '"a, b"', "=1"])
+def test_free_text_in_a_long_file_is_copied_as_in_a_short_one(odd, tmp_path, monkeypatch):
+    path = tmp_path / "t.csv"
+    texts = [odd if i % 700 == 699 else f"t{min(i, 2500)}" for i in range(4000)]
+    path.write_text("text,x\n" + "".join(f"{text},{i / 8}\n" for i, text in enumerate(texts)))
+    expected = arfflin.load(path, string="text")
+    monkeypatch.setattr(source, "HEAD_BYTES", 12_000)
+    monkeypatch.setattr(source, "CHUNK_BYTES", 12_000)
+    monkeypatch.setattr("arfflin.formats.table.split.SHORT_BYTES", 0)
+    found = arfflin.load(path, string="text")
+    arfflin.save(found, tmp_path / "found.csv")
+    arfflin.save(expected, tmp_path / "expected.csv")
+    assert (tmp_path / "found.csv").read_bytes() == (tmp_path / "expected.csv").read_bytes()
+    assert found.cells("text").tolist() == expected.cells("text").tolist()
+    assert found.fingerprint == expected.fingerprint
 
 
 def test_aligned_dates_and_others_share_a_column():

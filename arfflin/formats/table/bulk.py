@@ -14,6 +14,7 @@ import numpy as np
 
 from arfflin.common.arrays import Integers
 from arfflin.formats import arrow
+from arfflin.formats.packed import PackedTexts
 from arfflin.formats.source import Chunk, leading_zeros
 from arfflin.formats.table.body import Body
 from arfflin.formats.table.cells import (
@@ -28,13 +29,14 @@ from arfflin.formats.table.cells import (
 )
 from arfflin.formats.table.numbers import EXACT_WHOLE
 from arfflin.formats.table.split import Syntax
+from arfflin.formats.table.tally import SAMPLED_VALUES
 from arfflin.formats.table.tidy import tidied
 
 MIN_ROWS = 100
 """With fewer rows in a chunk, Arrow's cost for each column outweighs its speed."""
 MAX_TRIES = 4
 
-_TEXT, _ZONED_DATE = "", "zoned date"
+_TEXT, _FREE_TEXT, _ZONED_DATE = "", "free text", "zoned date"
 _YEAR_ONE = -62_135_596_800_000
 """In milliseconds. Arrow takes the year 0000, which is no date to us."""
 _ISO = r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:\.\d{1,6})?)?"
@@ -52,11 +54,19 @@ class Bulk:
     mark: str
 
     @classmethod
-    def of(cls, body: Body, syntax: Syntax, first: Block) -> "Bulk":
-        """Expect of each column what it has in the `first` block."""
+    def of(cls, body: Body, syntax: Syntax, first: Block, untyped: frozenset[int]) -> "Bulk":
+        """Expect of each column what it has in the `first` block.
+
+        The texts of the `untyped` columns decide nothing.
+        """
         forms = [
             _TEXT if i in body.as_text else _form(c, body) for i, c in enumerate(first.columns)
         ]
+        for index in untyped:
+            column = first.columns[index]
+            is_varied = isinstance(column, Texts) and 2 * len(column.distinct) > len(first)
+            if is_varied and forms[index] == _TEXT:
+                forms[index] = _FREE_TEXT
         counts = Counter(forms)
         mark, other = ",." if counts[","] > counts["."] else ".,"
         return cls(body, syntax, tuple(_TEXT if f == other else f for f in forms), mark)
@@ -104,6 +114,7 @@ class Bulk:
 
         kinds = {
             _TEXT: pa.dictionary(pa.int32(), pa.string()),
+            _FREE_TEXT: pa.string(),
             WHOLE: pa.int64(),
             self.mark: pa.float64(),
             ISO_DATE: pa.timestamp("us"),
@@ -136,6 +147,8 @@ class Bulk:
     def _column(self, column: Any, form: str) -> Texts | Parsed | None:
         if form == _TEXT:
             return Texts(*arrow.factorize(column)).stripped()
+        if form == _FREE_TEXT:
+            return _free_texts(column)
         if form in _DATE_FORMS:
             moments = arrow.to_floats(column, np.int64, divisor=1000)
             return None if (moments < _YEAR_ONE).any() else Parsed(moments, ISO_DATE)
@@ -168,6 +181,14 @@ def _form(column: Texts | Parsed, body: Body) -> str:
     given = chosen(column.distinct, ~among(column.distinct, body.missing))
     forms = (form for form, shape in _DATE_FORMS.items() if given and matches(given, shape).all())
     return next(forms, _TEXT)
+
+
+def _free_texts(column: arrow.Column) -> Texts:
+    """Return the cells packed if they are more varied than a survey keeps, or else factorised."""
+    cells = PackedTexts(column).stripped()
+    if len(cells.column[: 5 * SAMPLED_VALUES].unique()) > SAMPLED_VALUES:
+        return Texts(cells, np.arange(len(cells)))
+    return Texts(*arrow.factorize(cells.column.dictionary_encode()))
 
 
 def _follows_a_space(data: bytes, quote: bytes) -> bool:

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from arfflin.common.arrays import Floats, Integers, Mask
+from arfflin.formats.packed import PackedTexts
 
 Row = list[Any]
 """The cells of one row: texts, and in a workbook also numbers, dates and times."""
@@ -34,7 +35,8 @@ class Grid:
 class Texts:
     """A column as its distinct texts, in order of appearance, and each cell's index among them."""
 
-    distinct: list[str]
+    distinct: Sequence[str]
+    """Free text of many kinds may instead be packed, with one text for each cell."""
     codes: Integers
 
     @classmethod
@@ -101,6 +103,8 @@ def matches(texts: Sequence[str], pattern: str) -> Mask:
 
 def among(texts: Sequence[str], choices: Collection[str]) -> Mask:
     """Return whether each text is one of `choices`."""
+    if isinstance(texts, PackedTexts):
+        return texts.among(choices)
     return np.fromiter(map(frozenset(choices).__contains__, texts), bool, len(texts))
 
 

@@ -1,6 +1,7 @@
 """One column of a table as it was surveyed, and how its cells become numbers."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -10,6 +11,7 @@ from arfflin.common.arrays import Floats, Mask
 from arfflin.common.errors import DataError, note, quote
 from arfflin.data.attribute import Attribute
 from arfflin.formats.options import ReadOptions
+from arfflin.formats.packed import has_apostrophe
 from arfflin.formats.table.cells import Parsed, Texts, among, chosen, matches
 from arfflin.formats.table.dates import Dates
 from arfflin.formats.table.formulas import restored
@@ -35,7 +37,7 @@ class ColumnType:
     attribute: Attribute
     values: dict[str, float] | None = field(default_factory=dict)
 
-    def read(self, column: Texts | Parsed, into: Floats) -> list[str] | None:
+    def read(self, column: Texts | Parsed, into: Floats) -> Sequence[str] | None:
         """Fill `into`, of shape (rows,), from a block's column. Return the pool of free text."""
         if self.values is None or isinstance(column, Parsed):
             into[:] = (
@@ -47,7 +49,7 @@ class ColumnType:
             into[:] = np.where(among(texts, self.values), np.nan, np.arange(len(texts)))[
                 column.codes
             ]
-            return list(map(restored, texts)) if "'" in "".join(texts) else texts
+            return list(map(restored, texts)) if has_apostrophe(texts) else texts
         into[:] = np.fromiter(map(self.values.__getitem__, texts), float, len(texts))[column.codes]
         return None
 

@@ -118,7 +118,7 @@ class TableReader:
 
         block = self.margins.first_block(self.body, rows)
         self.survey.add(Survey.of(block, self.untyped))
-        return block, Bulk.of(self.body, syntax, block)
+        return block, Bulk.of(self.body, syntax, block, self.untyped)
 
     def last_block(self, rows: Grid) -> Block:
         """Return the final rows, surveyed, without footnotes and totals."""

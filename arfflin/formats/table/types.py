@@ -1,6 +1,6 @@
 """From a table's surveyed blocks to its Dataset, without holding the numbers twice."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,6 +10,7 @@ from arfflin.common.arrays import Floats
 from arfflin.common.parallel import thread_map
 from arfflin.data.dataset import BLOCK_CELLS, Dataset
 from arfflin.data.origin import Origin, concatenate_origins
+from arfflin.formats.packed import concatenated
 from arfflin.formats.source import Source
 from arfflin.formats.table.cells import Block, Parsed, Texts
 from arfflin.formats.table.column import ColumnType
@@ -66,19 +67,20 @@ class Types:
         values = self._values(ends[-1], store)
         origins = [Origin(self._exact(b), self.row_names, declares_labels=False) for b in blocks]
 
-        def fill(number: int) -> tuple[Floats, list[list[str] | None]]:
+        def fill(number: int) -> tuple[Floats, list[Sequence[str] | None]]:
             block, blocks[number] = blocks[number], Block([], np.zeros(0, dtype=int))
             part = values[ends[number] - len(block) : ends[number]]
             pairs = zip(part.T, self.by_index.items(), strict=True)
             return part, [kind.read(block.columns[index], into) for into, (index, kind) in pairs]
 
         pooled = [index for index, attribute in enumerate(attributes) if attribute.is_pooled]
-        pools: dict[str, list[str]] = {attributes[index].name: [] for index in pooled}
+        pieces: dict[int, list[Sequence[str]]] = {index: [] for index in pooled}
         each = thread_map if values.size > BLOCK_CELLS else map
         for part, texts in each(fill, range(len(blocks))):
-            for index, pool in zip(pooled, pools.values(), strict=True):
-                part[:, index] += len(pool)
-                pool += texts[index] or ()
+            for index, earlier in pieces.items():
+                part[:, index] += sum(map(len, earlier))
+                earlier.append(texts[index] or ())
+        pools = {attributes[index].name: concatenated(pieces[index]) for index in pooled}
         weights, last = np.ones(len(values)), len(attributes) - 1
         origin = concatenate_origins(origins, sizes)
         return Dataset(self.relation, attributes, values, weights, last, pools, self.file, origin)
