@@ -18,7 +18,7 @@ from arfflin.common.flags import take_flags
 from arfflin.common.options import options_of
 from arfflin.core.component import flags_of, split_shared
 from arfflin.core.formulas import outermost_formulas, with_formula_class
-from arfflin.core.learner import Learner, check_attributes, summary_fit_of
+from arfflin.core.learner import Learner, can_stream, check_attributes, summary_fit_of
 from arfflin.core.predictions import Predictions
 from arfflin.core.training import require_training
 from arfflin.core.weka_flags import without_harmless
@@ -91,8 +91,7 @@ def evaluate_learner(words: Words) -> Run:
     if folds is not None and (testing.test or not testing.cv):
         note(f"-x has no effect with {'-T' if testing.test else '-no-cv'}, as in Weka")
         folds = None
-    obstacle = _needs_rows(words) if summary_fit_of(learner) else str(learner)
-    obstacle = "--formula" if outermost_formulas(learner) else obstacle
+    obstacle = _needs_rows(words) if can_stream(learner) else str(learner)
     with inputs_for([testing.train, testing.test], words.options(SizeOptions), obstacle) as inputs:
         file = inputs.open(testing.train, reading, testing.target, check=partial(_check, learner))
         data = with_formula_class(learner, _for_learner(file, reading), testing.target is not None)
@@ -133,6 +132,8 @@ def _learner(given: Words) -> Learner:
 
 def _check(learner: Learner, header: Dataset) -> None:
     """Refuse what can be refused before any row is read, above all too wide a design."""
+    if outermost_formulas(learner):
+        return  # The class may yet change, and the columns depend on the labels.
     if header.target.is_number and "nominal" in learner.target_kinds():
         return  # Only the rows can tell whether those numbers are labels.
     check_attributes(learner, header := assume_identifiers(header))

@@ -1,7 +1,8 @@
 """A learner's `formula`: the class and the columns that it names, and the learner behind it."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import numpy as np
@@ -10,6 +11,7 @@ from arfflin.common.errors import UsageError, quote_list
 from arfflin.core.capabilities import FORWARDS_FORMULA, read_places
 from arfflin.core.component import Component, children, inherited_option, nested
 from arfflin.data.dataset import Dataset
+from arfflin.data.joining import concatenate
 from arfflin.data.roles import Role
 from arfflin.data.rows import Rows, with_roles
 from arfflin.formula.design import FittedFormula
@@ -86,11 +88,19 @@ def with_formula_class(learner: Component, rows: R, is_chosen: bool = False) -> 
     if len(indices) > 1:
         names = quote_list([header.names[index] for index in indices])
         raise UsageError(f"the formulas of one learner must predict one class, not {names}")
-    if not indices or indices == [header.target_index] or not isinstance(rows, Dataset):
+    if not indices or indices == [header.target_index]:
         return rows
     if is_chosen:
         raise class_conflict_error(header.names[indices[0]], header.target.name, header.source)
-    return cast(R, rows.with_target(indices[0]))
+    moved: Any = rows.mapped(partial(Dataset.with_target, attribute=indices[0]))
+    if not isinstance(moved, Dataset):  # A stream keeps its class in memory.
+        parts = moved.map_blocks(_class_column, what="scanning")
+        moved = replace(moved, classes=concatenate(list(parts)))
+    return cast(R, moved)
+
+
+def _class_column(block: Dataset) -> Dataset:
+    return block.select([block.class_index])
 
 
 def has_factor_class(learner: Component, header: Dataset) -> bool:
@@ -106,13 +116,13 @@ def mark_omitted(learner: Component, rows: R) -> R:
     """Return `rows` with just those predictors marked as omitted that the formula leaves out."""
     former = [name for name, role in rows.header.roles.items() if role is Role.OMITTED]
     rows = with_roles(rows, dict.fromkeys(former))  # Those were another formula's.
-    if not (isinstance(rows, Dataset) and outermost_formulas(learner)):
+    if isinstance(rows, Dataset) and outermost_formulas(learner):
+        rows = cast(R, with_row_numbers(rows))
+    if not (formula := raw_formula(learner)):
         return rows
-    data = with_row_numbers(rows)
-    if formula := raw_formula(learner):
-        omitted = set(data.used_places) - plan_for(formula, data).used
-        data = data.with_roles({data.names[index]: Role.OMITTED for index in sorted(omitted)})
-    return cast(R, data)
+    header = rows.header
+    omitted = set(header.used_places) - plan_for(formula, header).used
+    return with_roles(rows, {header.names[index]: Role.OMITTED for index in sorted(omitted)})
 
 
 def without_omitted(data: Dataset) -> Dataset:
@@ -137,20 +147,36 @@ def bare_learner(learner: C, plan: "Plan") -> C:
     return bare if plan.has_intercept else _without_intercept(bare)
 
 
-def behind_formula(learner: C, data: Dataset, is_final: bool) -> tuple[FittedFormula, C]:
-    """Fit the learner's own formula to `data`, and return it and the learner for its columns."""
-    from arfflin.formula.fitting import fit_formula
+@dataclass(frozen=True)
+class AppliedFormula:
+    """A formula, and the rows that it was fitted to."""
 
-    plan = plan_for(learner.option_values()["formula"], data)
-    bare = bare_learner(learner, plan)
-    fitted = fit_formula(
-        plan,
-        data,
-        has_intercept=_has_intercept(bare),
-        keeps_text=cast(Any, bare).uses("string"),
-        is_final=is_final,
-    )
-    return fitted, bare
+    formula: FittedFormula
+    given: Rows
+
+    @classmethod
+    def of(cls, learner: Component, rows: Rows) -> "AppliedFormula":
+        """Fit the learner's own formula to `rows`."""
+        from arfflin.formula.fitting import fit_formula
+
+        plan = plan_for(learner.option_values()["formula"], rows.header)
+        return cls(fit_formula(plan, rows, **coding_for(bare_learner(learner, plan))), rows)
+
+    @cached_property
+    def rows(self) -> Rows:
+        """The formula's columns. Those of a stream are built whenever a block is read."""
+        return self.given.mapped(self.formula.apply_to_training)
+
+    def final_formula(self) -> FittedFormula:
+        """Return the formula of a final model, or refuse rows that have too few values for it."""
+        from arfflin.formula.fitting import as_final
+
+        return as_final(self.formula, self.given)
+
+
+def coding_for(bare: Component) -> dict[str, bool]:
+    """Return all that a formula's columns depend on in the learner that they are for."""
+    return {"has_intercept": _has_intercept(bare), "keeps_text": cast(Any, bare).uses("string")}
 
 
 def _has_intercept(learner: Component) -> bool:

@@ -17,7 +17,7 @@ from arfflin.core import capabilities, formulas
 from arfflin.core.classes import wants_labels, with_chosen_positive
 from arfflin.core.component import Component, as_weka_option, children, nested
 from arfflin.core.constant import fit_constant
-from arfflin.core.formulas import has_factor_class, own_formula, plan_for
+from arfflin.core.formulas import AppliedFormula, has_factor_class, own_formula, plan_for
 from arfflin.core.hooks import wrap_hook
 from arfflin.core.inner_models import inner_history, read_as_text, unused_by_inner_models
 from arfflin.core.model import Model
@@ -28,6 +28,7 @@ from arfflin.data.class_labels import with_class_as_labels
 from arfflin.data.dataset import Dataset, MapBlocks
 from arfflin.data.identifiers import identifier_note, mark_identifiers
 from arfflin.data.mostly_missing import label_mostly_missing
+from arfflin.data.roles import Role
 from arfflin.data.rows import Rows, as_rows
 from arfflin.data.schema import Schema
 from arfflin.data.transform import Transform
@@ -146,6 +147,12 @@ def summary_fit_of(learner: Learner, rows: Rows | None = None) -> SummaryFit | N
         return offer or (learner.summary_shortcut(rows) if isinstance(rows, Dataset) else None)
 
 
+def can_stream(learner: Learner) -> bool:
+    """Tell whether the learner, behind any formula of its own, fits from summaries."""
+    bare = learner.with_options(formula=None) if own_formula(learner) else learner
+    return summary_fit_of(bare) is not None
+
+
 def may_use_threads(learner: Learner) -> bool:
     """Tell whether several folds of `learner` may be fitted and predicted at once."""
     return all(
@@ -222,11 +229,7 @@ def check_attributes(learner: Learner, data: Dataset) -> None:
 
 def check_rows(learner: Learner, rows: Rows) -> None:
     """Refuse, with the remedy, attributes and values that `learner` cannot be fitted on."""
-    if not isinstance(rows, Dataset) and formulas.outermost_formulas(learner):
-        raise UsageError(
-            "a formula needs all the rows in memory, so it cannot stream; load the file"
-        )
-    if not (isinstance(rows, Dataset) or summary_fit_of(learner)):
+    if not (isinstance(rows, Dataset) or can_stream(learner)):
         raise UsageError(
             f"{learner} needs all the rows in memory, so it cannot stream; load the file, "
             "or use LinearRegression, LeastSquares or LinearRegressionClassifier"
@@ -238,7 +241,7 @@ def check_rows(learner: Learner, rows: Rows) -> None:
     if formula := formulas.raw_formula(learner):
         from arfflin.formula.fitting import require_defined
 
-        require_defined(plan_for(formula, rows.header), rows.header)
+        require_defined(plan_for(formula, rows.header), rows)
     classes = rows.classes
     is_labelled = ~np.isnan(classes.column(classes.class_index))
     capabilities.require_labelled_weight(classes.weights[is_labelled].sum(), classes)
@@ -251,30 +254,34 @@ def fit_model(
     *,
     is_final: bool = True,
     fit: Callable[[Any, Dataset], Model] | None = None,
+    applied: AppliedFormula | None = None,
 ) -> Model:
     """Fit `learner`, and return a model that takes raw data and hides the class from its own code.
 
     With a `summary` of some of the rows, the model is fitted to those; `rows` must then have passed
     `screen` and `check_rows`. A model that is not final only scores a fold, and is
     neither refined nor given a hash of its rows; nor are the models inside it. `fit` is the method
-    to run, if not the learner's.
+    to run, if not the learner's. If its formula is `applied` to the rows already, they must have
+    passed the same checks, and any `summary` is of that formula's columns.
     """
     name, given, enclosing = type(learner).__name__, rows, _enclosing_is_final.get()
     is_final = is_final and enclosing is not False
-    if summary is None:
-        check_rows(learner, rows := screen(learner, rows))
-    else:
+    if summary is not None:
         capabilities.require_labelled_weight(summary.weight, rows.header)
+    elif applied is None:
+        check_rows(learner, rows := screen(learner, rows))
     header = prepared = rows.header
     steps = tuple[Transform, ...]()
     unused = _hidden_columns(learner, header)
     with plugin_errors(f"{name} failed to fit"), _fitting(is_final):
         if has_only_identifiers(learner, header):
             model = fit_constant(rows.classes)
-        elif own_formula(learner):
-            fitted, bare = formulas.behind_formula(learner, header, is_final)
-            steps, prepared = (fitted,), fitted.apply_to_training(header)
-            model = fit_model(bare, prepared, is_final=is_final, fit=fit)
+        elif formula := own_formula(learner):
+            applied = applied or AppliedFormula.of(learner, rows)
+            steps = (applied.final_formula() if is_final else applied.formula,)
+            bare = formulas.bare_learner(learner, plan_for(formula, header))
+            prepared = applied.rows.header
+            model = fit_model(bare, applied.rows, summary, is_final=is_final, fit=fit)
         elif offer := summary_fit_of(learner, None if summary is None else rows):
             model = offer.fit_rows(rows, summary, refine=is_final)
         else:
@@ -286,8 +293,8 @@ def fit_model(
         steps += (inner.schema, *inner.preparation)
     schema = Schema.of(header, unused or unused_by_inner_models(model, header))
     schema = schema.with_texts(read_as_text(model, header))
-    if unused and schema.identifiers and not learner.is_baseline:
-        record_departure(identifier_note(schema.identifiers))
+    if unused:
+        record_identifiers(learner, header)
     if rows is not given and schema.identifiers and not is_collecting():
         note(identifier_note(schema.identifiers))
     is_outermost = is_final and enclosing is None
@@ -295,6 +302,14 @@ def fit_model(
     history = prepared.history | inner_history(model)
     ranges = _predictor_ranges(rows, schema) if is_outermost else None
     return with_training(model, Training(learner, schema, steps, provenance, history, ranges))
+
+
+def record_identifiers(learner: Learner, header: Dataset) -> None:
+    """Record, as a departure from Weka, any identifiers that the learner does not get to see."""
+    hidden = set(_hidden_columns(learner, header))
+    names = [n for n, role in header.unused.items() if role is Role.IDENTIFIER and n in hidden]
+    if names and not learner.is_baseline:
+        record_departure(identifier_note(names))
 
 
 def _tamed(learner: Learner, data: Dataset) -> Dataset:

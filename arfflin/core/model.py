@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,7 +18,7 @@ from arfflin.core.capabilities import read_places, require_finite
 from arfflin.core.formulas import outermost_formulas, raw_formula, with_row_numbers
 from arfflin.core.hooks import wrap_hook
 from arfflin.core.predictions import checked_predictions, predicted_classes
-from arfflin.core.training import require_training, training_of, with_training
+from arfflin.core.training import behind_formula, require_training, training_of, with_training
 from arfflin.core.tree_view import TreeView
 from arfflin.core.view import LinearView
 from arfflin.data.dataset import Dataset
@@ -225,10 +225,8 @@ def _wrap_training_notes(notes: Callable[[Any, Dataset, Any], list[str]]) -> Any
         training = training_of(model)
         if notes is not Model.training_notes and training and training.first_formula:
             # The model's own code knows only the formula's columns.
-            formula, schema, *rest = training.preparation
-            data = formula.apply(training.schema.apply(data))
-            inner = replace(training, schema=cast(Schema, schema), preparation=tuple(rest))
-            model = with_training(model, inner)
+            data = training.first_formula.apply(training.schema.apply(data))
+            model = behind_formula(model)
         return notes(model, data, evaluation)
 
     return wrapped

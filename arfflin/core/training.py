@@ -1,8 +1,8 @@
 """What the framework adds to a fitted model, so that it can take raw data and be saved."""
 
 import copy
-from dataclasses import dataclass
-from typing import TypeVar
+from dataclasses import dataclass, replace
+from typing import TypeVar, cast
 
 from arfflin.common.arrays import Floats
 from arfflin.common.errors import ArfflinError
@@ -67,6 +67,14 @@ def require_training(model: Record) -> Training:
     if (training := training_of(model)) is None:
         raise ArfflinError("this model did not come from a learner's fit, so it has no schema")
     return training
+
+
+def behind_formula(model: M) -> M:
+    """Return a model whose first step is a formula as the model of that formula's columns."""
+    training = require_training(model)
+    _, schema, *rest = training.preparation
+    inner = replace(training, schema=cast(Schema, schema), preparation=tuple(rest))
+    return with_training(model, inner)
 
 
 def with_training(model: M, training: Training | None) -> M:

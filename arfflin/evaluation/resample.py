@@ -7,7 +7,7 @@ import itertools
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, partial
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -15,21 +15,25 @@ from arfflin.common.arrays import Floats, Integers
 from arfflin.common.errors import DataError
 from arfflin.common.parallel import thread_map
 from arfflin.common.progress import progress
+from arfflin.core.formulas import AppliedFormula, bare_learner, coding_for, own_formula, plan_for
 from arfflin.core.learner import (
     Learner,
     check_rows,
     fit_model,
     has_only_identifiers,
     may_use_threads,
+    record_identifiers,
     screen,
     summary_fit_of,
 )
 from arfflin.core.model import Model
 from arfflin.core.predictions import Predictions
 from arfflin.core.resampling import Splits
+from arfflin.core.training import behind_formula
 from arfflin.data.dataset import Dataset
 from arfflin.data.rows import Rows, as_rows
 from arfflin.evaluation.baselines import baseline, fold_baselines
+from arfflin.evaluation.formula_folds import is_same_in_folds
 from arfflin.evaluation.leave_one_out import left_out_predictions
 from arfflin.linear.summaries.forms import form_of
 from arfflin.linear.summaries.layout import Layout
@@ -64,6 +68,13 @@ def predict_rows(model: Model, rows: Rows) -> Floats:
     return np.concatenate(list(rows.map_blocks(model.predict, what="scoring")))
 
 
+class _Shared(NamedTuple):
+    """A formula that all folds share, and the same splits of its columns."""
+
+    applied: AppliedFormula
+    resampler: "Resampler"
+
+
 class Resampler:
     """Rows and their splits, with what does not depend on the learner worked out once.
 
@@ -74,11 +85,15 @@ class Resampler:
     def __init__(self, rows: Rows, splits: Splits, reuse: bool = False) -> None:
         self.rows, self.splits, self._reuse = rows, splits, reuse
         self._summaries: tuple[object, list[AnySummary], list[AnySummary]] | None = None
+        self._shared: tuple[object, _Shared | None] = None, None
 
     def fit(self, learner: Learner) -> Model:
         """Return the model of all rows, from the folds' summaries if there are any."""
-        parts = [] if self._has_single_rows else self._summarise(learner)[0]
-        return fit_model(learner, self.rows, merge(parts) if parts else None)
+        shared, bare = self._share_formula(learner)
+        if shared is None:
+            return fit_model(learner, self.rows, self._whole_summary(learner))
+        summary = shared.resampler._whole_summary(bare)
+        return fit_model(learner, self.rows, summary, applied=shared.applied)
 
     def predict(self, learner: Learner) -> Predictions:
         """Return each fold's predictions for its test rows; see `resample`."""
@@ -91,11 +106,7 @@ class Resampler:
     def predict_folds(self, learner: Learner) -> Iterator[Predictions]:
         """Yield each fold's predictions apart, with no pooling. The rows must be in memory."""
         seconds = np.zeros((len(self.splits), 2))
-        if (found := self._left_out(learner, seconds)) is None:
-            each = self._predict_each(learner, seconds)
-        else:
-            each = (found[test] for test in self.splits.tests)
-        for fold, predicted in enumerate(each):
+        for fold, predicted in enumerate(self._each_fold(learner, seconds)):
             test, folds = self._test_rows[fold], np.full(len(predicted), fold)
             actual, baselines = test.column(test.class_index), self._baselines
             yield Predictions(
@@ -103,22 +114,66 @@ class Resampler:
             )
 
     def predict_with(self, learner: Learner, model: Model | None) -> tuple[Predictions, Any]:
-        """Like `predict`, and also return any `model`'s predictions for all rows.
+        """Like `predict`, and also return the predictions for all rows of any `model` from `fit`.
 
         The two share one pass over the rows where they can.
         """
         splits, seconds = self.splits, np.zeros((len(self.splits), 2))
-        predicted = self._left_out(learner, seconds)
-        if predicted is None and self._summarise(learner)[0] and not self._reuse:
-            predicted, own = self._predict_by_block(self.models(learner), model, seconds)
-        else:
-            predicted = self._predict_by_fold(learner, seconds) if predicted is None else predicted
-            own = predict_rows(model, self.rows) if model else None
+        predicted, own = self._all_folds(learner, model, seconds)
         actual, weights = self._scored.column(self._scored.class_index), self._scored.weights
         target, baselines = self._scored.target, self._baselines
         return Predictions(
             target, actual, predicted, weights, baselines, splits.folds, seconds
         ), own
+
+    def _each_fold(self, learner: Learner, seconds: Floats) -> Iterator[Floats]:
+        """Yield each fold's predictions by the quickest way, and fill in `seconds`."""
+        shared, bare = self._share_formula(learner)
+        if shared:
+            restore = partial(shared.applied.formula.restored, data=self.rows.header)
+            return map(restore, shared.resampler._each_fold(bare, seconds))
+        if (found := self._left_out(learner, seconds)) is None:
+            return self._predict_each(learner, seconds)
+        return (found[test] for test in self.splits.tests)
+
+    def _all_folds(
+        self, learner: Learner, model: Model | None, seconds: Floats
+    ) -> tuple[Floats, Floats | None]:
+        """Return the pooled predictions and any of `model`'s own, and fill in `seconds`."""
+        shared, bare = self._share_formula(learner)
+        if shared:
+            restore = partial(shared.applied.formula.restored, data=self.rows.header)
+            found, own = shared.resampler._all_folds(bare, model and behind_formula(model), seconds)
+            return restore(found), None if own is None else restore(own)
+        predicted = self._left_out(learner, seconds)
+        if predicted is None and self._summarise(learner)[0] and not self._reuse:
+            return self._predict_by_block(self.models(learner), model, seconds)
+        predicted = self._predict_by_fold(learner, seconds) if predicted is None else predicted
+        return predicted, predict_rows(model, self.rows) if model else None
+
+    def _share_formula(self, learner: Learner) -> tuple[_Shared | None, Learner]:
+        """Return the learner's formula if every fold would learn the same, and the bare learner.
+
+        The folds are then those of that learner on the formula's columns, with all its shortcuts.
+        """
+        rows, text = self.rows, own_formula(learner)
+        if not text or (plan := plan_for(text, rows.header)).learns_values:
+            return None, learner
+        bare = bare_learner(learner, plan)
+        if self._shared[0] != (key := (text, coding_for(bare))):
+            self._shared = key, None
+            applied = AppliedFormula.of(learner, rows)
+            if is_same_in_folds(applied.formula, rows, self.splits):
+                resampler = Resampler(applied.rows, self.splits, self._reuse)
+                self._shared = key, _Shared(applied, resampler)
+        if shared := self._shared[1]:
+            check_rows(bare, shared.applied.rows)
+            record_identifiers(learner, rows.header)
+        return shared, bare
+
+    def _whole_summary(self, learner: Learner) -> AnySummary | None:
+        parts = [] if self._has_single_rows else self._summarise(learner)[0]
+        return merge(parts) if parts else None
 
     @property
     def _has_single_rows(self) -> bool:

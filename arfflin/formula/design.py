@@ -196,6 +196,11 @@ class FittedFormula(Transform):
         return "\n".join(lines)
 
 
+def counted_rows(data: Dataset) -> Mask:
+    """Return whether each row has a class and a weight, so that a learner will use it."""
+    return ~np.isnan(data.column(data.class_index)) & (data.weights > 0)
+
+
 def _crossed(parts: list[list[Any]]) -> Iterator[tuple[Any, ...]]:
     """Yield each choice of one item from every part. The first part varies fastest, as in R."""
     return (choice[::-1] for choice in itertools.product(*parts[::-1]))

@@ -94,6 +94,11 @@ class Expression(Record, stored_as="FormulaExpression"):
         own = [int(self.value)] if self.is_column else []
         return own + [index for operand in self.operands for index in operand.indices]
 
+    @property
+    def learns_values(self) -> bool:
+        """Whether it depends on the values in the training rows, as `scale` does."""
+        return self.operator == "scale" or any(part.learns_values for part in self.operands)
+
     def fitted(self, data: Dataset) -> "Expression":
         """Return it with each `scale` as arithmetic, by the mean and the deviation in `data`."""
         if not self.operands:

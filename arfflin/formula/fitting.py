@@ -1,25 +1,49 @@
 """Learning from training rows what a formula needs: labels, knots, means and the coding."""
 
+from functools import partial
+from itertools import compress
+
 import numpy as np
 
-from arfflin.common.arrays import Floats, Mask
+from arfflin.common.arrays import Floats
 from arfflin.common.errors import DataError, pluralize
 from arfflin.data.attribute import Kind
 from arfflin.data.dataset import MAX_DENSE_CELLS, Dataset
+from arfflin.data.rows import Rows
 from arfflin.formula.calls import unknown_reference_error
-from arfflin.formula.design import FittedFormula, FittedTerm
+from arfflin.formula.design import FittedFormula, FittedTerm, counted_rows
 from arfflin.formula.expressions import Expression, row_number
 from arfflin.formula.terms import MAX_PRODUCTS, Plan, full_codings
 from arfflin.formula.variables import Factor, Variable
+from arfflin.formula.whole_columns import whole_columns
 
 
-def require_defined(plan: Plan, data: Dataset) -> None:
-    """Refuse `data` if the response or a variable is undefined in any row, and name the row."""
-    for expression in (plan.response, *(variable.source for variable in plan.variables)):
-        if expression.operands:
-            expression.fitted(data).values(data)
+def require_defined(plan: Plan, rows: Rows) -> None:
+    """Refuse `rows` if the response or a variable is undefined in any, and name the row."""
+    sources = plan.response, *(variable.source for variable in plan.variables)
+    expressions = [expression for expression in sources if expression.operands]
+    if expressions and not isinstance(rows, Dataset):
+        doubts = rows.map_blocks(partial(_are_doubtful, expressions), what="scanning")
+        expressions = list(compress(expressions, np.any(list(doubts), axis=0)))
+    data = whole_columns(rows, expressions)
+    for expression in expressions:
+        expression.fitted(data).values(data)
     if _has_power(plan.response):
+        data = whole_columns(rows, [plan.response])
         _require_reversible(plan.response.fitted(data), data)
+
+
+def _are_doubtful(expressions: list[Expression], block: Dataset) -> list[bool]:
+    """Tell of each expression whether it takes more than `block` to know that it is defined."""
+    return [each.learns_values or _is_undefined(each, block) for each in expressions]
+
+
+def _is_undefined(expression: Expression, block: Dataset) -> bool:
+    try:
+        expression.values(block)
+    except DataError:
+        return True
+    return False
 
 
 def _has_power(expression: Expression) -> bool:
@@ -36,45 +60,57 @@ def _require_reversible(response: Expression, data: Dataset) -> None:
         raise DataError(f"{cause}, which has {y[row]:g}; {remedy}", data.source)
 
 
-def fit_formula(
-    plan: Plan, data: Dataset, *, has_intercept: bool, keeps_text: bool, is_final: bool
-) -> FittedFormula:
-    """Return the transform of `plan` that is learned from the training rows `data`.
+def fit_formula(plan: Plan, rows: Rows, *, has_intercept: bool, keeps_text: bool) -> FittedFormula:
+    """Return the transform of `plan` that is learned from the training `rows`, as for a fold.
 
     Parameters:
         has_intercept: Whether the model will have an intercept, which decides how labels are coded.
         keeps_text: Whether the learner takes a string attribute, which otherwise is a factor.
-        is_final: False for the rows of a fold, which may lack a label or some distinct values.
     """
-    counted = ~np.isnan(data.column(data.class_index)) & (data.weights > 0)
     crossed = {index for term in plan.terms if len(term) > 1 for index in term}
     terms: list[FittedTerm | int] = []
     for term, codings in zip(plan.terms, full_codings(plan, has_intercept), strict=True):
         if len(term) == 1:
             is_coded = term[0] in crossed or not has_intercept
-            if (whole := _uncoded(plan, term[0], data, is_coded, keeps_text)) is not None:
+            if (whole := _uncoded(plan, term[0], rows.header, is_coded, keeps_text)) is not None:
                 terms.append(whole)
                 continue
         skips = tuple(int(not is_full) for is_full in codings)
         terms.append(FittedTerm(variables=term, skips=skips))
     needed = {index for term in terms if not isinstance(term, int) for index in term.variables}
+    learning = [plan.variables[index].source for index in needed if _learns(plan.variables[index])]
+    data = whole_columns(rows, [*learning, *[plan.response] * plan.response.learns_values])
+    counted = counted_rows(data)
     variables = {index: plan.variables[index].fitted(data, counted) for index in sorted(needed)}
-    for variable in variables.values() if is_final else ():
-        _require_enough(variable, data)
     fitted = FittedFormula(
         text=plan.text,
         response=plan.response.fitted(data),
         variables=variables,
         terms=tuple(terms),
         means={},
-        is_final=is_final,
+        is_final=False,
     )
-    _require_room(fitted, data)
-    found = {index: _means(variables[index], data, counted) for index in sorted(crossed)}
+    _require_room(fitted, rows)
+    indices = sorted(crossed)
+    found = dict(zip(indices, _means([variables[index] for index in indices], rows), strict=True))
     return fitted.changed(
         means={index: means for index, (means, _) in found.items()},
         filled=tuple(variables[index].name for index, (_, lacks) in found.items() if lacks),
     )
+
+
+def _learns(variable: Variable) -> bool:
+    return isinstance(variable, Factor) or variable.learns_values
+
+
+def as_final(fitted: FittedFormula, rows: Rows) -> FittedFormula:
+    """Return `fitted` for a final model, whose `rows`, unlike a fold's, must have enough values."""
+    for variable in fitted.variables.values():
+        variable.require_distinct(rows)
+        if isinstance(variable, Factor) and variable.reference not in (None, *variable.labels[:1]):
+            reference, source = str(variable.reference), rows.header.source
+            raise unknown_reference_error(variable.name, reference, variable.labels, source)
+    return fitted.changed(is_final=True)
 
 
 def _uncoded(
@@ -98,31 +134,40 @@ def _uncoded(
     return FittedTerm(variables=(position,), skips=(0,), is_nominal=True)
 
 
-def _require_enough(variable: Variable, data: Dataset) -> None:
-    variable.require_distinct(data)
-    if isinstance(variable, Factor) and variable.reference not in (None, *variable.labels[:1]):
-        reference = str(variable.reference)
-        raise unknown_reference_error(variable.name, reference, variable.labels, data.source)
-
-
-def _require_room(fitted: FittedFormula, data: Dataset) -> None:
+def _require_room(fitted: FittedFormula, rows: Rows) -> None:
     """Refuse too many columns before any is made, and name the term that is most to blame."""
     widths = {term: fitted.width(term) for term in fitted.terms if not isinstance(term, int)}
     total = sum(widths.values())
-    if total <= MAX_PRODUCTS and total * len(data) <= MAX_DENSE_CELLS:
+    held = max(len(rows.header), 1)  # A stream has its columns built block by block.
+    if total <= (limit := min(MAX_PRODUCTS, MAX_DENSE_CELLS // held)):
         return
-    limit, rows = min(MAX_PRODUCTS, MAX_DENSE_CELLS // len(data)), pluralize(len(data), "row")
-    cause = f"the formula gives {total:,} columns, and the limit for {rows} is {limit:,}"
+    count = pluralize(len(rows), "row")
+    cause = f"the formula gives {total:,} columns, and the limit for {count} is {limit:,}"
     widest, remedy = max(widths, key=widths.__getitem__), "cross fewer columns"
     if widths[widest] > total / 4:
         name = ":".join(fitted.variables[index].name for index in widest.variables)
         remedy = f"leave out {name}, which has {widths[widest]:,}"
-    raise DataError(f"{cause}; {remedy}", data.source)
+    raise DataError(f"{cause}; {remedy}", rows.header.source)
 
 
-def _means(variable: Variable, data: Dataset, counted: Mask) -> tuple[Floats, bool]:
-    """Return the weighted mean of each column of `variable`, and whether a counted row lacks it."""
-    missing = variable.is_missing(data)
-    weights = data.weights * (counted & ~missing)
-    with np.errstate(over="ignore", invalid="ignore"):
-        return variable.means(data, weights / (weights.sum() or 1)), bool((counted & missing).any())
+def _means(variables: list[Variable], rows: Rows) -> list[tuple[Floats, bool]]:
+    """Return the means of each variable's columns, and whether a counted row lacks it."""
+    blocks = rows.map_blocks(partial(_block_means, variables), what="scanning") if variables else ()
+    found = []
+    for parts in zip(*blocks, strict=True):
+        weights, means, lacks = map(np.array, zip(*parts, strict=True))
+        with np.errstate(over="ignore", invalid="ignore"):
+            found.append(((weights / (weights.sum() or 1)) @ means, bool(lacks.any())))
+    return found
+
+
+def _block_means(variables: list[Variable], block: Dataset) -> list[tuple[float, Floats, bool]]:
+    """Return what `_means` does for one block, after the weight of the rows that were averaged."""
+    counted, found = counted_rows(block), []
+    for variable in variables:
+        missing = variable.is_missing(block)
+        weights = block.weights * (counted & ~missing)
+        with np.errstate(over="ignore", invalid="ignore"):
+            means = variable.means(block, weights / (weights.sum() or 1))
+        found.append((float(weights.sum()), means, bool((counted & missing).any())))
+    return found

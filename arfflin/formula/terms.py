@@ -50,6 +50,11 @@ class Plan:
         """The indices of the columns that the terms are computed from."""
         return frozenset(i for variable in self.variables for i in variable.source.indices)
 
+    @property
+    def learns_values(self) -> bool:
+        """Whether the response or a variable depends on the numbers in the training rows."""
+        return self.response.learns_values or any(v.learns_values for v in self.variables)
+
 
 def class_named_by(text: str, data: Dataset) -> int | None:
     """Return the index of the column on the left of a formula, or None if it is one-sided."""

@@ -10,8 +10,10 @@ from arfflin.common.records import Record
 from arfflin.common.text import format_shortest
 from arfflin.data.attribute import Kind, categories
 from arfflin.data.dataset import Dataset
+from arfflin.data.rows import Rows
 from arfflin.data.schema import recode
 from arfflin.formula.expressions import Expression, non_missing
+from arfflin.formula.whole_columns import whole_columns
 from arfflin.numerics.bases import (
     is_beyond_knots,
     orthogonal_basis,
@@ -41,6 +43,11 @@ class Variable(Record, stored_as="FormulaVariable"):
         return self
 
     @property
+    def learns_values(self) -> bool:
+        """Whether its columns depend on the numbers in the training rows, and not just labels."""
+        return self.source.learns_values
+
+    @property
     def column_names(self) -> list[str]:
         """The names of its columns."""
         return [self.name]
@@ -60,10 +67,11 @@ class Variable(Record, stored_as="FormulaVariable"):
     def _numbered(self, count: int) -> list[str]:
         return [f"{self.name}[{number}]" for number in range(1, count + 1)]
 
-    def require_distinct(self, data: Dataset) -> None:
-        """Refuse `data` if it has too few distinct values for the columns that were asked for."""
+    def require_distinct(self, rows: Rows) -> None:
+        """Refuse `rows` if they have too few distinct values for the columns asked for."""
 
-    def _require_more_than(self, count: int, data: Dataset, remedy: str) -> None:
+    def _require_more_than(self, count: int, rows: Rows, remedy: str) -> None:
+        data = whole_columns(rows, [self.source])
         values = non_missing(self.source.values(data))
         if len(np.unique(values[:1000])) <= count and (found := len(np.unique(values))) <= count:
             has = f"{self.source.text} has {pluralize(found, 'distinct value')}"
@@ -151,9 +159,14 @@ class Polynomial(Variable, stored_as="FormulaPolynomial"):
         values = non_missing(self.source.values(data))
         return self.changed(recurrence=orthogonal_recurrence(values, self.degree))
 
-    def require_distinct(self, data: Dataset) -> None:
-        """Refuse `data` unless it has more distinct values than the degree."""
-        self._require_more_than(self.degree, data, "lower the degree")
+    @property
+    def learns_values(self) -> bool:
+        """Whether the powers are made orthonormal, or are of what is learned."""
+        return not self.is_raw or self.source.learns_values
+
+    def require_distinct(self, rows: Rows) -> None:
+        """Refuse `rows` unless they have more distinct values than the degree."""
+        self._require_more_than(self.degree, rows, "lower the degree")
 
     @property
     def column_names(self) -> list[str]:
@@ -193,14 +206,19 @@ class Spline(Variable, stored_as="FormulaSpline"):
         # In a fold the column may be constant, and then so is its basis.
         return self.changed(knots=np.r_[low, inner, high if low < high else low + abs(low) + 1])
 
-    def require_distinct(self, data: Dataset) -> None:
-        """Refuse `data` unless it has more distinct values than columns, around any given knots."""
-        self._require_more_than(self.df, data, "lower df or the degree")
+    @property
+    def learns_values(self) -> bool:
+        """True, since the outer knots are the ends of the training rows."""
+        return True
+
+    def require_distinct(self, rows: Rows) -> None:
+        """Refuse `rows` unless they have more distinct values than columns, around any knots."""
+        self._require_more_than(self.df, rows, "lower df or the degree")
         assert self.knots is not None
         low, high = self.knots[[0, -1]]
         for knot in (knot for knot in self.inner_knots if not low < knot < high):
             cause = f"the knot {knot:g} of {self.name} is not between {low:g} and {high:g}"
-            raise DataError(f"{cause}, the ends of the data; move it", data.source)
+            raise DataError(f"{cause}, the ends of the data; move it", rows.header.source)
 
     @property
     def column_names(self) -> list[str]:

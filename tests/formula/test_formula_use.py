@@ -293,5 +293,24 @@ def test_the_page_draws_only_where_the_formula_is_defined(cli, workdir, learner,
     assert ("on the scale of log(price)" in page) == (learner == "LeastSquares")
 
 
-def test_a_formula_does_not_stream(cli):
-    assert "--formula needs all the rows" in cli(f"{RUN} --formula '{FORMULA}' --stream").error
+@pytest.mark.parametrize(
+    ("learner", "formula"),
+    [
+        ("LeastSquares --group heating", FORMULA),
+        ("LinearRegression", "price ~ . + area:age"),
+        ("LinearRegressionClassifier", "factor(rooms) ~ log(area) * district"),
+    ],
+)
+def test_a_formula_streams(cli, learner, formula):
+    line = f"run {learner} -t datasets/homes.csv --formula '{formula}' -x 2 -v"
+    streamed, loaded = cli(f"{line} --stream"), cli(line)
+    assert (streamed.status, streamed.err) == (0, loaded.err)
+    lines = (
+        [t for t in run.out.splitlines() if "Time taken" not in t] for run in (streamed, loaded)
+    )
+    assert next(lines) == next(lines)
+
+
+def test_a_formula_streams_only_if_its_learner_does(cli):
+    line = f"run IBk -t datasets/homes.csv --formula '{FORMULA}' --stream"
+    assert "needs all the rows" in cli(line).error
