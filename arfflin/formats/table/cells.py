@@ -40,10 +40,13 @@ class Texts:
     codes: Integers
 
     @classmethod
-    def of(cls, cells: Sequence[str]) -> "Texts":
+    def of(cls, cells: Sequence[Any]) -> "Texts":
         """Factorise `cells` as they are."""
-        index = dict(zip(dict.fromkeys(cells), range(len(cells)), strict=False))
-        return cls(list(index), np.fromiter(map(index.__getitem__, cells), np.int32, len(cells)))
+        distinct = list(dict.fromkeys(cells))
+        if len(distinct) == len(cells):
+            return cls(distinct, np.arange(len(cells), dtype=np.int32))
+        index = dict(zip(distinct, range(len(distinct)), strict=True))
+        return cls(distinct, np.fromiter(map(index.__getitem__, cells), np.int32, len(cells)))
 
     def stripped(self) -> "Texts":
         """Return the same column without the white space around its cells."""

@@ -117,9 +117,7 @@ def _read_labels(column: Column, context: Context) -> ColumnType:
             for text, whole in zip(texts, is_whole, strict=True)
         ]
     is_label = ~among(texts, marks)
-    labels = Texts.of(
-        [unicodedata.normalize("NFC", restored(text)) for text in chosen(texts, is_label)]
-    )
+    labels = Texts.of(_normalized(chosen(texts, is_label)))
     values = np.full(len(texts), np.nan)
     values[is_label] = labels.codes
     found = chosen(texts, ~is_label)
@@ -129,3 +127,11 @@ def _read_labels(column: Column, context: Context) -> ColumnType:
     return column.typed(
         Attribute(column.name, Kind.NOMINAL, tuple(labels.distinct), spelling=spelling), values
     )
+
+
+def _normalized(texts: list[str]) -> list[str]:
+    """Return `texts` with composed accents, and without the apostrophes that guard formulas."""
+    whole = "".join(texts)
+    if whole.isascii() and "'" not in whole:
+        return texts
+    return [unicodedata.normalize("NFC", restored(text)) for text in texts]

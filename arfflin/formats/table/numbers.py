@@ -10,7 +10,7 @@ import numpy as np
 from arfflin.common.arrays import Floats, Mask
 from arfflin.data.spelling import HOURS, MINUTES
 from arfflin.data.units import FRACTIONS
-from arfflin.formats.table.cells import WHOLE, Parsed, chosen, matches
+from arfflin.formats.table.cells import WHOLE, Parsed, Texts, chosen, matches
 
 EXACT_WHOLE = 2.0**53
 """From here on, a double cannot hold every whole number."""
@@ -51,6 +51,8 @@ _ACCOUNTING_ZERO = re.compile(rf"({CURRENCIES}) *-|- +({CURRENCIES})")
 _MAY_BE_NUMBER = (
     r"(?s).{0,5}[0-9０-９].{0,50}|[+-]?(?i:inf(?:inity)?)|[0-9.]+|" + _ACCOUNTING_ZERO.pattern
 )
+_AS_SHAPE = bytes.maketrans(b"0123456789", b"2" * 10)
+"""A 2 may stand wherever any digit may, even in the unit m2."""
 _SPELLINGS = {
     ".": r"[0-9]*\.?[0-9]*|(?:[1-9][0-9]{0,2}(?:[,' ][0-9]{3})+|[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3})"
     r"(?:\.[0-9]*)?",
@@ -122,7 +124,7 @@ class Numbers:
         """Read each of `texts`."""
         point, comma = np.full((2, len(texts)), np.nan)
         units, powers = [""] * len(texts), np.zeros(len(texts))
-        for index in np.flatnonzero(matches(texts, _MAY_BE_NUMBER)).tolist():
+        for index in np.flatnonzero(_have_shapes_of_numbers(texts)).tolist():
             point[index], comma[index], units[index], powers[index] = _parse_number(texts[index])
         return cls({".": point, ",": comma}, units, powers > 0)
 
@@ -141,13 +143,29 @@ class Numbers:
         return (point != comma) & ~np.isnan(point) & ~np.isnan(comma)
 
 
+def _have_shapes_of_numbers(texts: Sequence[str]) -> Mask:
+    """Return which texts may be numbers. Many codes differ only in digits, so one tells for all."""
+    shapes = Texts.of([text.encode(errors="replace").translate(_AS_SHAPE) for text in texts])
+    distinct = [shape.decode() for shape in shapes.distinct]
+    may_be = matches(distinct, _MAY_BE_NUMBER)
+    may_be[may_be] = [
+        bool(_PLAIN.fullmatch(s) or _ACCOUNTING_ZERO.fullmatch(s) or _find_parts(s))
+        for s in chosen(distinct, may_be)
+    ]
+    return may_be[shapes.codes]
+
+
+def _find_parts(text: str) -> re.Match[str] | None:
+    return _PARTS.fullmatch(text.translate(_LOOK_ALIKES))
+
+
 def _parse_number(text: str) -> tuple[float, float, str, int]:
     """Return the value with a decimal point and with a comma, the unit and the magnitude."""
     if _PLAIN.fullmatch(text):
         return float(text), np.nan if "." in text else float(text), "", 0
     if zero := _ACCOUNTING_ZERO.fullmatch(text):
         return 0.0, 0.0, zero[1] or zero[2], 0
-    if not (found := _PARTS.fullmatch(text.translate(_LOOK_ALIKES))):
+    if not (found := _find_parts(text)):
         return np.nan, np.nan, "", 0
     parts = found.groupdict("")
     signs = parts["open"] + parts["sign"] + parts["late_sign"] + parts["minus"]

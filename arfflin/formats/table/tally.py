@@ -1,7 +1,6 @@
 """What a column holds, gathered over all blocks of rows."""
 
 from dataclasses import dataclass, field
-from itertools import filterfalse
 
 import numpy as np
 
@@ -49,14 +48,12 @@ class Tally:
     def add(self, later: "Tally") -> None:
         """Take in the tally of later rows."""
         if later.index:
-            fresh = list(filterfalse(self.index.__contains__, later.index))
-            is_fresh = np.fromiter(map(later.index.__getitem__, fresh), np.intp, len(fresh))
-            self.index.update(
-                zip(fresh, range(len(self.index), len(self.index) + len(fresh)), strict=True)
-            )
+            index = self.index
+            places = np.array([index.setdefault(text, len(index)) for text in later.index])
+            is_fresh = places >= len(self.counts)
             self.first_lines = np.r_[self.first_lines, later.first_lines[is_fresh]]
-            self.counts = np.r_[self.counts, np.zeros(len(fresh), dtype=np.int64)]
-            self.counts[list(map(self.index.__getitem__, later.index))] += later.counts
+            self.counts = np.r_[self.counts, np.zeros(is_fresh.sum(), dtype=np.int64)]
+            self.counts[places] += later.counts
         if not self.parsed_count or ISO_DATE in later.forms:
             self.sample = np.concatenate([self.sample, later.sample])
         self.forms |= later.forms
