@@ -43,6 +43,7 @@ from arfflin.formats.source import Source, reading_errors
 
 LONG_COLUMN = 50_000
 """From so many rows on, copying a column is worth a task in a thread."""
+SAMPLED_ROWS = 10_000
 _UNNAMED_INDEX = re.compile(r"__index_level_[0-9]+__|__null_dask_index__")
 
 
@@ -52,11 +53,22 @@ def write_parquet(parts: Iterable[Dataset], file: BinaryIO, is_weighted: bool) -
         writer = None
         for part in parts:
             table = _to_table(part, is_weighted)
-            writer = writer or stack.enter_context(pq.ParquetWriter(file, table.schema))
             size = max(10_000, 2_000_000 // table.num_columns)
+            if writer is None:
+                encoded = [n for n in table.column_names if _suits_dictionary(table[n], size)]
+                writer = pq.ParquetWriter(file, table.schema, use_dictionary=encoded)
+                stack.enter_context(writer)
             starts = range(0, max(table.num_rows, 1), size)
             for start in progress(starts, "writing") if len(starts) > 1 else starts:
                 writer.write_table(table.slice(start, size), row_group_size=size)
+
+
+def _suits_dictionary(column: Any, group_rows: int) -> bool:
+    """Tell whether a column's cells repeat. If not, a dictionary costs both time and room."""
+    if pa.types.is_dictionary(column.type):  # Each row group would hold all of the labels.
+        return len(column.chunk(0).dictionary) <= group_rows
+    sample = column[:SAMPLED_ROWS]
+    return len(sample.unique()) <= 0.9 * len(sample)
 
 
 def _to_table(data: Dataset, is_weighted: bool) -> Any:
