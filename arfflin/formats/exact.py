@@ -28,10 +28,12 @@ def may_be_fragile(text: bytes, columns: Iterable[Floats]) -> bool:
     if any(np.fmax.reduce(np.abs(column), initial=0) >= _SIXTEEN_DIGITS for column in columns):
         return True
     codes, zeros = np.frombuffer(text, np.uint8), leading_zeros(text)
-    before = zeros[codes[zeros + 1] <= ord("9")] - 1
+    zeros = zeros[codes[zeros + 1] <= ord("9")]
+    # The two digits of a day or an hour, as in 05/31 and 05:00, are no number.
+    before = zeros[~np.isin(codes.take(zeros + 2, mode="clip"), list(b"/:-"))] - 1
     # A zero after a sign leads a cell only if the sign does, unlike in 1e-05 or 2024-05-31.
     before -= np.isin(codes[before], list(b"+-"))
-    return bool((before < 0).any() or re.search(rb"[^0-9eE:]", codes[before].tobytes()))
+    return bool((before < 0).any() or re.search(rb"[^0-9A-Za-z_/:]", codes[before].tobytes()))
 
 
 def fragile_cells(texts: Sequence[str], codes: Integers | None = None) -> Any:

@@ -18,11 +18,11 @@ from support import contents
 
 import arfflin
 from arfflin.common.text import escape_controls
-from arfflin.formats import cell_text, packed, source
+from arfflin.formats import cell_text, exact, packed, source
 from arfflin.formats.arff.tokens import PLAIN_TOKEN, ROW_TOKEN, quoted, simple_texts, text_of
 from arfflin.formats.date_pattern import DatePattern
 from arfflin.formats.parquet import size
-from arfflin.formats.table import types
+from arfflin.formats.table import numbers, types
 from arfflin.formats.table.formulas import PLAIN_CELL, csv_cell
 from arfflin.formats.table.heading import is_comment
 from arfflin.formats.table.split import Syntax
@@ -178,6 +178,63 @@ def test_free_text_in_a_long_file_is_copied_as_in_a_short_one(odd, tmp_path, mon
     assert (tmp_path / "found.csv").read_bytes() == (tmp_path / "expected.csv").read_bytes()
     assert found.cells("text").tolist() == expected.cells("text").tolist()
     assert found.fingerprint == expected.fingerprint
+
+
+NUMBER_PARTS = [
+    "0",
+    "1",
+    "234",
+    ".",
+    ",",
+    "-",
+    " ",
+    "$",
+    "e",
+    "m",
+    "C",
+    "Rs",
+    "K",
+    "inf",
+    "５",
+    "(",
+]
+
+
+@pytest.mark.slow
+@settings(max_examples=500)
+@given(st.lists(st.sampled_from(NUMBER_PARTS), max_size=5).map("".join))
+def test_no_number_is_ruled_out_by_its_shape(text):
+    found = numbers.Numbers.of([text])
+    may_be = re.fullmatch(numbers._MAY_BE_NUMBER, text)
+    expected = numbers._parse_number(text)[:2] if may_be else [np.nan, np.nan]
+    np.testing.assert_array_equal([found.by_mark[mark][0] for mark in ".,"], expected)
+
+
+@pytest.mark.parametrize("row", ["007,a", "a,-05", "a 05.5", "{0 05}", "a,'05'", "05%remark"])
+def test_a_padded_number_is_suspected(row):
+    assert exact.may_be_fragile(f"{row}\n".encode(), [])
+
+
+@pytest.mark.parametrize("row", ["C007,1e-05", "2024-05-01T05:00:00", "'01/05/2024 05:00'"])
+def test_codes_and_dates_do_not_make_a_file_be_read_twice(row):
+    assert not exact.may_be_fragile(f"{row}\n".encode(), [])
+
+
+@pytest.mark.parametrize("pattern", ["yyyy-MM-dd", "yyyy-MM-dd HH:mm:ss"])
+@pytest.mark.parametrize("middle", [86_400_000, 61_000, 61_001])
+def test_a_finer_date_between_two_days_is_written_whole(pattern, middle, tmp_path):
+    moments = [0, middle, 2 * 86_400_000]
+    attribute = arfflin.Attribute("t", "date", date_format=pattern)
+    arfflin.save(arfflin.Dataset.from_columns([attribute], [moments]), tmp_path / "t.arff")
+    assert arfflin.load(tmp_path / "t.arff").column(0).tolist() == moments
+
+
+def test_parquet_has_dictionaries_only_for_cells_that_repeat(tmp_path):
+    attributes = [*map(arfflin.Attribute, "ab"), arfflin.Attribute("c", "nominal", tuple("zyxw"))]
+    columns = [[1, 2, 3], [1, 1, 1], [2, 1, 0]]
+    arfflin.save(arfflin.Dataset.from_columns(attributes, columns), tmp_path / "t.parquet")
+    group = pq.read_metadata(tmp_path / "t.parquet").row_group(0)
+    assert [group.column(i).has_dictionary_page for i in range(3)] == [False, True, True]
 
 
 def test_aligned_dates_and_others_share_a_column():

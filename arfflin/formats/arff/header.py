@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from arfflin.common.errors import DataError, did_you_mean, quote
 from arfflin.data.attribute import ISO_DATE_TIME, Attribute, Kind
-from arfflin.formats.arff.tokens import HEADER_TOKEN, is_quoted, text_of
+from arfflin.formats.arff.tokens import HEADER_TOKEN, is_quoted, simple_texts, text_of
 from arfflin.formats.date_pattern import DatePattern, repaired
 from arfflin.formats.source import MAX_ATTRIBUTES, Chunk
 
@@ -141,7 +141,7 @@ class HeaderReader:
         raw += tokens[:end]
         if "{" in raw:
             raise DataError("a { stands inside its list of labels; quote the label")
-        labels = tuple(map(text_of, raw))
+        labels = tuple(simple_texts(raw) or map(text_of, raw))
         if len(set(labels)) < len(labels):
             twice = Counter(labels).most_common(1)[0][0]
             raise DataError(

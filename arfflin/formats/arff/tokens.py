@@ -22,7 +22,7 @@ _IS_CLOSED = re.compile(_CLOSED).fullmatch
 _SIMPLE_LINES = re.compile(r"""(?:(?:'[^'\\\n]*+'|[^\x00-\x20,{}%'"]++)\n)*+""")
 _ESCAPE = re.compile(r"\\(?:u([0-9A-Fa-f]{4})|([0-3][0-7]{2}|[0-7]{1,2})|(.))")
 _CONTROLS = {"n": "\n", "t": "\t", "r": "\r", "a": "\a", "b": "\b", "f": "\f", "v": "\v"}
-_NEEDS_QUOTES = re.compile(r"""[\x00-\x20,{}%'"\\\ufeff]|^\??$""")
+_NEEDS_QUOTES = re.compile(r"""[\x00-\x20,{}%'"\\\ufeff]""")
 PLAIN_TOKEN = r"[0-9A-Za-z./:@_+-]+"
 """Common texts that `quoted` leaves as they are, so that it need not see each of them."""
 _ESCAPES = str.maketrans(
@@ -64,4 +64,5 @@ def _unescape(match: re.Match[str]) -> str:
 
 def quoted(text: str) -> str:
     """Return `text` as one token, quoted where Weka would quote it."""
-    return f"'{text.translate(_ESCAPES)}'" if _NEEDS_QUOTES.search(text) else text
+    needs_quotes = text in ("", "?") or _NEEDS_QUOTES.search(text)
+    return f"'{text.translate(_ESCAPES)}'" if needs_quotes else text

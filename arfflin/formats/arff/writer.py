@@ -21,6 +21,8 @@ from arfflin.formats.date_pattern import DatePattern, iso_pattern
 from arfflin.formats.exact import with_exact_texts
 from arfflin.formats.lines import dense_lines, line_pieces
 
+_ISO_PATTERNS = ("yyyy-MM-dd", "yyyy-MM-dd'T'HH:mm:ss", "yyyy-MM-dd'T'HH:mm:ss.SSS")
+
 
 def arff_pieces(parts: Iterable[Dataset], sparse: bool) -> Iterator[bytes]:
     """Yield the bytes of an ARFF file of `parts`: the header, and then dense or sparse rows."""
@@ -51,11 +53,15 @@ def _with_lossless_pattern(data: Dataset, index: int) -> Attribute:
     attribute = replace(attribute, date_format=re.sub("S{4,}", "SSS", attribute.date_format or ""))
     column = data.column(index)
     timestamps = np.unique(column[~np.isnan(column)])
-    pattern = DatePattern(attribute.date_format or "")
-    if np.array_equal(pattern.parse(pattern.format(timestamps).tolist()), timestamps):
+    pattern, iso = DatePattern(attribute.date_format or ""), iso_pattern(timestamps)
+    spelt = pattern.pattern.replace(" ", "'T'")
+    # A pattern that has all the fields of that ISO form can fail only on the most distant years.
+    is_as_fine = spelt.startswith(iso) and spelt in _ISO_PATTERNS
+    tried = np.r_[timestamps[:1], timestamps[-1:]] if is_as_fine else timestamps
+    if np.array_equal(pattern.parse(pattern.format(tried).tolist()), tried):
         return attribute
     note(f"the dates of {quote(attribute.name)} are written as ISO 8601, which holds them whole")
-    return replace(attribute, date_format=iso_pattern(timestamps))
+    return replace(attribute, date_format=iso)
 
 
 def _formatters(data: Dataset) -> list[cell_text.Speller]:
