@@ -153,12 +153,15 @@ def can_stream(learner: Learner) -> bool:
     return summary_fit_of(bare) is not None
 
 
+def is_built_in(learner: Learner) -> bool:
+    """Tell whether no part of `learner` comes from a plugin."""
+    return all(type(part).__module__.startswith("arfflin.") for part in nested(learner))
+
+
 def may_use_threads(learner: Learner) -> bool:
     """Tell whether several folds of `learner` may be fitted and predicted at once."""
-    return all(
-        type(part).__module__.startswith("arfflin.") and getattr(part, "is_thread_safe", True)
-        for part in nested(learner)
-    )
+    is_safe = all(getattr(part, "is_thread_safe", True) for part in nested(learner))
+    return is_safe and is_built_in(learner)
 
 
 def refine_model(model: Model, map_blocks: MapBlocks) -> Model:

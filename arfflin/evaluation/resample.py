@@ -5,6 +5,7 @@
 
 import itertools
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, partial
 from typing import Any, NamedTuple, TypeVar
@@ -21,11 +22,13 @@ from arfflin.core.learner import (
     check_rows,
     fit_model,
     has_only_identifiers,
+    is_built_in,
     may_use_threads,
     record_identifiers,
     screen,
     summary_fit_of,
 )
+from arfflin.core.measure import Measure, apply_measure
 from arfflin.core.model import Model
 from arfflin.core.predictions import Predictions
 from arfflin.core.resampling import Splits
@@ -35,11 +38,14 @@ from arfflin.data.rows import Rows, as_rows
 from arfflin.evaluation.baselines import baseline, fold_baselines
 from arfflin.evaluation.formula_folds import is_same_in_folds
 from arfflin.evaluation.leave_one_out import left_out_predictions
+from arfflin.evaluation.summary_errors import POWERS, squared_error
 from arfflin.linear.summaries.forms import form_of
 from arfflin.linear.summaries.layout import Layout
 from arfflin.linear.summaries.summary import AnySummary, leave_one_out_summaries, merge
 
 SUMMARY_BYTES = 2_000_000_000
+WAITING_CELLS = 1_000_000
+"""Summaries of about so many cells wait to be merged, since one merge of many is the cheapest."""
 THREADED_WIDTH = 100
 """With more columns than this, solving takes long enough to be worth threads."""
 THREADED_CELLS = 100_000
@@ -99,6 +105,13 @@ class Resampler:
         """Return each fold's predictions for its test rows; see `resample`."""
         return self.predict_with(learner, None)[0]
 
+    def score(self, learner: Learner, measure: Measure) -> float:
+        """Return the measure of what `predict` gives. A squared error may need no predictions."""
+        power = POWERS.get(type(measure))
+        if power and (mean := self._mean_squared_error(learner)) is not None:
+            return float(mean**power)
+        return apply_measure(measure, self.predict(learner))
+
     def models(self, learner: Learner) -> Iterator[Model]:
         """Yield each fold's model."""
         return self._map_folds(learner, lambda fit: fit(), self._fits(learner))
@@ -150,6 +163,23 @@ class Resampler:
             return self._predict_by_block(self.models(learner), model, seconds)
         predicted = self._predict_by_fold(learner, seconds) if predicted is None else predicted
         return predicted, predict_rows(model, self.rows) if model else None
+
+    def _mean_squared_error(self, learner: Learner) -> float | None:
+        """Return the folds' pooled error if the summaries of their test rows give it."""
+        shared, bare = self._share_formula(learner)
+        if shared and shared.applied.formula.response.is_column:
+            return shared.resampler._mean_squared_error(bare)
+        # A plugin may inherit a view, and yet predict otherwise.
+        if self._has_single_rows or not is_built_in(learner):
+            return None
+        if not (tests := self._summarise(learner)[0][: len(self.splits)]):
+            return None
+        header, total = self.rows.header.take(slice(0)), 0.0
+        for model, test in zip(self.models(learner), tests, strict=True):
+            if (error := squared_error(model, test, header)) is None:
+                return None
+            total += error
+        return total / sum(test.weight for test in tests)
 
     def _share_formula(self, learner: Learner) -> tuple[_Shared | None, Learner]:
         """Return the learner's formula if every fold would learn the same, and the bare learner.
@@ -217,7 +247,7 @@ class Resampler:
         key = layout, offer.prepare and offer.prepared(rows.header.take(slice(0))).relation
         if self._summaries is None or self._summaries[0] != key:
             work = partial(offer.summarise, layout)
-            parts = self._summarise_folds(work) if self._pay(layout) else []
+            parts = _summarise_groups(rows, work, self.splits) if self._pay(layout) else []
             trains = list(self._training_summaries(parts)) if parts and self._reuse else []
             self._summaries = key, parts, trains
         return self._summaries[1:]
@@ -227,11 +257,6 @@ class Resampler:
         if self.splits.is_forward:
             return itertools.accumulate([parts[-1], *parts[:-2]])
         return itertools.islice(leave_one_out_summaries(parts), len(self.splits))
-
-    def _summarise_folds(self, summarise: Summarise) -> list[AnySummary]:
-        if self._reuse and self.splits.scored is None:
-            return list(map(summarise, self._test_rows))
-        return _summarise_groups(self.rows, summarise, self.splits)
 
     @cached_property
     def _gathered(self) -> Dataset:
@@ -342,13 +367,15 @@ def _runs(groups: Integers) -> Iterator[tuple[int, slice]]:
 
 def _summarise_groups(rows: Rows, summarise: Summarise, splits: Splits) -> list[AnySummary]:
     """Return a summary of each fold's test rows, and last one of any rows that are never tested."""
-    totals: dict[int, AnySummary] = {}
-    for block in rows.map_blocks(
-        partial(_summarise_block, summarise), splits.groups, what="fitting"
-    ):
+    found: defaultdict[int, list[AnySummary]] = defaultdict(list)
+    work = partial(_summarise_block, summarise)
+    for block in rows.map_blocks(work, splits.groups, what="fitting"):
         for group, summary in block.items():
-            totals[group] = totals[group] + summary if group in totals else summary
-    return [totals[group] for group in sorted(totals)]
+            (parts := found[group]).append(summary)
+            cells = len(splits) * summary.cells(summary.layout, len(rows))
+            if len(parts) > max(1, WAITING_CELLS // cells):
+                found[group] = [merge(parts)]
+    return [merge(parts) if parts[1:] else parts[0] for _, parts in sorted(found.items())]
 
 
 def _summarise_block(

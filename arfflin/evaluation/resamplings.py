@@ -4,12 +4,12 @@ import copy
 import math
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 
 import numpy as np
 from numpy.typing import NDArray
 
-from arfflin.common.arrays import Integers
+from arfflin.common.arrays import Integers, read_only
 from arfflin.common.errors import DataError, UsageError, pluralize
 from arfflin.common.options import option
 from arfflin.common.runs import Runs
@@ -69,12 +69,18 @@ class CrossValidation(Resampling):
                 ),
                 classes.source,
             )
-        random = JavaRandom(seed)
-        order = random.shuffle(len(rows))
+        order, random = _shuffled(len(rows), seed)
         if classes.target.is_nominal:
             order = order[stratified_order(classes.y[order], count)]
         tests = Runs.cut(order, len(rows) // count + (np.arange(count) < len(rows) % count))
         return Splits(len(rows), tests, partial(_shuffled_trains, tests, random), is_partition=True)
+
+
+@lru_cache(maxsize=2)  # The training sets of folds have two sizes, and tuning shuffles each again.
+def _shuffled(count: int, seed: int) -> tuple[NDArray[np.int32], JavaRandom]:
+    """Return Weka's order (count,) of the rows, and the generator after it. Neither may change."""
+    random = JavaRandom(seed)
+    return read_only(random.shuffle(count)), random
 
 
 def stratified_order(classes: Integers, folds: int) -> NDArray[np.int32]:

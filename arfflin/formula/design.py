@@ -11,9 +11,10 @@ import numpy as np
 
 from arfflin.common.arrays import Floats, Mask
 from arfflin.common.errors import DataError, note, pluralize, quote, quote_list
+from arfflin.common.parallel import thread_map
 from arfflin.common.records import Record
 from arfflin.data.attribute import Attribute, Kind, unique_name
-from arfflin.data.dataset import Dataset
+from arfflin.data.dataset import BLOCK_CELLS, Dataset
 from arfflin.data.roles import Role
 from arfflin.data.transform import Transform
 from arfflin.formula.expressions import Expression, row_number
@@ -215,8 +216,12 @@ def _stacked(data: Dataset, columns: Iterator[Floats | int], width: int) -> Any:
     """Return `columns`, of which an integer is a column of `data`, as sparse or dense as it is."""
     if not data.is_sparse:
         values = np.empty((len(data), width), order="F")
-        for position, column in enumerate(columns):
+
+        def put(numbered: tuple[int, Floats | int]) -> None:
+            position, column = numbered
             values[:, position] = data.column(column) if isinstance(column, int) else column
+
+        list((thread_map if values.size > 2 * BLOCK_CELLS else map)(put, enumerate(columns)))
         return values
     from scipy import sparse
 

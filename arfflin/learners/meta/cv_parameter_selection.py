@@ -18,11 +18,9 @@ from arfflin import (
     Model,
     NamesFiles,
     Option,
-    Predictions,
     Resampler,
     TreeView,
     UsageError,
-    apply_measure,
     check_attributes,
     format_option,
     format_shortest,
@@ -223,7 +221,7 @@ class CVParameterSelection(MetaLearner):
                 # Weka's IBk learns from its test rows in turn, so there their order matters.
                 splits = splits if self.as_weka else splits.with_sorted_tests()
                 resampler = Resampler(rows, splits, reuse=True)
-                losses += [self._loss(resampler.predict(learner)) for learner in learners]
+                losses += [self._loss(resampler, learner) for learner in learners]
             best = points[stable_argmin(np.nan_to_num(losses, nan=np.inf), tolerance=1e-12)]
         tuned = self._learner_at(grids, best)
         return TunedModel(
@@ -239,11 +237,11 @@ class CVParameterSelection(MetaLearner):
             model=resampler.fit(tuned) if resampler else tuned.fit(rows),
         )
 
-    def _loss(self, predictions: Predictions) -> float:
+    def _loss(self, resampler: Resampler, learner: Learner) -> float:
         """Return the measure's value, with the sign that makes lower better."""
-        usual = "incorrect" if predictions.target.is_nominal else "rmse"
+        usual = "incorrect" if resampler.rows.header.target.is_nominal else "rmse"
         measure = self.measure or Measure.from_spec(f"arfflin.{usual}")
-        value = apply_measure(measure, predictions)
+        value = resampler.score(learner, measure)
         return -value if measure.higher_is_better else value
 
     def _class_line(self, data: Dataset) -> str:
