@@ -5,15 +5,15 @@ import re
 import warnings
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
+
+from lark import LarkError
 
 from arfflin.common.errors import UsageError, quote
+from arfflin.formula.grammar import Tree, expression, terms
 
 DOT = "_dot"
 """What stands for `.` in a tree."""
 EXAMPLE = '"log(price) ~ area + rooms * district"'
-MAX_CALL_LENGTH = 500
-"""The most characters in one call, once its names are aliases. That bounds its depth."""
 
 _LETTER = r"""[^\s+\-*/^:()~,=<>!%|&{}\[\]'"`;$@\\#?]"""
 _TOKEN = re.compile(
@@ -28,14 +28,6 @@ _TOKEN = re.compile(
 )
 ALIAS = re.compile(rf"_n(\d+)|{DOT}")
 _RESPELLED = {"^": "**", "{": "{(", "}": ")}"}
-
-
-@dataclass(frozen=True)
-class Operation:
-    """An operator between terms, such as `+` or `:`, with one operand or two."""
-
-    symbol: str
-    operands: tuple["Operation | ast.expr", ...]
 
 
 @dataclass(frozen=True)
@@ -54,7 +46,7 @@ class Formula:
 
     text: str
     left: ast.expr | None
-    right: Operation | ast.expr
+    right: Tree
     names: tuple[str, ...]
 
     def spelled(self, aliased: str) -> str:
@@ -81,14 +73,10 @@ def parse(text: str) -> Formula:
         raise _error(text, "nothing follows the ~; write . for all other columns")
     if any(side.count("(") != side.count(")") for side in (left, right)):
         raise _error(text, "the brackets do not pair up")
-    from formulaic.errors import FormulaicError  # It imports pandas, which takes long.
-    from formulaic.parser import DefaultFormulaParser
-
     try:
         with warnings.catch_warnings(action="ignore"):
-            terms = _tree(DefaultFormulaParser().get_ast(right))
-            return Formula(text, _expression(left) if left else None, terms, names)
-    except (FormulaicError, SyntaxError, ValueError, RecursionError, MemoryError):
+            return Formula(text, expression(left) if left else None, terms(right), names)
+    except (LarkError, SyntaxError, ValueError, RecursionError, MemoryError):
         cause = "an operator or a name is missing or out of place"
         raise _error(text, f"{cause}; terms are joined by + - * : / ^, as in {EXAMPLE}") from None
 
@@ -112,21 +100,3 @@ def _with_aliases(text: str) -> tuple[str, tuple[str, ...]]:
         else:
             parts.append(f" {DOT} " if kind == "dot" else _RESPELLED.get(token, token))
     return re.sub(r"(_n\d+) +\(", r"\1(", "".join(parts)), tuple(names)
-
-
-def _expression(code: str) -> ast.expr:
-    if len(code) > MAX_CALL_LENGTH:
-        raise ValueError("the expression is too long")
-    return ast.parse(code.strip(), mode="eval").body
-
-
-def _tree(node: Any) -> Operation | ast.expr:
-    """Convert formulaic's tree. A long sum is as deep as it is long, so its spine is a loop."""
-    spine = []
-    while hasattr(node, "operator"):
-        spine.append(node)
-        node = node.args[0]
-    tree: Operation | ast.expr = _expression(node.token)
-    for parent in reversed(spine):
-        tree = Operation(parent.operator.symbol, (tree, *map(_tree, parent.args[1:])))
-    return tree

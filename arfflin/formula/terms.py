@@ -11,7 +11,8 @@ from arfflin.data.attribute import Attribute
 from arfflin.data.dataset import Dataset
 from arfflin.formula.calls import VariableReader
 from arfflin.formula.expressions import Expression
-from arfflin.formula.syntax import DOT, Formula, Operation, parse
+from arfflin.formula.grammar import Operation, Tree
+from arfflin.formula.syntax import DOT, Formula, parse
 from arfflin.formula.variables import Factor, Variable
 
 MAX_PRODUCTS = 8_000
@@ -148,7 +149,7 @@ class _Algebra:
         self.named: set[int] = set()
         self._indices: dict[tuple[type, str, bool], int] = {}
 
-    def expand(self, tree: Operation | ast.expr) -> Terms:
+    def expand(self, tree: Tree) -> Terms:
         spine = []
         while isinstance(tree, Operation):  # A long sum is as deep as it is long.
             spine.append(tree)
@@ -201,9 +202,7 @@ class _Algebra:
             return left | self._product([_joined(left)], right)
         return self._product(left, [_joined(right)] if symbol == "in" else right)
 
-    def _power(
-        self, base: Terms, tree: Operation | ast.expr, exponent: Operation | ast.expr
-    ) -> Terms:
+    def _power(self, base: Terms, tree: Tree, exponent: Tree) -> Terms:
         power = exponent.value if isinstance(exponent, ast.Constant) else None
         if not isinstance(power, int) or power < 1:
             raise self.formula.error("a whole number must follow ^; calculate powers in I()")

@@ -53,6 +53,21 @@ def test_terms_come_in_the_order_of_r():
     ]  # fmt: skip
 
 
+@pytest.mark.parametrize(
+    ("right", "as_in_r"),
+    [
+        ("area * age %in% rooms", "area age:rooms area:age:rooms"),
+        ("area %in% age * rooms", "rooms area:age area:age:rooms"),
+        ("area / age %in% rooms", "area area:age:rooms"),
+        ("area:(age + rooms)^2", "area:age area:rooms area:age:rooms"),
+        ("-area + age", "age"),
+        ("I( (area + age) ) - - rooms", "I(area+age) rooms"),
+    ],
+)
+def test_operators_bind_as_in_r(right, as_in_r):
+    assert [name.replace(" ", "") for name in terms(f"price ~ {right}")] == as_in_r.split()
+
+
 def test_a_reference_label_also_holds_for_the_dot():
     found = terms('price ~ . + relevel(district, ref="suburb")')
     assert [name for name in found if "district" in name] == ["district=centre", "district=harbour"]
@@ -76,6 +91,7 @@ def test_a_long_sum_is_no_deep_recursion():
         (" ", "the formula is empty"),
         ("price ~ (area", "brackets do not pair up"),
         ("price ~ area +", "an operator or a name is missing"),
+        pytest.param(f"price ~ {'(age + ' * 900}area{')' * 900}", "out of place", id="deep"),
         ("price ~ `area", "is never closed"),
         ("price ~ area | district", "'|' has no meaning"),
         ("price ~ tan(area)", "there is no function 'tan'; a formula has columns, numbers"),

@@ -249,7 +249,7 @@ def test_a_saved_model_needs_neither_unused_columns_nor_the_parser(cli, write):
     code = (
         "import sys; from arfflin.cli.main import main\n"
         "try: main('predict -l m.json -T new.csv --interval 0.9'.split())\n"
-        "finally: assert 'formulaic' not in sys.modules"
+        "finally: assert 'lark' not in sys.modules"
     )
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
     wanted = fitted(FORMULA).predict(pd.read_csv("new.csv"))
