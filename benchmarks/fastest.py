@@ -35,9 +35,9 @@ def folds():
     return KFold(10, shuffle=True, random_state=1)
 
 
-def _held_out(path):
+def _held_out(frame):
     """Ten folds from one cross-product a fold, as an expert would write them."""
-    rows = read(path).to_numpy()
+    rows = frame.to_numpy()
     rows = np.column_stack([np.ones(len(rows)), rows])
     parts = [
         rows[test] for test in np.array_split(np.random.default_rng(1).permutation(len(rows)), 10)
@@ -50,7 +50,13 @@ def _held_out(path):
 
 
 def regression(path):
-    return rmse(*_held_out(path))
+    return rmse(*_held_out(read(path)))
+
+
+def product_and_square(path):
+    frame = read(path)
+    terms = frame.select(product=frame[:, 0] * frame[:, 1], square=frame[:, 2] ** 2)
+    return rmse(*_held_out(terms.hstack(frame)))
 
 
 def predict(path, model, output):

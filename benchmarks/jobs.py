@@ -6,6 +6,7 @@ Words choose the jobs whose names have any of them.
 """
 
 import math
+import shutil
 import statistics
 import subprocess
 import sys
@@ -85,6 +86,21 @@ def tall(worker: Worker) -> Iterator[Job]:
     yield Job("The same with `--diagnostics`", "statsmodels", ours, script("summary", arff))
     ours, mean = [ARFFLIN, "info", table, "--format", "json"], printed(rf'"mean": ({NUMBER})')
     yield Job("`info` of that file", "polars", ours, script("describe", table), mean)
+
+
+def formulas(worker: Worker) -> Iterator[Job]:
+    formula, path = "y ~ . + x0:x1 + I(x2^2)", worker.file("tall.arff", 1_000_000)
+    ours = run("LinearRegression", "-t", path, "--formula", formula)
+    name = "A formula with a product and a square, 1,000,000 × 20"
+    yield Job(name, "expert's script", ours, script("product_and_square", path))
+    if shutil.which("Rscript"):
+        path = worker.file("tall.csv", 300)
+        ours = run("LeastSquares", "-t", path, "--formula", formula, "-no-cv")
+        fit = f"fit <- lm({formula}, read.csv(commandArgs(TRUE)))"
+        code = f"{fit}; print(summary(fit)); cat(sqrt(mean(resid(fit)^2)))"
+        yield Job(
+            "One fit of a formula on 300 rows", "R's `lm`", ours, ["Rscript", "-e", code, path]
+        )
 
 
 def copying(worker: Worker) -> Iterator[Job]:
@@ -198,7 +214,7 @@ def results(worker: Worker, words: list[str]) -> Iterator[tuple[str, str, float,
     def is_chosen(name: str) -> bool:
         return not words or any(word.lower() in name.lower() for word in words)
 
-    for group in (tall, copying, shapes, classifiers, small, trees, classroom):
+    for group in (tall, formulas, copying, shapes, classifiers, small, trees, classroom):
         for job in filter(lambda job: is_chosen(job.name), group(worker)):
             yield job.name, job.peer, *race(worker, job)
     if is_chosen(name := "From Python, `fit` on 200 × 20"):
