@@ -10,6 +10,8 @@ MOST_ERROR = 0.01
 """The sum over kernels stops when the others can add no more than this part of it."""
 MOST_DIVISOR = 1e30
 """Dividing by a greater precision would bring every class down to the floor of a likelihood."""
+FEW_PAIRS, MOST_AHEAD = 600, 24
+"""So many pairs of a value and a kernel take about as long as one more round of calls."""
 
 
 class Kernels(Likelihood):
@@ -62,21 +64,26 @@ class Kernels(Likelihood):
         # Weka divides by the precision, except for a class without values. Only the ratio matters.
         if not len(centres):
             return interval_masses(values, half, deviation) * min(self.precision, 1)
-        sums, taken, nearest = (
-            np.zeros(len(values)),
-            np.zeros(len(values)),
-            centres.searchsorted(values),
-        )
+        sums, taken = np.zeros((2, len(values)))
+        nearest, last = centres.searchsorted(values), len(centres) - 1
         for step, first in ((1, nearest), (-1, nearest - 1)):
-            rows, places = np.arange(len(values)), first
-            while (is_inside := (places >= 0) & (places < len(centres))).any():
-                rows, places = rows[is_inside], places[is_inside]
-                masses = interval_masses(centres[places] - values[rows], half, deviation)
-                sums[rows] += masses * weights[places]
-                taken[rows] += weights[places]
-                goes_on = masses * (total - taken[rows]) >= sums[rows] * MOST_ERROR
-                goes_on &= masses > 0
-                rows, places = rows[goes_on], places[goes_on] + step
+            rows = np.flatnonzero((first >= 0) & (first <= last))
+            first = first[rows]
+            while len(rows):
+                # A few values look at several kernels at once, in arrays of (kernels, rows).
+                ahead = min(1 + FEW_PAIRS // len(rows), MOST_AHEAD)
+                places = first + step * np.arange(ahead)[:, None]
+                offsets = centres.take(places, mode="clip") - values[rows]
+                masses = interval_masses(offsets, half, deviation)
+                added = weights.take(places, mode="clip")
+                new_sums = _running(sums[rows], masses * added)
+                new_taken = _running(taken[rows], added)
+                goes_on = masses * (total - new_taken) >= new_sums * MOST_ERROR
+                goes_on &= (masses > 0) & (places != (last if step > 0 else 0))
+                counts = np.logical_and.accumulate(goes_on).sum(axis=0)
+                ends = np.minimum(counts, ahead - 1), np.arange(len(rows))
+                sums[rows], taken[rows] = new_sums[ends], new_taken[ends]
+                rows, first = rows[counts == ahead], first[counts == ahead] + step * ahead
         return np.asarray(sums / (total * np.clip(self.precision, 1, MOST_DIVISOR)))
 
     def name_width(self, table: dict[str, list[str]]) -> int:
@@ -98,3 +105,9 @@ class Kernels(Likelihood):
                 for centres, weights in zip(self.centres, self.weights, strict=True)
             ]
         return rows
+
+
+def _running(before: Floats, terms: Floats) -> Floats:
+    """Return the sums after each of `terms` (terms, sums) is added in turn. It uses up `terms`."""
+    terms[0] += before
+    return terms.cumsum(axis=0) if len(terms) > 1 else terms
