@@ -1,6 +1,7 @@
 """The evaluators that score predictors by cross-validating a learner (Kohavi and John, 1997)."""
 
-from functools import partial
+from dataclasses import replace
+from functools import cache, partial
 from typing import Annotated
 
 import numpy as np
@@ -28,6 +29,8 @@ from arfflin.selection.base import (
 )
 
 MOST_REPEATS = 5
+KEPT_INDICES = 5_000_000
+"""Up to so many indices of training rows are kept, and not shuffled anew for each subset."""
 _MEASURES = {
     "ACC": ("accuracy", "classification accuracy"),
     "RMSE": ("rmse", "RMSE"),
@@ -43,7 +46,9 @@ _MEASURES = {
 def _splits(folds: int, data: Dataset, seed: int) -> Splits:
     if (splits := CrossValidation.inner_splits(folds, data, seed)) is None:
         raise DataError("one row cannot be cross-validated; give more", data.source)
-    return splits
+    if len(splits) * len(data) > KEPT_INDICES:
+        return splits
+    return replace(splits, trains=cache(lambda: list(splits.trains())))
 
 
 @register
