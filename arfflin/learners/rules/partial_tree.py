@@ -100,7 +100,7 @@ def _by_entropy(counts: Floats, leaf_size: int) -> Iterator[int]:
     weights = counts.sum(axis=1)
     entropies = information(counts.T) / np.maximum(weights, TOLERANCE)
     entropies[weights < max(leaf_size - TOLERANCE, TOLERANCE)] = np.inf
-    while (least := entropies.min()) < np.inf:
+    while (least := entropies[entropies.argmin()]) < np.inf:
         branch = int((entropies < least + TOLERANCE).argmax())
         entropies[branch] = np.inf
         yield branch

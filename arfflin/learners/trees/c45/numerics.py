@@ -55,8 +55,10 @@ def first_best(values: Floats, starts: Integers, lengths: Integers) -> Integers:
     """
     floors = np.maximum(np.maximum.reduceat(values, starts) - _MARGIN, TOLERANCE)
     rivals = (values > floors.repeat(lengths)).nonzero()[0]
-    best = np.full(len(starts) + 1, -1)
     runs = starts.searchsorted(rivals, side="right")
+    if not np.count_nonzero(runs[1:] == runs[:-1]):  # Mostly, no run has a close contest.
+        return rivals
+    best = np.full(len(starts) + 1, -1)
     while len(rivals):
         firsts = run_starts(runs)
         best[runs[firsts]] = rivals[firsts]

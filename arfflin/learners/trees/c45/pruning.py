@@ -27,14 +27,16 @@ def estimated_errors(counts: Floats, confidence: float) -> Floats:
     It is the binomial limit for no error, Wilson's with a continuity correction from one error on,
     and a straight line between the two.
     """
-    errors, weights = training_errors(counts), counts.sum(axis=1)
+    weights = counts.sum(axis=1)
+    errors = weights - counts.max(axis=1)
     if confidence > 0.5:  # The limit would be below the errors themselves.
         return errors
     confidence = float(np.float32(confidence))  # Weka holds it in single precision.
-    z, n, whole = -NormalDist().inv_cdf(confidence), np.maximum(weights, TOLERANCE), errors.clip(1)
+    z = -NormalDist().inv_cdf(confidence)
+    n, whole = np.maximum(weights, TOLERANCE), np.maximum(errors, 1.0)
     seen = np.minimum(whole + 0.5, n)
     wilson = (seen + z * z / 2 + z * np.sqrt(seen * (1 - seen / n) + z * z / 4)) / (1 + z * z / n)
-    extra = np.where(seen < n, wilson - whole, (n - whole).clip(0))
+    extra = np.where(seen < n, wilson - whole, np.maximum(n - whole, 0.0))
     without = n * (1 - confidence ** (1 / n))
     extra = np.where(errors < 1, without + errors * (extra - without), extra)
     return np.where(weights < TOLERANCE, 0, errors + extra)

@@ -13,7 +13,6 @@ from arfflin.learners.trees.c45.bins import Parts, RankedValues, Tally
 from arfflin.learners.trees.c45.numerics import (
     TOLERANCE,
     first_best,
-    information,
     run_lengths,
     run_starts,
     xlogx,
@@ -70,6 +69,10 @@ class _Runs(NamedTuple):
     """Their weight."""
     weights: Floats
     """The node's weight."""
+    information: Floats
+    """The entropy of `counts` in bits, times their weight."""
+    whole: Floats
+    """The `xlogx` of the node's weight, less that of the missing values, which are a branch too."""
 
 
 class Splitter:
@@ -125,16 +128,20 @@ class Splitter:
     def _runs(self, tally: Tally, weights: Floats) -> _Runs:
         starts = run_starts(tally.nodes * len(self._units) + self.bins.column.take(tally.bins))
         counts = np.add.reduceat(tally.counts, starts, axis=1)
-        lengths = run_lengths(starts, len(tally.bins))
-        return _Runs(starts, lengths, counts, counts.sum(axis=0), weights[tally.nodes[starts]])
+        lengths, known = run_lengths(starts, len(tally.bins)), counts.sum(axis=0)
+        weights, whole = weights[tally.nodes[starts]], self.bins.xlogx(known)
+        information = whole - self.bins.xlogx(counts).sum(axis=0)
+        if self.bins.has_missing:
+            whole = xlogx(weights) - xlogx(weights - known)
+        return _Runs(starts, lengths, counts, known, weights, information, whole)
 
     def _all_labels(self, tally: Tally, runs: _Runs) -> _Candidates:
         """Score a branch for each label, where at least two branches are large enough."""
         branches = tally.counts.sum(axis=0)
         spread = np.add.reduceat(self.bins.xlogx(branches), runs.starts)
         after = spread - np.add.reduceat(self.bins.xlogx(tally.counts).sum(axis=0), runs.starts)
-        gains = _gains(information(runs.counts) - after, runs.known, runs.weights)
-        ratios = _ratios(gains, spread, runs.known, runs.weights)
+        gains = _gains(runs.information - after, runs.known, runs.weights)
+        ratios = _ratios(gains, runs.whole - spread, runs.weights)
         is_large = branches > self.rules.leaf_size - TOLERANCE
         valid = (np.add.reduceat(is_large, runs.starts, dtype=np.intp) > 1).nonzero()[0]
         bins = tally.bins[runs.starts[valid]]
@@ -146,7 +153,7 @@ class Splitter:
         smaller, spread, drop = self._two_branches(tally.counts, runs)
         gains = _gains(drop, known, weights)
         is_allowed = smaller > self.rules.leaf_size - TOLERANCE
-        ratios = _ratios(gains, spread, known, weights) * is_allowed
+        ratios = _ratios(gains, runs.whole.repeat(runs.lengths) - spread, weights) * is_allowed
         # A column whose splits are all useless still lowers the average gain.
         best = first_best(ratios + is_allowed, runs.starts, runs.lengths)
         bins = tally.bins[best]
@@ -161,7 +168,7 @@ class Splitter:
         right -= left
         left_weight, right_weight = left.sum(axis=0), right.sum(axis=0)
         spread = log(left_weight) + log(right_weight)
-        drop = information(runs.counts).repeat(runs.lengths) - spread
+        drop = runs.information.repeat(runs.lengths) - spread
         drop += log(left).sum(axis=0)
         drop += log(right).sum(axis=0)
         return np.minimum(left_weight, right_weight), spread, drop
@@ -191,7 +198,7 @@ class Splitter:
         gains, weights = drop[best], runs.weights[run]
         if self.rules.mdl_correction:
             gains -= np.log2(np.add.reduceat(is_allowed, starts, dtype=np.intp)[run]) / weights
-        ratios = _ratios(gains, spread[best], runs.known[run], weights)
+        ratios = _ratios(gains, runs.whole[run] - spread[best], weights)
         is_valid = gains >= TOLERANCE
         best = best[is_valid]
         low, high = tally.bins[best], tally.bins[best + 1]
@@ -212,9 +219,8 @@ def _gains(drop: Floats, known: NDArray[Any], weights: Floats) -> Floats:
     return np.where(np.abs(drop * known / weights) < TOLERANCE, 0, drop / weights)
 
 
-def _ratios(gains: Floats, spread: Floats, known: NDArray[Any], weights: Floats) -> Floats:
-    """Return the gain ratios. `spread` sums `xlogx` over branches; missing values are one more."""
-    split = xlogx(weights) - spread - xlogx(weights - known)
+def _ratios(gains: Floats, split: Floats, weights: Floats) -> Floats:
+    """Return the gain ratios. `split` is the entropy of the branches, times their `weights`."""
     return gains * weights / np.where(split < TOLERANCE, np.inf, split)
 
 
