@@ -186,7 +186,7 @@ class Indicators(Transform):
             if attribute.name not in wanted:
                 continue
             if len(attribute.labels) == 2 and not (self.expand_binary or self.nominal):
-                name = unique_name(f"{attribute.name}={attribute.labels[1]}", taken)
+                [name] = self._names(attribute, taken)
                 attributes[index] = Attribute(name, Kind.NUMERIC)  # Its cells are 0 and 1 already.
             else:
                 changes[index] = self._columns(attribute, data.column(index), taken)
@@ -197,6 +197,21 @@ class Indicators(Transform):
         indices = range(len(attribute.labels))
         return indices if len(indices) > 2 or self.expand_binary else indices[-1:]
 
+    def names_for(self, data: Dataset) -> list[str]:
+        """Return the names of the numeric predictors that `apply` gives, without making them."""
+        wanted, taken = set(self.names), set(data.names)
+        return [
+            name
+            for attribute in data.predictors
+            for name in (
+                self._names(attribute, taken) if attribute.name in wanted else [attribute.name]
+            )
+        ]
+
+    def _names(self, attribute: Attribute, taken: set[str]) -> list[str]:
+        labels = (attribute.labels[index] for index in self.labels_of(attribute))
+        return [unique_name(f"{attribute.name}={label}", taken) for label in labels]
+
     def _columns(
         self, attribute: Attribute, codes: Floats, taken: set[str]
     ) -> list[tuple[Attribute, Floats]]:
@@ -206,11 +221,6 @@ class Indicators(Transform):
         kind, labels = (Kind.NOMINAL, ("f", "t")) if self.nominal else (Kind.NUMERIC, ())
         missing = np.isnan(codes)
         return [
-            (
-                Attribute(
-                    unique_name(f"{attribute.name}={attribute.labels[index]}", taken), kind, labels
-                ),
-                np.where(missing, np.nan, codes == index),
-            )
-            for index in indices
+            (Attribute(name, kind, labels), np.where(missing, np.nan, codes == index))
+            for name, index in zip(self._names(attribute, taken), indices, strict=True)
         ]

@@ -1,6 +1,7 @@
 """Weka's Logistic, with the ridge of le Cessie and van Houwelingen (1992)."""
 
-from dataclasses import replace
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -16,11 +17,18 @@ from arfflin import (
     record_departure,
     register,
 )
-from arfflin.learners.linear.models.logistic_model import SEPARABLE, LogisticModel, select_columns
-from arfflin.learners.linear.models.standard_design import standard_design, varying_columns
+from arfflin.learners.linear.models.logistic_model import OVERFITS, SEPARABLE, LogisticModel
+from arfflin.learners.linear.models.standard_design import (
+    column_counts,
+    has_many_labels,
+    select_columns,
+    standard_design,
+    varying_columns,
+)
 from arfflin.learners.linear.models.wald_tests import DEFAULT_CONFIDENCE, wald_tests
 from arfflin.learners.linear.options import decimals_option
-from arfflin.linear.logistic.separation import choose_ridge, separated_fraction
+from arfflin.linear.logistic.ridge_choice import Trial, better_ridge, choose_ridge
+from arfflin.linear.logistic.separation import lacks_a_class, separated_fraction
 from arfflin.linear.logistic.softmax import MAX_NEWTON_PARAMETERS, Softmax
 from arfflin.linear.summaries.counts import COUNTS, are_counts, count_scales
 
@@ -28,8 +36,31 @@ MOSTLY_DISTINCT = 0.99
 WEKA_RIDGE = 1e-8
 STEPS_TO_SEPARATE = 40
 MAX_TESTED_PARAMETERS = 10_000
+MAX_PARAMETERS = 20_000_000
+"""The search holds about 30 numbers for each, so this many take 5 GB."""
 SEPARATED_FRACTION = 0.25
 """Two classes count as separable if this fraction of their rows is. A rare, pure label is not."""
+
+
+@dataclass(frozen=True)
+class _Optimum:
+    """The `coefficients` (classes - 1, columns) under `ridge` times `penalties` (columns,).
+
+    `cause` says why the ridge was chosen, if it was. `is_separable` is as in the model.
+    """
+
+    coefficients: np.ndarray
+    ridge: float
+    penalties: np.ndarray
+    cause: str = ""
+    is_separable: bool = False
+
+    @classmethod
+    def chosen(cls, unit: Softmax, trial: Trial, cause: str) -> "_Optimum":
+        """Return the optimum on all rows of `unit` under the ridge of `trial`."""
+        record_departure(cause)
+        coefficients = unit.with_ridge(trial.ridge).solve(start=trial.coefficients)
+        return cls(coefficients, trial.ridge, unit.penalties, cause)
 
 
 @register
@@ -50,7 +81,7 @@ class Logistic(Learner):
     ridge: float | None = option(
         "-R",
         "The ridge penalty on squared coefficients. Default: 1e-8, or chosen from the data if the "
-        "classes are separable or the attributes are word counts.",
+        "classes are separable or the fit would overfit.",
         default=None,
         minimum=0,
         weka_default=WEKA_RIDGE,
@@ -116,36 +147,37 @@ class Logistic(Learner):
             rest = plain._fit(_with_classes(data.take(is_rest), labels[1:], classes[is_rest] - 1))
         return model.changed(order=tuple(order), rest=rest)
 
+    @property
+    def _asks_for_tests(self) -> bool:
+        return self.standard_errors or self.confidence is not None
+
+    @property
+    def _may_choose_ridge(self) -> bool:
+        return self.ridge is None and not self.as_weka
+
     def _wants_tests(self, parameters: int) -> bool:
         """Tell whether to test the coefficients. Choosing a class does so where that is cheap."""
         is_chosen = self.positive is not None or self.reference_class is not None
-        is_asked = self.standard_errors or self.confidence is not None
-        return is_asked or (is_chosen and parameters <= MAX_NEWTON_PARAMETERS)
+        return self._asks_for_tests or (is_chosen and parameters <= MAX_NEWTON_PARAMETERS)
 
     def _fit(self, data: Dataset) -> LogisticModel:
         """Return the model of `data` in which the last class is the reference."""
         useful = _useful_columns(data)
         kept = select_columns(data, [*useful, data.class_index])
+        self._require_room(kept)
         indicators = Indicators(names=tuple(a.name for a in kept.predictors if a.is_nominal))
-        prepared = indicators.apply(kept)
-        problem, centre, scale = self._problem(prepared)
-        on_counts = self.ridge is None and not self.as_weka and are_counts(prepared)
-        if on_counts and self.standardise:
-            means = (prepared.weights @ prepared.values)[:-1] / prepared.weights.sum()
-            problem = replace(
-                problem, penalties=np.r_[0, (count_scales(means, scale) / scale) ** 2]
-            )
-        narrow, basis = _in_row_span(problem)
-        coefficients, ridge, fraction, is_ridge_chosen = self._optimum(narrow, on_counts)
-        if basis is not None:
-            coefficients = np.c_[coefficients[:, 0], coefficients[:, 1:] @ basis.T]
-        problem = replace(problem, penalties=ridge * problem.penalties)
-        is_separable = fraction > 0 and not is_ridge_chosen
-        names = tuple(attribute.name for attribute in prepared.predictors)
+        prepared = kept if has_many_labels(kept) else indicators.apply(kept)
+        unit, centre, scale = self._problem(prepared)
+        if self._may_choose_ridge and are_counts(prepared):
+            best = self._on_counts(unit, centre, scale)
+        else:
+            best = self._optimum(unit, kept, scale)
+        coefficients, names = best.coefficients, tuple(indicators.names_for(kept))
+        problem = replace(unit, penalties=best.ridge * best.penalties)
         tests = None
         if self._wants_tests(coefficients.size):
             tests = wald_tests(
-                problem, coefficients, centre, scale, kept, names, ridge, is_separable
+                problem, coefficients, centre, scale, kept, names, best.ridge, best.is_separable
             ).changed(confidence=self.confidence or DEFAULT_CONFIDENCE)
         return LogisticModel(
             labels=data.target.labels,
@@ -153,37 +185,74 @@ class Logistic(Learner):
             indicators=indicators,
             names=names,
             centre=centre,
+            scale=scale,
             slopes=coefficients[:, 1:] / scale,
             centred_intercepts=coefficients[:, 0].copy(),
-            ridge=ridge,
-            is_ridge_chosen=is_ridge_chosen,
-            on_counts=on_counts,
+            ridge=best.ridge,
+            is_ridge_chosen=bool(best.cause),
+            on_counts=best.cause == COUNTS,
+            overfits=best.cause == OVERFITS,
             decimals=self.decimals,
             dropped=tuple(
                 data.names[index] for index in sorted(set(data.predictor_places) - set(useful))
             ),
-            is_separable=is_separable,
+            is_separable=best.is_separable,
             stopped_early=self.max_iterations >= 0 and not problem.is_optimum(coefficients),
             tests=tests,
         )
 
-    def _optimum(self, unit: Softmax, on_counts: bool) -> tuple[np.ndarray, float, float, bool]:
-        """Return the coefficients, the ridge, the separated fraction, and if the ridge was chosen.
+    def _require_room(self, data: Dataset) -> None:
+        """Refuse more coefficients than fit in memory, naming the column that brings most."""
+        counts = column_counts(data)
+        parameters = (len(data.target.labels) - 1) * (int(counts.sum()) + 1)
+        limit = MAX_TESTED_PARAMETERS if self._asks_for_tests else MAX_PARAMETERS
+        if parameters <= limit:
+            return
+        purpose = "standard errors" if self._asks_for_tests else "memory"
+        remedies, name = ["--odds-ratios"] if self._asks_for_tests else [], None
+        if counts.max() > 1:
+            name = data.predictors[int(counts.argmax())].name
+            remedies.append(f"its {counts.max():,} labels with --ignore {quote(name)}")
+        cause = f"{parameters:,} coefficients are too many for {purpose}; the limit is {limit:,}"
+        remedy = ", or ".join(remedies) or "some attributes or classes"
+        raise DataError(f"{cause}, so leave out {remedy}", data.source, attribute=name)
 
-        `unit` is the problem under a ridge of 1. Counts, as of words, always get a chosen ridge.
+    def _on_counts(self, unit: Softmax, centre: np.ndarray, scale: np.ndarray) -> _Optimum:
+        """Return the optimum for counts, as of words, which always get a chosen ridge."""
+        if self.standardise:
+            means = centre + scale * (unit.weights @ unit.design)[1:] / unit.weights.sum()
+            unit = replace(unit, penalties=np.r_[0, (count_scales(means, scale) / scale) ** 2])
+        return _in_row_span(unit, lambda part: _Optimum.chosen(part, choose_ridge(part), COUNTS))
+
+    def _optimum(self, unit: Softmax, data: Dataset, scale: np.ndarray) -> _Optimum:
+        """Return the optimum of the plain fit, or under a chosen ridge where that would overfit.
+
+        `unit` is the problem of `data` under a ridge of 1, whose columns were divided by `scale`.
         """
-        if on_counts:
-            record_departure(COUNTS)
-            ridge, coefficients = choose_ridge(unit, unit.penalties, 1.0)
-            return coefficients, ridge, 0.0, True
+        if not self._may_choose_ridge or self._asks_for_tests or self.max_iterations >= 0:
+            return _in_row_span(unit, self._plain)
+        counts = column_counts(data)
+        is_label = np.repeat(counts > 1, counts)
+        # Standardising makes the rarest labels the cheapest to learn by rote. Here each costs as
+        # much as one that half of the rows have, whose deviation is 0.5.
+        even = np.r_[0, np.where(is_label, 0.5 / scale, 1) ** 2]
+        guarded = replace(unit, penalties=even) if self.standardise else unit
+        if has_many_labels(data) and lacks_a_class(unit, np.r_[False, is_label]):
+            return _Optimum.chosen(guarded, choose_ridge(guarded), OVERFITS)
+        plain = _in_row_span(unit, self._plain)
+        if plain.cause or self._wants_tests(plain.coefficients.size):
+            return plain
+        trial = better_ridge(guarded, unit.with_ridge(WEKA_RIDGE), plain.coefficients)
+        return _Optimum.chosen(guarded, trial, OVERFITS) if trial else plain
+
+    def _plain(self, unit: Softmax) -> _Optimum:
+        """Return the optimum under -R or Weka's ridge, or a chosen one for separable classes."""
         ridge = WEKA_RIDGE if self.ridge is None else self.ridge
-        problem = replace(unit, penalties=ridge * unit.penalties)
-        may_choose = self.ridge is None and not self.as_weka
-        coefficients, fraction = self._solve(problem, may_choose)
-        if is_chosen := may_choose and fraction >= SEPARATED_FRACTION:
-            record_departure(SEPARABLE)
-            ridge, coefficients = choose_ridge(problem, unit.penalties)
-        return coefficients, ridge, fraction, is_chosen
+        coefficients, fraction = self._solve(unit.with_ridge(ridge), self._may_choose_ridge)
+        if self._may_choose_ridge and fraction >= SEPARATED_FRACTION:
+            trial = choose_ridge(unit, 1 / float(np.median(unit.penalties[1:])))
+            return _Optimum.chosen(unit, trial, SEPARABLE)
+        return _Optimum(coefficients, ridge, unit.penalties, is_separable=fraction > 0)
 
     def _solve(self, problem: Softmax, may_choose: bool) -> tuple[np.ndarray, float]:
         """Return the coefficients, and the fraction of rows that they separate perfectly."""
@@ -203,27 +272,25 @@ class Logistic(Learner):
         """
         count = len(data.target.labels)
         parameters = (count - 1) * len(data.attributes)
-        if self._wants_tests(parameters) and parameters > MAX_TESTED_PARAMETERS:
-            cause = f"{parameters:,} coefficients are too many for standard errors"
-            remedy = f"the limit is {MAX_TESTED_PARAMETERS:,}, so leave out --odds-ratios"
-            raise DataError(f"{cause}; {remedy}", data.source)
         needs_hessian = parameters <= MAX_NEWTON_PARAMETERS or self._wants_tests(parameters)
         design, centre, scale = standard_design(data, data.is_sparse and not needs_hessian)
         penalties = np.r_[0, np.ones_like(scale) if self.standardise else scale**-2.0]
         return Softmax(design, data.y, count, data.weights, penalties), centre, scale
 
 
-def _in_row_span(problem: Softmax) -> tuple[Softmax, np.ndarray | None]:
-    """Return a wide problem on a basis (columns, rows) of its rows, and any other as it is.
+def _in_row_span(problem: Softmax, solve: Callable[[Softmax], _Optimum]) -> _Optimum:
+    """Return `solve(problem)`, which for a wide problem works on a basis of its rows.
 
     Under equal penalties the best slopes are a combination of the rows, so the optimum is the same.
     """
-    rows, width = problem.design.shape
-    if problem.is_large or width < 1.5 * rows + 1 or np.ptp(problem.penalties[1:]):
-        return problem, None
+    (rows, width), penalties = problem.design.shape, problem.penalties
+    if problem.is_large or problem.is_sparse or width < 1.5 * rows + 1 or np.ptp(penalties[1:]):
+        return solve(problem)
     basis, triangle = np.linalg.qr(problem.design[:, 1:].T)
     design = np.c_[np.ones(rows), triangle.T]
-    return replace(problem, design=design, penalties=problem.penalties[: rows + 1]), basis
+    best = solve(replace(problem, design=design, penalties=penalties[: rows + 1]))
+    coefficients = np.c_[best.coefficients[:, 0], best.coefficients[:, 1:] @ basis.T]
+    return replace(best, coefficients=coefficients, penalties=penalties)
 
 
 def _with_classes(data: Dataset, labels: list[str], classes: np.ndarray) -> Dataset:

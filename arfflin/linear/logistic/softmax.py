@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from arfflin.common.arrays import Floats, Integers
+from arfflin.common.arrays import Floats, Integers, Mask
 from arfflin.numerics.quasi_newton import Point, Preconditioner, descend, line_search
 
 MAX_STEPS = 500
@@ -19,10 +19,13 @@ MAX_NEWTON_PARAMETERS = 1500
 """With more, the Hessian is too large, and a quasi-Newton method takes over."""
 MAX_BLOCK_COLUMNS = 150
 """With more, even one class's part of the Hessian is too dear for a preconditioner."""
+FIRM_RIDGE = 1e-5
+"""Under a larger penalty no coefficient runs far, so a search without Hessians soon ends."""
 CACHED_CELLS = 100_000
 """A block of rows with this many cells stays in the processor's cache."""
 SAMPLED_ROWS_A_PARAMETER = 100
 MANY_CLASSES = 8
+HELD_OUT_EVERY = 4
 TOLERANCE = 1e-16
 """A quasi-Newton search ends when it expects to gain less than this share of the loss."""
 
@@ -50,7 +53,7 @@ class Softmax:
 
     Attributes:
         design: The design matrix, of shape (rows, columns), whose first column is ones. It may be
-            a scipy CSC array if there are more than `MAX_NEWTON_PARAMETERS` parameters.
+            a scipy CSC array.
         classes: The index of each row's class, of shape (rows,).
         class_count: The number of classes.
         weights: The weight of each row, of shape (rows,).
@@ -69,13 +72,24 @@ class Softmax:
         return self.class_count - 1, self.design.shape[1]
 
     @property
+    def is_sparse(self) -> bool:
+        """Whether the design is a scipy sparse array."""
+        return not isinstance(self.design, np.ndarray)
+
+    @property
     def is_large(self) -> bool:
-        """Whether there are too many parameters for a Hessian."""
-        return self.shape[0] * self.shape[1] > MAX_NEWTON_PARAMETERS
+        """Whether there are too many parameters for a Hessian, or it is quicker to do without."""
+        if self.shape[0] * self.shape[1] > MAX_NEWTON_PARAMETERS:
+            return True
+        return self.is_sparse and bool(self.penalties[1:].min() > FIRM_RIDGE * self.weights.mean())
+
+    def with_ridge(self, ridge: float) -> "Softmax":
+        """Return the problem with its penalties multiplied by `ridge`."""
+        return replace(self, penalties=ridge * self.penalties)
 
     def _blocks(self, cells_a_row: int) -> Iterator[tuple[slice, Any]]:
         """Yield slices of the rows, each with its part of the design, as (columns, rows)."""
-        if not isinstance(self.design, np.ndarray):
+        if self.is_sparse:
             yield slice(None), self.design.T
             return
         step = max(CACHED_CELLS // cells_a_row, 512)
@@ -114,6 +128,8 @@ class Softmax:
     def information(self, probabilities: Floats) -> Floats:
         """Return the Hessian without the penalty, from `probabilities` (rows, classes)."""
         (count, width), shares = self.shape, probabilities.T[:-1]
+        if self.is_sparse:
+            return self._sparse_information(shares)
         total = np.zeros((count * width, count * width))
         for rows, columns in self._blocks(count * width) if count > 1 else ():
             spread = (shares[:, rows] * np.sqrt(self.weights[rows]))[:, None] * columns
@@ -122,6 +138,16 @@ class Softmax:
         each = np.arange(count)
         total.reshape(count, width, count, width)[each, :, each] = self._class_blocks(shares)
         return total
+
+    def _sparse_information(self, shares: Floats) -> Floats:
+        """Return `information` of a sparse design, from `shares` (classes - 1, rows)."""
+        count, width = self.shape
+        total, rows = np.zeros((count, width, count, width)), self.design.tocsr()
+        for i, j in itertools.combinations_with_replacement(range(count), 2):
+            covariances = self.weights * shares[i] * ((i == j) - shares[j])
+            block = self.design.T @ rows.multiply(covariances[:, None])
+            total[i, :, j] = total[j, :, i] = block.toarray()
+        return total.reshape(count * width, -1)
 
     def _class_blocks(self, shares: Floats) -> Floats:
         """Return the information (classes, columns, columns) of `shares` (classes, rows) alone."""
@@ -146,21 +172,28 @@ class Softmax:
         """Return the Hessian of the loss at `flat`, of shape (parameters, parameters)."""
         return self.information(self.probabilities(flat)) + self.penalty_hessian()
 
-    def solve(
-        self,
-        max_steps: int | None = None,
-        start: Floats | None = None,
-        tolerance: float = TOLERANCE,
-    ) -> Floats:
+    def solve(self, max_steps: int | None = None, start: Floats | None = None) -> Floats:
         """Return the best coefficients (classes - 1, columns), searching from `start` or 0."""
-        flat: Floats = (np.zeros(self.shape) if start is None else start).ravel()
         if self.is_large:
-            flat = self._descend(flat, self._by_class, max_steps or 20 * MAX_STEPS, tolerance)[0]
-        elif len(flat):
+            return self.search(start, max_steps or 20 * MAX_STEPS, TOLERANCE)
+        flat: Floats = (np.zeros(self.shape) if start is None else start).ravel()
+        if len(flat):
             quick = self._without_hessians(flat) if max_steps is None else None
             steps = MAX_STEPS if max_steps is None else max_steps
             flat = self._newton(flat, steps) if quick is None else quick
         return flat.reshape(self.shape)
+
+    def search(self, start: Floats | None, steps: int, tolerance: float) -> Floats:
+        """Like `solve`, with no Hessian, until the gain is below `tolerance` times the loss."""
+        flat = (np.zeros(self.shape) if start is None else start).ravel()
+        return self._descend(flat, self._by_class, steps, tolerance)[0].reshape(self.shape)
+
+    @cached_property
+    def held_out(self) -> Mask:
+        """Every fourth row of each class, of shape (rows,)."""
+        is_held = np.zeros(len(self.classes), dtype=bool)
+        is_held[np.argsort(self.classes, kind="stable")[::HELD_OUT_EVERY]] = True
+        return is_held
 
     @cached_property
     def sample(self) -> "Softmax | None":
@@ -169,7 +202,7 @@ class Softmax:
         Outlying rows and rare classes are likelier to be in it, and have less weight for that.
         """
         size = max(SAMPLED_ROWS_A_PARAMETER * self.shape[0] * self.shape[1], 4000)
-        if self.is_large or len(self.classes) < 4 * size:
+        if self.is_large or self.is_sparse or len(self.classes) < 4 * size:
             return None
         leverages = self.weights * np.einsum("ij,ij->i", self.design, self.design)
         totals = np.bincount(self.classes, leverages)
@@ -218,7 +251,7 @@ class Softmax:
         A step for the last class is one in the opposite direction for all the others.
         """
         shares = self.probabilities(flat).T
-        is_narrow = isinstance(self.design, np.ndarray) and self.shape[1] <= MAX_BLOCK_COLUMNS
+        is_narrow = not self.is_sparse and self.shape[1] <= MAX_BLOCK_COLUMNS
         shares = shares[:1] if self.class_count == 2 else shares
         solve = self._block_solver(shares) if is_narrow else self._diagonal_solver(shares)
 
@@ -246,7 +279,7 @@ class Softmax:
     def _diagonal_solver(self, shares: Floats) -> Preconditioner:
         """Like `_block_solver`, as if the columns were uncorrelated once they are centred."""
         variances = self.weights * shares * (1 - shares)
-        sums, squares = variances @ self.design, variances @ (self.design * self.design)
+        sums, squares = variances @ self.design, variances @ self.design**2
         ridges = self._ridges(len(shares))
         means = sums / (sums[:, :1] + ridges[:, :1])
         means[:, 0] = 0

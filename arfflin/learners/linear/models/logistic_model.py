@@ -1,6 +1,5 @@
 """The model of a logistic regression, which prints as in Weka."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -16,18 +15,20 @@ from arfflin import (
     quote,
     quote_list,
 )
+from arfflin.learners.linear.models.standard_design import (
+    column_counts,
+    select_columns,
+    single_columns,
+)
 from arfflin.learners.linear.models.wald_tests import Table, WaldTests
 from arfflin.linear.logistic.softmax import log_probabilities
+from arfflin.linear.statistics.equation_text import largest_terms
 from arfflin.linear.summaries.counts import COUNTS
 
 SEPARABLE = "some classes are separable, so a ridge was chosen from the training rows"
+OVERFITS = "the plain fit would overfit, so a ridge was chosen from the training rows"
 MAX_DENSE_BLOCK = 100_000
 """Sparse rows with more cells than this are not made dense to be centred."""
-
-
-def select_columns(data: Dataset, indices: Sequence[int]) -> Dataset:
-    """Return the columns of `data` at `indices`, with no copy if that is all of them."""
-    return data if list(indices) == list(range(len(data.attributes))) else data.select(indices)
 
 
 class LogisticModel(
@@ -40,7 +41,7 @@ class LogisticModel(
         kept: The indices of the predictors that are used, and then that of the class.
         indicators: The one-hot encoding of the nominal predictors.
         names: The names of the columns after that encoding.
-        centre: The columns' training means, of shape (columns,).
+        centre: The columns' training means, or 0 for sparse ones, of shape (columns,).
         slopes: The coefficients, of shape (classes - 1, columns).
         centred_intercepts: The log odds at `centre`, of shape (classes - 1,).
         ridge: The penalty on squared coefficients.
@@ -53,6 +54,8 @@ class LogisticModel(
         order: The indices of the class's own labels in the order of `labels`, if one was chosen.
         rest: Where the reference stands for several classes, the model that tells those apart.
         on_counts: Whether the ridge was chosen because the columns are sparse counts.
+        overfits: Whether it was chosen because the fit without one would overfit.
+        scale: The columns' training deviations, of shape (columns,), which rank them in the text.
     """
 
     labels: tuple[str, ...]
@@ -72,21 +75,33 @@ class LogisticModel(
     order: tuple[int, ...] = ()
     rest: Model | None = None
     on_counts: bool = False
+    overfits: bool = False
+    scale: np.ndarray | None = None
 
     def predict(self, data: Dataset) -> np.ndarray:
         """Return the class probabilities for `data`, of shape (rows, classes)."""
-        prepared = self.indicators.apply(select_columns(data, self.kept))
-        if prepared.is_sparse and len(self.centre) * len(data) > MAX_DENSE_BLOCK:
-            scores = prepared.values[:, :-1] @ self.slopes.T + self.intercepts
-        else:
-            scores = (prepared.X - self.centre) @ self.slopes.T + self.centred_intercepts
-        probabilities = np.exp(log_probabilities(scores))
+        probabilities = np.exp(log_probabilities(self._scores(select_columns(data, self.kept))))
         if not self.order:
             return probabilities
         count = len(self.order) - len(self.slopes)
         shares = self.rest.predict(data) if self.rest else np.full(count, 1 / count)
         ordered = np.c_[probabilities[:, :-1], probabilities[:, -1:] * shares]
         return ordered[:, np.argsort(self.order)]
+
+    def _scores(self, data: Dataset) -> np.ndarray:
+        """Return the log odds (rows, classes - 1). A label's coefficients are looked up."""
+        counts = column_counts(data)
+        starts, singles = np.cumsum(counts) - counts, single_columns(data, counts)
+        slopes, centre = self.slopes[:, starts[counts == 1]], self.centre[starts[counts == 1]]
+        if data.is_sparse and len(centre) * len(data) > MAX_DENSE_BLOCK:
+            scores = singles.values[:, :-1] @ slopes.T - slopes @ centre
+        else:
+            scores = (singles.X - centre) @ slopes.T
+        for index in np.flatnonzero(counts > 1).tolist():
+            labels = slice(starts[index], starts[index] + counts[index])
+            effects = self.slopes.T[labels] - self.slopes[:, labels] @ self.centre[labels]
+            scores += effects[data.column(index).astype(np.intp)]
+        return np.asarray(scores + self.centred_intercepts)
 
     def odds_ratios(self, confidence: float | None = None) -> Table:
         """Return `odds_ratio`, and its interval's `lower` and `upper` end, by class and by term."""
@@ -106,9 +121,8 @@ class LogisticModel(
         if self.stopped_early:
             notes.append("-M stopped the fit before it reached the optimum")
         if self.is_ridge_chosen:
-            notes.append(
-                f"{COUNTS if self.on_counts else SEPARABLE}; -R sets one, and {AS_WEKA_HINT}"
-            )
+            cause = COUNTS if self.on_counts else OVERFITS if self.overfits else SEPARABLE
+            notes.append(f"{cause}; -R sets one, and {AS_WEKA_HINT}")
         if self.is_separable:
             notes.append(
                 "some rows can be separated perfectly, so some coefficients are unbounded and "
@@ -148,19 +162,24 @@ class LogisticModel(
         return only | {"classes": classes, "reference_class": reference} | ridge | tests
 
     def __str__(self) -> str:
+        sizes = np.abs(self.slopes).max(axis=0, initial=0)
+        effects = sizes if self.scale is None else sizes * self.scale
+        shown, remark = largest_terms(self.names, effects, copies=max(len(self.slopes), 2))
+        names, slopes = list(shown.values()), self.slopes.T[list(shown)]
         with np.errstate(over="ignore"):
-            odds = np.exp(self.slopes.T)
-        coefficients = np.vstack([self.slopes.T, self.intercepts])
+            odds = np.exp(slopes)
+        coefficients = np.vstack([slopes, self.intercepts])
         cells, odds_cells = self._cells(coefficients), self._cells(odds)
         widest = max((len(cell) for row in [*cells[:-1], *odds_cells] for cell in row), default=0)
         width = max([widest, 5, *map(len, self.labels[:-1])]) + 2
         parts = [
             f"Logistic Regression with ridge parameter of {full_precision(self.ridge)}\n"
-            + self._table("Coefficients...", [*self.names, "Intercept"], cells, width),
+            + self._table("Coefficients...", [*names, "Intercept"], cells, width),
         ]
         # Weka's ratios for a label compare it with no other, and would contradict those below.
         if not (self.order and self.tests):
-            parts.append(self._table("Odds Ratios...", list(self.names), odds_cells, width))
+            parts.append(self._table("Odds Ratios...", names, odds_cells, width))
+        parts += [remark] if remark else []
         return "\n\n\n".join([*parts, *([str(self.tests)] if self.tests else [])]) + "\n"
 
     def _cells(self, values: np.ndarray) -> list[list[str]]:
@@ -171,7 +190,7 @@ class LogisticModel(
         return full_precision(value) if value > 1e10 else format_number(value, self.decimals)
 
     def _table(self, title: str, names: list[str], values: list[list[str]], width: int) -> str:
-        first = max([9, *map(len, self.names)]) + 2
+        first = max([9, *map(len, names)]) + 2
         heading = "Variable".ljust(first) + "".join(
             label.rjust(width) for label in self.labels[:-1]
         )

@@ -8,6 +8,7 @@ import numpy as np
 from arfflin import Dataset, Record, format_p_value, format_statistic, format_table
 from arfflin.linear.logistic.separation import limiting_probabilities
 from arfflin.linear.logistic.softmax import Softmax
+from arfflin.linear.statistics.equation_text import largest_terms
 from arfflin.linear.statistics.significance import critical_z
 
 DEFAULT_CONFIDENCE = 0.95
@@ -87,13 +88,21 @@ class WaldTests(Record):
     def __str__(self) -> str:
         tests, ratios = ["Standard errors..."], ["Odds ratios with confidence intervals..."]
         level, odds_ratios = f"{100 * self.level:g}% from", self.odds_ratios()
+        z = np.nan_to_num(self.estimates / self.errors)[:, :-1]  # The intercept is always printed.
+        shown, cut = largest_terms(self.names[:-1], abs(z).max(axis=0, initial=0), 4 * len(z) or 1)
+        names = {self.names[index]: name for index, name in shown.items()}
         for label, terms in self.table().items():
             title = f"{label} against {self.labels[-1]}"
-            rows = [[name, *_test_cells(row)] for name, row in terms.items()]
+            rows = [[name, *_test_cells(terms[term])] for term, name in names.items()]
+            rows.append([INTERCEPT, *_test_cells(terms[INTERCEPT])])
             tests.append(format_table([[title, "Estimate", "Std. error", "z", "p"], *rows]))
-            rows = [[n, *map(format_statistic, r.values())] for n, r in odds_ratios[label].items()]
+            rows = [
+                [name, *map(format_statistic, odds_ratios[label][term].values())]
+                for term, name in names.items()
+            ]
             ratios.append(format_table([[title, "Odds ratio", level, "to"], *rows]))
-        return "\n\n".join([*tests, *(ratios if self.confidence else []), self.remark])
+        parts = [*tests, *(ratios if self.confidence else []), cut, self.remark]
+        return "\n\n".join(filter(None, parts))
 
 
 def _test_cells(row: dict[str, float]) -> list[str]:
@@ -126,10 +135,9 @@ def wald_tests(
         ridge: The penalty, which the remark mentions if it matters.
         is_separable: Whether some rows are perfectly separated, so that some errors are undefined.
     """
-    unstandardise = np.diag(np.r_[1, 1 / scale])
-    unstandardise[0, 1:] = -centre / scale
-    contrasts = {name: row @ unstandardise for name, row in _contrasts(data, names).items()}
+    contrasts = _contrasts(data, names)
     rows = np.array(list(contrasts.values()))
+    rows[:, 1:] = (rows[:, 1:] - rows[:, :1] * centre) / scale
     errors = _standard_errors(problem, coefficients, rows, is_separable)
     return WaldTests(
         labels=data.target.labels,
