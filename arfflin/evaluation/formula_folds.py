@@ -5,6 +5,8 @@ from functools import partial
 import numpy as np
 
 from arfflin.common.arrays import Integers, Mask
+from arfflin.core.formulas import AppliedFormula, plan_for
+from arfflin.core.learner import Learner, check_rows, screen
 from arfflin.core.resampling import Splits
 from arfflin.data.dataset import Dataset
 from arfflin.data.rows import Rows
@@ -12,7 +14,17 @@ from arfflin.formula.design import FittedFormula, counted_rows
 from arfflin.formula.variables import Factor
 
 
-def is_same_in_folds(formula: FittedFormula, rows: Rows, splits: Splits) -> bool:
+def shared_formula(learner: Learner, rows: Rows, splits: Splits) -> AppliedFormula | None:
+    """Return the learner's own formula as fitted to all `rows`, if it serves for every fold."""
+    if plan_for(learner.option_values()["formula"], rows.header).learns_values:
+        return None
+    if isinstance(rows, Dataset):  # Tuning may have screened them for another formula.
+        check_rows(learner, rows := screen(learner, rows))
+    applied = AppliedFormula.of(learner, rows)
+    return applied if _is_same_in_folds(applied.formula, rows, splits) else None
+
+
+def _is_same_in_folds(formula: FittedFormula, rows: Rows, splits: Splits) -> bool:
     """Tell whether `formula`, as fitted to all `rows`, gives the columns that each fold's would.
 
     It must have learned no more than labels and means. So every fold has to train on all the

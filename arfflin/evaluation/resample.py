@@ -5,8 +5,7 @@
 
 import itertools
 import time
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, partial
 from typing import Any, NamedTuple, TypeVar
 
@@ -36,7 +35,8 @@ from arfflin.core.training import behind_formula
 from arfflin.data.dataset import Dataset
 from arfflin.data.rows import Rows, as_rows
 from arfflin.evaluation.baselines import baseline, fold_baselines
-from arfflin.evaluation.formula_folds import is_same_in_folds
+from arfflin.evaluation.fold_blocks import empty_predictions, predict_block, summarise_groups
+from arfflin.evaluation.formula_folds import shared_formula
 from arfflin.evaluation.leave_one_out import left_out_predictions
 from arfflin.evaluation.summary_errors import POWERS, squared_error
 from arfflin.linear.summaries.forms import form_of
@@ -44,8 +44,6 @@ from arfflin.linear.summaries.layout import Layout
 from arfflin.linear.summaries.summary import AnySummary, leave_one_out_summaries, merge
 
 SUMMARY_BYTES = 2_000_000_000
-WAITING_CELLS = 1_000_000
-"""Summaries of about so many cells wait to be merged, since one merge of many is the cheapest."""
 THREADED_WIDTH = 100
 """With more columns than this, solving takes long enough to be worth threads."""
 THREADED_CELLS = 100_000
@@ -53,7 +51,6 @@ THREADED_CELLS = 100_000
 
 A = TypeVar("A")
 R = TypeVar("R")
-Summarise = Callable[[Dataset], AnySummary]
 
 
 def resample(learner: Any, rows: Any, splits: Splits) -> Predictions:
@@ -99,7 +96,7 @@ class Resampler:
         if shared is None:
             return fit_model(learner, self.rows, self._whole_summary(learner))
         summary = shared.resampler._whole_summary(bare)
-        return fit_model(learner, self.rows, summary, applied=shared.applied)
+        return fit_model(learner, shared.applied.given, summary, applied=shared.applied)
 
     def predict(self, learner: Learner) -> Predictions:
         """Return each fold's predictions for its test rows; see `resample`."""
@@ -186,19 +183,17 @@ class Resampler:
 
         The folds are then those of that learner on the formula's columns, with all its shortcuts.
         """
-        rows, text = self.rows, own_formula(learner)
-        if not text or (plan := plan_for(text, rows.header)).learns_values:
+        if not (text := own_formula(learner)):
             return None, learner
-        bare = bare_learner(learner, plan)
+        bare = bare_learner(learner, plan_for(text, self.rows.header))
         if self._shared[0] != (key := (text, coding_for(bare))):
-            self._shared = key, None
-            applied = AppliedFormula.of(learner, rows)
-            if is_same_in_folds(applied.formula, rows, self.splits):
+            self._shared = key, None  # This frees the columns of the last formula.
+            if applied := shared_formula(learner, self.rows, self.splits):
                 resampler = Resampler(applied.rows, self.splits, self._reuse)
                 self._shared = key, _Shared(applied, resampler)
         if shared := self._shared[1]:
             check_rows(bare, shared.applied.rows)
-            record_identifiers(learner, rows.header)
+            record_identifiers(learner, shared.applied.given.header)
         return shared, bare
 
     def _whole_summary(self, learner: Learner) -> AnySummary | None:
@@ -247,7 +242,7 @@ class Resampler:
         key = layout, offer.prepare and offer.prepared(rows.header.take(slice(0))).relation
         if self._summaries is None or self._summaries[0] != key:
             work = partial(offer.summarise, layout)
-            parts = _summarise_groups(rows, work, self.splits) if self._pay(layout) else []
+            parts = summarise_groups(rows, work, self.splits) if self._pay(layout) else []
             trains = list(self._training_summaries(parts)) if parts and self._reuse else []
             self._summaries = key, parts, trains
         return self._summaries[1:]
@@ -329,7 +324,7 @@ class Resampler:
         return predict_rows(model, self.rows.take(test))[ranks]
 
     def _predict_by_fold(self, learner: Learner, seconds: Floats) -> Floats:
-        predicted, started = _empty_predictions(self._scored), time.perf_counter()
+        predicted, started = empty_predictions(self._scored), time.perf_counter()
         for fold, part in enumerate(self._predict_each(learner, seconds)):
             predicted[self.splits.positions[fold]] = part
         seconds *= (time.perf_counter() - started) / (seconds.sum() or 1)  # Threads overlap.
@@ -339,9 +334,9 @@ class Resampler:
         self, models: Iterable[Model], model: Model | None, seconds: Floats
     ) -> tuple[Floats, Floats | None]:
         started = time.perf_counter()
-        work = partial(_predict_block, list(models), model)
+        work = partial(predict_block, list(models), model)
         fitted, splits = time.perf_counter(), self.splits
-        found = [_empty_predictions(self.rows.classes) for _ in range(2 if model else 1)]
+        found = [empty_predictions(self.rows.classes) for _ in range(2 if model else 1)]
         start = 0
         for block in self.rows.map_blocks(work, splits.groups, what="scoring"):
             for whole, part in zip(found, block, strict=True):
@@ -350,51 +345,3 @@ class Resampler:
         seconds[:] = np.array([fitted - started, time.perf_counter() - fitted]) / len(splits)
         held_out = found[0] if splits.scored is None else found[0][splits.scored]
         return held_out, found[1] if model else None
-
-
-def _empty_predictions(data: Dataset) -> Floats:
-    classes = (len(data.target.labels),) if data.target.is_nominal else ()
-    return np.empty((len(data), *classes))
-
-
-def _runs(groups: Integers) -> Iterator[tuple[int, slice]]:
-    """Yield each group that has rows, with its slice of the rows sorted by group."""
-    sizes = np.bincount(groups)
-    ends = np.cumsum(sizes)
-    for group in np.flatnonzero(sizes).tolist():
-        yield group, slice(ends[group] - sizes[group], ends[group])
-
-
-def _summarise_groups(rows: Rows, summarise: Summarise, splits: Splits) -> list[AnySummary]:
-    """Return a summary of each fold's test rows, and last one of any rows that are never tested."""
-    found: defaultdict[int, list[AnySummary]] = defaultdict(list)
-    work = partial(_summarise_block, summarise)
-    for block in rows.map_blocks(work, splits.groups, what="fitting"):
-        for group, summary in block.items():
-            (parts := found[group]).append(summary)
-            cells = len(splits) * summary.cells(summary.layout, len(rows))
-            if len(parts) > max(1, WAITING_CELLS // cells):
-                found[group] = [merge(parts)]
-    return [merge(parts) if parts[1:] else parts[0] for _, parts in sorted(found.items())]
-
-
-def _summarise_block(
-    summarise: Summarise, block: Dataset, groups: Integers
-) -> dict[int, AnySummary]:
-    grouped = block.take(np.argsort(groups, kind="stable"))
-    return {group: summarise(grouped.take(run)) for group, run in _runs(groups)}
-
-
-def _predict_block(
-    models: Sequence[Model], model: Model | None, block: Dataset, groups: Integers
-) -> list[Floats]:
-    """Predict each tested row by the model of its fold, and then every row by `model`."""
-    order = np.argsort(groups, kind="stable")
-    grouped = block.mask_target(order)
-    found = [_empty_predictions(block) for _ in range(2 if model else 1)]
-    for group, run in _runs(groups):
-        if group < len(models):
-            found[0][order[run]] = models[group].predict(grouped.take(run))
-    if model:
-        found[1][order] = model.predict(grouped)
-    return found

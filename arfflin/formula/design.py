@@ -127,7 +127,9 @@ class FittedFormula(Transform):
                 continue
             if (infinite := np.isinf(column := next(computed))).any():
                 row = row_number(data, int(infinite.argmax()))
-                cause = f"{item.name} is too large for a number in data row {row}"
+                # A block of a stream does not know where it lies.
+                place = "" if data.origin.rows is None else f" in data row {row}"
+                cause = f"{item.name} is too large for a number{place}"
                 raise DataError(f"{cause}; put its columns in scale()", data.source)
             yield column
 

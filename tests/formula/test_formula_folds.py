@@ -10,10 +10,9 @@ from support import ROOT
 import arfflin
 from arfflin import CrossValidation, Dataset, Resampler
 from arfflin.common.departures import collect_departures
-from arfflin.core.formulas import AppliedFormula
 from arfflin.core.learner import screen
 from arfflin.data.rows import with_dependence
-from arfflin.evaluation.formula_folds import is_same_in_folds
+from arfflin.evaluation.formula_folds import shared_formula
 from arfflin.evaluation.resamplings import PercentageSplit
 
 TERMS = [
@@ -78,8 +77,14 @@ def test_each_fold_is_that_of_refitting(left, terms, base, way, flaws, seed):
 )
 def test_folds_share_a_formula_unless_one_would_learn_another(right, flaw, is_shared):
     data, learner = table(0, [flaw]), arfflin.learner("LeastSquares", formula=f"y ~ {right}")
-    formula = AppliedFormula.of(learner, data).formula
-    assert is_same_in_folds(formula, data, WAYS["folds"].split(data, 1)) == is_shared
+    assert bool(shared_formula(learner, data, WAYS["folds"].split(data, 1))) == is_shared
+
+
+def test_a_tuned_formula_reaches_the_columns_that_the_first_one_omits():
+    spec = "CVParameterSelection -P 'formula y~day,y~.' -W LeastSquares"
+    model = arfflin.learner(spec, formula="y ~ day").fit(data := table(0))
+    wanted = arfflin.learner("LeastSquares").fit(data).coefficients
+    assert model.details()["coefficients"] == pytest.approx(wanted)
 
 
 def test_shared_folds_still_record_an_identifier():
@@ -135,3 +140,18 @@ def test_a_stream_gives_what_memory_does(in_pieces, formula, flaws):
 def test_a_stream_is_refused_in_the_same_words(in_pieces, cli, formula):
     line = f"run LeastSquares -t {in_pieces(table(0, rows=150))} --formula '{formula}'"
     assert cli(f"{line} --stream").error == cli(line).error
+
+
+def test_a_stream_names_no_wrong_row(in_pieces, cli):
+    line = f"run LeastSquares -t {in_pieces(table(0))} --formula 'y ~ I(day^150):I(day^50)'"
+    assert "too large for a number in data row 36;" in cli(line).error
+    assert "too large for a number;" in cli(f"{line} --stream").error
+
+
+@pytest.mark.slow
+def test_a_cluster_gives_what_memory_does(in_pieces, cluster):
+    path, formula = in_pieces(table(0, rows=150)), "log(b) ~ a * kind + I(y^2)"
+    wanted = arfflin.evaluate("LeastSquares", arfflin.load(path), formula=formula)
+    with arfflin.stream(path, scheduler=cluster.address) as rows:
+        found = arfflin.evaluate("LeastSquares", rows, formula=formula)
+    assert found.rmse == pytest.approx(wanted.rmse, rel=1e-9)
