@@ -40,7 +40,7 @@ class Texts:
     codes: Integers
 
     @classmethod
-    def of(cls, cells: Sequence[Any]) -> "Texts":
+    def of(cls, cells: Sequence[str]) -> "Texts":
         """Factorise `cells` as they are."""
         distinct = list(dict.fromkeys(cells))
         if len(distinct) == len(cells):

@@ -145,12 +145,13 @@ class Numbers:
 
 def _have_shapes_of_numbers(texts: Sequence[str]) -> Mask:
     """Return which texts may be numbers. Many codes differ only in digits, so one tells for all."""
-    shapes = Texts.of([text.encode(errors="replace").translate(_AS_SHAPE) for text in texts])
-    distinct = [shape.decode() for shape in shapes.distinct]
-    may_be = matches(distinct, _MAY_BE_NUMBER)
+    # Bytes are translated several times as fast as strings.
+    encoded = (text.encode(errors="replace") for text in texts)
+    shapes = Texts.of([text.translate(_AS_SHAPE).decode() for text in encoded])
+    may_be = matches(shapes.distinct, _MAY_BE_NUMBER)
     may_be[may_be] = [
         bool(_PLAIN.fullmatch(s) or _ACCOUNTING_ZERO.fullmatch(s) or _find_parts(s))
-        for s in chosen(distinct, may_be)
+        for s in chosen(shapes.distinct, may_be)
     ]
     return may_be[shapes.codes]
 
