@@ -107,12 +107,13 @@ def _replay_swaps(partners: NDArray[np.int32]) -> NDArray[np.int32]:
     # held[p] becomes the item at p just before p's own swap. If that swap is with p itself, no
     # later one can reach the item, so it does not matter that p then counts as its own source.
     held = np.arange(count, dtype=np.int32)
-    latest = np.r_[True, ~same_target][:count]
-    held[targets[latest]] = indices[latest]
+    latest = np.flatnonzero(np.r_[True, ~same_target][:count])  # A random mask would be slower.
+    held[targets.take(latest)] = indices.take(latest)
     held = find_roots(held)
 
     order = np.empty(count, dtype=np.int32)
-    targets[:-1][same_target] = held[indices[1:][same_target]]
+    shared = np.flatnonzero(same_target)
+    targets[shared] = held.take(indices[1:].take(shared))
     order[indices] = targets
     return order
 
@@ -122,9 +123,9 @@ def find_roots(links: NDArray[np.int32]) -> NDArray[np.int32]:
 
     `links[i]` is the index that follows i, and a chain ends at an index that links to itself.
     """
-    moving = np.flatnonzero(links[links] != links)
+    moving = np.flatnonzero(links.take(links) != links)
     while len(moving):
-        further = links[links[moving]]
+        further = links.take(links.take(moving))
         links[moving] = further
-        moving = moving[links[further] != further]
+        moving = moving.compress(links.take(further) != further)
     return links
