@@ -31,6 +31,7 @@ WEIGHTS_ARE_REPEATS = "check_sample_weight_equivalence_on_dense_data"
 CANNOT_HOLD = {
     "Bagging": {WEIGHTS_ARE_REPEATS: "repeated rows give other bootstrap samples"},
     "Stacking": {WEIGHTS_ARE_REPEATS: "repeated rows give other inner folds"},
+    "MultilayerPerceptron": {WEIGHTS_ARE_REPEATS: "repeated rows give other batches"},
     "LogitBoost": {WEIGHTS_ARE_REPEATS: "rounding decides among the stumps that tie on 15 rows"},
     "CostSensitiveClassifier": {"check_fit2d_1sample": "its matrix is for two classes"},
 }

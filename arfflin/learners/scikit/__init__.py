@@ -1,1 +1,1 @@
-"""Learners that scikit-learn fits. It is imported only when one of them is used."""
+"""Learners that scikit-learn fits, or that fit as it does. It is imported only when needed."""
