@@ -6,7 +6,7 @@ PCR follows Massy (1965), and PLS follows Wold, Ruhe, Wold and Dunn (1984).
 from arfflin import option, register
 from arfflin.learners.linear.models.tuned_model import RegularisedModel, TunedRegression
 from arfflin.linear.designs.problem import Problem
-from arfflin.linear.solvers.spectrum import (
+from arfflin.linear.solvers.components import (
     fit_components,
     partial_least_squares,
     principal_components,

@@ -1,7 +1,7 @@
-"""Ridge, principal components and partial least squares, from one decomposition of the columns.
+"""The decomposition of the columns along their principal axes, and the ridge that follows from it.
 
-Each keeps some share of the response along each principal axis, so a whole path costs little more
-than one fit. A path is an array of fitted values along the axes, of shape (rank, points).
+A method keeps some share of the response along each axis, so a whole path costs little more than
+one fit. A path is an array of fitted values along the axes, of shape (rank, points).
 """
 
 from collections.abc import Callable
@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from arfflin.common.arrays import Floats, Integers
+from arfflin.common.arrays import Floats
 from arfflin.linear.designs.centred import Centred
 from arfflin.linear.designs.problem import Problem
 from arfflin.linear.designs.terms import NUMBER
@@ -24,7 +24,6 @@ from arfflin.linear.solvers.wide import EXACT_ROWS, has_few_rows, solve_few_rows
 
 GRAM_NOISE, SVD_NOISE = 1e-13, 1e-28
 """Eigenvalues below this fraction of the largest are rounding noise, by either method."""
-TIED = 1e-9
 
 
 @dataclass(frozen=True)
@@ -94,18 +93,12 @@ def _eigenpairs(gram: Floats, size: float = 0.0) -> tuple[Floats, Floats]:
     return values[order], vectors[:, order]
 
 
-def _decompose(problem: Problem) -> tuple[Spectrum, Floats]:
-    """Return the problem's spectrum, and its response along the axes, of shape (rank,)."""
-    spectrum = Spectrum.of(problem.matrix, problem.is_standardised)
-    return spectrum, problem.response @ spectrum.left
-
-
 Method = Callable[[Floats, Floats, Any], tuple[Floats, Floats]]
 """Takes the eigenvalues and the response along the axes, both (rank,), and an option's values
 (points,). Returns the path and its degrees of freedom (points,)."""
 
 
-def _curve(problem: Problem, spectrum: Spectrum, method: Method, settings: Any) -> Curve:
+def error_curve(problem: Problem, spectrum: Spectrum, method: Method, settings: Any) -> Curve:
     """Return the errors of `method` at `settings` (points,), by the inner folds or else by GCV."""
     if problem.folds is None:
         path, df = method(spectrum.values, problem.response @ spectrum.left, settings)
@@ -175,7 +168,7 @@ def _ridge_along_axes(problem: Problem, spectrum: Spectrum, ridge: float | None)
     if problem.has_rows and not problem.role:
         curve = _leave_one_out(problem, spectrum.left, along, ridges / (values[:, None] + ridges))
     else:
-        curve = _curve(problem, spectrum, _shrink, ridges)
+        curve = error_curve(problem, spectrum, _shrink, ridges)
     path = _shrink(values, along, ridges)[0]
     return choose(problem, "ridge", ridges, curve, lambda points: spectrum.slopes(path[:, points]))
 
@@ -190,53 +183,3 @@ def _leave_one_out(problem: Problem, left: Floats, along: Floats, removed: Float
     residuals = outside[:, None] + left @ (removed * along[:, None])
     complements = np.maximum((free * is_free)[:, None] + squares @ removed, 1e-100)
     return Curve.of_losses(problem, (residuals / complements) ** 2, "leave-one-out")
-
-
-def principal_components(values: Floats, along: Floats, counts: Integers) -> tuple[Floats, Floats]:
-    """The `Method` that keeps the first axes whole.
-
-    Axes of equal variance have no order, so they are kept or left together.
-    """
-    is_new = np.diff(values, prepend=np.inf) < -TIED * values
-    first_tied = np.maximum.accumulate(np.arange(len(values)) * is_new)
-    kept = first_tied[:, None] < counts
-    return along[:, None] * kept, kept.sum(axis=0)
-
-
-def partial_least_squares(values: Floats, along: Floats, counts: Integers) -> tuple[Floats, Floats]:
-    """The `Method` that projects the response on the Krylov spaces of XXᵀ."""
-    most = min(int(counts.max()), len(values))
-    basis, path = np.zeros((most, len(values))), np.zeros((most + 1, len(values)))
-    found, relative = 0, values / values.max(initial=0)
-    while found < most:
-        residual = along - path[found]
-        if np.linalg.norm(residual) <= 1e-12 * np.linalg.norm(along):
-            break
-        score = relative * residual
-        for _ in range(2):
-            score -= (basis[:found] @ score) @ basis[:found]
-        basis[found] = score / np.linalg.norm(score)
-        path[found + 1] = path[found] + basis[found] * (basis[found] @ residual)
-        found += 1
-    # The components follow the response, so each costs more than one degree of freedom. With the
-    # share q of each axis left in the residuals, their Jacobian is (I - 2·TTᵀ)·diag(q).
-    is_clear = np.abs(along) > 1e-9 * np.linalg.norm(along)
-    left_over = 1 - np.divide(path[1:], along, out=np.zeros_like(basis), where=is_clear)
-    df = len(values) - (left_over * (1 - 2 * np.cumsum(basis**2, axis=0))).sum(axis=1)
-    df = np.maximum.accumulate(np.r_[0, np.clip(df, np.arange(1, most + 1), len(values))])
-    reached = np.minimum(counts, found)
-    return path[reached].T, df[reached]
-
-
-def fit_components(problem: Problem, method: Method, count: int | None, most: int) -> Choice:
-    """Regress on `count` components, or on the best number up to `most` if that is None."""
-    spectrum, along = _decompose(problem)
-    rank = len(along)
-    if count is not None or not rank:
-        count = min(count or 0, rank)
-        path = method(spectrum.values, along, np.array([count]))[0]
-        return Choice(spectrum.slopes(path)[:, 0], count)
-    counts = np.arange(min(most, rank) + 1)
-    path = method(spectrum.values, along, counts)[0]
-    curve = _curve(problem, spectrum, method, counts)
-    return choose(problem, "components", counts, curve, lambda at: spectrum.slopes(path[:, at]))

@@ -16,7 +16,7 @@ from support import dataset, random_data
 
 import arfflin
 from arfflin import Attribute, Dataset, Kind
-from arfflin.linear.solvers.spectrum import partial_least_squares
+from arfflin.linear.solvers.components import partial_least_squares
 from arfflin.linear.summaries import layout
 from arfflin.linear.summaries.inner_folds import deal_folds, hashed_folds
 
