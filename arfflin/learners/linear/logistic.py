@@ -29,12 +29,14 @@ from arfflin.learners.linear.models.wald_tests import DEFAULT_CONFIDENCE, wald_t
 from arfflin.learners.linear.options import decimals_option
 from arfflin.linear.logistic.ridge_choice import Trial, better_ridge, choose_ridge
 from arfflin.linear.logistic.separation import lacks_a_class, separated_fraction
-from arfflin.linear.logistic.softmax import MAX_NEWTON_PARAMETERS, Softmax
+from arfflin.linear.logistic.softmax import MAX_NEWTON_PARAMETERS, MAX_STEPS, Softmax
 from arfflin.linear.summaries.counts import COUNTS, are_counts, count_scales
 
 MOSTLY_DISTINCT = 0.99
 WEKA_RIDGE = 1e-8
 STEPS_TO_SEPARATE = 40
+TUNED_TOLERANCE = 1e-9
+"""Nested labels make the last digits dear, and these mean nothing under a tuned ridge."""
 MAX_TESTED_PARAMETERS = 10_000
 MAX_PARAMETERS = 20_000_000
 """The search holds about 30 numbers for each, so this many take 5 GB."""
@@ -59,7 +61,11 @@ class _Optimum:
     def chosen(cls, unit: Softmax, trial: Trial, cause: str) -> "_Optimum":
         """Return the optimum on all rows of `unit` under the ridge of `trial`."""
         record_departure(cause)
-        coefficients = unit.with_ridge(trial.ridge).solve(start=trial.coefficients)
+        problem = unit.with_ridge(trial.ridge)
+        if cause == OVERFITS and problem.is_large:
+            coefficients = problem.search(trial.coefficients, 4 * MAX_STEPS, TUNED_TOLERANCE)
+        else:
+            coefficients = problem.solve(start=trial.coefficients)
         return cls(coefficients, trial.ridge, unit.penalties, cause)
 
 
@@ -275,7 +281,11 @@ class Logistic(Learner):
         needs_hessian = parameters <= MAX_NEWTON_PARAMETERS or self._wants_tests(parameters)
         design, centre, scale = standard_design(data, data.is_sparse and not needs_hessian)
         penalties = np.r_[0, np.ones_like(scale) if self.standardise else scale**-2.0]
-        return Softmax(design, data.y, count, data.weights, penalties), centre, scale
+        return (
+            Softmax(design, data.y, count, data.weights, penalties, data.dependence),
+            centre,
+            scale,
+        )
 
 
 def _in_row_span(problem: Softmax, solve: Callable[[Softmax], _Optimum]) -> _Optimum:

@@ -9,11 +9,13 @@ import numpy as np
 
 from arfflin.common.arrays import Floats, Mask
 from arfflin.linear.logistic.softmax import Softmax, log_probabilities
+from arfflin.linear.summaries.inner_folds import dependent_folds
 
 RIDGES = (10, 3, 1, 0.3, 0.1, 0.03, 0.01, 0.003, 0.001, 0.0003, 0.0001)
 """The ridges to try in turn, on standardised columns and for rows of weight 1."""
 LARGER_RIDGES = (30, 100, 300, 1000)
 """These are tried if the first of the others is the best."""
+HELD_OUT_EVERY = 4
 TRIAL_STEPS, TRIAL_TOLERANCE = 100, 1e-5
 """A fit without Hessians ends early if it only serves to compare ridges."""
 CLEARLY = 0.9
@@ -34,12 +36,31 @@ class Trial:
     def of(cls, unit: Softmax, ridge: float, start: Floats | None) -> "Trial":
         """Try `ridge` on `unit`, the problem under a ridge of 1, searching from `start`."""
         problem = unit.with_ridge(ridge)
-        if not unit.is_large:
+        if not _holds_out(unit):
             coefficients = problem.solve(start=start)
             return cls(ridge, coefficients, _leave_one_out_loss(problem, coefficients))
-        fitted = replace(problem, weights=problem.weights * ~unit.held_out)
+        is_held = _held_out(unit)
+        fitted = replace(problem, weights=problem.weights * ~is_held)
         coefficients = fitted.search(start, TRIAL_STEPS, TRIAL_TOLERANCE)
-        return cls(ridge, coefficients, _log_loss(unit, unit.scores(coefficients), unit.held_out))
+        return cls(ridge, coefficients, _log_loss(unit, unit.scores(coefficients), is_held))
+
+
+def _holds_out(problem: Softmax) -> bool:
+    """Tell whether leave-one-out, which needs a Hessian and dense rows, is out of reach."""
+    return problem.is_large or problem.is_sparse
+
+
+def _held_out(problem: Softmax) -> Mask:
+    """Return the rows (rows,) to test on: some groups, the last times, or each class's share."""
+    dependence = problem.dependence
+    if dependence and (folds := dependent_folds(dependence)) is not None:
+        return np.asarray(
+            folds == folds.max() if dependence.is_time else folds % HELD_OUT_EVERY == 1
+        )
+    is_held = np.zeros(len(problem.classes), dtype=bool)
+    # Short integers sort several times faster.
+    is_held[np.argsort(problem.classes.astype(np.int16), kind="stable")[::HELD_OUT_EVERY]] = True
+    return is_held
 
 
 def choose_ridge(unit: Softmax, scale: float = 1.0) -> Trial:
@@ -49,7 +70,7 @@ def choose_ridge(unit: Softmax, scale: float = 1.0) -> Trial:
     row bring no gain, or one where fits are dear.
     """
     scale *= unit.weights[unit.weights > 0].mean()
-    patience = 1 if unit.is_large else 2
+    patience = 1 if _holds_out(unit) else 2
 
     def best_along(relatives: tuple[float, ...], path: list[Trial]) -> Trial:
         for relative in relatives:
@@ -76,12 +97,12 @@ def better_ridge(unit: Softmax, plain: Softmax, coefficients: Floats) -> Trial |
     own = plain.loss_and_gradient(coefficients.ravel())[0]
     if own > CLEARLY * (own + 3 * coefficients.size):
         return None
-    if not unit.is_large:
+    if not _holds_out(unit):
         rival = _leave_one_out_loss(plain, coefficients)
         if own > CLEARLY * rival:
             return None
     best = choose_ridge(unit)
-    if unit.is_large:
+    if _holds_out(unit):
         rival = Trial.of(unit, 0.0, best.coefficients).loss
     return best if best.loss < CLEARLY * rival else None
 

@@ -17,7 +17,7 @@ def separated_fraction(problem: Softmax, coefficients: Floats) -> float:
     where the likelihood has a finite maximum.
     """
     sizes = np.bincount(problem.classes, problem.weights, problem.class_count)
-    if np.count_nonzero(sizes) < 2:
+    if np.count_nonzero(sizes) < 2 or (problem.is_large and problem.has_firm_ridge):
         return 0.0
     # A sample's Hessian is near enough to show that no margin comes close to diverging.
     if problem.sample and np.abs(_push(problem.sample, coefficients)).sum() < 1e-7:

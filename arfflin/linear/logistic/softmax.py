@@ -11,7 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from arfflin.common.arrays import Floats, Integers, Mask
+from arfflin.common.arrays import Floats, Integers
+from arfflin.data.dependence import Dependence
 from arfflin.numerics.quasi_newton import Point, Preconditioner, descend, line_search
 
 MAX_STEPS = 500
@@ -25,7 +26,6 @@ CACHED_CELLS = 100_000
 """A block of rows with this many cells stays in the processor's cache."""
 SAMPLED_ROWS_A_PARAMETER = 100
 MANY_CLASSES = 8
-HELD_OUT_EVERY = 4
 TOLERANCE = 1e-16
 """A quasi-Newton search ends when it expects to gain less than this share of the loss."""
 
@@ -58,6 +58,7 @@ class Softmax:
         class_count: The number of classes.
         weights: The weight of each row, of shape (rows,).
         penalties: The ridge of each column, of shape (columns,).
+        dependence: The rows' groups or times, which decide what is held out to choose a ridge.
     """
 
     design: Any
@@ -65,6 +66,7 @@ class Softmax:
     class_count: int
     weights: Floats
     penalties: Floats
+    dependence: Dependence | None = None
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -79,9 +81,13 @@ class Softmax:
     @property
     def is_large(self) -> bool:
         """Whether there are too many parameters for a Hessian, or it is quicker to do without."""
-        if self.shape[0] * self.shape[1] > MAX_NEWTON_PARAMETERS:
-            return True
-        return self.is_sparse and bool(self.penalties[1:].min() > FIRM_RIDGE * self.weights.mean())
+        is_wide = self.shape[0] * self.shape[1] > MAX_NEWTON_PARAMETERS
+        return is_wide or (self.is_sparse and self.has_firm_ridge)
+
+    @property
+    def has_firm_ridge(self) -> bool:
+        """Whether the penalties keep every slope from running far."""
+        return bool((self.penalties[1:] > FIRM_RIDGE * self.weights.mean()).all())
 
     def with_ridge(self, ridge: float) -> "Softmax":
         """Return the problem with its penalties multiplied by `ridge`."""
@@ -187,13 +193,6 @@ class Softmax:
         """Like `solve`, with no Hessian, until the gain is below `tolerance` times the loss."""
         flat = (np.zeros(self.shape) if start is None else start).ravel()
         return self._descend(flat, self._by_class, steps, tolerance)[0].reshape(self.shape)
-
-    @cached_property
-    def held_out(self) -> Mask:
-        """Every fourth row of each class, of shape (rows,)."""
-        is_held = np.zeros(len(self.classes), dtype=bool)
-        is_held[np.argsort(self.classes, kind="stable")[::HELD_OUT_EVERY]] = True
-        return is_held
 
     @cached_property
     def sample(self) -> "Softmax | None":

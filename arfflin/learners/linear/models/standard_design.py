@@ -35,7 +35,9 @@ def has_many_labels(data: Dataset) -> bool:
     counts = column_counts(data)
     parameters = (len(data.target.labels) - 1) * int(counts.sum())
     is_dear = len(data) * parameters**2 > DEAR_HESSIAN
-    return is_dear and bool(counts[counts > 1].sum() > max(MANY_LABELS, 4 * len(counts)))
+    # A stored cell costs about four dense ones, but a Hessian grows with the square of the width.
+    few_labels = max(MANY_LABELS, min(4 * len(counts), len(counts) + 100))
+    return is_dear and bool(counts[counts > 1].sum() > few_labels)
 
 
 def varying_columns(data: Dataset) -> Mask:
