@@ -5,12 +5,8 @@ PCR follows Massy (1965), and PLS follows Wold, Ruhe, Wold and Dunn (1984).
 
 from arfflin import option, register
 from arfflin.learners.linear.models.tuned_model import RegularisedModel, TunedRegression
-from arfflin.linear.designs.problem import Problem
-from arfflin.linear.solvers.components import (
-    fit_components,
-    partial_least_squares,
-    principal_components,
-)
+from arfflin.linear.solvers.choice import problem_of
+from arfflin.linear.solvers.components import fit_pcr, fit_pls
 from arfflin.linear.summaries.summary import AnySummary
 
 MAX_PLS_COMPONENTS = 50
@@ -34,8 +30,10 @@ class PCR(ComponentRegression):
 
     def fit_summary(self, summary: AnySummary) -> RegularisedModel:
         """Return the regression of the rows that `summary` describes."""
-        problem = Problem.of(summary, self.standardize)
-        choice = fit_components(problem, principal_components, self.components, problem.rows)
+        if summary.rows > summary.layout.max_wide_rows:  # The axes are dense, however the rows are.
+            summary.layout.require_factorable(summary.rows)
+        problem = problem_of(summary, self.standardize, is_tuned=self.components is None)
+        choice = fit_pcr(problem, self.components)
         return self.model(summary, problem, choice, "Principal Components Regression", "components")
 
 
@@ -45,6 +43,6 @@ class PLS(ComponentRegression):
 
     def fit_summary(self, summary: AnySummary) -> RegularisedModel:
         """Return the regression of the rows that `summary` describes."""
-        problem = Problem.of(summary, self.standardize)
-        choice = fit_components(problem, partial_least_squares, self.components, MAX_PLS_COMPONENTS)
+        problem = problem_of(summary, self.standardize, is_tuned=self.components is None)
+        choice = fit_pls(problem, self.components, MAX_PLS_COMPONENTS)
         return self.model(summary, problem, choice, "Partial Least Squares", "components")

@@ -8,7 +8,7 @@ from arfflin import (
     register,
 )
 from arfflin.learners.linear.models.tuned_model import RegularisedModel, TunedRegression
-from arfflin.linear.designs.problem import Problem
+from arfflin.linear.solvers.choice import problem_of
 from arfflin.linear.solvers.lasso import fit_lasso
 from arfflin.linear.summaries.summary import AnySummary
 
@@ -46,8 +46,8 @@ class Lasso(TunedRegression):
 
     def fit_summary(self, summary: AnySummary) -> RegularisedModel:
         """Return the lasso or elastic net of the rows that `summary` describes."""
-        problem = Problem.of(summary, self.standardize and self.alpha is None)
         penalty = self.penalty if self.alpha is None else self.alpha
+        problem = problem_of(summary, self.standardize and self.alpha is None, penalty is None)
         mix = format_shortest(self.l1_ratio)
         title = "Lasso" if self.l1_ratio == 1 else f"Elastic Net, with an L1 ratio of {mix}"
         choice = fit_lasso(problem, penalty, self.l1_ratio)

@@ -15,8 +15,8 @@ from arfflin import (
 )
 from arfflin.learners.linear.models.tuned_model import SelfTuning, decimals_for, setting_text
 from arfflin.linear.designs.columns import Columns
-from arfflin.linear.designs.problem import Problem
-from arfflin.linear.solvers.discriminant import NormalClasses, choose_shrinkage
+from arfflin.linear.solvers.choice import problem_of
+from arfflin.linear.solvers.discriminant import choose_shrinkage, fit_classes
 from arfflin.linear.summaries.counts import are_counts
 from arfflin.linear.summaries.summary import AnySummary
 from arfflin.numerics.information import softmax
@@ -97,8 +97,8 @@ class LDA(SelfTuning):
 
     def fit_summary(self, summary: AnySummary) -> DiscriminantModel:
         """Return the discriminants of the rows that `summary` describes."""
-        problem = Problem.of(summary, all_classes=True)
-        fitted = NormalClasses.of(problem.matrix, problem.classes, len(problem.scales))
+        problem = problem_of(summary, is_tuned=self.shrinkage is None, all_classes=True)
+        fitted = fit_classes(problem.matrix, problem.classes, len(problem.scales))
         shrinkage, path = self.shrinkage, None
         if shrinkage is None:
             shrinkage, path = choose_shrinkage(problem, fitted)

@@ -54,6 +54,12 @@ class Centred:
         cross = shift @ self.left.T
         return np.asarray((self.stored @ self.stored.T).toarray() - cross - cross.T)
 
+    def cross_products(self) -> "Centred":
+        """Return the products of the columns with each other, of shape (m, m), kept sparse."""
+        shift = self.stored.T @ self.left - self.right @ (self.left.T @ self.left) / 2
+        stored = self.stored.T @ self.stored
+        return Centred(stored, np.c_[shift, self.right], np.c_[self.right, shift])
+
     def norms(self) -> Floats:
         """Return the norm of each column, of shape (m,). `stored` must be a CSC array."""
         with np.errstate(all="ignore"):

@@ -5,14 +5,19 @@ from dataclasses import dataclass
 import numpy as np
 
 from arfflin.common.arrays import Floats
+from arfflin.linear.designs.centred import Centred
 from arfflin.linear.designs.problem import Problem
+from arfflin.linear.solvers.iterative import solve_sparse
 from arfflin.linear.solvers.spectrum import Spectrum
 from arfflin.linear.solvers.tuning import Curve, TuningPath
+from arfflin.linear.summaries.layout import HELD_ROWS
 from arfflin.numerics.information import softmax
 
 SHRINKAGES = np.array([1, 0.9, 0.7, 0.5, 0.3, 0.2, 0.1, 0.05, 0.02, 0.01, 0.003, 0.001, 0])
 AMPLE_ROWS = 10
 """A factor of so many rows for each column needs no shrinkage."""
+LEAST_SHRINKAGE = 1e-7
+"""A sparse matrix is shrunk by this much at least, as its labels make the covariance singular."""
 
 
 @dataclass(frozen=True)
@@ -59,11 +64,61 @@ class NormalClasses:
         slopes = self.within.from_axes(self.along / variances[:, None])
         if shrinkage:
             slopes += self.outside / floor
-        with np.errstate(divide="ignore"):
-            return slopes, np.log(self.shares) - (self.means * slopes).sum(axis=0) / 2
+        return slopes, _offsets(self.shares, self.means, slopes)
 
 
-def choose_shrinkage(problem: Problem, fitted: NormalClasses) -> tuple[float, TuningPath | None]:
+class SparseClasses:
+    """The same as `NormalClasses` for a sparse matrix, whose covariance is never formed."""
+
+    def __init__(self, matrix: Centred, classes: Floats) -> None:
+        """Fit the weighted `matrix` (k, columns) and indicators `classes` (k, classes)."""
+        sizes = np.square(classes).sum(axis=0)
+        self._matrix, self._weight = matrix, sizes.sum()
+        self._responses = classes / np.where(sizes > 0, sizes, 1)
+        self.shares, self.means = sizes / sizes.sum(), matrix.T @ self._responses
+        total = np.square(matrix.norms()).sum() / self._weight
+        within = total - np.square(self.means).sum(axis=0) @ self.shares
+        self.variance = within / matrix.shape[1] if within > 1e-12 * total else 1.0
+
+    def discriminants(self, shrinkage: float) -> tuple[Floats, Floats]:
+        """Return the slopes (columns, classes) and offsets (classes,) of the log probabilities.
+
+        A ridge regression of the classes inverts the total covariance, and Woodbury's identity
+        then takes away the part between the classes.
+        """
+        if shrinkage == 1 or not len(self.means):
+            slopes = self.means / self.variance
+            return slopes, _offsets(self.shares, self.means, slopes)
+        ridge = max(shrinkage, LEAST_SHRINKAGE) * self.variance / (1 - shrinkage)
+        # The means sum to 0 by their shares, so the largest class follows from the others.
+        largest = self.shares.argmax()
+        others = np.flatnonzero(np.arange(len(self.shares)) != largest)
+        total = np.zeros_like(self.means)
+        if len(others):
+            responses = self._responses[:, others] * self._weight
+            total[:, others] = solve_sparse(self._matrix, responses, ridge * self._weight)
+        total[:, largest] = -total @ self.shares / self.shares[largest]
+        between = self.shares[:, None] * (self.means.T @ total)
+        slopes = total @ np.linalg.inv(np.eye(len(between)) - between) / (1 - shrinkage)
+        return slopes, _offsets(self.shares, self.means, slopes)
+
+
+Classes = NormalClasses | SparseClasses
+
+
+def _offsets(shares: Floats, means: Floats, slopes: Floats) -> Floats:
+    with np.errstate(divide="ignore"):
+        return np.asarray(np.log(shares) - (means * slopes).sum(axis=0) / 2)
+
+
+def fit_classes(matrix: Floats | Centred, classes: Floats, width: int) -> Classes:
+    """Fit the weighted `matrix` (k, n) of `width` columns, and indicators `classes`."""
+    if isinstance(matrix, Centred):
+        return SparseClasses(matrix, classes)
+    return NormalClasses.of(matrix, classes, width)
+
+
+def choose_shrinkage(problem: Problem, fitted: Classes) -> tuple[float, TuningPath | None]:
     """Return a shrinkage for the classes `fitted` to `problem`, and any curve that it came from.
 
     It is 0, as in the textbook, unless the best value beats that by a standard error.
@@ -71,13 +126,17 @@ def choose_shrinkage(problem: Problem, fitted: NormalClasses) -> tuple[float, Tu
     width = len(problem.scales)
     if not width or np.count_nonzero(fitted.shares) < 2:
         return 0.0, None
-    if not problem.has_rows:
+    is_dense = isinstance(fitted, NormalClasses)
+    if isinstance(fitted, NormalClasses) and not problem.has_rows:
         return _oracle_shrinkage(problem, fitted), None
+    if not is_dense and not problem.role and problem.rows >= max(AMPLE_ROWS * width, HELD_ROWS):
+        return 0.0, None
     is_wide = problem.rows - np.count_nonzero(fitted.shares) <= width
     values = SHRINKAGES[:-1] if is_wide else SHRINKAGES
-    losses = np.empty((problem.rows, len(values)))
-    for fold in problem.split(Spectrum.of(problem.matrix).scores if is_wide else problem.matrix):
-        inner = NormalClasses.of(fold.matrix, problem.classes[fold.is_trained], width)
+    losses = np.zeros((problem.rows, len(values)))
+    matrix = Spectrum.of(problem.matrix).scores if is_wide and is_dense else problem.matrix
+    for fold in problem.split(matrix):
+        inner = fit_classes(fold.matrix, problem.classes[fold.is_trained], width)
         roots, actual = problem.ones[fold.is_tested, None], problem.classes[fold.is_tested]
         for point, (slopes, offsets) in enumerate(map(inner.discriminants, values)):
             predicted = softmax(fold.test_matrix @ slopes / roots + offsets)

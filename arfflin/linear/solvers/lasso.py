@@ -1,14 +1,17 @@
-"""The lasso and the elastic net, solved exactly by an active set that follows the path."""
+"""The lasso and the elastic net, solved exactly by an active set that follows the path.
+
+A sparse matrix takes the solver of `proximal.py` along the same path.
+"""
 
 import numpy as np
 
 from arfflin.common.arrays import Floats, Integers
 from arfflin.common.errors import DataError
-from arfflin.linear.designs.problem import Problem
+from arfflin.linear.designs.centred import Centred
+from arfflin.linear.designs.problem import Fold, Problem
+from arfflin.linear.solvers.proximal import NO_CONVERGENCE, TOLERANCE, ProximalGradient, violations
 from arfflin.linear.solvers.tuning import Choice, Curve, choose, log_grid
 
-TOLERANCE = 1e-10
-"""The optimality conditions hold to this fraction of the greatest possible gradient."""
 DAMPING = 1e-11
 """A step is damped by this fraction of each variance, so that dependent columns can be solved."""
 PER_DECADE = 12
@@ -45,7 +48,7 @@ class ActiveSet:
         slopes = self._slopes
         for _ in range(1000 + 10 * min(self._matrix.shape)):
             pull, signs = self._gradient - l2 * slopes, np.sign(slopes)
-            excess = np.where(signs, np.abs(pull - l1 * signs), np.abs(pull) - l1) - self._slack
+            excess = violations(slopes, pull, l1) - self._slack
             if excess.max() <= 0:
                 return slopes.copy()
             active, joining = np.flatnonzero(signs), np.flatnonzero((excess > 0) & (signs == 0))
@@ -59,7 +62,9 @@ class ActiveSet:
             else:
                 explained = self._gram @ slopes
             self._gradient = self._covariances - explained
-        raise DataError("the lasso did not converge; give a larger penalty, or use Ridge")
+        raise DataError(NO_CONVERGENCE)
+
+    approach = solve  # Its steps are exact, so a rough answer would cost no less.
 
     def _descend(self, active: Integers, signs: Floats, pull: Floats, l2: float) -> None:
         """Move the `active` slopes, whose net gradient is `pull`, to their best with `signs`."""
@@ -117,50 +122,68 @@ class _System:
         return pull / diagonal - dual @ scaled
 
 
+def _solver(rows: Problem | Fold) -> ActiveSet | ProximalGradient:
+    kind = ProximalGradient if isinstance(rows.matrix, Centred) else ActiveSet
+    return kind(rows.matrix, rows.response, rows.weight)
+
+
 def fit_lasso(problem: Problem, penalty: float | None, l1_ratio: float) -> Choice:
     """Return the elastic net under `penalty`, or under the best one if that is None.
 
     On standardised columns, the ridge part is divided by the deviation of the response, so that
     the mix does not depend on the units of the class.
     """
-    solver = ActiveSet(problem.matrix, problem.response, problem.weight)
+    solver = _solver(problem)
     if not solver.largest_penalty:
         return Choice(np.zeros(len(problem.scales)), penalty or 0.0)
     deviation = problem.unit * float(np.linalg.norm(problem.response)) / problem.weight**0.5
     l1, l2 = l1_ratio / problem.unit, (1 - l1_ratio) / (deviation if problem.is_standardised else 1)
     top = solver.largest_penalty / l1
     if penalty is not None:
-        for value in [*log_grid(top, max(penalty, top * 1e-9), 4)[:-1], penalty]:
-            slopes = solver.solve(l1 * value, l2 * value)
-        return Choice(slopes, penalty)
+        for value in log_grid(top, max(penalty, top * 1e-9), 4)[:-1]:
+            solver.approach(l1 * value, l2 * value)
+        return Choice(solver.solve(l1 * penalty, l2 * penalty), penalty)
 
     is_wide = problem.rows <= len(problem.scales)
     bottom = top * l1_ratio * (WIDE_RANGE if is_wide else TALL_RANGE)
     if not problem.is_standardised:  # The columns with the smallest units come in last.
         bottom *= problem.columns.deviations.min() / problem.columns.deviations.max()
     values = log_grid(top, bottom, PER_DECADE)
-    curve = None if problem.folds is None else _cross_validate(problem, l1 * values, l2 * values)
-    values = values if curve is None else values[: len(curve.errors)]
-    path = np.column_stack([solver.solve(l1 * value, l2 * value) for value in values])
-    if curve is None:
+    if problem.folds is None:
+        path = np.column_stack([solver.solve(l1 * value, l2 * value) for value in values])
         squares = np.square(problem.response[:, None] - problem.matrix @ path).sum(axis=0)
         curve = Curve.generalised(problem, squares, np.count_nonzero(path, axis=0))
+    else:
+        curve, path = _cross_validate(problem, l1 * values, l2 * values)
+        values, best = values[: len(curve.errors)], curve.best
+        if isinstance(solver, ProximalGradient):
+            # The path to draw is the last fold's, and only the chosen penalty gets all the rows.
+            solver.slopes = path[:, best]
+            path[:, best] = solver.solve(l1 * values[best], l2 * values[best])
+        else:
+            path = np.column_stack([solver.solve(l1 * value, l2 * value) for value in values])
     return choose(problem, "penalty", values, curve, lambda points: path[:, points])
 
 
-def _cross_validate(problem: Problem, l1: Floats, l2: Floats) -> Curve:
-    """Return the curve along the penalties (points,), up to where it has clearly turned up."""
+def _cross_validate(problem: Problem, l1: Floats, l2: Floats) -> tuple[Curve, Floats]:
+    """Return the curve along the penalties (points,), up to where it has clearly turned up.
+
+    The other result is the last fold's slopes that far, of shape (columns, points).
+    """
     folds = [
-        (ActiveSet(f.matrix, f.response, f.weight), f.is_tested, f.test_matrix, f.test_response)
-        for f in problem.split(problem.matrix)
+        (_solver(fold), np.flatnonzero(fold.is_tested), fold.test_matrix, fold.test_response)
+        for fold in problem.split(problem.matrix)
     ]
-    losses = np.zeros((len(problem.ones), len(l1)), order="F")
+    losses, totals, path = np.zeros((len(problem.ones), len(l1)), order="F"), [], []
     for point, penalties in enumerate(zip(l1, l2, strict=True)):
-        for solver, is_tested, matrix, response in folds:
-            losses[is_tested, point] = (response - matrix @ solver.solve(*penalties)) ** 2
-        best = int(losses[:, : point + 1].sum(axis=0).argmin())
-        rises = problem.independent_sums(losses[:, point] - losses[:, best])
-        is_worse = rises.sum() > rises.std() * np.sqrt(len(rises))
-        if point >= max(best + PER_DECADE, 2 * PER_DECADE) and is_worse:
-            break
-    return Curve.of_losses(problem, losses[:, : point + 1])
+        for solver, tested, matrix, response in folds:
+            slopes = solver.approach(*penalties)
+            losses[tested, point] = (response - matrix @ slopes) ** 2
+        path.append(slopes)
+        totals.append(losses[:, point].sum())
+        best = int(np.argmin(totals))
+        if point >= max(best + PER_DECADE, 2 * PER_DECADE):
+            rises = problem.independent_sums(losses[:, point] - losses[:, best])
+            if rises.sum() > rises.std() * np.sqrt(len(rises)):
+                break
+    return Curve.of_losses(problem, losses[:, : point + 1]), np.column_stack(path)

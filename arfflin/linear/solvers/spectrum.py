@@ -53,7 +53,7 @@ class Spectrum:
             kept = singular**2 > SVD_NOISE * max(size, singular.max(initial=0) ** 2)
             return cls(matrix, singular[kept] ** 2, left[:, kept], right[kept].T)
         is_wide = len(matrix) <= matrix.shape[1]
-        values, vectors = _eigenpairs(matrix @ matrix.T if is_wide else matrix.T @ matrix, size)
+        values, vectors = eigenpairs(matrix @ matrix.T if is_wide else matrix.T @ matrix, size)
         if is_wide:
             return cls(matrix, values, vectors, None)
         return cls(matrix, values, matrix @ (vectors / np.sqrt(values)), vectors)
@@ -86,7 +86,7 @@ class Spectrum:
         return np.asarray(outside + np.square(along[:, None] - path).sum(axis=0))
 
 
-def _eigenpairs(gram: Floats, size: float = 0.0) -> tuple[Floats, Floats]:
+def eigenpairs(gram: Floats, size: float = 0.0) -> tuple[Floats, Floats]:
     """Return the falling eigenvalues of `gram` that are not noise, and their vectors."""
     values, vectors = np.linalg.eigh(gram)
     order = np.flatnonzero(values > GRAM_NOISE * values.max(initial=size))[::-1]
@@ -136,7 +136,7 @@ def _sparse_ridge(problem: Problem, matrix: Centred, ridge: float | None) -> Cho
     if problem.role or (problem.rows > EXACT_ROWS and (problem.columns.labels != NUMBER).any()):
         return _ridge_by_folds(problem, matrix)
     if problem.rows <= EXACT_ROWS:
-        return _ridge_along_axes(problem, Spectrum(matrix, *_eigenpairs(matrix.gram()), None), None)
+        return _ridge_along_axes(problem, Spectrum(matrix, *eigenpairs(matrix.gram()), None), None)
     typical = float(np.square(matrix.norms()).sum()) / min(matrix.shape)
     ridges = log_grid(1e4 * typical, 1e-6 * typical, 5)
     errors, krylov = generalised_errors(matrix, response, ridges)

@@ -19,6 +19,7 @@ from arfflin import (
 from arfflin.linear.designs.columns import Columns
 from arfflin.linear.designs.problem import Problem
 from arfflin.linear.solvers.tuning import Choice
+from arfflin.linear.summaries.layout import Form
 from arfflin.linear.summaries.summary import AnySummary
 
 DECIMALS = 4
@@ -112,8 +113,8 @@ class SelfTuning(SummaryLearner):
     """A learner whose summaries hold the rows while they are few, for its inner folds."""
 
     def summary_fit(self) -> SummaryFit:
-        """Return the fit from a summary that may hold rows."""
-        return SummaryFit(self.fit_summary, holds_rows=True)
+        """Return the fit from a summary that may hold rows, as their cells if they are sparse."""
+        return SummaryFit(self.fit_summary, holds_rows=True, forms=Form.SPARSE | Form.LABELS)
 
 
 class TunedRegression(SelfTuning):
