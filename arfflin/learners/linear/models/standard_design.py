@@ -87,7 +87,7 @@ def _label_design(data: Dataset, counts: Integers) -> tuple[Any, Floats, Floats]
     is_single = np.repeat(counts == 1, counts)
     centre, scale = np.zeros((2, len(is_single)))
     singles, centre[is_single], scale[is_single] = standard_design(
-        single_columns(data, counts), data.is_sparse and is_single.any()
+        single_columns(data, counts), data.is_sparse and bool(is_single.any())
     )
     indicators, scales = zip(
         *(_indicators(data, index) for index in np.flatnonzero(counts > 1).tolist()), strict=True
