@@ -122,6 +122,21 @@ def labelled_file(path: Path, rows: int) -> None:
     pl.DataFrame(columns | {"y": y.round(5)}).write_csv(path)
 
 
+def purchases_file(path: Path, rows: int) -> None:
+    """Write a CSV file with 1,500 products, 300 towns, six numbers and two classes."""
+    import polars as pl
+
+    random = np.random.default_rng(1)
+    X, columns = random.normal(size=(6, rows)).round(4), {}
+    score = X.sum(axis=0) + random.logistic(size=rows)
+    for name, count in {"product": 1500, "town": 300}.items():
+        codes = random.integers(count, size=rows)
+        columns[name] = np.char.add(name[0], codes.astype(str))
+        score += random.normal(size=count)[codes]
+    columns |= {f"x{i}": x for i, x in enumerate(X)}
+    pl.DataFrame(columns | {"y": np.where(score > 0, "yes", "no")}).write_csv(path)
+
+
 def sparse_file(path: Path, rows: int, width: int = 5000, cells: int = 25) -> None:
     """Write sparse ARFF, and beside it the same rows in the format that scikit-learn reads."""
     random = np.random.default_rng(1)

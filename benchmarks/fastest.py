@@ -137,6 +137,18 @@ def one_hot(path):
     return rmse(y, _cross_validate(LinearRegression(), X, y))
 
 
+def one_hot_logistic(path):
+    from scipy import sparse
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.preprocessing import OneHotEncoder
+
+    frame = read(path)
+    labels = OneHotEncoder().fit_transform(frame[:, :2].to_numpy())
+    X = sparse.hstack([labels, frame[:, 2:-1].to_numpy()], format="csr")
+    y = (frame[:, -1] == "yes").to_numpy()
+    return 100 * np.mean(_cross_validate(LogisticRegression(), X, y) == y)
+
+
 def classifier(path, name):
     from sklearn import linear_model, naive_bayes, neighbors, tree
 

@@ -152,6 +152,13 @@ def classifiers(worker: Worker) -> Iterator[Job]:
         yield Job(title, "scikit-learn", ours, theirs, printed(ACCURACY), tolerance=0.02)
 
 
+def purchases(worker: Worker) -> Iterator[Job]:
+    path = worker.written("purchases.csv", "purchases_file", 14_000)
+    ours, theirs = run("Logistic", "-t", path), script("one_hot_logistic", path)
+    title = "`Logistic`, 14,000 rows, 1,500 and 300 labels"
+    yield Job(title, "sparse one-hot", ours, theirs, printed(ACCURACY), tolerance=0.02)
+
+
 def small(worker: Worker) -> Iterator[Job]:
     learners = ["functions.LinearRegression", "functions.Logistic", "bayes.NaiveBayes", "lazy.IBk"]
     for number, name in enumerate(learners):
@@ -214,7 +221,7 @@ def results(worker: Worker, words: list[str]) -> Iterator[tuple[str, str, float,
     def is_chosen(name: str) -> bool:
         return not words or any(word.lower() in name.lower() for word in words)
 
-    for group in (tall, formulas, copying, shapes, classifiers, small, trees, classroom):
+    for group in (tall, formulas, copying, shapes, classifiers, purchases, small, trees, classroom):
         for job in filter(lambda job: is_chosen(job.name), group(worker)):
             yield job.name, job.peer, *race(worker, job)
     if is_chosen(name := "From Python, `fit` on 200 × 20"):
