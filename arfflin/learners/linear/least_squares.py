@@ -32,11 +32,15 @@ from arfflin.linear.solvers import refinement
 from arfflin.linear.solvers.choice import Solver, pick_solver
 from arfflin.linear.solvers.grouped import GroupedDesign
 from arfflin.linear.solvers.least_squares import Penalty, Solution, solve
-from arfflin.linear.solvers.wide import has_few_rows, solve_through_rows
+from arfflin.linear.solvers.wide import MANY_LABELS_HELD, has_few_rows, solve_through_rows
+from arfflin.linear.summaries.held import SparseRows
 from arfflin.linear.summaries.layout import Form
 from arfflin.linear.summaries.summary import AnySummary
 
 DEPENDENT = "it follows from the columns before it, so the data cannot tell them apart; -R keeps it"
+
+COVARIANCE_BUDGET = 4e10
+"""So many multiplications take a few seconds."""
 
 
 class LeastSquaresModel(LinearModel):
@@ -92,7 +96,8 @@ class LeastSquaresOptions(SummaryLearner):
 
     def summary_fit(self) -> SummaryFit:
         """Return the fit from a summary that holds powers up to `degree`."""
-        forms = Form.GROUPED | (Form.SPARSE if self.ridge else Form.NONE)
+        forms = Form.LABELS | (Form.SPARSE if self.ridge else Form.NONE)
+        forms |= Form.GROUPED if self.intercept and not self.ridge else Form.NONE
         forms |= Form.SPARSE_IF_WIDE if self._may_choose_ridge else Form.NONE
         if self._may_choose_ridge and "nominal" in self.targets:
             forms |= Form.SPARSE_IF_COUNTS
@@ -123,7 +128,7 @@ class LeastSquaresOptions(SummaryLearner):
     ) -> Iterable[tuple[Outline, Solution]]:
         """Return the design and the solution of each of `summaries`, by `solver` if it can."""
         penalty = Penalty(self.ridge or 0, self.intercept, self.penalize_intercept)
-        if solver is Solver.SPARSE and self.ridge:
+        if solver is Solver.SPARSE:
             sparse = SparseDesign.of(summaries, self.intercept)
             return zip(sparse, solve_through_rows(sparse, penalty), strict=True)
         if solver is Solver.GROUPED and self.intercept and not self.ridge:
@@ -174,5 +179,12 @@ class LeastSquares(LeastSquaresOptions):
         return replace(super().summary_fit(), refine=self._refine)
 
     def _refine(self, model: LeastSquaresModel, map_blocks: MapBlocks) -> LeastSquaresModel:
-        model = model if self.ridge or model.chosen_ridge else model.refined(map_blocks)
+        if model.inference.not_computed == MANY_LABELS_HELD and model.chosen_ridge is None:
+            # The folds' models do without a covariance, but this one gets it if that is affordable.
+            held = SparseRows.merged(list(map_blocks(SparseRows.of_labels)))
+            budget = np.inf if self.robust else COVARIANCE_BUDGET
+            if held.factoring_cost(is_grouped=self.intercept and not self.ridge) < budget:
+                model = self.fit_summary(held.by_label())
+        if not (self.ridge or model.chosen_ridge or model.inference.not_computed):
+            model = model.refined(map_blocks)
         return model.with_robust_errors(map_blocks) if self.robust else model

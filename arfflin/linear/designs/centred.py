@@ -96,6 +96,10 @@ class Centred:
         """Return the matrix with `offsets` (m,) taken from each row, before it was weighted."""
         return Centred(self.stored, self.left, np.c_[self.right[:, 0] + offsets, self.right[:, 1:]])
 
+    def without_gaps(self) -> "Centred":
+        """Return the matrix with the mean of the rows that lack an attribute taken from those."""
+        return Centred(self.stored, self.left, self.stored.T @ np.linalg.pinv(self.left).T)
+
     def take(self, rows: Mask) -> "Centred":
         """Return some rows, centred as they were."""
         return Centred(self.stored[rows], self.left[rows], self.right)

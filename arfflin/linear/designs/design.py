@@ -101,16 +101,16 @@ class Design(Outline):
         """The intercept's column in the same basis as `matrix`, of shape (k,)."""
         return self.summary.factor[:, 0]
 
-    def missing_indicators(self) -> Floats:
-        """Return a column for each predictor that has missing values, of shape (k, predictors).
+    def missing_indicators(self, expanded: Floats) -> Floats:
+        """Return a column for each predictor that has missing values, of shape (n, predictors).
 
-        It is 1 in the rows that lack the value, in the same basis as `matrix`.
+        It is 1 in the rows that lack the value, in the basis of n rows of `expanded` columns.
         """
-        layout, factor = self.summary.layout, self.summary.factor
+        layout = self.summary.layout
         nominal = set(self.table.owners[self.is_filled & (self.table.labels != NUMBER)].tolist())
-        body = factor[:, 1 : 1 + layout.width]
-        unlabelled = [self.ones - body[:, layout.spans[i]].sum(axis=1) for i in sorted(nominal)]
-        return np.column_stack([factor[:, 1 + layout.width :], *unlabelled])
+        ones, body = expanded[:, 0], expanded[:, 1 : 1 + layout.width]
+        unlabelled = [ones - body[:, layout.spans[i]].sum(axis=1) for i in sorted(nominal)]
+        return np.column_stack([expanded[:, 1 + layout.width :], *unlabelled])
 
     def unweighted(self) -> tuple[Floats, Floats]:
         """Return a matrix (n, terms) and a response (n,) for the unweighted squared error.

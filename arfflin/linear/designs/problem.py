@@ -164,6 +164,12 @@ class Problem:
             untested=untested,
         )
 
+    def for_class(self, label: int) -> "Problem":
+        """Return the problem whose response is the indicator of the class `label`."""
+        indicator = self.classes[:, label]
+        mean = float(self.ones @ indicator / self.weight)
+        return replace(self, response=indicator - self.ones * mean, response_mean=mean, unit=1.0)
+
     def take(self, columns: Integers) -> "Problem":
         """Return the dense problem of only the `columns` at some increasing indices."""
         matrix, scales = self.matrix[:, columns], self.scales[columns]

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from arfflin.common.arrays import Floats, Integers
+from arfflin.common.arrays import Floats, Integers, Mask
 from arfflin.linear.designs.design import Design, Outline, label_shares
 from arfflin.linear.designs.terms import Terms
 from arfflin.linear.solvers.least_squares import (
@@ -25,6 +25,8 @@ from arfflin.linear.statistics.inference import Inference
 from arfflin.linear.summaries.grouped import GroupedSummary
 from arfflin.numerics.scaling import column_norms, variance_divisor
 from arfflin.numerics.sorting import order_by_mean
+
+MAX_DENSE_LABELS = 300
 
 
 @dataclass(frozen=True)
@@ -119,18 +121,24 @@ class GroupedDesign(Outline):
         return np.hypot(self.inner.means, self.inner.deviations)[others] * self.summary.weight**0.5
 
     def least_squares(self) -> Solution | None:
-        """Return what `solve` gives for labels in no order, or None if only it can settle that."""
+        """Return what `solve` gives for labels in no order, or None if only it can settle that.
+
+        With too many labels for `solve`, the labels stay and the terms that follow from them go.
+        """
+        may_decline = len(self.order) <= MAX_DENSE_LABELS
         varying = np.flatnonzero(~self.inner.is_constant)
         within, magnitudes = self.groups.within[:, varying], self.magnitudes(varying)
         r, others = triangular(within, self.groups.within[:, -1])[0], varying
         if clear_inverse(r, magnitudes) is None:
             others = varying[independent_columns(within, magnitudes)]
-            if (np.setdiff1d(varying, others) < self.own.start).any():
+            if may_decline and (np.setdiff1d(varying, others) < self.own.start).any():
                 return None  # The later columns are the ones to drop, and those are labels.
             r = triangular(self.groups.within[:, others], self.groups.within[:, -1])[0]
         is_slight = np.abs(r.diagonal()) < SLIGHT * column_norms(self.inner.matrix[:, others])
         if self.is_filled.any() and is_slight.any():
-            return None
+            if may_decline:
+                return None
+            others = others[~is_slight | self._differ_without_filling(others)]
         # If the first label has no rows, the last that has some follows from the rest.
         positions = 1 + np.flatnonzero(~self.is_constant[self.own])
         has_first = len(positions) < len(self.groups.sizes)
@@ -140,6 +148,17 @@ class GroupedDesign(Outline):
         numbers = others + (others >= self.own.start) * (len(self.order) - 1)
         columns = np.sort(np.r_[labels, numbers])
         return self._solution(columns, self.groups.of_terms(others), self.ranks[positions], lower)
+
+    def _differ_without_filling(self, others: Integers) -> Mask:
+        """Tell which terms of `inner` at `others` owe their independence to no filled value."""
+        factor, sizes = self.summary.factor, self.summary.group_sums[:, 0]
+        present = self.order[sizes[self.order] > 0]
+        missing = _groups(self.inner.missing_indicators(factor), sizes, present).within
+        unlabelled = (np.arange(len(missing)) == len(missing) - 1) * sizes[-1] ** 0.5
+        columns = np.column_stack([unlabelled, missing, self.groups.within[:, others]])
+        count = 1 + missing.shape[1]
+        magnitudes = np.r_[np.full(count, self.summary.weight**0.5), self.magnitudes(others)]
+        return np.isin(count + np.arange(len(others)), independent_columns(columns, magnitudes))
 
     def solve_ordered(self, columns: Integers) -> Solution:
         """Return the least-squares fit of the varying terms `columns`, for labels in order.

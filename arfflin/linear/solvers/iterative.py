@@ -13,6 +13,8 @@ from arfflin.linear.designs.problem import Fold
 TOLERANCE = 1e-11
 """The equations are solved to this fraction of their right-hand side."""
 MAX_STEPS = 20_000
+LEAST_RIDGE = 1e-12
+"""On columns of norm 1, this keeps rounding errors from growing where columns are dependent."""
 UNEVEN = 1e10
 """Beside a column whose square is this many ridges, a sum over columns would lose the others."""
 FIRST_DEPTH, MAX_DEPTH = 8, 300
@@ -25,7 +27,10 @@ ROUGHLY = 1e-3
 
 
 def solve_sparse(matrix: Centred, responses: Floats, ridge: float) -> Floats:
-    """Return the slopes (columns, n) of `responses` (rows, n) on `matrix`. `ridge` is above 0."""
+    """Return the slopes (columns, n) of `responses` (rows, n) on `matrix`.
+
+    Without a `ridge`, columns that follow from each other share their effect.
+    """
     (rows, columns), transpose = matrix.shape, matrix.T
     units = np.abs(responses).max(axis=0, initial=1e-300)
     responses, norms = responses / units, matrix.norms()
@@ -33,10 +38,11 @@ def solve_sparse(matrix: Centred, responses: Floats, ridge: float) -> Floats:
         dual = _conjugate_gradients(lambda v: matrix @ (transpose @ v) + ridge * v, responses)
         return np.asarray(transpose @ dual * units)
     scales = np.hypot(norms, np.sqrt(ridge))[:, None]
+    scales[scales == 0] = np.inf
+    penalties = np.square(np.sqrt(ridge) / scales) if ridge else LEAST_RIDGE
 
     def normal(vectors: Floats) -> Floats:
-        slopes = vectors / scales
-        return (transpose @ (matrix @ slopes) + ridge * slopes) / scales
+        return transpose @ (matrix @ (vectors / scales)) / scales + penalties * vectors
 
     return np.asarray(_conjugate_gradients(normal, transpose @ responses / scales) / scales * units)
 
@@ -59,7 +65,7 @@ def _conjugate_gradients(multiply: Callable[[Floats], Floats], targets: Floats) 
         residuals -= steps * images
         previous, squares = np.where(is_open, squares, np.inf), _dots(residuals, residuals)
         directions = residuals + squares / previous * directions
-    raise DataError("the ridge regression did not converge; give a larger ridge with -R")
+    raise DataError("the regression did not converge; give a larger ridge with -R")
 
 
 @dataclass(frozen=True)

@@ -135,7 +135,10 @@ def _told_apart_by_filling(
     label alone. `r` is the factor of the kept columns of `uncentred` (k, 1 + terms).
     """
     is_slight = np.abs(r.diagonal()) < SLIGHT * column_norms(r)
-    if not is_slight.any() or not (missing := design.missing_indicators()).size:
+    if (
+        not is_slight.any()
+        or not (missing := design.missing_indicators(design.summary.factor)).size
+    ):
         return kept[:0]
     columns = np.column_stack([missing, uncentred[:, kept]])
     independent = independent_columns(columns, column_norms(columns)) - missing.shape[1]

@@ -24,6 +24,7 @@ GRAM_CONDITION = 1e6
 """Up to this condition number, the rows' products with each other keep enough digits."""
 NO_ROWS_LEFT = "there are more columns than rows"
 KEPT_SPARSE = "the rows were kept sparse"
+MANY_LABELS_HELD = "there are too many labels to compute them quickly"
 RELATIVE_RIDGES = np.logspace(3, -6, 37)
 """The ridges to try, as multiples of the mean eigenvalue. The first of equal errors wins."""
 
@@ -53,16 +54,17 @@ def solve_few_rows(matrix: Floats, responses: Floats, ridge: float) -> Floats:
 def solve_through_rows(
     designs: Sequence[Design] | Sequence[SparseDesign], penalty: Penalty
 ) -> list[Solution]:
-    """Return what `solve` does for each of `designs`, under a ridge above 0, but no covariance.
+    """Return what `solve` does for each of `designs`, but no covariance.
 
-    The designs share their terms and differ in the response.
+    The designs share their terms and differ in the response. Dense ones need a ridge above 0.
     """
     first, is_centred = designs[0], penalty.intercept and not penalty.penalize_intercept
     centred = np.column_stack([design.response for design in designs])
     levels = np.array([design.response_mean for design in designs])
     matrix: Any = first.matrix
     if isinstance(first, SparseDesign):
-        ones, solve, reason = first.matrix.ones, solve_sparse, KEPT_SPARSE
+        ones, solve = first.matrix.ones, solve_sparse
+        reason = MANY_LABELS_HELD if first.summary.layout.has_many_labels else KEPT_SPARSE
         matrix = matrix if is_centred else first.uncentred(penalty.intercept)
     else:
         ones, solve, reason = first.ones, solve_few_rows, NO_ROWS_LEFT  # type: ignore[assignment]
@@ -73,6 +75,8 @@ def solve_through_rows(
             matrix = matrix[:, not penalty.intercept :]
     responses = centred if is_centred else centred + np.outer(ones, levels)
     found = solve(matrix, responses, penalty.ridge)
+    if is_centred and not penalty.ridge:
+        found = _without_cancelling(matrix, responses, found)
     slopes, residuals = found[penalty.penalize_intercept :], responses - matrix @ found
     intercepts = levels - first.means @ slopes if is_centred else found[0] * penalty.intercept
     totals, columns = centred if penalty.intercept else responses, np.arange(len(slopes))
@@ -84,6 +88,18 @@ def solve_through_rows(
             designs, slopes.T, intercepts.tolist(), residuals.T, totals.T, strict=True
         )
     ]
+
+
+def _without_cancelling(matrix: Centred, responses: Floats, slopes: Floats) -> Floats:
+    """Return `slopes` (columns, n), or tamer ones if they lean on how missing labels were filled.
+
+    Two labels that share their only row differ just by the small shares in such cells. Fitting
+    that difference gives huge slopes that cancel, until a new row has one label alone.
+    """
+    if matrix.left.shape[1] == 1:
+        return slopes
+    tame, norms = solve_sparse(matrix.without_gaps(), responses, 0), matrix.norms()[:, None]
+    return np.where(column_norms(slopes * norms) > 1.1 * column_norms(tame * norms), tame, slopes)
 
 
 def solve_standardised(design: SparseDesign, ridge: float) -> Solution:

@@ -23,7 +23,7 @@ from arfflin.linear.summaries.inner_folds import (
     hashes_suffice,
     sorted_rows,
 )
-from arfflin.linear.summaries.layout import Layout
+from arfflin.linear.summaries.layout import MAX_WIDTH, Layout
 from arfflin.linear.summaries.summary import AnySummary, InnerFolds, Summary, stacked, unfactored
 
 
@@ -143,6 +143,11 @@ class SparseRows(HeldRows):
         return cls._holding(data.labelled(), layout)
 
     @classmethod
+    def of_labels(cls, data: Dataset) -> "SparseRows":
+        """Return the labelled rows of a block of `data`, however few they are."""
+        return cls.of(data, Layout.base(data).varied(0, is_sparse=True))
+
+    @classmethod
     def merged(cls, parts: Sequence[Any]) -> "SparseRows":
         """Return all the rows of `parts`."""
         return cls._holding(concatenate([part.data for part in parts]), parts[0].layout)
@@ -151,6 +156,12 @@ class SparseRows(HeldRows):
     def cells(cls, layout: Layout, rows: int) -> int:
         """Return how many numbers a training set holds on average."""
         return rows * len(layout.attributes) // 2
+
+    def factoring_cost(self, is_grouped: bool) -> float:
+        """Return about how many multiplications a factor takes, or infinity if none would fit."""
+        width = self.layout.width
+        others = width - is_grouped * int(self.layout.label_counts.max())
+        return self.rows * others**2 if width <= MAX_WIDTH else float("inf")
 
     def by_label(self) -> AnySummary:
         """Return the same rows with their largest attribute grouped, or else as one factor."""

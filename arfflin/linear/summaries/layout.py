@@ -74,6 +74,12 @@ class Layout:
     grouped: int | None = None
     is_testable: bool = False
 
+    @staticmethod
+    def base(data: Dataset, degree: int = 1, is_testable: bool = False) -> "Layout":
+        """Return the layout of one factor of all columns, however many there are."""
+        key, unused = _Same(data.attributes), frozenset(data.unused)
+        return _base_layout(key, data.class_index, degree, unused, is_testable)
+
     @classmethod
     def of(
         cls,
@@ -88,16 +94,7 @@ class Layout:
         `count` is the number of rows, if `data` is only the header of a stream.
         Too many columns are an error, unless the rows are few enough or stay sparse.
         """
-        base, rows = (
-            _base_layout(
-                _Same(data.attributes),
-                data.class_index,
-                degree,
-                frozenset(data.unused),
-                Form.TESTABLE in forms,
-            ),
-            count or len(data),
-        )
+        base, rows = cls.base(data, degree, Form.TESTABLE in forms), count or len(data)
         columns = max(base.width - int(base.widths[base.target_index]), 1)
         max_held = MAX_HELD_CELLS // columns if holds_rows else 0
         is_dependent = holds_rows and data.dependence is not None
@@ -125,8 +122,7 @@ class Layout:
 
     def _costs_less_by_cells(self, forms: Form, rows: int) -> bool:
         """Tell whether `forms` let so many `rows` be held, and their labels make that pay."""
-        total, cells = int(self.label_counts.sum()), int(np.count_nonzero(self.widths))
-        if total <= max(LABEL_COLUMNS, 4 * cells) or rows * total <= SPARSE_CELLS:
+        if not self.has_many_labels or rows * self.label_counts.sum() <= SPARSE_CELLS:
             return False
         if Form.TESTABLE in forms and rows <= FEW_ROWS_A_COLUMN * self.width:
             return True
@@ -136,6 +132,12 @@ class Layout:
     def label_counts(self) -> Integers:
         """The number of indicators of each attribute but the target, of shape (attributes,)."""
         return self.widths * self.is_nominal * (np.arange(len(self.spans)) != self.target_index)
+
+    @property
+    def has_many_labels(self) -> bool:
+        """Whether the columns are many, and most of them are the indicators of labels."""
+        cells = int(np.count_nonzero(self.widths))
+        return int(self.label_counts.sum()) > max(LABEL_COLUMNS, 4 * cells)
 
     @property
     def has_one_large_attribute(self) -> bool:
