@@ -40,7 +40,12 @@ from arfflin.linear.elimination.rules import (
 )
 from arfflin.linear.left_out import leave_one_out
 from arfflin.linear.solvers.choice import Solver, condensed, pick_solver
-from arfflin.linear.solvers.overfitting import CLEARLY, TunedRidges, better_ridges, might_switch
+from arfflin.linear.solvers.overfitting import (
+    TunedRidges,
+    better_ridges,
+    might_switch,
+    ridge_in_place_of,
+)
 from arfflin.linear.solvers.wide import solve_standardised
 from arfflin.linear.summaries.layout import MAX_WIDTH, Form
 from arfflin.linear.summaries.summary import AnySummary
@@ -163,24 +168,19 @@ class LinearRegression(SummaryLearner):
             solution = solve_standardised(sparse, self._ridge)
             fields = solution_fields(sparse, solution, [SHRUNK])
             return fields | {"dropped": Dropped(sparse, solution.columns)}
-        if not self._may_switch:
-            return self._selected(self._design(summary))
-        if solver is Solver.SPARSE:
-            return self._of_many_labels(summary)
-        fields = self._selected(self._design(summary))
-        # Selection may have cured the overfitting, by dropping whole attributes.
-        ridges = better_ridges([summary])
-        if ridges and ridges.share(fields["terms"].owners) < CLEARLY:
+        if self._may_switch and solver is Solver.SPARSE:
+            # Selection among so many labels is slow, so the ridge gets the first word.
+            if ridges := better_ridges([summary]):
+                return ridge_fields(ridges, OVERFITS)[0]
+            if not summary.layout.has_one_large_attribute:
+                return ridge_fields(TunedRidges.of([summary]), MANY_LABELS)[0]
+        design = self._design(condensed(summary) if self._may_switch else summary)
+        chosen, kept_collinear = self._select(design)
+        if self._may_switch and (ridges := ridge_in_place_of(summary, design, chosen.solution)):
             return ridge_fields(ridges, OVERFITS)[0]
-        return fields
-
-    def _of_many_labels(self, summary: AnySummary) -> dict[str, Any]:
-        """Return the fields for rows that are held as cells, where selection may cost too much."""
-        if ridges := better_ridges([summary]):
-            return ridge_fields(ridges, OVERFITS)[0]
-        if summary.layout.has_one_large_attribute:
-            return self._selected(self._design(condensed(summary)))
-        return ridge_fields(TunedRidges.of([summary]), MANY_LABELS)[0]
+        if kept_collinear:
+            record_departure(KEPT_COLLINEAR)
+        return self._selected_fields(design, chosen) | {"kept_collinear": kept_collinear}
 
     def _design(self, summary: AnySummary) -> AnyDesign:
         is_grouped = pick_solver(summary) is Solver.GROUPED and self.selection != Method.GREEDY
@@ -207,20 +207,22 @@ class LinearRegression(SummaryLearner):
         is_ridged = (self.ridge or 0) > WEKA_RIDGE
         return is_ridged and self.selection == Method.NONE and self.keep_collinear
 
-    def _selected(self, design: AnyDesign) -> dict[str, Any]:
-        """Return the fields of the model of the columns that selection keeps."""
+    def _select(self, design: AnyDesign) -> tuple[Elimination, bool]:
+        """Return what selection keeps, and whether it set the rule on collinear columns aside."""
         method, ridge = Method(self.selection), self._ridge
         chosen = select(design, ridge, method, drop_collinear=not self.keep_collinear)
-        if kept_collinear := not self.as_weka and dropping_collinear_hurts(design, chosen, ridge):
-            record_departure(KEPT_COLLINEAR)
-            chosen = select(design, ridge, method, drop_collinear=False)
-        unhelpful = UNHELPFUL.format("greedy" if method is Method.GREEDY else "M5")
+        if not self.as_weka and dropping_collinear_hurts(design, chosen, ridge):
+            return select(design, ridge, method, drop_collinear=False), True
+        return chosen, False
+
+    def _selected_fields(self, design: AnyDesign, chosen: Elimination) -> dict[str, Any]:
+        unhelpful = UNHELPFUL.format("greedy" if self.selection == Method.GREEDY else "M5")
         if design.response_is_constant:
             unhelpful = NOTHING_TO_EXPLAIN
         reasons = {COLLINEAR: chosen.collinear, unhelpful: chosen.unhelpful}
         dropped = Dropped(design, chosen.solution.columns, reasons)
         fields = solution_fields(design, chosen.solution, self._caveats(design, chosen))
-        return fields | {"dropped": dropped, "kept_collinear": kept_collinear}
+        return fields | {"dropped": dropped}
 
     def _caveats(self, design: AnyDesign, chosen: Elimination) -> list[str]:
         is_ordered = any(len(order) > 2 for order in design.table.orders.values())

@@ -19,11 +19,14 @@ from arfflin.linear.solvers.least_squares import Solution, without_covariance
 from arfflin.linear.solvers.spectrum import Spectrum, fit_ridge
 from arfflin.linear.solvers.tuning import Choice
 from arfflin.linear.summaries.summary import AnySummary
+from arfflin.numerics.scaling import column_norms
 
 CLEARLY = 0.9
 """A ridge is clearly better if its mean squared error is below this share of the other's."""
 MIN_ROWS = 30
 """Fewer rows cannot show that, and are mostly exercises whose answer is least squares."""
+CHEAP_WIDTH = 1_000
+"""A dense ridge of more columns is not tuned on the chance that it is better."""
 PENALISED = "the ridge was tuned on the same rows"
 
 
@@ -45,6 +48,12 @@ class TunedRidges:
     def method(self) -> str:
         """The name of the estimate of the errors."""
         return next((choice.path.method for choice in self.choices if choice.path), "")
+
+    @property
+    def error(self) -> float:
+        """The estimated root mean squared error of the first, or infinity if nothing varies."""
+        path = self.choices[0].path
+        return float(path.errors.min()) if path else np.inf
 
     def share(self, attributes: Integers | None = None) -> float:
         """Return their squared error as a share of that of least squares, which is 1 if perfect.
@@ -104,6 +113,44 @@ def better_ridges(summaries: Sequence[AnySummary], share: float = CLEARLY) -> Tu
         return None
     ridges = TunedRidges.of(summaries)
     return ridges if ridges.share() < share else None
+
+
+def ridge_in_place_of(
+    summary: AnySummary, design: Outline, selected: Solution
+) -> TunedRidges | None:
+    """Return a tuned ridge if it is clearly better than a model that was `selected` from `design`.
+
+    Selection can cure overfitting, by dropping whole attributes. It can also cause some, by leaving
+    to rare labels what other attributes would explain in new rows too.
+    """
+    rows = summary.weighted_rows
+    own = selected.inference.residual_norm / np.sqrt(summary.weight)
+    least = float(np.hypot(own, _error_of_lone_labels(design, selected)))
+    is_cheap = pick_solver(summary) is Solver.SPARSE or summary.layout.plain.width <= CHEAP_WIDTH
+    if rows >= MIN_ROWS and is_cheap and own < np.sqrt(CLEARLY) * least:
+        ridges = TunedRidges.of([summary])
+        if ridges.error < np.sqrt(CLEARLY) * least:
+            return ridges
+        found = ridges if ridges.share() < CLEARLY else None
+    else:
+        found = better_ridges([summary])
+    if found is None or pick_solver(summary) is Solver.SPARSE:
+        return found
+    return found if found.share(design.table.owners[selected.columns]) < CLEARLY else None
+
+
+def _error_of_lone_labels(design: Outline, selected: Solution) -> float:
+    """Return the root mean squared error that comes of labels with one row, once that is left out.
+
+    Such a label is then new, and gets about the mean effect in place of its own.
+    """
+    table, rows, misses = design.table, design.summary.weighted_rows, [np.zeros(1)]
+    for owner, effects in table.take(selected.columns).label_effects(selected.coefficients):
+        if (order := table.orders.get(owner)) is not None:
+            shares = -np.diff(np.r_[1, table.means[table.owners == owner], 0])
+            is_lone = np.abs(shares * rows - 1) < 0.5
+            misses.append(effects[order][is_lone] - effects[-1])
+    return float(column_norms(np.concatenate(misses)) / np.sqrt(rows))
 
 
 def might_switch(summary: AnySummary) -> bool:
