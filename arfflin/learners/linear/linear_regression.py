@@ -160,6 +160,8 @@ class LinearRegression(SummaryLearner):
 
     def _fields(self, summary: AnySummary) -> dict[str, Any]:
         solver = pick_solver(summary, self._may_choose_ridge)
+        if solver.chooses_ridge and summary.layout.plain.is_mostly_labels:
+            return ridge_fields(TunedRidges.of([summary]), OVERFITS)[0]
         if solver.chooses_ridge:
             # Labels that were ordered by the class would let each left-out row into its own model.
             return wide_fields([summary], solver)[0]
@@ -248,7 +250,7 @@ class LinearRegression(SummaryLearner):
         )
 
     def _leave_one_out(self, data: Dataset) -> Floats:
-        if self._may_switch and might_switch(self.summary_fit().summary_of(data)):
+        if self._may_switch and might_switch([self.summary_fit().summary_of(data)]):
             return np.full(len(data), np.nan)
         method, ridge = Method(self.selection), self._ridge
         drops, may_keep = not self.keep_collinear, not self.as_weka

@@ -1,20 +1,24 @@
 """The indicator-matrix classifier as courses teach it."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from arfflin import Dataset, Floats, format_statistic, register
-from arfflin.learners.linear.least_squares import LeastSquaresOptions
+from arfflin import Dataset, Floats, SummaryFit, format_statistic, register
+from arfflin.learners.linear.least_squares import LeastSquaresModel, LeastSquaresOptions
 from arfflin.learners.linear.models.indicator_model import (
     NOISE,
     IndicatorModel,
     clipped_and_normalised,
     left_out_probabilities,
 )
-from arfflin.learners.linear.models.linear_model import LinearModel
+from arfflin.learners.linear.models.linear_model import OVERFITS, LinearModel, ridge_fields
 from arfflin.learners.linear.models.masking import masking_notes
+from arfflin.linear.solvers.choice import pick_solver
+from arfflin.linear.solvers.overfitting import better_ridges, might_switch
 from arfflin.linear.statistics.equation_text import largest_terms
+from arfflin.linear.summaries.layout import Form
 from arfflin.linear.summaries.summary import AnySummary
 
 
@@ -111,17 +115,43 @@ class LinearRegressionClassifier(LeastSquaresOptions):
 
     targets = {"nominal"}
 
+    @property
+    def _may_switch(self) -> bool:
+        """Whether a tuned ridge may take the place of least squares, which no flag has shaped."""
+        is_plain = self.intercept and self.degree == 1 and not self.penalize_intercept
+        return self._may_choose_ridge and is_plain
+
+    def summary_fit(self) -> SummaryFit:
+        """Return the fit from a summary that keeps few rows, to test a ridge on."""
+        fit = super().summary_fit()
+        return replace(fit, forms=fit.forms | Form.TESTABLE) if self._may_switch else fit
+
     def leave_one_out(self, data: Dataset) -> Floats:
         """Return each row's probabilities from all the others, or NaN where it needs a refit."""
+        if self._may_switch and might_switch(_by_class(self.summary_fit().summary_of(data))):
+            return np.full((len(data), len(data.target.labels)), np.nan)
         return left_out_probabilities(super().leave_one_out, _probabilities, data)
 
     def fit_summary(self, summary: AnySummary) -> LinearClassifierModel:
         """Return the classifier of the rows that `summary` describes."""
-        labels = summary.layout.target.labels
+        labels, summaries = summary.layout.target.labels, _by_class(summary)
+        regressions = self._ridges(summaries) or self.regressions(summaries)
         if len(labels) == 2:
-            [second] = self.regressions([summary.for_label(1)])
             dates = tuple(a.name for a in summary.layout.attributes if a.date_format)
-            pair = second.complement(), second
+            pair = regressions[0].complement(), regressions[0]
             return LinearClassifierModel(labels=labels, regressions=pair, dates=dates)
-        regressions = self.regressions([summary.for_label(index) for index in range(len(labels))])
         return LinearClassifierModel(labels=labels, regressions=tuple(regressions))
+
+    def _ridges(self, summaries: list[AnySummary]) -> list[LeastSquaresModel]:
+        """Return tuned ridge regressions if least squares would overfit, or else none."""
+        solver = pick_solver(summaries[0], may_choose_ridge=True, classifies=True)
+        if not self._may_switch or solver.chooses_ridge or not (ridges := better_ridges(summaries)):
+            return []
+        each = ridge_fields(ridges, OVERFITS)
+        return [LeastSquaresModel(**fields, decimals=self.decimals) for fields in each]
+
+
+def _by_class(summary: AnySummary) -> list[AnySummary]:
+    """Return a summary for each class whose indicator is fitted. Of two, that is the second."""
+    count = len(summary.layout.target.labels)
+    return [summary.for_label(label) for label in range(count == 2, count)]

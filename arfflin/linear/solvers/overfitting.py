@@ -25,6 +25,8 @@ CLEARLY = 0.9
 """A ridge is clearly better if its mean squared error is below this share of the other's."""
 MIN_ROWS = 30
 """Fewer rows cannot show that, and are mostly exercises whose answer is least squares."""
+TUNED_CLASSES = 3
+"""Of many classes, so many of the commonest choose the ridge for all."""
 CHEAP_WIDTH = 1_000
 """A dense ridge of more columns is not tuned on the chance that it is better."""
 PENALISED = "the ridge was tuned on the same rows"
@@ -36,18 +38,22 @@ class TunedRidges:
 
     summaries: Sequence[AnySummary]
     problems: Sequence[Problem]
-    choices: Sequence[Choice]
+    choices: dict[int, Choice]
+    """The tuned ridge of some responses, by their index."""
 
     @classmethod
     def of(cls, summaries: Sequence[AnySummary]) -> "TunedRidges":
-        """Tune a ridge for each of `summaries`, which differ only in their response."""
-        problems = list(map(problem_of, summaries))
-        return cls(summaries, problems, [fit_ridge(problem, None) for problem in problems])
+        """Tune a ridge for `summaries`, which differ only in the class that is their response."""
+        problems = [problem_of(summaries[0], all_classes=len(summaries) > 1)]
+        problems += [problems[0].for_class(summary.label) for summary in summaries[1:]]
+        commonest = np.argsort([-problem.response_mean for problem in problems], kind="stable")
+        tuned = commonest[:TUNED_CLASSES].tolist()
+        return cls(summaries, problems, {i: fit_ridge(problems[i], None) for i in tuned})
 
     @property
     def method(self) -> str:
         """The name of the estimate of the errors."""
-        return next((choice.path.method for choice in self.choices if choice.path), "")
+        return next((choice.path.method for choice in self.choices.values() if choice.path), "")
 
     @property
     def error(self) -> float:
@@ -61,10 +67,10 @@ class TunedRidges:
         With `attributes`, least squares gets only the columns of the attributes at those indices.
         """
         own = other = 0.0
-        for problem, choice in zip(self.problems, self.choices, strict=True):
+        for index, choice in self.choices.items():
             if (path := choice.path) is None:
                 continue
-            rival = path.errors[-1]
+            problem, rival = self.problems[index], path.errors[-1]
             if attributes is not None:
                 columns = np.flatnonzero(np.isin(self._owners(problem), attributes))
                 smaller = fit_ridge(problem.take(columns), None).path
@@ -80,13 +86,12 @@ class TunedRidges:
 
     def solutions(self) -> tuple[float, list[tuple[Outline, Solution]]]:
         """Return one ridge for all the responses, and the design and the solution of each."""
-        ridge = sorted(choice.value for choice in self.choices)[len(self.choices) // 2]
+        ridge = sorted(choice.value for choice in self.choices.values())[len(self.choices) // 2]
         found = []
-        for summary, problem, choice in zip(
-            self.summaries, self.problems, self.choices, strict=True
-        ):
-            slopes = (choice if choice.value == ridge else fit_ridge(problem, ridge)).slopes
-            found.append(self._solution(summary, problem, slopes))
+        for index, (summary, problem) in enumerate(zip(self.summaries, self.problems, strict=True)):
+            choice = self.choices.get(index)
+            choice = choice if choice and choice.value == ridge else fit_ridge(problem, ridge)
+            found.append(self._solution(summary, problem, choice.slopes))
         return ridge, found
 
     def _solution(
@@ -109,7 +114,8 @@ class TunedRidges:
 
 def better_ridges(summaries: Sequence[AnySummary], share: float = CLEARLY) -> TunedRidges | None:
     """Return tuned ridges if their error is below this `share` of that of least squares."""
-    if summaries[0].weighted_rows < MIN_ROWS or min(map(_least_share, summaries)) >= share:
+    is_few = summaries[0].weighted_rows < MIN_ROWS
+    if is_few or min(map(_least_share, summaries[:TUNED_CLASSES])) >= share:
         return None
     ridges = TunedRidges.of(summaries)
     return ridges if ridges.share() < share else None
@@ -153,9 +159,10 @@ def _error_of_lone_labels(design: Outline, selected: Solution) -> float:
     return float(column_norms(np.concatenate(misses)) / np.sqrt(rows))
 
 
-def might_switch(summary: AnySummary) -> bool:
+def might_switch(summaries: Sequence[AnySummary]) -> bool:
     """Tell whether a ridge could be clearly better once any one row is left out."""
-    return better_ridges([summary], CLEARLY + 0.05 + 5 / max(summary.weighted_rows, 1)) is not None
+    margin = 0.05 + 5 / max(summaries[0].weighted_rows, 1)
+    return better_ridges(summaries, CLEARLY + margin) is not None
 
 
 def _least_share(summary: AnySummary) -> float:

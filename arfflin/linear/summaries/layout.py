@@ -134,10 +134,14 @@ class Layout:
         return self.widths * self.is_nominal * (np.arange(len(self.spans)) != self.target_index)
 
     @property
+    def is_mostly_labels(self) -> bool:
+        """Whether most columns are the indicators of labels, and many for each attribute."""
+        return int(self.label_counts.sum()) > 4 * int(np.count_nonzero(self.widths))
+
+    @property
     def has_many_labels(self) -> bool:
         """Whether the columns are many, and most of them are the indicators of labels."""
-        cells = int(np.count_nonzero(self.widths))
-        return int(self.label_counts.sum()) > max(LABEL_COLUMNS, 4 * cells)
+        return self.is_mostly_labels and int(self.label_counts.sum()) > LABEL_COLUMNS
 
     @property
     def has_one_large_attribute(self) -> bool:
