@@ -41,8 +41,8 @@ from arfflin.linear.elimination.rules import (
 from arfflin.linear.left_out import leave_one_out
 from arfflin.linear.solvers.choice import Solver, condensed, pick_solver
 from arfflin.linear.solvers.overfitting import (
+    CLEARLY,
     TunedRidges,
-    better_ridges,
     might_switch,
     ridge_in_place_of,
 )
@@ -55,6 +55,7 @@ COLLINEAR = "collinear with other attributes (standardised coefficient above 1.5
 UNHELPFUL = "{} selection found that it adds too little (Akaike criterion); -S 1 keeps it"
 KEPT_COLLINEAR = "collinear attributes were kept, as with -C, since dropping them clearly hurts"
 WEKA_RIDGE = 1e-8
+MAX_DENSE_SELECTION = 500
 NOTHING_TO_EXPLAIN = "the class is constant in the training rows, so there is nothing to explain"
 
 
@@ -170,24 +171,33 @@ class LinearRegression(SummaryLearner):
             solution = solve_standardised(sparse, self._ridge)
             fields = solution_fields(sparse, solution, [SHRUNK])
             return fields | {"dropped": Dropped(sparse, solution.columns)}
-        if self._may_switch and solver is Solver.SPARSE:
-            # Selection among so many labels is slow, so the ridge gets the first word.
-            if ridges := better_ridges([summary]):
-                return ridge_fields(ridges, OVERFITS)[0]
-            if not summary.layout.has_one_large_attribute:
-                return ridge_fields(TunedRidges.of([summary]), MANY_LABELS)[0]
-        design = self._design(condensed(summary) if self._may_switch else summary)
+        # Selection among the labels of held rows is slow, so the ridge gets the first word.
+        tuned = TunedRidges.of([summary]) if self._may_switch and solver is Solver.SPARSE else None
+        if tuned and tuned.share() < CLEARLY:
+            return ridge_fields(tuned, OVERFITS)[0]
+        if (design := self._design(summary)) is None:
+            return ridge_fields(tuned or TunedRidges.of([summary]), MANY_LABELS)[0]
         chosen, kept_collinear = self._select(design)
-        if self._may_switch and (ridges := ridge_in_place_of(summary, design, chosen.solution)):
-            return ridge_fields(ridges, OVERFITS)[0]
+        if self._may_switch and (tuned := ridge_in_place_of(design, chosen.solution, tuned)):
+            return ridge_fields(tuned, OVERFITS)[0]
         if kept_collinear:
             record_departure(KEPT_COLLINEAR)
         return self._selected_fields(design, chosen) | {"kept_collinear": kept_collinear}
 
-    def _design(self, summary: AnySummary) -> AnyDesign:
+    def _design(self, summary: AnySummary) -> AnyDesign | None:
+        """Return the design to select from, or None if a ridge is to spare us too many labels."""
+        layout = summary.layout.plain
+        may_decline = self._may_switch and layout.has_many_labels
+        is_wide = layout.width > MAX_DENSE_SELECTION
+        if may_decline and is_wide and not layout.has_one_large_attribute:
+            return None
+        summary = condensed(summary) if may_decline else summary
         is_grouped = pick_solver(summary) is Solver.GROUPED and self.selection != Method.GREEDY
-        grouped = ordered_design(summary, self._ridge) if is_grouped else None
-        return grouped or Design.of(summary, ordered_labels=True)
+        if is_grouped and (grouped := ordered_design(summary, self._ridge)):
+            return grouped
+        if may_decline and is_wide:
+            return None
+        return Design.of(summary, ordered_labels=True)
 
     @property
     def _may_choose_ridge(self) -> bool:

@@ -122,27 +122,25 @@ def better_ridges(summaries: Sequence[AnySummary], share: float = CLEARLY) -> Tu
 
 
 def ridge_in_place_of(
-    summary: AnySummary, design: Outline, selected: Solution
+    design: Outline, selected: Solution, tuned: TunedRidges | None
 ) -> TunedRidges | None:
     """Return a tuned ridge if it is clearly better than a model that was `selected` from `design`.
 
-    Selection can cure overfitting, by dropping whole attributes. It can also cause some, by leaving
-    to rare labels what other attributes would explain in new rows too.
+    Selection can cause overfitting, by leaving to rare labels what other attributes would explain
+    in new rows too. It can also cure some, by dropping whole attributes. A ridge that is already
+    `tuned` must be one that did not beat least squares.
     """
-    rows = summary.weighted_rows
+    summary, margin = design.summary, np.sqrt(CLEARLY)
     own = selected.inference.residual_norm / np.sqrt(summary.weight)
-    least = float(np.hypot(own, _error_of_lone_labels(design, selected)))
-    is_cheap = pick_solver(summary) is Solver.SPARSE or summary.layout.plain.width <= CHEAP_WIDTH
-    if rows >= MIN_ROWS and is_cheap and own < np.sqrt(CLEARLY) * least:
-        ridges = TunedRidges.of([summary])
-        if ridges.error < np.sqrt(CLEARLY) * least:
+    least = np.hypot(own, _error_of_lone_labels(design, selected))
+    is_cheap = tuned or summary.layout.plain.width <= CHEAP_WIDTH
+    if summary.weighted_rows >= MIN_ROWS and is_cheap and own < margin * least:
+        ridges = tuned or TunedRidges.of([summary])
+        if ridges.error < margin * least:
             return ridges
-        found = ridges if ridges.share() < CLEARLY else None
-    else:
-        found = better_ridges([summary])
-    if found is None or pick_solver(summary) is Solver.SPARSE:
-        return found
-    return found if found.share(design.table.owners[selected.columns]) < CLEARLY else None
+    better = None if tuned else better_ridges([summary])
+    kept = design.table.owners[selected.columns]
+    return better if better and better.share(kept) < CLEARLY else None
 
 
 def _error_of_lone_labels(design: Outline, selected: Solution) -> float:

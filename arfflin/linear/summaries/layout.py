@@ -24,6 +24,8 @@ SPARSE_WIDTH, SPARSE_CELLS = 1_000, 1_000_000
 """Sparse rows stay sparse if they have more columns than this, and more cells."""
 MANY_LABELS = 40
 """An attribute with more labels than this is worth summing by label."""
+MAX_GROUPED = 1_000
+"""Of more labels than this, the rows are held as their cells if the learner allows that."""
 LABEL_COLUMNS = 300
 """Rows are held as their cells if their labels have more columns than this, and at least half as
 many besides those of a grouped attribute."""
@@ -145,8 +147,10 @@ class Layout:
 
     @property
     def has_one_large_attribute(self) -> bool:
-        """Whether few labels are left once the attribute with the most is grouped."""
-        return bool(2 * (self.label_counts.sum() - self.label_counts.max()) <= LABEL_COLUMNS)
+        """Whether the attribute with the most labels is best grouped, and leaves few others."""
+        largest = int(self.label_counts.max())
+        is_alone = 2 * (int(self.label_counts.sum()) - largest) <= LABEL_COLUMNS
+        return is_alone and largest <= MAX_GROUPED
 
     def by_label(self) -> "Layout | None":
         """Return the layout that groups the attribute with the most labels, if they are many."""

@@ -39,8 +39,9 @@ SHRUNK = "the ridge shrinks the coefficients toward 0"
 SELECTED = "the attributes were selected on the same rows, which makes p too small"
 WIDE = "there are more columns than rows, so a ridge was chosen by leave-one-out"
 MANY_SPARSE = "there are too many columns for least squares, so a ridge was chosen from the rows"
-OVERFITS = "least squares would overfit these rows, so the model is a tuned ridge regression"
-MANY_LABELS = "there are too many labels to select among, so the model is a tuned ridge regression"
+TUNED = "the model is a tuned ridge regression"
+OVERFITS = "least squares would overfit these rows"
+MANY_LABELS = "there are too many labels to select among"
 ROBUST_HELP = "Give HC3 standard errors, which are robust to heteroscedasticity."
 NEGLIGIBLE = 1e-9
 """A term that contributes less than this share of the largest one really is 0."""
@@ -158,7 +159,7 @@ class LinearModel(Model):
     def notes(self) -> list[str]:
         """Return notes on a chosen ridge, dropped terms and coefficients that print as 0."""
         if self.ridge_reason:
-            return [f"{self.ridge_reason}; {AS_WEKA_HINT}"]
+            return [f"{self.ridge_reason}, so {TUNED}; {AS_WEKA_HINT}"]
         why = _ridge_reason(self.chosen_by, self.on_counts)
         wide = [] if self.chosen_ridge is None else [f"{why}; -R sets one, and {AS_WEKA_HINT}"]
         return [*wide, *self.dropped_notes(), *self.rounding_notes()]
@@ -248,7 +249,7 @@ def wide_fields(
 
 def ridge_fields(ridges: TunedRidges, reason: str) -> list[dict[str, Any]]:
     """Return a `LinearModel`'s fields for each of `ridges`, which are taken for this `reason`."""
-    record_departure(reason)
+    record_departure(TUNED)
     ridge, solved = ridges.solutions()
     shared = {"chosen_ridge": ridge, "chosen_by": ridges.method, "ridge_reason": reason}
     return [solution_fields(*pair, [SHRUNK]) | shared | {"dropped": {}} for pair in solved]
