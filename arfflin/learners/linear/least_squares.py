@@ -96,8 +96,9 @@ class LeastSquaresOptions(SummaryLearner):
 
     def summary_fit(self) -> SummaryFit:
         """Return the fit from a summary that holds powers up to `degree`."""
-        forms = Form.LABELS | (Form.SPARSE if self.ridge else Form.NONE)
-        forms |= Form.GROUPED if self.intercept and not self.ridge else Form.NONE
+        forms = Form.SPARSE | Form.LABELS if self.ridge else Form.NONE
+        # Columns that are neither centred nor penalised may be too alike for an iterative solver.
+        forms |= Form.GROUPED | Form.LABELS if self.intercept and not self.ridge else Form.NONE
         forms |= Form.SPARSE_IF_WIDE if self._may_choose_ridge else Form.NONE
         if self._may_choose_ridge and "nominal" in self.targets:
             forms |= Form.SPARSE_IF_COUNTS

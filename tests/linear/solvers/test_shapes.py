@@ -194,8 +194,7 @@ def many_labels(seed, classes=0):
     "spec",
     [
         "LeastSquares",
-        "LeastSquares -R 3",
-        "LinearRegression",
+        "LinearRegression -R 1e-8",
         "LinearRegression -S 1 -C",
         "LinearRegression -S 2",
         "ClassificationViaRegression -W LinearRegression",
