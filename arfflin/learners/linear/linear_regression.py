@@ -260,8 +260,10 @@ class LinearRegression(SummaryLearner):
         )
 
     def _leave_one_out(self, data: Dataset) -> Floats:
-        if self._may_switch and might_switch([self.summary_fit().summary_of(data)]):
-            return np.full(len(data), np.nan)
+        if self._may_switch:
+            summary = self.summary_fit().summary_of(data)
+            if might_switch([summary]) or "chosen_ridge" in self._fields(summary):
+                return np.full(len(data), np.nan)
         method, ridge = Method(self.selection), self._ridge
         drops, may_keep = not self.keep_collinear, not self.as_weka
         return leave_one_out.selected(data, ridge, method, drops, may_keep)

@@ -80,7 +80,9 @@ def refitted(learner, data):
 @pytest.mark.parametrize(
     ("spec", "classes"), [*((s, 0) for s in NUMERIC), *((s, 3) for s in NOMINAL), (NOMINAL[0], 2)]
 )
-def test_the_shortcut_equals_refitting(spec, classes, flaw):
+def test_the_shortcut_equals_refitting(monkeypatch, spec, classes, flaw):
+    # In so few rows any fold might take a ridge, and then all are refitted.
+    monkeypatch.setattr("arfflin.linear.solvers.overfitting.MIN_ROWS", 100)
     learner, data = Learner.from_spec(spec), sample(flaw, classes)
     expected, offered = refitted(learner, data), offered_predictions(learner, data)
     is_sure = ~np.isnan(offered)
