@@ -9,11 +9,15 @@ from arfflin.common.arrays import Floats, Integers
 from arfflin.common.errors import DataError
 from arfflin.linear.designs.centred import Centred
 from arfflin.linear.designs.problem import Fold, Problem
-from arfflin.linear.solvers.proximal import NO_CONVERGENCE, TOLERANCE, ProximalGradient, violations
+from arfflin.linear.solvers.proximal import (
+    DAMPING,
+    NO_CONVERGENCE,
+    TOLERANCE,
+    ProximalGradient,
+    violations,
+)
 from arfflin.linear.solvers.tuning import Choice, Curve, choose, log_grid
 
-DAMPING = 1e-11
-"""A step is damped by this fraction of each variance, so that dependent columns can be solved."""
 PER_DECADE = 12
 WIDE_RANGE, TALL_RANGE = 1e-3, 1e-6
 """The smallest penalty that is tried, as a fraction of the one that leaves no term."""

@@ -5,6 +5,7 @@ and conjugate gradients then solve for those signs, since correlated columns slo
 """
 
 from collections.abc import Callable
+from functools import cached_property
 
 import numpy as np
 
@@ -14,12 +15,15 @@ from arfflin.linear.designs.centred import Centred
 
 TOLERANCE = 1e-10
 """The optimality conditions hold to this fraction of the greatest possible gradient."""
+DAMPING = 1e-11
+"""A step is damped by this fraction of each variance, so that dependent columns can be solved."""
 ROUGHLY = 0.02
 """On the way along a path, they need only hold to this fraction of the L1 penalty."""
 STEPS_A_ROUND = 15
 ROUGH_ROUNDS, MAX_ROUNDS = 10, 5_000
 COMMON = 0.05
 """A column with cells in this share of the rows meets most other columns in some row."""
+MAX_COMMON = 200
 NO_CONVERGENCE = "the lasso did not converge; give a larger penalty, or use Ridge"
 
 
@@ -46,6 +50,9 @@ class ProximalGradient:
         self._variances = np.where(variances > 0, variances, 1)
         self._covariances = matrix.T @ response / weight
         self._multiply = _normal_product(matrix)
+        counts = np.diff(matrix.stored.indptr)
+        fullest = np.argsort(-counts, kind="stable")[:MAX_COMMON]
+        self._common = fullest[counts[fullest] > COMMON * len(response)]
         self._curvature = 1.0
         self.slopes = np.zeros(matrix.shape[1])
 
@@ -105,28 +112,51 @@ class ProximalGradient:
         return pull
 
     def _follow_signs(self, pull: Floats, l2: float, slack: Floats, steps: int) -> None:
-        """Take conjugate gradient `steps` along the net `pull`, until a slope would change sign."""
-        is_active = self.slopes != 0
-        inverse = is_active / (self._variances + l2)
-        direction = inverse * pull
-        size = pull @ direction
+        """Take conjugate gradient `steps` along the net `pull`. A slope that reaches 0 stays so."""
+        direction, previous = np.zeros_like(pull), np.inf
+        precondition = self._preconditioner(l2)
         for _ in range(steps):
-            if (np.abs(pull) <= slack / 2)[is_active].all():
+            if (np.abs(pull) <= slack / 2)[self.slopes != 0].all():
                 return
+            descent = precondition(pull)
+            size = pull @ descent
+            direction, previous = descent + size / previous * direction, size
             image = self._hessian_times(direction, l2)
             shrinking = np.flatnonzero(direction * self.slopes < 0)
             reaches = -self.slopes[shrinking] / direction[shrinking]
-            reach, bend = reaches.min(initial=np.inf), direction @ image
-            if len(shrinking) and reach * bend <= size:
-                self.slopes = self.slopes + reach * direction
-                self.slopes[shrinking[reaches <= reach]] = 0
+            bend = direction @ image
+            length = min(reaches.min(initial=np.inf), size / bend if bend > 0 else np.inf)
+            if length == np.inf:
                 return
-            if bend <= 0:
-                return
-            self.slopes = self.slopes + size / bend * direction
-            pull = pull - size / bend * image
-            previous, size = size, pull @ (inverse * pull)
-            direction = inverse * pull + size / previous * direction
+            self.slopes, pull = self.slopes + length * direction, pull - length * image
+            if len(stopped := shrinking[reaches <= length]):
+                self.slopes[stopped] = 0
+                precondition, previous = self._preconditioner(l2), np.inf
+
+    def _preconditioner(self, l2: float) -> Callable[[Floats], Floats]:
+        """Return the product by a rough inverse of the Hessian of the slopes that are not 0.
+
+        It is exact among the common columns, since those may be all but copies of each other.
+        """
+        diagonal = (self.slopes != 0) / (self._variances + l2)
+        is_active = self.slopes[self._common] != 0
+        common = self._common[is_active]
+        damping = np.diag(l2 + DAMPING * self._variances[common])
+        inverse = np.linalg.inv(self._common_hessian[np.ix_(is_active, is_active)] + damping)
+
+        def precondition(pull: Floats) -> Floats:
+            descent = diagonal * pull
+            descent[common] = inverse @ pull[common]
+            return descent
+
+        return precondition
+
+    @cached_property
+    def _common_hessian(self) -> Floats:
+        """The covariances of the common columns, of shape (common, common)."""
+        columns = np.arange(len(self.slopes))
+        rows = [self._hessian_times(1.0 * (columns == at), 0)[self._common] for at in self._common]
+        return np.reshape(rows, (len(rows), len(rows)))
 
 
 def _normal_product(matrix: Centred) -> Callable[[Floats], Floats]:

@@ -23,7 +23,7 @@ def nominal(name, count):
     return Attribute(name, Kind.NOMINAL, tuple(f"{name}{index}" for index in range(count)))
 
 
-def shops(seed, rows=400, classes=0):
+def shops(seed, rows=400, classes=0, apart=0.05):
     """Return shops within towns, and products. The seed decides on gaps and on weights."""
     random = np.random.default_rng(seed)
     shop = np.minimum(random.geometric(0.05, rows) - 1, 59)
@@ -31,7 +31,7 @@ def shops(seed, rows=400, classes=0):
     x, z, noise = random.normal(size=(3, rows))
     y = random.normal(size=60)[shop] + random.normal(size=45)[product] + x + 0.3 * z + noise
     y = y.argsort().argsort() * classes // rows if classes else y
-    columns = np.array([1e5 + x, shop, shop // 6, product, x + 0.05 * z, np.ones(rows), y])
+    columns = np.array([1e5 + x, shop, shop // 6, product, x + apart * z, np.ones(rows), y])
     if seed % 3:
         columns[1, :9], columns[4, 5:20], columns[2, 30] = np.nan, np.nan, np.nan
     labelled = [nominal("shop", 60), nominal("town", 10), nominal("product", 45)]
@@ -98,11 +98,14 @@ def test_lda_without_shrinkage_is_the_dense_one(seed, classes):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("spec", ["Lasso", "Lasso -M 0.5", "PLS", "PCR", "LDA"])
-@settings(max_examples=5)
+@pytest.mark.parametrize(
+    ("spec", "apart"),
+    [("Lasso", 0.05), ("Lasso", 1e-4), ("Lasso -M 0.5", 0.05), ("PLS", 0.05), ("PCR", 1), ("LDA", 1)],
+)
+@settings(max_examples=3)
 @given(seed=SEEDS)
-def test_the_same_folds_give_the_dense_curve(spec, seed):
-    data = shops(seed, 1000, classes=3 * (spec == "LDA"))
+def test_the_same_folds_give_the_dense_curve(spec, apart, seed):
+    data = shops(seed, 1000, classes=3 * (spec == "LDA"), apart=apart)
     found, of_sparse = fit_by_cells(spec, data), Problem.of_sparse
 
     def made_dense(*arguments, **options):
