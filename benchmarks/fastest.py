@@ -126,6 +126,15 @@ def sparse_ridge(path):
     return rmse(y, _cross_validate(Ridge(1), X, y))
 
 
+def sparse_lasso(path, l1_ratio):
+    from sklearn.datasets import load_svmlight_file
+    from sklearn.linear_model import ElasticNetCV
+
+    X, y = load_svmlight_file(path)
+    X.indices, X.indptr = X.indices.astype("int32"), X.indptr.astype("int32")
+    return rmse(y, ElasticNetCV(l1_ratio=float(l1_ratio)).fit(X, y).predict(X))
+
+
 def one_hot(path):
     from scipy import sparse
     from sklearn.linear_model import LinearRegression

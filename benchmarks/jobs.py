@@ -143,6 +143,17 @@ def shapes(worker: Worker) -> Iterator[Job]:
         )
 
 
+def lassos(worker: Worker) -> Iterator[Job]:
+    path = worker.written("sparse.arff", "sparse_file", 20_000)
+    for name, peer, ratio in (
+        ("lasso", "`LassoCV`", "1"),
+        ("elastic net", "`ElasticNetCV`", "0.5"),
+    ):
+        ours = run("Lasso", "-M", ratio, "-t", path, "-no-cv")
+        theirs = script("sparse_lasso", f"{path}.svm", ratio)
+        yield Job(f"One tuned {name} on sparse 20,000 × 5,000", peer, ours, theirs, tolerance=0.05)
+
+
 def classifiers(worker: Worker) -> Iterator[Job]:
     sizes = dict.fromkeys(["Logistic", "NaiveBayes", "DecisionStump"], (200_000, 20))
     for name, (rows, width) in (sizes | {"IBk": (30_000, 8)}).items():
@@ -221,7 +232,18 @@ def results(worker: Worker, words: list[str]) -> Iterator[tuple[str, str, float,
     def is_chosen(name: str) -> bool:
         return not words or any(word.lower() in name.lower() for word in words)
 
-    for group in (tall, formulas, copying, shapes, classifiers, purchases, small, trees, classroom):
+    for group in (
+        tall,
+        formulas,
+        copying,
+        shapes,
+        lassos,
+        classifiers,
+        purchases,
+        small,
+        trees,
+        classroom,
+    ):
         for job in filter(lambda job: is_chosen(job.name), group(worker)):
             yield job.name, job.peer, *race(worker, job)
     if is_chosen(name := "From Python, `fit` on 200 × 20"):
