@@ -100,7 +100,14 @@ def test_lda_without_shrinkage_is_the_dense_one(seed, classes):
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("spec", "apart"),
-    [("Lasso", 0.05), ("Lasso", 1e-4), ("Lasso -M 0.5", 0.05), ("PLS", 0.05), ("PCR", 1), ("LDA", 1)],
+    [
+        ("Lasso", 0.05),
+        ("Lasso", 1e-4),
+        ("Lasso -M 0.5", 0.05),
+        ("PLS", 0.05),
+        ("PCR", 1),
+        ("LDA", 1),
+    ],
 )
 @settings(max_examples=3)
 @given(seed=SEEDS)
