@@ -87,7 +87,7 @@ def fit_pcr(problem: Problem, count: int | None) -> Choice:
     else:  # Each fold would cost another decomposition.
         counts = np.arange(rank + 1)
         squares = np.maximum(problem.response @ problem.response - explained, 0)
-        curve = Curve.generalised(problem, squares, _with_ties(values, counts))
+        curve = Curve.generalised(problem, squares, _with_ties(values, counts).astype(float))
     return choose(problem, "components", counts, curve, lambda at: path[:, counts[at]])
 
 
@@ -149,7 +149,7 @@ def _sparse_pls(matrix: Centred, response: Floats, most: int) -> Floats:
         gradient = transpose @ residual
         for _ in range(2):
             gradient -= (basis[:found] @ gradient) @ basis[:found]
-        if (size := np.linalg.norm(gradient)) <= noise:
+        if (size := float(np.linalg.norm(gradient))) <= noise:
             break
         basis[found] = gradient / size
         direction, previous = gradient + (size / previous) ** 2 * direction, size

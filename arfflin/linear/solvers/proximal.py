@@ -54,7 +54,7 @@ class ProximalGradient:
         fullest = np.argsort(-counts, kind="stable")[:MAX_COMMON]
         self._common = fullest[counts[fullest] > COMMON * len(response)]
         self._curvature = 1.0
-        self.slopes = np.zeros(matrix.shape[1])
+        self.slopes: Floats = np.zeros(matrix.shape[1])
 
     @property
     def largest_penalty(self) -> float:
@@ -119,7 +119,7 @@ class ProximalGradient:
             if (np.abs(pull) <= slack / 2)[self.slopes != 0].all():
                 return
             descent = precondition(pull)
-            size = pull @ descent
+            size = float(pull @ descent)
             direction, previous = descent + size / previous * direction, size
             image = self._hessian_times(direction, l2)
             shrinking = np.flatnonzero(direction * self.slopes < 0)
