@@ -33,6 +33,8 @@ SCALINGS = {0: ("range", "(normalized) "), 1: ("standard", "(standardized) "), 2
 COUPLING_STEPS, COUPLING_TOLERANCE = 1000, 1e-6
 MAX_MEAN_WEIGHT = 100
 """Weights multiply C, and on overlapping rows the solver's time grows with C without bound."""
+SPARSE_WIDTH, SPARSE_SHARE = 100, 0.1
+"""The indicators of many labels make over so many columns, with under this share of cells set."""
 _SHARED = {"-L": 0.001, "-P": 1e-12, "-W": 1}
 _OPTIMISERS = {"RegSMOImproved": {"-T": 0.001, "-V": False, **_SHARED}, "RegSMO": _SHARED}
 
@@ -111,6 +113,12 @@ def _coupled(first: Floats, sides: Floats, pairs: np.ndarray) -> Floats:
     return np.asarray(found)
 
 
+def _is_mostly_zeros(X: Any) -> bool:
+    """Tell whether `X` is a dense array that libsvm would multiply far faster as a sparse one."""
+    is_wide = isinstance(X, np.ndarray) and X.shape[1] > SPARSE_WIDTH
+    return is_wide and bool(np.count_nonzero(X) < SPARSE_SHARE * X.size)
+
+
 class _SupportVectorLearner(EngineLearner):
     cost: float = option(
         "-C",
@@ -145,7 +153,11 @@ class _SupportVectorLearner(EngineLearner):
 
     def _solve(self, machine: Any, X: Any, y: Any, weights: Floats) -> tuple[Floats, float]:
         """Fit scikit-learn's `machine`, and return the dual coefficients (rows,) and intercept."""
+        from scipy import sparse
+
         settings, given = Kernel.parse(self.kernel).for_libsvm(X)
+        if settings["kernel"] != "precomputed" and _is_mostly_zeros(given):
+            given = sparse.csr_matrix(given)
         if weights.mean() > MAX_MEAN_WEIGHT and not self.as_weka:
             record_departure(
                 f"weights multiply C, so they were scaled to average {MAX_MEAN_WEIGHT}"
