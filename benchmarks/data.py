@@ -122,10 +122,8 @@ def labelled_file(path: Path, rows: int) -> None:
     pl.DataFrame(columns | {"y": y.round(5)}).write_csv(path)
 
 
-def purchases_file(path: Path, rows: int) -> None:
-    """Write a CSV file with 1,500 products, 300 towns, six numbers and two classes."""
-    import polars as pl
-
+def _purchases(rows: int) -> tuple[dict[str, np.ndarray], np.ndarray]:
+    """Return 1,500 products, 300 towns and six numbers, and a noisy sum of their effects."""
     random = np.random.default_rng(1)
     X, columns = random.normal(size=(6, rows)).round(4), {}
     score = X.sum(axis=0) + random.logistic(size=rows)
@@ -133,8 +131,23 @@ def purchases_file(path: Path, rows: int) -> None:
         codes = random.integers(count, size=rows)
         columns[name] = np.char.add(name[0], codes.astype(str))
         score += random.normal(size=count)[codes]
-    columns |= {f"x{i}": x for i, x in enumerate(X)}
+    return columns | {f"x{i}": x for i, x in enumerate(X)}, score
+
+
+def purchases_file(path: Path, rows: int) -> None:
+    """Write a CSV file with two columns of many labels, and two classes."""
+    import polars as pl
+
+    columns, score = _purchases(rows)
     pl.DataFrame(columns | {"y": np.where(score > 0, "yes", "no")}).write_csv(path)
+
+
+def spending_file(path: Path, rows: int) -> None:
+    """Write the same file with a numeric class."""
+    import polars as pl
+
+    columns, score = _purchases(rows)
+    pl.DataFrame(columns | {"y": score.round(4)}).write_csv(path)
 
 
 def sparse_file(path: Path, rows: int, width: int = 5000, cells: int = 25) -> None:

@@ -135,27 +135,31 @@ def sparse_lasso(path, l1_ratio):
     return rmse(y, ElasticNetCV(l1_ratio=float(l1_ratio)).fit(X, y).predict(X))
 
 
-def one_hot(path):
+def _one_hot(frame):
+    """Return the predictors as a sparse matrix, with an indicator for each label."""
+    import polars.selectors as cs
     from scipy import sparse
-    from sklearn.linear_model import LinearRegression
     from sklearn.preprocessing import OneHotEncoder
 
+    predictors = frame[:, :-1]
+    labels = OneHotEncoder().fit_transform(predictors.select(cs.string()).to_numpy())
+    return sparse.hstack([labels, predictors.select(cs.numeric()).to_numpy()], format="csr")
+
+
+def one_hot(path, name):
+    from sklearn import linear_model
+
     frame = read(path)
-    labels = OneHotEncoder().fit_transform(frame[:, :1].to_numpy())
-    X, y = sparse.hstack([labels, frame[:, 1:-1].to_numpy()], format="csr"), frame[:, -1].to_numpy()
-    return rmse(y, _cross_validate(LinearRegression(), X, y))
+    y = frame[:, -1].to_numpy()
+    return rmse(y, _cross_validate(getattr(linear_model, name)(), _one_hot(frame), y))
 
 
 def one_hot_logistic(path):
-    from scipy import sparse
     from sklearn.linear_model import LogisticRegression
-    from sklearn.preprocessing import OneHotEncoder
 
     frame = read(path)
-    labels = OneHotEncoder().fit_transform(frame[:, :2].to_numpy())
-    X = sparse.hstack([labels, frame[:, 2:-1].to_numpy()], format="csr")
     y = (frame[:, -1] == "yes").to_numpy()
-    return 100 * np.mean(_cross_validate(LogisticRegression(), X, y) == y)
+    return 100 * np.mean(_cross_validate(LogisticRegression(), _one_hot(frame), y) == y)
 
 
 def classifier(path, name):

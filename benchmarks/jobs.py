@@ -137,7 +137,7 @@ def shapes(worker: Worker) -> Iterator[Job]:
     yield Job("A ridge on sparse 20,000 × 5,000", "sparse `Ridge`", ours, theirs, tolerance=0.02)
     path = worker.written("labels.csv", "labelled_file", 100_000)
     for name in ("LeastSquares", "LinearRegression"):
-        ours, theirs = run(name, "-t", path), script("one_hot", path)
+        ours, theirs = run(name, "-t", path), script("one_hot", path, "LinearRegression")
         yield Job(
             f"`{name}`, 100,000 rows, 400 labels", "sparse one-hot", ours, theirs, tolerance=0.01
         )
@@ -168,6 +168,13 @@ def purchases(worker: Worker) -> Iterator[Job]:
     ours, theirs = run("Logistic", "-t", path), script("one_hot_logistic", path)
     title = "`Logistic`, 14,000 rows, 1,500 and 300 labels"
     yield Job(title, "sparse one-hot", ours, theirs, printed(ACCURACY), tolerance=0.02)
+    path = worker.written("spending.csv", "spending_file", 14_000)
+    for name in ("Ridge", "LinearRegression", "LeastSquares"):
+        peer = "LinearRegression" if name == "LeastSquares" else "Ridge"
+        ours, theirs = run(name, "-t", path), script("one_hot", path, peer)
+        yield Job(
+            f"`{name}`, the same with a number", "sparse one-hot", ours, theirs, tolerance=0.02
+        )
 
 
 def small(worker: Worker) -> Iterator[Job]:
