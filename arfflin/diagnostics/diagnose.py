@@ -15,6 +15,7 @@ from arfflin.diagnostics.fit import Fit
 from arfflin.diagnostics.readings import Reading, interpret
 from arfflin.diagnostics.summary import DiagnosticSummary
 from arfflin.evaluation.result import Result
+from arfflin.linear.statistics.equation_text import largest_terms
 from arfflin.linear.statistics.significance_text import significance_text
 
 
@@ -66,8 +67,10 @@ class Diagnostics(DiagnosticSummary):
             )
             parts.append(f"{reading.name}: {reading.value}\n{explanation}")
         if self.vif:
-            rows = [[name, format_statistic(factor, 4)] for name, factor in self.vif.items()]
-            parts.append(format_table([["Variance inflation", "VIF"], *rows]))
+            factors = list(self.vif.values())
+            shown, cut = largest_terms(list(self.vif), factors)
+            rows = [[name, format_statistic(factors[index], 4)] for index, name in shown.items()]
+            parts += [format_table([["Variance inflation", "VIF"], *rows]), *filter(None, [cut])]
         if self.influential:
             parts.append("Most influential rows\n" + format_table(self.influence_table(), left=()))
         return "\n\n".join(parts) + "\n"

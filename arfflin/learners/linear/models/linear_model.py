@@ -159,7 +159,9 @@ class LinearModel(Model):
     def notes(self) -> list[str]:
         """Return notes on a chosen ridge, dropped terms and coefficients that print as 0."""
         if self.ridge_reason:
-            return [f"{self.ridge_reason}, so {TUNED}; {AS_WEKA_HINT}"]
+            return [
+                f"{self.ridge_reason}, so {TUNED}; -R 1e-8 keeps least squares, and {AS_WEKA_HINT}"
+            ]
         why = _ridge_reason(self.chosen_by, self.on_counts)
         wide = [] if self.chosen_ridge is None else [f"{why}; -R sets one, and {AS_WEKA_HINT}"]
         return [*wide, *self.dropped_notes(), *self.rounding_notes()]
