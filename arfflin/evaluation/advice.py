@@ -83,6 +83,7 @@ def identifier_notes(data: Dataset, texts: Container[str] = ()) -> list[str]:
         and attribute.name not in data.unused
         and attribute.name not in texts
         and _is_identifier(attribute, sample.column(index))
+        and _seldom_repeats(data.column(index))  # The first rows alone may differ by chance.
     ]
     if len(names) > 2:
         return [
@@ -125,14 +126,19 @@ def _is_identifier(attribute: Attribute, column: Floats) -> bool:
     values = column[~np.isnan(column)]
     if len(values) < 5 or attribute.kind not in (Kind.NOMINAL, Kind.NUMERIC) or (values % 1).any():
         return False
-    steps = np.diff(np.sort(values))
     if attribute.is_nominal:
-        return bool((steps > 0).mean() >= 0.9)
+        return _seldom_repeats(values)
+    steps = np.diff(np.sort(values))
     counts_rows = (steps == 1).all()
     is_long = 1e7 <= values.min() > values.max() / 10 and (values % 10).any()
     values_tell = len(values) >= 20 and not _TIME_NAME.fullmatch(attribute.name)
     is_named_so = _IDENTIFIER_NAME.fullmatch(attribute.name)
     return bool(steps.all() and (is_named_so or (values_tell and (counts_rows or is_long))))
+
+
+def _seldom_repeats(column: Floats) -> bool:
+    values = np.sort(column[~np.isnan(column)])
+    return bool((values[1:] > values[:-1]).mean() >= 0.9)
 
 
 def model_notes(
