@@ -11,7 +11,7 @@ from arfflin.core.capabilities import read_places, require_finite
 from arfflin.core.formulas import with_row_numbers
 from arfflin.core.model import Model
 from arfflin.core.training import require_training
-from arfflin.data.class_labels import match_classes
+from arfflin.data.class_labels import match_classes, with_class_attribute
 from arfflin.data.dataset import Dataset
 from arfflin.data.joining import concatenate
 from arfflin.data.rows import Rows
@@ -47,8 +47,7 @@ def predict_test_set(model: Model, test: Rows) -> tuple[Dataset, Floats]:
     require_class_column(schema, header)
     if isinstance(test, Dataset):
         classes = _matched_classes(model, _class_column(schema, test))
-        aligned = schema.apply(test, with_class=False)
-        aligned = aligned.with_columns({aligned.class_index: [(classes.target, classes.column(0))]})
+        aligned = _with_classes(schema.apply(test, with_class=False), classes)
         require_finite(aligned, read_places(aligned.names, schema.unused))
         return aligned, model.predict(aligned)
     schema.apply(header, with_class=False)
@@ -59,6 +58,13 @@ def predict_test_set(model: Model, test: Rows) -> tuple[Dataset, Floats]:
         *test.map_blocks(partial(_predict, model), range(len(test)), what="scoring"), strict=True
     )
     return _matched_classes(model, concatenate(list(columns))), np.concatenate(predicted)
+
+
+def _with_classes(test: Dataset, classes: Dataset) -> Dataset:
+    """Return `test` with the one column of `classes` as its class, copied only if that differs."""
+    if np.array_equal(test.column(test.class_index), classes.column(0), equal_nan=True):
+        return with_class_attribute(test, classes.target)
+    return test.with_columns({test.class_index: [(classes.target, classes.column(0))]})
 
 
 def _class_column(schema: Schema, test: Dataset) -> Dataset:
