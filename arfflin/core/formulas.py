@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import numpy as np
@@ -11,7 +11,6 @@ from arfflin.common.errors import UsageError, quote_list
 from arfflin.core.capabilities import FORWARDS_FORMULA, read_places
 from arfflin.core.component import Component, children, inherited_option, nested
 from arfflin.data.dataset import Dataset
-from arfflin.data.joining import concatenate
 from arfflin.data.roles import Role
 from arfflin.data.rows import Rows, with_roles
 from arfflin.formula.design import FittedFormula
@@ -92,15 +91,7 @@ def with_formula_class(learner: Component, rows: R, is_chosen: bool = False) -> 
         return rows
     if is_chosen:
         raise class_conflict_error(header.names[indices[0]], header.target.name, header.source)
-    moved: Any = rows.mapped(partial(Dataset.with_target, attribute=indices[0]))
-    if not isinstance(moved, Dataset):  # A stream keeps its class in memory.
-        parts = moved.map_blocks(_class_column, what="scanning")
-        moved = replace(moved, classes=concatenate(list(parts)))
-    return cast(R, moved)
-
-
-def _class_column(block: Dataset) -> Dataset:
-    return block.select([block.class_index])
+    return cast(R, cast(Any, rows).with_target(indices[0]))
 
 
 def has_factor_class(learner: Component, header: Dataset) -> bool:

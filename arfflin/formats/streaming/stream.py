@@ -134,6 +134,12 @@ class Stream:
         """Return the same cells under other descriptions of the columns."""
         return replace(self, header=self.header.with_attributes(attributes))
 
+    def with_target(self, attribute: int | str) -> "Stream":
+        """Return the same rows with another class, which takes a pass to bring it into memory."""
+        moved = self.mapped(partial(Dataset.with_target, attribute=attribute))
+        parts = moved.map_blocks(_class_column, what="scanning")
+        return replace(moved, classes=concatenate(list(parts)))
+
     def mapped(self, change: Callable[[Dataset], Dataset]) -> "Stream":
         """Return a stream whose pieces pass through `change` as they are read; see `Rows`."""
         pieces = [_Changed(piece, change) for piece in self.pieces]
@@ -171,6 +177,10 @@ class _Changed:
 
     def read(self) -> Dataset:
         return self.change(self.piece.read())
+
+
+def _class_column(block: Dataset) -> Dataset:
+    return block.select([block.class_index])
 
 
 def _apply(
