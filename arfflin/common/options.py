@@ -280,7 +280,8 @@ def options_of(cls: type[Options]) -> tuple[Option, ...]:
 
 @functools.cache
 def _declared_options(cls: Any) -> tuple[Option, ...]:
-    hints = typing.get_type_hints(cls, include_extras=True)
+    fields = [field for field in dataclasses.fields(cls) if field.init]
+    hints = typing.get_type_hints(cls, include_extras=True) if fields else {}
     return tuple(
         Option(
             name=field.name,
@@ -293,8 +294,7 @@ def _declared_options(cls: Any) -> tuple[Option, ...]:
             weka_default=field.metadata.get("weka_default"),
             collects=field.metadata.get("collects", False),
         )
-        for field in dataclasses.fields(cls)
-        if field.init
+        for field in fields
     )
 
 
