@@ -1,5 +1,7 @@
 """Fit a learner, test it, and print Weka's report."""
 
+from typing import TYPE_CHECKING
+
 from arfflin.cli.console import PluginOptions, Words, plugins_in_use, refuse_overwriting, show
 from arfflin.cli.input_mapping import InputMapping, MappingOptions
 from arfflin.cli.inputs import SizeOptions
@@ -14,8 +16,10 @@ from arfflin.core.learner import Learner
 from arfflin.evaluation.result import Result
 from arfflin.formats.options import ReadOptions
 from arfflin.report.as_json import json_text, result_document
-from arfflin.report.predictions import Listing
 from arfflin.report.text import TESTED, report
+
+if TYPE_CHECKING:
+    from arfflin.report.predictions import Listing
 
 USAGE = "arfflin run LEARNER -t TRAIN [-T TEST] [OPTIONS] [-- OPTIONS OF THE LEARNER AFTER -W]"
 OPTIONS = (TestOptions, OutputOptions, SizeOptions, PluginOptions, ReadOptions)
@@ -99,7 +103,7 @@ def _write_files(result: Result, output: OutputOptions) -> None:
             page.write_plots(output.plots)
 
 
-def _list_predictions(run: Run, listing: Listing, quietly: bool) -> None:
+def _list_predictions(run: Run, listing: "Listing", quietly: bool) -> None:
     if listing.file:
         with atomic_write(listing.file) as file:
             write_pieces(file, map(str.encode, listing.pieces(run.result, run.columns)))

@@ -1,14 +1,15 @@
 """The flags of `arfflin run` that do not belong to a learner."""
 
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from arfflin.common.errors import UsageError
 from arfflin.common.input_files import InputFile
 from arfflin.common.options import Options, option
-from arfflin.report.markup_predictions import parse_listing
-from arfflin.report.predictions import Listing, PlainText
 from arfflin.report.text import Contents
 from arfflin.report.toggles import parse_toggles
+
+if TYPE_CHECKING:
+    from arfflin.report.predictions import Listing
 
 
 class TestOptions(Options):
@@ -208,13 +209,17 @@ class OutputOptions(Options):
         )
 
     @property
-    def listing(self) -> Listing | None:
+    def listing(self) -> "Listing | None":
         """The list of predictions that `-p` or `-classifications` asks for, or None.
 
         As in Weka, `-classifications` decides where both are given.
         """
         if self.classifications is not None:
+            from arfflin.report.markup_predictions import parse_listing
+
             return parse_listing(self.classifications)
         if self.predictions is None:
             return None
+        from arfflin.report.predictions import PlainText
+
         return PlainText(attributes=self.predictions, distribution=self.distribution)
