@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from arfflin.common.errors import DataError, UsageError
 from arfflin.common.options import Options, option
+from arfflin.common.parallel import release_blas_threads
 from arfflin.data.attribute import Attribute
 from arfflin.data.dataset import Dataset
 from arfflin.data.rows import Rows
@@ -64,10 +65,13 @@ class Inputs:
             check: A function that may refuse a stream's header before any row is read.
         """
         if self.executor is None:
-            return read(path, options, target, like)
-        from arfflin.formats.streaming.stream import open_stream
+            rows: Rows = read(path, options, target, like)
+        else:
+            from arfflin.formats.streaming.stream import open_stream
 
-        return open_stream(path, options, self.executor, target, like, check)
+            rows = open_stream(path, options, self.executor, target, like, check)
+        release_blas_threads(len(rows), len(rows.header.attributes))
+        return rows
 
 
 @contextmanager

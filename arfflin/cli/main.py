@@ -1,15 +1,12 @@
 """The `arfflin` command: finds the subcommand, and turns every error into one line."""
 
-import gc
-import importlib
 import logging
-import os
 import sys
-from types import ModuleType
 from typing import TYPE_CHECKING, NoReturn
 
 import click
 
+from arfflin.cli.process import import_command, skip_last_collection
 from arfflin.cli.streams import HELP_FLAGS, HelpShown, discard, reopen_closed_streams, tell
 from arfflin.cli.weka import advice_on, front_of, without_java
 from arfflin.common.errors import ArfflinError, UsageError, did_you_mean, log, os_cause
@@ -41,21 +38,6 @@ COMMANDS = {
 """Each is the function `command` of a module, which is imported only when it is run."""
 LISTINGS = ("learners", "filters", "evaluators", "searchers", "measures", "resamplings")
 """These share the module `listing`. Every other command has a module of its own name."""
-
-
-def _import_command(module: str) -> ModuleType:
-    """Import `module` with garbage collection paused, since start-up is most of a small run."""
-    # OpenBLAS's idle threads would spin on the other cores for a tenth of a second after each use.
-    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
-    gc.disable()
-    try:
-        return importlib.import_module(module)
-    finally:
-        # This moves the new objects to the oldest generation, which is seldom searched. They must
-        # not stay frozen, or a plugin's open files would not be flushed at the end.
-        gc.freeze()
-        gc.unfreeze()
-        gc.enable()
 
 
 class _NoteHandler(logging.Handler):
@@ -103,12 +85,12 @@ class _WekaCommand(click.Command):
 
     def invoke(self, ctx: click.Context) -> None:
         """Import the command's module, and hand it the words."""
-        module = _import_command(f"arfflin.cli.{self._module}")
+        module = import_command(self._module)
         getattr(module, self._function)(ctx.args)
 
     def shell_complete(self, ctx: click.Context, incomplete: str) -> list["CompletionItem"]:
         """Return what the Tab key offers after this command."""
-        return _import_command("arfflin.cli.completion").completions(ctx, incomplete)
+        return import_command("completion").completions(ctx, incomplete)
 
 
 class _Commands(click.Group):
@@ -187,3 +169,5 @@ def main(words: list[str] | None = None) -> None:
     except OSError as error:
         discard(sys.stdout)
         _fail(f"{error.filename or 'cannot write the output'}: {os_cause(error)}", 1)
+    if words is None:  # Otherwise the caller's program goes on.
+        skip_last_collection()

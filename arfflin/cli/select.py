@@ -7,6 +7,7 @@ from arfflin.cli.listing import component_help, listing
 from arfflin.common.errors import UsageError
 from arfflin.common.flags import split_words
 from arfflin.common.options import Options, option
+from arfflin.common.parallel import release_blas_threads
 from arfflin.core.component import split_shared
 from arfflin.formats.load import read
 from arfflin.formats.options import ReadOptions
@@ -61,6 +62,7 @@ def command(given: list[str]) -> None:
         if options.input is None:
             raise UsageError("the command needs -i, the file to select attributes from")
         data = read(options.input, words.options(ReadOptions), options.target)
+        release_blas_threads(len(data), len(data.attributes))
         found = select_attributes(evaluator, data, search, folds=options.folds, seed=options.seed)
     show(json_text(found.to_dict()) if options.format == "json" else f"{found}\n")
 

@@ -13,11 +13,41 @@ R = TypeVar("R")
 MAX_THREADS = 8
 """Each thread holds a block of rows, and beyond this the memory's speed is the limit."""
 _is_in_thread = ContextVar("is_in_thread", default=False)
+_BLAS_SETTINGS = ("OPENBLAS_NUM_THREADS", "GOTO_NUM_THREADS", "OMP_NUM_THREADS")
+THREADED_BLAS_WORK = 1e9
+"""The multiplications from which one factorisation gains from OpenBLAS's threads."""
+_is_blas_held = False
 
 
 def available_cores() -> int:
     """Return the number of cores that this process may use."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def hold_blas_threads() -> None:
+    """Make OpenBLAS start with one thread, unless the user has chosen. numpy must load later.
+
+    Its threads wait for each other by spinning. On a busy machine each small product then costs a
+    whole turn of the scheduler, and a fit takes ten times as long.
+    """
+    global _is_blas_held
+    if not any(map(os.environ.get, _BLAS_SETTINGS)):
+        os.environ["OPENBLAS_NUM_THREADS"], _is_blas_held = "1", True
+
+
+def release_blas_threads(rows: int, columns: int) -> None:
+    """Undo any `hold_blas_threads` if a matrix of this shape is large enough for threads to pay.
+
+    The shape decides and the machine's load does not, as the number of threads changes last digits.
+    """
+    global _is_blas_held
+    is_large = rows * columns * min(rows, columns) >= THREADED_BLAS_WORK
+    if _is_blas_held and is_large and not _is_in_thread.get():
+        from threadpoolctl import ThreadpoolController
+
+        _is_blas_held = False
+        del os.environ["OPENBLAS_NUM_THREADS"]  # scipy has an OpenBLAS too, and may load it later.
+        ThreadpoolController().select(internal_api="openblas").limit(limits=available_cores())
 
 
 def thread_map(work: Callable[[A], R], items: Iterable[A]) -> Iterator[R]:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 import numpy as np
 
 from arfflin.common.errors import UsageError, quote_list
+from arfflin.common.parallel import release_blas_threads
 from arfflin.core.capabilities import FORWARDS_FORMULA, read_places
 from arfflin.core.component import Component, children, inherited_option, nested
 from arfflin.data.dataset import Dataset
@@ -156,7 +157,9 @@ class AppliedFormula:
     @cached_property
     def rows(self) -> Rows:
         """The formula's columns. Those of a stream are built whenever a block is read."""
-        return self.given.mapped(self.formula.apply_to_training)
+        rows = self.given.mapped(self.formula.apply_to_training)
+        release_blas_threads(len(rows), len(rows.header.attributes))
+        return rows
 
     def final_formula(self) -> FittedFormula:
         """Return the formula of a final model, or refuse rows that have too few values for it."""

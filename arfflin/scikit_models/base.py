@@ -9,6 +9,7 @@ from typing import Any, Self
 import numpy as np
 
 from arfflin.common.arrays import Floats
+from arfflin.common.collector import collection_paused
 from arfflin.common.errors import DataError, UsageError
 from arfflin.common.records import fields_of
 from arfflin.core.learner import Learner
@@ -78,6 +79,13 @@ class ScikitLearner(Learner):
             remedy = 'pip install "arfflin[sklearn]"'
             raise UsageError(f"this learner needs scikit-learn and skops: {remedy}")
 
+    @staticmethod
+    def _import_library() -> None:
+        """Import scikit-learn ahead of a fit, more quickly than a plain import does."""
+        if "sklearn" not in sys.modules:
+            with collection_paused():
+                importlib.import_module("sklearn")
+
     def build(self, nominal: bool) -> Any:
         """Return a new estimator, for a nominal class or for a numeric one."""
         raise NotImplementedError
@@ -111,6 +119,7 @@ class ScikitLearner(Learner):
 
     def fit(self, data: Dataset) -> Model:
         """Return the model of a new estimator, fitted on `data`."""
+        self._import_library()
         return self.fit_estimator(self.build(data.target.is_nominal), data)
 
     def fit_estimator(self, estimator: Any, data: Dataset) -> ScikitModel:

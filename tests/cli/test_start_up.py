@@ -1,6 +1,7 @@
 """What happens before a command works: finding it, and importing little."""
 
 import builtins
+import os
 import subprocess
 import sys
 
@@ -12,6 +13,7 @@ from arfflin.cli.main import COMMANDS
 HEAVY = {
     "arfflin.formula.terms",
     "arfflin.learners.rules.zero_r",
+    "arfflin.report.predictions",
     "matplotlib",
     "pandas",
     "pyarrow",
@@ -75,3 +77,52 @@ def test_an_unknown_flag_is_named_whole(cli, line):
 
 def test_the_version(cli):
     assert cli("--version").out == f"arfflin {__version__}\n"
+
+
+THREADS_SCRIPT = """
+from arfflin.cli.main import main
+from arfflin.common import parallel
+parallel.THREADED_BLAS_WORK, parallel.available_cores = 1000, lambda: 3
+main()
+import gc, threadpoolctl
+blas = threadpoolctl.ThreadpoolController().select(internal_api="openblas").info()
+print(gc.get_freeze_count() > 10_000, *{library["num_threads"] for library in blas})
+"""
+
+
+def state_after(line, **settings):
+    """Return whether a command left its objects frozen, and OpenBLAS's threads if it is in use."""
+    environment = {k: v for k, v in os.environ.items() if not k.endswith("_NUM_THREADS")}
+    command = [sys.executable, "-c", THREADS_SCRIPT, *line.split()]
+    output = subprocess.check_output(command, text=True, env=environment | settings)
+    is_frozen, *threads = output.splitlines()[-1].split()
+    return is_frozen == "True", threads
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("rows", "flags", "settings", "expected"),
+    [
+        (50, "", {}, "1"),
+        (200, "", {}, "3"),
+        (50, "--formula y~a*b+I(a^2)+I(b^2)", {}, "3"),
+        (200, "", {"OMP_NUM_THREADS": "1"}, "1"),
+        (200, "", {"OPENBLAS_NUM_THREADS": "1"}, "1"),
+    ],
+)
+def test_only_large_data_gets_blas_threads_and_the_user_decides(
+    write, rows, flags, settings, expected
+):
+    write("d.csv", "a,b,y\n" + "".join(f"{n % 7}.5,{n % 5}.5,{n % 11}.5\n" for n in range(rows)))
+    _, threads = state_after(f"run LeastSquares -t d.csv -no-cv {flags}", **settings)
+    if not threads:
+        pytest.skip("numpy uses another library than OpenBLAS")
+    assert threads == [expected]
+
+
+@pytest.mark.slow
+def test_the_last_collection_is_skipped_only_without_plugins(write):
+    write("log.py", "LOG = open('log.txt', 'w')")
+    line = "run ZeroR -t datasets/cpu.arff"
+    assert state_after(line)[0]
+    assert not state_after(f"{line} --plugin log.py")[0]

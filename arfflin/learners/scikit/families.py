@@ -47,6 +47,7 @@ class _Family(ScikitLearner):
 
     def fit(self, data: Dataset) -> Model:
         """Return the model of `data`, as plain arrays that need no scikit-learn."""
+        self._import_library()
         model = self.fit_estimator(self.build(data.target.is_nominal), data)
         # A plugin's subclass may build any estimator.
         return model.as_arrays(type(self).__name__) if type(self).__module__ == __name__ else model

@@ -235,6 +235,7 @@ class SMO(_SupportVectorLearner):
         )
 
     def _binary(self, X: Any, is_second: np.ndarray, weights: Floats) -> tuple[Floats, float]:
+        self._import_library()
         from sklearn.svm import SVC
 
         if is_second.all() or not is_second.any():
@@ -303,6 +304,7 @@ class SMOreg(_SupportVectorLearner):
 
     def fit(self, data: Dataset) -> SupportVectorRegression:
         """Return the machine for `data`, whose class is scaled like its predictors."""
+        self._import_library()
         from sklearn.svm import SVR
 
         data = data.take(data.weights > 0) if data.is_weighted else data

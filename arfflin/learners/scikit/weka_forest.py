@@ -75,6 +75,7 @@ class WekaRandomForest(EngineLearner):
 
     def fit(self, data: Dataset) -> WekaForestModel:
         """Return the forest of `data`."""
+        self._import_library()
         from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
         is_nominal, width = data.target.is_nominal, len(data.predictors)
