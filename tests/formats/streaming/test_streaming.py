@@ -165,14 +165,14 @@ def test_a_worker_may_die(cli, files, cluster, workdir):
         import time
         from pathlib import Path
 
-        from arfflin.evaluation import resample
+        from arfflin.evaluation import fold_blocks
 
         def stalled(*_):
             Path(marker).touch()
             time.sleep(600)
 
         if os.environ.get("DOOMED"):
-            resample._summarise_block = stalled
+            fold_blocks._summarise_block = stalled
 
     cluster.client.run(stall_in_the_second_pass, str(workdir / "busy"))
     line = ["run", "LinearRegression", "-t", "numbers.arff"]
