@@ -13,7 +13,7 @@ from arfflin.data.dataset import Dataset
 from arfflin.data.rows import Rows
 from arfflin.linear.summaries.summary import AnySummary, merge
 
-WAITING_CELLS = 1_000_000
+WAITING_CELLS = 100_000
 """Summaries of about so many cells wait to be merged, since one merge of many is the cheapest."""
 
 Summarise = Callable[[Dataset], AnySummary]
