@@ -17,6 +17,7 @@ from arfflin.learners.linear.models.tuned_model import SelfTuning, decimals_for,
 from arfflin.linear.designs.columns import Columns
 from arfflin.linear.solvers.choice import problem_of
 from arfflin.linear.solvers.discriminant import choose_shrinkage, fit_classes
+from arfflin.linear.statistics.equation_text import largest_terms
 from arfflin.linear.summaries.counts import are_counts
 from arfflin.linear.summaries.summary import AnySummary
 from arfflin.numerics.information import softmax
@@ -66,9 +67,13 @@ class DiscriminantModel(Model):
     def __str__(self) -> str:
         decimals = decimals_for(abs(self.slopes).max(axis=1), self.columns)
         lines = ["Linear discriminant analysis: the class with the largest score wins."]
+        effects = abs(self.slopes).max(axis=1) * self.columns.deviations
+        shown, cut = largest_terms(self.columns.names, effects, len(self.labels))
         for label, slopes, intercept in self._equations():
-            terms = (f"{format_number(v, decimals, 12)} * {name} +" for name, v in slopes.items())
+            values = [format_number(slopes[self.columns.names[i]], decimals, 12) for i in shown]
+            terms = (f"{v} * {name} +" for v, name in zip(values, shown.values(), strict=True))
             lines += ["", f"{label}:", *terms, format_number(intercept, decimals, 12)]
+        lines += ["", cut] if cut else []
         if self.shrinkage or self.path:
             lines += ["", setting_text("shrinkage", self.shrinkage, True, self.path)]
         return "\n".join(lines)

@@ -181,7 +181,7 @@ class Problem:
         assert self.folds is not None
         count = int(self.folds.max()) + 1
         name = f"{count - self.untested}-fold cross-validation"
-        if self.untested and self.role != Role.TIME:
+        if self.untested > (self.role == Role.TIME):
             name = f"holding out {count - self.untested} of {count} folds"
         return f"{name} by {self.role}" if self.role else name
 

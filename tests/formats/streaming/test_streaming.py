@@ -116,7 +116,10 @@ def test_a_large_file_streams_unasked_or_is_refused_early(cli, files, monkeypatc
     [
         ("IBk -t numbers.arff", "IBk needs all the rows in memory, so it cannot stream"),
         ("LeastSquares -t numbers.arff --diagnostics", "--diagnostics needs all the rows"),
-        ("LeastSquares -t wide.arff", "'word' alone has 50,000 labels; leave it out with --ignore"),
+        (
+            "LinearRegression -S 1 -t wide.arff",
+            "'word' alone has 50,000 labels; leave it out with --ignore",
+        ),
         ("LeastSquares -t wider.arff", "would have 9,000 columns, and the limit is 8,000"),
         ("LeastSquares -t late.arff", "line 6009, attribute 'a': 'oops' is not a number"),
     ],

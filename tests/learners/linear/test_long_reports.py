@@ -29,6 +29,8 @@ def wide_rows(learner):
         "Ridge",
         "PLS --components 2",
         "LinearRegressionClassifier",
+        "LDA",
+        "Logistic",
     ],
 )
 def test_only_the_largest_terms_are_printed(spec):
