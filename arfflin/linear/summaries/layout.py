@@ -96,7 +96,9 @@ class Layout:
         `count` is the number of rows, if `data` is only the header of a stream.
         Too many columns are an error, unless the rows are few enough or stay sparse.
         """
-        base, rows = cls.base(data, degree, Form.TESTABLE in forms), count or len(data)
+        rows = count or len(data)
+        # Of many rows no training set is so small, and each block would keep its rows in vain.
+        base = cls.base(data, degree, Form.TESTABLE in forms and rows <= 20 * HELD_ROWS)
         columns = max(base.width - int(base.widths[base.target_index]), 1)
         max_held = MAX_HELD_CELLS // columns if holds_rows else 0
         is_dependent = holds_rows and data.dependence is not None
