@@ -114,11 +114,16 @@ class TunedRidges:
 
 def better_ridges(summaries: Sequence[AnySummary], share: float = CLEARLY) -> TunedRidges | None:
     """Return tuned ridges if their error is below this `share` of that of least squares."""
-    is_few = summaries[0].weighted_rows < MIN_ROWS
-    if is_few or min(map(_least_share, summaries[:TUNED_CLASSES])) >= share:
+    if not _might_gain(summaries, share):
         return None
     ridges = TunedRidges.of(summaries)
     return ridges if ridges.share() < share else None
+
+
+def _might_gain(summaries: Sequence[AnySummary], share: float) -> bool:
+    """Tell, without tuning a ridge, whether its error could be below this `share`."""
+    is_few = summaries[0].weighted_rows < MIN_ROWS
+    return not (is_few or min(map(_least_share, summaries[:TUNED_CLASSES])) >= share)
 
 
 def ridge_in_place_of(
@@ -134,13 +139,15 @@ def ridge_in_place_of(
     own = selected.inference.residual_norm / np.sqrt(summary.weight)
     least = np.hypot(own, _error_of_lone_labels(design, selected))
     is_cheap = tuned or summary.layout.plain.width <= CHEAP_WIDTH
+    ridges = tuned
     if summary.weighted_rows >= MIN_ROWS and is_cheap and own < margin * least:
-        ridges = tuned or TunedRidges.of([summary])
+        ridges = ridges or TunedRidges.of([summary])
         if ridges.error < margin * least:
             return ridges
-    better = None if tuned else better_ridges([summary])
-    kept = design.table.owners[selected.columns]
-    return better if better and better.share(kept) < CLEARLY else None
+    if tuned or not _might_gain([summary], CLEARLY):
+        return None
+    ridges, kept = ridges or TunedRidges.of([summary]), design.table.owners[selected.columns]
+    return ridges if ridges.share() < CLEARLY and ridges.share(kept) < CLEARLY else None
 
 
 def _error_of_lone_labels(design: Outline, selected: Solution) -> float:
