@@ -50,9 +50,8 @@ class Centred:
 
     def gram(self) -> Floats:
         """Return the products of the rows with each other, of shape (n, n)."""
-        shift = self.stored @ self.right - self.left @ (self.right.T @ self.right) / 2
-        cross = shift @ self.left.T
-        return np.asarray((self.stored @ self.stored.T).toarray() - cross - cross.T)
+        products = self.T.cross_products()
+        return np.asarray(products.stored.toarray() - products.left @ products.right.T)
 
     def cross_products(self) -> "Centred":
         """Return the products of the columns with each other, of shape (m, m), kept sparse."""
