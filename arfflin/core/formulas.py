@@ -92,7 +92,7 @@ def with_formula_class(learner: Component, rows: R, is_chosen: bool = False) -> 
         return rows
     if is_chosen:
         raise class_conflict_error(header.names[indices[0]], header.target.name, header.source)
-    return cast(R, cast(Any, rows).with_target(indices[0]))
+    return cast(R, rows.with_target(indices[0]))
 
 
 def has_factor_class(learner: Component, header: Dataset) -> bool:

@@ -52,6 +52,9 @@ class Rows(Protocol):
     def with_attributes(self, attributes: tuple[Attribute, ...]) -> Self:
         """Return the same cells under other descriptions of the columns."""
 
+    def with_target(self, attribute: int | str) -> "Rows":
+        """Return the same rows with another class."""
+
     def mapped(self, change: Callable[[Dataset], Dataset]) -> Self:
         """Return the rows with `change` applied to each block. It keeps rows and class."""
 
