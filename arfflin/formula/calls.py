@@ -12,12 +12,12 @@ from arfflin.data.attribute import Attribute
 from arfflin.data.schema import match_texts, to_number
 from arfflin.formula.expressions import FUNCTIONS, Expression
 from arfflin.formula.syntax import ALIAS, DOT, Formula
-from arfflin.formula.variables import Factor, Polynomial, Spline, Variable
+from arfflin.formula.variables import Factor, Offset, Polynomial, Spline, Variable
 
 MAX_DEGREE = 50
 MAX_SPLINES = 1000
-WHOLE_TERMS = ("poly", "bs", "factor", "C", "relevel")
-"""The functions that give several columns, and so cannot be inside another."""
+WHOLE_TERMS = ("poly", "bs", "factor", "C", "relevel", "offset")
+"""The functions that give a whole term, and so cannot be inside another."""
 KNOWN_FUNCTIONS = (*FUNCTIONS, "scale", "I", *WHOLE_TERMS)
 ALLOWED = f"a formula has columns, numbers, arithmetic in I(), and {', '.join(KNOWN_FUNCTIONS)}"
 
@@ -90,6 +90,7 @@ class VariableReader:
         readers: dict[str, Callable[[ast.Call], Variable]] = {
             "poly": self._polynomial,
             "bs": self._spline,
+            "offset": self._offset,
             **dict.fromkeys(("factor", "C", "relevel"), self._factor),
         }
         if isinstance(node, ast.Call) and (reader := readers.get(self._function(node))):
@@ -152,7 +153,7 @@ class VariableReader:
     def _call(self, node: ast.Call, text: str) -> Expression:
         name = self._function(node)
         if name in WHOLE_TERMS:
-            raise self.formula.error(f"{name}() gives several columns, so it must be outermost")
+            raise self.formula.error(f"{name}() gives a whole term, so it must be outermost")
         if name not in KNOWN_FUNCTIONS:
             cause = f"there is no function {quote(name or self.text(node.func))}"
             if self._find(name) is not None or any(f"{name}(" in n for n in self.names):
@@ -190,6 +191,9 @@ class VariableReader:
         if value % 1 or not low <= value <= high:
             raise self.formula.error(f"{what} must be a whole number from {low} to {high}")
         return int(value)
+
+    def _offset(self, node: ast.Call) -> Offset:
+        return Offset(name=self.text(node), source=self._varying(self._arguments(node, "x")["x"]))
 
     def _polynomial(self, node: ast.Call) -> Polynomial:
         arguments = self._arguments(node, "x", "degree", "raw")

@@ -4,7 +4,7 @@ import ast
 import itertools
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, reduce
 
 from arfflin.common.errors import DataError, quote
 from arfflin.data.attribute import Attribute
@@ -13,7 +13,7 @@ from arfflin.formula.calls import VariableReader
 from arfflin.formula.expressions import Expression
 from arfflin.formula.grammar import Operation, Tree
 from arfflin.formula.syntax import DOT, Formula, parse
-from arfflin.formula.variables import Factor, Variable
+from arfflin.formula.variables import Factor, Offset, Variable
 
 MAX_PRODUCTS = 8_000
 """The most interactions, and the most columns, that a formula may add."""
@@ -37,6 +37,7 @@ class Plan:
         terms: The terms without the intercept: main effects, then pairs, and so on.
         has_intercept: Whether the formula keeps the intercept.
         named: The indices of the columns that the formula names, rather than reaches by `.`.
+        offset: The sum of the `offset()` terms, whose coefficient is 1, or None if there is none.
     """
 
     text: str
@@ -45,16 +46,18 @@ class Plan:
     terms: tuple[Product, ...]
     has_intercept: bool
     named: frozenset[int]
+    offset: Expression | None = None
 
     @cached_property
     def used(self) -> frozenset[int]:
-        """The indices of the columns that the terms are computed from."""
-        return frozenset(i for variable in self.variables for i in variable.source.indices)
+        """The indices of the columns that the terms and the offset are computed from."""
+        used = frozenset(i for variable in self.variables for i in variable.source.indices)
+        return used.union(self.offset.indices if self.offset else ())
 
     @property
     def learns_values(self) -> bool:
-        """Whether the response or a variable depends on the numbers in the training rows."""
-        return self.response.learns_values or any(v.learns_values for v in self.variables)
+        """Whether any part of it depends on the numbers in the training rows."""
+        return any(p.learns_values for p in (self.response, self.offset, *self.variables) if p)
 
 
 def class_named_by(text: str, data: Dataset) -> int | None:
@@ -104,11 +107,14 @@ def _plan(
         raise class_conflict_error(reader.names[response.indices[0]], reader.names[target], source)
     algebra = _Algebra(reader, others)
     terms = algebra.expand(reader.formula.right)
+    # As in R, an offset counts wherever it stands, and no term that has it is a predictor.
+    offsets = {i: v.source for i, v in enumerate(algebra.variables) if isinstance(v, Offset)}
+    terms = {term: None for term in terms if offsets.keys().isdisjoint(term)}
     if not terms:
         raise reader.formula.error("no term is left, not even the intercept")
     kept = {old: new for new, old in enumerate(sorted(set(itertools.chain(*terms))))}
     variables = [algebra.variables[old] for old in kept]
-    if any(target in variable.source.indices for variable in variables):
+    if any(target in each.indices for each in (*(v.source for v in variables), *offsets.values())):
         cause = f"the class {quote(reader.names[target])} is also on the right side"
         raise reader.formula.error(f"{cause}, where it would give the answer away; take it out")
     for name in (v.name for v in variables if attributes[v.source.indices[0]].children):
@@ -121,7 +127,12 @@ def _plan(
         tuple(tuple(kept[old] for old in term) for term in sorted(terms, key=len) if term),
         () in terms,
         frozenset(algebra.named),
+        reduce(_sum, offsets.values()) if offsets else None,
     )
+
+
+def _sum(left: Expression, right: Expression) -> Expression:
+    return Expression.of("+", f"{left.text} + {right.text}", left, right)
 
 
 def class_conflict_error(named: str, chosen: str, source: str) -> DataError:

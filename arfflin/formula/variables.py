@@ -78,6 +78,10 @@ class Variable(Record, stored_as="FormulaVariable"):
             raise DataError(f"{has}, and {self.name} needs {count + 1}; {remedy}", data.source)
 
 
+class Offset(Variable, stored_as="FormulaOffset"):
+    """Numbers that are added to a model's linear predictor as they are."""
+
+
 class Factor(Variable, stored_as="FormulaFactor"):
     """A variable with an indicator for each label that the training rows have.
 
