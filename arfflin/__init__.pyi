@@ -105,6 +105,7 @@ from .formats.date_pattern import DatePattern as DatePattern
 from .formats.load import load as load
 from .formats.save import save as save
 from .formats.streaming.stream import stream as stream
+from .formula.design import OFFSET as OFFSET
 from .linear.designs.design import Design as Design
 from .linear.designs.design import Term as Term
 from .linear.solvers.tuning import TuningPath as TuningPath

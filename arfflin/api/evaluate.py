@@ -66,6 +66,7 @@ def evaluate(
     as_weka: bool = False,
     formula: str | None = None,
     positive: Any = None,
+    incomplete: str | None = None,
 ) -> Result:
     """Fit `learner` on `data`, and test it there and on held-out rows.
 
@@ -93,6 +94,7 @@ def evaluate(
         as_weka: Whether to turn off the defaults that depart from Weka's answer.
         formula: The class and the terms, as in R: "log(price) ~ area + rooms * district".
         positive: The label that measures of one class, such as recall, refer to.
+        incomplete: "drop" or "fill", for the training rows that lack a predictor.
 
     Returns:
         A `Result`, with the model of all rows and each evaluation. It prints as Weka's report.
@@ -110,6 +112,7 @@ def evaluate(
     learner = learner.with_options(as_weka=True) if as_weka else learner
     learner = learner if formula is None else learner.with_options(formula=formula)
     learner = learner if positive is None else learner.with_options(positive=positive)
+    learner = learner if incomplete is None else learner.with_options(incomplete=incomplete)
     rows = with_formula_class(learner, rows, is_chosen=target is not None)
     rows = with_dependence(rows, group, time)
     _check_ways(folds, split, preserve_order, resampling, test, cross_validate)

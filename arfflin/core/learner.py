@@ -4,7 +4,7 @@ import functools
 from collections.abc import Callable, Iterator, Set
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import Any, ClassVar, Self, TypeVar, cast
+from typing import Any, ClassVar, Literal, Self, TypeVar, cast
 
 import numpy as np
 
@@ -65,6 +65,8 @@ class Learner(Component):
     """Whether it is what others are judged against, and so needs no warning of its own."""
     clips_wild_values: ClassVar[bool] = False
     """Whether it scales by a range or a deviation, so that a lone wild value is first pulled in."""
+    drops_incomplete: ClassVar[Literal["never", "with formula", "always"]] = "never"
+    """When it leaves out the training rows that lack a predictor, unless `incomplete` is given."""
     _fit_is_overridden: ClassVar[bool] = False
 
     as_weka: bool = as_weka_option()
@@ -84,6 +86,12 @@ class Learner(Component):
         "file, and the rarest of a table.",
         default=None,
         metavar="LABEL",
+    )
+    incomplete: Literal["drop", "fill"] | None = option(
+        "",
+        "What to do with training rows that lack a predictor. Default: LeastSquares, GLM and any "
+        "linear learner with a formula drop them, unless they are over half; others keep them.",
+        default=None,
     )
 
     def __post_init__(self) -> None:

@@ -60,6 +60,9 @@ class Dataset:
     """Each row's group or time, if the rows have one."""
     history: History = field(default_factory=History)
     """What has been done to the rows. A model that is fitted on them keeps that."""
+    terms: Mapping[str, tuple[str, ...]] | None = None
+    """If a formula made the columns, the variables whose product each computed column's term is,
+    by the column's name. A column that is absent is a term of its own."""
 
     def __post_init__(self) -> None:
         if self.values.shape != (len(self.weights), len(self.attributes)):

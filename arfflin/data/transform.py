@@ -1,6 +1,7 @@
 """Fitted changes to a dataset: the one preparation that learners and filters share."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 
@@ -190,7 +191,16 @@ class Indicators(Transform):
                 attributes[index] = Attribute(name, Kind.NUMERIC)  # Its cells are 0 and 1 already.
             else:
                 changes[index] = self._columns(attribute, data.column(index), taken)
-        return data.with_attributes(tuple(attributes)).with_columns(changes)
+        changed = data.with_attributes(tuple(attributes)).with_columns(changes)
+        return changed if data.terms is None else replace(changed, terms=self._terms(data))
+
+    def _terms(self, data: Dataset) -> dict[str, tuple[str, ...]]:
+        """Return the terms of a formula's columns, with each indicator in that of its attribute."""
+        terms, taken = dict(data.terms or {}), set(data.names)
+        for attribute in (a for a in data.attributes if a.name in self.names):
+            term = terms.get(attribute.name, (attribute.name,))
+            terms |= dict.fromkeys(self._names(attribute, taken), term)
+        return terms
 
     def labels_of(self, attribute: Attribute) -> range:
         """Return the indices of the labels of `attribute` that get a column."""

@@ -20,6 +20,9 @@ from arfflin.data.transform import Transform
 from arfflin.formula.expressions import Expression, row_number
 from arfflin.formula.variables import Factor, Spline, Variable
 
+OFFSET = "(offset)"
+"""The name of the column in which a learner that handles "offset" gets that of its formula."""
+
 
 class FittedTerm(Record, stored_as="FormulaTerm"):
     """A product of variables.
@@ -114,7 +117,23 @@ class FittedFormula(Transform):
             origin=replace(data.origin, exact={}, row_names=(), ignored=()),
             # The formula chose these columns, so no learner is to take one for an identifier.
             roles={attribute.name: Role.PREDICTOR for attribute in attributes[:-1]},
+            terms={
+                attribute.name: names
+                for attribute, names in zip(attributes, self._term_names, strict=False)
+                if names
+            },
         )
+
+    @cached_property
+    def _term_names(self) -> list[tuple[str, ...]]:
+        """For each column of the terms, the names of its variables if it is computed."""
+        found: list[tuple[str, ...]] = []
+        for term in self.terms:
+            if isinstance(term, int):
+                found.append(())
+            else:
+                found += [tuple(self.variables[i].name for i in term.variables)] * self.width(term)
+        return found
 
     def _columns(self, data: Dataset) -> Iterator[Floats | int]:
         """Yield each attribute's values of shape (rows,), or its index if `data` has it already."""

@@ -84,6 +84,7 @@ class LDA(SelfTuning):
     """Linear discriminant analysis: normal classes that share one covariance matrix."""
 
     targets = {"nominal"}
+    drops_incomplete = "with formula"
 
     shrinkage: float | None = option(
         "-S",

@@ -161,6 +161,7 @@ class LeastSquares(LeastSquaresOptions):
     """Ordinary least squares, without attribute selection or rescaling."""
 
     targets = {"numeric"}
+    drops_incomplete = "always"
 
     robust: bool = option("", ROBUST_HELP, default=False)
     confidence: float = option(

@@ -127,6 +127,7 @@ class LinearRegression(SummaryLearner):
 
     weka_name = "weka.classifiers.functions.LinearRegression"
     targets = {"numeric"}
+    drops_incomplete = "with formula"
 
     selection: int = option(
         "-S",

@@ -114,6 +114,7 @@ class LinearRegressionClassifier(LeastSquaresOptions):
     """Least squares on a 0/1 indicator of each class; the largest fitted value wins."""
 
     targets = {"nominal"}
+    drops_incomplete = "with formula"
 
     @property
     def _may_switch(self) -> bool:

@@ -78,6 +78,7 @@ class Logistic(Learner):
 
     weka_name = "weka.classifiers.functions.Logistic"
     targets = {"nominal"}
+    drops_incomplete = "with formula"
     handles = {"nominal", "weights"}
     ignored_flags = {"-C": 0}
 

@@ -77,6 +77,7 @@ class SimpleLinearRegression(Learner):
 
     weka_name = "weka.classifiers.functions.SimpleLinearRegression"
     targets = {"numeric"}
+    drops_incomplete = "with formula"
     handles = {"missing", "weights"}
 
     additional_stats: bool = option(

@@ -121,6 +121,7 @@ class TunedRegression(SelfTuning):
     """The option and the model that `Ridge`, `Lasso`, `PCR` and `PLS` share."""
 
     targets = {"numeric"}
+    drops_incomplete = "with formula"
 
     standardize: bool = option("", "Do not standardise the numeric attributes.", default=True)
 
