@@ -172,6 +172,11 @@ def may_use_threads(learner: Learner) -> bool:
     return is_safe and is_built_in(learner)
 
 
+def is_final_fit() -> bool:
+    """Tell, inside a learner's `fit`, whether the model is for more than scoring a fold."""
+    return _enclosing_is_final.get() is not False
+
+
 def refine_model(model: Model, map_blocks: MapBlocks) -> Model:
     """Return a model that `fit_model` gave as not final, after further passes over its rows."""
     training = require_training(model)

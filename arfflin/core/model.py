@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arfflin.common.arrays import Floats
-from arfflin.common.errors import ArfflinError, PluginError, UsageError, pluralize
+from arfflin.common.errors import ArfflinError, PluginError, UsageError, capture_notes, pluralize
 from arfflin.common.files import PathLike
 from arfflin.common.immutable import own_fields
 from arfflin.common.plugin_errors import plugin_errors
@@ -17,15 +17,22 @@ from arfflin.common.records import Record, fields_of
 from arfflin.core.capabilities import read_places, require_finite
 from arfflin.core.formulas import outermost_formulas, raw_formula, with_row_numbers
 from arfflin.core.hooks import wrap_hook
+from arfflin.core.model_summary import ModelSummary, significance_of
 from arfflin.core.predictions import checked_predictions, predicted_classes
-from arfflin.core.training import behind_formula, require_training, training_of, with_training
+from arfflin.core.training import (
+    Training,
+    behind_formula,
+    require_training,
+    training_of,
+    with_training,
+)
 from arfflin.core.tree_view import TreeView
 from arfflin.core.view import LinearView
 from arfflin.data.dataset import Dataset
 from arfflin.data.history import History
 from arfflin.data.rows import as_dataset
 from arfflin.data.schema import Schema
-from arfflin.data.transform import apply_all
+from arfflin.data.transform import Chain, apply_all
 from arfflin.formula.design import FittedFormula
 from arfflin.linear.statistics.equation_text import printing_all_terms
 
@@ -39,7 +46,7 @@ class Model(Record):
 
     def __init_subclass__(cls, **stored_names: Any) -> None:
         for name in own_fields(cls):
-            if name in vars(Model):
+            if name in vars(Model) and name != "summary":  # Only users call that one.
                 raise PluginError(
                     f"{cls.__name__}.{name} hides a method of Model; rename the field"
                 )
@@ -109,7 +116,13 @@ class Model(Record):
     @property
     def training_history(self) -> History:
         """What filters and wrappers, at any depth, did to the training rows."""
-        return require_training(self).history
+        return training.history if (training := training_of(self)) else History()
+
+    def summary(self, confidence: float | None = None) -> ModelSummary:
+        """Return the coefficient table and the tests, with intervals at level `confidence`."""
+        if (found := significance_of(self, confidence)) is None:
+            raise UsageError("this model has no tests; fit LeastSquares, Logistic or GLM")
+        return ModelSummary(found)
 
     def classify(self, data: Dataset) -> NDArray[np.object_]:
         """Return the predicted label of each row, or None where the model gives none."""
@@ -122,7 +135,9 @@ class Model(Record):
         """Return the ends of each row's confidence and prediction interval, of shape (rows,)."""
         view = self.view(self.schema.apply(_as_input(self.schema, data), with_class=False))
         if view is None or view.inference is None:
-            raise UsageError("this model has no intervals; fit LeastSquares or LinearRegression")
+            raise UsageError(
+                "this model has no intervals; fit LeastSquares or GLM, or Logistic with --positive"
+            )
         return view.intervals(level)
 
     def save(self, path: PathLike) -> None:
@@ -196,15 +211,26 @@ def _wrap_view(view: Callable[[Any, Dataset], LinearView | None]) -> Any:
         data = training.schema.apply(_as_input(training.schema, data))
         with plugin_errors(f"{type(training.learner).__name__} failed to give its view"):
             found = view(with_training(model, None), apply_all(training.preparation, data))
-        if found is None or not training.formulas:
-            return found
+        if found is None:
+            return None
+        found = replace(
+            found, inference=found.inference and found.inference.after(training.history)
+        )
+        if not training.formulas:
+            return _with_guesses(found, training, data)
         responses = [step.response for step in training.formulas if not step.response.is_column]
         inverses = (*found.inverses, *(response.inverse for response in reversed(responses)))
-        formula = training.first_formula
-        found = found.with_guesses(formula.stands_in(data)) if formula else found
-        return replace(found, inverses=inverses)
+        return replace(_with_guesses(found, training, data), inverses=inverses)
 
     return wrapped
+
+
+def _with_guesses(view: LinearView, training: Training, data: Dataset) -> LinearView:
+    """Return `view` without intervals for the rows in which the preparation makes a guess."""
+    if not (training.formulas or (training.preparation and data.has_missing.any())):
+        return view
+    with capture_notes():  # Any notes came when the view was prepared.
+        return view.with_guesses(Chain(steps=training.preparation).stands_in(data))
 
 
 def _wrap_str(text: Callable[[Any], str]) -> Any:

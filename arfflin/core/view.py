@@ -7,13 +7,17 @@ from functools import reduce
 import numpy as np
 
 from arfflin.common.arrays import Floats, Mask
-from arfflin.common.errors import quote_list
+from arfflin.common.errors import quote, quote_list
 from arfflin.data.dataset import Dataset
 from arfflin.linear.designs.terms import Term, linear_values, term_matrix
 from arfflin.linear.solvers.tuning import TuningPath
+from arfflin.linear.statistics.estimates import Estimates
+from arfflin.linear.statistics.families import Binomial, Family
 from arfflin.linear.statistics.inference import Inference
-from arfflin.linear.statistics.significance import critical_t, interval_caveats
+from arfflin.numerics.distributions import critical_t
 from arfflin.numerics.scaling import ratio
+
+INTERVAL_ENDS = "confidence_lower", "confidence_upper", "prediction_lower", "prediction_upper"
 
 
 @dataclass(frozen=True)
@@ -40,6 +44,22 @@ class LinearView:
     """Which rows of `data` have a guess in place of a value, of shape (rows,)."""
     path: TuningPath | None = None
     """The values that were tried for a penalty or a number of components, if the model chose."""
+    offset: Term | None = None
+    """A column that is added to the equation as it stands."""
+
+    @classmethod
+    def of(
+        cls, estimates: Estimates, data: Dataset, confidence: float, is_shown: bool = True
+    ) -> "LinearView":
+        """Return the view of the one equation of `estimates`."""
+        values, inference = estimates.coefficients.ravel(), estimates.inference
+        terms, intercept = estimates.terms, float(values[-1])
+        return cls(data, terms, values[:-1], intercept, inference, confidence, is_shown)
+
+    @property
+    def family(self) -> Family | None:
+        """If the equation is a generalised linear model's, what turns its value into a mean."""
+        return self.inference.family if self.inference else None
 
     @property
     def coefficients(self) -> dict[str, float]:
@@ -52,14 +72,18 @@ class LinearView:
 
     def predict(self, data: Dataset) -> Floats:
         """Return the equation's value for rows that are prepared like `self.data`."""
-        return linear_values(self.terms, self.slopes, data) + self.intercept
+        offset = self.offset.values(data) if self.offset else 0
+        return linear_values(self.terms, self.slopes, data) + (self.intercept + offset)
 
     def is_incomplete(self, data: Dataset) -> Mask:
         """Return, for each row, whether it lacks an attribute that the equation uses."""
         return np.asarray(np.isnan(data.matrix([t.attribute for t in self.terms])).any(axis=1))
 
     def intervals(self, level: float) -> dict[str, Floats]:
-        """Return the ends of each row's confidence and prediction interval, of shape (rows,)."""
+        """Return the ends of each row's confidence and prediction interval, of shape (rows,).
+
+        A probability has only a confidence interval.
+        """
         blocks = [self._intervals(block, level) for _, block in self.data.blocks()]
         ends = {name: np.concatenate([block[name] for block in blocks]) for name in blocks[0]}
         if self.is_filled is not None:
@@ -72,8 +96,9 @@ class LinearView:
         def undo(values: Floats) -> Floats:
             return reduce(lambda result, inverse: inverse(result), self.inverses, values)
 
-        fitted, restored = undo(self.predict(self.data)), {}
-        for kind in ("confidence", "prediction"):
+        fitted, restored = self.predict(self.data), {}
+        fitted = undo(self.family.mean(fitted) if self.family else fitted)
+        for kind in ("confidence", "prediction")[: len(ends) // 2]:
             low, high = np.sort([undo(ends[f"{kind}_lower"]), undo(ends[f"{kind}_upper"])], axis=0)
             is_above, is_below = fitted > high, fitted < low
             restored[f"{kind}_lower"] = np.select([is_above, is_below], [high, -np.inf], low)
@@ -85,15 +110,19 @@ class LinearView:
         assert inference is not None
         of_mean = inference.fitted_standard_errors(term_matrix(self.terms, data))
         weights = data.weights if data.is_weighted else inference.weight / inference.rows
-        of_row = np.hypot(of_mean, ratio(inference.residual_deviation, np.sqrt(weights)))
         # A filled value adds an error that these formulas know nothing of.
-        t = np.where(self.is_incomplete(data), np.nan, critical_t(level, inference.residual_df))
-        return {
-            "confidence_lower": fitted - t * of_mean,
-            "confidence_upper": fitted + t * of_mean,
-            "prediction_lower": fitted - t * of_row,
-            "prediction_upper": fitted + t * of_row,
-        }
+        of_mean[self.is_incomplete(data)] = np.nan
+        margin = critical_t(level, inference.test_df) * of_mean
+        ends = [fitted - margin, fitted + margin]
+        if family := self.family:
+            ends = [family.mean(end) for end in ends]
+            spread = ratio(inference.scale**2, weights)
+            ends += family.prediction_interval(level, fitted, of_mean, spread)
+        else:
+            noise = ratio(inference.residual_deviation, np.sqrt(weights))
+            margin = np.hypot(margin, critical_t(level, inference.residual_df) * noise)
+            ends += [fitted - margin, fitted + margin]
+        return dict(zip(INTERVAL_ENDS, ends, strict=False))
 
     def interval_notes(self) -> list[str]:
         """Return what the user should know about these rows' intervals."""
@@ -104,9 +133,14 @@ class LinearView:
         if dependent := [self.terms[index].name for index in self.inference.dependent_columns]:
             why = "each follows from the columns before it"
             notes.append(f"the intervals are those without {quote_list(dependent)}: {why}")
-        if caveats := interval_caveats(self.inference.caveats):
+        if caveats := "; ".join(self.inference.all_caveats):
+            caveats = caveats.replace("makes p too small", "makes them too narrow")
             notes.append(f"the intervals are approximate: {caveats}")
-        if not self.data.is_weighted and self.inference.weight != self.inference.rows:
+        if self.inference.errors.kind != "classical":
+            notes.append(f"the intervals use errors that are {self.inference.errors}")
+        if isinstance(self.family, Binomial):
+            notes.append(f"the intervals are for the probability of {quote(self.data.target.name)}")
+        elif not self.data.is_weighted and self.inference.weight != self.inference.rows:
             notes.append(
                 "the model was fitted with weights, so these prediction intervals are for a row of "
                 "the mean weight; --weight-column gives each row its own"

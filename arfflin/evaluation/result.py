@@ -12,6 +12,7 @@ from arfflin.core.capabilities import target_kind
 from arfflin.core.learner import Learner
 from arfflin.core.measure import Measure, apply_measure
 from arfflin.core.model import Model
+from arfflin.core.model_summary import ModelSummary
 from arfflin.core.predictions import Predictions
 from arfflin.core.resampling import Splits
 from arfflin.data.dataset import Dataset
@@ -176,6 +177,10 @@ class Result:
     def main(self) -> Evaluation:
         """The last evaluation."""
         return list(self.evaluations.values())[-1]
+
+    def summary(self, confidence: float | None = None) -> ModelSummary:
+        """Return the model's coefficient table and tests; see `Model.summary`."""
+        return Model.summary(self.model, confidence)
 
     def __dir__(self) -> list[str]:
         return sorted({*super().__dir__(), *(name for name in dir(self.main) if name[0] != "_")})

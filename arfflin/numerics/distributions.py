@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from arfflin.common.arrays import Floats
+from arfflin.common.errors import UsageError
 
 MAX_DF = 2_000_000
 """The relative error of the continued fraction is about 1e-16 times the degrees of freedom."""
@@ -42,15 +43,29 @@ def normal_quantiles(probabilities: Floats) -> Floats:
     return np.array(list(map(NormalDist().inv_cdf, probabilities.tolist())))
 
 
-def t_p_values(t: Floats, df: int) -> Floats:
+def critical_t(confidence: float, df: float = math.inf) -> float:
+    """Return the quantile of Student's t, or of the normal, for a two-sided interval."""
+    if not 0 < confidence < 1:
+        raise UsageError(
+            f"a level of confidence lies between 0 and 1, as 0.95 does; not {confidence:g}"
+        )
+    upper = (1 + confidence) / 2
+    return float(
+        normal_quantiles(np.array([upper]))[0] if df == math.inf else t_quantile(upper, df)
+    )
+
+
+def t_p_values(t: Floats, df: float) -> Floats:
     """Return the two-sided p-values of `t` (values,) under Student's distribution."""
+    if df == math.inf:
+        return 2 * normal_cdf(-np.abs(t))
     if len(t) > FEW_T_VALUES or df >= MAX_DF or np.fmax.reduce(np.abs(t), initial=0) > 1e100:
         return np.asarray(2 * _special().stdtr(df, -np.abs(t)))
     return np.array([f_tail(value * value, 1, df) for value in t.tolist()])
 
 
 @functools.lru_cache(maxsize=256)
-def t_quantile(probability: float, df: int) -> float:
+def t_quantile(probability: float, df: float) -> float:
     """Return the quantile of Student's distribution for a `probability` of at least a half."""
     if df <= 0:
         return math.nan
@@ -66,7 +81,7 @@ def t_quantile(probability: float, df: int) -> float:
             return t
 
 
-def f_tail(f: float, df: int, residual_df: int) -> float:
+def f_tail(f: float, df: int, residual_df: float) -> float:
     """Return the probability that F with these degrees of freedom exceeds `f`."""
     if min(df, residual_df) <= 0 or math.isnan(f):
         return math.nan

@@ -28,15 +28,15 @@ def test_logistic_standard_errors_are_statsmodels():
     data = random_data(1, rows=300, classes=3)
     X = np.column_stack([data.X[:, :3], *(data.column("d") == [[1], [2]]), np.ones(300)])
     theirs = sm.MNLogit((data.y + 1) % 3, X).fit(disp=0)
-    ours = arfflin.learner("Logistic --standard-errors -R 0").fit(data).tests
-    assert ours.estimates == pytest.approx(theirs.params.T, rel=1e-6)
-    assert ours.errors == pytest.approx(theirs.bse.T, rel=1e-6)
+    ours = arfflin.learner("Logistic --standard-errors -R 0").fit(data).estimates
+    assert ours.coefficients == pytest.approx(theirs.params.T, rel=1e-6)
+    assert ours.standard_errors == pytest.approx(theirs.bse.T.ravel(), rel=1e-6)
 
 
 def test_separable_classes_get_a_note_and_no_errors(cli):
     outcome = cli("run Logistic -t datasets/iris.arff -R 1e-8 --standard-errors -no-cv")
     assert "coefficients are unbounded" in outcome.err
-    assert "errors are undefined" in outcome.out
+    assert "tests are undefined" in outcome.out
     assert cli("run Logistic -t datasets/iris.arff -R 0.1 -no-cv").err == ""
 
 

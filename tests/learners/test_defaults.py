@@ -131,7 +131,8 @@ def test_a_rare_pure_label_and_an_empty_class_are_no_separation():
     y[:4] = "yes"
     classes = pd.Categorical(y, ["yes", "never", "no"])
     data = table(x=x, kind=["rare"] * 4 + ["a", "b"] * 58, y=classes)
-    assert departures(arfflin.evaluate("Logistic", data)) == []
+    [only] = departures(arfflin.evaluate("Logistic", data))
+    assert "reference label" in only
 
 
 def test_many_parameters_get_a_ridge_too():

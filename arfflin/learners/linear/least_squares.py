@@ -17,14 +17,14 @@ from arfflin import (
     register,
 )
 from arfflin.learners.linear.models.linear_model import (
-    ROBUST_HELP,
-    SHRUNK,
+    DEPENDENT,
     Dropped,
     LinearModel,
+    per_day,
     solution_fields,
     wide_fields,
 )
-from arfflin.learners.linear.options import decimals_option
+from arfflin.learners.linear.options import TestOptions, confidence_option, decimals_option
 from arfflin.linear.designs.design import Design, Outline
 from arfflin.linear.designs.sparse import SparseDesign
 from arfflin.linear.left_out import leave_one_out
@@ -33,11 +33,10 @@ from arfflin.linear.solvers.choice import Solver, pick_solver
 from arfflin.linear.solvers.grouped import GroupedDesign
 from arfflin.linear.solvers.least_squares import Penalty, Solution, solve
 from arfflin.linear.solvers.wide import MANY_LABELS_HELD, has_few_rows, solve_through_rows
+from arfflin.linear.statistics.inference import SHRUNK
 from arfflin.linear.summaries.held import SparseRows
 from arfflin.linear.summaries.layout import Form
 from arfflin.linear.summaries.summary import AnySummary
-
-DEPENDENT = "it follows from the columns before it, so the data cannot tell them apart; -R keeps it"
 
 COVARIANCE_BUDGET = 4e10
 """So many multiplications take a few seconds."""
@@ -58,6 +57,9 @@ class LeastSquaresModel(LinearModel):
             return self
         better, inference = refinement.refined(self.terms, parameters, self.inference, map_blocks)
         return self.changed(intercept=float(better[0]), slopes=better[1:], inference=inference)
+
+    def _printed_slopes(self) -> tuple[dict[str, float], list[float]]:
+        return per_day(self.terms, self.slopes, self.inference.products)
 
     def __str__(self) -> str:
         return self.with_table(f"Least Squares Model\n\n{self.equation()}")
@@ -149,44 +151,38 @@ class LeastSquaresOptions(SummaryLearner):
     def _regression(self, design: Outline, solution: Solution) -> LeastSquaresModel:
         is_dependent = ~design.is_constant
         is_dependent[solution.columns] = False
+        reasons = {f"{DEPENDENT}; -R keeps it": np.flatnonzero(is_dependent)}
         return LeastSquaresModel(
             **solution_fields(design, solution, [SHRUNK] if self.ridge else []),
-            dropped=Dropped(design, solution.columns, {DEPENDENT: np.flatnonzero(is_dependent)}),
+            dropped=Dropped(design, solution.columns, reasons),
             decimals=self.decimals,
         )
 
 
 @register
-class LeastSquares(LeastSquaresOptions):
+class LeastSquares(TestOptions, LeastSquaresOptions):
     """Ordinary least squares, without attribute selection or rescaling."""
 
     targets = {"numeric"}
     drops_incomplete = "always"
 
-    robust: bool = option("", ROBUST_HELP, default=False)
-    confidence: float = option(
-        "",
-        "The confidence level of the coefficients' intervals.",
-        default=0.95,
-        minimum=0.01,
-        maximum=0.999999,
-    )
+    confidence: float = confidence_option()
 
     def fit_summary(self, summary: AnySummary) -> LeastSquaresModel:
         """Return the least-squares model of the rows that `summary` describes."""
         return self.regressions([summary])[0].changed(confidence=self.confidence)
 
     def summary_fit(self) -> SummaryFit:
-        """Return the fit from a summary, followed by refinement and any HC3 errors."""
+        """Return the fit from a summary, followed by refinement and any tests."""
         return replace(super().summary_fit(), refine=self._refine)
 
     def _refine(self, model: LeastSquaresModel, map_blocks: MapBlocks) -> LeastSquaresModel:
         if model.inference.not_computed == MANY_LABELS_HELD and model.chosen_ridge is None:
             # The folds' models do without a covariance, but this one gets it if that is affordable.
             held = SparseRows.merged(list(map_blocks(SparseRows.of_labels)))
-            budget = np.inf if self.robust else COVARIANCE_BUDGET
+            budget = np.inf if self.asked_tests else COVARIANCE_BUDGET
             if held.factoring_cost(is_grouped=self.intercept and not self.ridge) < budget:
                 model = self.fit_summary(held.by_label())
         if not (self.ridge or model.chosen_ridge or model.inference.not_computed):
             model = model.refined(map_blocks)
-        return model.with_robust_errors(map_blocks) if self.robust else model
+        return model.with_tests(self, map_blocks)

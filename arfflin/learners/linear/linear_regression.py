@@ -8,6 +8,7 @@ from arfflin import (
     AS_WEKA_HINT,
     Dataset,
     Floats,
+    MapBlocks,
     SummaryFit,
     SummaryLearner,
     format_number,
@@ -18,16 +19,13 @@ from arfflin import (
 from arfflin.learners.linear.models.linear_model import (
     MANY_LABELS,
     OVERFITS,
-    ROBUST_HELP,
-    SELECTED,
-    SHRUNK,
     Dropped,
     LinearModel,
     ridge_fields,
     solution_fields,
     wide_fields,
 )
-from arfflin.learners.linear.options import decimals_option
+from arfflin.learners.linear.options import TestOptions, decimals_option
 from arfflin.linear.designs.design import Design
 from arfflin.linear.designs.sparse import SparseDesign
 from arfflin.linear.elimination.grouped import ordered_design
@@ -47,6 +45,7 @@ from arfflin.linear.solvers.overfitting import (
     ridge_in_place_of,
 )
 from arfflin.linear.solvers.wide import solve_standardised
+from arfflin.linear.statistics.inference import SELECTED, SHRUNK
 from arfflin.linear.summaries.layout import MAX_WIDTH, Form
 from arfflin.linear.summaries.summary import AnySummary
 from arfflin.numerics.scaling import ratio
@@ -59,15 +58,35 @@ MAX_DENSE_SELECTION = 500
 NOTHING_TO_EXPLAIN = "the class is constant in the training rows, so there is nothing to explain"
 
 
-class LinearRegressionModel(LinearModel):
-    """A linear model that prints as in Weka. It adds these to the fields of `LinearModel`.
+class WekaLinearModel(LinearModel):
+    """A linear model that prints as in Weka. It adds this to the fields of `LinearModel`.
 
     Attributes:
         additional_stats: Whether its text has the table of `-additional-stats`.
-        kept_collinear: Whether Weka's rule for dropping collinear columns was set aside.
     """
 
     additional_stats: bool = False
+
+    @property
+    def shows_significance(self) -> bool:
+        """Whether to show our table, as where Weka's could not say what its errors are."""
+        if self.asked is not None or not self.additional_stats:
+            return self.asked is not None
+        inference = self.significance().inference
+        return bool(inference.withheld) or inference.errors.kind != "classical"
+
+    def details(self) -> dict[str, Any]:
+        """Return the equation for JSON, with the coefficient table if it was asked for."""
+        return self.inference_details() if self.additional_stats else super().details()
+
+
+class LinearRegressionModel(WekaLinearModel):
+    """Weka's linear regression. It adds this to the fields of `WekaLinearModel`.
+
+    Attributes:
+        kept_collinear: Whether Weka's rule for dropping collinear columns was set aside.
+    """
+
     kept_collinear: bool = False
 
     def notes(self) -> list[str]:
@@ -83,19 +102,16 @@ class LinearRegressionModel(LinearModel):
             )
         return self.with_table(text)
 
-    def details(self) -> dict[str, Any]:
-        """Return the equation for JSON, with the coefficient table if it was asked for."""
-        return self.inference_details() if self.additional_stats else super().details()
-
 
 def regression_analysis(model: LinearModel, estimate_decimals: int, decimals: int) -> str:
     """Return the text of Weka's `-additional-stats` for `model`.
 
     The coefficients get `estimate_decimals` decimals, and the other statistics get `decimals`.
     """
-    inference, digits = model.inference, (estimate_decimals, decimals, decimals)
-    names = [*model.coefficients, "const"]
-    estimates, errors = [*model.slopes, model.intercept], inference.standard_errors
+    tests, digits = model.significance(), (estimate_decimals, decimals, decimals)
+    inference, names = tests.inference, [*model.coefficients, "const"]
+    estimates = [*model.slopes, model.intercept]
+    errors = tests.estimates.standard_errors / tests.estimates.units
     width = max(11, 3 + max(map(len, model.coefficients), default=0))
     rows = [
         name.ljust(width) + "   ".join(map(_format_defined, statistics, digits, [12] * 3))
@@ -122,7 +138,7 @@ def _format_defined(value: float, decimals: int, width: int = 0) -> str:
 
 
 @register
-class LinearRegression(SummaryLearner):
+class LinearRegression(TestOptions, SummaryLearner):
     """Weka's linear regression, which selects attributes by the Akaike criterion."""
 
     weka_name = "weka.classifiers.functions.LinearRegression"
@@ -150,7 +166,6 @@ class LinearRegression(SummaryLearner):
         "Print standard errors, t statistics, R^2 and the F statistic.",
         default=False,
     )
-    robust: bool = option("", ROBUST_HELP, default=False)
     decimals: int = decimals_option()
 
     def fit_summary(self, summary: AnySummary) -> LinearRegressionModel:
@@ -207,7 +222,7 @@ class LinearRegression(SummaryLearner):
     @property
     def _may_switch(self) -> bool:
         """Whether a tuned ridge may take the place of least squares, which no flag asked for."""
-        asks_for_it = self.selection == Method.NONE or self.additional_stats or self.robust
+        asks_for_it = self.selection == Method.NONE or self.additional_stats or self.asked_tests
         return self._may_choose_ridge and not asks_for_it
 
     @property
@@ -247,8 +262,7 @@ class LinearRegression(SummaryLearner):
         return [caveat for caveat, holds in applies.items() if holds]
 
     def summary_fit(self) -> SummaryFit:
-        """Return the fit from a summary, followed by HC3 errors under --robust."""
-        refine = LinearModel.with_robust_errors if self.robust else None
+        """Return the fit from a summary, followed by any tests."""
         forms = Form.GROUPED
         if self._is_plain_ridge:
             forms |= Form.SPARSE
@@ -257,8 +271,11 @@ class LinearRegression(SummaryLearner):
         if self._may_switch:
             forms |= Form.LABELS | Form.TESTABLE
         return SummaryFit(
-            self.fit_summary, refine=refine, forms=forms, leave_one_out=self._leave_one_out
+            self.fit_summary, refine=self._refine, forms=forms, leave_one_out=self._leave_one_out
         )
+
+    def _refine(self, model: LinearModel, map_blocks: MapBlocks) -> LinearModel:
+        return model.with_tests(self, map_blocks)
 
     def _leave_one_out(self, data: Dataset) -> Floats:
         if self._may_switch:

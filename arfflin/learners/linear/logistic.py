@@ -12,12 +12,21 @@ from arfflin import (
     Indicators,
     Learner,
     UsageError,
+    is_final_fit,
     option,
     quote,
     record_departure,
     register,
 )
-from arfflin.learners.linear.models.logistic_model import OVERFITS, SEPARABLE, LogisticModel
+from arfflin.learners.linear.models.coding import Coding
+from arfflin.learners.linear.models.likelihood_tests import Optimum
+from arfflin.learners.linear.models.logistic_model import (
+    DROPPED,
+    OVERFITS,
+    REFERENCES,
+    SEPARABLE,
+    LogisticModel,
+)
 from arfflin.learners.linear.models.standard_design import (
     column_counts,
     has_many_labels,
@@ -25,11 +34,17 @@ from arfflin.learners.linear.models.standard_design import (
     standard_design,
     varying_columns,
 )
-from arfflin.learners.linear.models.wald_tests import DEFAULT_CONFIDENCE, wald_tests
-from arfflin.learners.linear.options import decimals_option
+from arfflin.learners.linear.options import TestOptions, decimals_option
 from arfflin.linear.logistic.ridge_choice import Trial, better_ridge, choose_ridge
-from arfflin.linear.logistic.separation import lacks_a_class, separated_fraction
+from arfflin.linear.logistic.separation import (
+    lacks_a_class,
+    limiting_probabilities,
+    separated_fraction,
+)
 from arfflin.linear.logistic.softmax import MAX_NEWTON_PARAMETERS, MAX_STEPS, Softmax
+from arfflin.linear.statistics.estimates import Estimates
+from arfflin.linear.statistics.families import Binomial
+from arfflin.linear.statistics.significance import DEFAULT_CONFIDENCE, AskedTests
 from arfflin.linear.summaries.counts import COUNTS, are_counts, count_scales
 
 MOSTLY_DISTINCT = 0.99
@@ -38,6 +53,8 @@ STEPS_TO_SEPARATE = 40
 TUNED_TOLERANCE = 1e-9
 """Nested labels make the last digits dear, and these mean nothing under a tuned ridge."""
 MAX_TESTED_PARAMETERS = 10_000
+UNASKED_PARAMETERS = 100
+"""A model of no more coefficients gets tests for JSON and pages, even if its text shows none."""
 MAX_PARAMETERS = 20_000_000
 """The search holds about 30 numbers for each, so this many take 5 GB."""
 SEPARATED_FRACTION = 0.25
@@ -70,7 +87,7 @@ class _Optimum:
 
 
 @register
-class Logistic(Learner):
+class Logistic(TestOptions, Learner):
     """Multinomial logistic regression with a ridge penalty. --odds-ratios adds intervals.
 
     With --positive it models the odds of that class against all the others, and gives intervals.
@@ -150,21 +167,24 @@ class Logistic(Learner):
         model = self._fit(_with_classes(data, [labels[0], f"not {labels[0]}"], classes > 0))
         is_rest, rest = (classes > 0) & (data.weights > 0), None
         if is_rest.any():
-            plain = self.with_options(positive=None, confidence=None, standard_errors=False)
+            unasked = {"errors": None, "robust": False, "anova": False, "hypothesis": ()}
+            plain = self.with_options(
+                positive=None, confidence=None, standard_errors=False, **unasked
+            )
             rest = plain._fit(_with_classes(data.take(is_rest), labels[1:], classes[is_rest] - 1))
         return model.changed(order=tuple(order), rest=rest)
 
     @property
     def _asks_for_tests(self) -> bool:
-        return self.standard_errors or self.confidence is not None
+        return bool(self.standard_errors or self.confidence or self.asked_tests)
 
     @property
     def _may_choose_ridge(self) -> bool:
         return self.ridge is None and not self.as_weka
 
-    def _wants_tests(self, parameters: int) -> bool:
-        """Tell whether to test the coefficients. Choosing a class does so where that is cheap."""
-        is_chosen = self.positive is not None or self.reference_class is not None
+    def _shows_tests(self, data: Dataset, parameters: int) -> bool:
+        """Tell whether to print tests. A chosen class or a formula does so where that is cheap."""
+        is_chosen = any(x is not None for x in (self.positive, self.reference_class, data.terms))
         return self._asks_for_tests or (is_chosen and parameters <= MAX_NEWTON_PARAMETERS)
 
     def _fit(self, data: Dataset) -> LogisticModel:
@@ -179,22 +199,37 @@ class Logistic(Learner):
             best = self._on_counts(unit, centre, scale)
         else:
             best = self._optimum(unit, kept, scale)
-        coefficients, names = best.coefficients, tuple(indicators.names_for(kept))
         problem = replace(unit, penalties=best.ridge * best.penalties)
-        tests = None
-        if self._wants_tests(coefficients.size):
-            tests = wald_tests(
-                problem, coefficients, centre, scale, kept, names, best.ridge, best.is_separable
-            ).changed(confidence=self.confidence or DEFAULT_CONFIDENCE)
+        coding, coefficients = Coding.of(kept, unit.design, centre, scale), best.coefficients
+        if not (self.as_weka or problem.is_large) and best.ridge <= WEKA_RIDGE and not best.cause:
+            coding = coding.without_dependent(unit.design, unit.weights)
+        if coding.is_dependent.any():
+            record_departure(DROPPED)
+            problem, coefficients = problem.on_columns(coding.in_design), np.zeros(problem.shape)
+            coefficients[:, coding.in_design] = problem.solve(self._max_steps)
+        columns = coding.in_design if coding.is_dependent.any() else np.arange(unit.shape[1])
+        is_shown, estimates = self._shows_tests(kept, coefficients.size), None
+        if (
+            is_final_fit()
+            and (is_shown or coefficients.size <= UNASKED_PARAMETERS)
+            and unit.shape[0]
+        ):
+            best = replace(best, coefficients=coefficients[:, columns])
+            estimates = self._estimates(problem, best, kept, coding, columns)
+        slopes, intercepts = coefficients[:, 1:] / scale, coefficients[:, 0].copy()
+        references = () if self.as_weka else tuple(np.flatnonzero(coding.is_reference).tolist())
+        if references:
+            record_departure(REFERENCES)
+            slopes, intercepts = coding.against_references(slopes, intercepts)
         return LogisticModel(
             labels=data.target.labels,
             kept=(*useful, data.class_index),
             indicators=indicators,
-            names=names,
+            names=tuple(indicators.names_for(kept)),
             centre=centre,
             scale=scale,
-            slopes=coefficients[:, 1:] / scale,
-            centred_intercepts=coefficients[:, 0].copy(),
+            slopes=slopes,
+            centred_intercepts=intercepts,
             ridge=best.ridge,
             is_ridge_chosen=bool(best.cause),
             on_counts=best.cause == COUNTS,
@@ -204,9 +239,44 @@ class Logistic(Learner):
                 data.names[index] for index in sorted(set(data.predictor_places) - set(useful))
             ),
             is_separable=best.is_separable,
-            stopped_early=self.max_iterations >= 0 and not problem.is_optimum(coefficients),
-            tests=tests,
+            stopped_early=self.max_iterations >= 0
+            and not problem.is_optimum(coefficients[:, columns]),
+            references=references,
+            dependent=tuple(np.flatnonzero(coding.is_dependent).tolist()),
+            estimates=estimates,
+            asked=self.asked_tests or AskedTests() if is_shown else None,
+            confidence=self.confidence or DEFAULT_CONFIDENCE,
         )
+
+    def _estimates(
+        self, problem: Softmax, best: _Optimum, data: Dataset, coding: Coding, columns: np.ndarray
+    ) -> Estimates:
+        """Return the tests of `best`, which solves `problem` on these `columns` of the design.
+
+        Rows that are separated perfectly carry no information, so a rare label with one class
+        leaves the other terms their errors.
+        """
+
+        def refit(kept: np.ndarray) -> float:
+            smaller = problem.on_columns(columns.searchsorted(kept))
+            return smaller.deviance(smaller.solve())
+
+        at = limiting_probabilities if best.is_separable else Softmax.probabilities
+        return Optimum(
+            family=Binomial(),
+            data=data,
+            coding=coding,
+            columns=columns,
+            coefficients=best.coefficients,
+            information=problem.information(at(problem, best.coefficients)),
+            penalty=problem.penalty_hessian() if best.ridge > WEKA_RIDGE else 0.0,
+            deviance=problem.deviance(best.coefficients),
+            refit=refit,
+        ).estimates(self)
+
+    @property
+    def _max_steps(self) -> int | None:
+        return None if self.max_iterations < 0 else self.max_iterations
 
     def _require_room(self, data: Dataset) -> None:
         """Refuse more coefficients than fit in memory, naming the column that brings most."""
@@ -247,7 +317,7 @@ class Logistic(Learner):
         if has_many_labels(data) and lacks_a_class(unit, np.r_[False, is_label]):
             return _Optimum.chosen(guarded, choose_ridge(guarded), OVERFITS)
         plain = _in_row_span(unit, self._plain)
-        if plain.cause or self._wants_tests(plain.coefficients.size):
+        if plain.cause or self._shows_tests(data, plain.coefficients.size):
             return plain
         trial = better_ridge(guarded, unit.with_ridge(WEKA_RIDGE), plain.coefficients)
         return _Optimum.chosen(guarded, trial, OVERFITS) if trial else plain
@@ -263,7 +333,7 @@ class Logistic(Learner):
 
     def _solve(self, problem: Softmax, may_choose: bool) -> tuple[np.ndarray, float]:
         """Return the coefficients, and the fraction of rows that they separate perfectly."""
-        steps, start = None if self.max_iterations < 0 else self.max_iterations, None
+        steps, start = self._max_steps, None
         if may_choose and problem.is_large and steps is None:
             # Where a ridge will be chosen, the long way to the optimum without one is wasted.
             start = problem.solve(STEPS_TO_SEPARATE)
@@ -279,7 +349,7 @@ class Logistic(Learner):
         """
         count = len(data.target.labels)
         parameters = (count - 1) * len(data.attributes)
-        needs_hessian = parameters <= MAX_NEWTON_PARAMETERS or self._wants_tests(parameters)
+        needs_hessian = parameters <= MAX_NEWTON_PARAMETERS or self._shows_tests(data, parameters)
         design, centre, scale = standard_design(data, data.is_sparse and not needs_hessian)
         penalties = np.r_[0, np.ones_like(scale) if self.standardise else scale**-2.0]
         return (

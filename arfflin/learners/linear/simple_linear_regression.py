@@ -11,34 +11,32 @@ from arfflin import (
     LinearView,
     format_number,
     full_precision,
+    is_final_fit,
     option,
     quote,
     register,
 )
-from arfflin.learners.linear.linear_regression import regression_analysis
+from arfflin.learners.linear.linear_regression import WekaLinearModel, regression_analysis
 from arfflin.learners.linear.models.linear_model import (
-    ROBUST_HELP,
-    SELECTED,
-    LinearModel,
     solution_fields,
 )
+from arfflin.learners.linear.options import TestOptions
 from arfflin.linear.designs.design import Design
 from arfflin.linear.solvers.least_squares import Penalty, solve
+from arfflin.linear.statistics.inference import SELECTED
 from arfflin.linear.summaries.forms import summarise
 from arfflin.linear.summaries.layout import Layout
 from arfflin.numerics.scaling import binary_unit, stable_argmin
 
 
-class LineModel(LinearModel):
-    """A linear model of at most one term. It adds these to the fields of `LinearModel`.
+class LineModel(WekaLinearModel):
+    """A linear model of at most one term. It adds this to the fields of `WekaLinearModel`.
 
     Attributes:
         when_missing: The prediction for a row that lacks the attribute.
-        additional_stats: Whether its text has the table of `-additional-stats`.
     """
 
     when_missing: float
-    additional_stats: bool = False
 
     def predict(self, data: Dataset) -> np.ndarray:
         """Return the fitted values for `data`, of shape (rows,)."""
@@ -72,7 +70,7 @@ class LineModel(LinearModel):
 
 
 @register
-class SimpleLinearRegression(Learner):
+class SimpleLinearRegression(TestOptions, Learner):
     """Linear regression on the single attribute that fits best."""
 
     weka_name = "weka.classifiers.functions.SimpleLinearRegression"
@@ -85,7 +83,6 @@ class SimpleLinearRegression(Learner):
         "Print standard errors, t statistics, R^2 and the F statistic.",
         default=False,
     )
-    robust: bool = option("", ROBUST_HELP, default=False)
     decimals: int | None = option(
         "",
         "The number of decimal places in the printed model. Default: 2.",
@@ -124,7 +121,8 @@ class SimpleLinearRegression(Learner):
             when_missing=0.0 if self.as_weka and not missing.any() else mean,
             additional_stats=self.additional_stats,
         )
-        return model.with_robust_errors(data.take(~missing).map_blocks) if self.robust else model
+        fitted = data.take(~missing) if missing.any() else data
+        return model.with_tests(self, fitted.map_blocks) if is_final_fit() else model
 
 
 def _squared_error(data: Dataset, index: int, target: np.ndarray) -> float:

@@ -9,7 +9,7 @@ import numpy as np
 
 from arfflin.common.arrays import Floats, Integers, Mask
 from arfflin.common.records import Record
-from arfflin.data.attribute import Attribute, unique_name
+from arfflin.data.attribute import Attribute, Kind, unique_name
 from arfflin.data.dataset import Dataset
 from arfflin.linear.summaries.layout import label_codes, powers
 
@@ -27,6 +27,8 @@ class Term(Record):
         deviation: The training standard deviation.
         power: The exponent of a numeric attribute.
         labels: The indices of the labels for which the term is 1, or None for a number.
+        column: The name of the attribute, if the term has been given it.
+        is_date: Whether that attribute is a date, whose values are milliseconds.
     """
 
     name: str
@@ -35,6 +37,8 @@ class Term(Record):
     deviation: float
     power: int = 1
     labels: tuple[int, ...] | None = None
+    column: str = ""
+    is_date: bool = False
 
     def values(self, data: Dataset) -> Floats:
         """Return the term's value in each row of `data`, of shape (rows,), with none missing."""
@@ -129,7 +133,16 @@ class Terms(Sequence[Term]):
             return None if label == NUMBER else (label,)
 
         return tuple(
-            Term(name=name, attribute=i, mean=mean, deviation=sd, power=power, labels=labels(i, at))
+            Term(
+                name=name,
+                attribute=i,
+                mean=mean,
+                deviation=sd,
+                power=power,
+                labels=labels(i, at),
+                column=self.attributes[i].name,
+                is_date=self.attributes[i].kind is Kind.DATE,
+            )
             for name, (i, at, power), mean, sd in zip(
                 self.names, self._keys(), self.means.tolist(), self.deviations.tolist(), strict=True
             )

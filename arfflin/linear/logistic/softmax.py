@@ -93,6 +93,14 @@ class Softmax:
         """Return the problem with its penalties multiplied by `ridge`."""
         return replace(self, penalties=ridge * self.penalties)
 
+    def on_columns(self, columns: Integers) -> "Softmax":
+        """Return the problem of only some of the design's `columns`, of which the first is 0."""
+        return replace(self, design=self.design[:, columns], penalties=self.penalties[columns])
+
+    def deviance(self, coefficients: Floats) -> float:
+        """Return twice the loss without the penalty, at `coefficients` (classes - 1, columns)."""
+        return 2 * self.with_ridge(0).loss_and_gradient(coefficients.ravel())[0]
+
     def _blocks(self, cells_a_row: int) -> Iterator[tuple[slice, Any]]:
         """Yield slices of the rows, each with its part of the design, as (columns, rows)."""
         if self.is_sparse:

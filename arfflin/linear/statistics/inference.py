@@ -1,16 +1,27 @@
 """The covariance and goodness of fit of a linear model. An undefined statistic is NaN."""
 
-from collections.abc import Iterable
+import dataclasses
+import math
+from collections.abc import Mapping
 from typing import Any, Self
 
 import numpy as np
 
 from arfflin.common.arrays import Floats, Mask
+from arfflin.common.errors import quote_list
 from arfflin.common.records import Record
+from arfflin.data.history import History
+from arfflin.linear.statistics.errors import StandardErrors
+from arfflin.linear.statistics.families import Family
 from arfflin.numerics.scaling import binary_unit, column_norms
 
 PERFECT_FIT = 1e-12
 """Residuals below this fraction of the response are rounding noise."""
+FILLED = "missing values were filled with means, and count as if they were known"
+SELECTED = "the attributes were selected on the same rows, which makes p too small"
+SHRUNK = "the ridge shrinks the coefficients toward 0"
+
+Products = Mapping[str, tuple[str, ...]]
 
 
 class _Deferred:
@@ -51,8 +62,13 @@ class Inference(
         total_norm: The root of the total sum of squares, about 0 if there is no intercept.
         noise_norm: The residual norm that the rounding of the data alone could cause.
         caveats: The reasons why tests that assume ordinary least squares are approximate.
-        robust_cov_factor: A factor of the HC3 covariance, with 1 + terms rows, or None.
+        errors: The kind of the standard errors.
+        robust_cov_factor: A factor of their covariance, with 1 + terms rows, unless classical.
         not_computed: The reason why `cov_factor` was not computed and is NaN, or "".
+        withheld: The reason why any tests of this fit would mislead, or "".
+        log_weight: The sum of the logarithms of the weights, or NaN if it is not known.
+        products: By the name of a formula's column, the variables of the term that it is of.
+        deviance_gains: What each term lowers the deviance by, if that was found by refitting.
     """
 
     rows: int
@@ -65,12 +81,53 @@ class Inference(
     total_norm: float
     noise_norm: float = 0.0
     caveats: tuple[str, ...] = ()
+    errors: StandardErrors = StandardErrors()
     robust_cov_factor: Floats | None = None
     not_computed: str = ""
+    withheld: str = ""
+    log_weight: float = math.nan
+    products: Products = dataclasses.field(default_factory=dict)
+    deviance_gains: Mapping[str, float] | None = None
 
     def changed(self, **fields: Any) -> Self:
         """Return a copy with other values in some fields, without computing `cov_factor`."""
         return type(self)(**vars(self) | fields)
+
+    def after(self, history: History) -> Self:
+        """Return it with what follows from all that filters and wrappers did to the rows."""
+        caveats = [SELECTED] * history.is_selected + [FILLED] * bool(history.filled)
+        withheld = self.withheld
+        if history.is_resampled or history.is_reweighted:
+            done = "resampled" if history.is_resampled else "reweighted"
+            withheld = f"the training rows were {done}, so they are no sample of the population"
+        elif history.is_mostly_filled:
+            lacking = f"most rows lack a value of {quote_list(history.filled)}, which was filled in"
+            withheld = f"{lacking}; --incomplete drop fits the complete rows"
+        return self.changed(
+            caveats=tuple(dict.fromkeys([*self.caveats, *caveats])), withheld=withheld
+        )
+
+    @property
+    def all_caveats(self) -> tuple[str, ...]:
+        """The caveats of the fit, and those of its kind of standard errors."""
+        return self.caveats + self.errors.caveats
+
+    @property
+    def family(self) -> Family | None:
+        """The distribution of the class and its link, or None for least squares."""
+        return None
+
+    @property
+    def tests_by_likelihood(self) -> bool:
+        """Whether terms are tested by the likelihood ratio, and not from the covariance."""
+        return False
+
+    @property
+    def test_df(self) -> float:
+        """The degrees of freedom of the tests, one fewer than any groups or times."""
+        if self.errors.kind == "cluster":
+            return max(self.errors.units - 1, 0)
+        return min(self.residual_df, (self.errors.units or self.rows + 1) - 1)
 
     @property
     def residual_df(self) -> int:
@@ -86,15 +143,6 @@ class Inference(
     def is_perfect(self) -> bool:
         """Whether the residuals are no larger than rounding noise."""
         return self.residual_norm <= max(PERFECT_FIT * self.total_norm, self.noise_norm)
-
-    @property
-    def is_estimable(self) -> Mask:
-        """Whether each slope, and last the intercept, is estimable, of shape (terms + 1,).
-
-        The coefficients of linearly dependent columns are not.
-        """
-        rows = _per_coefficient(self.cov_factor, self.centre)
-        return ~(column_norms(rows[:, self.rank :].T) > 0.01 * column_norms(rows[:, : self.rank].T))
 
     @property
     def dependent_columns(self) -> list[int]:
@@ -119,6 +167,49 @@ class Inference(
         return 0.0 if self.is_perfect else self.residual_norm / self.residual_df**0.5
 
     @property
+    def scale(self) -> float:
+        """The factor that classical standard errors have over those of `cov_factor`."""
+        return self.residual_deviation
+
+    @property
+    def dispersion(self) -> float:
+        """The residual variance."""
+        return self.residual_deviation * self.residual_deviation
+
+    @property
+    def deviance(self) -> float:
+        """The weighted residual sum of squares."""
+        return self.residual_norm * self.residual_norm
+
+    @property
+    def null_deviance(self) -> float:
+        """The deviance of the model without slopes."""
+        return self.total_norm * self.total_norm
+
+    @property
+    def log_likelihood(self) -> float:
+        """The log-likelihood under normal errors, whose variances the weights divide."""
+        if self.is_perfect:
+            return math.nan
+        log_variance = 2 * math.log(self.residual_norm) - math.log(self.rows)
+        return (self.log_weight - self.rows * (math.log(2 * math.pi) + 1 + log_variance)) / 2
+
+    @property
+    def parameters(self) -> int:
+        """The number of parameters that AIC and BIC charge for, which includes the variance."""
+        return self.rank + 1
+
+    @property
+    def aic(self) -> float:
+        """Akaike's information criterion."""
+        return 2 * self.parameters - 2 * self.log_likelihood
+
+    @property
+    def bic(self) -> float:
+        """Schwarz's Bayesian information criterion."""
+        return math.log(self.rows) * self.parameters - 2 * self.log_likelihood
+
+    @property
     def r2(self) -> float:
         """The coefficient of determination, R²."""
         return 1 - (self.residual_norm / self.total_norm) ** 2 if self.total_norm else np.nan
@@ -133,7 +224,7 @@ class Inference(
     @property
     def f_statistic(self) -> float:
         """The F statistic of the test that every slope is 0."""
-        if self.is_perfect or not (self.residual_df and self.model_df):
+        if self.is_perfect or self.withheld or not (self.residual_df and self.model_df):
             return np.nan
         explained = (self.total_norm / self.residual_norm) ** 2 - 1
         return explained * self.residual_df / self.model_df
@@ -143,8 +234,10 @@ class Inference(
         """The reason why there are no standard errors, or "" if there are some."""
         if not self.residual_df:
             return "there are no more rows than parameters, so no residual degrees of freedom"
-        if self.not_computed:
-            return self.not_computed
+        if self.withheld or self.not_computed:
+            return self.withheld or self.not_computed
+        if self.errors.units == 1:
+            return f"all the rows have one {self.errors.role}"
         if self.is_perfect:
             return "the fit is perfect, so there is no error to estimate"
         if self.robust_cov_factor is not None and np.isnan(self.robust_cov_factor).any():
@@ -158,15 +251,20 @@ class Inference(
             return self.cov_factor * np.nan
         if self.robust_cov_factor is not None:
             return self.robust_cov_factor
-        return self.cov_factor[:, : self.rank] * self.residual_deviation
+        return self.bread * self.scale
 
     @property
-    def standard_errors(self) -> Floats:
-        """The standard error of each slope, and last of the intercept, of shape (terms + 1,)."""
-        errors = column_norms(_per_coefficient(self.error_cov_factor, self.centre).T)
-        return np.where(self.is_estimable, errors, np.nan)
+    def bread(self) -> Floats:
+        """`cov_factor` without the null space, of shape (1 + terms, rank)."""
+        return self.cov_factor[:, : self.rank]
 
-    def _centred(self, terms: Floats) -> Floats:
+    def per_coefficient(self, factor: Floats) -> Floats:
+        """Convert the rows of a covariance factor to the slopes and then the plain intercept."""
+        blocks = factor.reshape(-1, 1 + len(self.centre), factor.shape[1])
+        intercepts = np.r_[1, -self.centre] @ blocks
+        return np.concatenate([blocks[:, 1:], intercepts[:, None]], axis=1).reshape(factor.shape)
+
+    def centred(self, terms: Floats) -> Floats:
         """Return X, of shape (rows, 1 + terms), for `terms` of shape (rows, terms)."""
         return np.column_stack([np.ones(len(terms)), terms - self.centre])
 
@@ -175,35 +273,20 @@ class Inference(
 
         `terms` has shape (rows, terms) and `weights` has shape (rows,).
         """
-        return self._centred(terms) @ self.cov_factor[:, : self.rank] * np.sqrt(weights)[:, None]
+        return self.centred(terms) @ self.bread * np.sqrt(weights)[:, None]
 
     def fitted_standard_errors(self, terms: Floats) -> Floats:
         """Return the standard errors (rows,) of the fitted values at `terms` (rows, terms)."""
         unit = binary_unit(np.nan_to_num(self.error_cov_factor))
-        return unit * np.linalg.norm(self._centred(terms) @ (self.error_cov_factor / unit), axis=1)
-
-    def hc3_factor(self, terms: Floats, weights: Floats, residuals: Floats) -> Any:
-        """Return the R factor, of shape (k, rank), of a block's part of the HC3 covariance.
-
-        `terms` has shape (rows, terms), and `weights` and `residuals` have shape (rows,). The
-        result is NaN if any row has a leverage of 1.
-        """
-        basis = self.whitened(terms, weights)
-        scaled = basis * (residuals * np.sqrt(weights) / one_minus_leverage(basis))[:, None]
-        return scaled[:1] * np.nan if np.isnan(scaled).any() else np.linalg.qr(scaled, mode="r")
-
-    def with_hc3(self, factors: Iterable[Floats]) -> "Inference":
-        """Return a copy with the HC3 covariance, given the `hc3_factor` of every block of rows."""
-        stacked = np.vstack(list(factors))
-        if np.isnan(stacked).any():
-            return self.changed(robust_cov_factor=self.cov_factor * np.nan)
-        r = np.linalg.qr(stacked, mode="r")
-        return self.changed(robust_cov_factor=self.cov_factor[:, : self.rank] @ np.transpose(r))
+        return unit * np.linalg.norm(self.centred(terms) @ (self.error_cov_factor / unit), axis=1)
 
 
-def _per_coefficient(factor: Floats, centre: Floats) -> Floats:
-    """Convert a covariance factor (1 + terms, k) to the slopes and then the plain intercept."""
-    return np.vstack([factor[1:], np.r_[1, -centre] @ factor])
+def is_estimable(rows: Floats, rank: int) -> Mask:
+    """Tell which combinations of coefficients the data decides, from their `rows` of a factor.
+
+    The coefficients of linearly dependent columns, and unbounded ones, reach into its null space.
+    """
+    return ~(column_norms(rows[:, rank:].T) > 0.01 * column_norms(rows[:, :rank].T))
 
 
 def one_minus_leverage(whitened: Floats) -> Floats:

@@ -1,151 +1,147 @@
-"""Tests and intervals of a linear fit's coefficients. An undefined statistic is NaN."""
+"""A model's coefficient table, with its overall statistics and the tests that were asked for."""
 
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from arfflin.common.arrays import Floats
-from arfflin.common.errors import UsageError
+from arfflin.common.records import Record
+from arfflin.linear.statistics.estimates import Estimate, Estimates, JointTest
 from arfflin.linear.statistics.inference import Inference
-from arfflin.numerics.distributions import f_tail, t_p_values, t_quantile
-from arfflin.numerics.scaling import column_norms, ratio
 
+DEFAULT_CONFIDENCE = 0.95
 NOT_ESTIMABLE = "some columns follow from others, so their coefficients cannot be told apart"
+UNBOUNDED = "some rows can be separated perfectly, so some coefficients are unbounded"
+OF_GROUP = "the errors are clustered by the very labels that some coefficients are for"
+FEW_UNITS = "there are fewer groups or times than coefficients to test"
+FIT_STATISTICS = "rows", "log_likelihood", "aic", "bic", "deviance"
 
 
-@dataclass(frozen=True)
-class Estimate:
-    """One row of a coefficient table.
+class AskedTests(Record):
+    """What a model's table is to have besides the coefficients.
 
     Attributes:
-        estimate: The coefficient.
-        standard_error: Its standard error.
-        t, p: The statistic and two-sided p-value of the test that it is 0.
-        lower, upper: The ends of its confidence interval.
+        anova: Whether to test each variable and interaction.
+        hypotheses: Equations to test, such as "a = 2 * b, c = 0".
     """
 
-    estimate: float
-    standard_error: float
-    t: float
-    p: float
-    lower: float
-    upper: float
+    anova: bool = False
+    hypotheses: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
 class Significance:
-    """A coefficient table with the overall statistics, like R's `summary.lm`.
+    """A coefficient table, like R's `summary.lm`. An undefined statistic is NaN.
+
+    It also has the statistics of `inference` as attributes, such as `r2`, `aic` and `caveats`.
 
     Attributes:
-        coefficients: The estimate of each slope, by the name of its term.
-        intercept: The estimate of the intercept, or None if the model has none.
-        confidence: The level of the intervals, such as 0.95.
-        robust: Whether the standard errors are HC3.
-        residual_deviation: The residual standard error.
-        residual_df, model_df: The degrees of freedom of the residuals and of the slopes.
-        r2, adjusted_r2: R², plain and adjusted for the number of parameters.
-        f, f_p: The statistic and p-value of the test that every slope is 0.
-        caveats: The reasons why the errors, p-values and intervals are only approximate.
-        undefined_because: The reason why some statistics are NaN, or "".
+        estimates: The coefficients and their covariance.
+        confidence: The level of the intervals.
+        asked: The further tests to give.
     """
 
-    coefficients: dict[str, Estimate]
-    intercept: Estimate | None
-    confidence: float
-    robust: bool
-    residual_deviation: float
-    residual_df: int
-    model_df: int
-    r2: float
-    adjusted_r2: float
-    f: float
-    f_p: float
-    caveats: tuple[str, ...]
-    undefined_because: str
+    estimates: Estimates
+    confidence: float = DEFAULT_CONFIDENCE
+    asked: AskedTests = AskedTests()  # noqa: RUF009
+
+    @property
+    def inference(self) -> Inference:
+        """The covariance and the goodness of fit."""
+        return self.estimates.inference
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_") or name == "estimates" or hasattr(Significance, name):
+            raise AttributeError(name)
+        return getattr(self.inference, name)
+
+    @cached_property
+    def equations(self) -> list[dict[str, Estimate]]:
+        """For each equation, the row of each slope by its name, and last that of any intercept."""
+        rows, names = self.estimates.rows(self.confidence), self.estimates.names
+        shown = names if self.inference.has_intercept else names[:-1]
+        return [dict(zip(shown, rows[at:], strict=False)) for at in range(0, len(rows), len(names))]
+
+    @cached_property
+    def coefficients(self) -> dict[str, Estimate]:
+        """The row of each slope of the first equation, by the name of its term."""
+        return {term.name: self.equations[0][term.name] for term in self.estimates.terms}
+
+    @property
+    def intercept(self) -> Estimate | None:
+        """The row of its intercept, or None if the model has none."""
+        return [*self.equations[0].values()][-1] if self.inference.has_intercept else None
+
+    @cached_property
+    def overall(self) -> JointTest:
+        """The test that every slope is 0."""
+        return self.estimates.overall_test()
+
+    @property
+    def f(self) -> float:
+        """The statistic of that test."""
+        return self.overall.statistic
+
+    @property
+    def f_p(self) -> float:
+        """Its p-value."""
+        return self.overall.p
+
+    @cached_property
+    def anova(self) -> dict[str, JointTest]:
+        """The test of each variable and interaction, if those were asked for."""
+        return self.estimates.anova() if self.asked.anova else {}
+
+    @cached_property
+    def hypotheses(self) -> dict[str, JointTest]:
+        """The test of each hypothesis that was asked for."""
+        return {text: self.estimates.hypothesis(text) for text in self.asked.hypotheses}
+
+    @property
+    def robust(self) -> bool:
+        """Whether the standard errors are a sandwich estimate: HC3, clustered or Newey-West."""
+        return self.inference.robust_cov_factor is not None
 
     @property
     def exact(self) -> bool:
         """Whether the tests are exact under independent normal errors of equal variance."""
-        return not self.caveats and not self.robust
+        inference = self.inference
+        is_plain = inference.errors.kind == "classical" and inference.family is None
+        return is_plain and not (inference.all_caveats or inference.withheld)
+
+    @property
+    def undefined_because(self) -> str:
+        """The reason why some statistics are NaN, or ""."""
+        inference, estimates = self.inference, self.estimates
+        if inference.why_undefined:
+            return inference.why_undefined
+        if (np.isnan(estimates.standard_errors) & ~estimates.is_of_group).any():
+            return UNBOUNDED if inference.family else NOT_ESTIMABLE
+        if estimates.is_of_group.any():
+            return OF_GROUP
+        return FEW_UNITS if 0 < inference.errors.units <= inference.model_df else ""
 
     def as_dict(self) -> dict[str, Any]:
-        """Return the table as plain values, under the keys of the JSON report."""
-        items = asdict(self).items()
-        return {key.replace("_df", "_freedom"): value for key, value in items} | {
-            "exact": self.exact
-        }
+        """Return the table of one equation and `statistics`, under the keys of the JSON report."""
+        slopes = {name: asdict(row) for name, row in self.coefficients.items()}
+        intercept = asdict(self.intercept) if self.intercept else None
+        return {"coefficients": slopes, "intercept": intercept} | self.statistics()
 
-
-def interval_caveats(caveats: tuple[str, ...]) -> str:
-    """Return a fit's `caveats`, which are worded for its tests, as they bear on its intervals."""
-    return "; ".join(caveats).replace("makes p too small", "makes them too narrow")
-
-
-def critical_t(confidence: float, df: int) -> float:
-    """Return the quantile of Student's t with `df` degrees of freedom for a two-sided interval."""
-    return t_quantile(_upper_probability(confidence), df)
-
-
-def critical_z(confidence: float) -> float:
-    """Return the quantile of the standard normal distribution for a two-sided interval."""
-    from statistics import NormalDist
-
-    return NormalDist().inv_cdf(_upper_probability(confidence))
-
-
-def _upper_probability(confidence: float) -> float:
-    if not 0 < confidence < 1:
-        raise UsageError(
-            f"a level of confidence lies between 0 and 1, as 0.95 does; not {confidence:g}"
-        )
-    return (1 + confidence) / 2
-
-
-def significance(
-    coefficients: dict[str, float], intercept: float, inference: Inference, confidence: float
-) -> Significance:
-    """Return the coefficient table of a fit, with intervals at the level `confidence`.
-
-    `coefficients` holds the slopes by name, in the order of the terms of `inference`.
-    """
-    df, errors = inference.residual_df, inference.standard_errors
-    estimates = np.array([*coefficients.values(), intercept])
-    t, margins = ratio(estimates, errors), errors * critical_t(confidence, df)
-    columns = (
-        estimates,
-        errors,
-        t,
-        t_p_values(t, df),
-        estimates - margins,
-        estimates + margins,
-    )
-    *rows, last = (Estimate(*row) for row in np.transpose(columns).tolist())
-    robust = inference.robust_cov_factor is not None
-    f = _wald_f(estimates[:-1], inference) if robust else inference.f_statistic
-    return Significance(
-        coefficients=dict(zip(coefficients, rows, strict=True)),
-        intercept=last if inference.has_intercept else None,
-        confidence=confidence,
-        robust=robust,
-        residual_deviation=inference.residual_deviation,
-        residual_df=df,
-        model_df=inference.model_df,
-        r2=inference.r2,
-        adjusted_r2=inference.adjusted_r2,
-        f=f,
-        f_p=f_tail(f, inference.model_df, df),
-        caveats=inference.caveats,
-        undefined_because=inference.why_undefined
-        or ("" if inference.is_estimable.all() else NOT_ESTIMABLE),
-    )
-
-
-def _wald_f(slopes: Floats, inference: Inference) -> float:
-    """Return the Wald F of the test that all `slopes` are 0, from the robust covariance."""
-    factor = inference.error_cov_factor[1:]
-    if not len(slopes) or not np.isfinite(factor).all():
-        return np.nan
-    scale = column_norms(factor.T)
-    whitened = np.linalg.lstsq(factor / scale[:, None], slopes / scale)[0]
-    return float(whitened @ whitened) / inference.model_df
+    def statistics(self) -> dict[str, Any]:
+        """Return all but the coefficients, under the keys of the JSON report."""
+        inference = self.inference
+        found = {"confidence": self.confidence, "errors": inference.errors.kind}
+        found |= {"robust": self.robust, "test_freedom": inference.test_df}
+        found |= {"residual_freedom": inference.residual_df, "model_freedom": inference.model_df}
+        own = ("residual_deviation", "r2", "adjusted_r2", "f", "f_p")
+        own_names = ("null_deviance", "dispersion") if inference.family else own
+        found |= {name: getattr(self, name) for name in (*own_names, *FIT_STATISTICS)}
+        found |= {"overall": asdict(self.overall), "caveats": inference.all_caveats}
+        found |= {"undefined_because": self.undefined_because, "exact": self.exact}
+        if self.asked.anova:
+            found["anova"] = {name: asdict(test) for name, test in self.anova.items()}
+        if self.hypotheses:
+            tests = self.hypotheses.items()
+            found["hypotheses"] = [{"hypothesis": text} | asdict(test) for text, test in tests]
+        return found

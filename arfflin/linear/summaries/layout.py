@@ -4,7 +4,7 @@ import enum
 import functools
 import itertools
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -52,6 +52,25 @@ class Form(enum.Flag):
     TESTABLE = enum.auto()
 
 
+class Context(NamedTuple):
+    """What tests need to know of some rows, besides their cells.
+
+    Attributes:
+        role, column: "group" or "time" and the name of its column, or two empty texts.
+        products: The items of `Dataset.terms`.
+    """
+
+    role: str = ""
+    column: str = ""
+    products: tuple[tuple[str, tuple[str, ...]], ...] = ()
+
+    @classmethod
+    def of(cls, data: Dataset) -> "Context":
+        """Return the context of `data`, which may be only the header of a stream."""
+        found = (str(data.dependence.role), data.dependence.name) if data.dependence else ("", "")
+        return cls(*found, tuple((data.terms or {}).items()))
+
+
 @dataclass(frozen=True)
 class Layout:
     """The positions of the attributes among the expanded columns, not counting the leading 1.
@@ -65,6 +84,7 @@ class Layout:
         is_sparse: Whether a summary holds its rows, however many, to be solved as a sparse matrix.
         is_testable: Whether a factor keeps up to `HELD_ROWS` rows beside it.
         grouped: The index of any attribute that has no columns, but a row for each label.
+        context: The rows' groups or times, and the terms that a formula made their columns from.
     """
 
     attributes: tuple[Attribute, ...]
@@ -75,12 +95,13 @@ class Layout:
     is_sparse: bool = False
     grouped: int | None = None
     is_testable: bool = False
+    context: Context = Context()  # noqa: RUF009
 
     @staticmethod
     def base(data: Dataset, degree: int = 1, is_testable: bool = False) -> "Layout":
         """Return the layout of one factor of all columns, however many there are."""
         key, unused = _Same(data.attributes), frozenset(data.unused)
-        return _base_layout(key, data.class_index, degree, unused, is_testable)
+        return _base_layout(key, data.class_index, degree, unused, is_testable, Context.of(data))
 
     @classmethod
     def of(
@@ -170,7 +191,13 @@ class Layout:
                 else _spans((self.widths * (np.arange(len(self.spans)) != grouped)).tolist())
             )
             self._variants[key] = Layout(
-                self.attributes, self.target_index, self.degree, spans, *key, self.is_testable
+                self.attributes,
+                self.target_index,
+                self.degree,
+                spans,
+                *key,
+                self.is_testable,
+                self.context,
             )
         return self._variants[key]
 
@@ -305,11 +332,23 @@ class _Same:
 
 @functools.lru_cache(maxsize=4)
 def _base_layout(
-    key: _Same, target_index: int, degree: int, unused: frozenset[str], is_testable: bool
+    key: _Same,
+    target_index: int,
+    degree: int,
+    unused: frozenset[str],
+    is_testable: bool,
+    context: Context,
 ) -> Layout:
     widths = [0 if a.name in unused else _width(a, degree) for a in key.attributes]
     widths[target_index] = _width(key.attributes[target_index], 1)
-    return Layout(key.attributes, target_index, degree, _spans(widths), is_testable=is_testable)
+    return Layout(
+        key.attributes,
+        target_index,
+        degree,
+        _spans(widths),
+        is_testable=is_testable,
+        context=context,
+    )
 
 
 def _spans(widths: list[int]) -> tuple[slice, ...]:

@@ -80,6 +80,11 @@ class AnySummary(ABC):
         """Return one factor of all columns, which may cost more but suits any learner."""
 
     @property
+    def may_be_weighted(self) -> bool:
+        """Whether some row may have a weight other than 1."""
+        return self.held is None or self.held.is_weighted
+
+    @property
     def held(self) -> Dataset | None:
         """The rows themselves, if the summary holds them."""
         return None
@@ -153,6 +158,11 @@ class Summary(AnySummary):
     def plain(self) -> "Summary":
         """Return the summary itself."""
         return self
+
+    @property
+    def may_be_weighted(self) -> bool:
+        """Whether some row has a weight other than 1."""
+        return self.unweighted_factor is not None
 
     def factored(self, factor: Callable[[Floats], Floats]) -> Self:
         """Return the summary with `factor` of its weighted rows, and of any unweighted ones."""

@@ -13,12 +13,13 @@ from arfflin.storage.migrations.column_roles import gather_roles
 from arfflin.storage.migrations.documents import Document
 from arfflin.storage.migrations.former_plugins import adopt_former_plugins
 from arfflin.storage.migrations.scikit_families import store_plain_arrays
+from arfflin.storage.migrations.standard_errors import name_standard_errors
 from arfflin.storage.migrations.table_rules import record_spellings
 from arfflin.storage.migrations.training_records import add_training_records
 
 _STEPS: dict[int, list[Callable[[Document], None]]] = {
     1: [mark_built_ins, store_plain_arrays, record_spellings],
-    2: [store_cart_as_tree, gather_roles, add_training_records],
+    2: [store_cart_as_tree, gather_roles, add_training_records, name_standard_errors],
 }
 """For each version, the steps that lead to the next, in order."""
 

@@ -69,8 +69,9 @@ def test_cells_give_the_model_of_dense_columns(flags, classes, is_sparse, seed):
     assert cells.names == dense.names
     assert cells.notes() == dense.notes()
     assert cells.predict(data) == pytest.approx(dense.predict(data), abs=1e-5)
-    if dense.tests:
-        assert cells.tests.errors == pytest.approx(dense.tests.errors, rel=1e-4, nan_ok=True)
+    if dense.estimates:
+        errors = [model.estimates.standard_errors for model in (cells, dense)]
+        assert errors[0] == pytest.approx(errors[1], rel=1e-4, nan_ok=True)
 
 
 def test_indicators_are_named_as_their_columns_are():
@@ -155,7 +156,7 @@ def test_a_long_report_prints_the_largest_and_a_saved_model_predicts_alike(tmp_p
     assert str(model).count("product=") < 200
     assert "\nx " in str(model)
     assert "--format json" in str(model)
-    assert len(model.details()["coefficients"]) == len(model.names) > 1000
+    assert len(model.details()["coefficients"]) == len(model.names) - 2 > 1000  # Two references.
     whole = arfflin.learner("Logistic -R 1 --as-weka").fit(data)
     assert str(whole).count("product=") == 2 * len(data.attributes[0].labels)
     model.save(tmp_path / "shops.model")
@@ -163,7 +164,8 @@ def test_a_long_report_prints_the_largest_and_a_saved_model_predicts_alike(tmp_p
 
 
 def test_long_tables_of_tests_are_cut_too():
-    text = str(arfflin.learner("Logistic -R 1 --odds-ratios").fit(shops(2000, 450)).tests)
+    text = str(arfflin.learner("Logistic -R 1 --odds-ratios").fit(shops(2000, 600)))
+    text = text[text.index("Standard errors...") :]
     assert text.count("product=") <= 200
     assert "(intercept)" in text
     assert "--format json" in text

@@ -10,7 +10,7 @@ from support import dataset
 import arfflin
 from arfflin.sklearn import ArfflinClassifier
 
-TERMS = {"g[T.b]": "g=b (from a)", "g[T.c]": "g=c (from a)", "x": "x"}
+TERMS = {"g[T.b]": "g=b", "g[T.c]": "g=c", "x": "x"}
 
 
 @pytest.fixture
@@ -77,7 +77,7 @@ def test_a_rare_label_of_one_class_leaves_the_other_intervals(frame):
     rare = pd.DataFrame({"x": [45.0, 55.0], "g": "d", "y": 1})
     rows = binary(pd.concat([frame, rare])).astype({"g": "category"})
     ratios = arfflin.learner("Logistic --positive 1").fit(rows).odds_ratios()["1"]
-    assert np.isnan(list(ratios.pop("g=d (from a)").values())).all()
+    assert np.isnan(list(ratios.pop("g=d").values())).all()
     fit = smf.logit("y ~ x + g", frame).fit(disp=0)
     assert_ratios(ratios, fit.params, fit.conf_int())
 
@@ -93,7 +93,7 @@ def test_a_chosen_ridge_gives_the_intervals_of_the_penalised_likelihood():
     data = dataset("iris.arff")
     model = arfflin.learner("Logistic --positive Iris-setosa").fit(data)
     assert model.is_ridge_chosen
-    assert f"the ridge of {model.ridge:g} shrinks" in str(model)
+    assert "the ridge shrinks" in str(model)
     logit = sm.Logit((data.y == 0) * 1, sm.add_constant(data.X))
     penalty = 2 * model.ridge * np.r_[0, data.X.var(axis=0, ddof=1)]
     estimates = np.r_[model.intercepts, model.slopes[0]]
@@ -118,14 +118,21 @@ def test_a_class_of_zeros_and_ones_on_the_command_line(cli, frame):
     assert "99% from to x {:.6g} {:.6g} {:.6g}".format(*expected) in " ".join(cli(line).out.split())
 
 
-def test_without_the_tests_there_is_a_remedy(frame):
+def test_a_small_model_has_intervals_unasked_and_a_large_one_names_the_option(frame):
+    model, fit = arfflin.learner("Logistic").fit(binary(frame)), smf.logit("y ~ x + g", frame)
+    expected = (-1 if model.labels[0] == "0" else 1) * fit.fit(disp=0).params["x"]
+    assert np.log(model.odds_ratios()[model.labels[0]]["x"]["odds_ratio"]) == pytest.approx(
+        expected
+    )
+    assert "Std. error" not in str(model)
+    wide = arfflin.Dataset.from_numpy(np.random.default_rng(1).normal(size=(300, 101)), frame.g)
     with pytest.raises(arfflin.UsageError, match="standard_errors=True"):
-        arfflin.learner("Logistic").fit(binary(frame)).odds_ratios()
+        arfflin.learner("Logistic").fit(wide).odds_ratios()
 
 
-@pytest.mark.parametrize("formula", ["", "--formula 'y ~ age'"])
+@pytest.mark.parametrize("formula", ["", "--formula 'y ~ age' --incomplete fill"])
 def test_errors_from_filled_values_are_noted(formula, write, cli):
     write("d.csv", "age,y\n1,a\n2,b\n,a\n4,a\n5,b\n6,b\n3,a\n2,a\n")
-    line = f"run Logistic -t d.csv -no-cv {formula}"
-    assert "--where 'age!=?'" in cli(f"{line} --odds-ratios").err
-    assert "filled" not in cli(line).err + cli(f"{line} --odds-ratios --where 'age!=?'").err
+    line = f"run Logistic -t d.csv -no-cv --odds-ratios {formula}"
+    assert "missing values were filled" in " ".join(cli(line).out.split())
+    assert "filled" not in cli(f"{line} --where 'age!=?'").out

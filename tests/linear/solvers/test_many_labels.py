@@ -38,9 +38,9 @@ def test_cells_give_the_model_of_indicators(spec, seed, gaps):
 
 def test_the_final_model_of_cells_has_standard_errors(monkeypatch):
     data, learner = shops(0), arfflin.learner("LeastSquares")
-    expected = learner.fit(data).inference.standard_errors
+    expected = learner.fit(data).significance().estimates.standard_errors
     by_cells(monkeypatch)
-    assert learner.fit(data).inference.standard_errors == pytest.approx(expected)
+    assert learner.fit(data).significance().estimates.standard_errors == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("gaps", [False, True])

@@ -218,9 +218,11 @@ def test_sums_by_label_give_the_model_of_indicators(spec, seed):
         assert ours.coefficients == pytest.approx(plain.coefficients, rel=1e-6, abs=1e-7)
         assert ours.predict(data) == pytest.approx(plain.predict(data), abs=1e-6)
         assert ours.inference.caveats == plain.inference.caveats
-        for name in ("rank", "r2", "standard_errors", "dependent_columns"):
+        for name in ("rank", "r2", "dependent_columns"):
             wanted = pytest.approx(getattr(plain.inference, name), rel=1e-6, nan_ok=True)
             assert getattr(ours.inference, name) == wanted
+        errors = [model.significance().estimates.standard_errors for model in (ours, plain)]
+        assert errors[0] == pytest.approx(errors[1], rel=1e-6, nan_ok=True)
 
 
 def test_fewer_rows_than_labels_choose_a_ridge_in_either_form():

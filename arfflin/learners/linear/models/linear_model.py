@@ -20,29 +20,32 @@ from arfflin import (
     record_departure,
 )
 from arfflin.learners.linear.models.short_notes import dropped_notes
+from arfflin.learners.linear.options import TestOptions
 from arfflin.linear.designs.design import Design, Outline
 from arfflin.linear.designs.sparse import SparseDesign
-from arfflin.linear.designs.terms import Term, linear_values, term_matrix
+from arfflin.linear.designs.terms import Term, linear_values
 from arfflin.linear.solvers.choice import Solver
 from arfflin.linear.solvers.least_squares import Solution
 from arfflin.linear.solvers.overfitting import TunedRidges
 from arfflin.linear.solvers.wide import EXACT_ROWS, LEAVE_ONE_OUT, solve_wide
-from arfflin.linear.statistics.inference import Inference
-from arfflin.linear.statistics.significance import Significance, significance
+from arfflin.linear.statistics.errors import StandardErrors
+from arfflin.linear.statistics.estimates import Estimates, day_units
+from arfflin.linear.statistics.inference import FILLED, SHRUNK, Inference, Products
+from arfflin.linear.statistics.sandwich import BUDGET, with_sandwich
+from arfflin.linear.statistics.significance import AskedTests, Significance
 from arfflin.linear.statistics.significance_text import significance_text
 from arfflin.linear.summaries.counts import COUNTS
 from arfflin.linear.summaries.summary import AnySummary
 
 CONSTANT = "constant in the training rows, so no flag keeps it"
-FILLED = "missing values were filled with means, and count as if they were known"
-SHRUNK = "the ridge shrinks the coefficients toward 0"
-SELECTED = "the attributes were selected on the same rows, which makes p too small"
+DEPENDENT = "it follows from the columns before it, so the data cannot tell them apart"
 WIDE = "there are more columns than rows, so a ridge was chosen by leave-one-out"
 MANY_SPARSE = "there are too many columns for least squares, so a ridge was chosen from the rows"
 TUNED = "the model is a tuned ridge regression"
 OVERFITS = "least squares would overfit these rows"
 MANY_LABELS = "there are too many labels to select among"
-ROBUST_HELP = "Give HC3 standard errors, which are robust to heteroscedasticity."
+UNASKED_BUDGET = 2e9
+"""Errors that nobody has asked to see yet get no more multiplications than this."""
 NEGLIGIBLE = 1e-9
 """A term that contributes less than this share of the largest one really is 0."""
 
@@ -63,6 +66,7 @@ class LinearModel(Model):
         chosen_by: The method that chose it.
         on_counts: Whether the columns were scaled as counts instead.
         ridge_reason: Why the model is that of `Ridge`, if it is.
+        asked: The tests that an option asked for, if any did.
     """
 
     target: str
@@ -77,6 +81,7 @@ class LinearModel(Model):
     chosen_by: str = LEAVE_ONE_OUT
     on_counts: bool = False
     ridge_reason: str = ""
+    asked: AskedTests | None = None
 
     @property
     def coefficients(self) -> dict[str, float]:
@@ -106,23 +111,34 @@ class LinearModel(Model):
     def significance(self, confidence: float | None = None) -> Significance:
         """Return the coefficient table and the F test, with intervals at level `confidence`."""
         level = self.confidence if confidence is None else confidence
-        return significance(self.coefficients, self.intercept, self.inference, level)
+        values = np.r_[self.slopes, self.intercept]
+        estimates = Estimates(terms=self.terms, coefficients=values, inference=self.inference)
+        return Significance(
+            estimates.after(self.training_history), level, self.asked or AskedTests()
+        )
 
     @property
     def shows_significance(self) -> bool:
         """Whether the model's text and JSON include the coefficient table."""
-        return self.inference.robust_cov_factor is not None
+        return self.asked is not None
 
-    def with_robust_errors(self, map_blocks: MapBlocks) -> Self:
-        """Return a copy with HC3 errors, from one pass of `map_blocks` over the training rows."""
-        if self.inference.not_computed:
-            return self.changed(inference=self.inference.with_hc3([self.inference.cov_factor]))
-        return self.changed(inference=self.inference.with_hc3(map_blocks(self._hc3_factor)))
+    def with_tests(self, options: TestOptions, map_blocks: MapBlocks) -> Self:
+        """Return a copy with the errors and tests that the learner's `options` ask for.
 
-    def _hc3_factor(self, data: Dataset) -> Floats:
-        rows = data.labelled()
-        residuals = rows.y - self.predict(rows)
-        return self.inference.hc3_factor(term_matrix(self.terms, rows), rows.weights, residuals)
+        Weights, and any errors but the classical, take a pass of `map_blocks` over the rows.
+        """
+        model, inference = self.changed(asked=options.asked_tests), self.inference
+        inference = inference.changed(errors=inference.errors.chosen(options.error_kind))
+        if np.isnan(inference.log_weight):
+            inference = inference.changed(log_weight=sum(map_blocks(_log_weight)))
+        budget = BUDGET if model.shows_significance else UNASKED_BUDGET
+        inference = with_sandwich(inference, self.terms, self._working, map_blocks, budget)
+        model = model.changed(inference=inference)
+        model.significance().hypotheses  # noqa: B018  A wrong name is refused now.
+        return model
+
+    def _working(self, rows: Dataset) -> tuple[Floats, Floats]:
+        return rows.weights, rows.y - self.predict(rows)
 
     def details(self) -> dict[str, Any]:
         """Return the equation for JSON, with the coefficient table if that is shown."""
@@ -172,13 +188,12 @@ class LinearModel(Model):
 
     def rounding_notes(self) -> list[str]:
         """Return a note if a coefficient that matters is printed as 0."""
-        contributions = np.abs(self.slopes) * [term.deviation for term in self.terms]
+        slopes, deviations = self._printed_slopes()
+        contributions = np.abs(list(slopes.values())) * deviations
         least = NEGLIGIBLE * contributions.max(initial=0)
         hidden = {
-            term.name: slope
-            for term, slope, contribution in zip(
-                self.terms, self.slopes, contributions, strict=True
-            )
+            name: slope
+            for (name, slope), contribution in zip(slopes.items(), contributions, strict=True)
             if contribution > least and not float(format_number(slope, self.decimals))
         }
         if not hidden:
@@ -198,10 +213,28 @@ class LinearModel(Model):
 
     def equation(self, response: str = "", copies: int = 1) -> str:
         """Return the equation as text, with `response` or else the class on its left."""
-        left, deviations = response or self.target, [term.deviation for term in self.terms]
-        return format_equation(
-            left, self.coefficients, self.intercept, self.decimals, deviations, copies
-        )
+        slopes, deviations = self._printed_slopes()
+        left = response or self.target
+        return format_equation(left, slopes, self.intercept, self.decimals, deviations, copies)
+
+    def _printed_slopes(self) -> tuple[dict[str, float], list[float]]:
+        """Return the slopes by name as the equation has them, and their terms' deviations."""
+        return self.coefficients, [term.deviation for term in self.terms]
+
+
+def per_day(
+    terms: Sequence[Term], slopes: Floats, products: Products
+) -> tuple[dict[str, float], list[float]]:
+    """Return `slopes` (terms,) by name, with dates counted in days, and the terms' deviations."""
+    units = day_units(terms, products)
+    names = [t.name + " (days)" * (unit > 1) for t, unit in zip(terms, units.tolist(), strict=True)]
+    deviations = [term.deviation for term in terms] / units
+    return dict(zip(names, (slopes * units).tolist(), strict=True)), deviations.tolist()
+
+
+def _log_weight(block: Dataset) -> float:
+    weights = block.weights[~np.isnan(block.y)]
+    return float(np.log(weights[weights > 0]).sum())
 
 
 def solution_fields(design: Outline, solution: Solution, caveats: Sequence[str]) -> dict[str, Any]:
@@ -213,12 +246,20 @@ def solution_fields(design: Outline, solution: Solution, caveats: Sequence[str])
     filled = [FILLED] if design.is_filled[solution.columns].any() else []
     offsets = np.abs(solution.coefficients) @ np.abs(design.means[solution.columns])
     noise = float(2**-52 * (offsets + abs(design.response_mean)) * design.summary.weight**0.5)
+    role, column, products = design.summary.layout.context
+    inference = solution.inference.changed(
+        caveats=(*caveats, *filled),
+        noise_norm=noise,
+        errors=StandardErrors(role=role, column=column),
+        products=dict(products),
+        log_weight=np.nan if design.summary.may_be_weighted else 0.0,
+    )
     return {
         "target": design.summary.layout.target.name,
         "terms": terms,
         "slopes": solution.coefficients,
         "intercept": float(solution.intercept),
-        "inference": solution.inference.changed(caveats=(*caveats, *filled), noise_norm=noise),
+        "inference": inference,
     }
 
 

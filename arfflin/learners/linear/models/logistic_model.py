@@ -6,27 +6,34 @@ import numpy as np
 
 from arfflin import (
     AS_WEKA_HINT,
+    Attribute,
     Dataset,
     Indicators,
+    LinearView,
     Model,
     UsageError,
     format_number,
     full_precision,
-    quote,
     quote_list,
 )
+from arfflin.learners.linear.models.linear_model import DEPENDENT
+from arfflin.learners.linear.models.odds_ratios import OddsRatios, Table
+from arfflin.learners.linear.models.short_notes import dropped_notes
 from arfflin.learners.linear.models.standard_design import (
     column_counts,
     select_columns,
     single_columns,
 )
-from arfflin.learners.linear.models.wald_tests import Table, WaldTests
 from arfflin.linear.logistic.softmax import log_probabilities
 from arfflin.linear.statistics.equation_text import largest_terms
+from arfflin.linear.statistics.estimates import Estimates
+from arfflin.linear.statistics.significance import DEFAULT_CONFIDENCE, AskedTests, Significance
 from arfflin.linear.summaries.counts import COUNTS
 
 SEPARABLE = "some classes are separable, so a ridge was chosen from the training rows"
 OVERFITS = "the plain fit would overfit, so a ridge was chosen from the training rows"
+DROPPED = "columns that follow from others were dropped"
+REFERENCES = "each label's coefficient compares it with a reference label"
 MAX_DENSE_BLOCK = 100_000
 """Sparse rows with more cells than this are not made dense to be centred."""
 
@@ -49,13 +56,18 @@ class LogisticModel(
         dropped: The names of the predictors that were left out.
         is_separable: Whether perfect separation leaves some coefficients unbounded.
         stopped_early: Whether -M stopped the fit before it converged.
-        tests: The Wald tests, if they were asked for.
+        tests: The tables of a model from a file that holds no `estimates`, if it has any.
         is_ridge_chosen: Whether the ridge was chosen from the data.
         order: The indices of the class's own labels in the order of `labels`, if one was chosen.
         rest: Where the reference stands for several classes, the model that tells those apart.
         on_counts: Whether the ridge was chosen because the columns are sparse counts.
         overfits: Whether it was chosen because the fit without one would overfit.
         scale: The columns' training deviations, of shape (columns,), which rank them in the text.
+        references, dependent: The indices of the columns that are no terms, and have the slope 0:
+            reference labels, and columns that follow from those before them.
+        estimates: The coefficients with their covariance, if that was computed.
+        asked: The tests that the text is to show, or None if it is to show none.
+        confidence: The level of their intervals.
     """
 
     labels: tuple[str, ...]
@@ -70,13 +82,18 @@ class LogisticModel(
     dropped: tuple[str, ...]
     is_separable: bool
     stopped_early: bool
-    tests: WaldTests | None = None
+    tests: OddsRatios | None = None
     is_ridge_chosen: bool = False
     order: tuple[int, ...] = ()
     rest: Model | None = None
     on_counts: bool = False
     overfits: bool = False
     scale: np.ndarray | None = None
+    references: tuple[int, ...] = ()
+    dependent: tuple[int, ...] = ()
+    estimates: Estimates | None = None
+    asked: AskedTests | None = None
+    confidence: float = DEFAULT_CONFIDENCE
 
     def predict(self, data: Dataset) -> np.ndarray:
         """Return the class probabilities for `data`, of shape (rows, classes)."""
@@ -103,11 +120,36 @@ class LogisticModel(
             scores += effects[data.column(index).astype(np.intp)]
         return np.asarray(scores + self.centred_intercepts)
 
+    def view(self, data: Dataset) -> LinearView | None:
+        """Return the equation of the log odds, if there is just one, with the class as 1 or 0."""
+        if self.estimates is None or len(self.slopes) > 1:
+            return None
+        data, first = select_columns(data, self.kept), self.order[0] if self.order else 0
+        target = Attribute(f"{data.target.name}={self.labels[0]}")
+        indicator = np.where(data.y < 0, np.nan, data.y == first)
+        data = data.with_columns({data.class_index: [(target, indicator)]})
+        return LinearView.of(self.estimates, data, self.confidence, self.asked is not None)
+
+    def significance(self, confidence: float | None = None) -> Significance | None:
+        """Return the coefficient table and the tests, with intervals at level `confidence`."""
+        if self.estimates is None:
+            return None
+        estimates, asked = self.estimates.after(self.training_history), self.asked or AskedTests()
+        return Significance(estimates, confidence or self.confidence, asked)
+
+    def _tables(self, tests: Significance | None) -> OddsRatios | None:
+        return OddsRatios.of(tests, self.labels) if tests else self.tests
+
     def odds_ratios(self, confidence: float | None = None) -> Table:
         """Return `odds_ratio`, and its interval's `lower` and `upper` end, by class and by term."""
-        if self.tests is None:
+        if (tables := self._tables(self.significance())) is None:
             raise UsageError("this model has no intervals; fit Logistic with standard_errors=True")
-        return self.tests.odds_ratios(confidence)
+        return tables.odds_ratios(confidence)
+
+    @property
+    def _terms(self) -> list[int]:
+        """The indices of the columns that have a coefficient of their own."""
+        return np.delete(np.arange(len(self.names)), self.references + self.dependent).tolist()
 
     @property
     def intercepts(self) -> np.ndarray:
@@ -118,6 +160,9 @@ class LogisticModel(
         """Return notes on dropped attributes, convergence and separable classes."""
         reason = "constant, or with a new label in each row"
         notes = [f"dropped {quote_list(self.dropped)}: {reason}"] if self.dropped else []
+        if dependent := [self.names[index] for index in self.dependent]:
+            reasons = dict.fromkeys(dependent, f"{DEPENDENT}; {AS_WEKA_HINT}")
+            notes += dropped_notes(reasons, (self.names[index] for index in self._terms))
         if self.stopped_early:
             notes.append("-M stopped the fit before it reached the optimum")
         if self.is_ridge_chosen:
@@ -133,39 +178,44 @@ class LogisticModel(
             notes += [f"among the other classes, {note}" for note in departures]
         return notes
 
-    def training_notes(self, data: Dataset, evaluation: Any) -> list[str]:
-        """Return a note if the tests rest on values that were filled in."""
-        used = data.used_places
-        if not self.tests or not (names := [data.names[i] for i in used if data.has_missing[i]]):
-            return []
-        return [
-            f"missing values of {quote_list(names)} were filled with means or modes, and the "
-            f"errors count them as known; --where {quote(f'{names[0]}!=?')} leaves such rows out"
-        ]
-
     def details(self) -> dict[str, Any]:
         """Return each class's coefficients for JSON, with any chosen ridge and tests."""
+        names = [self.names[index] for index in self._terms]
         classes = {
             label: {
-                "coefficients": dict(zip(self.names, slopes, strict=True)),
+                "coefficients": dict(zip(names, slopes, strict=True)),
                 "intercept": intercept,
             }
             for label, slopes, intercept in zip(
-                self.labels, self.slopes.tolist(), self.intercepts.tolist(), strict=False
+                self.labels,
+                self.slopes[:, self._terms].tolist(),
+                self.intercepts.tolist(),
+                strict=False,
             )
         }
-        tests = {"inference": self.tests.as_dict()} if self.tests else {}
+        tables = self._tables(found := self.significance())
+        tests = (
+            {"inference": tables.as_dict() | (found.statistics() if found else {})}
+            if tables
+            else {}
+        )
         only = classes[self.labels[0]] if len(classes) == 1 else {}
         ridge = {"chosen_ridge": self.ridge} if self.is_ridge_chosen else {}
         reference = None if len(self.order) > len(self.labels) else self.labels[-1]
         only = only | {"positive_class": self.labels[0]} if only else {}
-        return only | {"classes": classes, "reference_class": reference} | ridge | tests
+        compared = {"reference_class": reference, "reference_labels": self._reference_names}
+        return only | {"classes": classes} | compared | ridge | tests
+
+    @property
+    def _reference_names(self) -> list[str]:
+        return [self.names[index] for index in self.references]
 
     def __str__(self) -> str:
         sizes = np.abs(self.slopes).max(axis=0, initial=0)
         effects = sizes if self.scale is None else sizes * self.scale
-        shown, remark = largest_terms(self.names, effects, copies=max(len(self.slopes), 2))
-        names, slopes = list(shown.values()), self.slopes.T[list(shown)]
+        terms, copies = self._terms, max(len(self.slopes), 2)
+        shown, remark = largest_terms([self.names[i] for i in terms], effects[terms], copies)
+        names, slopes = list(shown.values()), self.slopes.T[terms][list(shown)]
         with np.errstate(over="ignore"):
             odds = np.exp(slopes)
         coefficients = np.vstack([slopes, self.intercepts])
@@ -176,11 +226,14 @@ class LogisticModel(
             f"Logistic Regression with ridge parameter of {full_precision(self.ridge)}\n"
             + self._table("Coefficients...", [*names, "Intercept"], cells, width),
         ]
-        # Weka's ratios for a label compare it with no other, and would contradict those below.
-        if not (self.order and self.tests):
+        tests = self.significance() if self.asked else None
+        tables = self._tables(tests)
+        if not (self.order and tables):
             parts.append(self._table("Odds Ratios...", names, odds_cells, width))
         parts += [remark] if remark else []
-        return "\n\n\n".join([*parts, *([str(self.tests)] if self.tests else [])]) + "\n"
+        if self.references:
+            parts.append(f"Reference labels: {quote_list(self._reference_names, 50)}")
+        return "\n\n\n".join([*parts, *([tables.text(tests)] if tables else [])]) + "\n"
 
     def _cells(self, values: np.ndarray) -> list[list[str]]:
         """Return the text of each of `values`, which have the shape (terms, classes - 1)."""
