@@ -51,6 +51,7 @@ from .core.learner import MetaLearner as MetaLearner
 from .core.learner import SummaryLearner as SummaryLearner
 from .core.learner import check_attributes as check_attributes
 from .core.learner import fit_model as fit_model
+from .core.learner import is_final_fit as is_final_fit
 from .core.learner import refine_model as refine_model
 from .core.learner import summary_fit_of as summary_fit_of
 from .core.loading import load_model as load_model
@@ -90,6 +91,7 @@ from .data.transform import Indicators as Indicators
 from .data.transform import Keep as Keep
 from .data.transform import Transform as Transform
 from .diagnostics.diagnose import diagnose as diagnose
+from .diagnostics.residuals import residuals as residuals
 from .evaluation.predict import with_predictions as with_predictions
 from .evaluation.random import JavaRandom as JavaRandom
 from .evaluation.resample import Resampler as Resampler

@@ -22,7 +22,7 @@ FOR_USERS = {
         "Model",
         "load_model",
     ],
-    "Evaluating": ["evaluate", "Result", "diagnose", "write_html", "write_plots"],
+    "Evaluating": ["evaluate", "Result", "diagnose", "residuals", "write_html", "write_plots"],
     "Selecting attributes": ["select_attributes", "Selection"],
     "Experiments": ["run_experiment", "analyse"],
     "Errors": ["ArfflinError", "DataError", "UsageError", "PluginError"],

@@ -7,6 +7,7 @@ from typing import Any
 from arfflin.common.errors import UsageError
 from arfflin.common.text import format_statistic, format_table
 from arfflin.core.model import Model
+from arfflin.core.model_summary import significance_of
 from arfflin.core.training import require_training
 from arfflin.data.dataset import Dataset
 from arfflin.data.identifiers import identifier_note
@@ -38,6 +39,8 @@ class Diagnostics(DiagnosticSummary):
             "scaled_condition_number": self.scaled_condition_number,
             "jarque_bera": asdict(self.jarque_bera) | moments,
             "breusch_pagan": asdict(self.breusch_pagan),
+            "overdispersion": asdict(self.overdispersion),
+            "hosmer_lemeshow": asdict(self.hosmer_lemeshow),
             "durbin_watson": self.durbin_watson,
             "influential": list(map(asdict, self.influential)),
             "leverage_one_rows": list(self.leverage_one_rows),
@@ -77,12 +80,17 @@ class Diagnostics(DiagnosticSummary):
 
 
 def diagnose(fitted: Result | Model, data: Dataset | None = None) -> Diagnostics:
-    """Return the diagnostics of a linear regression, or raise `UsageError` for another model.
+    """Return the diagnostics of a linear or generalised linear model. Others are refused.
 
     Parameters:
         fitted: A result of `evaluate`, or a fitted model.
         data: With a model, the Dataset or DataFrame that it was fitted on.
     """
+    return Diagnostics.of(training_fit(fitted, data))
+
+
+def training_fit(fitted: Result | Model, data: Dataset | None) -> Fit:
+    """Return a linear model on its training rows, or raise `UsageError`; see `diagnose`."""
     model, data = (fitted.model, fitted.data) if isinstance(fitted, Result) else (fitted, data)
     training, data = require_training(model), None if data is None else as_dataset(data)
     if (
@@ -97,9 +105,11 @@ def diagnose(fitted: Result | Model, data: Dataset | None = None) -> Diagnostics
         if model.schema.identifiers and not model.schema.predictors:
             cause = f"the model is ZeroR's, since it {identifier_note(model.schema.identifiers)}"
             raise UsageError(f"--diagnostics is for linear regressions, and {cause}")
+        if (tests := significance_of(model)) and len(tests.equations) > 1:
+            raise UsageError("--diagnostics is for two classes; choose one with --positive")
         raise UsageError(
-            f"--diagnostics is for linear regressions that were fitted on the rows as they are, "
+            f"--diagnostics is for linear models that were fitted on the rows as they are, "
             f"with fewer terms than rows, which {training.learner} does not give; "
-            "try LeastSquares or LinearRegression"
+            "try LeastSquares, GLM or Logistic --odds-ratios"
         )
-    return Diagnostics.of(fit)
+    return fit

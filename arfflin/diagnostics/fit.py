@@ -12,12 +12,16 @@ from arfflin.core.model import Model
 from arfflin.core.view import LinearView
 from arfflin.data.attribute import Attribute
 from arfflin.data.dataset import Dataset
+from arfflin.data.history import History
 from arfflin.linear.designs.design import Design, term_matrix
 from arfflin.linear.elimination.rules import solve_ridge
+from arfflin.linear.statistics.errors import StandardErrors
+from arfflin.linear.statistics.estimates import Estimates
 from arfflin.linear.statistics.inference import Inference, one_minus_leverage
+from arfflin.linear.statistics.significance import Significance
 from arfflin.linear.summaries.factor import r_factor
 from arfflin.linear.summaries.forms import summarise
-from arfflin.linear.summaries.layout import Layout
+from arfflin.linear.summaries.layout import Context, Layout
 from arfflin.numerics.scaling import column_norms, ratio
 
 BLOCK_CELLS = 250_000
@@ -27,6 +31,8 @@ NOT_LEAST_SQUARES = "the coefficients were not fitted by least squares"
 @dataclass(frozen=True)
 class Fit:
     """A linear regression on those of its training rows that have a class and a weight.
+
+    A generalised linear model counts as the weighted regression that is alike at its optimum.
 
     Attributes:
         view: The model as a linear equation.
@@ -62,21 +68,45 @@ class Fit:
             view = replace(view, inference=None)  # It is computed now that it is asked for.
         if not view.inference and np.count_nonzero(view.slopes) >= len(used):
             return None
-        view = view if view.inference else _with_inference(view, used)
+        view = view if view.inference else _with_inference(view, used, model.training_history)
         assert view.inference is not None
-        fitted = view.predict(used)
+        fitted, weights = view.predict(used), used.weights
         residuals = used.y - fitted
-        if not _was_fitted_on(view.inference, used, residuals):
+        if view.family:
+            weights, residuals = view.family.working(used.y, fitted)
+            weights = weights * used.weights
+        if not _was_fitted_on(view.inference, fitted, weights, residuals):
             return None
         terms = term_matrix(view.terms, used)
         numbers = 1 + (rows if data.origin.rows is None else data.origin.rows[rows])
-        return cls(view, view.inference, rows, numbers, terms, used.weights, fitted, residuals)
+        return cls(view, view.inference, rows, numbers, terms, weights, fitted, residuals)
 
     @property
     def scale_remark(self) -> str:
         """A sentence that names the function of the class that was fitted, if it was one."""
-        name = self.view.data.target.name
-        return f"These figures are on the scale of {name}." if self.view.inverses else ""
+        name, family = self.view.data.target.name, self.view.family
+        name = family.scale.format(name) if family else name
+        return f"These figures are on the scale of {name}." if family or self.view.inverses else ""
+
+    @cached_property
+    def significance(self) -> Significance:
+        """The coefficient table."""
+        view, values = self.view, np.r_[self.view.slopes, self.view.intercept]
+        estimates = Estimates(terms=view.terms, coefficients=values, inference=self.inference)
+        return Significance(estimates, view.confidence)
+
+    @cached_property
+    def y(self) -> Floats:
+        """The class, of shape (rows,)."""
+        return self.view.data.y[self.indices]
+
+    @cached_property
+    def deviance_residuals(self) -> Floats:
+        """The signed root of each row's part of the deviance, of shape (rows,)."""
+        if self.view.family is None:
+            return self.residuals * np.sqrt(self.weights)
+        deviances = self.view.family.deviances(self.y, self.fitted).clip(0)
+        return np.sign(self.residuals) * np.sqrt(deviances * self.view.data.weights[self.indices])
 
     @property
     def has_errors(self) -> bool:
@@ -89,7 +119,7 @@ class Fit:
 
         The scaling keeps their powers from overflowing.
         """
-        deviation = self.inference.residual_deviation if self.has_errors else np.nan
+        deviation = self.inference.scale if self.has_errors else np.nan
         return self.residuals * np.sqrt(self.weights) / deviation
 
     @cached_property
@@ -108,7 +138,7 @@ class Fit:
     @cached_property
     def means(self) -> Floats:
         """The weighted means of the terms, of shape (terms,)."""
-        if self.inference.has_intercept:
+        if self.inference.has_intercept and not self.view.family:
             return self.inference.centre
         return np.asarray(self.weights / self.weights.sum() @ self.terms)
 
@@ -168,6 +198,9 @@ class Fit:
     def studentised(self) -> Floats:
         """The externally studentised residuals, like R's `rstudent`, of shape (rows,)."""
         df = self.inference.residual_df
+        if self.view.family:
+            own = np.square(self.deviance_residuals / self.inference.scale)
+            return np.sign(self.residuals) * np.sqrt(own + self.leverage * self.standardised**2)
         rest = np.maximum(df - self.standardised**2, 0)
         return self.standardised * np.sqrt(ratio(df - 1 if df > 1 else np.nan, rest))
 
@@ -178,18 +211,23 @@ class Fit:
         return self.standardised**2 * leverage_factor
 
 
-def _was_fitted_on(inference: Inference, data: Dataset, residuals: Floats) -> bool:
-    """Tell whether `inference` describes a fit on `data` that left these `residuals`.
+def _was_fitted_on(
+    inference: Inference, fitted: Floats, weights: Floats, residuals: Floats
+) -> bool:
+    """Tell whether `inference` describes a fit that left these `residuals` (rows,).
 
     A learner that wraps another may have given it other rows, weights or targets.
     """
-    norm = column_norms(residuals * np.sqrt(data.weights))
-    tolerance = 1e-4 * inference.total_norm + 1e-9 * column_norms(data.y * np.sqrt(data.weights))
-    return bool(inference.rows == len(data) and abs(norm - inference.residual_norm) <= tolerance)
+    norm, size = (column_norms(values * np.sqrt(weights)) for values in (residuals, fitted))
+    tolerance = 1e-4 * max(inference.total_norm, inference.residual_norm) + 1e-9 * size
+    return bool(inference.rows == len(fitted) and abs(norm - inference.residual_norm) <= tolerance)
 
 
-def _with_inference(view: LinearView, data: Dataset) -> LinearView:
-    """Return `view` with the covariance that least squares on its terms would have."""
+def _with_inference(view: LinearView, data: Dataset, history: History) -> LinearView:
+    """Return `view` with the covariance that least squares on its terms would have.
+
+    It gives tests only if the coefficients are those of least squares.
+    """
     terms = [term for term, slope in zip(view.terms, view.slopes, strict=True) if slope]
     slopes = view.slopes[view.slopes != 0]
     attributes = [*(Attribute(term.name) for term in terms), data.target]
@@ -199,6 +237,15 @@ def _with_inference(view: LinearView, data: Dataset) -> LinearView:
     columns = np.flatnonzero(~design.is_constant)
     residual_norm = float(column_norms((data.y - view.predict(data)) * np.sqrt(data.weights)))
     inference = solve_ridge(design, columns, 0.0).inference
+    is_shrunk = residual_norm > inference.residual_norm + 1e-9 * inference.total_norm
+    role, column, _ = Context.of(data)
+    inference = inference.changed(
+        residual_norm=residual_norm,
+        caveats=(NOT_LEAST_SQUARES,),
+        withheld=NOT_LEAST_SQUARES if is_shrunk else "",
+        errors=StandardErrors(role=role, column=column),
+        log_weight=float(np.log(data.weights).sum()),
+    )
     return replace(
         view,
         terms=tuple(
@@ -207,5 +254,5 @@ def _with_inference(view: LinearView, data: Dataset) -> LinearView:
         ),
         slopes=slopes[columns],
         intercept=view.intercept + float((slopes * design.means) @ design.is_constant),
-        inference=inference.changed(residual_norm=residual_norm, caveats=(NOT_LEAST_SQUARES,)),
+        inference=inference.after(history),
     )

@@ -7,6 +7,8 @@ import numpy as np
 
 from arfflin.common.errors import pluralize, quote_list
 from arfflin.common.text import format_p_value, format_statistic
+from arfflin.data.roles import Role
+from arfflin.diagnostics.fit import NOT_LEAST_SQUARES
 from arfflin.diagnostics.statistics import Test
 from arfflin.diagnostics.summary import DiagnosticSummary
 from arfflin.numerics.scaling import root_mean_square
@@ -38,17 +40,14 @@ class Reading:
 
 def interpret(summary: DiagnosticSummary) -> list[Reading]:
     """Return a reading of each statistic in `summary`, in the order of the report."""
-    interpreters = [
-        _vif,
-        _conditioning,
-        _normality,
-        _heteroscedasticity,
-        _autocorrelation,
-        _influence,
-    ]
-    if summary.leverage_one_rows:
-        interpreters.append(_leverage_one)
-    return [read(summary) for read in (*interpreters, _leave_one_out)]
+    family = summary.fit.view.family
+    of_family = {"binomial": [_calibration], "poisson": [_overdispersion]}
+    interpreters = [_vif, _conditioning]
+    interpreters += of_family.get(family.name, []) if family else [_normality, _heteroscedasticity]
+    interpreters += [_autocorrelation, _influence]
+    interpreters += [_leverage_one] if summary.leverage_one_rows else []
+    interpreters += [] if family else [_leave_one_out]
+    return [read(summary) for read in interpreters]
 
 
 def _test_text(test: Test) -> str:
@@ -119,29 +118,55 @@ def _heteroscedasticity(summary: DiagnosticSummary) -> Reading:
         return Reading(
             name, _test_text(test), "The residuals' spread looks even." + _low_power_remark(summary)
         )
-    remedy = (
-        "The HC3 errors allow for that."
-        if summary.inference.robust
-        else "--robust allows for that."
-    )
     explanation = (
-        "The residuals' spread changes with the attributes, which misleads the usual errors. "
+        "The residuals' spread changes with the attributes, which misleads the usual errors."
     )
-    return Reading(name, _test_text(test), explanation + remedy, True)
+    if summary.inference.robust:
+        explanation += " The table's errors allow for that."
+    elif NOT_LEAST_SQUARES not in summary.fit.inference.caveats:
+        explanation += " --robust allows for that."
+    return Reading(name, _test_text(test), explanation, True)
+
+
+def _overdispersion(summary: DiagnosticSummary) -> Reading:
+    name, test = "Dispersion", summary.overdispersion
+    if math.isnan(test.p):
+        return _undefined(name, summary, "there are no residuals")
+    if test.p >= LEVEL:
+        return Reading(name, _test_text(test), "The counts vary no more than Poisson counts do.")
+    is_classical = summary.fit.inference.errors.kind == "classical"
+    errors = "So classical errors are too small." if is_classical else "The errors allow for that."
+    explanation = f"The counts vary more than Poisson counts do. {errors}"
+    return Reading(name, _test_text(test), explanation, is_classical)
+
+
+def _calibration(summary: DiagnosticSummary) -> Reading:
+    name, test = "Hosmer-Lemeshow", summary.hosmer_lemeshow
+    if math.isnan(test.p):
+        return _undefined(name, summary, "the model gives too few distinct probabilities")
+    if test.p >= LEVEL:
+        explanation = "The probabilities agree with the classes." + _low_power_remark(summary)
+        return Reading(name, _test_text(test), explanation)
+    explanation = "The probabilities are too high or too low in places, so a term may be missing."
+    return Reading(name, _test_text(test), explanation, True)
 
 
 def _autocorrelation(summary: DiagnosticSummary) -> Reading:
-    name, statistic = "Durbin-Watson", summary.durbin_watson
+    name, statistic, errors = "Durbin-Watson", summary.durbin_watson, summary.fit.inference.errors
     if math.isnan(statistic):
-        return _undefined(name, summary, "there are no residuals")
+        return _undefined(name, summary, "there is no series of residuals")
+    is_timed = errors.role == Role.TIME
+    residuals = "Residuals at neighbouring times" if is_timed else "Neighbouring rows' residuals"
     # For independent residuals it is near 2, with a deviation of about 2/√n.
-    if abs(statistic - 2) <= max(4 / math.sqrt(len(summary.fit.rows)), 0.1):
-        explanation = "Neighbouring rows' residuals look unrelated." + _low_power_remark(summary)
+    if abs(statistic - 2) <= max(4 / math.sqrt(summary.series_length), 0.1):
+        explanation = f"{residuals} look unrelated." + _low_power_remark(summary)
         return Reading(name, format_statistic(statistic, 4), explanation)
-    explanation = (
-        f"Neighbouring rows' residuals {'are alike' if statistic < 2 else 'alternate'}. If the "
-        "rows are in order of time, the errors are wrong; if sorted, a term may be missing."
-    )
+    meaning = "If the rows are in order of time, give --time; if sorted, a term may be missing."
+    if errors.allows_dependence:
+        meaning = f"The table's errors are {errors}."
+    elif is_timed:
+        meaning = "That misleads the usual errors."
+    explanation = f"{residuals} {'are alike' if statistic < 2 else 'alternate'}. {meaning}"
     return Reading(name, format_statistic(statistic, 4), explanation, True)
 
 

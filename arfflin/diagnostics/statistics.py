@@ -1,7 +1,8 @@
 """The statistics behind the diagnostics. An undefined one is NaN.
 
-The tests are those of Jarque and Bera (1980), Breusch and Pagan (1979) and Durbin and Watson
-(1950). The condition number of unit-length columns is that of Belsley, Kuh and Welsch (1980).
+The tests are those of Jarque and Bera (1980), Breusch and Pagan (1979), Durbin and Watson (1950)
+and Hosmer and Lemeshow (1980). The condition number of unit-length columns is that of Belsley, Kuh
+and Welsch (1980).
 """
 
 from dataclasses import dataclass
@@ -10,6 +11,7 @@ import numpy as np
 
 from arfflin.common.arrays import Floats, Integers
 from arfflin.diagnostics.fit import Fit
+from arfflin.linear.statistics.families import Binomial
 from arfflin.numerics.distributions import chi_squared_tail
 from arfflin.numerics.scaling import column_norms, ratio
 
@@ -40,7 +42,7 @@ def variance_inflation(fit: Fit) -> Floats:
     if not fit.terms.shape[1]:
         return np.zeros(0)
     if inference.has_intercept or len(members := _terms_of_constant(fit)) < 2:
-        return _inflation(fit.factor_about(inference.centre))
+        return _inflation(fit.factor_about(fit.means * inference.has_intercept))
     factor, (first, second) = fit.factor[:, 1:], members[:2]
     # The same model with an intercept has the first member as its reference, and no term for it.
     # That member's own VIF comes from making the second the reference.
@@ -107,6 +109,32 @@ def breusch_pagan(fit: Fit) -> Test:
     return Test(statistic, chi_squared_tail(statistic, int(rank)))
 
 
-def durbin_watson(residuals: Floats) -> float:
-    """Return the Durbin-Watson statistic of scaled `residuals`, of shape (rows,)."""
-    return float(ratio(np.square(np.diff(residuals)).sum(), np.square(residuals).sum()))
+def durbin_watson(fit: Fit) -> tuple[float, int]:
+    """Return the Durbin-Watson statistic, and the length of the series that it is of.
+
+    Rows that have a time are put in its order, and those of one time are taken together.
+    """
+    residuals, dependence = fit.scaled_residuals, fit.view.data.dependence
+    if dependence and dependence.is_time:
+        times = dependence.take(fit.indices).ranks
+        residuals = np.bincount(times, residuals) / np.sqrt(np.bincount(times))
+    changes = np.square(np.diff(residuals)).sum() if len(residuals) > 1 else np.nan
+    return float(ratio(changes, np.square(residuals).sum())), len(residuals)
+
+
+def overdispersion(fit: Fit) -> Test:
+    """Return Pearson's dispersion of counts, with the p-value of the test that it is at most 1."""
+    dispersion, df = fit.inference.dispersion, fit.inference.residual_df
+    return Test(dispersion, chi_squared_tail(dispersion * df, df))
+
+
+def hosmer_lemeshow(fit: Fit, groups: int = 10) -> Test:
+    """Return the test that probabilities are right, in bins between their quantiles."""
+    expected, weights = Binomial().mean(fit.fitted), fit.view.data.weights[fit.indices]
+    cuts = np.unique(np.quantile(expected, np.arange(1, groups) / groups))
+    bins = np.unique(cuts.searchsorted(expected), return_inverse=True)[1]
+    sizes, means, found = (np.bincount(bins, weights * v) for v in (1, expected, fit.y))
+    if len(sizes) < 3:
+        return Test()
+    statistic = float(np.nansum(ratio(np.square(found - means), means * (1 - means / sizes))))
+    return Test(statistic, chi_squared_tail(statistic, len(sizes) - 2))

@@ -8,7 +8,8 @@ import numpy as np
 from arfflin.diagnostics import statistics
 from arfflin.diagnostics.fit import Fit
 from arfflin.diagnostics.statistics import Test
-from arfflin.linear.statistics.significance import Significance, significance
+from arfflin.linear.statistics.families import Binomial, Poisson
+from arfflin.linear.statistics.significance import Significance
 from arfflin.numerics.scaling import root_mean_square
 
 ROWS_LISTED = 5
@@ -44,7 +45,10 @@ class DiagnosticSummary:
         jarque_bera: The test that the residuals are normal.
         skewness, kurtosis: The moments of the residuals that this test uses.
         breusch_pagan: The test that the residuals have constant variance.
+        overdispersion: For counts, their dispersion and the test that it is at most 1.
+        hosmer_lemeshow: For two classes, the test that the probabilities are right.
         durbin_watson: The statistic for first-order autocorrelation of the residuals.
+        series_length: The number of rows, or of distinct times, that it is of.
         influential: The rows with the largest Cook's distances, among those that have one.
         leverage_one_rows: The numbers of the rows of leverage 1, which have no Cook's distance.
         leave_one_out_rmse: The root mean square of the leave-one-out residuals.
@@ -59,7 +63,10 @@ class DiagnosticSummary:
     skewness: float
     kurtosis: float
     breusch_pagan: Test
+    overdispersion: Test
+    hosmer_lemeshow: Test
     durbin_watson: float
+    series_length: int
     influential: tuple[Influence, ...]
     leverage_one_rows: tuple[int, ...]
     leave_one_out_rmse: float
@@ -67,26 +74,36 @@ class DiagnosticSummary:
     @classmethod
     def of(cls, fit: Fit) -> Self:
         """Compute and return all the statistics of `fit`."""
-        residuals = fit.scaled_residuals
-        normality, skewness, kurtosis = statistics.jarque_bera(residuals)
+        family = fit.view.family
+        normality, skewness, kurtosis = statistics.jarque_bera(fit.scaled_residuals)
+        autocorrelation, series_length = statistics.durbin_watson(fit)
         raw, scaled = statistics.condition_numbers(fit)
         inflation = statistics.variance_inflation(fit).tolist()
         return cls(
             fit=fit,
-            inference=significance(
-                fit.view.coefficients, fit.view.intercept, fit.inference, fit.view.confidence
-            ),
+            inference=fit.significance,
             vif=dict(zip(fit.view.coefficients, inflation, strict=True)),
             condition_number=raw,
             scaled_condition_number=scaled,
-            jarque_bera=normality,
+            jarque_bera=Test() if family else normality,
             skewness=skewness,
             kurtosis=kurtosis,
-            breusch_pagan=statistics.breusch_pagan(fit) if fit.has_errors else Test(),
-            durbin_watson=statistics.durbin_watson(residuals),
+            breusch_pagan=statistics.breusch_pagan(fit)
+            if fit.has_errors and not family
+            else Test(),
+            overdispersion=statistics.overdispersion(fit)
+            if isinstance(family, Poisson)
+            else Test(),
+            hosmer_lemeshow=statistics.hosmer_lemeshow(fit)
+            if isinstance(family, Binomial)
+            else Test(),
+            durbin_watson=autocorrelation,
+            series_length=series_length,
             influential=_most_influential(fit),
             leverage_one_rows=tuple(fit.rows[fit.has_leverage_one].tolist()),
-            leave_one_out_rmse=root_mean_square(fit.left_out_residuals, fit.weights),
+            leave_one_out_rmse=np.nan
+            if family
+            else root_mean_square(fit.left_out_residuals, fit.weights),
         )
 
     @property

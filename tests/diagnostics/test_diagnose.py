@@ -70,7 +70,7 @@ def test_each_reading_worries_about_its_own_fault():
 
 
 def test_other_models_have_no_diagnostics_or_intervals(cli):
-    assert "for linear regressions" in cli("run ZeroR -t datasets/cpu.arff --diagnostics").error
+    assert "for linear models" in cli("run ZeroR -t datasets/cpu.arff --diagnostics").error
     cli("run ZeroR -t datasets/cpu.arff -d m.json")
     assert "no intervals" in cli("predict -l m.json -T datasets/cpu.arff --interval 0.9").error
     cli("run LeastSquares -t datasets/cpu.arff -d m.json")

@@ -13,7 +13,7 @@ import numpy as np
 from arfflin.common.arrays import integer_codes
 from arfflin.diagnostics.diagnose import Diagnostics
 from arfflin.diagnostics.fit import Fit
-from arfflin.linear.statistics.significance import Estimate, significance
+from arfflin.linear.statistics.estimates import Estimate
 from arfflin.numerics.scaling import column_norms
 
 MAX_REFERENCES = 10
@@ -53,6 +53,7 @@ def _effects(fit: Fit) -> Iterator[Effect]:
     terms, indicators = fit.view.terms, defaultdict(list)
     centred = fit.factor_about(np.array([term.mean for term in terms]))
     deviations = column_norms(centred) / np.sqrt(fit.weights.sum())
+    deviations /= fit.significance.estimates.units[:-1]
     for index, term in enumerate(terms):
         if term.labels is not None:
             indicators[term.attribute].append(index)
@@ -90,17 +91,8 @@ def _estimate_sums(
     """Return the estimate of each sum of coefficients, by the indices of its terms."""
     if not (sums := list(dict.fromkeys(sums))):
         return {}
-    # The first parameter is the centred intercept, which stays as it is.
-    contrasts = np.zeros((1 + len(sums), 1 + len(fit.view.terms)))
-    contrasts[0, 0] = 1
-    for row, indices in zip(contrasts[1:, 1:], sums, strict=True):
+    estimates = fit.significance.estimates
+    contrasts = np.zeros((len(sums), len(estimates.values)))
+    for row, indices in zip(contrasts, sums, strict=True):
         row[list(indices)] = 1
-    robust = fit.inference.robust_cov_factor
-    inference = fit.inference.changed(
-        centre=np.zeros(len(sums)),
-        cov_factor=contrasts @ fit.inference.cov_factor,
-        robust_cov_factor=None if robust is None else contrasts @ robust,
-    )
-    values = {str(row): value for row, value in enumerate(contrasts[1:, 1:] @ fit.view.slopes)}
-    table = significance(values, 0.0, inference, confidence)
-    return dict(zip(sums, table.coefficients.values(), strict=True))
+    return dict(zip(sums, estimates.combined_rows(contrasts, confidence), strict=True))

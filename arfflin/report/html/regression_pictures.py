@@ -15,13 +15,10 @@ from arfflin.data.attribute import Kind
 from arfflin.data.dataset import Dataset
 from arfflin.diagnostics.diagnose import Diagnostics
 from arfflin.evaluation.result import Result
-from arfflin.linear.statistics.significance import critical_z
-from arfflin.numerics.distributions import normal_cdf, normal_quantiles
+from arfflin.numerics.distributions import critical_t, normal_cdf, normal_quantiles
 from arfflin.report.html import drawing
-from arfflin.report.html.drawing import BLUE, GREY, INK, ORANGE, Picture, points, sample
-from arfflin.report.html.effects import effects_of
-
-MAX_COEFFICIENTS = 25
+from arfflin.report.html.drawing import GREY, ORANGE, Picture, points, sample
+from arfflin.report.html.interval_pictures import coefficients_picture
 
 
 def regression_pictures(
@@ -58,7 +55,7 @@ def regression_pictures(
     )
     fitted = predictions.predicted
     if diagnostics and (fit := diagnostics.fit).scale_remark:
-        fitted, residuals = fit.fitted, fit.residuals * np.sqrt(fit.weights)
+        fitted, residuals = fit.fitted, fit.deviance_residuals
     if diagnostics and not diagnostics.fit.has_errors:
         residuals = residuals * 0
     yield Picture(
@@ -69,15 +66,22 @@ def regression_pictures(
         + remark,
         partial(_residuals, fitted, residuals, data),
     )
-    qq_residuals = diagnostics.fit.standardised if diagnostics else residuals
+    is_normal = diagnostics and not diagnostics.fit.view.family
+    qq_residuals = diagnostics.fit.standardised if diagnostics and is_normal else residuals
     if len(np.unique(qq_residuals[np.isfinite(qq_residuals)][:1000])) > 1:
         caption = "Normal residuals follow the line. Ends that bend away from it mean heavy tails."
         yield Picture("q-q", "Normal Q–Q plot", caption, partial(_quantiles, qq_residuals))
+    yield from influence_pictures(diagnostics)
+    if diagnostics and diagnostics.vif:
+        yield coefficients_picture(diagnostics, is_wide=drawable_predictors(data) != 1)
+
+
+def influence_pictures(diagnostics: Diagnostics | None) -> Iterator[Picture]:
+    """Yield the plot of residuals against leverage, if any row has an influence."""
     if diagnostics and diagnostics.influential:
         caption = "Rows far right and far from 0 weigh most. Any dashes mark Cook's distance 0.5."
-        yield Picture("influence", "Influence", caption + remark, partial(_influence, diagnostics))
-    if diagnostics and diagnostics.vif:
-        yield _coefficients_picture(diagnostics, is_wide=drawable_predictors(data) != 1)
+        caption += drawing.sample_remark(len(diagnostics.fit.view.data))
+        yield Picture("influence", "Influence", caption, partial(_influence, diagnostics))
 
 
 def drawable_predictors(data: Dataset) -> int:
@@ -152,7 +156,7 @@ def _quantiles(residuals: Floats, axes: Axes) -> None:
     normal = normal_quantiles((rows + 0.625) / (count + 0.25))
     points(axes, normal, ordered[rows])
     low, high = np.quantile(ordered, [0.25, 0.75])
-    slope = (high - low) / (2 * critical_z(0.5))
+    slope = (high - low) / (2 * critical_t(0.5))
     axes.plot(normal[[0, -1]], (low + high) / 2 + slope * normal[[0, -1]], color=GREY, linewidth=1)
     axes.set(xlabel="Normal quantile", ylabel="Residual quantile")
 
@@ -185,29 +189,3 @@ def _name_points(axes: Axes, named: dict[str, tuple[float, float]]) -> None:
         side, shift = ("right", -0.02) if x > 0.3 else ("left", 0.02)
         points(axes, [point[0]], [point[1]], ORANGE, alpha=1, s=26)
         axes.text(x + shift, above, name, transform=axes.transAxes, ha=side, va="center", size=8.5)
-
-
-def _coefficients_picture(diagnostics: Diagnostics, is_wide: bool) -> Picture:
-    effects = [effect for effect in effects_of(diagnostics) if effect.estimate]
-    estimates = filter(None, (effect.estimate for effect in effects))
-    table = np.reshape([(e.estimate, e.lower, e.upper) for e in estimates], (-1, 3))
-    table *= np.array([effect.deviation for effect in effects])[:, None]
-    shown = np.sort(np.argsort(-np.abs(table[:, 0]), kind="stable")[:MAX_COEFFICIENTS])
-    is_wide = is_wide or len(shown) > 12
-    names = drawing.short_labels([effects[index].name for index in shown], 44 if is_wide else 22)
-
-    def draw(axes: Axes) -> None:
-        indices = np.arange(len(shown))
-        axes.axvline(0, color=GREY, linewidth=1)
-        axes.hlines(indices, table[shown, 1], table[shown, 2], color=BLUE, linewidth=2)
-        axes.plot(table[shown, 0], indices, "o", color=INK, markersize=5)
-        axes.set_yticks(indices, names)
-        axes.set(ylim=(len(shown) - 0.5, -0.5), xlabel="Change in the class per deviation")
-
-    kind = (
-        "approximate " if diagnostics.inference.caveats else ""
-    ) + f"{diagnostics.inference.confidence:.0%}"
-    caption = f"Each on one scale, with its {kind} interval. One that crosses 0 may have no effect."
-    caption += f" These are the {len(shown)} largest." if len(shown) < len(effects) else ""
-    size = (drawing.WIDE, 1.4 + 0.2 * len(shown)) if is_wide else (4.9, 3.7)
-    return Picture("coefficients", "Coefficients with intervals", caption, draw, size)

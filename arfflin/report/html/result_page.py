@@ -7,27 +7,28 @@ from pathlib import Path
 from arfflin.common.errors import ArfflinError, pluralize
 from arfflin.common.files import PathLike, atomic_write, write_text
 from arfflin.common.paths import require_given
-from arfflin.common.text import format_p_value, format_statistic
+from arfflin.common.text import format_statistic
 from arfflin.core.measure import Measure, with_class_name
+from arfflin.core.model_summary import significance_of
 from arfflin.diagnostics.diagnose import Diagnostics
 from arfflin.diagnostics.fit import Fit
 from arfflin.evaluation.measures import BUILT_IN
 from arfflin.evaluation.result import Evaluation, Result
-from arfflin.linear.statistics.significance import Estimate
-from arfflin.linear.statistics.significance_text import remarks
+from arfflin.linear.statistics.significance import Significance
+from arfflin.linear.statistics.significance_text import overall_rows, test_tables
 from arfflin.report.held_out import fold_rows
 from arfflin.report.html.classification_pictures import classification_pictures
-from arfflin.report.html.drawing import Picture, short_labels
-from arfflin.report.html.effects import Effect, effects_of
+from arfflin.report.html.coefficient_tables import MAX_TABLE_ROWS, odds_table, regression_table
+from arfflin.report.html.drawing import Picture
 from arfflin.report.html.importance_picture import importance_picture
+from arfflin.report.html.interval_pictures import odds_pictures
 from arfflin.report.html.path_pictures import path_pictures
-from arfflin.report.html.regression_pictures import regression_pictures
+from arfflin.report.html.regression_pictures import influence_pictures, regression_pictures
 from arfflin.report.html.templates import rendered
 from arfflin.report.html.tree_picture import tree_pictures
 from arfflin.report.text import TESTED, Contents, report
 
 MAX_REPORT_CHARACTERS = 300_000
-MAX_TABLE_ROWS = 300
 REGRESSION_HEADLINES = ("r2", "rmse", "mae", "correlation")
 CLASSIFICATION_HEADLINES = ("accuracy", "kappa", "weighted_roc_area")
 
@@ -45,6 +46,14 @@ class ResultPage:
         fit = Fit.of(result.model, result.data) if "training" in result.evaluations else None
         return Diagnostics.of(fit) if fit else None
 
+    @cached_property
+    def _tests(self) -> Significance | None:
+        """The model's own table, or else that of the diagnostics."""
+        own, diagnostics = significance_of(self.result.model), self._diagnostics
+        if own and (own.estimates.labels or (diagnostics and not own.inference.not_computed)):
+            return own
+        return diagnostics.inference if diagnostics else None
+
     @property
     def _tested(self) -> str:
         name, title = list(self.result.evaluations)[-1], self.result.main.title
@@ -58,6 +67,8 @@ class ResultPage:
         further = [importance_picture(importance)] if importance and importance.names else []
         trees = tree_pictures(result.model)
         if result.data.target.is_nominal:
+            odds = odds_pictures(self._tests) if self._tests else ()
+            further = [*influence_pictures(self._diagnostics), *odds, *further]
             return [*trees, *classification_pictures(result, self._tested), *further]
         pictures = regression_pictures(result, self._diagnostics, self._tested)
         return [*trees, *pictures, *path_pictures(result), *further]
@@ -65,7 +76,11 @@ class ResultPage:
     def html(self, whole_page: bool = True) -> str:
         """Return the page's HTML, or only a fragment for a notebook unless `whole_page`."""
         result, diagnostics = self.result, self._diagnostics
-        effects = effects_of(diagnostics) if diagnostics else []
+        tests, coefficients, remarks = self._tests, [], []
+        if tests and tests.estimates.labels:
+            coefficients, remarks = odds_table(tests)
+        elif diagnostics:
+            coefficients, remarks = regression_table(diagnostics)
         text = report(result, self.contents).strip()
         if len(text) > MAX_REPORT_CHARACTERS:
             half = MAX_REPORT_CHARACTERS // 2
@@ -84,13 +99,13 @@ class ResultPage:
             pictures=self.pictures,
             folds=self._fold_table(),
             diagnostics=diagnostics,
-            coefficients=_coefficient_table(diagnostics, effects) if diagnostics else None,
-            remarks=_remarks(diagnostics, effects) if diagnostics else [],
+            coefficients=coefficients,
+            statistics=overall_rows(tests) if tests else [],
+            test_tables=test_tables(tests) if tests else [],
+            remarks=remarks,
             influence=diagnostics.influence_table()
             if diagnostics and diagnostics.influential
             else None,
-            format_statistic=format_statistic,
-            format_p_value=format_p_value,
             report=text,
         )
 
@@ -138,47 +153,6 @@ def _headline(
     title = measure.title or measure.column.replace("_", " ") or str(measure)
     title = with_class_name(title, measure, evaluation.data.target)
     return title, f"{value:.1%}" if measure.is_fraction else format_statistic(value, digits)
-
-
-def _coefficient_table(diagnostics: Diagnostics, effects: list[Effect]) -> list[list[str]]:
-    tests = diagnostics.inference
-    level, mark = f"{tests.confidence:.0%}", "*" if tests.caveats else ""
-    error = "HC3 error" if tests.robust else "Standard error"
-    rows = [["Term", "Estimate", error, "t", f"p{mark}", f"{level} from", "to", "VIF"]]
-    names = short_labels([effect.name for effect in effects[:MAX_TABLE_ROWS]], 200)
-    for name, effect in zip(names, effects, strict=False):
-        vif = format_statistic(diagnostics.vif[effect.name], 3) if effect.is_term else ""
-        rows.append([name, *_estimate_cells(effect.estimate), vif])
-    if tests.intercept:
-        rows.append(["(intercept)", *_estimate_cells(tests.intercept), ""])
-    return rows
-
-
-def _estimate_cells(e: Estimate | None) -> list[str]:
-    if e is None:
-        return ["0", "reference", "", "", "", ""]
-    return [
-        format_statistic(e.estimate, 5),
-        format_statistic(e.standard_error, 4),
-        format_statistic(e.t, 3),
-        format_p_value(e.p),
-        format_statistic(e.lower, 4),
-        format_statistic(e.upper, 4),
-    ]
-
-
-def _remarks(diagnostics: Diagnostics, effects: list[Effect]) -> list[str]:
-    """Return sentences that say how to read the coefficient table, and what it leaves out."""
-    sentences = []
-    if any(effect.terms and not effect.is_term for effect in effects):
-        sentences.append(
-            "A label's estimate is its difference from the reference: the sum of the terms that "
-            "hold it in the equation below. Labels that the model does not tell apart share one."
-        )
-    if len(effects) > MAX_TABLE_ROWS:
-        left_out = pluralize(len(effects) - MAX_TABLE_ROWS, "further row")
-        sentences.append(f"The table leaves out {left_out}; --format json has every coefficient.")
-    return sentences + remarks(diagnostics.inference)
 
 
 def write_plots(result: Result, folder: PathLike) -> None:
