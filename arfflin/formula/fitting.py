@@ -129,7 +129,7 @@ def _uncoded(
     if is_coded or variable.reference is not None:
         return None
     is_text = attribute.kind is Kind.STRING and (keeps_text or index not in plan.named)
-    if attribute.is_nominal or is_text:
+    if variable.source.is_column and (attribute.is_nominal or is_text):
         return index
     return FittedTerm(variables=(position,), skips=(0,), is_nominal=True)
 
