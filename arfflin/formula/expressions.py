@@ -1,6 +1,7 @@
 """Arithmetic on columns, as plain records that a fixed table of numpy functions works out."""
 
 from collections.abc import Callable
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from arfflin.common.arrays import Floats
 from arfflin.common.errors import DataError
 from arfflin.common.records import Record
+from arfflin.common.text import format_shortest
 from arfflin.data.dataset import Dataset
 
 FUNCTIONS: dict[str, Callable[..., Any]] = {
@@ -18,6 +20,12 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "sqrt": np.sqrt,
     "exp": np.exp,
     "abs": np.abs,
+    "sin": np.sin,
+    "cos": np.cos,
+}
+EXTREMES: dict[str, Callable[..., Any]] = {
+    "pmin": lambda *operands: reduce(np.minimum, operands),
+    "pmax": lambda *operands: reduce(np.maximum, operands),
 }
 _COMPARISONS: dict[str, Callable[..., Any]] = {
     "<": np.less,
@@ -34,7 +42,26 @@ _ARITHMETIC: dict[str, Callable[..., Any]] = {
     "/": np.divide,
     "^": np.power,
 }
-_OPERATIONS = FUNCTIONS | _COMPARISONS | _ARITHMETIC
+
+
+def _all(*operands: Floats) -> Floats:
+    """Return R's `&`, which is false if any operand is, and else missing if any is."""
+    is_false = reduce(np.logical_or, (operand == 0 for operand in operands))
+    return np.where(is_false, 0.0, reduce(np.minimum, (1 - _not(each) for each in operands)))
+
+
+def _not(operand: Floats) -> Floats:
+    return np.where(np.isnan(operand), np.nan, operand == 0)
+
+
+# These may know their result although an operand is missing.
+_LOGIC: dict[str, Callable[..., Any]] = {
+    "!": _not,
+    "&": _all,
+    "|": lambda *operands: _not(_all(*map(_not, operands))),
+    "%in%": lambda values, *items: reduce(np.logical_or, (values == item for item in items)),
+}
+_OPERATIONS = FUNCTIONS | EXTREMES | _COMPARISONS | _ARITHMETIC | _LOGIC
 
 # Each takes the result and any constant operand, and returns the operand that holds the column.
 _INVERSES: dict[tuple[str, int], Callable[..., Any]] = {
@@ -89,6 +116,15 @@ class Expression(Record, stored_as="FormulaExpression"):
         return self.operator == "column"
 
     @property
+    def is_condition(self) -> bool:
+        """Whether its values of 1 and 0 stand for true and false."""
+        return self.operator in _COMPARISONS or self.operator in _LOGIC
+
+    def as_labels(self, values: Floats) -> list[str]:
+        """Return the label that each of its `values` has in a factor."""
+        return list(map(format_shortest, values.tolist()))
+
+    @property
     def indices(self) -> list[int]:
         """The index of each column in it, as often as the column occurs."""
         own = [int(self.value)] if self.is_column else []
@@ -125,7 +161,7 @@ class Expression(Record, stored_as="FormulaExpression"):
         with np.errstate(all="ignore"):
             result = _OPERATIONS[self.operator](*operands).astype(float, copy=False)
         hides_missing = self.operator in _COMPARISONS or self.operator == "^"
-        if not hides_missing and np.isfinite(result).all():
+        if self.operator in _LOGIC or (not hides_missing and np.isfinite(result).all()):
             return result
         missing = np.logical_or.reduce([np.isnan(operand) for operand in operands])
         undefined = ~(np.isfinite(result) | missing)

@@ -2,14 +2,13 @@
 
 import ast
 import re
-import warnings
 from dataclasses import dataclass
 from functools import lru_cache
 
 from lark import LarkError
 
 from arfflin.common.errors import UsageError, quote
-from arfflin.formula.grammar import Tree, expression, terms
+from arfflin.formula.grammar import tree
 
 DOT = "_dot"
 """What stands for `.` in a tree."""
@@ -21,32 +20,33 @@ _TOKEN = re.compile(
     |(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?(?!{_LETTER}))
     |(?P<dot>\.(?!{_LETTER}))
     |(?P<name>{_LETTER}+(?:[ ]+(?!\.(?!{_LETTER})){_LETTER}+)*)
-    |(?P<operator>%in%|[<>=!]=|\*\*|[-+*/^:()~,=<>{{}}])
+    |(?P<operator>%in%|[<>=!]=|\*\*|[-+*/^:()~,=<>{{}}&|!])
     |(?P<space>\s+)
     |(?P<other>.)""",
     re.VERBOSE,
 )
-ALIAS = re.compile(rf"_n(\d+)|{DOT}")
-_RESPELLED = {"^": "**", "{": "{(", "}": ")}"}
+ALIAS = re.compile(rf"_[nq](\d+)|{DOT}")
+QUOTED = "_q"
+"""How the alias of a text in quotes starts, which may be a label as well as a column."""
 
 
 @dataclass(frozen=True)
 class Formula:
     """A parsed formula.
 
-    Every name and quoted text in the trees is an alias such as `_n0`, so the parsers see only
+    Every name and quoted text in the trees is an alias such as `_n0`, so the parser sees only
     aliases, numbers and operators, whatever the columns are called.
 
     Attributes:
         text: The formula as the user wrote it.
         left: The expression before `~`, or None if there is none.
-        right: The terms after it, with the intercept that they imply.
+        right: The terms after it.
         names: The text that each alias stands for.
     """
 
     text: str
     left: ast.expr | None
-    right: Tree
+    right: ast.expr
     names: tuple[str, ...]
 
     def spelled(self, aliased: str) -> str:
@@ -74,9 +74,8 @@ def parse(text: str) -> Formula:
     if any(side.count("(") != side.count(")") for side in (left, right)):
         raise _error(text, "the brackets do not pair up")
     try:
-        with warnings.catch_warnings(action="ignore"):
-            return Formula(text, expression(left) if left else None, terms(right), names)
-    except (LarkError, SyntaxError, ValueError, RecursionError, MemoryError):
+        return Formula(text, tree(left) if left else None, tree(right), names)
+    except (LarkError, ValueError):
         cause = "an operator or a name is missing or out of place"
         raise _error(text, f"{cause}; terms are joined by + - * : / ^, as in {EXAMPLE}") from None
 
@@ -93,10 +92,11 @@ def _with_aliases(text: str) -> tuple[str, tuple[str, ...]]:
             raise _error(text, f"the {quote(token)} {cause}; {remedy}")
         if kind in ("name", "quoted"):
             name = token[1:-1] if kind == "quoted" else token
+            prefix = QUOTED if token[0] in "'\"" else "_n"
             # The space keeps two neighbouring names from becoming one alias.
-            parts.append(f" _n{names.setdefault(name, len(names))}")
+            parts.append(f" {prefix}{names.setdefault(name, len(names))}")
         elif kind == "space":
             parts.append(" ")
         else:
-            parts.append(f" {DOT} " if kind == "dot" else _RESPELLED.get(token, token))
-    return re.sub(r"(_n\d+) +\(", r"\1(", "".join(parts)), tuple(names)
+            parts.append(f" {DOT} " if kind == "dot" else token)
+    return "".join(parts), tuple(names)

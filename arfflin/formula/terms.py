@@ -9,11 +9,11 @@ from functools import cached_property, lru_cache, reduce
 from arfflin.common.errors import DataError, quote
 from arfflin.data.attribute import Attribute
 from arfflin.data.dataset import Dataset
-from arfflin.formula.calls import VariableReader
+from arfflin.formula.calls import MAX_DEPTH, VariableReader
 from arfflin.formula.expressions import Expression
-from arfflin.formula.grammar import Operation, Tree
+from arfflin.formula.grammar import SIGNS, is_deeper
 from arfflin.formula.syntax import DOT, Formula, parse
-from arfflin.formula.variables import Factor, Offset, Variable
+from arfflin.formula.variables import Condition, Factor, Offset, Variable
 
 MAX_PRODUCTS = 8_000
 """The most interactions, and the most columns, that a formula may add."""
@@ -21,7 +21,7 @@ MAX_PAIRS = 50 * MAX_PRODUCTS
 """The most pairs of terms that one operator may multiply, many of which may give the same."""
 
 Product = tuple[int, ...]
-"""The sorted indices of the variables that are multiplied. The intercept has none."""
+"""The sorted indices of the variables that are multiplied."""
 Terms = dict[Product, None]
 """A set of terms that keeps their order."""
 
@@ -75,7 +75,7 @@ def names_factor_class(text: str, data: Dataset) -> bool:
 
 def _response(reader: VariableReader) -> Expression | None:
     formula = reader.formula
-    if formula.left is None or ast.unparse(formula.left) == DOT:
+    if formula.left is None or getattr(formula.left, "id", None) == DOT:
         return None
     variable = reader.variable(formula.left)
     source, attribute = variable.source, reader.attributes[variable.source.indices[0]]
@@ -110,7 +110,7 @@ def _plan(
     # As in R, an offset counts wherever it stands, and no term that has it is a predictor.
     offsets = {i: v.source for i, v in enumerate(algebra.variables) if isinstance(v, Offset)}
     terms = {term: None for term in terms if offsets.keys().isdisjoint(term)}
-    if not terms:
+    if not (terms or algebra.has_intercept):
         raise reader.formula.error("no term is left, not even the intercept")
     kept = {old: new for new, old in enumerate(sorted(set(itertools.chain(*terms))))}
     variables = [algebra.variables[old] for old in kept]
@@ -124,8 +124,8 @@ def _plan(
         text,
         response,
         _with_distinct_names(variables),
-        tuple(tuple(kept[old] for old in term) for term in sorted(terms, key=len) if term),
-        () in terms,
+        tuple(tuple(kept[old] for old in term) for term in sorted(terms, key=len)),
+        algebra.has_intercept,
         frozenset(algebra.named),
         reduce(_sum, offsets.values()) if offsets else None,
     )
@@ -158,23 +158,35 @@ class _Algebra:
         self.formula: Formula = reader.formula
         self.variables: list[Variable] = []
         self.named: set[int] = set()
+        self.has_intercept = True
         self._indices: dict[tuple[type, str, bool], int] = {}
 
-    def expand(self, tree: Tree) -> Terms:
-        spine = []
-        while isinstance(tree, Operation):  # A long sum is as deep as it is long.
-            spine.append(tree)
-            tree = tree.operands[0]
-        terms = self._leaf(tree)
-        for operation in reversed(spine):
-            terms = self._apply(operation, terms)
+    def expand(self, tree: ast.expr, is_added: bool = True) -> Terms:
+        """Return the terms of `tree`, which `is_added` if an even number of `-` applies to it."""
+        spine: list[tuple[ast.BinOp | ast.UnaryOp, bool]] = []
+        # A long sum is as deep as it is long.
+        while isinstance(tree, ast.BinOp | ast.UnaryOp) and not isinstance(tree.op, ast.Not):
+            spine.append((tree, is_added))
+            is_added ^= isinstance(tree.op, ast.USub)
+            tree = tree.left if isinstance(tree, ast.BinOp) else tree.operand
+        terms = self._leaf(tree, is_added)
+        for operation, is_added in reversed(spine):
+            if isinstance(operation, ast.BinOp):
+                terms = self._apply(operation, terms, is_added)
+            elif isinstance(operation.op, ast.USub):
+                terms = {}
         return terms
 
-    def _leaf(self, node: ast.expr) -> Terms:
+    def _leaf(self, node: ast.expr, is_added: bool) -> Terms:
         if isinstance(node, ast.Constant):
-            if node.value != 1:
+            if node.value not in (0, 1):
                 raise self.formula.error(f"the number {node.value!r} is no term; calculate in I()")
-            return {(): None}
+            # In R a 0 or 1 is no term. Wherever it stands, the last one decides on the intercept.
+            self.has_intercept = bool(node.value) == is_added
+            return {}
+        if _is_ambiguous(node):
+            cause = "a | or a comparison would join the terms around it into one condition"
+            raise self.formula.error(f"{cause}; put the condition in I(), or a group after --group")
         if isinstance(node, ast.Name) and node.id == DOT:
             return dict.fromkeys(self._term(self.reader.column(index)) for index in self.others)
         variable = self.reader.variable(node)
@@ -193,15 +205,14 @@ class _Algebra:
             self.variables[index] = variable
         return (index,)
 
-    def _apply(self, operation: Operation, left: Terms) -> Terms:
-        symbol = operation.symbol
-        if len(operation.operands) == 1:
-            if symbol == "-":
-                raise self.formula.error("a - needs terms before it, to take something from")
-            return left
-        if symbol == "**":
-            return self._power(left, *operation.operands)
-        right = self.expand(operation.operands[1])
+    def _apply(self, operation: ast.BinOp, left: Terms, is_added: bool) -> Terms:
+        symbol = SIGNS[type(operation.op)]
+        if symbol == "^":
+            return self._power(left, operation.left, operation.right)
+        right = self.expand(operation.right, is_added != (symbol == "-"))
+        if symbol in "*/" and right and not left:
+            # R drops the right side too, so that 1/x is no term at all.
+            raise self.formula.error(f"a {symbol} has no term before it; calculate in I()")
         if symbol == "+":
             left.update(right)
             return self._bounded(left) if any(len(term) > 1 for term in right) else left
@@ -211,9 +222,9 @@ class _Algebra:
             return left | right | self._product(left, right)
         if symbol == "/":
             return left | self._product([_joined(left)], right)
-        return self._product(left, [_joined(right)] if symbol == "in" else right)
+        return self._product(left, [_joined(right)] if symbol == "%in%" else right)
 
-    def _power(self, base: Terms, tree: Tree, exponent: Tree) -> Terms:
+    def _power(self, base: Terms, tree: ast.expr, exponent: ast.expr) -> Terms:
         power = exponent.value if isinstance(exponent, ast.Constant) else None
         if not isinstance(power, int) or power < 1:
             raise self.formula.error("a whole number must follow ^; calculate powers in I()")
@@ -224,7 +235,7 @@ class _Algebra:
             raise self.formula.error(f"{cause}; write I({name}^{power}) or poly({name}, {power})")
         terms = base
         for _ in range(min(power, len(base)) - 1):
-            terms = terms | self._product(terms, base)
+            terms = self._product(base, terms)
         return terms
 
     def _product(self, left: Terms | list[Product], right: Terms | list[Product]) -> Terms:
@@ -242,6 +253,17 @@ class _Algebra:
         return self.formula.error(f"{cause}; cross fewer columns, or lower the power")
 
 
+def _is_ambiguous(node: ast.expr) -> bool:
+    """Tell whether a term is a condition outside `I()` that may have been meant as several."""
+    match node:
+        case ast.BoolOp(op=ast.Or()) | ast.BinOp(op=ast.Add() | ast.Sub() | ast.Mult() | ast.Mod()):
+            return True
+        case ast.BoolOp() | ast.Compare() | ast.UnaryOp():
+            parts = (part for part in ast.iter_child_nodes(node) if isinstance(part, ast.expr))
+            return is_deeper(node, MAX_DEPTH) or any(map(_is_ambiguous, parts))
+    return False
+
+
 def _joined(terms: Iterable[Product]) -> Product:
     return tuple(sorted(set(itertools.chain(*terms))))
 
@@ -252,7 +274,7 @@ def full_codings(plan: Plan, has_intercept: bool) -> list[tuple[bool, ...]]:
     A factor goes without its reference label if the rest of the term is in the model already,
     either as an earlier term or crossed with other factors.
     """
-    is_factor = [isinstance(variable, Factor) for variable in plan.variables]
+    is_factor = [isinstance(variable, Factor | Condition) for variable in plan.variables]
     earlier: dict[Product, list[set[int]]] = {(): [set()]} if has_intercept else {}
     if not any(is_factor):
         return [(True,) * len(term) for term in plan.terms]

@@ -7,7 +7,6 @@ import numpy as np
 from arfflin.common.arrays import Floats, Mask
 from arfflin.common.errors import DataError, pluralize
 from arfflin.common.records import Record
-from arfflin.common.text import format_shortest
 from arfflin.data.attribute import Kind, categories
 from arfflin.data.dataset import Dataset
 from arfflin.data.rows import Rows
@@ -16,6 +15,7 @@ from arfflin.formula.expressions import Expression, non_missing
 from arfflin.formula.whole_columns import whole_columns
 from arfflin.numerics.bases import (
     is_beyond_knots,
+    natural_spline_basis,
     orthogonal_basis,
     orthogonal_recurrence,
     spline_basis,
@@ -82,6 +82,20 @@ class Offset(Variable, stored_as="FormulaOffset"):
     """Numbers that are added to a model's linear predictor as they are."""
 
 
+class Condition(Variable, stored_as="FormulaCondition"):
+    """A test, which is coded as a factor whose labels are always FALSE and TRUE."""
+
+    @property
+    def column_names(self) -> list[str]:
+        """The names of its two indicators. That of TRUE is the test itself."""
+        return [f"{self.name}=FALSE", self.name]
+
+    def columns(self, data: Dataset) -> list[Floats]:
+        """Return the indicators of FALSE and TRUE, each of shape (rows,)."""
+        values = self.source.values(data)
+        return [1 - values, values]
+
+
 class Factor(Variable, stored_as="FormulaFactor"):
     """A variable with an indicator for each label that the training rows have.
 
@@ -98,18 +112,19 @@ class Factor(Variable, stored_as="FormulaFactor"):
     def _learned(self, data: Dataset, counted: Mask) -> Self:
         values = np.unique(non_missing(self.source.values(data)[counted]))
         attribute = data.attributes[self.source.indices[0]]
-        if not attribute.is_number:
+        has_texts = self.source.is_column and not attribute.is_number
+        if has_texts:
             texts = categories(attribute, data.pools)
             labels = [texts[code] for code in values.astype(int).tolist()]
             labels = labels if attribute.is_nominal else sorted(set(labels))
         elif attribute.kind is Kind.DATE and self.source.is_column:
             labels = np.datetime_as_string(values.astype("M8[ms]"), "auto").tolist()
         else:
-            labels = list(map(format_shortest, values.tolist()))
+            labels = self.source.as_labels(values)
         order = sorted(range(len(labels)), key=lambda index: labels[index] != self.reference)
         return self.changed(
             labels=tuple(labels[index] for index in order),
-            numbers=values[order] if attribute.is_number else None,
+            numbers=None if has_texts else values[order],
         )
 
     def codes(self, data: Dataset) -> Floats:
@@ -222,7 +237,7 @@ class Spline(Variable, stored_as="FormulaSpline"):
         low, high = self.knots[[0, -1]]
         for knot in (knot for knot in self.inner_knots if not low < knot < high):
             cause = f"the knot {knot:g} of {self.name} is not between {low:g} and {high:g}"
-            raise DataError(f"{cause}, the ends of the data; move it", rows.header.source)
+            raise DataError(f"{cause}, the ends of the spline; move it", rows.header.source)
 
     @property
     def column_names(self) -> list[str]:
@@ -239,3 +254,37 @@ class Spline(Variable, stored_as="FormulaSpline"):
         """Return whether each row lies beyond the outer knots, of shape (rows,)."""
         assert self.knots is not None
         return is_beyond_knots(self.source.values(data), self.knots)
+
+
+class NaturalSpline(Spline, stored_as="FormulaNaturalSpline"):
+    """Cubic splines that go on as straight lines beyond the outer knots, as R's `ns` gives.
+
+    Attributes:
+        ends: The outer knots, if the formula gives them.
+    """
+
+    ends: tuple[float, ...] = ()
+
+    def _learned(self, data: Dataset, counted: Mask) -> Self:
+        values = non_missing(self.source.values(data))
+        low, high = self.ends or ((values.min(), values.max()) if len(values) else (0.0, 0.0))
+        inner, values = np.array(self.inner_knots), values[(low <= values) & (values <= high)]
+        if not self.inner_knots and len(values):
+            inner = np.quantile(values, np.linspace(0, 1, self.df + 1)[1:-1])
+        inner = inner[(low < inner) & (inner < high)]
+        return self.changed(knots=np.r_[low, inner, high if low < high else low + abs(low) + 1])
+
+    @property
+    def column_names(self) -> list[str]:
+        """The name of each spline's column."""
+        assert self.knots is not None
+        return self._numbered(len(self.knots) - 1)
+
+    def columns(self, data: Dataset) -> list[Floats]:
+        """Return the column of each spline, of shape (rows,)."""
+        assert self.knots is not None
+        return list(natural_spline_basis(self.source.values(data), self.knots))
+
+    def is_beyond(self, data: Dataset) -> Mask:
+        """Return False for each row, since no value stands in for another."""
+        return np.zeros(len(data), dtype=bool)

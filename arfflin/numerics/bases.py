@@ -22,6 +22,23 @@ def spline_basis(values: Floats, knots: Floats, degree: int) -> Floats:
     return splines(np.clip(values, knots[0], knots[-1])).T
 
 
+def natural_spline_basis(values: Floats, knots: Floats) -> Floats:
+    """Return the natural cubic splines at `values` (rows,), of shape (knots - 1, rows).
+
+    `knots` are sorted and include both ends, beyond which each spline is a straight line. The
+    B-splines are rotated onto those without curvature at the ends, which gives the basis of R.
+    """
+    from scipy.interpolate import BSpline
+
+    padded, coefficients = np.pad(knots, 3, mode="edge"), np.eye(len(knots) + 2)[:, 1:]
+    curvatures = BSpline(padded, coefficients, 3)(knots[[0, -1]], nu=2)
+    rotation = np.linalg.qr(curvatures.T, mode="complete")[0][:, 2:]
+    splines = BSpline(padded, coefficients @ rotation, 3)
+    inside = np.clip(values, knots[0], knots[-1])
+    slopes = splines(knots[[0, -1]], nu=1)[(values > inside).astype(np.intp)]
+    return (splines(inside) + (values - inside)[:, None] * slopes).T
+
+
 def is_beyond_knots(values: Floats, knots: Floats) -> Mask:
     """Return which `values` (rows,) get the splines of the nearest outer knot for their own."""
     return (values < knots[0]) | (values > knots[-1])

@@ -61,7 +61,7 @@ def test_terms_come_in_the_order_of_r():
         ("area / age %in% rooms", "area area:age:rooms"),
         ("area:(age + rooms)^2", "area:age area:rooms area:age:rooms"),
         ("-area + age", "age"),
-        ("I( (area + age) ) - - rooms", "I(area+age) rooms"),
+        ("I( (area + age) ) - - rooms", "I(area+age)"),
     ],
 )
 def test_operators_bind_as_in_r(right, as_in_r):
@@ -93,7 +93,22 @@ def test_a_long_sum_is_no_deep_recursion():
         ("price ~ area +", "an operator or a name is missing"),
         pytest.param(f"price ~ {'(age + ' * 900}area{')' * 900}", "out of place", id="deep"),
         ("price ~ `area", "is never closed"),
-        ("price ~ area | district", "'|' has no meaning"),
+        ("price ~ area | district", "put the condition in I()"),
+        ("price ~ area + (1 | district)", "or a group after --group"),
+        ("price ~ area + age > 9", "put the condition in I()"),
+        ("price ~ area ; age", "';' has no meaning"),
+        ("price ~ 1 / area", "a / has no term before it"),
+        ("price ~ I(district == 'harbor')", "did you mean 'harbour'?"),
+        ("price ~ I(district %in% c('centre', 'subrub'))", "did you mean 'suburb'?"),
+        ("price ~ I(district == heating)", "compares two columns"),
+        ("price ~ cut(age, 1)", "a whole number from 2 to 1000"),
+        ("price ~ cut(age, c(1, 1, 9))", "breaks that all differ"),
+        ("price ~ cut(age, 3, labels=c('a', 'b'))", "needs 3 different labels"),
+        ("price ~ cut(age, seq(0, 9, 0))", "must reach its end"),
+        ("price ~ ns(age, df=4, knots=9)", "df or knots, not both"),
+        ("price ~ ns(age, 3, Boundary.knots=9)", "must be two numbers"),
+        ("price ~ pmin(age)", "does not fit pmin(x, y, ...)"),
+        pytest.param(f"price ~ I({'age + ' * 2000}1)", "operations in a row", id="long"),
         ("price ~ tan(area)", "there is no function 'tan'; a formula has columns, numbers"),
         ("price ~ area^2", "write I(area^2) or poly(area, 2)"),
         ("price ~ 2 * area", "calculate in I()"),
@@ -153,7 +168,7 @@ def test_a_formula_runs_no_code(call, workdir):
 
 WORDS = (
     "area age district . + - * : / ^ ( ) ( ) , = 0 1 2 .5 log( I( poly( bs( C( relevel( scale( "
-    "c( df ref 'centre' %in% { } > TRUE"
+    "c( df ref 'centre' %in% { } > TRUE & | ! == ns( cut( pmin( offset( seq( pi Inf"
 ).split()
 
 
