@@ -1,17 +1,19 @@
 """Settling the class of a training set, once for all its folds and inner learners."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import Any, TypeVar
 
-from arfflin.common.errors import UsageError, quote_list
+from arfflin.common.errors import UsageError, quote, quote_list
 from arfflin.core.component import Component, inherited_option, nested
-from arfflin.core.formulas import has_factor_class
+from arfflin.core.formulas import has_factor_class, outermost_formulas
 from arfflin.data.class_labels import (
     has_class_codes,
     rarest_label,
     with_positive,
 )
+from arfflin.data.dataset import Dataset
 from arfflin.data.rows import Rows
+from arfflin.formula.class_condition import ClassCondition
 
 R = TypeVar("R", bound=Rows)
 
@@ -34,6 +36,36 @@ def wants_labels(component: Component, kinds: Collection[str], rows: Rows) -> bo
         return True
     classifies = "numeric" not in kinds or positive_of(component) is not None
     return classifies and has_class_codes(rows)
+
+
+def condition_of(formulas: Iterable[str], header: Dataset) -> ClassCondition | None:
+    """Return the condition that `formulas` have as their class, on which they must agree."""
+    from arfflin.formula.terms import class_condition, class_named_by
+
+    named = (text for text in formulas if class_named_by(text, header) == header.target_index)
+    conditions = [class_condition(text, header) for text in named]
+    if derived := header.target.spelling.condition:
+        conditions.append(derived)
+    texts = dict.fromkeys(each.test.text if each else header.target.name for each in conditions)
+    if len(texts) > 1:
+        raise UsageError(f"the formulas must predict one class, not {quote_list(list(texts))}")
+    return next(iter(conditions), None)
+
+
+def with_condition_class(
+    learner: Component, kinds: Collection[str], rows: R, may_derive: bool
+) -> R:
+    """Return `rows` with the class that a condition in the learner's formula asks for, if any.
+
+    It is FALSE and TRUE if labels are among the `kinds` of class, and else 0 and 1.
+    """
+    formulas, header = outermost_formulas(learner), rows.header
+    condition = condition_of(formulas, header) if formulas else None
+    if condition is None or header.target.spelling.condition:
+        return rows
+    if not may_derive:
+        raise UsageError(f"give the class {quote(condition.test.text)} to the outermost formula")
+    return rows.map_class(condition.changed(is_nominal="nominal" in kinds).apply)
 
 
 def with_chosen_positive(component: Component, rows: R) -> R:

@@ -14,7 +14,7 @@ from arfflin.common.errors import DataError, PluginError, UsageError, note
 from arfflin.common.options import option
 from arfflin.common.plugin_errors import plugin_errors
 from arfflin.core import capabilities, formulas
-from arfflin.core.classes import wants_labels, with_chosen_positive
+from arfflin.core.classes import wants_labels, with_chosen_positive, with_condition_class
 from arfflin.core.component import Component, as_weka_option, children, nested
 from arfflin.core.constant import fit_constant
 from arfflin.core.formulas import AppliedFormula, has_factor_class, own_formula, plan_for
@@ -194,6 +194,7 @@ def screen(learner: Learner, rows: R) -> R:
     """
     # Inside another learner, predictions must be of the kind that it expects.
     is_outermost = _enclosing_is_final.get() is None
+    rows = with_condition_class(learner, learner.target_kinds(), rows, is_outermost)
     if is_outermost and wants_labels(learner, learner.target_kinds(), rows):
         rows = with_class_as_labels(rows)
     rows = formulas.mark_omitted(learner, with_chosen_positive(learner, rows))

@@ -13,7 +13,6 @@ from arfflin.core.filter import Filter, FittedFilter
 from arfflin.core.learner import Learner
 from arfflin.core.model import Model
 from arfflin.core.training import Provenance, Training, with_training
-from arfflin.data.attribute import Attribute
 from arfflin.data.history import History
 from arfflin.data.roles import Role
 from arfflin.data.schema import Schema
@@ -40,8 +39,8 @@ def _component(kind: type[C], document: dict[str, Any]) -> C:
     return found.create(values)
 
 
-def _schema(document: dict[str, Any]) -> Schema:
-    attributes = msgspec.convert(document["attributes"], tuple[Attribute, ...])
+def _schema(document: dict[str, Any], reader: Reader) -> Schema:
+    attributes = tuple(map(reader.attribute, document["attributes"]))
     return Schema(
         attributes=attributes,
         target_index=range(len(attributes))[document["class"]],
@@ -94,7 +93,7 @@ def _model(document: dict[str, Any]) -> Model:
     model, preparation = reader.value(document["parameters"]), reader.value(document["preparation"])
     if not isinstance(model, Model):
         raise TypeError("the parameters are not a model")
-    schema = _schema(document["schema"])
+    schema = _schema(document["schema"], reader)
     provenance = msgspec.convert(document["data"], Provenance)
     history, ranges = (
         msgspec.convert(document["history"], History),

@@ -94,6 +94,11 @@ class Attribute:
         raise UsageError(f"{flag}: the class {quote(self.name)} has no label {quote(text)}{remedy}")
 
     @property
+    def as_read(self) -> "Attribute":
+        """The column that a file has for it, which differs if it is a derived class."""
+        return self.spelling.condition.original if self.spelling.condition else self
+
+    @property
     def is_pooled(self) -> bool:
         """Whether the values are strings or nested tables, which are kept in `Dataset.pools`."""
         return self.kind in _POOLED

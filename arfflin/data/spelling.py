@@ -1,6 +1,7 @@
 """The rules by which a column was read."""
 
 from dataclasses import dataclass
+from typing import Any
 
 HOURS, MINUTES = "hours", "minutes"
 
@@ -31,11 +32,17 @@ class Spelling:
     """The order of day, month and year that was given or that its cells needed, such as "dmy"."""
     has_given_pattern: bool = False
     """Whether the user gave the attribute's date pattern, which then comes before any guess."""
+    condition: Any = None
+    """Of a class that a formula derived from the column, the `ClassCondition` that did so."""
 
     def follows(self, trained: "Spelling") -> bool:
         """Tell whether a column's values need no change to follow the `trained` rules."""
         has_marks = self.missing == trained.missing or {*self.missing} >= {*trained.missing}
-        return has_marks and not self.mistakes_minutes(trained)
+        return has_marks and not (self.mistakes_minutes(trained) or self.lacks_condition(trained))
+
+    def lacks_condition(self, trained: "Spelling") -> bool:
+        """Tell whether the `trained` class is derived from this column, which is yet to be done."""
+        return trained.condition is not None and self.condition is None
 
     def mistakes_minutes(self, trained: "Spelling") -> bool:
         """Tell whether all its times were read as hours, and are minutes by the `trained` rules."""

@@ -12,11 +12,15 @@ from arfflin.data.spelling import Spelling
 
 
 def with_trained_rules(data: Dataset, trained: Mapping[int, Spelling]) -> Dataset:
-    """Return `data` with the missing marks and the times that `trained` has for some columns."""
+    """Return `data` with the missing marks, times and condition of some `trained` columns."""
     changes = {}
     for index, rules in trained.items():
         attribute = data.attributes[index]
         if attribute.spelling.follows(rules):
+            continue
+        if attribute.spelling.lacks_condition(rules):
+            derived = rules.condition.apply(data.with_target(index))
+            changes[index] = [(derived.target, derived.column(index))]
             continue
         column = without_marks(data, index, rules.missing)
         if attribute.spelling.mistakes_minutes(rules):

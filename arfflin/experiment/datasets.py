@@ -12,7 +12,7 @@ from typing import Any
 from arfflin.common.errors import DataError, UsageError, capture_notes, did_you_mean, quote_list
 from arfflin.common.options import options_of
 from arfflin.common.paths import real_path, relative_path
-from arfflin.core.classes import positive_of, wants_labels
+from arfflin.core.classes import condition_of, positive_of, wants_labels
 from arfflin.core.formulas import outermost_formulas
 from arfflin.core.learner import Learner
 from arfflin.data.attribute import unique_name
@@ -21,6 +21,7 @@ from arfflin.data.dataset import Dataset
 from arfflin.data.rows import as_dataset, with_dependence
 from arfflin.formats.load import read
 from arfflin.formats.options import ReadOptions
+from arfflin.formula.class_condition import ClassCondition
 from arfflin.formula.terms import class_named_by
 
 CACHED_CELLS = 60_000_000
@@ -42,6 +43,8 @@ class Entry:
     """Whether the numbers of its class are taken as labels."""
     positive: str | None = None
     """The positive label that all its learners share, if one was named."""
+    condition: ClassCondition | None = None
+    """What derives the class, if the formulas have a condition on their left side."""
 
     def load(self) -> Dataset:
         """Return the data. A file that is read again must not have changed."""
@@ -50,6 +53,7 @@ class Entry:
         assert self.path is not None
         with capture_notes():
             data = read(self.path, self.options, self.target)
+        data = self.condition.apply(data) if self.condition else data
         data = with_class_as_labels(data) if self.has_class_codes else data
         data = data if self.positive is None else with_positive(data, self.positive)
         if _identity(data) != self.identity:
@@ -59,6 +63,8 @@ class Entry:
 
 def _identity(data: Dataset) -> str:
     identity, dependence = f"{data.fingerprint}:{data.target_index}", data.dependence
+    if condition := data.target.spelling.condition:
+        identity += f":{condition.test.text}"
     if data.target.positive is not None:
         identity += f":{data.target.positive!r}"
     return f"{identity}:{dependence.role}:{data.index(dependence.name)}" if dependence else identity
@@ -108,6 +114,20 @@ def with_class_of(entry: Entry, learners: Iterable[Learner]) -> Entry:
         return entry
     data = data.with_target(indices[0])
     return replace(entry, identity=_identity(data), target=data.target.name, cached=data)
+
+
+def with_shared_condition(entry: Entry, learners: Sequence[Learner]) -> Entry:
+    """Return `entry` with the class that a condition in the formulas gives, for all learners."""
+    data, formulas = entry.load(), []
+    for text in (text for learner in learners for text in outermost_formulas(learner)):
+        with suppress(DataError):  # That formula is for another dataset.
+            class_named_by(text, data)
+            formulas.append(text)
+    if (condition := condition_of(formulas, data)) is None:
+        return entry
+    condition = condition.changed(is_nominal=all("nominal" in x.target_kinds() for x in learners))
+    data = condition.apply(data)
+    return replace(entry, identity=_identity(data), cached=data, condition=condition)
 
 
 def with_labels_for(entry: Entry, learners: Sequence[Learner]) -> Entry:

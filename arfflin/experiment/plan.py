@@ -30,6 +30,7 @@ from arfflin.experiment.datasets import (
     entries_of,
     with_class_of,
     with_labels_for,
+    with_shared_condition,
     with_shared_positive,
     with_unique_names,
 )
@@ -197,7 +198,8 @@ def _jobs(
     for number, item in enumerate(settings.datasets):
         with at_key(file, f"datasets[{number}]"):
             for entry in entries_of(item, folder, own_files, settings.roles):
-                entry = with_labels_for(with_class_of(entry, learners), learners)
+                entry = with_shared_condition(with_class_of(entry, learners), learners)
+                entry = with_labels_for(entry, learners)
                 entry = with_shared_positive(entry, learners)
                 if any((entry.identity, entry.path) == (e.identity, e.path) for e in entries):
                     continue

@@ -10,8 +10,10 @@ from arfflin.common.errors import DataError, quote
 from arfflin.data.attribute import Attribute
 from arfflin.data.dataset import Dataset
 from arfflin.formula.calls import MAX_DEPTH, VariableReader
+from arfflin.formula.class_condition import ClassCondition
 from arfflin.formula.expressions import Expression
 from arfflin.formula.grammar import SIGNS, is_deeper
+from arfflin.formula.labels import Cut
 from arfflin.formula.syntax import DOT, Formula, parse
 from arfflin.formula.variables import Condition, Factor, Offset, Variable
 
@@ -69,16 +71,40 @@ def class_named_by(text: str, data: Dataset) -> int | None:
 def names_factor_class(text: str, data: Dataset) -> bool:
     """Tell whether the left side of a formula is a factor, such as `factor(y)`."""
     reader = VariableReader(parse(text), data.attributes, data.source)
-    left = reader.formula.left
-    return isinstance(left, ast.Call) and isinstance(reader.variable(left), Factor)
+    return isinstance(reader.formula.left, ast.Call) and isinstance(_left(reader), Factor)
 
 
-def _response(reader: VariableReader) -> Expression | None:
+def class_condition(text: str, data: Dataset) -> ClassCondition | None:
+    """Return the condition on the left of a formula, if it has one."""
+    if (index := class_named_by(text, data)) is None:
+        return None
+    original = data.attributes[index].as_read
+    left = _left(VariableReader(parse(text), [original], data.source))
+    if not (left and left.source.is_condition):
+        return None
+    return ClassCondition(original=original, test=left.source)
+
+
+def _left(reader: VariableReader) -> Variable | None:
+    """Return the left side, which speaks of the class as it was before any condition."""
     formula = reader.formula
     if formula.left is None or getattr(formula.left, "id", None) == DOT:
         return None
-    variable = reader.variable(formula.left)
+    attributes = [attribute.as_read for attribute in reader.attributes]
+    return VariableReader(formula, attributes, reader.source).variable(formula.left)
+
+
+def _response(reader: VariableReader) -> Expression | None:
+    if (variable := _left(reader)) is None:
+        return None
+    formula = reader.formula
     source, attribute = variable.source, reader.attributes[variable.source.indices[0]]
+    if source.is_condition:
+        if len(set(source.indices)) > 1 or source.learns_values:
+            raise formula.error("a condition on the left side compares one column with constants")
+        return reader.column(source.indices[0]).source  # Screening derives the class in its place.
+    if isinstance(source, Cut):
+        raise formula.error(f"the class cannot be cut; compare it, as in I({attribute.name} > 0)")
     if isinstance(variable, Factor):
         if variable.reference is not None:
             raise formula.error("a reference label is for the right side")

@@ -7,6 +7,7 @@ instances of `Record` classes that are defined already: it imports nothing and c
 import math
 import sys
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import partial
 from types import ModuleType
 from typing import Any
@@ -29,11 +30,18 @@ Special = Callable[[Any], dict[str, Any] | None]
 def stored_attribute(attribute: Attribute) -> dict[str, Any]:
     """Return an attribute as JSON values, without the fields that have their default."""
     defaults = msgspec.to_builtins(Attribute(""))
-    fields = msgspec.to_builtins(attribute).items()
+    fields = msgspec.to_builtins(_with_condition(attribute, stored)).items()
     kept = {k: v for k, v in fields if k in ("name", "kind") or v != defaults[k]}
     if "spelling" in kept:
         kept["spelling"] = {k: v for k, v in kept["spelling"].items() if v}
     return kept
+
+
+def _with_condition(attribute: Attribute, change: Callable[[Any], Any]) -> Attribute:
+    """Apply `change` to a derived class's condition, the only record in an attribute."""
+    if (condition := attribute.spelling.condition) is None:
+        return attribute
+    return replace(attribute, spelling=replace(attribute.spelling, condition=change(condition)))
 
 
 def stored(value: Any, special: Special = lambda _: None) -> Any:
@@ -127,7 +135,7 @@ class Reader:
             "$float": float,
             "$dict": lambda pairs: dict(self.value(pairs)),
             "$array": self._array,
-            "$attribute": lambda fields: msgspec.convert(fields, Attribute),
+            "$attribute": self.attribute,
             "$dataset": lambda parts: Dataset(*self.value(parts)),
             **tags,
         }
@@ -145,6 +153,10 @@ class Reader:
             return self.tags[str(tag)](item[tag])
         fields = {key: self.value(field) for key, field in item.items() if key != tag}
         return self._record(item[tag], fields) if tag else fields
+
+    def attribute(self, fields: dict[str, Any]) -> Attribute:
+        """Return the attribute for which `stored_attribute` gave `fields`."""
+        return _with_condition(msgspec.convert(fields, Attribute), self.value)
 
     def classes(self, name: str) -> list[type[Record]]:
         """Return the classes of records that have this stored name, the newest first."""

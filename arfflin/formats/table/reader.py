@@ -36,6 +36,7 @@ class TableReader:
     def __init__(
         self, file: str, relation: str, options: ReadOptions, like: Sequence[Attribute] | None
     ) -> None:
+        like = like and [attribute.as_read for attribute in like]
         self.file, self.relation, self.options, self.like = file, relation, options, like
         self.marks = Marks.of(options, like)
         self.margins = Margins(options.keep_totals)
