@@ -46,6 +46,7 @@ from .core.equation import Equation as Equation
 from .core.filter import Filter as Filter
 from .core.filter import fit_filters as fit_filters
 from .core.filter import fit_filters_to_summary as fit_filters_to_summary
+from .core.incomplete import Incomplete as Incomplete
 from .core.learner import Learner as Learner
 from .core.learner import MetaLearner as MetaLearner
 from .core.learner import SummaryLearner as SummaryLearner

@@ -73,7 +73,9 @@ def test_a_dataframes_labels_stay_nominal():
 def test_their_estimator_runs_on_wekas_folds_with_weights():
     data = random_data(1, weighted=True, missing=0.1).select([0, 1, 2, 4])
     theirs = arfflin.evaluate(make_pipeline(StandardScaler(), LinearRegression()), data)
-    assert theirs.rmse == pytest.approx(arfflin.evaluate("LeastSquares", data).rmse)
+    assert theirs.rmse == pytest.approx(
+        arfflin.evaluate("LeastSquares", data, incomplete="fill").rmse
+    )
     assert theirs.notes == []
 
 

@@ -67,6 +67,7 @@ def evaluate(
     formula: str | None = None,
     positive: Any = None,
     incomplete: str | None = None,
+    smearing: bool = False,
 ) -> Result:
     """Fit `learner` on `data`, and test it there and on held-out rows.
 
@@ -95,13 +96,15 @@ def evaluate(
         formula: The class and the terms, as in R: "log(price) ~ area + rooms * district".
         positive: The label that measures of one class, such as recall, refer to.
         incomplete: "drop" or "fill", for the training rows that lack a predictor.
+        smearing: Whether a formula with a logarithm on its left side predicts the mean.
 
     Returns:
         A `Result`, with the model of all rows and each evaluation. It prints as Weka's report.
     """
     rows = as_rows(data, target)
     if isinstance(learner, Model):
-        if any(way is not None for way in (folds, split, resampling, test, formula, group, time)):
+        ways = folds, split, resampling, test, formula, group, time, incomplete
+        if smearing or any(way is not None for way in ways):
             raise UsageError("a fitted model can only be tested on the data; give its learner")
         learner = learner if positive is None else _with_positive(learner, positive)
         asked = _measures(measures, learner.schema.target)
@@ -113,6 +116,7 @@ def evaluate(
     learner = learner if formula is None else learner.with_options(formula=formula)
     learner = learner if positive is None else learner.with_options(positive=positive)
     learner = learner if incomplete is None else learner.with_options(incomplete=incomplete)
+    learner = learner.with_options(smearing=True) if smearing else learner
     rows = with_formula_class(learner, rows, is_chosen=target is not None)
     rows = with_dependence(rows, group, time)
     _check_ways(folds, split, preserve_order, resampling, test, cross_validate)

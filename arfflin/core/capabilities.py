@@ -18,6 +18,8 @@ ABILITIES = frozenset(
 )
 FORWARDS_FORMULA = "formula"
 """In `handles`, this says that a `formula` is the affair of the learner inside, as in tuning."""
+TAKES_OFFSET = "offset"
+"""In `handles`, this asks for the offset of the learner's own formula as the column `OFFSET`."""
 MAX_CLASSES = 5_000
 
 

@@ -9,8 +9,9 @@ import numpy as np
 
 from arfflin.common.errors import UsageError, quote_list
 from arfflin.common.parallel import release_blas_threads
-from arfflin.core.capabilities import FORWARDS_FORMULA, read_places
+from arfflin.core.capabilities import FORWARDS_FORMULA, TAKES_OFFSET, read_places
 from arfflin.core.component import Component, children, inherited_option, nested
+from arfflin.core.incomplete import Gaps, Needs
 from arfflin.data.dataset import Dataset
 from arfflin.data.roles import Role
 from arfflin.data.rows import Rows, with_roles
@@ -58,6 +59,16 @@ def forwarded_formula(learner: Component) -> dict[str, Any]:
     """Return the option values by which the learner's formula moves to the learners inside it."""
     formula = learner.option_values()["formula"]
     return {"formula": None} | _changed_inner(learner, lambda c: c.with_options(formula=formula))
+
+
+def handed_down(learner: Component) -> dict[str, Any]:
+    """Return the option values by which the learners inside get `incomplete` and `smearing`."""
+    values = {"incomplete": inherited_option(learner, "incomplete")}
+    if FORWARDS_FORMULA in getattr(learner, "handles", ()):
+        values["smearing"] = inherited_option(learner, "smearing")
+    if not (values := {name: value for name, value in values.items() if value}):
+        return {}
+    return _changed_inner(learner, lambda inner: inner.with_options(**values))
 
 
 def _changed_inner(learner: Component, change: Callable[[Any], Any]) -> dict[str, Any]:
@@ -135,29 +146,55 @@ def with_row_numbers(data: Dataset, start: int = 0) -> Dataset:
 
 def bare_learner(learner: C, plan: "Plan") -> C:
     """Return the learner that is fitted to the columns of `plan`, its own formula's."""
-    bare = learner.with_options(formula=None)
+    changes: dict[str, Any] = {"formula": None}
+    if inherited_option(learner, "smearing"):
+        changes["smearing"] = False
+    if cast(Any, learner).drops_incomplete != "never":
+        changes["incomplete"] = "fill"  # The rows are chosen before the columns are made.
+    bare = learner.with_options(**changes)
     return bare if plan.has_intercept else _without_intercept(bare)
+
+
+def formula_gaps(learner: Component, rows: Rows) -> Gaps:
+    """Return which of `rows` lack a variable, or the offset, of the learner's own formula."""
+    plan = plan_for(learner.option_values()["formula"], rows.header)
+    sources = [*(variable.source for variable in plan.variables), *filter(None, [plan.offset])]
+    return Gaps.find(rows, Needs.of_formula(sources))
+
+
+def check_offset(learner: Component, header: Dataset) -> None:
+    """Refuse an offset in the learner's own formula, unless it can be honoured."""
+    takers = [part for part in nested(learner) if TAKES_OFFSET in getattr(part, "handles", ())]
+    name = type(learner).__name__
+    if takers and takers[0] is not learner:
+        inner = type(takers[0]).__name__
+        raise UsageError(
+            f"{name} cannot pass an offset() on to {inner}; give the formula to {inner}, after --"
+        )
+    if not takers and header.target.is_nominal:
+        raise UsageError("offset() needs a numeric class; make its column a term like the others")
 
 
 @dataclass(frozen=True)
 class AppliedFormula:
-    """A formula, and the rows that it was fitted to."""
+    """A formula, the rows that were `given`, and the same rows as they were `kept` for the fit."""
 
     formula: FittedFormula
     given: Rows
+    kept: Rows
 
     @classmethod
-    def of(cls, learner: Component, rows: Rows) -> "AppliedFormula":
-        """Fit the learner's own formula to `rows`."""
+    def of(cls, learner: Component, rows: Rows, kept: Rows) -> "AppliedFormula":
+        """Fit the learner's own formula to `rows`, of which incomplete ones may not be `kept`."""
         from arfflin.formula.fitting import fit_formula
 
         plan = plan_for(learner.option_values()["formula"], rows.header)
-        return cls(fit_formula(plan, rows, **coding_for(bare_learner(learner, plan))), rows)
+        return cls(fit_formula(plan, kept, **coding_for(bare_learner(learner, plan))), rows, kept)
 
     @cached_property
     def rows(self) -> Rows:
         """The formula's columns. Those of a stream are built whenever a block is read."""
-        rows = self.given.mapped(self.formula.apply_to_training)
+        rows = self.kept.mapped(self.formula.apply_to_training)
         release_blas_threads(len(rows), len(rows.header.attributes))
         return rows
 
@@ -170,7 +207,11 @@ class AppliedFormula:
 
 def coding_for(bare: Component) -> dict[str, bool]:
     """Return all that a formula's columns depend on in the learner that they are for."""
-    return {"has_intercept": _has_intercept(bare), "keeps_text": cast(Any, bare).uses("string")}
+    return {
+        "has_intercept": _has_intercept(bare),
+        "keeps_text": cast(Any, bare).uses("string"),
+        "passes_offset": TAKES_OFFSET in cast(Any, bare).handles,
+    }
 
 
 def _has_intercept(learner: Component) -> bool:

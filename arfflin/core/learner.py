@@ -4,6 +4,7 @@ import functools
 from collections.abc import Callable, Iterator, Set
 from contextlib import contextmanager
 from contextvars import ContextVar
+from dataclasses import replace
 from typing import Any, ClassVar, Literal, Self, TypeVar, cast
 
 import numpy as np
@@ -15,17 +16,20 @@ from arfflin.common.options import option
 from arfflin.common.plugin_errors import plugin_errors
 from arfflin.core import capabilities, formulas
 from arfflin.core.classes import wants_labels, with_chosen_positive, with_condition_class
-from arfflin.core.component import Component, as_weka_option, children, nested
+from arfflin.core.component import Component, as_weka_option, children, inherited_option, nested
 from arfflin.core.constant import fit_constant
 from arfflin.core.formulas import AppliedFormula, has_factor_class, own_formula, plan_for
 from arfflin.core.hooks import wrap_hook
+from arfflin.core.incomplete import LEFT_OUT, Gaps, Incomplete, Needs, incomplete_notes
 from arfflin.core.inner_models import inner_history, read_as_text, unused_by_inner_models
 from arfflin.core.model import Model
+from arfflin.core.smearing import require_logarithm, smeared
 from arfflin.core.summary_fit import SummaryFit
 from arfflin.core.training import Provenance, Training, require_training, training_of, with_training
 from arfflin.core.weka_flags import RUN_FLAGS
 from arfflin.data.class_labels import with_class_as_labels
 from arfflin.data.dataset import Dataset, MapBlocks
+from arfflin.data.history import History
 from arfflin.data.identifiers import identifier_note, mark_identifiers
 from arfflin.data.mostly_missing import label_mostly_missing
 from arfflin.data.roles import Role
@@ -93,6 +97,11 @@ class Learner(Component):
         "linear learner with a formula drop them, unless they are over half; others keep them.",
         default=None,
     )
+    smearing: bool = option(
+        "",
+        "With a logarithm on the left side of the formula, predict the mean and not the median.",
+        default=False,
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -101,6 +110,8 @@ class Learner(Component):
         if formula and capabilities.FORWARDS_FORMULA in self.handles:
             for name, value in formulas.forwarded_formula(self).items():
                 object.__setattr__(self, name, value)
+        for name, value in formulas.handed_down(self).items():
+            object.__setattr__(self, name, value)
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
@@ -152,7 +163,31 @@ def summary_fit_of(learner: Learner, rows: Rows | None = None) -> SummaryFit | N
         return None
     with plugin_errors(f"{type(learner).__name__} failed to offer its summary fit"):
         offer = learner.summary_fit()
-        return offer or (learner.summary_shortcut(rows) if isinstance(rows, Dataset) else None)
+        offer = offer or (learner.summary_shortcut(rows) if isinstance(rows, Dataset) else None)
+    rule = incomplete_rule(learner)  # A wrapper's offer has that of the learner inside.
+    return replace(offer, incomplete=rule) if offer and rule is not Incomplete.KEEP else offer
+
+
+def incomplete_rule(learner: Learner) -> Incomplete:
+    """Return what becomes of incomplete rows before the learner's formula or code sees them."""
+    formula = own_formula(learner)
+    if isinstance(learner, MetaLearner) and not formula:
+        return Incomplete.KEEP  # Only the learners inside know which columns they use.
+    if chosen := inherited_option(learner, "incomplete"):
+        return Incomplete.DROP if chosen == "drop" else Incomplete.KEEP
+    drops = learner.drops_incomplete in (("always", "with formula") if formula else ("always",))
+    return Incomplete.DROP_FEW if drops and not learner.as_weka else Incomplete.KEEP
+
+
+def _training_rows(learner: Learner, rows: Rows) -> Rows:
+    """Return `rows` without the class of any incomplete ones that the learner leaves out."""
+    if offer := summary_fit_of(learner):  # Even if it keeps them, the history names what it fills.
+        return offer.gaps(rows).training_rows(offer.incomplete)
+    if (rule := incomplete_rule(learner)) is Incomplete.KEEP:
+        return rows
+    if own_formula(learner):
+        return formulas.formula_gaps(learner, rows).training_rows(rule)
+    return Gaps.find(rows, Needs(set(rows.header.used_places))).training_rows(rule)
 
 
 def can_stream(learner: Learner) -> bool:
@@ -226,9 +261,16 @@ def check_attributes(learner: Learner, data: Dataset) -> None:
     """Refuse, with the remedy, attributes that `learner` cannot be fitted on."""
     name = type(learner).__name__
     if formula := own_formula(learner):
-        formulas.bare_learner(learner, plan_for(formula, data))  # It may need its intercept.
+        formulas.bare_learner(learner, plan := plan_for(formula, data))  # It may need an intercept.
+        if plan.offset:
+            formulas.check_offset(learner, data)
         if data.target.is_number and has_factor_class(learner, data):
             raise UsageError(f"{name} cannot predict labels; take factor() off the left side")
+    if (
+        inherited_option(learner, "smearing")
+        and capabilities.FORWARDS_FORMULA not in learner.handles
+    ):
+        require_logarithm(plan.response if formula else None)
     capabilities.require_target(name, learner.targets, data)
     # A formula's columns depend on the rows, so they are checked when they are made.
     if formula or has_only_identifiers(learner, data):
@@ -272,6 +314,7 @@ def fit_model(
     is_final: bool = True,
     fit: Callable[[Any, Dataset], Model] | None = None,
     applied: AppliedFormula | None = None,
+    kept: Rows | None = None,
 ) -> Model:
     """Fit `learner`, and return a model that takes raw data and hides the class from its own code.
 
@@ -279,7 +322,8 @@ def fit_model(
     `screen` and `check_rows`. A model that is not final only scores a fold, and is
     neither refined nor given a hash of its rows; nor are the models inside it. `fit` is the method
     to run, if not the learner's. If its formula is `applied` to the rows already, they must have
-    passed the same checks, and any `summary` is of that formula's columns.
+    passed the same checks, and any `summary` is of that formula's columns. `kept` is `rows`
+    as they were summarised, if the class of incomplete ones was hidden for that.
     """
     name, given, enclosing = type(learner).__name__, rows, _enclosing_is_final.get()
     is_final = is_final and enclosing is not False
@@ -287,22 +331,28 @@ def fit_model(
         capabilities.require_labelled_weight(summary.weight, rows.header)
     elif applied is None:
         check_rows(learner, rows := screen(learner, rows))
-    header = prepared = rows.header
+        kept = _training_rows(learner, rows)
+    kept = rows if kept is None else kept
+    header, prepared = rows.header, kept.header
     steps = tuple[Transform, ...]()
     unused = _hidden_columns(learner, header)
     with plugin_errors(f"{name} failed to fit"), _fitting(is_final):
         if has_only_identifiers(learner, header):
             model = fit_constant(rows.classes)
         elif formula := own_formula(learner):
-            applied = applied or AppliedFormula.of(learner, rows)
-            steps = (applied.final_formula() if is_final else applied.formula,)
+            applied = applied or AppliedFormula.of(learner, rows, kept)
+            step = applied.final_formula() if is_final else applied.formula
             bare = formulas.bare_learner(learner, plan_for(formula, header))
             prepared = applied.rows.header
             model = fit_model(bare, applied.rows, summary, is_final=is_final, fit=fit)
-        elif offer := summary_fit_of(learner, None if summary is None else rows):
-            model = offer.fit_rows(rows, summary, refine=is_final)
+            is_smeared = inherited_option(learner, "smearing")
+            steps = (smeared(step, model, applied.rows) if is_smeared else step,)
+        elif offer := summary_fit_of(learner, None if summary is None else kept):
+            model = offer.fit_rows(kept, summary, refine=is_final)
         else:
-            steps, prepared = capabilities.prepare(_tamed(learner, header), learner.handles, unused)
+            steps, prepared = capabilities.prepare(
+                _tamed(learner, prepared), learner.handles, unused
+            )
             model = (fit or type(learner).fit.__wrapped__)(learner, prepared)  # type: ignore[attr-defined]
     if not isinstance(model, Model):
         raise PluginError(f"{name}.fit returned {type(model).__name__}, not a Model")
@@ -317,8 +367,19 @@ def fit_model(
     is_outermost = is_final and enclosing is None
     provenance = Provenance(header.relation, len(rows), rows.fingerprint if is_outermost else "")
     history = prepared.history | inner_history(model)
+    _tell_of_incomplete_rows(learner, history, is_outermost)
     ranges = _predictor_ranges(rows, schema) if is_outermost else None
     return with_training(model, Training(learner, schema, steps, provenance, history, ranges))
+
+
+def _tell_of_incomplete_rows(learner: Learner, history: History, is_outermost: bool) -> None:
+    if history.left_out and all(
+        inherited_option(p, "incomplete") != "drop" for p in nested(learner)
+    ):
+        record_departure(LEFT_OUT)
+    if is_outermost and not is_collecting():
+        for message in incomplete_notes(history):
+            note(message)
 
 
 def record_identifiers(learner: Learner, header: Dataset) -> None:

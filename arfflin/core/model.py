@@ -1,7 +1,7 @@
 """The result of fitting a learner."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -17,11 +17,13 @@ from arfflin.common.records import Record, fields_of
 from arfflin.core.capabilities import read_places, require_finite
 from arfflin.core.formulas import outermost_formulas, raw_formula, with_row_numbers
 from arfflin.core.hooks import wrap_hook
+from arfflin.core.incomplete import Needs, incomplete_lines
 from arfflin.core.model_summary import ModelSummary, significance_of
 from arfflin.core.predictions import checked_predictions, predicted_classes
 from arfflin.core.training import (
     Training,
     behind_formula,
+    history_of,
     require_training,
     training_of,
     with_training,
@@ -30,10 +32,11 @@ from arfflin.core.tree_view import TreeView
 from arfflin.core.view import LinearView
 from arfflin.data.dataset import Dataset
 from arfflin.data.history import History
+from arfflin.data.origin import pandas_index
 from arfflin.data.rows import as_dataset
 from arfflin.data.schema import Schema
-from arfflin.data.transform import Chain, apply_all
-from arfflin.formula.design import FittedFormula
+from arfflin.data.transform import Chain
+from arfflin.formula.design import FittedFormula, Inverse
 from arfflin.linear.statistics.equation_text import printing_all_terms
 
 
@@ -61,6 +64,7 @@ class Model(Record):
         """Return numbers of shape (rows,), or probabilities of shape (rows, classes).
 
         A classifier's own `predict` may instead return the index of one label for each row.
+        For a pandas DataFrame, callers get a Series or a DataFrame with the same index.
         """
         raise NotImplementedError("a model needs a predict method")
 
@@ -101,12 +105,13 @@ class Model(Record):
         printer.text(self.text())
 
     def text(self) -> str:
-        """Return any formula, and `str(model)`. A fault in that is reported as the plugin's."""
+        """Return any formula, what became of incomplete rows, and `str(model)`."""
         with plugin_errors(f"{type(self).__name__} cannot be printed"):
             text = str(self)
-        if formula := _formula_of(self):
-            return f"{formula.description(self.schema.target.name)}\n\n{text}"
-        return text
+        formula, training = _formula_of(self), training_of(self)
+        lines = [formula.description(self.schema.target.name)] if formula else []
+        lines += incomplete_lines(training.history) if training else []
+        return "\n".join([*lines, "", text]) if lines else text
 
     @property
     def schema(self) -> Schema:
@@ -116,7 +121,7 @@ class Model(Record):
     @property
     def training_history(self) -> History:
         """What filters and wrappers, at any depth, did to the training rows."""
-        return training.history if (training := training_of(self)) else History()
+        return history_of(self)
 
     def summary(self, confidence: float | None = None) -> ModelSummary:
         """Return the coefficient table and the tests, with intervals at level `confidence`."""
@@ -124,27 +129,41 @@ class Model(Record):
             raise UsageError("this model has no tests; fit LeastSquares, Logistic or GLM")
         return ModelSummary(found)
 
-    def classify(self, data: Dataset) -> NDArray[np.object_]:
+    def classify(self, data: Dataset) -> Any:
         """Return the predicted label of each row, or None where the model gives none."""
         target = self.schema.target
         if not target.is_nominal:
             raise ArfflinError("the class is numeric, so there are no labels; use predict")
-        return np.array([*target.labels, None], dtype=object)[predicted_classes(self.predict(data))]
+        chosen = predicted_classes(self.predict(_as_input(self.schema, data)))
+        return _like(data, np.array([*target.labels, None], dtype=object)[chosen], target.name)
 
-    def intervals(self, data: Dataset, level: float = 0.95) -> dict[str, Floats]:
-        """Return the ends of each row's confidence and prediction interval, of shape (rows,)."""
+    def intervals(self, data: Dataset, level: float = 0.95) -> Any:
+        """Return the ends of each row's confidence and prediction interval, of shape (rows,).
+
+        They come by name: in a dict, or for a pandas DataFrame in another with the same index.
+        """
         view = self.view(self.schema.apply(_as_input(self.schema, data), with_class=False))
         if view is None or view.inference is None:
             raise UsageError(
                 "this model has no intervals; fit LeastSquares or GLM, or Logistic with --positive"
             )
-        return view.intervals(level)
+        return _like(data, _intervals(view, level))
 
     def save(self, path: PathLike) -> None:
         """Write a model file, which `arfflin.load_model` and `arfflin predict` read."""
         from arfflin.core.saving import save_model  # Most runs save nothing, and start sooner.
 
         save_model(self, path)
+
+
+def _intervals(view: LinearView, level: float) -> dict[str, Floats]:
+    """Smearing moves the confidence interval to the mean, and leaves that of a single row."""
+    ends = view.intervals(level)
+    to_means = tuple(i.to_mean if isinstance(i, Inverse) and i.smear else i for i in view.inverses)
+    if to_means == view.inverses:
+        return ends
+    of_mean = replace(view, inverses=to_means).intervals(level)
+    return ends | {name: of_mean[name] for name in ("confidence_lower", "confidence_upper")}
 
 
 def _formula_of(model: object) -> FittedFormula | None:
@@ -168,11 +187,49 @@ def _as_input(schema: Schema, data: Any) -> Dataset:
     return as_dataset(data, columns=[attribute.name for attribute in schema.attributes])
 
 
+def _like(data: Any, values: Any, name: str = "", columns: Sequence[str] | None = None) -> Any:
+    """Return `values` as they are, or with the index of `data` if that is a pandas DataFrame."""
+    if (index := pandas_index(data)) is None:
+        return values
+    import pandas as pd
+
+    if isinstance(values, dict) or values.ndim > 1:
+        return pd.DataFrame(values, index, columns)
+    return pd.Series(values, index, values.dtype, name)
+
+
+def _prepared(
+    training: Training, data: Dataset
+) -> tuple[Dataset, list[tuple[FittedFormula, Dataset]]]:
+    """Return `data` for the model's own code, and each formula with its input, innermost first."""
+    inputs = []
+    for step in training.preparation:
+        inputs += [(step, data)] if isinstance(step, FittedFormula) else []
+        data = step.apply(data)
+    return data, inputs[::-1]
+
+
+def _without_left_out(training: Training, data: Dataset) -> Dataset:
+    """Return `data` without the class of the rows that the fit would have left out."""
+    if not training.history.left_out:
+        return data
+    needs = Needs(range(len(data.attributes)))
+    if formula := training.first_formula:
+        sources = Needs.of_formula(variable.source for variable in formula.variables.values())
+        whole = (term for term in formula.terms if isinstance(term, int))
+        needs = replace(sources, places={*sources.places, *whole})
+    return needs.hide(training.history.lacking, data)
+
+
 def _wrap_predict(predict: Callable[[Any, Dataset], Any]) -> Any:
     @functools.wraps(predict)
     def wrapped(model: Model, data: Dataset) -> Any:
         if (training := training_of(model)) is None:  # It is a part of another model.
             return predict(model, data)
+        predicted, target = predict_raw(model, training, data), training.schema.target
+        return _like(data, predicted, target.name, target.labels or None)
+
+    def predict_raw(model: Model, training: Training, data: Dataset) -> Floats:
         data = training.schema.apply(_as_input(training.schema, data), with_class=False)
         read = read_places(data.names, training.schema.unused)
         require_finite(data, [index for index in read if index != data.target_index])
@@ -185,17 +242,16 @@ def _wrap_predict(predict: Callable[[Any, Dataset], Any]) -> Any:
 
         def predict_block(block: Dataset) -> Floats:
             with plugin_errors(f"{name} failed to predict"):
-                prepared = apply_all(training.preparation, block.mask_target())
+                prepared, inputs = _prepared(training, block.mask_target())
                 predicted = predict(bare, prepared) if len(block) else np.zeros(0)
             predicted = checked_predictions(predicted, block, name)
-            for step in reversed(training.formulas):
-                predicted = step.restored(predicted, block)
+            for formula, rows in inputs:
+                predicted = formula.restored(predicted, rows)
             return predicted
 
+        # Weka's IBk learns from each test row, so it needs them all.
         if getattr(training.learner, "as_weka", False):
-            return predict_block(
-                data
-            )  # Weka's IBk learns from each test row, so it needs them all.
+            return predict_block(data)
         return np.concatenate(list(data.map_blocks(predict_block)))
 
     return wrapped
@@ -208,19 +264,16 @@ def _wrap_view(view: Callable[[Any, Dataset], LinearView | None]) -> Any:
             return view(model, data)
         if view is Model.view:
             return None
-        data = training.schema.apply(_as_input(training.schema, data))
+        data = _without_left_out(training, training.schema.apply(_as_input(training.schema, data)))
         with plugin_errors(f"{type(training.learner).__name__} failed to give its view"):
-            found = view(with_training(model, None), apply_all(training.preparation, data))
+            prepared, inputs = _prepared(training, data)
+            found = view(with_training(model, None), prepared)
         if found is None:
             return None
-        found = replace(
-            found, inference=found.inference and found.inference.after(training.history)
-        )
-        if not training.formulas:
-            return _with_guesses(found, training, data)
-        responses = [step.response for step in training.formulas if not step.response.is_column]
-        inverses = (*found.inverses, *(response.inverse for response in reversed(responses)))
-        return replace(_with_guesses(found, training, data), inverses=inverses)
+        inference = found.inference and found.inference.after(training.history)
+        own = tuple(step.inverse(rows) for step, rows in inputs if not step.keeps_class)
+        found = replace(found, inference=inference, inverses=found.inverses + own)
+        return _with_guesses(found, training, data)
 
     return wrapped
 
@@ -249,8 +302,11 @@ def _wrap_training_notes(notes: Callable[[Any, Dataset, Any], list[str]]) -> Any
     @functools.wraps(notes)
     def wrapped(model: Model, data: Dataset, evaluation: Any) -> list[str]:
         training = training_of(model)
-        if notes is not Model.training_notes and training and training.first_formula:
-            # The model's own code knows only the formula's columns.
+        if notes is Model.training_notes or training is None:
+            return notes(model, data, evaluation)
+        if training.history.left_out:
+            data = _without_left_out(training, training.schema.apply(data)).labelled()
+        if training.first_formula:  # The model's own code knows only the formula's columns.
             data = training.first_formula.apply(training.schema.apply(data))
             model = behind_formula(model)
         return notes(model, data, evaluation)

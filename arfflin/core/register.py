@@ -3,7 +3,7 @@
 from typing import Any, TypeVar
 
 from arfflin.common.errors import PluginError
-from arfflin.core.capabilities import ABILITIES, FORWARDS_FORMULA, TARGETS
+from arfflin.core.capabilities import ABILITIES, FORWARDS_FORMULA, TAKES_OFFSET, TARGETS
 from arfflin.core.component import Component
 from arfflin.core.filter import Filter
 from arfflin.core.learner import Learner
@@ -18,7 +18,8 @@ def register(component: type[C]) -> type[C]:
         kinds = "Learner, Filter, Measure or Resampling"
         raise PluginError(f"@register is for subclasses of {kinds}, not {component!r}")
     name = component.__name__
-    for field, allowed in (("targets", TARGETS), ("handles", ABILITIES | {FORWARDS_FORMULA})):
+    abilities = ABILITIES | {FORWARDS_FORMULA, TAKES_OFFSET}
+    for field, allowed in (("targets", TARGETS), ("handles", abilities)):
         declared = getattr(component, field, ())
         if isinstance(declared, str) or not set(declared) <= allowed:
             choices = ", ".join(map(repr, sorted(allowed)))

@@ -8,7 +8,9 @@ from typing import Any
 
 from arfflin.common.arrays import Floats
 from arfflin.core.capabilities import require_finite
+from arfflin.core.incomplete import Gaps, Incomplete, Needs
 from arfflin.core.model import Model
+from arfflin.core.resampling import Splits
 from arfflin.data.dataset import Dataset, MapBlocks
 from arfflin.data.rows import Rows
 from arfflin.data.transform import Transform
@@ -38,6 +40,22 @@ class SummaryFit:
     leave_one_out: Callable[[Dataset], Floats] | None = None
     """Returns each row's prediction by the model of all the other rows, or NaN where the row is to
     be refitted. A wrapper that changes `fit` must change this too, or set it to None."""
+    incomplete: Incomplete = Incomplete.KEEP
+    """What becomes of the incomplete rows before any are summarised. `summary_fit_of` sets it."""
+    filters_summary: bool = False
+    """Whether `fit` first learns filters from the summary, which must then have every row."""
+
+    def gaps(self, rows: Rows) -> Gaps:
+        """Return which of `rows` are incomplete when they are summarised."""
+        return Gaps.find(rows, Needs(set(self._header(rows).used_places), prepare=self.prepare))
+
+    def rows_for_folds(self, rows: Rows, splits: Splits) -> Rows | None:
+        """Return `rows` as every fold trains on them, or None if each fold must be refitted."""
+        if self.filters_summary:
+            return rows if self.incomplete is Incomplete.KEEP or not self.gaps(rows).names else None
+        gaps = self.gaps(rows)
+        is_alike = gaps.is_alike_in_folds(self.incomplete, splits)
+        return gaps.training_rows(self.incomplete) if is_alike else None
 
     def prepared(self, block: Dataset) -> Dataset:
         """Return the rows that are summarised for `block`."""
@@ -48,8 +66,10 @@ class SummaryFit:
 
     def layout(self, rows: Rows) -> Layout:
         """Return the columns that `rows` expand to."""
-        header = rows.header if self.prepare is None else self.prepared(rows.header.take(slice(0)))
-        return Layout.of(header, self.degree, self.holds_rows, self.forms, len(rows))
+        return Layout.of(self._header(rows), self.degree, self.holds_rows, self.forms, len(rows))
+
+    def _header(self, rows: Rows) -> Dataset:
+        return rows.header if self.prepare is None else self.prepared(rows.header.take(slice(0)))
 
     def summarise(self, layout: Layout, block: Dataset) -> AnySummary:
         """Return the summary of one `block` of rows."""

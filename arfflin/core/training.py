@@ -6,7 +6,7 @@ from typing import TypeVar, cast
 
 from arfflin.common.arrays import Floats
 from arfflin.common.errors import ArfflinError
-from arfflin.common.records import Record
+from arfflin.common.records import Record, fields_of
 from arfflin.core.component import Component
 from arfflin.data.history import History
 from arfflin.data.schema import Schema
@@ -62,6 +62,12 @@ def training_of(model: object) -> Training | None:
     return getattr(model, "_training", None)
 
 
+def history_of(model: object) -> History:
+    """Return what was done to the training rows of a model, or of the model that it is part of."""
+    training = training_of(model)
+    return training.history if training else getattr(model, "_history", History())
+
+
 def require_training(model: Record) -> Training:
     """Like `training_of`, but raise in place of None."""
     if (training := training_of(model)) is None:
@@ -79,6 +85,21 @@ def behind_formula(model: M) -> M:
 
 def with_training(model: M, training: Training | None) -> M:
     """Return a copy of `model` that has `training`."""
+    twin = _with_attribute(model, "_training", training)
+    if training and training.history != History():
+        # Parts that were fitted from its summary have no training of their own.
+        for name, value in fields_of(model).items():
+            if isinstance(value, tuple) and value and all(map(_is_bare_model, value)):
+                parts = (_with_attribute(part, "_history", training.history) for part in value)
+                object.__setattr__(twin, name, tuple(parts))
+    return twin
+
+
+def _is_bare_model(value: object) -> bool:
+    return hasattr(type(value), "training_history") and training_of(value) is None
+
+
+def _with_attribute(model: M, name: str, value: object) -> M:
     twin = copy.copy(model)
-    object.__setattr__(twin, "_training", training)
+    object.__setattr__(twin, name, value)
     return twin

@@ -71,7 +71,9 @@ class Dataset:
                 f"and {len(self.attributes)} attributes"
             )
         if not self.origin.fits(len(self)):  # The rows were replaced, and not by `take`.
-            object.__setattr__(self, "origin", replace(self.origin, exact={}, rows=None))
+            object.__setattr__(
+                self, "origin", replace(self.origin, exact={}, rows=None, index=None)
+            )
         if self.dependence and len(self.dependence.values) != len(self):
             object.__setattr__(self, "dependence", None)
         object.__setattr__(self, "weights", read_only(self.weights))
@@ -456,7 +458,8 @@ class Dataset:
         from arfflin.data import exchange
 
         sparse = self.is_sparse and len(self) * len(self.attributes) > MAX_DENSE_FRAME_CELLS
-        return exchange.to_pandas(self._columns(), self.pools, sparse)
+        frame = exchange.to_pandas(self._columns(), self.pools, sparse)
+        return frame if self.origin.index is None else frame.set_axis(self.origin.index)
 
     def to_numpy(self) -> Floats:
         """Return a dense copy of shape (rows, attributes), with labels as their indices."""

@@ -12,6 +12,7 @@ from arfflin.common.departures import AS_WEKA_HINT
 from arfflin.common.errors import quote, quote_list
 from arfflin.common.plugin_errors import plugin_errors
 from arfflin.core.component import nested
+from arfflin.core.incomplete import incomplete_notes
 from arfflin.core.learner import Learner
 from arfflin.core.model import Model
 from arfflin.data.attribute import Attribute, Kind, categories
@@ -147,6 +148,7 @@ def model_notes(
     """Return the model's own notes, and one if it is no better than ZeroR on held-out rows."""
     with plugin_errors(f"{type(learner).__name__} failed to give its notes"):
         notes = [*model.notes(), *model.training_notes(data, evaluations["training"])]
+    notes = incomplete_notes(model.training_history) + notes
     for name in evaluations.keys() & _TESTS.keys():
         if not learner.is_baseline and (evidence := _no_better(evaluations[name])):
             notes.append(f"{_TESTS[name]} the model is no better than ZeroR, {evidence}")

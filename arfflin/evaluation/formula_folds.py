@@ -5,8 +5,9 @@ from functools import partial
 import numpy as np
 
 from arfflin.common.arrays import Integers, Mask
-from arfflin.core.formulas import AppliedFormula, plan_for
-from arfflin.core.learner import Learner, check_rows, screen
+from arfflin.core.formulas import AppliedFormula, formula_gaps, plan_for
+from arfflin.core.incomplete import Incomplete
+from arfflin.core.learner import Learner, check_rows, incomplete_rule, screen
 from arfflin.core.resampling import Splits
 from arfflin.data.dataset import Dataset
 from arfflin.data.rows import Rows
@@ -20,8 +21,15 @@ def shared_formula(learner: Learner, rows: Rows, splits: Splits) -> AppliedFormu
         return None
     if isinstance(rows, Dataset):  # Tuning may have screened them for another formula.
         check_rows(learner, rows := screen(learner, rows))
-    applied = AppliedFormula.of(learner, rows)
-    return applied if _is_same_in_folds(applied.formula, rows, splits) else None
+    kept, rule = rows, incomplete_rule(learner)
+    if rule is not Incomplete.KEEP:
+        if not (gaps := formula_gaps(learner, rows)).is_alike_in_folds(rule, splits):
+            return None
+        kept = gaps.training_rows(rule)
+    applied = AppliedFormula.of(learner, rows, kept)
+    if applied.formula.subtracts_offset:  # Predictions then need the raw rows.
+        return None
+    return applied if _is_same_in_folds(applied.formula, kept, splits) else None
 
 
 def _is_same_in_folds(formula: FittedFormula, rows: Rows, splits: Splits) -> bool:

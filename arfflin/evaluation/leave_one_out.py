@@ -7,7 +7,8 @@ import numpy as np
 from arfflin.common.arrays import Floats, Integers
 from arfflin.common.errors import PluginError
 from arfflin.common.plugin_errors import plugin_errors
-from arfflin.core.learner import Learner, has_only_identifiers, summary_fit_of
+from arfflin.core.incomplete import Incomplete
+from arfflin.core.learner import Learner, has_only_identifiers, incomplete_rule, summary_fit_of
 from arfflin.core.resampling import Splits
 from arfflin.data.dataset import Dataset
 from arfflin.evaluation.baselines import fold_baselines
@@ -18,15 +19,18 @@ REFIT_CELLS = 20_000_000
 
 def offered_predictions(learner: Learner, data: Dataset) -> Floats | None:
     """Return each row's left-out prediction or NaN, if the learner offers a way to them."""
-    if learner.is_baseline:
+    if learner.is_baseline and incomplete_rule(learner) is Incomplete.KEEP:
         known = data.weights[~np.isnan(data.column(data.class_index))]
         is_possible = np.count_nonzero(known) > 1
         return fold_baselines(data, np.arange(len(data)), len(data)) if is_possible else None
     offer, name = summary_fit_of(learner, data), type(learner).__name__
     if not (offer and offer.leave_one_out) or has_only_identifiers(learner, data):
         return None
+    kept = offer.rows_for_folds(data, Splits.leaving_out(np.arange(len(data)), len(data)))
+    if kept is None:
+        return None
     with plugin_errors(f"{name} failed to leave one row out"):
-        found = np.array(offer.leave_one_out(data), dtype=float)
+        found = np.array(offer.leave_one_out(kept.header), dtype=float)
     shape = (len(data), len(data.target.labels)) if data.target.is_nominal else (len(data),)
     if found.shape != shape:
         raise PluginError(f"{name}'s leave_one_out returned the shape {found.shape}, not {shape}")

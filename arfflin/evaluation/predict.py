@@ -13,6 +13,7 @@ from arfflin.core.model import Model
 from arfflin.core.predictions import predicted_classes
 from arfflin.data.attribute import Attribute, unique_name
 from arfflin.data.dataset import Dataset
+from arfflin.data.origin import pandas_index
 from arfflin.data.rows import Rows, as_dataset
 from arfflin.evaluation.strange_rows import Findings, find_strange_rows, strange_rows_note
 
@@ -41,15 +42,17 @@ def _quietly(
 def with_predictions(model: Model, data: Dataset, interval: float | None = None) -> Dataset:
     """Return the columns of `data`, then `predicted`, then any probabilities or intervals.
 
-    `data` may be a DataFrame. `interval` is the level of the intervals, such as 0.95. One note
-    counts the rows with a missing value, an unseen label, or a number far outside the training
-    range.
+    `data` may be a DataFrame, whose index the result's `to_pandas` keeps. `interval` is the level
+    of the intervals, such as 0.95. One note counts the rows with a missing value, an unseen label,
+    or a number far outside the training range.
     """
-    data = as_dataset(data)
+    index, data = pandas_index(data), as_dataset(data)
     predicted, found = _predicted(model, data, interval, start=0)
     if message := strange_rows_note([found], data.source):
         note(message)
-    return predicted
+    if index is None:
+        return predicted
+    return replace(predicted, origin=replace(predicted.origin, index=index))
 
 
 def _predicted(

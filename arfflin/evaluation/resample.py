@@ -6,8 +6,9 @@
 import itertools
 import time
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -15,12 +16,14 @@ from arfflin.common.arrays import Floats, Integers
 from arfflin.common.errors import DataError
 from arfflin.common.parallel import thread_map
 from arfflin.common.progress import progress
+from arfflin.core.component import inherited_option
 from arfflin.core.formulas import AppliedFormula, bare_learner, coding_for, own_formula, plan_for
 from arfflin.core.learner import (
     Learner,
     check_rows,
     fit_model,
     has_only_identifiers,
+    incomplete_rule,
     is_built_in,
     may_use_threads,
     record_identifiers,
@@ -31,6 +34,7 @@ from arfflin.core.measure import Measure, apply_measure
 from arfflin.core.model import Model
 from arfflin.core.predictions import Predictions
 from arfflin.core.resampling import Splits
+from arfflin.core.summary_fit import SummaryFit
 from arfflin.core.training import behind_formula
 from arfflin.data.dataset import Dataset
 from arfflin.data.rows import Rows, as_rows
@@ -71,11 +75,20 @@ def predict_rows(model: Model, rows: Rows) -> Floats:
     return np.concatenate(list(rows.map_blocks(model.predict, what="scoring")))
 
 
-class _Shared(NamedTuple):
+@dataclass(frozen=True)
+class _Shared:
     """A formula that all folds share, and the same splits of its columns."""
 
     applied: AppliedFormula
     resampler: "Resampler"
+
+    @cached_property
+    def tester(self) -> "Resampler":
+        """The same, with the class of any rows that are left out of training, but still tested."""
+        applied = self.applied
+        if not applied.kept.header.history.left_out:
+            return self.resampler
+        return Resampler(applied.given.mapped(applied.formula.apply), self.resampler.splits)
 
 
 class Resampler:
@@ -87,14 +100,17 @@ class Resampler:
 
     def __init__(self, rows: Rows, splits: Splits, reuse: bool = False) -> None:
         self.rows, self.splits, self._reuse = rows, splits, reuse
-        self._summaries: tuple[object, list[AnySummary], list[AnySummary]] | None = None
+        self._summaries: dict[bool, tuple[object, list[AnySummary], list[AnySummary]]] = {}
         self._shared: tuple[object, _Shared | None] = None, None
+        self._kept: tuple[object, Rows | None] = None, None
 
     def fit(self, learner: Learner) -> Model:
         """Return the model of all rows, from the folds' summaries if there are any."""
         shared, bare = self._share_formula(learner)
         if shared is None:
-            return fit_model(learner, self.rows, self._whole_summary(learner))
+            summary = self._whole_summary(learner)
+            kept = None if summary is None else self._kept_rows(learner)
+            return fit_model(learner, self.rows, summary, kept=kept)
         summary = shared.resampler._whole_summary(bare)
         return fit_model(learner, shared.applied.given, summary, applied=shared.applied)
 
@@ -105,7 +121,7 @@ class Resampler:
     def score(self, learner: Learner, measure: Measure) -> float:
         """Return the measure of what `predict` gives. A squared error may need no predictions."""
         power = POWERS.get(type(measure))
-        if power and (mean := self._mean_squared_error(learner)) is not None:
+        if power and (mean := self._mean_squared_error(learner, self)) is not None:
             return float(mean**power)
         return apply_measure(measure, self.predict(learner))
 
@@ -161,15 +177,15 @@ class Resampler:
         predicted = self._predict_by_fold(learner, seconds) if predicted is None else predicted
         return predicted, predict_rows(model, self.rows) if model else None
 
-    def _mean_squared_error(self, learner: Learner) -> float | None:
-        """Return the folds' pooled error if the summaries of their test rows give it."""
+    def _mean_squared_error(self, learner: Learner, tester: "Resampler") -> float | None:
+        """Return the folds' pooled error if the summaries of the test rows of `tester` give it."""
         shared, bare = self._share_formula(learner)
-        if shared and shared.applied.formula.response.is_column:
-            return shared.resampler._mean_squared_error(bare)
+        if shared and shared.applied.formula.keeps_class:
+            return shared.resampler._mean_squared_error(bare, shared.tester)
         # A plugin may inherit a view, and yet predict otherwise.
         if self._has_single_rows or not is_built_in(learner):
             return None
-        if not (tests := self._summarise(learner)[0][: len(self.splits)]):
+        if not (tests := tester._summarise(learner, is_for_tests=True)[0][: len(self.splits)]):
             return None
         header, total = self.rows.header.take(slice(0)), 0.0
         for model, test in zip(self.models(learner), tests, strict=True):
@@ -183,10 +199,11 @@ class Resampler:
 
         The folds are then those of that learner on the formula's columns, with all its shortcuts.
         """
-        if not (text := own_formula(learner)):
+        # Smearing needs each fold's residuals on its own training rows.
+        if not (text := own_formula(learner)) or inherited_option(learner, "smearing"):
             return None, learner
         bare = bare_learner(learner, plan_for(text, self.rows.header))
-        if self._shared[0] != (key := (text, coding_for(bare))):
+        if self._shared[0] != (key := (text, coding_for(bare), incomplete_rule(learner))):
             self._shared = key, None  # This frees the columns of the last formula.
             if applied := shared_formula(learner, self.rows, self.splits):
                 resampler = Resampler(applied.rows, self.splits, self._reuse)
@@ -228,24 +245,42 @@ class Resampler:
         classes = classes.select([classes.class_index])
         return np.concatenate([baseline(classes.take(train)) for train in splits.trains()])
 
-    def _summarise(self, learner: Learner) -> tuple[list[AnySummary], list[AnySummary]]:
+    def _summarise(
+        self, learner: Learner, is_for_tests: bool = False
+    ) -> tuple[list[AnySummary], list[AnySummary]]:
         """Return a summary of each group of rows, and under `reuse` one of each training set.
 
-        Both are empty where the learner is to be refitted.
+        Both are empty where the learner is to be refitted. Incomplete rows that are left out of
+        training are still in the summaries for tests.
         """
-        offer, rows = summary_fit_of(learner, self.rows), self.rows
+        offer = summary_fit_of(learner, self.rows)
         is_disjoint = self.splits.is_partition or self.splits.is_forward
-        if not (offer and is_disjoint) or has_only_identifiers(learner, rows.header):
+        if not (offer and is_disjoint) or has_only_identifiers(learner, self.rows.header):
             return [], []
-        layout = offer.layout(rows)
-        # The name of filtered data spells out its filters.
-        key = layout, offer.prepare and offer.prepared(rows.header.take(slice(0))).relation
-        if self._summaries is None or self._summaries[0] != key:
+        if (kept := self._kept_rows(learner)) is None:
+            return [], []
+        hides = kept is not self.rows and kept.header.history.left_out > 0 and not is_for_tests
+        rows = kept if hides else self.rows
+        key = (layout := offer.layout(rows)), self._preparation(offer)
+        if hides not in self._summaries or self._summaries[hides][0] != key:
             work = partial(offer.summarise, layout)
             parts = summarise_groups(rows, work, self.splits) if self._pay(layout) else []
             trains = list(self._training_summaries(parts)) if parts and self._reuse else []
-            self._summaries = key, parts, trains
-        return self._summaries[1:]
+            self._summaries[hides] = key, parts, trains
+        return self._summaries[hides][1:]
+
+    def _kept_rows(self, learner: Learner) -> Rows | None:
+        """Return the rows as all folds of a summary fit train on them, or None if they differ."""
+        offer = summary_fit_of(learner, self.rows)
+        assert offer is not None
+        key = offer.incomplete, offer.filters_summary, self._preparation(offer)
+        if self._kept[0] != key:
+            self._kept = key, offer.rows_for_folds(self.rows, self.splits)
+        return self._kept[1]
+
+    def _preparation(self, offer: SummaryFit) -> str | None:
+        """Return the name of any filtered data, which spells out its filters."""
+        return offer.prepared(self.rows.header.take(slice(0))).relation if offer.prepare else None
 
     def _training_summaries(self, parts: list[AnySummary]) -> Iterator[AnySummary]:
         """Yield each fold's training summary. The last part holds any rows that no fold tests."""
@@ -287,6 +322,7 @@ class Resampler:
         parts, trains = self._summarise(learner)
         rows, fit = self.rows, partial(fit_model, learner, is_final=False)
         if parts:
+            fit = partial(fit, kept=self._kept_rows(learner))
             return (partial(fit, rows, each) for each in trains or self._training_summaries(parts))
         return (partial(lambda train: fit(rows.take(train)), each) for each in self.splits.trains())
 

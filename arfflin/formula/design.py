@@ -3,7 +3,7 @@
 import itertools
 import math
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 from typing import Any, cast
 
@@ -38,6 +38,29 @@ class FittedTerm(Record, stored_as="FormulaTerm"):
     is_nominal: bool = False
 
 
+@dataclass(frozen=True, eq=False)
+class Inverse:
+    """Turns a model's values for some rows into the units of the class.
+
+    Attributes:
+        response: The left side of the formula.
+        offset: What was taken off it: a number, or one for each row.
+        smear: What is added besides for a mean.
+    """
+
+    response: Expression
+    offset: Floats | float
+    smear: float
+
+    def __call__(self, values: Floats) -> Floats:
+        """Return the class at which the response, less the offset, has `values` (rows,)."""
+        return self.response.inverse(values + self.offset)
+
+    def to_mean(self, values: Floats) -> Floats:
+        """Return the predictions of a model that gives `values` (rows,)."""
+        return self(values + self.smear)
+
+
 class FittedFormula(Transform):
     """Replaces the columns by a formula's terms, and the class by its left side, which goes last.
 
@@ -50,6 +73,9 @@ class FittedFormula(Transform):
             columns, which stands in for a missing value there.
         filled: The names of those of them that had missing values in the training rows.
         is_final: False if the model only scores a fold, where unseen labels are no news.
+        offset: The index of the variable that is the offset. It has an entry in `means`.
+        passes_offset: Whether that becomes the column `OFFSET`, or is taken off the response.
+        smear: What is added to a predicted logarithm, if the model predicts the mean.
     """
 
     text: str
@@ -59,6 +85,29 @@ class FittedFormula(Transform):
     means: dict[int, Floats]
     filled: tuple[str, ...] = ()
     is_final: bool = True
+    offset: int | None = None
+    passes_offset: bool = False
+    smear: float | None = None
+
+    @property
+    def subtracts_offset(self) -> bool:
+        """Whether the model is of the response less an offset."""
+        return self.offset is not None and not self.passes_offset
+
+    @property
+    def keeps_class(self) -> bool:
+        """Whether the model is of the class as it stands."""
+        return self.response.is_column and not self.subtracts_offset
+
+    @property
+    def _modelled(self) -> str:
+        if self.offset is None or self.passes_offset:
+            return self.response.text
+        return f"{self.response.text} - offset({self.variables[self.offset].name})"
+
+    def _offsets(self, data: Dataset) -> Floats:
+        assert self.offset is not None
+        return _filled(self.variables[self.offset].source.values(data), self.means[self.offset][0])
 
     def apply(self, data: Dataset) -> Dataset:
         """Return the terms and the response, which is missing wherever it is undefined."""
@@ -96,18 +145,21 @@ class FittedFormula(Transform):
         return layout
 
     def _attributes(self, data: Dataset) -> tuple[Attribute, ...]:
-        target = data.target if self.response.is_column else Attribute(self.response.text)
-        taken, found = {target.name}, []
+        target = data.target if self.keeps_class else Attribute(self._modelled)
+        last = (Attribute(OFFSET), target) if self.passes_offset else (target,)
+        taken, found = {OFFSET, target.name}, []
         for item in self._layout:
             attribute = data.attributes[item] if isinstance(item, int) else item
             name = unique_name(attribute.name, taken)
             found.append(attribute if name == attribute.name else replace(attribute, name=name))
-        return (*found, target)
+        return (*found, *last)
 
     def _build(self, data: Dataset, response: Floats) -> Dataset:
         attributes = self._attributes(data)
         with np.errstate(over="ignore", invalid="ignore"):
-            columns = itertools.chain(self._columns(data), [response])
+            response = response - self._offsets(data) if self.subtracts_offset else response
+            last = [self._offsets(data), response] if self.passes_offset else [response]
+            columns = itertools.chain(self._columns(data), last)
             values = _stacked(data, columns, len(attributes))
         return replace(
             data,
@@ -186,16 +238,21 @@ class FittedFormula(Transform):
                 _note_unseen(variable, data)
 
     def stands_in(self, data: Dataset) -> Mask:
-        """Return whether each row lacks a variable of an interaction, or is beyond a spline."""
+        """Return whether each row lacks the offset or a crossed variable, or is beyond a spline."""
         masks = [self.variables[index].is_missing(data) for index in self.means]
         masks += [v.is_beyond(data) for v in self.variables.values() if isinstance(v, Spline)]
         return np.any([super().stands_in(data), *masks], axis=0)
 
+    def inverse(self, data: Dataset) -> Inverse:
+        """Return what turns a model's values for the rows of `data` into the units of the class."""
+        offset = self._offsets(data) if self.subtracts_offset else 0.0
+        return Inverse(self.response, offset, self.smear or 0.0)
+
     def restored(self, predicted: Floats, data: Dataset) -> Floats:
         """Return the predictions for the rows of `data` in the units of the class."""
-        if self.response.is_column:
+        if self.keeps_class:
             return predicted
-        restored = self.response.inverse(predicted)
+        restored = self.inverse(data).to_mean(predicted)
         if not (finite := np.isfinite(restored)).all():
             cause = f"a prediction of {self.response.text} is {predicted[finite.argmin()]:g}"
             raise DataError(
@@ -208,13 +265,18 @@ class FittedFormula(Transform):
     def description(self, target: str) -> str:
         """Return the lines that go before the text of a model of the class `target`."""
         lines = [f"Formula: {' '.join(self.text.split())}"]
-        if not self.response.is_column:
+        if not self.keeps_class:
             lines.append(
-                f"The model is of {self.response.text}. Predictions, intervals and errors are "
+                f"The model is of {self._modelled}. Predictions, intervals and errors are "
                 f"in the units of {target}."
             )
+        if self.smear is not None:
+            lines.append(f"It predicts the mean, by smearing, which adds {self.smear:.4g} first.")
+        elif self.response.operator.startswith("log"):
+            lines.append("It predicts the median, as it has no smearing.")
         if self.filled:
-            lines.append(f"In interactions, means stand in for missing {quote_list(self.filled)}.")
+            where = "interactions" if self.offset is None else "interactions and the offset"
+            lines.append(f"In {where}, means stand in for missing {quote_list(self.filled)}.")
         return "\n".join(lines)
 
 

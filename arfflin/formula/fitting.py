@@ -20,8 +20,8 @@ from arfflin.formula.whole_columns import whole_columns
 
 def require_defined(plan: Plan, rows: Rows) -> None:
     """Refuse `rows` if the response or a variable is undefined in any, and name the row."""
-    sources = plan.response, *(variable.source for variable in plan.variables)
-    expressions = [expression for expression in sources if expression.operands]
+    sources = plan.response, *(variable.source for variable in plan.variables), plan.offset
+    expressions = [expression for expression in sources if expression and expression.operands]
     if expressions and not isinstance(rows, Dataset):
         doubts = rows.map_blocks(partial(_are_doubtful, expressions), what="scanning")
         expressions = list(compress(expressions, np.any(list(doubts), axis=0)))
@@ -60,12 +60,15 @@ def _require_reversible(response: Expression, data: Dataset) -> None:
         raise DataError(f"{cause}, which has {y[row]:g}; {remedy}", data.source)
 
 
-def fit_formula(plan: Plan, rows: Rows, *, has_intercept: bool, keeps_text: bool) -> FittedFormula:
+def fit_formula(
+    plan: Plan, rows: Rows, *, has_intercept: bool, keeps_text: bool, passes_offset: bool
+) -> FittedFormula:
     """Return the transform of `plan` that is learned from the training `rows`, as for a fold.
 
     Parameters:
         has_intercept: Whether the model will have an intercept, which decides how labels are coded.
         keeps_text: Whether the learner takes a string attribute, which otherwise is a factor.
+        passes_offset: Whether the learner takes an offset, which otherwise comes off the response.
     """
     crossed = {index for term in plan.terms if len(term) > 1 for index in term}
     terms: list[FittedTerm | int] = []
@@ -78,10 +81,14 @@ def fit_formula(plan: Plan, rows: Rows, *, has_intercept: bool, keeps_text: bool
         skips = tuple(int(not is_full) for is_full in codings)
         terms.append(FittedTerm(variables=term, skips=skips))
     needed = {index for term in terms if not isinstance(term, int) for index in term.variables}
-    learning = [plan.variables[index].source for index in needed if _learns(plan.variables[index])]
+    wanted, offset = {index: plan.variables[index] for index in sorted(needed)}, None
+    if plan.offset:  # Like a variable of an interaction, it needs a mean for rows that lack it.
+        crossed.add(offset := len(plan.variables))
+        wanted[offset] = Variable(name=plan.offset.text, source=plan.offset)
+    learning = [variable.source for variable in wanted.values() if _learns(variable)]
     data = whole_columns(rows, [*learning, *[plan.response] * plan.response.learns_values])
     counted = counted_rows(data)
-    variables = {index: plan.variables[index].fitted(data, counted) for index in sorted(needed)}
+    variables = {index: variable.fitted(data, counted) for index, variable in wanted.items()}
     fitted = FittedFormula(
         text=plan.text,
         response=plan.response.fitted(data),
@@ -89,6 +96,8 @@ def fit_formula(plan: Plan, rows: Rows, *, has_intercept: bool, keeps_text: bool
         terms=tuple(terms),
         means={},
         is_final=False,
+        offset=offset,
+        passes_offset=passes_offset and offset is not None,
     )
     _require_room(fitted, rows)
     indices = sorted(crossed)

@@ -98,7 +98,7 @@ def test_a_dataframe_works_wherever_a_dataset_does():
     tested = arfflin.evaluate("LeastSquares", frame, target="y", test=shifted)
     assert tested.rmse == pytest.approx(3)
     model = arfflin.learner("LeastSquares").fit(frame, target="y")
-    assert model.predict(pd.DataFrame({"x": [100]})) == pytest.approx([201])
+    assert model.predict(pd.DataFrame({"x": [100]})).tolist() == pytest.approx([201])
 
 
 class Mean(Model):

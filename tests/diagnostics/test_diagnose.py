@@ -48,7 +48,7 @@ def test_approximate_p_values_are_marked(cli, learner, caveat):
 
 def test_filled_gaps_are_a_caveat_and_a_plain_fit_has_none(cli):
     assert "filled with means" in " ".join(
-        cli(f"run LeastSquares -t {RECORDED}/orchard.arff").out.split()
+        cli(f"run LeastSquares -t {RECORDED}/orchard.arff --incomplete fill").out.split()
     )
     assert "p*" not in cli("run LinearRegression -S 1 -C -t datasets/cpu.arff --diagnostics").out
 

@@ -55,7 +55,8 @@ def test_each_fold_is_that_of_refitting(first, filters, base, seed):
 
 
 def test_the_final_model_is_refined_and_saved(workdir):
-    data, learner = table(1), "FilteredClassifier -F Standardize -W LeastSquares -- --robust"
+    data = table(1)
+    learner = "FilteredClassifier -F Standardize -W LeastSquares -- --robust --incomplete fill"
     model = arfflin.evaluate(learner, data).model
     model.save("m.json")
     assert "HC3" in str(model)

@@ -37,7 +37,7 @@ def test_a_saved_model_reads_new_texts_as_scikit_learn_does(workdir, rows, filte
     vectors, sizes = CountVectorizer(token_pattern=r"\w+"), train.topic.value_counts().sort_index()
     peer = MultinomialNB(class_prior=(sizes.to_numpy() + 1) / (rows + 3))
     peer.fit(vectors.fit_transform(train.post), train.topic)
-    ours = model.predict(test)[:, np.argsort(model.schema.target.labels)]
+    ours = model.predict(test).to_numpy()[:, np.argsort(model.schema.target.labels)]
     assert ours == pytest.approx(peer.predict_proba(vectors.transform(test.post)))
     assert train.post[0] not in (workdir / "model.json").read_text()
 

@@ -95,7 +95,7 @@ def our_name(name):
 
 def assert_same_intervals(model, theirs, inverse=lambda z: z):
     wanted = inverse(theirs.get_prediction(NEW).summary_frame(alpha=0.1).drop(columns="mean_se"))
-    got = np.column_stack([model.predict(NEW), *model.intervals(NEW, 0.9).values()])
+    got = np.column_stack([model.predict(NEW), model.intervals(NEW, 0.9)])
     np.testing.assert_allclose(got, np.broadcast_to(wanted, got.shape), rtol=1e-8)
 
 
@@ -160,8 +160,8 @@ def test_a_function_of_the_class_is_undone_for_predictions_only(left, forward, i
 def test_an_interval_of_a_reciprocal_that_includes_zero_has_no_upper_end():
     data = pd.DataFrame({"x": [1, 2, 3, 4, 5.0], "y": 1 / np.array([5, 3, 4, 1, 0.5])})
     model = fitted("1/y ~ x", data)
-    ends = model.intervals(data.tail(1))
-    assert ends["prediction_lower"] < model.predict(data.tail(1))
+    ends = model.intervals(data).iloc[-1]
+    assert ends["prediction_lower"] < model.predict(data).iloc[-1]
     assert ends["prediction_upper"] == np.inf
 
 
@@ -197,4 +197,4 @@ def test_each_fold_has_its_own_knots():
 def test_logistic_regression_with_an_interaction():
     model = arfflin.learner("Logistic -R 0", formula="h ~ log(a) * f").fit(TRAIN)
     theirs = smf.logit("z ~ np.log(a) * f", TRAIN.assign(z=1.0 * (TRAIN.h == "v"))).fit(disp=0)
-    np.testing.assert_allclose(model.predict(NEW)[:, 1], theirs.predict(NEW), atol=1e-6)
+    np.testing.assert_allclose(model.predict(NEW).iloc[:, 1], theirs.predict(NEW), atol=1e-6)

@@ -126,19 +126,20 @@ def test_a_missing_value_is_filled_before_it_is_multiplied():
     only_crossed = fitted("price ~ area:district")
     assert np.isnan(only_crossed.intervals(rows)["prediction_lower"]).tolist() == [True, False]
     holed = FRAME.assign(area=FRAME.area.where(FRAME.index > 3))
-    assert "means stand in for missing 'area'" in fitted("price ~ area:district", holed).text()
+    filling = arfflin.learner("LeastSquares", formula="price ~ area:district", incomplete="fill")
+    assert "means stand in for missing 'area'" in filling.fit(holed).text()
 
 
 @pytest.mark.parametrize("term", ["poly(age, 2)", "bs(age)", "I(age^0 + age)", "I(age > 9)"])
 def test_a_function_of_a_missing_value_is_missing(term):
     predicted = fitted(f"price ~ {term}").predict(pd.DataFrame({"age": [np.nan]}))
-    assert predicted == pytest.approx(FRAME.price.mean())
+    assert predicted[0] == pytest.approx(FRAME.price.mean())
 
 
 def test_an_unseen_number_of_a_factor_counts_as_missing_and_is_named_once(caplog):
     model = arfflin.evaluate("LeastSquares", HOMES, formula="price ~ factor(rooms)").model
     assert caplog.messages == []
-    assert model.predict(pd.DataFrame({"rooms": [2.5]})) == pytest.approx(FRAME.price.mean())
+    assert model.predict(pd.DataFrame({"rooms": [2.5]}))[0] == pytest.approx(FRAME.price.mean())
     assert [("unseen in training ('2.5')" in message) for message in caplog.messages] == [True]
 
 
@@ -220,9 +221,7 @@ def test_tuning_fits_the_formula_in_its_own_folds_and_scores_in_the_class_units(
     np.testing.assert_allclose(seen[0].predicted, wanted.predicted)
     assert "The model is of log(price)." in model.text()
     rows = FRAME[["area"]]
-    np.testing.assert_allclose(
-        *(list(m.intervals(rows).values()) for m in (model, fitted(formula)))
-    )
+    np.testing.assert_allclose(*(m.intervals(rows) for m in (model, fitted(formula))))
 
 
 def test_tuning_can_choose_among_formulas():

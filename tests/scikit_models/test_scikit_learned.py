@@ -105,4 +105,4 @@ def test_a_tree_splits_at_the_midpoint_and_predicts_as_it_prints(low, high, text
     frame = pd.DataFrame({"x": [low] * 4 + [high] * 3, "y": [1.0] * 4 + [2.0] * 3})
     model = fitted("CART", frame)
     sign = re.search(rf"x (<=|< ) {text}\n", model.text())[1]
-    assert model.predict(pd.DataFrame({"x": [float(text)]})) == [1 if sign == "<=" else 2]
+    assert model.predict(pd.DataFrame({"x": [float(text)]}))[0] == (1 if sign == "<=" else 2)

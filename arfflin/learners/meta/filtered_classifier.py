@@ -14,6 +14,7 @@ from arfflin import (
     DataError,
     Dataset,
     Filter,
+    Incomplete,
     Learner,
     LinearView,
     MapBlocks,
@@ -116,6 +117,13 @@ def _is_all_summarised(data: Dataset, header: Dataset) -> bool:
     return is_labelled and bool(data.weights.all()) and not any(a.is_pooled for a in used)
 
 
+def _fills_gaps(filters: Chain, header: Dataset) -> bool:
+    """Tell whether `filters` make a complete row out of one that lacks every value."""
+    blank = replace(header, values=np.full((1, len(header.attributes)), np.nan), weights=np.ones(1))
+    filtered = filters.apply(blank)
+    return not filtered.has_missing[filtered.used_places].any()
+
+
 def _leave_one_out(filters: Chain, predict: Callable[[Dataset], Any], data: Dataset) -> Any:
     return predict(filters.apply(data))
 
@@ -192,6 +200,8 @@ class FilteredClassifier(MetaLearner):
             if (found := fit_filters_to_summary(later, header, no_rows)) is None:
                 return None
             filtered = found[1]
+            if _fills_gaps(found[0], header):
+                base_fit = replace(base_fit, incomplete=Incomplete.KEEP)
         if not _has_same_class(filtered, header) or not filtered.used_places:
             return None
         check_attributes(self.base, filtered)
@@ -203,6 +213,7 @@ class FilteredClassifier(MetaLearner):
             refine=refine,
             forms=base_fit.forms & Form.TESTABLE if later else base_fit.forms,
             prepare=first if stateless else None,
+            filters_summary=bool(later),
             leave_one_out=left_out and partial(_leave_one_out, first, left_out),
         )
 
@@ -215,11 +226,10 @@ class FilteredClassifier(MetaLearner):
         if later:
             found = fit_filters_to_summary(later, header, split_summary(summary))
             assert found is not None
-            steps, header, summary = (
-                steps + found[0].steps,
-                found[1],
-                join_summary(found[2], found[1]),
-            )
+            fitted, header, columns = found
+            steps, summary = steps + fitted.steps, join_summary(columns, header)
+            lacking = (i for i in header.used_places if columns[i].missing is not None)
+            header = header.with_history(filled=tuple(header.names[index] for index in lacking))
         model = fit_model(self.base, header, summary, is_final=False)
         return self._model(Chain(steps=steps), header, model)
 

@@ -100,9 +100,9 @@ def test_labels_that_only_filling_tells_apart_are_one_column():
     frame = pd.DataFrame({"a": ["usual"] * 299 + ["rare"], "b": ["usual"] * 299 + ["odd"]})
     frame.loc[:19, "a"] = None
     frame["y"] = random.normal(size=300) + 3 * frame.a.isna()
-    model = arfflin.learner("LeastSquares").fit(frame)
+    model = arfflin.learner("LeastSquares --incomplete fill").fit(frame)
     assert list(model.coefficients) == ["a=rare"]
     assert abs(model.predict(pd.DataFrame({"a": ["usual"], "b": ["odd"]}))[0]) < 1
     frame.insert(1, "flag", frame.a.isna() * 1.0)
-    model = arfflin.learner("LeastSquares").fit(frame)
+    model = arfflin.learner("LeastSquares --incomplete fill").fit(frame)
     assert model.coefficients["flag"] == pytest.approx(3, abs=0.6)

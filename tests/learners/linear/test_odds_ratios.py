@@ -38,7 +38,7 @@ def test_two_classes(frame, positive):
     model = arfflin.learner("Logistic", positive=positive).fit(binary(frame))
     fit = smf.logit("z ~ x + g", frame.assign(z=(frame.y == int(positive)) * 1)).fit(disp=0)
     assert_ratios(model.odds_ratios(0.9)[str(int(positive))], fit.params, fit.conf_int(0.1))
-    assert model.predict(binary(frame))[:, int(positive)] == pytest.approx(fit.predict())
+    assert model.predict(binary(frame)).to_numpy()[:, int(positive)] == pytest.approx(fit.predict())
 
 
 def test_weights_count_as_rows(frame):
@@ -57,7 +57,7 @@ def test_each_class_against_a_reference(frame, more):
     for index, label in enumerate(["mid", "top"]):
         intervals = fit.conf_int().loc[str(index + 1)]
         assert_ratios(model.odds_ratios()[label], fit.params[index], intervals)
-    assert model.predict(rows) == pytest.approx(fit.predict())
+    assert model.predict(rows).to_numpy() == pytest.approx(fit.predict())
 
 
 def test_one_class_against_the_rest(frame, tmp_path):
@@ -68,7 +68,8 @@ def test_one_class_against_the_rest(frame, tmp_path):
     assert_ratios(model.odds_ratios()["mid"], fit.params, fit.conf_int())
     others = frame.assign(z=(frame.grade == "top") * 1)[frame.grade != "mid"]
     mid, top = fit.predict(), smf.logit("z ~ x + g", others).fit(disp=0).predict(frame)
-    assert model.predict(rows) == pytest.approx(np.c_[(1 - mid) * (1 - top), mid, (1 - mid) * top])
+    expected = np.c_[(1 - mid) * (1 - top), mid, (1 - mid) * top]
+    assert model.predict(rows).to_numpy() == pytest.approx(expected)
     wrapped = ArfflinClassifier("Logistic --positive mid").fit(frame[["x"]], frame.grade)
     assert not hasattr(wrapped, "coef_")
 

@@ -45,7 +45,8 @@ def test_the_final_model_of_cells_has_standard_errors(monkeypatch):
 
 @pytest.mark.parametrize("gaps", [False, True])
 def test_nested_labels_stay_grouped_and_fit_as_well(monkeypatch, gaps):
-    data, learner = shops(0, sizes=(60, 6), nested=True, gaps=gaps), arfflin.learner("LeastSquares")
+    data = shops(0, sizes=(60, 6), nested=True, gaps=gaps)
+    learner = arfflin.learner("LeastSquares --incomplete fill")
     expected = learner.fit(data)
     monkeypatch.setattr(grouped, "MAX_DENSE_LABELS", 10)
     model = learner.fit(data)
