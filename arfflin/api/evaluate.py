@@ -20,6 +20,7 @@ from arfflin.data.attribute import Attribute
 from arfflin.data.class_labels import with_positive_label
 from arfflin.data.identifiers import identifier_note
 from arfflin.data.mostly_missing import mostly_missing_notes
+from arfflin.data.origin import pandas_index
 from arfflin.data.rows import Rows, as_rows, with_dependence
 from arfflin.evaluation import advice
 from arfflin.evaluation.baselines import baseline
@@ -102,6 +103,8 @@ def evaluate(
         A `Result`, with the model of all rows and each evaluation. It prints as Weka's report.
     """
     rows = as_rows(data, target)
+    if (index := pandas_index(data)) is not None:
+        rows = replace(rows.header, origin=replace(rows.header.origin, index=index))
     if isinstance(learner, Model):
         ways = folds, split, resampling, test, formula, group, time, incomplete
         if smearing or any(way is not None for way in ways):

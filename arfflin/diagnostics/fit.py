@@ -197,12 +197,15 @@ class Fit:
     @cached_property
     def studentised(self) -> Floats:
         """The externally studentised residuals, like R's `rstudent`, of shape (rows,)."""
-        df = self.inference.residual_df
-        if self.view.family:
-            own = np.square(self.deviance_residuals / self.inference.scale)
-            return np.sign(self.residuals) * np.sqrt(own + self.leverage * self.standardised**2)
-        rest = np.maximum(df - self.standardised**2, 0)
-        return self.standardised * np.sqrt(ratio(df - 1 if df > 1 else np.nan, rest))
+        df, family = self.inference.residual_df, self.view.family
+        squares = np.square(
+            self.deviance_residuals / self.inference.scale if self.has_errors else np.nan
+        )
+        sizes = np.sign(self.residuals) * np.sqrt(squares + self.leverage * self.standardised**2)
+        if family and not family.has_dispersion:
+            return sizes
+        rest = np.maximum(squares.sum() - squares / self._one_minus_leverage, 0)
+        return sizes * np.sqrt(ratio(df - 1 if df > 1 else np.nan, rest))
 
     @cached_property
     def cooks_distance(self) -> Floats:

@@ -6,6 +6,7 @@ import numpy as np
 
 from arfflin.core.model import Model
 from arfflin.data.dataset import Dataset
+from arfflin.data.origin import pandas_index
 from arfflin.diagnostics.diagnose import training_fit
 from arfflin.evaluation.result import Result
 
@@ -17,7 +18,8 @@ def residuals(fitted: Result | Model, data: Dataset | None = None) -> "pd.DataFr
     """Return the fitted value, the residuals and the influence of each row that was fitted.
 
     The columns are `fitted`, `residual`, `pearson`, `deviance`, `studentised`, `leverage` and
-    `cooks_distance`. As in R, they are on the scale of a formula's left side.
+    `cooks_distance`. As in R, they are on the scale of a formula's left side. The index is that of
+    a DataFrame, or else counts the rows from 0.
 
     Parameters:
         fitted: A result of `evaluate`, or a fitted linear or generalised linear model.
@@ -36,4 +38,5 @@ def residuals(fitted: Result | Model, data: Dataset | None = None) -> "pd.DataFr
         "leverage": fit.leverage,
         "cooks_distance": fit.cooks_distance,
     }
-    return pd.DataFrame(columns, index=fit.indices)
+    index = fitted.data.origin.index if isinstance(fitted, Result) else pandas_index(data)
+    return pd.DataFrame(columns, index=fit.indices if index is None else index[fit.indices])

@@ -54,7 +54,7 @@ class Binomial(Family):
     name, scale = "binomial", "the log odds of {}"
 
     def mean(self, eta: Floats) -> Floats:
-        return np.exp(-np.logaddexp(0, -eta))
+        return 1 / (1 + np.exp(-eta.clip(-MAX_EXPONENT, MAX_EXPONENT)))
 
     def working(self, y: Floats, eta: Floats) -> tuple[Floats, Floats]:
         mean, rest = self.mean(eta), self.mean(-eta)

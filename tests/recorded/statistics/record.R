@@ -19,7 +19,9 @@ for (model in models) for (kind in names(errors)) for (weighted in c(FALSE, TRUE
   f <- as.formula(model[[2]]); d$weight <- if (weighted) d$w else 1
   is_lm <- model[[3]]$family == "gaussian"; classical <- kind == "--errors classical"
   m <- if (is_lm) lm(f, d, weights = weight) else
-    glm(f, model[[3]], d, weights = weight, epsilon = 1e-14, maxit = 200)
+    glm(f, model[[3]], d, weights = weight)
+  # Fisher scoring nears the gamma's optimum slowly, and stops before the last digits are there.
+  if (!is_lm) for (again in 1:40) m <- update(m, start = coef(m))
   V <- errors[[kind]](m); test <- if (is_lm) "F" else "Chisq"
   a <- if (classical) Anova(m) else wald_anova(m, vcov. = V, test.statistic = test)
   a <- a[rownames(a) != "Residuals", ]
