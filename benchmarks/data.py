@@ -122,6 +122,18 @@ def labelled_file(path: Path, rows: int) -> None:
     pl.DataFrame(columns | {"y": y.round(5)}).write_csv(path)
 
 
+def panel_file(path: Path, rows: int) -> None:
+    """Write a CSV file of 5,000 firms whose rows are alike, with ten numbers and a count."""
+    import polars as pl
+
+    random = np.random.default_rng(1)
+    firms = random.integers(5000, size=rows)
+    X = (random.normal(size=(10, rows)) + random.normal(size=(10, 5000))[:, firms]).round(5)
+    y = random.poisson(np.exp(2 + X.sum(axis=0) / 10 + random.normal(size=5000)[firms] / 3))
+    columns = {"firm": firms} | {f"x{i}": x for i, x in enumerate(X)}
+    pl.DataFrame(columns | {"y": y}).write_csv(path)
+
+
 def _purchases(rows: int) -> tuple[dict[str, np.ndarray], np.ndarray]:
     """Return 1,500 products, 300 towns and six numbers, and a noisy sum of their effects."""
     random = np.random.default_rng(1)

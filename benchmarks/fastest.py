@@ -98,6 +98,14 @@ def summary(path):
     return np.sqrt(fit.ssr / len(y))
 
 
+def clustered(path, name):
+    import pyfixest
+
+    frame = read(path).to_pandas()
+    formula = f"y ~ {' + '.join(frame.columns[1:-1])}"
+    return getattr(pyfixest, name)(formula, frame, vcov={"CRV1": "firm"}).se()["x0"]
+
+
 def leave_one_out(path):
     from sklearn.linear_model import RidgeCV
 

@@ -103,6 +103,18 @@ def formulas(worker: Worker) -> Iterator[Job]:
         )
 
 
+def clustered(worker: Worker) -> Iterator[Job]:
+    path = worker.written("panel.csv", "panel_file", 1_000_000)
+    error = printed(rf"\nx0 +{NUMBER} +({NUMBER})")
+    for name, peer in (("LeastSquares", "feols"), ("GLM", "fepois")):
+        ours, theirs = (
+            run(name, "-t", path, "--group", "firm", "-no-cv"),
+            script("clustered", path, peer),
+        )
+        title = f"One `{name}` with clustered errors, 1,000,000 × 10, 5,000 groups"
+        yield Job(title, "pyfixest", ours, theirs, error, tolerance=1e-4)
+
+
 def copying(worker: Worker) -> Iterator[Job]:
     ours, theirs, model, equation = (
         str(worker.options.folder / name) for name in ("a.csv", "b.csv", "m.json", "m-report.json")
@@ -242,6 +254,7 @@ def results(worker: Worker, words: list[str]) -> Iterator[tuple[str, str, float,
     for group in (
         tall,
         formulas,
+        clustered,
         copying,
         shapes,
         lassos,
