@@ -128,6 +128,27 @@ def test_shortened_labels_stay_apart():
     assert ("cat" in first, "dog" in second, len(first)) == (True, True, 20)
 
 
+def test_a_shortened_label_does_not_read_as_another():
+    texts = [f"{use} wind {kind}" for use in ("build", "vehic") for kind in ("float", "non-float")]
+    assert short_labels(texts, 16)[:2] == ["build wind float", "build wind non-…"]
+
+
+@given(
+    st.lists(
+        st.lists(st.sampled_from(["non-", "float ", "window ", "a"]), max_size=7).map("".join)
+    ),
+    st.integers(6, 24),
+)
+def test_a_shortened_label_fits_only_its_own_text(texts, limit):
+    texts = list(dict.fromkeys(text.strip() for text in texts))
+    shortened = short_labels(texts, limit)
+    assert len(set(shortened)) == len(texts)
+    for text, short in zip(texts, shortened, strict=True):
+        assert len(short) <= limit
+        if "#" not in short:
+            assert [t for t in texts if re.fullmatch(short.replace("…", ".*"), t)] == [text]
+
+
 @pytest.mark.parametrize("datasets", [1, 3, 12])
 @pytest.mark.parametrize("extra", [0, 3])
 def test_an_experiments_tables_have_whole_names_and_every_mean(datasets, extra):

@@ -4,7 +4,6 @@ import io
 import re
 import textwrap
 import warnings
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -17,8 +16,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from arfflin.common.arrays import Floats, Integers
-from arfflin.common.text import escape_controls, shorten
+from arfflin.common.text import shorten
 from arfflin.data.attribute import Attribute, Kind
+from arfflin.report.html.short_labels import one_line
+from arfflin.report.html.short_labels import short_labels as short_labels
 from arfflin.report.html.ticks import fitting_ticks
 
 INK, BLUE, ORANGE, GREY = "#22303c", "#1f6fb2", "#d55e00", "#8a96a0"
@@ -86,18 +87,33 @@ class Picture:
         """Return the plot, with its title, as the content of a PNG file."""
         return self._render("png")
 
-    def _render(self, format: str, **savefig_options: Any) -> bytes:
+    def figure(self, has_title: bool = True) -> Figure:
+        """Return the plot as a new matplotlib figure."""
         with _style_context(self.name):
-            figure = Figure(self.size, layout="constrained")
+            figure = _NotebookFigure(self.size, layout="constrained")
             self.draw(figure.subplots())
             for axis in (axis for axes in figure.axes for axis in (axes.xaxis, axes.yaxis)):
                 if type(axis.get_major_formatter()) is ticker.ScalarFormatter and (
                     type(axis.get_major_locator()) is ticker.AutoLocator
                 ):
                     fit_ticks(axis)
-            if format == "png":
+                axis.get_major_ticks()  # Ticks take the style that holds when they are first made.
+            if has_title:
                 figure.suptitle(self.title, fontweight="bold")
+        return figure
+
+    def _render(self, format: str, **savefig_options: Any) -> bytes:
+        figure = self.figure(has_title=format == "png")
+        with _style_context(self.name):
             figure.savefig(file := io.BytesIO(), format=format, dpi=150, **savefig_options)
+        return file.getvalue()
+
+
+class _NotebookFigure(Figure):
+    """A figure that a notebook shows even though pyplot was never imported."""
+
+    def _repr_png_(self) -> bytes:
+        self.savefig(file := io.BytesIO(), format="png")
         return file.getvalue()
 
 
@@ -115,36 +131,13 @@ def _style_context(name: str) -> Iterator[None]:
 
 def label(text: str, limit: int = 36) -> str:
     """Return `text` on one line of at most `limit` characters, with control characters escaped."""
-    return shorten(escape_controls(" ".join(text.split())), limit)
+    return shorten(one_line(text), limit)
 
 
 def wrapped(text: str, width: int, lines: int = 2) -> str:
     """Return `text` as `label` does, but on up to so many `lines` of `width` characters."""
     parts = textwrap.wrap(label(text, 1000), width, break_on_hyphens=False)
     return "\n".join([*parts[: lines - 1], shorten(" ".join(parts[lines - 1 :]), width)]).strip()
-
-
-def short_labels(texts: Sequence[str], limit: int) -> list[str]:
-    """Return `texts` as `label` does. Those that would be alike show where they differ instead."""
-    alike = defaultdict(list)
-    for text in dict.fromkeys(texts):
-        alike[label(text, limit)].append(text)
-    short: dict[str, str] = {}
-    for name, group in alike.items():
-        short |= dict(zip(group, _differences(group, limit) if group[1:] else [name], strict=True))
-    return [short[text] for text in texts]
-
-
-def _differences(texts: list[str], limit: int) -> list[str]:
-    """Return each of `texts` from a little before the place where they part."""
-    columns = enumerate(zip(*texts, strict=False))
-    shared = next((at for at, letters in columns if len(set(letters)) > 1), min(map(len, texts)))
-    start = max(shared - limit // 2, 0)
-    parts = [("…" if start else "") + label(text[start:], 1000) for text in texts]
-    parts = [part if len(part) <= limit else part[: limit - 1] + "…" for part in parts]
-    if len(set(parts)) == len(parts):
-        return parts
-    return [f"{part[: limit - 4]} ({number})" for number, part in enumerate(parts, 1)]
 
 
 def sample(*columns: Floats) -> Integers:
@@ -226,6 +219,14 @@ def label_axis(axis: Any, attribute: Attribute, prefix: str = "") -> None:
         fit_ticks(axis, is_date=True)
     if 0 < len(attribute.labels) <= 20:
         name_ticks(axis, attribute.labels, axis.figure.get_figwidth() - 1.7)
+
+
+def legend_below(axes: Axes, handles: list[Any], texts: Sequence[str], title: str = "") -> None:
+    """Name the `handles` under a narrow plot, where the legend hides nothing."""
+    names = short_labels(texts, 26)
+    across = min(len(names), 64 // (max(map(len, names)) + 6))
+    style: Any = {"title": label(title, 50), "title_fontsize": 8.5, "columnspacing": 1.2}
+    axes.figure.legend(handles, names, loc="outside lower center", ncols=across, **style)
 
 
 def span(attribute: Attribute, column: Floats, count: int) -> Floats:

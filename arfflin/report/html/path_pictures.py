@@ -10,7 +10,7 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
 from arfflin.common.text import format_shortest
 from arfflin.evaluation.result import Result
 from arfflin.linear.solvers.tuning import TuningPath
-from arfflin.report.html.drawing import BLUE, GREY, INK, PALETTE, Picture, label
+from arfflin.report.html.drawing import BLUE, GREY, INK, PALETTE, Picture, short_labels
 
 NAMED_TERMS = 8
 
@@ -60,7 +60,7 @@ def _coefficients(path: TuningPath, axes: Axes) -> None:
         axes.plot(path.values, column, color=colour, linewidth=1.6)[0]
         for column, colour in zip(named.T, PALETTE, strict=False)
     ]
-    names = [label(name) for name in path.terms[:NAMED_TERMS]]
+    names = short_labels(path.terms[:NAMED_TERMS], 36)
     axes.legend(lines, names, loc="center left", bbox_to_anchor=(1, 0.5))
     reach = 4 * np.abs(path.coefficients[path.values == path.chosen]).max()
     if reach:
