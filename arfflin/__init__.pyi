@@ -3,6 +3,7 @@
 from .api.analyse import analyse as analyse
 from .api.evaluate import evaluate as evaluate
 from .api.info import info as info
+from .api.pages import plots as plots
 from .api.pages import write_html as write_html
 from .authoring.checks import check_learner as check_learner
 from .common.arrays import Floats as Floats

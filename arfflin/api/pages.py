@@ -1,9 +1,12 @@
-"""Writing a page to a file."""
+"""A result as a page in a file, or as matplotlib figures."""
 
 from typing import Any
 
+from matplotlib.figure import Figure
+
 from arfflin.api.analyse import PrintableAnalysis
 from arfflin.api.info import Info, info
+from arfflin.common.errors import UsageError
 from arfflin.common.files import PathLike, write_text
 from arfflin.evaluation.result import Result
 from arfflin.report.html.result_page import ResultPage
@@ -22,3 +25,13 @@ def write_html(result: Any, path: PathLike) -> None:
     else:
         page = (result if isinstance(result, Info) else info(result)).html()
     write_text(path, page)
+
+
+def plots(result: Result) -> dict[str, Figure]:
+    """Return the plots of what `evaluate` returned, by the names of `write_plots`' files.
+
+    Each is a new matplotlib figure, which a notebook shows and `savefig` writes.
+    """
+    if not isinstance(result, Result):
+        raise UsageError(f"plots takes what evaluate returns, not a {type(result).__name__}")
+    return {picture.name: picture.figure() for picture in ResultPage(result).pictures}

@@ -9,7 +9,7 @@ from arfflin import Dataset
 
 ALWAYS = {"predicted-against-actual", "residuals-against-fitted"}
 LINEAR = ALWAYS | {"q-q", "influence", "coefficients"}
-CLASSES = {"confusion-matrix", "roc-curves"}
+CLASSES = {"confusion-matrix", "roc-curves", "calibration"}
 PROBE = """{
   text: document.body.innerText,
   drawn: [...document.querySelectorAll('svg text')].map(node => node.textContent),

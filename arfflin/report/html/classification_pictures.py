@@ -19,6 +19,7 @@ from arfflin.data.dataset import Dataset
 from arfflin.evaluation.classification import ClassificationMetrics
 from arfflin.evaluation.result import Result
 from arfflin.report.html import drawing
+from arfflin.report.html.calibration_picture import calibration_pictures
 from arfflin.report.html.drawing import GREY, INK, PALETTE, Picture, points, sample
 from arfflin.report.html.regression_pictures import drawable_predictors, predictable
 
@@ -48,6 +49,7 @@ def classification_pictures(result: Result, tested: str) -> Iterator[Picture]:
         caption += f" These are the {len(PALETTE)} largest classes." if has_many_classes else ""
         size = (drawing.WIDE, 4.4) if len(metrics.labels) > MAX_NARROW_CLASSES else (4.9, 3.7)
         yield Picture("roc-curves", "ROC curves", caption, partial(_roc, metrics), size)
+    yield from calibration_pictures(result, tested)
 
 
 def _colour(index: int) -> str:

@@ -20,6 +20,7 @@ from arfflin.report.held_out import fold_rows
 from arfflin.report.html.classification_pictures import classification_pictures
 from arfflin.report.html.coefficient_tables import MAX_TABLE_ROWS, odds_table, regression_table
 from arfflin.report.html.drawing import Picture
+from arfflin.report.html.effect_pictures import effect_pictures
 from arfflin.report.html.importance_picture import importance_picture
 from arfflin.report.html.interval_pictures import odds_pictures
 from arfflin.report.html.path_pictures import path_pictures
@@ -65,6 +66,7 @@ class ResultPage:
         """The plots that suit the kind of class and the model."""
         result, importance = self.result, self.result.main.importance
         further = [importance_picture(importance)] if importance and importance.names else []
+        further = [*effect_pictures(result), *further]
         trees = tree_pictures(result.model)
         if result.data.target.is_nominal:
             odds = odds_pictures(self._tests) if self._tests else ()
