@@ -1,6 +1,7 @@
 # The public names. Type checkers read this list, and so does __init__.py when it is imported.
 
 from .api.analyse import analyse as analyse
+from .api.compare import compare as compare
 from .api.evaluate import evaluate as evaluate
 from .api.info import info as info
 from .api.pages import plots as plots

@@ -23,6 +23,7 @@ FOR_USERS = {
         "load_model",
     ],
     "Evaluating": ["evaluate", "Result", "diagnose", "residuals", "write_html", "write_plots"],
+    "Comparing models": ["compare"],
     "Selecting attributes": ["select_attributes", "Selection"],
     "Experiments": ["run_experiment", "analyse"],
     "Errors": ["ArfflinError", "DataError", "UsageError", "PluginError"],

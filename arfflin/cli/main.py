@@ -23,6 +23,7 @@ COMMANDS = {
     "experiment": "Run every learner on every dataset, and say who won.",
     "analyse": "Compare the learners in an experiment's results.",
     "predict": "Apply a saved model to new rows.",
+    "compare": "Set saved models side by side, and test nested ones.",
     "filter": "Apply a filter to a file.",
     "filters": "List the filters, or show one's options.",
     "select": "Rank attributes, or choose a subset of them.",

@@ -1,52 +1,28 @@
 """An analysis as Markdown or LaTeX tables, with the names of learners and datasets escaped."""
 
 import re
-import textwrap
 
-from arfflin.common.text import escape_controls
 from arfflin.experiment.analysis import BETTER, WORSE
 from arfflin.report.analysis.layout import Panel, blocks_of, has_row_per_learner
 from arfflin.report.analysis.sheet import Sheet
+from arfflin.report.markup import (
+    LATEX_NAME_WIDTH,
+    LATEX_TABLE_LINES,
+    escape_latex,
+    escape_markdown,
+    latex_name,
+    markdown_table,
+    one_line,
+)
 
-_LATEX = str.maketrans(
-    {character: "\\" + character for character in "&%$#_{}"}
-    | {
-        "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}",
-        "<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}",
-        "*": "{*}",
-    }
-)  # fmt: skip
 LATEX_LINE = 80
 """About so many small characters fit across the text of the article class."""
-LATEX_NAME_WIDTH = 30
-LATEX_TABLE_LINES = 36
-"""A float cannot break across pages, so blocks beyond so many lines start another."""
 _LATEX_MARKS = {BETTER: r"$\circ$", WORSE: r"$\bullet$"}
-
-
-def _one_line(text: str) -> str:
-    """Spell out control characters now, so that their backslashes are escaped with the rest."""
-    return escape_controls(" ".join(text.split()))
-
-
-def _escape_markdown(text: str) -> str:
-    return re.sub(r"[\\`*_\[\]<>|#$&~!]", r"\\\g<0>", _one_line(text))
-
-
-def _escape_latex(text: str) -> str:
-    return re.sub("-(?=-)", "-{}", _one_line(text).translate(_LATEX))
 
 
 def _tally_row(sheet: Sheet) -> list[str]:
     """Return the row that counts each learner's wins, ties and losses against the baseline."""
     return ["Better/same/worse", "", *(sheet.tally(n)[1:-1] for n in sheet.table.learners[1:])]
-
-
-def _markdown_table(rows: list[list[str]], names: int = 1) -> str:
-    """Return a header and rows as an escaped table, whose first `names` columns align left."""
-    header, *body = (list(map(_escape_markdown, row)) for row in rows)
-    rule = ["---"] * names + ["---:"] * (len(header) - names)
-    return "\n".join(f"| {' | '.join(row)} |" for row in [header, rule, *body])
 
 
 def markdown(sheet: Sheet) -> str:
@@ -58,23 +34,23 @@ def markdown(sheet: Sheet) -> str:
         for dataset in sheet.table.datasets
     ]
     parts = [
-        f"## {_escape_markdown(sheet.title)}",
-        _markdown_table([["Dataset", *map(sheet.numbered, learners)], *body, _tally_row(sheet)]),
-        _escape_markdown(" ".join([sheet.legend(), *sheet.remarks_on_missing])),
+        f"## {escape_markdown(sheet.title)}",
+        markdown_table([["Dataset", *map(sheet.numbered, learners)], *body, _tally_row(sheet)]),
+        escape_markdown(" ".join([sheet.legend(), *sheet.remarks_on_missing])),
     ]
     if sheet.differences:
-        parts.append(_markdown_table(sheet.differences, names=2))
+        parts.append(markdown_table(sheet.differences, names=2))
     if sheet.ranks:
-        parts += [_markdown_table(sheet.ranks), _escape_markdown(sheet.friedman)]
+        parts += [markdown_table(sheet.ranks), escape_markdown(sheet.friedman)]
     return "\n\n".join(parts) + "\n"
 
 
 def latex(sheet: Sheet) -> str:
     """Return the sheet as a LaTeX table that needs no package, continued in others if long."""
-    table, title = sheet.table, _escape_latex(sheet.title.replace("_", " "))
-    remarks = [sheet.legend(*_LATEX_MARKS.values()), *map(_escape_latex, sheet.remarks_on_missing)]
+    table, title = sheet.table, escape_latex(sheet.title.replace("_", " "))
+    remarks = [sheet.legend(*_LATEX_MARKS.values()), *map(escape_latex, sheet.remarks_on_missing)]
     if table.ranking and table.ranking.datasets > 1:
-        remarks.append(_escape_latex(sheet.friedman))
+        remarks.append(escape_latex(sheet.friedman))
     usual = has_row_per_learner(sheet)
     layouts = (_latex_tabulars(sheet, is_transposed) for is_transposed in (usual, not usual))
     tabulars, needs_key = min(layouts, key=lambda layout: len(layout[0]))
@@ -85,7 +61,7 @@ def latex(sheet: Sheet) -> str:
         else:
             floats[-1] += f"\n\\par\\medskip\n{tabular}"
     if needs_key:
-        key = "; ".join(_escape_latex(sheet.numbered(name)) for name in table.learners)
+        key = "; ".join(escape_latex(sheet.numbered(name)) for name in table.learners)
         floats[-1] += f"\n\\par\\smallskip {key}."
     captions = [f"{title}. {' '.join(remarks)}", *[f"{title}, continued."] * (len(floats) - 1)]
     return "\n".join(
@@ -114,7 +90,7 @@ def _latex_tabulars(sheet: Sheet, is_transposed: bool) -> tuple[list[str], bool]
     names, *columns = zip(*rows, strict=True)
     widths = [max(len(re.sub(r"\\rlap.*|\$", "", cell)) for cell in c[1:]) for c in columns]
     room = LATEX_LINE - min(max(map(len, names)), LATEX_NAME_WIDTH) - 3
-    headings = [_one_line(column[0]) for column in columns]
+    headings = [one_line(column[0]) for column in columns]
     blocks = blocks_of(headings, widths, room, gap=3, repeated=0 if is_transposed else 1)
     needs_key = not is_transposed and any(len(block.headings) > 1 for block in blocks)
     return [_tabular(block, rows, body) for block in blocks], needs_key
@@ -130,10 +106,10 @@ def _latex_mean(sheet: Sheet, dataset: str, learner: str) -> str:
 def _tabular(block: Panel, rows: list[list[str]], body: int) -> str:
     """Return a block of `rows`, which are a heading, `body` rows of means and then a footer."""
     lines = [
-        [rows[0][0] if number == 0 else "", *map(_escape_latex, line)]
+        [rows[0][0] if number == 0 else "", *map(escape_latex, line)]
         for number, line in enumerate(block.headings)
     ]
-    means = [[_latex_name(row[0]), *(row[1 + i] for i in block.columns)] for row in rows[1:]]
+    means = [[latex_name(row[0]), *(row[1 + i] for i in block.columns)] for row in rows[1:]]
     parts = (
         "\n".join(" & ".join(line) + r" \\" for line in part)
         for part in (lines, means[:body], means[body:])
@@ -141,10 +117,3 @@ def _tabular(block: Panel, rows: list[list[str]], body: int) -> str:
     )
     start = rf"\begin{{tabular}}{{l{'r' * len(block.columns)}@{{\quad}}}}"
     return "\n\\hline\n".join([start, *parts, r"\end{tabular}"])
-
-
-def _latex_name(name: str) -> str:
-    """Return the escaped name of a row, on several lines if it is long."""
-    lines = textwrap.wrap(_one_line(name), LATEX_NAME_WIDTH, break_on_hyphens=False)
-    text = r"\\\quad ".join(map(_escape_latex, lines))
-    return rf"\begin{{tabular}}[t]{{@{{}}l@{{}}}}{text}\end{{tabular}}" if len(lines) > 1 else text

@@ -1,0 +1,1 @@
+"""Models side by side, as the table of a paper."""
