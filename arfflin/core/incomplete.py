@@ -97,7 +97,9 @@ class Gaps:
     @classmethod
     def find(cls, rows: Rows, needs: Needs) -> Self:
         """Look through `rows` for those that lack any of their `needs`."""
-        if isinstance(rows, Dataset) and needs.prepare is None:
+        if not (rows.has_missing.any() or needs.computed or needs.prepare):
+            scans = [(np.zeros(len(rows), dtype=bool), list[str]())]
+        elif isinstance(rows, Dataset) and needs.prepare is None:
             scans = [needs.scan(rows)]  # A dataset remembers which of its columns have gaps.
         else:
             scans = list(rows.map_blocks(needs.scan, what="scanning"))

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, Protocol, Self, TypeVar
 
-from arfflin.common.arrays import Floats, Integers
+from arfflin.common.arrays import Floats, Integers, Mask
 from arfflin.common.errors import DataError, UsageError, quote_list
 from arfflin.data.attribute import Attribute, categories
 from arfflin.data.dataset import Dataset
@@ -34,6 +34,10 @@ class Rows(Protocol):
     @property
     def has_infinity(self) -> bool:
         """Whether any cell is infinite."""
+
+    @property
+    def has_missing(self) -> Mask:
+        """Whether each column has a missing value. A stream tells that of its file's columns."""
 
     @property
     def ranges(self) -> Floats:

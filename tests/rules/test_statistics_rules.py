@@ -121,3 +121,16 @@ def test_the_table_gives_the_slope_of_a_date_per_day(name):
     dated = frame.assign(x=pd.Timestamp("1970-01-01") + pd.to_timedelta(frame["x"], unit="D"))
     found, expected = (fitted(name, rows).summary().coefficients for rows in (dated, frame))
     pd.testing.assert_frame_equal(found, expected, rtol=1e-6)
+
+
+@pytest.mark.parametrize("labels", [3, 40])
+@pytest.mark.parametrize("name", ["LeastSquares", "GLM", "Logistic"])
+def test_the_reference_is_the_first_label_that_has_a_complete_row(name, labels):
+    frame = panel(name).assign(site=[f"s{row % labels:02}" for row in range(400)])
+    frame.loc[frame.site == "s00", "x"] = np.nan
+    result = arfflin.evaluate(
+        f"{name} --anova", frame, formula="y ~ x + site", cross_validate=False
+    )
+    terms = result.summary().coefficients.index.tolist()
+    assert terms == ["x", *(f"site=s{label:02}" for label in range(2, labels)), "(intercept)"]
+    assert not [note for note in result.notes if "follows from" in note]

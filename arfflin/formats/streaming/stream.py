@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from arfflin.common.arrays import Floats, Integers
+from arfflin.common.arrays import Floats, Integers, Mask
 from arfflin.common.cluster import dask_client
 from arfflin.common.files import PathLike
 from arfflin.data import fingerprint
@@ -61,6 +61,8 @@ class Stream:
     executor: Executor
     ranges: Floats
     """The ends of each column of numbers in the whole file, of shape (2, attributes)."""
+    has_missing: Mask
+    """Whether each column of the whole file has a missing value, of shape (attributes,)."""
     _sums: list[Any] = field(default_factory=list, init=False)
     """What each piece adds to the fingerprint, once a pass has been made."""
 
@@ -239,7 +241,7 @@ def open_stream(
         encoding = source.encoding
     configured = [_ConfiguredPiece(piece, options, target) for piece in pieces]
     scans = executor.run([partial(_scan_schema, piece) for piece in configured], "scanning")
-    headers, classes, ranges = map(list, zip(*scans, strict=True))
+    headers, classes, ranges, gaps = map(list, zip(*scans, strict=True))
     header = load.with_code_page(_merge_headers(headers, options), encoding)
     require_selected_rows(sum(map(len, classes)), options.where, header.source)
     check(header)
@@ -253,6 +255,7 @@ def open_stream(
         _concatenate_classes(header, classes),
         executor,
         np.array([np.fmin.reduce(ranges)[0], np.fmax.reduce(ranges)[1]]),
+        np.any(gaps, axis=0),
     )
 
 
@@ -292,14 +295,14 @@ def _split_source(
     return table_pieces(source, reader, None if is_local else executor)
 
 
-def _scan_schema(piece: _ConfiguredPiece) -> tuple[Dataset, Dataset, Floats]:
-    """Return a piece's attributes without rows, its class column, and its columns' ranges."""
+def _scan_schema(piece: _ConfiguredPiece) -> tuple[Dataset, Dataset, Floats, Mask]:
+    """Return a piece's attributes without rows, its class, and its columns' ranges and gaps."""
     data = piece.read()
     empty = replace(data.take(np.arange(0)), pools=dict.fromkeys(data.pools, ()))
     weights = data.weights if data.is_weighted else np.broadcast_to(1.0, len(data))
     column = data.matrix([data.class_index])
     classes = replace(empty.select([data.class_index]), values=column, weights=weights)
-    return empty, classes, data.ranges
+    return empty, classes, data.ranges, data.has_missing
 
 
 def _merge_headers(headers: list[Dataset], options: ReadOptions) -> Dataset:

@@ -150,7 +150,7 @@ class LeastSquaresOptions(SummaryLearner):
 
     def _regression(self, design: Outline, solution: Solution) -> LeastSquaresModel:
         is_dependent = ~design.is_constant
-        is_dependent[solution.columns] = False
+        is_dependent[solution.columns] = is_dependent[design.stand_in_references] = False
         reasons = {f"{DEPENDENT}; -R keeps it": np.flatnonzero(is_dependent)}
         return LeastSquaresModel(
             **solution_fields(design, solution, [SHRUNK] if self.ridge else []),

@@ -41,6 +41,15 @@ class Outline:
         """One `Term` for each column, which any model can hold and store."""
         return tuple(self.table)
 
+    @functools.cached_property
+    def stand_in_references(self) -> Integers:
+        """The terms of the first labels that have rows, where the very first label has none."""
+        table = self.table
+        seen = np.flatnonzero((table.labels > 0) & ~self.is_constant)
+        owners, firsts = np.unique(table.owners[seen], return_index=True)
+        is_whole = np.bincount(table.owners[seen], table.means[seen])[owners] > 1 - 1e-12
+        return seen[firsts[is_whole & ~np.isin(owners, table.owners[table.labels == 0])]]
+
     @property
     def means(self) -> Floats:
         """The training mean of each term, of shape (terms,)."""

@@ -126,7 +126,9 @@ class GroupedDesign(Outline):
         With too many labels for `solve`, the labels stay and the terms that follow from them go.
         """
         may_decline = len(self.order) <= MAX_DENSE_LABELS
-        varying = np.flatnonzero(~self.inner.is_constant)
+        varying = np.setdiff1d(
+            np.flatnonzero(~self.inner.is_constant), self.inner.stand_in_references
+        )
         within, magnitudes = self.groups.within[:, varying], self.magnitudes(varying)
         r, others = triangular(within, self.groups.within[:, -1])[0], varying
         if clear_inverse(r, magnitudes) is None:
@@ -139,11 +141,10 @@ class GroupedDesign(Outline):
             if may_decline:
                 return None
             others = others[~is_slight | self._differ_without_filling(others)]
-        # If the first label has no rows, the last that has some follows from the rest.
         positions = 1 + np.flatnonzero(~self.is_constant[self.own])
-        has_first = len(positions) < len(self.groups.sizes)
-        positions = positions if has_first else positions[:-1]
-        lower = np.full(len(positions), 0 if has_first else len(positions))
+        # If the first label has no rows, the first that has some is the reference.
+        positions = positions[len(positions) == len(self.groups.sizes) :]
+        lower = np.zeros(len(positions), dtype=np.intp)
         labels = self.own.start + positions - 1
         numbers = others + (others >= self.own.start) * (len(self.order) - 1)
         columns = np.sort(np.r_[labels, numbers])

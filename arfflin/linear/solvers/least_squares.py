@@ -93,6 +93,8 @@ def solve(design: Design, penalty: Penalty) -> Solution:
     if penalty.ridge:
         penalty_rows, penalty_response = _penalty_rows(penalty, centre, response_centre)
         matrix, response = np.vstack([matrix, penalty_rows]), np.r_[response, penalty_response]
+    else:
+        matrix[:, 1 + design.stand_in_references] = 0
 
     kept: Integers = np.flatnonzero(matrix.any(axis=0))
     magnitudes = column_norms(uncentred)

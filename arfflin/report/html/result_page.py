@@ -69,7 +69,7 @@ class ResultPage:
         further = [*effect_pictures(result), *further]
         trees = tree_pictures(result.model)
         if result.data.target.is_nominal:
-            odds = odds_pictures(self._tests) if self._tests else ()
+            odds = [*odds_pictures(self._tests)] if self._tests else []
             further = [*influence_pictures(self._diagnostics), *odds, *further]
             return [*trees, *classification_pictures(result, self._tested), *further]
         pictures = regression_pictures(result, self._diagnostics, self._tested)
@@ -78,7 +78,7 @@ class ResultPage:
     def html(self, whole_page: bool = True) -> str:
         """Return the page's HTML, or only a fragment for a notebook unless `whole_page`."""
         result, diagnostics = self.result, self._diagnostics
-        tests, coefficients, remarks = self._tests, [], []
+        tests, coefficients, remarks = self._tests, list[list[str]](), list[str]()
         if tests and tests.estimates.labels:
             coefficients, remarks = odds_table(tests)
         elif diagnostics:
