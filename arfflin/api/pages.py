@@ -5,6 +5,7 @@ from typing import Any
 from matplotlib.figure import Figure
 
 from arfflin.api.analyse import PrintableAnalysis
+from arfflin.api.compare import Comparison
 from arfflin.api.info import Info, info
 from arfflin.common.errors import UsageError
 from arfflin.common.files import PathLike, write_text
@@ -15,12 +16,12 @@ from arfflin.report.html.result_page import ResultPage
 def write_html(result: Any, path: PathLike) -> None:
     """Write one self-contained page about `result` to `path`.
 
-    `result` is what `evaluate`, `analyse` or `info` returned, or else a Dataset or a DataFrame,
-    which stands for its `info`.
+    `result` is what `evaluate`, `analyse`, `compare` or `info` returned, or else a Dataset or a
+    DataFrame, which stands for its `info`.
     """
     if isinstance(result, Result):
         page = ResultPage(result).html()
-    elif isinstance(result, PrintableAnalysis):
+    elif isinstance(result, PrintableAnalysis | Comparison):
         page = result.text("html")
     else:
         page = (result if isinstance(result, Info) else info(result)).html()

@@ -3,7 +3,7 @@
 import itertools
 import math
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from arfflin.common.arrays import Floats
 from arfflin.common.errors import quote, quote_list
 from arfflin.diagnostics.compared import ComparedModel
 from arfflin.diagnostics.nesting import TOLERANCE, restrictions
-from arfflin.linear.statistics.estimates import Estimates, JointTest, _wald_form
+from arfflin.linear.statistics.estimates import Estimates, JointTest
 from arfflin.linear.statistics.inference import SHRUNK
 from arfflin.numerics.distributions import f_tail
 
@@ -70,7 +70,8 @@ def _test(first: ComparedModel, second: ComparedModel, all_: Sequence[ComparedMo
     outer = estimates.inference
     gain = max(inner.deviance - outer.deviance, 0.0)
     if outer.robust_cov_factor is not None:
-        found = _wald(estimates, matrix)
+        found = estimates.test_restrictions(matrix / estimates.units)
+        found = replace(found, test="Wald F") if found.test == "F" else found
     elif outer.family:
         found = estimates.likelihood_ratio(gain, df)
     else:
@@ -94,15 +95,6 @@ def _test(first: ComparedModel, second: ComparedModel, all_: Sequence[ComparedMo
 
 def _restrictions(small: ComparedModel, large: ComparedModel) -> Floats | None:
     return restrictions(_estimates(small), _estimates(large), (small.model, large.model))
-
-
-def _wald(estimates: Estimates, matrix: Floats) -> JointTest:
-    """Return the test that `matrix` (restrictions, coefficients) gives 0 in every equation."""
-    equations = len(estimates.values) // len(estimates.names)
-    matrix = np.kron(np.eye(equations), matrix / estimates.units)
-    form = _wald_form(matrix @ estimates.values, estimates._combined_factor(matrix))
-    found = estimates._wald(form, len(matrix))
-    return JointTest(f"Wald {found.test.removeprefix('Wald ')}", found.df, found.statistic, found.p)
 
 
 def _largest_around(model: ComparedModel, models: Sequence[ComparedModel]) -> ComparedModel:

@@ -11,7 +11,7 @@ from support import RECORDED, ROOT
 
 import arfflin
 
-CLINICS = RECORDED / "statistics" / "clinics.csv"
+CLINICS = ROOT / "datasets" / "clinics.csv"
 with (RECORDED / "statistics" / "nested.tsv").open(encoding="utf-8") as file:
     ANSWERS = list(csv.DictReader(file, delimiter="\t"))
 

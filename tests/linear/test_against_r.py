@@ -5,11 +5,11 @@ import shlex
 from collections import defaultdict
 
 import pytest
-from support import RECORDED
+from support import RECORDED, ROOT
 
 import arfflin
 
-CLINICS = RECORDED / "statistics" / "clinics.csv"
+CLINICS = ROOT / "datasets" / "clinics.csv"
 HYPOTHESIS = "age = 0.1 * dose, ward=b + ward=c = 0.5"
 
 

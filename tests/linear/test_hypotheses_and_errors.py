@@ -5,11 +5,11 @@ import pandas as pd
 import pytest
 import statsmodels.api as sm
 import statsmodels.formula.api as smf
-from support import RECORDED
+from support import ROOT
 
 import arfflin
 
-CLINICS = pd.read_csv(RECORDED / "statistics" / "clinics.csv")
+CLINICS = pd.read_csv(ROOT / "datasets" / "clinics.csv")
 FORMULA = "score ~ log(age) + dose * ward"
 
 

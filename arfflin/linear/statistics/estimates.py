@@ -198,9 +198,12 @@ class Estimates(Record):
     def hypothesis(self, text: str) -> JointTest:
         """Return the Wald test of equations such as "a = 2 * b, c = 0", in every class at once."""
         rows = _independent(restrictions(text, self._by_name, len(self.names)), text)
-        equations = len(self.values) // len(self.names)
-        matrix = np.kron(np.eye(equations), rows[:, :-1])
-        gaps = matrix @ self.values + np.tile(rows[:, -1], equations)
+        return self.test_restrictions(rows[:, :-1], -rows[:, -1])
+
+    def test_restrictions(self, matrix: Floats, targets: Floats | float = 0.0) -> JointTest:
+        """Return the Wald test that `matrix` (n, k) times each equation gives `targets` (n,)."""
+        matrix = np.kron(np.eye(len(self.values) // len(self.names)), matrix)
+        gaps = matrix @ self.values - np.resize(targets, len(matrix))
         return self._wald(_wald_form(gaps, self._combined_factor(matrix)), len(matrix))
 
     def _places(self, terms: Iterable[int]) -> Integers:

@@ -1,6 +1,6 @@
 # Writes nested.tsv: R's tests between nested models, and the AIC of the larger, on clinics.csv.
 suppressMessages({library(splines); library(sandwich)})
-d <- read.csv("clinics.csv"); d$cured <- factor(d$cured); d$ward <- factor(d$ward)
+d <- read.csv("../../../datasets/clinics.csv"); d$cured <- factor(d$cured); d$ward <- factor(d$ward)
 pairs <- list(
   c("age", "age + dose * ward"), c("1", "age"), c("age", "poly(age, 3)"),
   c("poly(age, 2) + dose", "dose + poly(age, 3)"), c("age + ward", "ns(age, 4) + ward"),

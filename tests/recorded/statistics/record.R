@@ -1,6 +1,6 @@
 # Writes answers.tsv: R's figures for each kind of model and of standard errors, on clinics.csv.
 suppressMessages({library(car); library(sandwich)})
-d <- read.csv("clinics.csv"); d <- d[order(d$week), ]; d$cured <- factor(d$cured)
+d <- read.csv("../../../datasets/clinics.csv"); d <- d[order(d$week), ]; d$cured <- factor(d$cured)
 right <- "~ age + dose * ward"
 models <- list(
   list("LeastSquares", paste("score", right), gaussian()),
