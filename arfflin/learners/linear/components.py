@@ -5,7 +5,6 @@ PCR follows Massy (1965), and PLS follows Wold, Ruhe, Wold and Dunn (1984).
 
 from arfflin import option, register
 from arfflin.learners.linear.models.tuned_model import RegularisedModel, TunedRegression
-from arfflin.linear.solvers.choice import problem_of
 from arfflin.linear.solvers.components import fit_pcr, fit_pls
 from arfflin.linear.summaries.summary import AnySummary
 
@@ -32,7 +31,7 @@ class PCR(ComponentRegression):
         """Return the regression of the rows that `summary` describes."""
         if summary.rows > summary.layout.max_wide_rows:  # The axes are dense, however the rows are.
             summary.layout.require_factorable(summary.rows)
-        problem = problem_of(summary, self.standardize, is_tuned=self.components is None)
+        problem = self.problem(summary, is_tuned=self.components is None)
         choice = fit_pcr(problem, self.components)
         return self.model(summary, problem, choice, "Principal Components Regression", "components")
 
@@ -43,6 +42,6 @@ class PLS(ComponentRegression):
 
     def fit_summary(self, summary: AnySummary) -> RegularisedModel:
         """Return the regression of the rows that `summary` describes."""
-        problem = problem_of(summary, self.standardize, is_tuned=self.components is None)
+        problem = self.problem(summary, is_tuned=self.components is None)
         choice = fit_pls(problem, self.components, MAX_PLS_COMPONENTS)
         return self.model(summary, problem, choice, "Partial Least Squares", "components")

@@ -7,14 +7,14 @@ from arfflin import (
     option,
     register,
 )
-from arfflin.learners.linear.models.tuned_model import RegularisedModel, TunedRegression
+from arfflin.learners.linear.models.tuned_model import PenalisedRegression, RegularisedModel
 from arfflin.linear.solvers.choice import problem_of
 from arfflin.linear.solvers.lasso import fit_lasso
 from arfflin.linear.summaries.summary import AnySummary
 
 
 @register
-class Lasso(TunedRegression):
+class Lasso(PenalisedRegression):
     """Least squares with a self-tuned L1 penalty, which sets some coefficients to 0."""
 
     penalty: float | None = option(
@@ -40,14 +40,24 @@ class Lasso(TunedRegression):
     )
 
     def validate(self) -> None:
-        """Refuse two penalties."""
+        """Refuse two ways to set the penalty, or the scale of the columns."""
+        super().validate()
         if self.penalty is not None and self.alpha is not None:
             raise UsageError("-L and -A both set the penalty; give one of them")
+        if self.one_standard_error and (self.penalty, self.alpha) != (None, None):
+            flag = "-A" if self.penalty is None else "-L"
+            raise UsageError(
+                f"--one-standard-error tunes the penalty, and {flag} sets it; choose one"
+            )
+        if self.standardize_indicators and self.alpha is not None:
+            raise UsageError("-A standardises nothing; give -L with --standardize-indicators")
 
     def fit_summary(self, summary: AnySummary) -> RegularisedModel:
         """Return the lasso or elastic net of the rows that `summary` describes."""
-        penalty = self.penalty if self.alpha is None else self.alpha
-        problem = problem_of(summary, self.standardize and self.alpha is None, penalty is None)
+        if self.alpha is None:
+            penalty, problem = self.penalty, self.problem(summary, is_tuned=self.penalty is None)
+        else:
+            penalty, problem = self.alpha, problem_of(summary, standardise=False, is_tuned=False)
         mix = format_shortest(self.l1_ratio)
         title = "Lasso" if self.l1_ratio == 1 else f"Elastic Net, with an L1 ratio of {mix}"
         choice = fit_lasso(problem, penalty, self.l1_ratio)

@@ -65,8 +65,10 @@ class Problem:
         folds: The inner fold of each row, of shape (k,), or None if there are no such folds.
         role: Whether those folds are made by "group" or by "time".
         has_rows: Whether the rows are the training rows themselves.
-        is_standardised: Whether the columns are on one scale.
+        is_standardised: Whether the numeric columns are divided by their deviations.
         untested: How many of the first folds are never tested, as the first block of time is not.
+        prefers_simple: Whether tuning takes the simplest model within one standard error of the
+            best one.
     """
 
     columns: Columns
@@ -84,6 +86,7 @@ class Problem:
     has_rows: bool
     is_standardised: bool
     untested: int
+    prefers_simple: bool = False
 
     @classmethod
     def of(
@@ -174,6 +177,19 @@ class Problem:
         """Return the dense problem of only the `columns` at some increasing indices."""
         matrix, scales = self.matrix[:, columns], self.scales[columns]
         return replace(self, columns=self.columns.take(columns), scales=scales, matrix=matrix)
+
+    def with_scaled_indicators(self) -> "Problem":
+        """Return the problem with every column divided by its deviation, as glmnet has it."""
+        factors = self.columns.deviations / self.scales
+        if isinstance(self.matrix, Centred):
+            matrix = self.matrix.scaled(np.arange(len(factors)), factors)
+        else:
+            matrix = self.matrix / factors
+        return replace(self, matrix=matrix, scales=self.columns.deviations)
+
+    def preferring_simple(self) -> "Problem":
+        """Return the problem for the one-standard-error rule, which needs every fold's error."""
+        return replace(self, prefers_simple=True, untested=int(self.role == Role.TIME))
 
     @property
     def method(self) -> str:

@@ -159,7 +159,7 @@ def fit_lasso(problem: Problem, penalty: float | None, l1_ratio: float) -> Choic
         curve = Curve.generalised(problem, squares, np.count_nonzero(path, axis=0))
     else:
         curve, path = _cross_validate(problem, l1 * values, l2 * values)
-        values, best = values[: len(curve.errors)], curve.best
+        values, best = values[: len(curve.errors)], curve.chosen(problem)
         if isinstance(solver, ProximalGradient):
             # The path to draw is the last fold's, and only the chosen penalty gets all the rows.
             solver.slopes = path[:, best]

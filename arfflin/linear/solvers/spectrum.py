@@ -143,7 +143,8 @@ def _sparse_ridge(problem: Problem, matrix: Centred, ridge: float | None) -> Cho
     curve = Curve(errors, errors * np.sqrt(2 / problem.rows), GENERALISED)
     # The path is as far as the Lanczos steps got, and only the chosen ridge is solved in full.
     path = krylov.slopes(ridges)
-    path[:, curve.best] = solve_sparse(matrix, response, ridges[curve.best])[:, 0]
+    best = curve.chosen(problem)
+    path[:, best] = solve_sparse(matrix, response, ridges[best])[:, 0]
     return choose(problem, "ridge", ridges, curve, lambda points: path[:, points])
 
 
@@ -155,7 +156,8 @@ def _ridge_by_folds(problem: Problem, matrix: Centred) -> Choice:
         losses[fold.is_tested], path = held_out_losses(fold, ridges)
     curve = Curve.of_losses(problem, losses)
     # The path to draw is the last fold's, and only the chosen ridge is solved for all the rows.
-    path[:, curve.best] = solve_sparse(matrix, problem.response[:, None], ridges[curve.best])[:, 0]
+    best = curve.chosen(problem)
+    path[:, best] = solve_sparse(matrix, problem.response[:, None], ridges[best])[:, 0]
     return choose(problem, "ridge", ridges, curve, lambda points: path[:, points])
 
 

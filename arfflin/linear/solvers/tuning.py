@@ -31,6 +31,7 @@ class TuningPath(Record):
         measure: What the errors are.
         method: How they were estimated.
         is_logarithmic: Whether the values are evenly spaced in their logarithms.
+        prefers_simple: Whether the choice is by the one-standard-error rule.
     """
 
     parameter: str
@@ -43,6 +44,7 @@ class TuningPath(Record):
     measure: str
     method: str
     is_logarithmic: bool = False
+    prefers_simple: bool = False
 
     def as_dict(self) -> dict[str, Any]:
         """Return the error curve for JSON."""
@@ -50,6 +52,7 @@ class TuningPath(Record):
             "parameter": self.parameter,
             "chosen": self.chosen,
             "method": self.method,
+            "one_standard_error": self.prefers_simple,
             "measure": self.measure,
             "values": self.values.tolist(),
             "errors": self.errors.tolist(),
@@ -67,13 +70,33 @@ class Curve:
 
     @classmethod
     def of_losses(cls, problem: Problem, losses: Floats, method: str = "") -> "Curve":
-        """Return the curve of each held-out row's weighted loss, of shape (rows, points)."""
+        """Return the curve of each held-out row's weighted loss, of shape (rows, points).
+
+        `method` names the way in which the rows were held out, unless that is by the inner folds.
+        """
+        if problem.prefers_simple and not method:
+            return cls._of_folds(problem, losses)
         losses, weights = map(problem.independent_sums, (losses, problem.ones**2))
         errors = losses.sum(axis=0) / weights.sum()
         deviations = (losses - np.outer(weights, errors)) / (errors.max() or 1)
         spread = np.linalg.norm(deviations / weights.sum(), axis=0) * errors.max()
         spread *= np.sqrt(len(losses) / max(len(losses) - 1, 1))
         return cls(errors, spread, method or problem.method)
+
+    @classmethod
+    def _of_folds(cls, problem: Problem, losses: Floats) -> "Curve":
+        """Return the curve with glmnet's standard errors, from the spread of the folds' errors.
+
+        Unlike the spread of single rows, that holds for rows that depend on each other.
+        """
+        assert problem.folds is not None
+        folds = np.unique(problem.folds[problem.folds >= problem.untested])
+        members = problem.folds == folds[:, None]
+        weights = members @ problem.ones**2
+        means = members @ losses / weights[:, None]
+        errors = np.average(means, axis=0, weights=weights)
+        variances = np.average((means - errors) ** 2, axis=0, weights=weights)
+        return cls(errors, np.sqrt(variances / max(len(folds) - 1, 1)), problem.method)
 
     @classmethod
     def generalised(cls, problem: Problem, squares: Floats, df: Floats) -> "Curve":
@@ -89,6 +112,13 @@ class Curve:
     def best(self) -> int:
         """The index of the least error. Of equal errors the first wins."""
         return stable_argmin(np.maximum(self.errors, NOISE * self.errors.max()))
+
+    def chosen(self, problem: Problem) -> int:
+        """Return the index of the value that `problem` asks for. The simplest model is first."""
+        best = self.best
+        if not problem.prefers_simple:
+            return best
+        return int(np.argmax(self.errors <= self.errors[best] + self.standard_errors[best]))
 
 
 @dataclass(frozen=True)
@@ -111,7 +141,7 @@ def choose(
 
     `slopes_at` gives the slopes, of shape (columns, indices), at some indices of `values`.
     """
-    best = curve.best
+    best = curve.chosen(problem)
     points = np.arange(len(values))
     if len(points) > MAX_POINTS:
         points = np.linspace(0, len(values) - 1, MAX_POINTS).round().astype(np.intp)
@@ -133,6 +163,7 @@ def choose(
         measure="root mean squared error",
         method=curve.method,
         is_logarithmic=values.dtype.kind == "f",
+        prefers_simple=problem.prefers_simple,
     )
     return Choice(slopes[:, position], path.chosen, path)
 

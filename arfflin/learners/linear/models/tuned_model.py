@@ -12,12 +12,15 @@ from arfflin import (
     SummaryFit,
     SummaryLearner,
     TuningPath,
+    UsageError,
     format_equation,
     format_shortest,
     option,
 )
 from arfflin.linear.designs.columns import Columns
 from arfflin.linear.designs.problem import Problem
+from arfflin.linear.designs.terms import NUMBER
+from arfflin.linear.solvers.choice import problem_of
 from arfflin.linear.solvers.tuning import Choice
 from arfflin.linear.summaries.layout import Form
 from arfflin.linear.summaries.summary import AnySummary
@@ -40,6 +43,7 @@ class RegularisedModel(Model):
         is_standardised: Whether that value is for standardised columns.
         left_out: The names of the columns that vary but have the slope 0.
         path: The values that were tried, unless one was given.
+        has_plain_indicators: Whether some columns were indicators that stayed 0 or 1.
     """
 
     title: str
@@ -52,6 +56,7 @@ class RegularisedModel(Model):
     is_standardised: bool
     left_out: tuple[str, ...]
     path: TuningPath | None
+    has_plain_indicators: bool = False
 
     @property
     def coefficients(self) -> dict[str, float]:
@@ -80,6 +85,7 @@ class RegularisedModel(Model):
             "dropped": dict.fromkeys(self.left_out, "its coefficient is 0"),
             self.parameter: self.value,
             "standardized": self.is_standardised,
+            "unscaled_indicators": self.has_plain_indicators,
             **({"tuning": self.path.as_dict()} if self.path else {}),
         }
 
@@ -88,7 +94,9 @@ class RegularisedModel(Model):
         equation = format_equation(
             self.target, self.coefficients, self.intercept, decimals, self.columns.deviations
         )
-        lines = [setting_text(self.parameter, self.value, self.is_standardised, self.path)]
+        is_partly = self.is_standardised and self.has_plain_indicators
+        name = self.parameter + " on standardised numbers and 0/1 indicators" * is_partly
+        lines = [setting_text(name, self.value, self.is_standardised and not is_partly, self.path)]
         if self.left_out:
             total = len(self.slopes) + len(self.left_out)
             lines.append(f"Terms in the model: {len(self.slopes)} of {total}")
@@ -106,6 +114,7 @@ def setting_text(name: str, value: float, is_standardised: bool, path: TuningPat
     """Return the line that gives an option's value, and says how any `path` chose it."""
     scale = " on standardised columns" if is_standardised else ""
     how = f", chosen by {path.method}" if path else ""
+    how += " and the one-standard-error rule" if path and path.prefers_simple else ""
     return f"{name.capitalize()}{scale}{how}: {format_shortest(value)}"
 
 
@@ -118,12 +127,25 @@ class SelfTuning(SummaryLearner):
 
 
 class TunedRegression(SelfTuning):
-    """The option and the model that `Ridge`, `Lasso`, `PCR` and `PLS` share."""
+    """The options and the model that `Ridge`, `Lasso`, `PCR` and `PLS` share."""
 
     targets = {"numeric"}
     drops_incomplete = "with formula"
 
     standardize: bool = option("", "Do not standardise the numeric attributes.", default=True)
+    standardize_indicators: bool = option(
+        "", "Standardise the 0/1 columns of labels too, as glmnet does.", default=False
+    )
+
+    def validate(self) -> None:
+        """Refuse to standardise the indicators alone."""
+        if self.standardize_indicators and not self.standardize:
+            raise UsageError("--standardize-indicators and --no-standardize contradict; choose one")
+
+    def problem(self, summary: AnySummary, is_tuned: bool) -> Problem:
+        """Return the problem of `summary`, with its columns scaled as the options ask."""
+        problem = problem_of(summary, self.standardize, is_tuned)
+        return problem.with_scaled_indicators() if self.standardize_indicators else problem
 
     def model(
         self, summary: AnySummary, problem: Problem, choice: Choice, title: str, parameter: str
@@ -141,4 +163,22 @@ class TunedRegression(SelfTuning):
             is_standardised=problem.is_standardised,
             left_out=tuple(names[index] for index in np.flatnonzero(choice.slopes == 0).tolist()),
             path=choice.path,
+            has_plain_indicators=not self.standardize_indicators
+            and bool((problem.columns.labels != NUMBER).any()),
         )
+
+
+class PenalisedRegression(TunedRegression):
+    """The option that `Ridge` and `Lasso` share."""
+
+    one_standard_error: bool = option(
+        "",
+        "Tune to the largest penalty whose error is within one standard error of the least, like "
+        "glmnet's lambda.1se.",
+        default=False,
+    )
+
+    def problem(self, summary: AnySummary, is_tuned: bool) -> Problem:
+        """Return the problem of `summary`, with the rule by which its penalty is chosen."""
+        problem = super().problem(summary, is_tuned)
+        return problem.preferring_simple() if self.one_standard_error else problem
