@@ -44,7 +44,7 @@ LISTINGS = ("learners", "filters", "evaluators", "searchers", "measures", "resam
 class _NoteHandler(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         """Print `record` on stderr as a note of one line."""
-        tell(f"note: {_one_line(record.getMessage())}")
+        tell(f"note: {_one_line(getattr(record, 'with_flags', record.getMessage()))}")
 
 
 def _one_line(message: str) -> str:

@@ -2,16 +2,37 @@
 
 import errno
 import logging
+import traceback
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
+
+from arfflin.common.keywords import in_keywords, is_own_code
 
 log = logging.getLogger("arfflin")
 _captured_notes: ContextVar[list[str] | None] = ContextVar("captured_notes", default=None)
 
 
 class ArfflinError(ValueError):
-    """A problem that the user can fix. The message is one line and names the remedy."""
+    """A problem that the user can fix. The message is one line and names the remedy.
+
+    Write the message with flags. It keeps them as long as the package handles the error, which is
+    how commands and experiments get it. Once it has reached a Python caller, it has keywords.
+    """
+
+    keeps_flags = False
+    """Whether it is about flags that the user wrote, even from Python."""
+
+    def __str__(self) -> str:
+        return self._for_reader(super().__str__())
+
+    def _for_reader(self, message: str) -> str:
+        # A traceback starts at the frame that caught the error.
+        frames = [frame for frame, _ in traceback.walk_tb(self.__traceback__)]
+        above = (frame for frame, _ in traceback.walk_stack(frames[0])) if frames else ()
+        if self.keeps_flags or any(map(is_own_code, above)):
+            return message
+        return in_keywords(message, frames)
 
 
 class DataError(ArfflinError):
@@ -29,7 +50,8 @@ class DataError(ArfflinError):
             location.append(f"line {self.line}")
         if self.attribute is not None:
             location.append(f"attribute {quote(self.attribute)}")
-        return f"{', '.join(location)}: {self.cause}" if location else self.cause
+        cause = self._for_reader(self.cause)
+        return f"{', '.join(location)}: {cause}" if location else cause
 
 
 class UsageError(ArfflinError):
@@ -40,10 +62,24 @@ class PluginError(ArfflinError):
     """The code of a learner or filter is at fault."""
 
 
+@contextmanager
+def keeping_flags(are_written: bool) -> Iterator[None]:
+    """Let an error inside the block name flags to Python too, if they `are_written` by the user."""
+    try:
+        yield
+    except ArfflinError as error:
+        error.keeps_flags |= are_written
+        raise
+
+
 def note(message: str) -> None:
-    """Tell the user something on stderr, through the `arfflin` logger."""
+    """Tell the user something on stderr, through the `arfflin` logger.
+
+    The record has keywords in its message, and the flags in its attribute `with_flags`.
+    """
     if (captured := _captured_notes.get()) is None:
-        log.warning(message)
+        frames = [frame for frame, _ in traceback.walk_stack(None)][::-1]
+        log.warning(in_keywords(message, frames), extra={"with_flags": message})
     else:
         captured.append(message)
 

@@ -226,6 +226,11 @@ class Options(Immutable):
         """What a user gave as the value of an option of this type, made into an instance."""
         return spec if isinstance(spec, cls) else cls.create(spec)
 
+    @classmethod
+    def options_by_flag(cls) -> dict[str, Option]:
+        """Return the option that each flag sets."""
+        return {flag: spec for spec in options_of(cls) for flag in spec.flags}
+
     def option_values(self) -> dict[str, Any]:
         return {spec.name: getattr(self, spec.name) for spec in options_of(type(self))}
 

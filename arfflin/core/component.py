@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, ClassVar, Self, TypeVar
 
-from arfflin.common.errors import PluginError, UsageError, did_you_mean
+from arfflin.common.errors import PluginError, UsageError, did_you_mean, keeping_flags
 from arfflin.common.flags import format_option, split_words, take_flags
 from arfflin.common.immutable import own_fields
 from arfflin.common.options import Option, Options, option, options_of
@@ -79,7 +79,8 @@ class Component(Options):
             raise UsageError(f"the name of a {cls.registry.noun} is missing")
         name, *flags = cls.registry.expand(words)
         found: type[Self] = cls.registry.find(name)
-        return found.create(parse_flags(found, flags) | values)
+        with keeping_flags(are_written=bool(flags)):
+            return found.create(parse_flags(found, flags) | values)
 
     def idle_options(self) -> Collection[str]:
         """Return the options that the others leave without effect. Weka's texts omit them."""

@@ -167,7 +167,7 @@ def test_importance_is_of_held_out_rows_even_one_at_a_time(frame):
         ({"time": "day", "group": "shop"}, UsageError, "choose one"),
         ({"time": "shop"}, DataError, "numbers or dates"),
         ({"group": "y"}, DataError, "both the class"),
-        ({"group": "shop", "folds": 7}, DataError, "-x 6"),
+        ({"group": "shop", "folds": 7}, DataError, "folds=6"),
         ({"repeats": 0}, UsageError, "from 1"),
         ({"repeats": 2, "cross_validate": False}, UsageError, "needs folds"),
         ({"importance": True, "cross_validate": False}, UsageError, "held-out"),

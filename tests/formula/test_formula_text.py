@@ -94,7 +94,7 @@ def test_a_long_sum_is_no_deep_recursion():
         pytest.param(f"price ~ {'(age + ' * 900}area{')' * 900}", "out of place", id="deep"),
         ("price ~ `area", "is never closed"),
         ("price ~ area | district", "put the condition in I()"),
-        ("price ~ area + (1 | district)", "or a group after --group"),
+        ("price ~ area + (1 | district)", "or a group after group="),
         ("price ~ area + age > 9", "put the condition in I()"),
         ("price ~ area ; age", "';' has no meaning"),
         ("price ~ 1 / area", "a / has no term before it"),

@@ -162,9 +162,9 @@ def test_an_experiment_tells_the_departures_and_can_turn_them_off(caplog):
         return results["Root_mean_squared_error"].mean()
 
     assert error(as_weka=True) > 0.5
-    assert "--as-weka" not in caplog.text
+    assert "as_weka=True" not in caplog.text
     assert error() < 1e-5
-    assert "--as-weka" in caplog.text
+    assert "as_weka=True" in caplog.text
 
 
 def test_dependent_columns_leave_the_intervals_of_the_others():

@@ -164,5 +164,5 @@ def test_the_regression_of_each_class_knows_the_history(gaps, tmp_path):
 
 
 def test_no_complete_row_is_an_error():
-    with pytest.raises(DataError, match=r"every training row lacks .*--incomplete fill"):
+    with pytest.raises(DataError, match=r"every training row lacks .*incomplete='fill'"):
         arfflin.evaluate("LeastSquares", table(gaps=ROWS), incomplete="drop")

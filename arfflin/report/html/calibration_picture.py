@@ -45,7 +45,8 @@ class Calibration:
         observed = np.bincount(bins, shares * (rows.actual[is_counted] == label)).clip(0, 1)
         # Uneven weights make fewer effective rows, and a row that is tested again is no new row.
         sizes = 1 / np.bincount(bins, shares**2) / evaluation.repeats
-        return cls(np.bincount(bins, shares * probabilities), observed, *_wilson(observed, sizes))
+        predicted = np.bincount(bins, shares * probabilities).astype(float)
+        return cls(predicted, observed, *_wilson(observed, sizes))
 
 
 def _wilson(shares: Floats, sizes: Floats) -> tuple[Floats, Floats]:

@@ -83,7 +83,7 @@ def test_numbered_things_with_a_lettered_one_are_labels(column):
 )
 def test_dates(column, cells, days):
     if days is None:
-        with pytest.raises(DataError, match="--date-order"):
+        with pytest.raises(DataError, match="date_order="):
             column(cells)
     else:
         assert column(cells) == list(map(moment, days.split()))
@@ -117,7 +117,7 @@ def test_layouts(load, text, names, rows):
 
 def test_the_remedy_for_a_second_header_works(load):
     text = "name,mass\nfirst,body\n" + "".join(f"p{n},{n}.5\n" for n in range(9))
-    with pytest.raises(DataError, match="--skip-lines 2"):
+    with pytest.raises(DataError, match="skip_lines='2'"):
         load(text)
     assert len(load(text, skip_lines="2")) == 9
 

@@ -92,11 +92,11 @@ def test_dates(load, cells, options, days):
 @pytest.mark.parametrize(
     ("text", "line", "told"),
     [
-        ("x,y\n1.5,2\nabout 3,4\n5,6\n", 3, "'about 3' is not a number.*--missing"),
-        ("x,y\n1,2\nnil,4\nnil,5\n5,6\n", 3, "--missing 'nil'"),
-        ("x,y\n01/02/2024,2\n03/04/2024,4\n", 2, "--date-order dmy or --date-order mdy"),
+        ("x,y\n1.5,2\nabout 3,4\n5,6\n", 3, "'about 3' is not a number.*missing="),
+        ("x,y\n1,2\nnil,4\nnil,5\n5,6\n", 3, "missing='nil'"),
+        ("x,y\n01/02/2024,2\n03/04/2024,4\n", 2, "date_order='dmy' or date_order='mdy'"),
         ("x,y\n2024-02-28,2\n2024-02-30,4\n2024-03-01,1\n", 3, "not a real date"),
-        ("x;y\n1,234;2\n5,678;4\n", 2, "--decimal"),
+        ("x;y\n1,234;2\n5,678;4\n", 2, "decimal="),
         ("x,y\n5 kg,2\n300 g,4\n7 kg,1\n", 3, "same unit"),
         ('x,y\n"two\nlines",2\nb,4,5\nc,1\n', 4, "3 cells for 2 columns"),
         ("x,y,z\n1,2,3\n4,5\n6,7,8\n", 3, "ends before 'z'"),
@@ -226,11 +226,11 @@ def test_layouts_that_could_mislead(load, text, names, rows):
 @pytest.mark.parametrize(
     ("text", "told"),
     [
-        ("mass;y\n0;1\n1,250;2\n2,375;3\n", "--decimal"),
-        ("x;y\n" + "1;2\n" * 500 + "1.234;5\n" + "1;2\n" * 500, "--decimal"),
-        ("n,x,y\na,1,2\nb,3,5\nc,8,1\n,12,8\n", "--skip-lines 5"),
-        ("n,x,y\na,1,2\nb,3,5\nc,8,9\nMin,1,2\nMax,8,9\n", "--skip-lines 5"),
-        ("a,b,y\nunknown,unknown,u\n1,2,v\n3,4,u\n5,7,v\n", "--missing 'unknown'"),
+        ("mass;y\n0;1\n1,250;2\n2,375;3\n", "decimal="),
+        ("x;y\n" + "1;2\n" * 500 + "1.234;5\n" + "1;2\n" * 500, "decimal="),
+        ("n,x,y\na,1,2\nb,3,5\nc,8,1\n,12,8\n", "skip_lines='5"),
+        ("n,x,y\na,1,2\nb,3,5\nc,8,9\nMin,1,2\nMax,8,9\n", "skip_lines='5"),
+        ("a,b,y\nunknown,unknown,u\n1,2,v\n3,4,u\n5,7,v\n", "missing='unknown'"),
     ],
 )
 def test_more_doubts(load, text, told):

@@ -143,10 +143,10 @@ def test_whole_groups_are_held_out():
 
 def test_too_many_coefficients_are_refused_by_their_column(monkeypatch):
     data = shops(6000, 3000, classes=6)
-    with pytest.raises(arfflin.DataError, match=r"standard errors.*--ignore 'product'"):
+    with pytest.raises(arfflin.DataError, match=r"standard errors.*ignore='product'"):
         arfflin.learner("Logistic --odds-ratios").fit(data)
     monkeypatch.setattr(logistic, "MAX_PARAMETERS", 1000)
-    with pytest.raises(arfflin.DataError, match=r"memory.*--ignore 'product'"):
+    with pytest.raises(arfflin.DataError, match=r"memory.*ignore='product'"):
         arfflin.learner("Logistic").fit(data)
 
 

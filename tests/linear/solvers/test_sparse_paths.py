@@ -174,5 +174,5 @@ def test_nothing_to_learn_gives_one_prediction(spec, constant):
 def test_pcr_refuses_axes_that_would_not_fit_in_memory(monkeypatch):
     monkeypatch.setattr(layout, "MAX_WIDTH", 50)
     monkeypatch.setattr(layout, "HELD_ROWS", 50)
-    with pytest.raises(DataError, match=r"--ignore '?shop"):
+    with pytest.raises(DataError, match=r"ignore='shop'"):
         fit_by_cells("PCR", shops(0))
