@@ -97,6 +97,22 @@ def test_calibration_has_wilsons_intervals_of_the_held_out_rows(repeats):
     )
 
 
+def test_no_bin_of_a_trees_calibration_rests_on_a_few_rows():
+    main = arfflin.evaluate("J48", dataset("iris.arff")).main
+    for label in range(3):
+        found = Calibration.of(main, label)
+        assert len(found.observed) == 2
+        assert (found.upper - found.lower).max() < 0.25
+
+
+def test_long_leaves_of_a_tree_stay_apart():
+    labels = [f"a very long name of a class that goes on, number {n}, and on" for n in range(6)]
+    frame = pd.DataFrame({"x": np.arange(120), "class": np.repeat(labels, 20)})
+    figure = next(iter(arfflin.plots(arfflin.evaluate("J48", frame)).values()))
+    texts = [text.get_text() for text in figure.axes[0].texts]
+    assert len({text for text in texts if "…" in text}) == 6
+
+
 def test_training_rows_get_no_calibration():
     result = arfflin.evaluate("NaiveBayes", dataset("iris.arff"), cross_validate=False)
     assert set(arfflin.plots(result)) == {"confusion-matrix", "roc-curves"}

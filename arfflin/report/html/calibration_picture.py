@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 from matplotlib.axes import Axes
 
-from arfflin.common.arrays import Floats
+from arfflin.common.arrays import Floats, Integers
 from arfflin.evaluation.result import Evaluation, Result
 from arfflin.numerics.distributions import normal_quantiles
 from arfflin.report.html import drawing
@@ -15,6 +15,8 @@ from arfflin.report.html.drawing import GREY, PALETTE, Picture
 
 MAX_CLASSES = 3
 MIN_BINS, MAX_BINS, ROWS_PER_BIN = 4, 10, 40
+MIN_ROWS = 10
+"""A bin with fewer rows joins a neighbour."""
 
 
 @dataclass(frozen=True)
@@ -40,13 +42,24 @@ class Calibration:
         probabilities, weights = rows.predicted[is_counted, label], rows.weights[is_counted]
         count = np.clip(len(weights) // evaluation.repeats // ROWS_PER_BIN, MIN_BINS, MAX_BINS)
         edges = np.linspace(0, probabilities.max(initial=0), count + 1)
-        _, bins = np.unique(np.digitize(probabilities, edges[1:-1]), return_inverse=True)
+        bins = _joined(np.digitize(probabilities, edges[1:-1]), MIN_ROWS * evaluation.repeats)
         shares = weights / np.bincount(bins, weights)[bins]
         observed = np.bincount(bins, shares * (rows.actual[is_counted] == label)).clip(0, 1)
         # Uneven weights make fewer effective rows, and a row that is tested again is no new row.
         sizes = 1 / np.bincount(bins, shares**2) / evaluation.repeats
         predicted = np.bincount(bins, shares * probabilities).astype(float)
         return cls(predicted, observed, *_wilson(observed, sizes))
+
+
+def _joined(bins: Integers, least: int) -> Integers:
+    """Return each row's bin (rows,), numbered anew so that none has under `least` rows."""
+    sizes = np.bincount(bins)
+    numbers, held = np.zeros(len(sizes), np.intp), 0
+    for index in range(1, len(sizes)):
+        held += sizes[index - 1]
+        if min(held, sizes[index:].sum()) >= least:
+            numbers[index:], held = numbers[index] + 1, 0
+    return numbers[bins]
 
 
 def _wilson(shares: Floats, sizes: Floats) -> tuple[Floats, Floats]:

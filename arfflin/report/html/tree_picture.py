@@ -103,9 +103,17 @@ class _Drawing:
             for index, box in enumerate(split.children):
                 conditions[id(box)] = _fitted(texts, self._room(box), 1)[index]
                 if not box.children:
-                    text = self._end_text(box)
-                    [own[id(box)]] = _fitted([text], self._room(box), 1 + self.is_downward)
+                    own[id(box)] = self._fitted_end_text(box)
         return [(conditions[id(box)], own[id(box)]) for box in self.boxes]
+
+    def _fitted_end_text(self, box: Box) -> str:
+        """Return the text of a last box. A long one loses its counts before any of its label."""
+        room, lines = self._room(box), 1 + self.is_downward
+        [whole] = _fitted([self._end_text(box)], room, lines)
+        if "…" not in whole:
+            return whole
+        texts = [self._end_text(end) for end in (box, *self.boxes) if not end.children]
+        return _fitted([text.rpartition(" (")[0] or text for text in texts], room, lines)[0]
 
     def _conditions(self, split: Box) -> list[str]:
         """Return the condition of each box below `split`."""

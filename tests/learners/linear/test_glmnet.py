@@ -74,7 +74,8 @@ def test_many_labels_are_scaled_and_tuned_without_a_dense_matrix():
     X = X / X.std(axis=0)
     model = arfflin.learner("Ridge --standardize-indicators --one-standard-error").fit(frame)
     assert model.path.method == "5-fold cross-validation"  # Without the rule, three are tested.
-    assert model.predict(frame) == pytest.approx(Ridge(model.value).fit(X, y).predict(X), abs=1e-4)
+    expected = Ridge(model.value).fit(X, y).predict(X)
+    assert np.asarray(model.predict(frame)) == pytest.approx(expected, abs=1e-4)
 
 
 @pytest.mark.parametrize("name", ["Ridge", "Lasso", "PCR", "PLS"])
