@@ -176,7 +176,7 @@ def _fit_and_test(learner: Learner, rows: Rows, testing: Testing, notes: list[st
             held_out["test"] = testing.tested(model, testing.test, baseline(classes))
     training = Evaluation(Predictions.of(classes, own, baseline(classes)), classes, seconds, asked)
     evaluations = {"training": training, **held_out}
-    notes = advice.weight_notes(learner, sample) + notes
+    notes = advice.weight_notes(learner, sample) + advice.group_notes(sample) + notes
     notes += advice.identifier_notes(sample, model.schema.text_columns())
     notes += [] if learner.is_baseline else advice.text_notes(sample, model.schema.identifiers)
     notes += advice.spelling_notes(sample) + mostly_missing_notes(sample)

@@ -99,7 +99,7 @@ def inputs_for(
         yield Inputs(executor)
 
 
-_REMEDY = "the linear learners stream, with the plain report or -p 0"
+_REMEDY = "least squares, Ridge and their kin stream, with the plain report or -p 0"
 
 
 def _size(path: str) -> int:

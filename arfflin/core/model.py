@@ -145,7 +145,7 @@ class Model(Record):
         view = self.view(self.schema.apply(_as_input(self.schema, data), with_class=False))
         if view is None or view.inference is None:
             raise UsageError(
-                "this model has no intervals; fit LeastSquares or GLM, or Logistic with --positive"
+                "this model has no intervals; fit LeastSquares or GLM, or Logistic for two classes or --positive"
             )
         return _like(data, _intervals(view, level))
 

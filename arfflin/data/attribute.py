@@ -99,6 +99,11 @@ class Attribute:
         return self.spelling.condition.original if self.spelling.condition else self
 
     @property
+    def title(self) -> str:
+        """Its name, or for a class that a formula's condition made, that condition."""
+        return self.spelling.condition.test.text if self.spelling.condition else self.name
+
+    @property
     def is_pooled(self) -> bool:
         """Whether the values are strings or nested tables, which are kept in `Dataset.pools`."""
         return self.kind in _POOLED

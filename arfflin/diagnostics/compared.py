@@ -42,7 +42,7 @@ class ComparedModel:
     def response(self) -> str:
         """The class, or the function of it that a formula names."""
         texts = [f.response.text for f in self._formulas if not f.response.is_column]
-        return texts[-1] if texts else self.model.schema.target.name
+        return texts[-1] if texts else self.model.schema.target.title
 
     @property
     def offset(self) -> str:

@@ -157,9 +157,14 @@ def _autocorrelation(summary: DiagnosticSummary) -> Reading:
         return _undefined(name, summary, "there is no series of residuals")
     is_timed = errors.role == Role.TIME
     residuals = "Residuals at neighbouring times" if is_timed else "Neighbouring rows' residuals"
+    if summary.series_length < len(summary.fit.rows):
+        residuals = f"Taken together for each of the {summary.series_length:,} times, residuals"
+        pooled = " If the same subjects recur, --group allows for what this cannot see."
+    else:
+        pooled = ""
     # For independent residuals it is near 2, with a deviation of about 2/√n.
     if abs(statistic - 2) <= max(4 / math.sqrt(summary.series_length), 0.1):
-        explanation = f"{residuals} look unrelated." + _low_power_remark(summary)
+        explanation = f"{residuals} look unrelated." + (pooled or _low_power_remark(summary))
         return Reading(name, format_statistic(statistic, 4), explanation)
     meaning = "If the rows are in order of time, give --time; if sorted, a term may be missing."
     if errors.allows_dependence:

@@ -9,7 +9,7 @@ import numpy as np
 
 from arfflin.common.arrays import Floats
 from arfflin.common.departures import AS_WEKA_HINT
-from arfflin.common.errors import quote, quote_list
+from arfflin.common.errors import pluralize, quote, quote_list
 from arfflin.common.plugin_errors import plugin_errors
 from arfflin.core.component import nested
 from arfflin.core.incomplete import incomplete_notes
@@ -17,6 +17,7 @@ from arfflin.core.learner import Learner
 from arfflin.core.model import Model
 from arfflin.data.attribute import Attribute, Kind, categories
 from arfflin.data.dataset import Dataset
+from arfflin.data.rows import Rows
 from arfflin.evaluation.result import Evaluation
 
 SENTENCE_WORDS = 5
@@ -42,6 +43,15 @@ def weight_notes(learner: Learner, data: Dataset) -> list[str]:
     if any(a.weight != 1 for a in data.predictors) and not learner.uses("attribute weights"):
         notes.append(f"attribute weights have no meaning for {name}, and are ignored")
     return notes
+
+
+def group_notes(rows: Rows) -> list[str]:
+    """Return a note if some rows lack their group."""
+    known = rows.dependence
+    if not known or known.is_time or not (count := int(np.isnan(known.values).sum())):
+        return []
+    lacking = f"the group is missing in {pluralize(count, 'row')}, which count as one group"
+    return [f"{lacking}; --where {quote(f'{known.name}!=?')} leaves them out"]
 
 
 def caveats(learner: Learner) -> list[str]:

@@ -83,8 +83,8 @@ def _new_columns(
     if interval is not None:
         with capture_notes():  # Predicting gave the notes on the data already.
             ends = model.intervals(data, interval).items()
+        like = Attribute("") if target.is_nominal else added[0][0]
         added += [
-            (replace(added[0][0], name=name), np.where(np.isinf(end), np.nan, end))
-            for name, end in ends
+            (replace(like, name=name), np.where(np.isinf(end), np.nan, end)) for name, end in ends
         ]
     return [(a, np.rint(column)) for a, column in added] if target.date_format else added

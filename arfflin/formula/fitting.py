@@ -27,7 +27,14 @@ def require_defined(plan: Plan, rows: Rows) -> None:
         expressions = list(compress(expressions, np.any(list(doubts), axis=0)))
     data = whole_columns(rows, expressions)
     for expression in expressions:
-        expression.fitted(data).values(data)
+        try:
+            expression.fitted(data).values(data)
+        except DataError as error:
+            if expression is not plan.offset:
+                raise
+            # Shifting an exposure would invent some.
+            cause = f"{error.cause.rpartition('; ')[0]}; leave such rows out with --where"
+            raise DataError(cause, error.file, attribute=error.attribute) from None
     if _has_power(plan.response):
         data = whole_columns(rows, [plan.response])
         _require_reversible(plan.response.fitted(data), data)

@@ -104,11 +104,13 @@ def test_several_classes_have_clustered_errors_and_joint_tests():
     assert found.aic == pytest.approx(fit.aic)
 
 
-def test_the_labels_of_the_groups_themselves_get_no_clustered_errors():
-    found = summary("LeastSquares", "score ~ dose + clinic", group="clinic")
+@pytest.mark.parametrize("learner", ["LeastSquares", "GLM"])
+def test_what_rests_on_the_mean_of_one_group_gets_no_clustered_error(learner):
+    frame = CLINICS.assign(treated=CLINICS.clinic.factorize()[0] % 2)
+    found = summary(learner, "cost ~ dose + treated + clinic", frame, group="clinic")
     errors = found.coefficients["standard_error"]
     assert errors.dropna().index.tolist() == ["dose"]
-    assert "the very labels" in found.undefined_because
+    assert "a single group" in found.undefined_because
 
 
 @pytest.mark.parametrize(

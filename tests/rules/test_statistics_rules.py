@@ -75,6 +75,7 @@ def test_classical_errors_of_grouped_rows_are_marked(name):
     [
         "AttributeSelectedClassifier -W {} -- --anova",
         "FilteredClassifier -F AttributeSelection -W {} -- --anova",
+        "CVParameterSelection -X 3 -P 'decimals 3,4' -W {} -- --anova",
         "FilteredClassifier -F ReplaceMissingValues -W {} -- --anova",
     ],
 )
@@ -134,3 +135,15 @@ def test_the_reference_is_the_first_label_that_has_a_complete_row(name, labels):
     terms = result.summary().coefficients.index.tolist()
     assert terms == ["x", *(f"site=s{label:02}" for label in range(2, labels)), "(intercept)"]
     assert not [note for note in result.notes if "follows from" in note]
+
+
+@pytest.mark.parametrize("name", TESTED)
+def test_predict_writes_the_intervals_that_python_gives(name, cli):
+    frame = panel(name).drop(columns="site")
+    frame.to_csv("d.csv", index=False)
+    cli(f"run {name} -t d.csv -no-cv -d m.json")
+    cli("predict -l m.json -T d.csv --interval 0.9 -o out.csv")
+    expected = arfflin.load_model("m.json").intervals(frame, 0.9)
+    pd.testing.assert_frame_equal(
+        pd.read_csv("out.csv")[expected.columns], expected, check_dtype=False
+    )

@@ -176,7 +176,7 @@ class GLM(TestOptions, Learner):
             estimates = _optimum(whole, best, rows, coding, offset).estimates(self)
         constant = [data.names[index] for index in places if not varies[index]]
         return GLMModel(
-            target=data.target.name,
+            target=data.target.title,
             family=self.family,
             kept=kept,
             terms=tuple(coding.columns.take(coding.kept)),

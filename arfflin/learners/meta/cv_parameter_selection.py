@@ -210,7 +210,7 @@ class CVParameterSelection(MetaLearner):
         folds = min(self.inner_folds, len(rows))
         grids = self._grids(len(data.attributes), len(rows) - -(-len(rows) // folds))
         points = list(itertools.product(*(grid.values for grid in grids)))
-        best = points[0]
+        best, rows = points[0], rows.with_history(is_selected=len(points) > 1)
         resampler = None
         if folds > 1:
             learners = [self._learner_at(grids, point) for point in points]

@@ -10,7 +10,7 @@ from functools import cached_property
 
 import numpy as np
 
-from arfflin.common.arrays import Floats, Integers, Mask
+from arfflin.common.arrays import Floats, Integers
 from arfflin.common.errors import UsageError
 from arfflin.common.records import Record
 from arfflin.data.history import History
@@ -140,35 +140,33 @@ class Estimates(Record):
 
     @cached_property
     def _factors(self) -> list[Floats]:
-        """`cov_factor` and `error_cov_factor` for `values`, with equations · k rows."""
+        """`cov_factor`, `error_cov_factor` and `absorbed` for `values`, with equations · k rows."""
         inference = self.inference
         units = np.resize(self.units, len(self.values))[:, None]
-        factors = inference.cov_factor, inference.error_cov_factor
+        absorbed = np.zeros(len(units)) if inference.absorbed is None else inference.absorbed
+        factors = inference.cov_factor, inference.error_cov_factor, absorbed[:, None]
         return [inference.per_coefficient(factor) * units for factor in factors]
 
-    @cached_property
-    def is_of_group(self) -> Mask:
-        """Whether each value is for a label of the very groups that the errors are clustered by.
+    def _defined(self, plain: Floats, chosen: Floats, absorbed: Floats) -> Floats:
+        """Return rows of the `chosen` factor, or NaN where those of the others rule an error out."""
+        rank = self.inference.rank
+        is_absorbed = np.abs(absorbed[:, 0]) > 1e-6 * column_norms(plain[:, :rank].T)
+        return np.where((is_estimable(plain, rank) & ~is_absorbed)[:, None], chosen, np.nan)
 
-        The residuals of such a label sum to 0, so its clustered error means nothing.
-        """
-        errors = self.inference.errors
-        parts = [f":{term.name}" for term in self.terms]
-        found = [errors.allows_dependence and f":{errors.column}=" in part for part in parts]
-        return np.resize([*found, any(found)], len(self.values))
+    @cached_property
+    def _factor(self) -> Floats:
+        """A factor of the covariance of `values`, with NaN in the rows that have none."""
+        return self._defined(*self._factors)
 
     @cached_property
     def standard_errors(self) -> Floats:
         """The standard error of each of `values`, or NaN if it has none."""
-        plain, chosen = self._factors
-        is_defined = is_estimable(plain, self.inference.rank) & ~self.is_of_group
-        return np.where(is_defined, column_norms(chosen.T), np.nan)
+        return column_norms(self._factor.T)
 
     @property
     def covariance(self) -> Floats:
         """The covariance of `values`, of shape (equations · k, equations · k)."""
-        factor = self._factors[1] + 0 * self.standard_errors[:, None]
-        return factor @ factor.T
+        return self._factor @ self._factor.T
 
     def rows(self, confidence: float) -> list[Estimate]:
         """Return the test and the interval of each of `values`."""
@@ -176,10 +174,7 @@ class Estimates(Record):
 
     def _combined_factor(self, matrix: Floats) -> Floats:
         """Return a factor of the covariance of `matrix` @ `values`, NaN where it is undefined."""
-        plain, chosen = (matrix @ factor for factor in self._factors)
-        is_defined = is_estimable(plain, self.inference.rank)
-        is_defined &= ~matrix[:, self.is_of_group].any(axis=1)
-        return np.where(is_defined[:, None], chosen, np.nan)
+        return self._defined(*(matrix @ factor for factor in self._factors))
 
     def combined_rows(self, matrix: Floats, confidence: float) -> list[Estimate]:
         """Return the test and the interval of each row of `matrix` @ `values`."""
@@ -213,8 +208,7 @@ class Estimates(Record):
 
     def _form(self, terms: Iterable[int]) -> float:
         places = self._places(terms)
-        factor = self._factors[1][places] + 0 * self.standard_errors[places, None]
-        return _wald_form(self.values[places], factor)
+        return _wald_form(self.values[places], self._factor[places])
 
     def test_terms(self, terms: Sequence[int], given: Sequence[int] = ()) -> JointTest:
         """Return the Wald test that `terms` add nothing to the model without the terms `given`."""

@@ -64,6 +64,9 @@ class Inference(
         caveats: The reasons why tests that assume ordinary least squares are approximate.
         errors: The kind of the standard errors.
         robust_cov_factor: A factor of their covariance, with 1 + terms rows, unless classical.
+        absorbed: If the terms give some groups or times a mean of their own, a random mix of how
+            those means move the parameters, of shape (1 + terms,). The residuals of such a group
+            sum to 0, so a coefficient that it moves has no clustered error.
         not_computed: The reason why `cov_factor` was not computed and is NaN, or "".
         withheld: The reason why any tests of this fit would mislead, or "".
         log_weight: The sum of the logarithms of the weights, or NaN if it is not known.
@@ -83,6 +86,7 @@ class Inference(
     caveats: tuple[str, ...] = ()
     errors: StandardErrors = StandardErrors()
     robust_cov_factor: Floats | None = None
+    absorbed: Floats | None = None
     not_computed: str = ""
     withheld: str = ""
     log_weight: float = math.nan

@@ -20,7 +20,7 @@ from arfflin.linear.designs.terms import Term, term_matrix
 from arfflin.linear.statistics.inference import Inference, one_minus_leverage
 from arfflin.linear.summaries.factor import r_factor
 from arfflin.linear.summaries.layout import label_codes
-from arfflin.numerics.scaling import binary_unit
+from arfflin.numerics.scaling import binary_unit, ratio
 
 BUDGET = 2e11
 """So many multiplications take about half a minute."""
@@ -55,11 +55,16 @@ def with_sandwich(
         meat = np.vstack(list(map_blocks(lambda b: _hc3_part(inference, terms, *scaled(b)))))
     else:
         limit = min(MAX_DENSE_CELLS / 4 / inference.rank, budget / inference.rank**2)
-        parts = map_blocks(lambda b: _score_sums(inference.centre, terms, limit, *scaled(b)))
+        # Only labels can give each time a mean of its own, and a series has very many times.
+        may_absorb = errors.kind == "cluster" or any(term.labels for term in terms)
+        add_up = partial(_score_sums, inference.centre, terms, limit, may_absorb)
+        parts = map_blocks(lambda block: add_up(*scaled(block)))
         if (sums := _merged(parts, limit)) is None:
             return inference.changed(withheld=TOO_DEAR)
         lags = int(4 * (len(sums) / 100) ** (2 / 9)) if errors.kind == "newey-west" else 0
-        inference = inference.changed(errors=errors.changed(units=len(sums), lags=lags))
+        sums, totals = np.hsplit(sums, [len(inference.cov_factor)])
+        errors = errors.changed(units=len(sums), lags=lags)
+        inference = inference.changed(errors=errors, absorbed=_absorbed(inference.bread, totals))
         meat = _moving_sums(sums @ inference.bread, lags) * _correction(inference) ** 0.5
     if np.isnan(meat).any():
         return inference.changed(robust_cov_factor=inference.cov_factor * np.nan)
@@ -82,12 +87,14 @@ def _score_sums(
     centre: Floats,
     terms: Sequence[Term],
     limit: float,
+    with_totals: bool,
     rows: Dataset,
     weights: Floats,
     residuals: Floats,
 ) -> Sums | None:
     """Return a block's groups or times, and the scores (units, parameters) summed over each.
 
+    `with_totals`, one equation's scores are followed by the weighted sums of [1, terms - centre].
     Without groups or times, each row is a time of its own. More units than `limit` give None.
     """
     units, codes = None, np.arange(len(rows))
@@ -97,7 +104,20 @@ def _score_sums(
     if (count := int(codes.max(initial=-1)) + 1) > limit:
         return None
     add_up = partial(_term_sums, terms, centre, rows, codes, count)
-    return units, np.hstack([add_up(weights * column) for column in np.atleast_2d(residuals.T)])
+    factors = [*np.atleast_2d(residuals.T), *[1] * (with_totals and residuals.ndim == 1)]
+    return units, np.hstack([add_up(weights * factor) for factor in factors])
+
+
+def _absorbed(bread: Floats, totals: Floats) -> Floats | None:
+    """Return `Inference.absorbed`, from the weighted `totals` (units, 1 + terms) of the columns."""
+    if not totals.size:
+        return None
+    means = np.nan_to_num(ratio(totals @ bread, np.sqrt(totals[:, :1])))
+    # A unit's indicator lies in the span of the columns if its leverage as a whole is 1.
+    means = means[np.isnan(one_minus_leverage(means))]
+    return (
+        bread @ (np.random.default_rng(1).normal(size=len(means)) @ means) if len(means) else None
+    )
 
 
 def _term_sums(

@@ -13,7 +13,7 @@ from arfflin.linear.statistics.inference import Inference
 DEFAULT_CONFIDENCE = 0.95
 NOT_ESTIMABLE = "some columns follow from others, so their coefficients cannot be told apart"
 UNBOUNDED = "some rows can be separated perfectly, so some coefficients are unbounded"
-OF_GROUP = "the errors are clustered by the very labels that some coefficients are for"
+ABSORBED = "some coefficients rest on the mean of a single group or time, whose error is unknown"
 FEW_UNITS = "there are fewer groups or times than coefficients to test"
 FIT_STATISTICS = "rows", "log_likelihood", "aic", "bic", "deviance"
 
@@ -116,10 +116,10 @@ class Significance:
         inference, estimates = self.inference, self.estimates
         if inference.why_undefined:
             return inference.why_undefined
-        if (np.isnan(estimates.standard_errors) & ~estimates.is_of_group).any():
+        if inference.absorbed is not None:
+            return ABSORBED
+        if np.isnan(estimates.standard_errors).any():
             return UNBOUNDED if inference.family else NOT_ESTIMABLE
-        if estimates.is_of_group.any():
-            return OF_GROUP
         return FEW_UNITS if 0 < inference.errors.units <= inference.model_df else ""
 
     def as_dict(self) -> dict[str, Any]:

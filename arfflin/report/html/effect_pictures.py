@@ -101,7 +101,7 @@ def _draw(curves: EffectCurves, along: int, named: list[tuple[str, Line]], axes:
         axes.set_ylabel("Probability")
     else:
         positive = data.target.labels[data.target.positive_index]
-        axes.set_ylabel(drawing.wrapped(f"Probability of {data.target.name} = {positive}", 36))
+        axes.set_ylabel(drawing.wrapped(f"Probability of {data.target.title} = {positive}", 36))
     if any(names):
         title = ", ".join(data.names[index] for index in lines[0].setting) or data.target.name
         drawing.legend_below(axes, handles, names, title)

@@ -255,7 +255,7 @@ def solution_fields(design: Outline, solution: Solution, caveats: Sequence[str])
         log_weight=np.nan if design.summary.may_be_weighted else 0.0,
     )
     return {
-        "target": design.summary.layout.target.name,
+        "target": design.summary.layout.target.title,
         "terms": terms,
         "slopes": solution.coefficients,
         "intercept": float(solution.intercept),

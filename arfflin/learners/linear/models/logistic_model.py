@@ -125,7 +125,7 @@ class LogisticModel(
         if self.estimates is None or len(self.slopes) > 1:
             return None
         data, first = select_columns(data, self.kept), self.order[0] if self.order else 0
-        target = Attribute(f"{data.target.name}={self.labels[0]}")
+        target = Attribute(f"{data.target.title}={self.labels[0]}")
         indicator = np.where(data.y < 0, np.nan, data.y == first)
         data = data.with_columns({data.class_index: [(target, indicator)]})
         return LinearView.of(self.estimates, data, self.confidence, self.asked is not None)

@@ -154,7 +154,7 @@ class TunedRegression(SelfTuning):
         kept, names = np.flatnonzero(choice.slopes), problem.columns.names
         return RegularisedModel(
             title=title,
-            target=summary.layout.target.name,
+            target=summary.layout.target.title,
             columns=problem.columns.take(kept),
             slopes=choice.slopes[kept] * (problem.unit / problem.scales[kept]),
             centred_intercept=problem.response_mean,
