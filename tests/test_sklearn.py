@@ -25,8 +25,9 @@ from arfflin.scikit_models import storage
 from arfflin.scikit_models.base import ScikitLearner
 from arfflin.sklearn import ArfflinClassifier, ArfflinRegressor
 
-# The checks' rows have negative numbers, which are no counts of words.
-OWN = [checkable(name) for name in Learner.registry.names() if name != "NaiveBayesMultinomial"]
+# The checks' rows have negative numbers, which are no counts.
+OF_COUNTS = ("NaiveBayesMultinomial", "GLM")
+OWN = [checkable(name) for name in Learner.registry.names() if name not in OF_COUNTS]
 WEIGHTS_ARE_REPEATS = "check_sample_weight_equivalence_on_dense_data"
 CANNOT_HOLD = {
     "Bagging": {WEIGHTS_ARE_REPEATS: "repeated rows give other bootstrap samples"},

@@ -100,8 +100,8 @@ class _Call:
         for frame in reversed(self.frames):
             owner = frame.f_locals.get("self", frame.f_locals.get("cls"))
             kind = owner if isinstance(owner, type) else type(owner)
-            if is_dataclass(kind) and hasattr(kind, "options_by_flag"):
-                return dict(kind.options_by_flag())
+            if is_dataclass(kind) and hasattr(kind, "_options_by_flag"):
+                return dict(kind._options_by_flag())
         return {}
 
     def reworded(self, message: str) -> str:

@@ -227,7 +227,7 @@ class Options(Immutable):
         return spec if isinstance(spec, cls) else cls.create(spec)
 
     @classmethod
-    def options_by_flag(cls) -> dict[str, Option]:
+    def _options_by_flag(cls) -> dict[str, Option]:
         """Return the option that each flag sets."""
         return {flag: spec for spec in options_of(cls) for flag in spec.flags}
 

@@ -144,9 +144,8 @@ class Model(Record):
         """
         view = self.view(self.schema.apply(_as_input(self.schema, data), with_class=False))
         if view is None or view.inference is None:
-            raise UsageError(
-                "this model has no intervals; fit LeastSquares or GLM, or Logistic for two classes or --positive"
-            )
+            remedy = "fit LeastSquares or GLM, or Logistic to two classes, as --positive makes"
+            raise UsageError(f"this model has no intervals; {remedy}")
         return _like(data, _intervals(view, level))
 
     def save(self, path: PathLike) -> None:

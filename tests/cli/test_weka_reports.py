@@ -6,7 +6,7 @@ import pytest
 from support import RECORDED
 
 COMMANDS = dict(line.split("\t") for line in (RECORDED / "commands.tsv").read_text().splitlines())
-AS_WEKA = {"ibk-folds", "ibk-folds-numeric", "m5p-inner-class"}
+AS_WEKA = {"ibk-folds", "ibk-folds-numeric", "logistic", "m5p-inner-class"}
 OURS_ALONE = ("Time taken", "Mean squared error", "Coefficient of determination")
 
 

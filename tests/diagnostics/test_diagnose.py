@@ -35,7 +35,6 @@ def test_what_is_undefined_says_so(cli, name):
         ("LinearRegression", "selected"),
         ("LinearRegression -S 1 -C -R 2", "ridge"),
         ("LeastSquares -R 2", "ridge"),
-        ("Huber --plugin plugins/huber.py", "not fitted by least squares"),
     ],
 )
 def test_approximate_p_values_are_marked(cli, learner, caveat):
@@ -44,6 +43,15 @@ def test_approximate_p_values_are_marked(cli, learner, caveat):
     inference = cli(f"{line} --format json").json["diagnostics"]["inference"]
     assert not inference["exact"]
     assert caveat in inference["caveats"][0]
+
+
+@pytest.mark.slow
+def test_a_plugin_that_is_not_least_squares_gets_diagnostics_but_no_tests(cli):
+    line = "run Huber --plugin plugins/huber.py -t datasets/cpu.arff --diagnostics --format json"
+    found = cli(line).json["diagnostics"]
+    assert found["inference"]["coefficients"]["MMAX"]["p"] is None
+    assert "not fitted by least squares" in found["inference"]["undefined_because"]
+    assert found["vif"]["MMAX"] > 1
 
 
 def test_filled_gaps_are_a_caveat_and_a_plain_fit_has_none(cli):

@@ -76,7 +76,7 @@ def test_a_mark_holds_in_every_format(cli, workdir, suffix, how):
     assert scored(cli, f"run -l m.json -T new.{suffix} {how}") == (2, pytest.approx(0, abs=1e-9))
     model = arfflin.load_model("m.json")
     for rows in (frame, arfflin.load(f"new.{suffix}")):
-        assert model.predict(rows) == pytest.approx([6, 10, 2])
+        assert model.predict(rows).tolist() == pytest.approx([6, 10, 2])
 
 
 @pytest.mark.parametrize("inner", ["-F Center -W LeastSquares", "-F Normalize -W LeastSquares"])

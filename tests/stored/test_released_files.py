@@ -22,8 +22,12 @@ def table(text):
 
 
 def lines(text):
-    """Blank lines follow Weka's reports, which other tests hold them to."""
-    return [line for line in text.splitlines() if line]
+    """Blank lines follow Weka's reports, which other tests hold them to.
+
+    Below a coefficient table, today's text also has statistics that the release did not print.
+    """
+    added = "Standard errors  ", "Rows  ", "Deviance  ", "Log-likelihood  ", "AIC  ", "BIC  "
+    return [line for line in text.splitlines() if line and not line.startswith(added)]
 
 
 def assert_alike(got, wanted):

@@ -148,7 +148,7 @@ class Estimates(Record):
         return [inference.per_coefficient(factor) * units for factor in factors]
 
     def _defined(self, plain: Floats, chosen: Floats, absorbed: Floats) -> Floats:
-        """Return rows of the `chosen` factor, or NaN where those of the others rule an error out."""
+        """Return the rows of the `chosen` factor, or NaN where the others rule an error out."""
         rank = self.inference.rank
         is_absorbed = np.abs(absorbed[:, 0]) > 1e-6 * column_norms(plain[:, :rank].T)
         return np.where((is_estimable(plain, rank) & ~is_absorbed)[:, None], chosen, np.nan)
