@@ -32,6 +32,16 @@ def command(given: list[str]) -> None:
         with plugins_in_use(words):
             about = _help_for(words.rest[0]) if words.rest else __doc__
         words.exit_with_help(USAGE, about)
+    (run, text), output = carry_out(words), words.options(OutputOptions)
+    show(text)
+    if (listing := output.listing) is not None:
+        _list_predictions(run, listing, quietly=output.format == "json")
+    for message in run.result.notes:
+        note(message)
+
+
+def carry_out(words: Words) -> tuple[Run, str]:
+    """Fit, test and write the files as `words` ask, and return the outcome and its report."""
     testing, output = words.options(TestOptions), words.options(OutputOptions)
     listing = output.listing
     outputs = {
@@ -51,11 +61,7 @@ def command(given: list[str]) -> None:
         _write_files(result, output)
         if testing.save:
             result.model.save(testing.save)
-    show(text)
-    if listing is not None:
-        _list_predictions(run, listing, quietly=output.format == "json")
-    for message in result.notes:
-        note(message)
+    return run, text
 
 
 def _help_for(name: str) -> str:
