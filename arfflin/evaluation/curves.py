@@ -1,11 +1,16 @@
 """The ROC and precision-recall curves of one class."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from arfflin.common.arrays import Floats, Mask
 from arfflin.numerics.scaling import ratio
+
+DRAWN_POINTS = 400
+STEPS = np.arange(101) / 100
+"""The thresholds that a slider offers."""
 
 
 @dataclass(frozen=True)
@@ -55,6 +60,28 @@ class ThresholdCurve:
     def negatives(self) -> float:
         """The total weight of the negative rows."""
         return float(self.false_positives.max(initial=0))
+
+    @property
+    def rates(self) -> tuple[Floats, Floats]:
+        """The false and the true positive rates, from 0 on, each of shape (thresholds + 1,)."""
+        false, true = np.r_[0, self.false_positives], np.r_[0, self.true_positives]
+        return ratio(false, self.negatives), ratio(true, self.positives)
+
+    def _reached(self, thresholds: Any) -> Any:
+        """Return how many of the curve's thresholds are at least each of `thresholds`."""
+        return np.searchsorted(-self.thresholds, -np.asarray(thresholds), side="right")
+
+    def counts(self, thresholds: Any) -> tuple[Any, Any]:
+        """Return the true and the false positives among the rows that score at least so much."""
+        reached = self._reached(thresholds)
+        return np.r_[0, self.true_positives][reached], np.r_[0, self.false_positives][reached]
+
+    def thinned(self) -> "ThresholdCurve":
+        """Return enough points to draw it, and to keep the `counts` at each of `STEPS` exact."""
+        even = np.add(*self.rates)[1:].searchsorted(np.linspace(0, 2, DRAWN_POINTS))
+        kept = np.unique(np.r_[even, self._reached(STEPS) - 1].clip(0, len(self.thresholds) - 1))
+        arrays = self.thresholds, self.true_positives, self.false_positives
+        return ThresholdCurve(*(array[kept] for array in arrays))
 
     @property
     def roc_area(self) -> float:

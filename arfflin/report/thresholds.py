@@ -4,9 +4,10 @@ import numpy as np
 
 from arfflin.common.errors import UsageError, did_you_mean, quote, quote_list
 from arfflin.common.files import PathLike
+from arfflin.common.text import format_statistic
 from arfflin.data.attribute import Attribute
 from arfflin.data.dataset import Dataset
-from arfflin.evaluation.curves import ThresholdCurve
+from arfflin.evaluation.curves import STEPS, ThresholdCurve
 from arfflin.evaluation.result import Result
 from arfflin.formats.options import WriteOptions
 from arfflin.formats.save import write
@@ -23,6 +24,30 @@ def write_thresholds(result: Result, path: PathLike, label: str | None = None) -
         raise UsageError(f"the class has no label {quote(label)}{remedy}")
     curve = metrics.curve(metrics.positive if label is None else metrics.labels.index(label))
     write(threshold_table(curve), path, WriteOptions())
+
+
+def threshold_figures(
+    curve: ThresholdCurve, threshold: float, costs: tuple[float, float]
+) -> dict[str, str]:
+    """Return what `threshold` gives, by title, under the `costs` of a false positive and a miss."""
+    (tp, fp), positives, negatives = curve.counts(threshold), curve.positives, curve.negatives
+    counts = {"True positives": tp, "False positives": fp, "False negatives": positives - tp}
+    counts |= {
+        "True negatives": negatives - fp,
+        "Cost": costs[0] * fp + costs[1] * (positives - tp),
+    }
+    shares = {"Correct": (tp + negatives - fp) / (positives + negatives)}
+    shares |= {"Precision": ratio(tp, tp + fp), "Recall": tp / positives}
+    return {title: format_statistic(count, 6) for title, count in counts.items()} | {
+        title: "undefined" if np.isnan(share) else f"{share:.1%}" for title, share in shares.items()
+    }
+
+
+def cheapest_threshold(curve: ThresholdCurve, costs: tuple[float, float]) -> float:
+    """Return the one of `STEPS` that costs least, and of several the nearest to a half."""
+    steps = STEPS[np.argsort(np.abs(STEPS - 0.5), kind="stable")]
+    tp, fp = curve.counts(steps)
+    return float(steps[np.argmin(costs[0] * fp - costs[1] * tp)])
 
 
 def threshold_table(curve: ThresholdCurve) -> Dataset:

@@ -22,10 +22,10 @@ from arfflin.report.html import drawing
 from arfflin.report.html.calibration_picture import calibration_pictures
 from arfflin.report.html.drawing import GREY, INK, PALETTE, Picture, points, sample
 from arfflin.report.html.regression_pictures import drawable_predictors, predictable
+from arfflin.report.html.scatter_plot import error_pictures
 
 MAX_CLASSES = 30
 MAX_NARROW_CLASSES = 7
-CURVE_POINTS = 400
 GRID_SIDE = 260
 
 
@@ -44,6 +44,7 @@ def classification_pictures(result: Result, tested: str) -> Iterator[Picture]:
         draw = partial(_regions, result.model, data)
         yield Picture("decision-regions", "Decision regions", caption, draw, size)
     yield _confusion_picture(metrics, tested)
+    yield from error_pictures(result, tested)
     if np.isfinite(metrics.per_class["roc_area"]).any():
         caption = f"Each class against the rest, {tested}. Guessing follows the diagonal."
         caption += f" These are the {len(PALETTE)} largest classes." if has_many_classes else ""
@@ -56,7 +57,7 @@ def _colour(index: int) -> str:
     return PALETTE[index % len(PALETTE)]
 
 
-def _largest_classes(metrics: ClassificationMetrics, count: int) -> Integers:
+def largest_classes(metrics: ClassificationMetrics, count: int) -> Integers:
     """Return the indices of the `count` classes with the most rows, in ascending order."""
     return np.sort(np.argsort(-metrics.confusion_matrix.sum(axis=1), kind="stable")[:count])
 
@@ -65,7 +66,7 @@ def _confusion_picture(metrics: ClassificationMetrics, tested: str) -> Picture:
     matrix, names = metrics.confusion_matrix, list(metrics.labels)
     caption = f"Predictions {tested}. The correct ones are on the diagonal."
     if len(names) > MAX_CLASSES:
-        kept = _largest_classes(metrics, MAX_CLASSES - 1)
+        kept = largest_classes(metrics, MAX_CLASSES - 1)
         for _ in ("rows", "columns"):
             matrix = np.vstack([matrix[kept], np.delete(matrix, kept, 0).sum(axis=0)]).T
         names = [*(names[index] for index in kept), f"({len(names) - len(kept):,} others)"]
@@ -110,18 +111,14 @@ def _roc(metrics: ClassificationMetrics, axes: Axes) -> None:
     axes.plot([0, 1], [0, 1], color=GREY, linewidth=1)
     lines, names = [], []
     is_wide = len(metrics.labels) > MAX_NARROW_CLASSES
-    shown = _largest_classes(metrics, len(PALETTE)).tolist()
+    shown = largest_classes(metrics, len(PALETTE)).tolist()
     short = drawing.short_labels([metrics.labels[index] for index in shown], 44 if is_wide else 22)
     for position, index in enumerate(shown):
         if np.isnan(area := metrics.per_class["roc_area"][index]):
             continue
-        curve = metrics.curve(index)
-        x = np.r_[0, curve.false_positives] / curve.negatives
-        y = np.r_[0, curve.true_positives] / curve.positives
-        kept = np.unique(
-            np.searchsorted(x + y, np.linspace(0, 2, CURVE_POINTS)).clip(0, len(x) - 1)
+        lines += axes.plot(
+            *metrics.curve(index).thinned().rates, color=_colour(position), linewidth=1.7
         )
-        lines += axes.plot(x[kept], y[kept], color=_colour(position), linewidth=1.7)
         names.append(f"{short[position]} (area {area:.3f})")
     beside: Any = {"loc": "center left", "bbox_to_anchor": (1.02, 0.5)}
     axes.legend(lines, names, **beside if is_wide else {"loc": "lower right"})

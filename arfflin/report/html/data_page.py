@@ -13,6 +13,7 @@ from arfflin.report.html.data_distributions import BAND_COLOURS, distribution_of
 from arfflin.report.html.drawing import label, short_labels
 from arfflin.report.html.scatter_matrix import scatter_matrix
 from arfflin.report.html.templates import rendered
+from arfflin.report.info import describe
 
 MAX_DISTRIBUTIONS = 100
 MAX_MISSING = 30
@@ -70,6 +71,15 @@ def data_page(data: Dataset, columns: list[Column], whole_page: bool = True) -> 
         incomplete=len(incomplete),
         pictures=[scatter_matrix(data, scattered, groups)] if len(scattered) > 1 else [],
     )
+
+
+def telling_attributes(data: Dataset) -> list[int]:
+    """Return the attributes that the page's scatter matrix would have, with no full summary."""
+    scores = relevance_of(data).scores
+    best = sorted(data.predictor_places, key=lambda index: -scores[index])[: 4 * MAX_SCATTERED]
+    few = data.select(places := [*best, data.class_index])
+    chosen = _scattered(few, describe(few)["attributes"], list(range(len(best))))
+    return sorted(places[index] for index in chosen)
 
 
 def _scattered(data: Dataset, columns: list[Column], ranked: list[int]) -> list[int]:

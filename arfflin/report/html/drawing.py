@@ -79,13 +79,20 @@ class Picture:
 
     def svg(self) -> str:
         """Return the plot as an `<svg>` element to embed in a page."""
+        return self.located(np.zeros((0, 2)))[0]
+
+    def located(self, points: Floats) -> tuple[str, Floats]:
+        """Return `svg`, and where `points` (n, 2) of the axes lie in it, from the top left to 1."""
+        figure = self.figure(has_title=False)
         metadata = dict.fromkeys(("Creator", "Date", "Format", "Type"))
-        text = self._render("svg", metadata=metadata).decode()
-        return re.sub(r"<style.*?</style>", "", text[text.index("<svg") :], count=1, flags=re.S)
+        text = self._render(figure, "svg", metadata=metadata).decode()
+        svg = re.sub(r"<style.*?</style>", "", text[text.index("<svg") :], count=1, flags=re.S)
+        shares = (figure.axes[0].transData + figure.transFigure.inverted()).transform(points)
+        return svg, shares * [1, -1] + [0, 1]
 
     def png(self) -> bytes:
         """Return the plot, with its title, as the content of a PNG file."""
-        return self._render("png")
+        return self._render(self.figure(), "png")
 
     def figure(self, has_title: bool = True) -> Figure:
         """Return the plot as a new matplotlib figure."""
@@ -102,8 +109,7 @@ class Picture:
                 figure.suptitle(self.title, fontweight="bold")
         return figure
 
-    def _render(self, format: str, **savefig_options: Any) -> bytes:
-        figure = self.figure(has_title=format == "png")
+    def _render(self, figure: Figure, format: str, **savefig_options: Any) -> bytes:
         with _style_context(self.name):
             figure.savefig(file := io.BytesIO(), format=format, dpi=150, **savefig_options)
         return file.getvalue()

@@ -56,7 +56,7 @@ class ResultPage:
         return diagnostics.inference if diagnostics else None
 
     @property
-    def _tested(self) -> str:
+    def tested(self) -> str:
         name, title = list(self.result.evaluations)[-1], self.result.main.title
         is_special = name == "cross_validation" and title.startswith("Cross-validation ")
         return f"under c{title[1:]}" if is_special else TESTED[name]
@@ -71,8 +71,8 @@ class ResultPage:
         if result.data.target.is_nominal:
             odds = [*odds_pictures(self._tests)] if self._tests else []
             further = [*influence_pictures(self._diagnostics), *odds, *further]
-            return [*trees, *classification_pictures(result, self._tested), *further]
-        pictures = regression_pictures(result, self._diagnostics, self._tested)
+            return [*trees, *classification_pictures(result, self.tested), *further]
+        pictures = regression_pictures(result, self._diagnostics, self.tested)
         return [*trees, *pictures, *path_pictures(result), *further]
 
     def html(self, whole_page: bool = True) -> str:
@@ -95,8 +95,8 @@ class ResultPage:
             rows=pluralize(len(result.data), "row"),
             predictors=pluralize(len(result.model.schema.predictors), "predictor"),
             target=result.data.target.name,
-            tested=self._tested,
-            headlines=_headlines(result.main),
+            tested=self.tested,
+            headlines=headlines(result.main),
             notes=[note[:1].upper() + note[1:1000] for note in result.notes[:30]],
             pictures=self.pictures,
             folds=self._fold_table(),
@@ -110,6 +110,11 @@ class ResultPage:
             else None,
             report=text,
         )
+
+    def tree_html(self) -> str:
+        """Return a page with the model's whole tree, at a size at which it can be read."""
+        pictures = tree_pictures(self.result.model, is_whole=True)
+        return rendered("tree.html", whole_page=True, title="The tree", pictures=pictures)
 
     def _fold_table(self) -> list[list[str]]:
         """Return any table of the folds, which for very many has only their mean and spread."""
@@ -133,7 +138,7 @@ class ResultPage:
                 file.write(picture.png())
 
 
-def _headlines(evaluation: Evaluation) -> list[tuple[str, str]]:
+def headlines(evaluation: Evaluation) -> list[tuple[str, str]]:
     """Return the title and value of the usual measures, and of those that were asked for."""
     is_nominal = evaluation.data.target.is_nominal
     names, digits = (CLASSIFICATION_HEADLINES, 3) if is_nominal else (REGRESSION_HEADLINES, 4)

@@ -17,10 +17,11 @@ from arfflin.report.html.drawing import Picture
 MAX_ROWS = 2000
 MAX_LABELS = 9
 MARGIN = 0.06
+PITCH = 1 + 3 * MARGIN
 
 
 @dataclass(frozen=True)
-class _Side:
+class Side:
     """One attribute as an axis from 0 to 1.
 
     Attributes:
@@ -35,35 +36,53 @@ class _Side:
     is_jittered: bool
 
 
-def scatter_matrix(data: Dataset, indices: list[int], groups: Groups) -> Picture:
-    """Return the matrix of the attributes at `indices`, which are at least two."""
-    counted, random = np.flatnonzero(data.weights > 0), np.random.default_rng(1)
-    # The order is random too, so that in a sorted file the last class does not hide the others.
-    rows = random.choice(counted, min(len(counted), MAX_ROWS), replace=False)
-    width = drawing.WIDE if len(indices) > 2 else 6.5
+def scatter_matrix(data: Dataset, indices: list[int], groups: Groups, width: float = 0) -> Picture:
+    """Return the matrix of the attributes at `indices`, at least two, in so many inches."""
+    counted, random = np.count_nonzero(data.weights), np.random.default_rng(1)
+    rows = drawn_rows(data, MAX_ROWS, random)
+    width = width or (drawing.WIDE if len(indices) > 2 else 6.5)
     room = drawing.CHARACTERS_PER_INCH * (width - 1.5) / len(indices)
-    sides = [_side(data, index, rows, room, random) for index in indices]
+    sides = [side_of(data, index, rows, room, random) for index in indices]
     caption = "Each pair of attributes, without missing values and far outliers."
     if any(side.is_jittered for side in sides):
         caption += " Labels and small whole numbers are jittered, to part their rows."
-    if len(rows) < len(counted):
-        caption += f" Of {len(counted):,} rows, a random {len(rows):,} are drawn."
+    if len(rows) < counted:
+        caption += f" Of {counted:,} rows, a random {len(rows):,} are drawn."
     caption += " A point does not show its row's weight." if data.is_weighted else ""
     draw = partial(_draw, sides, to_rgba_array(groups.colours)[groups.codes[rows]], int(room))
     return Picture("scatter-matrix", "Scatter matrix", caption, draw, (width, 0.85 * width))
 
 
-def _side(
-    data: Dataset, index: int, rows: Integers, room: float, random: np.random.Generator
-) -> _Side:
+def drawn_rows(data: Dataset, most: int, random: np.random.Generator) -> Integers:
+    """Return up to `most` rows with a weight, shuffled so that no class hides the others."""
+    counted = np.flatnonzero(data.weights > 0)
+    return random.choice(counted, min(len(counted), most), replace=False)
+
+
+def panel_corners(count: int) -> Floats:
+    """Return the top left and bottom right of each panel, as (rows, columns, 2, 2), on the axes."""
+    x, y = np.meshgrid(np.arange(count) * PITCH, np.arange(count)[::-1] * PITCH)
+    return np.stack([x, y], axis=2)[:, :, None] + np.array([[0, 1], [1, 0]])
+
+
+def side_of(
+    data: Dataset,
+    index: int,
+    rows: Integers,
+    room: float,
+    random: np.random.Generator,
+    amount: float | None = None,
+) -> Side:
+    """Return an axis with `room` characters. `amount`, from 0 to 1, jitters any attribute."""
     attribute, jitter = data.attributes[index], random.uniform(-0.3, 0.3, len(rows))
+    jitter *= 1 if amount is None else 1.5 * amount
     if attribute.is_number:
         column = data.column(index)
         finite = column[np.isfinite(column) & (data.weights > 0)]
         scale = Scale.of(attribute, finite if len(finite) else np.zeros(1))
-        is_jittered = scale.is_whole and scale.high - scale.low <= 15
+        is_jittered = bool(amount) or (scale.is_whole and scale.high - scale.low <= 15)
         positions = scale.positions(column[rows]) + (jitter / scale.bins if is_jittered else 0)
-        return _Side(attribute.name, positions, scale.ticks(2.2 * room), is_jittered)
+        return Side(attribute.name, positions, scale.ticks(2.2 * room), is_jittered)
     labels, codes = labels_of(data, index)
     kept, others = commonest(codes, data.weights, MAX_LABELS)
     names = drawing.short_labels([labels[code] for code in np.sort(kept)], 14)
@@ -71,12 +90,12 @@ def _side(
     bins = renumbered(codes, np.sort(kept))[rows]
     positions = np.where(bins < 0, np.nan, bins + 0.5 + jitter) / max(len(names), 1)
     ticks = {(position + 0.5) / len(names): name for position, name in enumerate(names)}
-    return _Side(attribute.name, positions, ticks, is_jittered=True)
+    return Side(attribute.name, positions, ticks, is_jittered=True)
 
 
-def _draw(sides: list[_Side], colours: Floats, room: int, axes: Axes) -> None:
+def _draw(sides: list[Side], colours: Floats, room: int, axes: Axes) -> None:
     """Draw all the panels side by side on one `axes`, which is far quicker than one for each."""
-    count, pitch = len(sides), 1 + 3 * MARGIN
+    count, pitch = len(sides), PITCH
     for row, up in enumerate(reversed(sides)):
         for column, across in enumerate(sides):
             x, y = column * pitch, row * pitch

@@ -10,6 +10,8 @@ from arfflin.core.tree import Tree
 
 MAX_ENDS, MAX_DEPTH = 30, 6
 """A drawing has at most so many boxes without children, and so many levels below the root."""
+WHOLE = 600, 60
+"""The same limits for a drawing that has a page to itself, and scrolls."""
 MAX_BRANCHES = 8
 """In a tree that is too large to draw whole, a split shows at most so many of its branches."""
 
@@ -37,11 +39,12 @@ class Box:
     place: float = 0.0
 
 
-def boxes_of(tree: Tree) -> list[Box]:
+def boxes_of(tree: Tree, is_whole: bool = False) -> list[Box]:
     """Return the boxes to draw, each before its children. The heaviest splits are opened first."""
+    max_ends, max_depth = WHOLE if is_whole else (MAX_ENDS, MAX_DEPTH)
     below = _descendants(tree)
     ranks = tree.weight if tree.weight[0] else below + 1.0
-    most = MAX_ENDS if tree.is_leaf.sum() <= MAX_ENDS else MAX_BRANCHES
+    most = max_ends if tree.is_leaf.sum() <= max_ends else MAX_BRANCHES
     root = Box(0, 0, tree.weight[0], below[0])
     ends, waiting = 1, [(0.0, 0, root)]
     while waiting:
@@ -50,7 +53,7 @@ def boxes_of(tree: Tree) -> list[Box]:
         shown = sorted(children, key=lambda child: -ranks[child])
         shown, rest = (shown, []) if len(shown) <= most else (shown[: most - 1], shown[most - 1 :])
         added = min(len(children), most) - 1
-        if not children or box.depth == MAX_DEPTH or ends + added > MAX_ENDS:
+        if not children or box.depth == max_depth or ends + added > max_ends:
             continue
         ends, box.hidden = ends + added, 0
         for child in sorted(shown):

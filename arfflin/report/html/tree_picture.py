@@ -27,16 +27,16 @@ from arfflin.report.html.tree_layout import Box, boxes_of
 MAX_ENDS_DOWNWARD = 6
 # All lengths are in inches.
 _LETTER, _LINE, _PADDING, _FORK = 0.066, 0.135, 0.05, 0.2
-_LEVEL, _ROW, _LAST_COLUMN = 0.85, 0.41, 1.9
+_LEVEL, _ROW, _LAST_COLUMN, _LEAST_STEP = 0.85, 0.41, 1.9, 1.8
 
 
-def tree_pictures(model: Model) -> list[Picture]:
+def tree_pictures(model: Model, is_whole: bool = False) -> list[Picture]:
     """Return the picture of the model's tree, if it has one with a split."""
     with plugin_errors(f"{type(model).__name__} failed to give its tree"):
         view = model.tree_view()
         if view is None or len(view.tree) < 2:
             return []
-        drawing = _Drawing(view, model.schema.target.is_nominal)
+        drawing = _Drawing(view, model.schema.target.is_nominal, is_whole)
         return [Picture("tree", "The tree", drawing.caption(), drawing.draw, drawing.size)]
 
 
@@ -70,9 +70,9 @@ def _broken(text: str, width: int) -> str:
 class _Drawing:
     """The boxes of a tree, with their places and texts."""
 
-    def __init__(self, view: TreeView, has_classes: bool) -> None:
+    def __init__(self, view: TreeView, has_classes: bool, is_whole: bool) -> None:
         self.view, self.tree, self.has_classes = view, view.tree, has_classes
-        self.boxes = boxes_of(view.tree)
+        self.boxes = boxes_of(view.tree, is_whole)
         self.ends = sum(not box.children for box in self.boxes)
         self.depth = max(box.depth for box in self.boxes)
         self.is_downward = self.ends <= MAX_ENDS_DOWNWARD
@@ -81,13 +81,14 @@ class _Drawing:
             self.size = WIDE, _LEVEL * self.depth + 0.55
         else:
             self.step = min((WIDE - _LAST_COLUMN) / self.depth, 2.8)
-            self.size = WIDE, _ROW * self.ends + 0.15
+            self.step = max(self.step, _LEAST_STEP * is_whole)
+            self.size = max(WIDE, self.step * self.depth + _LAST_COLUMN), _ROW * self.ends + 0.15
 
     def _room(self, box: Box) -> float:
         """Return the width that a box's text may have. Nothing lies to the right of an end."""
         if self.is_downward or box.children:
             return self.step - _FORK - 2 * _PADDING
-        return WIDE - box.depth * self.step - 0.1 - 2 * _PADDING
+        return self.size[0] - box.depth * self.step - 0.1 - 2 * _PADDING
 
     @cached_property
     def _texts(self) -> list[tuple[str, str]]:
@@ -161,7 +162,7 @@ class _Drawing:
 
     def draw(self, axes: Axes) -> None:
         """Draw the tree on `axes`, whose units become inches."""
-        axes.set(xlim=(0, WIDE), ylim=(self.size[1], 0), position=(0, 0, 1, 1))
+        axes.set(xlim=(0, self.size[0]), ylim=(self.size[1], 0), position=(0, 0, 1, 1))
         axes.set_axis_off()
         for box, (condition, text) in zip(self.boxes, self._texts, strict=True):
             for child in box.children:
