@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
 
 COMMANDS = {
+    "explore": "Open the Explorer, a window like Weka's, in the browser.",
     "run": "Fit a learner, test it, and print Weka's report.",
     "learners": "List the learners, or show one's options.",
     "experiment": "Run every learner on every dataset, and say who won.",
@@ -44,10 +45,11 @@ LISTINGS = ("learners", "filters", "evaluators", "searchers", "measures", "resam
 class _NoteHandler(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         """Print `record` on stderr as a note of one line."""
-        tell(f"note: {_one_line(getattr(record, 'with_flags', record.getMessage()))}")
+        tell(f"note: {one_line(getattr(record, 'with_flags', record.getMessage()))}")
 
 
-def _one_line(message: str) -> str:
+def one_line(message: str) -> str:
+    """Return an error or a note as it is shown."""
     from arfflin.common.text import (
         escape_controls,  # It imports numpy, which `--help` does not need.
     )
@@ -56,7 +58,7 @@ def _one_line(message: str) -> str:
 
 
 def _fail(message: str, status: int) -> NoReturn:
-    tell(f"error: {_one_line(message)}")
+    tell(f"error: {one_line(message)}")
     sys.exit(status)
 
 
@@ -146,7 +148,8 @@ def commands() -> None:
     """
 
 
-def _run(words: list[str]) -> None:
+def run_words(words: list[str]) -> None:
+    """Run the command that `words` name, and let any error pass."""
     words = without_java(words[words[:1] == ["--"] :]) or ["--help"]
     # click expands `*` on Windows only in words that it takes from sys.argv itself.
     commands.main(words, prog_name="arfflin", standalone_mode=False)
@@ -158,7 +161,7 @@ def main(words: list[str] | None = None) -> None:
     log.handlers, log.propagate = [_NoteHandler()], False
     try:
         with guarding_files():
-            _run(sys.argv[1:] if words is None else words)
+            run_words(sys.argv[1:] if words is None else words)
     except HelpShown:
         pass
     except ArfflinError as error:

@@ -49,7 +49,7 @@ def without_java(words: list[str]) -> list[str]:
     while rest and (rest[0] in _JAVA_FLAGS_WITH_VALUE or _JAVA_WORD.fullmatch(rest[0])):
         rest = rest[2 if rest[0] in _JAVA_FLAGS_WITH_VALUE else 1 :]
     if rest[:1] == ["-jar"]:
-        raise UsageError("arfflin has no graphical interface; name a class in place of -jar")
+        raise UsageError("name a class in place of -jar, or open the window with `arfflin explore`")
     if words and not rest:
         raise UsageError("name a class after Java's flags, such as weka.classifiers.rules.OneR")
     return rest

@@ -1,0 +1,1 @@
+"""The Explorer: a window in the browser, whose actions build commands and run them."""

@@ -1,0 +1,1 @@
+"""Each tab of the Explorer: what it remembers, and what its controls do."""
