@@ -67,6 +67,10 @@ class Filter(Component):
         """
         return None
 
+    def learns_from_class(self, kind: str) -> bool:
+        """Tell whether it learns from a class of this `kind`, "nominal" or "numeric"."""
+        return self.is_supervised
+
     def for_data(self, data: Dataset) -> "Filter":
         """Return the filter with those options spelt out that `data` decides, for its name."""
         return self
@@ -244,9 +248,9 @@ def _fitted(recipe: Filter, step: Transform, data: Dataset) -> FittedFilter:
         raise PluginError(f"{name}.fit returned {type(step).__name__}, not a Transform")
     schema = Schema.of(data, _passed_over(step, data)).with_texts(step.text_columns())
     suffix = "-" + "".join(weka_words(recipe.for_data(data)))
-    return FittedFilter(
-        name=name, suffix=suffix, schema=schema, step=step, is_supervised=recipe.is_supervised
-    )
+    is_nominal = data.target_index is not None and data.target.is_nominal
+    learned = recipe.learns_from_class("nominal" if is_nominal else "numeric")
+    return FittedFilter(name=name, suffix=suffix, schema=schema, step=step, is_supervised=learned)
 
 
 def _passed_over(step: Transform, data: Dataset) -> list[str]:

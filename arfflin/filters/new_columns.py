@@ -126,6 +126,10 @@ class Copy(Filter):
     invert: bool = invert_option()
     columns: str = columns_option("")
 
+    def idle_options(self) -> list[str]:
+        """Return `-R` if it is empty."""
+        return [] if self.columns else ["columns"]
+
     def fit(self, data: Dataset) -> Arrange:
         """Return the transform that appends the copies."""
         listed = find_columns(data.names, self.columns, data.source)

@@ -187,6 +187,10 @@ class StringToWordVector(Filter):
         note("StringToWordVector found no column of text, and changes nothing; name one with -R")
         return Transform()
 
+    def learns_from_class(self, kind: str) -> bool:
+        """Tell whether each class chooses its own words."""
+        return kind == "nominal" and not self.over_all_classes
+
     def _groups(self, data: Dataset) -> list[Integers]:
         """Return the indices of the rows that choose words together: each class, or all rows."""
         if self.over_all_classes or data.target_index is None or not data.target.is_nominal:
