@@ -1,6 +1,7 @@
 """What all the tabs share. It outlives the page, so reloading that loses nothing."""
 
 import asyncio
+import itertools
 import re
 import shlex
 from collections.abc import Awaitable, Callable, Sequence
@@ -63,20 +64,21 @@ class Sitting:
         self._running.add(task := asyncio.ensure_future(attempt()))
         task.add_done_callback(self._running.discard)
 
-    def new_path(self, name: str) -> str:
-        """Return a path in the sitting's own folder, with `name` or nearly so, that is unused."""
+    def new_path(self, name: str, is_upload: bool = False) -> str:
+        """Return a path in the sitting's own folder, with `name` or nearly so, that is unused.
+
+        The script writes its files in the user's folder, so their names must be free there too.
+        """
         name = re.sub(r'^[-.~ ]+|[\x00-\x1f/\\:*?"<>|#]', "_", name)[-150:] or "data"
-        stem, dot, suffixes = name.partition(".")
-        for number in range(2, len(self._names) + 3):
-            if name.casefold() not in self._names:
-                break
-            name = f"{stem}-{number}{dot}{suffixes}"
+        (stem, dot, suffixes), numbers = name.partition("."), itertools.count(2)
+        while name.casefold() in self._names or (not is_upload and Path(name).exists()):
+            name = f"{stem}-{next(numbers)}{dot}{suffixes}"
         self._names.add(name.casefold())
         return (self.folder / name).as_posix()
 
     def keep_upload(self, name: str, path: str) -> str:
         """Move an uploaded file into the sitting's folder, and return its new path."""
-        kept = Path(path).rename(self.new_path(name))
+        kept = Path(path).rename(self.new_path(name, is_upload=True))
         self.uploads[kept.name] = name
         return kept.as_posix()
 

@@ -6,8 +6,11 @@ from dataclasses import dataclass, field
 
 from arfflin.core.component import nested
 from arfflin.core.filter import Filter
+from arfflin.data.attribute import Attribute
 from arfflin.explorer.forms import words_of
 from arfflin.formats.options import ReadOptions
+
+WITH_CLASS = "-unset-class-temporarily"
 
 
 @dataclass(frozen=True)
@@ -39,10 +42,10 @@ class Overview:
         class_kinds: The kinds of class that a learner may take the class for.
     """
 
-    relation: str
     rows: int
     names: tuple[str, ...]
     kinds: tuple[str, ...]
+    target: Attribute
     class_index: int
     class_kinds: tuple[str, ...]
 
@@ -78,9 +81,10 @@ class Stage:
     learned_from: str | None = None
 
 
-def learns_from_class(recipe: Filter) -> bool:
-    """Tell whether a filter, or any inside it, learns from the class."""
-    return any(getattr(part, "is_supervised", False) for part in nested(recipe))
+def learns_from_class(recipe: Filter, overview: Overview) -> bool:
+    """Tell whether a filter, or any inside it, learns from the class of a table."""
+    filters = [part for part in nested(recipe) if isinstance(part, Filter)]
+    return any(each.learns_from_class(kind) for each in filters for kind in overview.class_kinds)
 
 
 def split_for_testing(stages: Sequence[Stage], as_weka: bool) -> tuple[list[Stage], list[Stage]]:
@@ -92,3 +96,22 @@ def split_for_testing(stages: Sequence[Stage], as_weka: bool) -> tuple[list[Stag
     learned = [at for at, stage in enumerate(stages) if stage.learned_from == target]
     cut = learned[0] if learned and not as_weka else len(stages)
     return list(stages[:cut]), list(stages[cut:])
+
+
+def split_for_saving(stages: Sequence[Stage], as_weka: bool) -> tuple[list[Stage], list[Stage]]:
+    """Return the stages whose file a saved model is fitted on, and those whose filters it holds.
+
+    It holds all that it can, so that it takes new rows in the form of the file that was opened.
+    """
+    cut = len(split_for_testing(stages, as_weka)[0])
+    while cut > 1 and not as_weka and _fits_in_model(stages[cut - 1], stages[cut - 2].overview):
+        cut -= 1
+    return list(stages[:cut]), list(stages[cut:])
+
+
+def _fits_in_model(stage: Stage, before: Overview) -> bool:
+    """Tell whether FilteredClassifier would give the learner the same rows as this stage has."""
+    assert stage.filter is not None
+    is_random = stage.filter.reseeded(lambda: -1) != stage.filter
+    has_same_class = stage.overview.target == before.target and WITH_CLASS not in stage.words
+    return has_same_class and not is_random

@@ -22,7 +22,7 @@ from arfflin.evaluation.result import Result
 from arfflin.registry.sources import use_plugins
 from arfflin.report.predictions import PlainText
 
-LISTED_ROWS = 1_000
+LISTED_ROWS, LISTED_COLUMNS = 1_000, 50
 MAX_CURVES = 30
 _WARM = "arfflin.explorer.views", "pyarrow.csv", "arfflin.report.html.result_page"
 
@@ -127,6 +127,8 @@ def model_text(path: str) -> str:
 
 
 def first_rows(path: str) -> list[list[str]]:
-    """Return the cells of the first lines of a CSV file that a command wrote."""
+    """Return the cells of the first lines that `predict` wrote, with its own columns first."""
     with Path(path).open(encoding="utf-8", newline="") as file:
-        return list(itertools.islice(csv.reader(file), LISTED_ROWS // 5 + 1))
+        lines = list(itertools.islice(csv.reader(file), LISTED_ROWS // 5 + 1))
+    at = max(index for index, name in enumerate(lines[0]) if name.startswith("predicted"))
+    return [[*cells[at:], *cells[:at]][:LISTED_COLUMNS] for cells in lines]

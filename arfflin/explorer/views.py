@@ -30,10 +30,10 @@ def overview(table: Table) -> Overview:
     data = _data(table)
     kinds = ["nominal"] if data.target.is_nominal or has_class_codes(data) else []
     return Overview(
-        relation=data.relation,
         rows=len(data),
         names=data.names,
         kinds=tuple(str(attribute.kind) for attribute in data.attributes),
+        target=data.target,
         class_index=data.class_index,
         class_kinds=(*kinds, *["numeric"] * data.target.is_number),
     )

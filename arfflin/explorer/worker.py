@@ -92,7 +92,7 @@ class Worker:
         finally:
             self.jobs = [each for each in self.jobs if each is not job]
             self.on_change()
-        raise Stopped("stopped")
+        raise Stopped("you stopped the work")
 
     async def _answer(self, job: Job, request: Any) -> Any:
         if not self._process.is_alive():

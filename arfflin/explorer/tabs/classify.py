@@ -9,13 +9,14 @@ from arfflin.cli import run as run_command
 from arfflin.cli.run_options import OutputOptions, TestOptions
 from arfflin.common.errors import ArfflinError, UsageError
 from arfflin.common.options import Options, option
+from arfflin.common.text import shorten
 from arfflin.core.formulas import outermost_formulas
 from arfflin.core.learner import Learner
 from arfflin.explorer import tasks, views
 from arfflin.explorer.forms import Form, own_words, words_of
 from arfflin.explorer.results import Entry
 from arfflin.explorer.sitting import Sitting, View
-from arfflin.explorer.tables import Stage, Table, split_for_testing
+from arfflin.explorer.tables import Stage, Table, split_for_saving, split_for_testing
 from arfflin.explorer.tabs.tab import Tab
 from arfflin.explorer.tabs.thresholds import Thresholds
 from arfflin.explorer.worker import Job
@@ -39,6 +40,17 @@ class Testing(Options):
         default=True,
     )
 
+    @property
+    def flags(self) -> list[str]:
+        """The flags of `arfflin run` for this way of testing, but for the test set's."""
+        return {
+            "training": ["-no-cv"],
+            "test": ["-v"],
+            "folds": ["-x", str(self.folds), "-v"],
+            "split": ["-split-percentage", f"{self.percent:g}", "-v"],
+            "resampling": [f"--resampling={self.resampling}", "-v"],
+        }[self.way]
+
 
 @dataclass(eq=False)
 class Fitted(Entry):
@@ -54,6 +66,11 @@ class Fitted(Entry):
     fit: list[str] = field(default_factory=list)
     model: str = ""
     stages: Sequence[Stage] = ()
+
+    @property
+    def stem(self) -> str:
+        """The start of the names of its files."""
+        return self.title.partition(" ")[0]
 
 
 class Classify(Tab):
@@ -87,15 +104,9 @@ class Classify(Tab):
         """Take an uploaded file as the test set."""
         self.test_file, self.forms["testing"].values["way"] = Table(path), "test"
 
-    @property
-    def split(self) -> tuple[list[Stage], list[Stage]]:
-        """The stages whose files are used, and those whose filters are fitted in each fold."""
-        return split_for_testing(self.sitting.stages, self.sitting.as_weka)
-
-    def _training(self) -> tuple[Learner, list[str], list[Stage]]:
-        """Return the learner of the form, the words that fit it, and the stages that they read."""
-        chosen: Learner = self.forms["learner"].build()
-        target, (used, refitted) = self.sitting.data.overview.class_name, self.split
+    def _fit_words(self, chosen: Learner, used: list[Stage], refitted: list[Stage]) -> list[str]:
+        """Return the words that fit a learner to the last of `used`, behind `refitted` filters."""
+        target = self.sitting.data.overview.class_name
         learner, overview = chosen, used[-1].overview
         if refitted:
             filters = [stage.filter for stage in refitted]
@@ -110,34 +121,29 @@ class Classify(Tab):
         name, *flags = own_words(learner, *run_command.OPTIONS)
         table = replace(used[-1].table, reading=reading, target=key)
         words = ["run", name, *table.words("-t", not names_class), *self.weka_switch()]
-        return chosen, [*words, *flags], used
+        return [*words, *flags]
 
     async def on_start(self, *_: Any) -> None:
         """Fit and test the learner."""
-        chosen, fit, stages = self._training()
-        testing, job = self.forms["testing"].build(), Job(f"Running {type(chosen).__name__}")
-        lines, flags = self.filter_lines(stages), words_of(self.forms["further"].build())
-        flags += words_of(self.forms["output"].build())
-        refitted = [type(stage.filter).__name__ for stage in self.split[1]]
+        chosen, testing = self.forms["learner"].build(), self.forms["testing"].build()
+        job, as_weka = Job(f"Running {type(chosen).__name__}"), self.sitting.as_weka
+        used, refitted = split_for_testing(self.sitting.stages or [self.sitting.data], as_weka)
+        saved = split_for_saving(self.sitting.stages, as_weka)
+        entry = Fitted(shorten(str(chosen), 60), "", self.filter_lines(used), [], {})
+        entry.fit, entry.stages = self._fit_words(chosen, *saved), saved[0]
+        words = self._fit_words(chosen, used, refitted)
+        flags = [*words_of(self.forms["further"].build()), *words_of(self.forms["output"].build())]
         if testing.way == "test":
             if self.test_file is None:
                 raise UsageError("choose the file to test on")
-            flags += ["-T", await self._filtered(self.test_file.path, stages, job, lines)]
-        flags += {
-            "training": ["-no-cv"],
-            "test": ["-v"],
-            "folds": ["-x", str(testing.folds), "-v"],
-            "split": ["-split-percentage", f"{testing.percent:g}", "-v"],
-            "resampling": [f"--resampling={testing.resampling}", "-v"],
-        }[testing.way]
-        if refitted:
+            flags += ["-T", await self._filtered(self.test_file.path, used, job, entry.commands)]
+        if refitted and testing.way != "training":
             job.notes.append(
-                f"{', '.join(refitted)} was fitted again on each fold's training rows, since "
+                f"{_names(refitted)} was fitted again on the training rows alone, since "
                 "learning from the class of the test rows would flatter the result; the switch "
                 "As Weka tests on the filtered data as it stands"
             )
-        entry = Fitted(type(chosen).__name__, "", lines, [], {}, fit=fit, stages=stages)
-        await self._run(entry, _with_flags(fit, flags), job, stages[-1].table)
+        await self._run(entry, _with_flags(words, [*flags, *testing.flags]), job, used[-1].table)
 
     async def _run(self, entry: Fitted, words: list[str], job: Job, table: Table) -> None:
         """Show the report of `words` as soon as it is there, and then draw the pictures."""
@@ -151,10 +157,10 @@ class Classify(Tab):
         entry.panes = {"Report": ("text", outcome.report)} | dict.fromkeys(pages, ("page", None))
         entry.panes |= {"Thresholds": ("thresholds", outcome.curves)} if outcome.curves else {}
         entry.panes["Predictions"] = "text", outcome.predictions
-        entry.files["Save report"] = self.text_file(f"{entry.title}-report.txt", outcome.report)
+        entry.files["Save report"] = self.text_file(f"{entry.stem}-report.txt", outcome.report)
         self.results.add(entry)
         for title in pages:
-            path = sitting.new_path(f"{entry.title}-{title.lower()}.html")
+            path = sitting.new_path(f"{entry.stem}-{title.lower()}.html")
             try:
                 job = Job(f"Drawing the {title.lower()}")
                 sections = await sitting.runner.run(job, tasks.draw, words, path, title == "Tree")
@@ -189,7 +195,7 @@ class Classify(Tab):
         """Give `entry` a model file, and return the commands that make it."""
         if not entry.fit:
             return []
-        path = entry.model or self.sitting.new_path(f"{entry.title}-{entry.number}.json")
+        path = entry.model or self.sitting.new_path(f"{entry.stem}-{entry.number}.json")
         words = _with_flags(entry.fit, ["-no-cv", "-d", path])
         if not entry.model:
             await self.sitting.command(job, words)
@@ -200,7 +206,7 @@ class Classify(Tab):
     async def on_save_model(self, number: str, _: Any) -> None:
         """Give the browser the model of a result."""
         await self._model_lines(entry := self._fitted(number), Job("Saving the model"))
-        names = ", ".join(type(stage.filter).__name__ for stage in entry.stages[1:])
+        names = _names(entry.stages[1:])
         remark = f"the saved model takes rows that have passed {names}, as its training rows had"
         entry.notes += [remark] if names and remark not in entry.notes else []
         self.sitting.downloads.append(Path(entry.model).name)
@@ -208,7 +214,8 @@ class Classify(Tab):
     async def on_load_model(self, path: str, _: Any) -> None:
         """List an uploaded model, as tested on the supplied test set or else on the open data."""
         is_supplied = self.forms["testing"].values["way"] == "test" and self.test_file
-        stages = self.split[0] if self.sitting.stages and not is_supplied else []
+        stages = [] if is_supplied else self.sitting.stages
+        stages = stages and split_for_saving(stages, self.sitting.as_weka)[0]
         table = self.test_file if is_supplied else stages[-1].table if stages else None
         entry = Fitted(
             Path(path).stem, "A loaded model", self.filter_lines(stages), [], {}, model=path
@@ -272,6 +279,10 @@ class Classify(Tab):
         label = next((name for name in first if all(name in c for c in each.values())), None)
         curves = {name: found[label] for name, found in each.items()} if label else {}
         return self.roc.of(curves, label, key=tuple(each)) if curves else None
+
+
+def _names(stages: Sequence[Stage]) -> str:
+    return ", ".join(type(stage.filter).__name__ for stage in stages)
 
 
 def _with_flags(fit: list[str], flags: list[str]) -> list[str]:

@@ -13,7 +13,7 @@ from arfflin.core.filter import Filter
 from arfflin.explorer import tasks, views
 from arfflin.explorer.forms import Form, own_words
 from arfflin.explorer.sitting import Sitting, View
-from arfflin.explorer.tables import Stage, Table, learns_from_class
+from arfflin.explorer.tables import WITH_CLASS, Stage, Table, learns_from_class
 from arfflin.explorer.tabs.tab import Tab
 from arfflin.explorer.worker import Job
 from arfflin.formats.options import ReadOptions
@@ -136,10 +136,11 @@ class Preprocess(Tab):
         # Under --as-weka the command has no class unless given one, and rounds as Weka's does.
         table = replace(data.table, target=data.overview.key(data.overview.class_index))
         words = ["filter", *own_words(recipe, *filter_command.OPTIONS), *table.words("-i")]
-        words += ["-unset-class-temporarily"] * with_class
+        words += [WITH_CLASS] * with_class
         words += [*["--as-weka", "-decimal", "300"] * sitting.as_weka, "-o", path]
         await sitting.command(job := Job(f"Applying {name}"), words, sitting.reader)
-        learned_from = data.overview.class_name if learns_from_class(recipe) else None
+        has_learned = learns_from_class(recipe, data.overview) and not with_class
+        learned_from = data.overview.class_name if has_learned else None
         made = {"filter": recipe, "words": words, "learned_from": learned_from}
         stage = await self._stage(Table(path), job, **made)
         if (target := data.overview.class_name) in stage.overview.names[:-1]:

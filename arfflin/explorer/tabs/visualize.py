@@ -29,7 +29,7 @@ class Visualize(Tab):
         super().__init__(sitting)
         self.axes: dict[str, str] = {}
         self.in_matrix: list[str] = []
-        self.jitter = 0.0
+        self._jitter: float | None = None
         self.row: int | None = None
         self._matrix = View(sitting, "Drawing the matrix", views.matrix)
         self._plot = View(sitting, "Drawing the plot", views.plot)
@@ -48,7 +48,9 @@ class Visualize(Tab):
     def indices(self) -> dict[str, int]:
         """The index of the attribute on each axis, and of the one that gives the colours."""
         overview = self.sitting.data.overview
-        others = [i for i in range(min(len(overview.names), 3)) if i != overview.class_index]
+        drawn = self.matrix.value
+        first = [int(i) for i in drawn.indices] if drawn and not self._matrix.is_pending else [0, 1]
+        others = [i for i in first if i != overview.class_index and i < len(overview.names)]
         usual = [*others, overview.class_index, overview.class_index]
         found = {"x": usual[0], "y": usual[1], "colour": overview.class_index}
         return found | {
@@ -58,7 +60,16 @@ class Visualize(Tab):
     @property
     def plot(self) -> View:
         """The large plot."""
+        if self.matrix.is_pending:  # It gives the first axes.
+            return self._plot
         return self._plot.of(self.sitting.data.table, *self.indices.values(), self.jitter)
+
+    @property
+    def jitter(self) -> float:
+        """The slider's amount. Until that is moved, it is enough to part the rows of a label."""
+        kinds, indices = self.sitting.data.overview.kinds, self.indices
+        has_labels = "nominal" in (kinds[indices["x"]], kinds[indices["y"]])
+        return 0.5 * has_labels if self._jitter is None else self._jitter
 
     @property
     def cells(self) -> View | None:
@@ -93,11 +104,12 @@ class Visualize(Tab):
         shown = [names[index] for index in drawn.indices if index < len(names)] if drawn else []
         chosen = self._name(name or value)
         shown = [n for n in shown if n != chosen] if name else [*dict.fromkeys([*shown, chosen])]
+        self.axes = {axis: names[self.indices[axis]] for axis in "xy"} | self.axes
         self.in_matrix = shown[-MAX_IN_MATRIX:]
 
     def on_jitter(self, _: str, amount: str) -> None:
         """Move the points apart by an amount from 0 to 1."""
-        self.jitter = min(max(float(amount), 0.0), 1.0)
+        self._jitter = min(max(float(amount), 0.0), 1.0)
 
     def on_point(self, _: str, place: list[float]) -> None:
         """Show the row nearest to a click, whose `place` is in shares of the plot's sides."""

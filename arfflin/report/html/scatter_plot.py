@@ -18,6 +18,9 @@ from arfflin.report.html.data_distributions import Groups, groups_of
 from arfflin.report.html.drawing import INK, Picture
 from arfflin.report.html.scatter_matrix import Side, drawn_rows, side_of
 
+MAX_MARKED_ROWS = 800
+"""Among more rows the rings of the errors would hide each other."""
+
 
 @dataclass(frozen=True)
 class Scatter:
@@ -35,10 +38,12 @@ class Scatter:
     groups: Groups
 
     @classmethod
-    def of(cls, data: Dataset, x: int, y: int, jitter: float | None = None) -> "Scatter":
+    def of(
+        cls, data: Dataset, x: int, y: int, jitter: float | None, most: int = drawing.MAX_POINTS
+    ) -> "Scatter":
         """Return the plot of the attributes at `x` and `y`; see `side_of` for `jitter`."""
         random = np.random.default_rng(1)
-        rows = drawn_rows(data, drawing.MAX_POINTS, random)
+        rows = drawn_rows(data, most, random)
         across, up = (side_of(data, index, rows, 24, random, jitter) for index in (x, y))
         return cls(rows, across, up, groups_of(data))
 
@@ -67,9 +72,8 @@ class Scatter:
             axes.tick_params("x", labelrotation=30)
         if is_wrong is not None:
             wrong = self.points[is_wrong[self.rows]]
-            size, is_dense = (18, True) if len(wrong) > drawing.MAX_VECTOR_POINTS else (60, False)
             ring: Any = {"facecolors": "none", "edgecolors": INK, "linewidths": 0.7}
-            axes.scatter(wrong[:, 0], wrong[:, 1], size, rasterized=is_dense, zorder=4, **ring)
+            axes.scatter(wrong[:, 0], wrong[:, 1], 50, zorder=4, **ring)
             dots = [axes.plot([], [], "o", color=colour)[0] for colour in self.groups.colours]
             drawing.legend_below(axes, dots, self.groups.names)
 
@@ -83,7 +87,8 @@ def error_pictures(result: Result, tested: str) -> Iterator[Picture]:
     if len(places) < 2 or not data.weights.any():
         return
     scores = relevance_of(data).scores
-    scatter = Scatter.of(data, *sorted(places, key=lambda index: -scores[index])[:2])
+    x, y = sorted(places, key=lambda index: -scores[index])[:2]
+    scatter = Scatter.of(data, x, y, None, MAX_MARKED_ROWS)
     is_wrong = (predicted_classes(predictions.predicted) != data.y) & (data.y >= 0)
     caption = f"Rings mark the rows that were misclassified {tested}. {scatter.caption(len(data))}"
     yield Picture("errors", "Errors", caption.strip(), lambda axes: scatter.draw(axes, is_wrong))
