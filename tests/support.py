@@ -106,11 +106,15 @@ class MAPE(Measure):
 '''
 
 
+def chromium():
+    """The path of the browser, without which the test is skipped."""
+    found = shutil.which("chromium") or shutil.which("chromium-browser")
+    return found or pytest.skip("Chromium is not installed")
+
+
 def in_browser(page, probe):
     """What the JavaScript expression `probe` gives in headless Chromium, as JSON."""
-    browser = shutil.which("chromium") or shutil.which("chromium-browser")
-    if browser is None:
-        pytest.skip("Chromium is not installed")
+    browser = chromium()
     # The page forbids scripts, so a copy without that rule carries the probe.
     text = re.sub("<meta http-equiv[^>]*>", "", page.read_text("utf-8"))
     script = (

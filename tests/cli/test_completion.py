@@ -28,7 +28,7 @@ def tab(cli, monkeypatch):
 @pytest.mark.parametrize(
     ("typed", "offered"),
     [
-        ("exp", ["experiment"]),
+        ("exp", ["explore", "experiment"]),
         ("run LinearR", ["LinearRegression", "LinearRegressionClassifier"]),
         ("filter Stand", ["Standardize"]),
         ("select Info", ["InfoGainAttributeEval"]),

@@ -115,7 +115,7 @@ def test_long_leaves_of_a_tree_stay_apart():
 
 def test_training_rows_get_no_calibration():
     result = arfflin.evaluate("NaiveBayes", dataset("iris.arff"), cross_validate=False)
-    assert set(arfflin.plots(result)) == {"confusion-matrix", "roc-curves"}
+    assert set(arfflin.plots(result)) == {"confusion-matrix", "errors", "roc-curves"}
 
 
 @pytest.mark.slow
