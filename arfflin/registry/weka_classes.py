@@ -81,7 +81,6 @@ _RENAMED = {
 _OUT_OF_SCOPE = {
     "weka.clusterers.": "arfflin does no clustering",
     "weka.associations.": "arfflin finds no association rules",
-    "weka.gui.": "arfflin has no graphical interface",
     "weka.knowledgeflow.": "arfflin runs no Knowledge Flows",
     "weka.datagenerators.": "arfflin generates no data",
     "weka.core.WekaPackageManager": "arfflin cannot use Weka's packages",
@@ -107,6 +106,8 @@ def current_name(name: str) -> str:
 
 def lacking(name: str) -> str:
     """Return the line that says that arfflin has no class of this full name."""
+    if name.startswith("weka.gui."):
+        return f"arfflin lacks {name}; `arfflin explore` opens its own window"
     for start, reason in _OUT_OF_SCOPE.items():
         if name.startswith(start):
             return f"{reason}; run {name} in Weka"
