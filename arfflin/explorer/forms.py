@@ -1,10 +1,12 @@
 """Forms that are made from `option()`: what the user has typed, and the options that it gives."""
 
 import contextlib
+import json
 import re
 import shlex
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, cast
 
 from arfflin.cli.console import Words
@@ -18,6 +20,8 @@ from arfflin.core.component import Component, flags_of
 # A line that is copied from a lab sheet has often been typeset.
 _TYPESET = str.maketrans("“”‘’–−\N{NO-BREAK SPACE}", "\"\"''-- ")
 _WEKA_HEADING = re.compile(r"^\s*(Scheme|Evaluator|Search|Filter)\s*:\s*")
+_WEKA_NAMES = json.loads(Path(__file__).with_name("weka_names.json").read_text("utf-8"))
+"""By class and flag, the property that changes in Weka 3.9.7 when that flag is given."""
 
 
 @dataclass(frozen=True)
@@ -29,6 +33,7 @@ class Field:
         value: Its text, whether its flag is given, or the forms of the components that it holds.
         error: What is wrong with that value, if anything.
         is_common: Whether every component of its kind has it, so that it is shown last.
+        weka_name: What Weka's window calls it, and so what a lab sheet does, if that is known.
     """
 
     spec: Option
@@ -36,11 +41,12 @@ class Field:
     value: Any
     error: str
     is_common: bool
+    weka_name: str
 
     @property
     def label(self) -> str:
-        """The option's name in words."""
-        return self.spec.long_flag.removeprefix("--").replace("-", " ")
+        """Weka's name for the option, or else ours in words."""
+        return self.weka_name or self.spec.long_flag.removeprefix("--").replace("-", " ")
 
 
 class Form:
@@ -94,10 +100,12 @@ class Form:
         """Yield the fields of the form at `path`. The page has one switch for --as-weka."""
         is_component = issubclass(self.base, Component)
         common = {spec.name for spec in options_of(self.base)} if is_component else set()
+        names = _WEKA_NAMES.get(getattr(self.kind, "weka_name", ""), {})
         for spec in options_of(self.kind) if self.kind else ():
             if spec.name != "as_weka" and (not self._only or spec.name in self._only):
-                value, is_common = self.values[spec.name], spec.name in common
-                yield Field(spec, f"{path}/{spec.name}", value, _fault(spec, value), is_common)
+                value, known = self.values[spec.name], names.get(spec.flags[0], "")
+                place, is_common = f"{path}/{spec.name}", spec.name in common
+                yield Field(spec, place, value, _fault(spec, value), is_common, known)
 
     def build(self, **changes: Any) -> Any:
         """Return the options that the form stands for, with any `changes`."""

@@ -14,6 +14,7 @@ class Entry:
         commands: The lines that make it.
         panes: By title, the kind and the content of each way to look at it. A "page" is the name
             of a file, None while that is being drawn; other kinds are named after their template.
+        headlines, figure: The main measures with their titles, and the one in the list.
         files: By the title of its button, the name of each file to save.
     """
 
@@ -23,6 +24,7 @@ class Entry:
     notes: list[str]
     panes: dict[str, tuple[str, Any]]
     headlines: list[tuple[str, str]] = field(default_factory=list)
+    figure: str = ""
     files: dict[str, str] = field(default_factory=dict)
     number: int = 0
     time: str = field(default_factory=lambda: time.strftime("%H:%M:%S"))

@@ -1,6 +1,7 @@
 """What all the tabs share. It outlives the page, so reloading that loses nothing."""
 
 import asyncio
+import filecmp
 import itertools
 import re
 import shlex
@@ -77,14 +78,19 @@ class Sitting:
         return (self.folder / name).as_posix()
 
     def keep_upload(self, name: str, path: str) -> str:
-        """Move an uploaded file into the sitting's folder, and return its new path."""
+        """Move an upload into the sitting's folder, unless it is there, and return its path."""
+        for earlier, given in self.uploads.items():
+            if given == name and filecmp.cmp(path, self.folder / earlier, shallow=False):
+                Path(path).unlink()
+                return (self.folder / earlier).as_posix()
         kept = Path(path).rename(self.new_path(name, is_upload=True))
         self.uploads[kept.name] = name
         return kept.as_posix()
 
     def plain(self, message: str) -> str:
-        """Return a message on one line, with the sitting's own files under their bare names."""
-        return one_line(self.bare(message))
+        """Return a message on one line, with bare names of files, and controls for some flags."""
+        message = re.sub(r"(class|one) with -c\b", r"\1 at the top right", message)
+        return one_line(self.bare(message.replace("--as-weka", "the switch As Weka")))
 
     def bare(self, text: str) -> str:
         """Return `text` without the sitting's folder before the names of files."""
@@ -115,8 +121,10 @@ class Sitting:
         """A shell script of every command so far."""
         lines = ["#!/bin/sh", "# The commands of a sitting with arfflin's Explorer."]
         lines += ["# Run it where you started the Explorer, as `sh sitting.sh`."]
-        lines += ["# First copy the files that you opened into that folder:"] * bool(self.uploads)
-        for name, given in self.uploads.items():
+        text = "\n".join(self._script).replace("'\"'\"'", "'")
+        needed = {name: given for name, given in self.uploads.items() if name in text}
+        lines += ["# First copy the files that you opened into that folder:"] * bool(needed)
+        for name, given in needed.items():
             lines.append(one_line(f"#   {given}" + f", under the name {name}" * (name != given)))
         return "\n".join([*lines, "set -e", "", *self._script, ""])
 

@@ -16,6 +16,7 @@ from arfflin.cli.main import run_words
 from arfflin.common.errors import ArfflinError, note
 from arfflin.common.files import write_text
 from arfflin.common.input_files import guarding_files
+from arfflin.common.text import format_statistic
 from arfflin.core.loading import load_model
 from arfflin.evaluation.curves import ThresholdCurve
 from arfflin.evaluation.result import Result
@@ -70,6 +71,12 @@ class Outcome:
     curves: dict[str, ThresholdCurve]
     has_tree: bool
     has_equation: bool
+
+    @property
+    def figure(self) -> str:
+        """The first figure of Weka's report: the correlation, or else the percent correct."""
+        correlation = dict(self.headlines).get("Correlation coefficient")
+        return f"r = {correlation}" if correlation else self.headlines[0][1]
 
 
 def _carried_out(words: list[str]) -> tuple[Result, str]:
@@ -131,4 +138,8 @@ def first_rows(path: str) -> list[list[str]]:
     with Path(path).open(encoding="utf-8", newline="") as file:
         lines = list(itertools.islice(csv.reader(file), LISTED_ROWS // 5 + 1))
     at = max(index for index, name in enumerate(lines[0]) if name.startswith("predicted"))
-    return [[*cells[at:], *cells[:at]][:LISTED_COLUMNS] for cells in lines]
+    return [[*map(_shortened, cells[at:]), *cells[:at]][:LISTED_COLUMNS] for cells in lines]
+
+
+def _shortened(cell: str) -> str:
+    return format_statistic(float(cell), 6) if re.fullmatch(r"-?\d+\.\d{9,}(e.*)?", cell) else cell

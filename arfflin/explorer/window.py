@@ -10,6 +10,7 @@ import jinja2
 from arfflin.common.errors import ArfflinError
 from arfflin.common.text import escape_controls, format_statistic, shorten
 from arfflin.core.component import Component
+from arfflin.core.measure import Measure
 from arfflin.explorer.sitting import Sitting
 from arfflin.explorer.tabs.classify import Classify
 from arfflin.explorer.tabs.experiment import Experiment
@@ -24,6 +25,7 @@ UPLOADS = (
     "preprocess.open",
     "classify.test_file",
     "classify.load_model",
+    "classify.test_model",
     "classify.predict",
     "experiment.add_file",
 )
@@ -61,7 +63,7 @@ def about(kind: type) -> str:
 
 
 TEMPLATES.globals |= {"choices": choices, "about": about, "EXAMPLES": EXAMPLES}
-TEMPLATES.globals |= {"SAVED_FORMATS": SAVED_FORMATS}
+TEMPLATES.globals |= {"SAVED_FORMATS": SAVED_FORMATS, "measures": Measure.registry.names}
 TEMPLATES.filters |= {"statistic": format_statistic, "shorten": shorten, "commas": "{:,}".format}
 
 
@@ -93,6 +95,8 @@ class Window:
         owner = owner.results if path[1:] == ["results"] else owner
         if method == "edit":  # The user is mending what an error was about.
             self.sitting.errors.pop(f"{path[0]}.start", None)
+        else:
+            self.sitting.errors.clear()
         self.sitting.start(action, partial(getattr(owner, f"on_{method}"), name, value))
 
     def on_as_weka(self, _: str, is_on: bool) -> None:

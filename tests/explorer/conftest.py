@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 from support import chromium
 
-SECONDS = 90
+SECONDS = 45
 
 
 @pytest.fixture

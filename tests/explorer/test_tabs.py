@@ -41,6 +41,8 @@ def test_a_bad_file_or_option_is_named_and_loses_nothing(explore, write):
     user = explore(IRIS)
     user.upload("Open file…", write("bad.arff", "@relation r\n@attribute a numeric\n@data\nx\n"))
     user.sees(".error", "bad.arff, line 4")
+    user.upload("Open file…", "bad.arff")
+    user.sees(".error", "bad.arff, line 4")
     user.sees("#bar", "iris.arff")
     user.tab("Classify")
     user.type("Classifier as a line", "J48 -M two")
@@ -89,7 +91,7 @@ def test_a_pasted_line_fills_nested_forms_and_they_change_the_line(explore):
     line = "weka.classifiers.meta.AdaBoostM1 -I 5 -W weka.classifiers.trees.J48 -- -C 0.25 -M 7"
     user.type("Classifier as a line", line)
     user.drawer("Options")
-    expect(size := user.find('[name="learner/base/0/leaf_size"]')).to_have_value("7")
+    expect(size := user.control("minNumObj -M")).to_have_value("7")
     size.fill("9")
     size.press("Tab")
     expect(user.control("Classifier as a line")).to_have_value("AdaBoostM1 -I 5 -W J48 -- -M 9")
@@ -117,6 +119,8 @@ def test_a_saved_model_holds_its_filters_and_predicts_raw_rows(explore, workdir,
     user.tab("Classify")
     user.upload("Load model…", model)
     user.sees(".report", "IB1 instance-based classifier")
+    user.upload("Test on a file…", IRIS)
+    user.sees(".report", "Correctly Classified Instances         150")
     user.upload("Predict a file…", new)
     user.sees(".predicted tbody td", "Iris-setosa")
     predicted = pd.read_csv(user.download("Save predictions", workdir / "predicted.csv"))
@@ -142,6 +146,8 @@ def test_select_attributes_ranks_and_keeps(explore):
     user.sees(".report", "1.418  3 petallength")
     user.press("Keep only these attributes")
     user.sees("#bar", "3 attributes")
+    user.press("Keep only these attributes")
+    user.sees(".viewer .error", "the data has changed")
 
 
 def test_a_click_on_a_point_shows_its_row(explore):

@@ -94,6 +94,7 @@ document.addEventListener("keydown", (event) => event.key === "Escape" && closeD
 document.addEventListener("click", (event) => {
   const control = event.target.closest("button, [data-point]");
   closeDrawers(control?.matches("[data-close], .closes") ? null : event.target.closest("details.drawer"));
+  if (event.detail > 1 && control?.matches(".primary")) return; // A double click starts one run.
   if (control?.dataset.click) act(control.dataset.click, control.name, control.value);
   if (control?.dataset.upload) uploadInput(control.dataset.upload).click();
   if (control?.hasAttribute("data-copy")) {

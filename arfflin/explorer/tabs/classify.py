@@ -129,7 +129,8 @@ class Classify(Tab):
         job, as_weka = Job(f"Running {type(chosen).__name__}"), self.sitting.as_weka
         used, refitted = split_for_testing(self.sitting.stages or [self.sitting.data], as_weka)
         saved = split_for_saving(self.sitting.stages, as_weka)
-        entry = Fitted(shorten(str(chosen), 60), "", self.filter_lines(used), [], {})
+        title = " ".join([str(chosen), *self.weka_switch()])
+        entry = Fitted(shorten(title, 110), "", self.filter_lines(used), [], {})
         entry.fit, entry.stages = self._fit_words(chosen, *saved), saved[0]
         words = self._fit_words(chosen, used, refitted)
         flags = [*words_of(self.forms["further"].build()), *words_of(self.forms["output"].build())]
@@ -143,7 +144,8 @@ class Classify(Tab):
                 "learning from the class of the test rows would flatter the result; the switch "
                 "As Weka tests on the filtered data as it stands"
             )
-        await self._run(entry, _with_flags(words, [*flags, *testing.flags]), job, used[-1].table)
+        tested = self.test_file if self.test_file and testing.way == "test" else used[-1].table
+        await self._run(entry, _with_flags(words, [*flags, *testing.flags]), job, tested)
 
     async def _run(self, entry: Fitted, words: list[str], job: Job, table: Table) -> None:
         """Show the report of `words` as soon as it is there, and then draw the pictures."""
@@ -151,7 +153,7 @@ class Classify(Tab):
         entry.outcome = outcome = await sitting.runner.run(job, tasks.run, words)
         sitting.record(line := sitting.line(words))
         entry.commands, entry.notes = [*entry.commands, line], sitting.notes_of(job)
-        entry.headlines = outcome.headlines
+        entry.headlines, entry.figure = outcome.headlines, outcome.figure
         entry.detail = f"{table.name}: {outcome.tested}"
         pages = ["Pictures", *["Tree"] * outcome.has_tree]
         entry.panes = {"Report": ("text", outcome.report)} | dict.fromkeys(pages, ("page", None))
@@ -186,8 +188,8 @@ class Classify(Tab):
             )
         return path
 
-    def _fitted(self, number: str) -> Fitted:
-        if not isinstance(entry := self.results.entries.get(int(number)), Fitted):
+    def _fitted(self) -> Fitted:
+        if not isinstance(entry := self.results.shown, Fitted):
             raise UsageError("choose a result that has a model")
         return entry
 
@@ -203,37 +205,30 @@ class Classify(Tab):
             job.notes.clear()  # The result has them already.
         return [self.sitting.line(words)]
 
-    async def on_save_model(self, number: str, _: Any) -> None:
-        """Give the browser the model of a result."""
-        await self._model_lines(entry := self._fitted(number), Job("Saving the model"))
+    async def on_save_model(self, *_: Any) -> None:
+        """Give the browser the model of the result that is shown."""
+        await self._model_lines(entry := self._fitted(), Job("Saving the model"))
         names = _names(entry.stages[1:])
         remark = f"the saved model takes rows that have passed {names}, as its training rows had"
         entry.notes += [remark] if names and remark not in entry.notes else []
         self.sitting.downloads.append(Path(entry.model).name)
 
     async def on_load_model(self, path: str, _: Any) -> None:
-        """List an uploaded model, as tested on the supplied test set or else on the open data."""
-        is_supplied = self.forms["testing"].values["way"] == "test" and self.test_file
-        stages = [] if is_supplied else self.sitting.stages
-        stages = stages and split_for_saving(stages, self.sitting.as_weka)[0]
-        table = self.test_file if is_supplied else stages[-1].table if stages else None
-        entry = Fitted(
-            Path(path).stem, "A loaded model", self.filter_lines(stages), [], {}, model=path
-        )
+        """List an uploaded model."""
         text = await self.sitting.runner.run(Job("Loading the model"), tasks.model_text, path)
-        try:
-            if table:
-                words = ["run", "-l", path, *table.words("-T", with_class=False)]
-                await self._run(entry, words, Job("Testing the model"), table)
-                return
-        except ArfflinError as error:
-            entry.notes = [self.sitting.plain(f"it was not tested: {error}")]
-        entry.commands, entry.panes = [], {"Model": ("text", text)}
-        self.results.add(entry)
+        panes = {"Model": ("text", text)}
+        self.results.add(Fitted(Path(path).stem, "A loaded model", [], [], panes, model=path))
+
+    async def on_test_model(self, path: str, _: Any) -> None:
+        """Test the loaded model that is shown on the rows of an uploaded file."""
+        loaded = self._fitted()
+        entry = Fitted(loaded.title, "", [], [], {}, model=loaded.model)
+        words = ["run", "-l", loaded.model, "-T", path]
+        await self._run(entry, words, Job("Testing the model"), Table(path))
 
     async def on_predict(self, path: str, _: Any) -> None:
         """Predict the rows of an uploaded file with the model that is shown."""
-        entry = self._fitted(str(self.results.shown.number if self.results.shown else 0))
+        entry = self._fitted()
         job, output = Job("Predicting"), self.sitting.new_path(f"{Path(path).stem}-predicted.csv")
         fitting, lines = await self._model_lines(entry, job), self.filter_lines(entry.stages)
         rows = await self._filtered(path, entry.stages, job, lines)

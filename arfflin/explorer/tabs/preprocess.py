@@ -91,8 +91,6 @@ class Preprocess(Tab):
         await self._read(Table(path, self.forms["reading"].build()))
 
     async def _read(self, table: Table) -> None:
-        for place in ("open", "example", "read"):
-            self.sitting.errors.pop(f"preprocess.{place}", None)
         self.unread = table.path
         self._show([await self._stage(table, Job(f"Reading {table.name}"))])
         self.unread = ""

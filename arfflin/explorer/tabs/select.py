@@ -11,6 +11,7 @@ from arfflin.core.filter import Filter
 from arfflin.explorer.forms import Form, own_words
 from arfflin.explorer.results import Entry
 from arfflin.explorer.sitting import Sitting
+from arfflin.explorer.tables import Table
 from arfflin.explorer.tabs.preprocess import Preprocess
 from arfflin.explorer.tabs.tab import Tab
 from arfflin.explorer.worker import Job
@@ -28,9 +29,10 @@ class Mode(Options):
 
 @dataclass(eq=False)
 class Selected(Entry):
-    """A result, with the options of the filter that keeps what it chose."""
+    """A result, with the options of the filter that keeps what it chose from its `table`."""
 
     as_filter: Any = None
+    table: Table | None = None
 
 
 class Select(Tab):
@@ -73,6 +75,7 @@ class Select(Tab):
             {"Report": ("text", report)},
             files={"Save report": self.text_file(f"{title}-report.txt", report)},
             as_filter={"name": "AttributeSelection", "evaluator": evaluator, "search": search},
+            table=data.table,
         )
         self.results.add(entry)
 
@@ -80,4 +83,6 @@ class Select(Tab):
         """Keep only the attributes that a result's method chooses, by a filter in Preprocess."""
         if not isinstance(entry := self.results.entries.get(int(number)), Selected):
             raise UsageError("choose a result")
+        if entry.table != self.sitting.data.table:
+            raise UsageError("the data has changed since this result; press Start again")
         await self._preprocess.apply(Filter.from_spec(entry.as_filter))
