@@ -61,7 +61,13 @@ def command(given: list[str]) -> None:
         search = search_for(evaluator, options.search)
         if options.input is None:
             raise UsageError("the command needs -i, the file to select attributes from")
-        data = read(options.input, words.options(ReadOptions), options.target)
+        # Weka sets a class only for an evaluator that needs one.
+        default = "none" if evaluator.as_weka or named[0].startswith("weka.") else None
+        has_class = not evaluator.makes_columns or (options.target or default) != "none"
+        data = read(
+            options.input, words.options(ReadOptions), options.target if has_class else None
+        )
+        data = data if has_class else data.with_target(None)
         release_blas_threads(len(data), len(data.attributes))
         found = select_attributes(evaluator, data, search, folds=options.folds, seed=options.seed)
     show(json_text(found.to_dict()) if options.format == "json" else f"{found}\n")

@@ -4,8 +4,8 @@ from arfflin import (
     Dataset,
     Evaluator,
     Filter,
-    Keep,
     Search,
+    Transform,
     option,
     register,
     search_for,
@@ -41,6 +41,10 @@ class AttributeSelection(Filter):
         super().__post_init__()
         object.__setattr__(self, "search", search_for(self.evaluator, self.search))
 
-    def fit(self, data: Dataset) -> Keep:
+    def learns_from_class(self, kind: str) -> bool:
+        """Tell whether the evaluator looks at the class."""
+        return not self.evaluator.makes_columns
+
+    def fit(self, data: Dataset) -> Transform:
         """Return the step that keeps the chosen columns of `data`."""
         return select_attributes(self.evaluator, data, self.search).transform

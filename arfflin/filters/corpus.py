@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from arfflin import Dataset, Integers, Mask
-from arfflin.filters.tokenizers import Split, StopWords, Tokenizer
+from arfflin.filters.tokenizers import Split, StopWords, Tokenizer, stems
 
 BLOCK_TEXTS = 500
 _counting = threading.Lock()
@@ -33,7 +33,7 @@ class Corpus:
 
 
 def count_words(
-    data: Dataset, names: tuple[str, ...], tokenizer: Tokenizer, lower_case: bool
+    data: Dataset, names: tuple[str, ...], tokenizer: Tokenizer, lower_case: bool, stemmer: str
 ) -> tuple[Corpus, list[Integers]]:
     """Return the corpus of the named columns, and for each its rows' texts there, of shape (rows,).
 
@@ -43,7 +43,7 @@ def count_words(
     attributes = [data.attributes[data.index(name)] for name in names]
     pools = [a.labels if a.is_nominal else data.pools[a.name] for a in attributes]
     with _counting:
-        corpus = _corpus(tuple(chain.from_iterable(pools)), tokenizer, lower_case)
+        corpus = _corpus(tuple(chain.from_iterable(pools)), tokenizer, lower_case, stemmer)
     starts = np.cumsum([0, *map(len, pools)])
     codes = [data.column(name) + start for name, start in zip(names, starts, strict=False)]
     return corpus, [np.nan_to_num(code, nan=starts[-1]).astype(np.intp) for code in codes]
@@ -61,15 +61,15 @@ def stop_mask(corpus: Corpus, stop_words: StopWords) -> Mask:
 
 
 @lru_cache(maxsize=2)  # One for training texts, and one for a test set.
-def _corpus(texts: tuple[str, ...], tokenizer: Tokenizer, lower_case: bool) -> Corpus:
+def _corpus(texts: tuple[str, ...], tokenizer: Tokenizer, lower_case: bool, stemmer: str) -> Corpus:
     from scipy import sparse
 
     words, tokens, sizes = _tokens(texts, tokenizer.splitter())
     ends = np.cumsum([0, *sizes, 0])
     if lower_case:
-        lowered = defaultdict[str, int](count().__next__)
-        tokens = np.array([lowered[word.lower()] for word in words], dtype=np.int32)[tokens]
-        words = list(lowered)
+        words, tokens = _merged([word.lower() for word in words], tokens)
+    if stemmer:
+        words, tokens = _merged(stems(words, stemmer), tokens)
     # The first word is the empty one, which stands between two delimiters.
     is_word = tokens > 0
     ends = np.r_[0, np.cumsum(is_word)][ends].astype(np.int32 if len(tokens) < 2**31 else np.int64)
@@ -77,6 +77,13 @@ def _corpus(texts: tuple[str, ...], tokenizer: Tokenizer, lower_case: bool) -> C
     counts = sparse.csr_array(cells, shape=(len(texts) + 1, len(words))).tocsc()
     counts.sum_duplicates()  # Turning has sorted the cells, faster than sorting each row would.
     return Corpus(words[1:], dict(zip(words[1:], count(), strict=False)), counts.tocsr())
+
+
+def _merged(words: list[str], tokens: Integers) -> tuple[list[str], Integers]:
+    """Return the distinct `words`, and the `tokens` as indices of those."""
+    indices = defaultdict[str, int](count().__next__)
+    places = np.array([indices[word] for word in words], dtype=np.int32)
+    return list(indices), places[tokens]
 
 
 def _tokens(texts: tuple[str, ...], split: Split) -> tuple[list[str], Integers, list[int]]:

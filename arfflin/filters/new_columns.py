@@ -15,6 +15,8 @@ from arfflin import (
     Transform,
     UsageError,
     find_columns,
+    is_final_fit,
+    note,
     option,
     quote,
     register,
@@ -30,6 +32,7 @@ from arfflin.filters.columns import (
     one_column,
     select_predictors,
 )
+from arfflin.filters.expression import ExpressionReader, WekaExpression, parse
 from arfflin.filters.remove import Arrange
 
 KINDS = {"NUM": Kind.NUMERIC, "NOM": Kind.NOMINAL, "STR": Kind.STRING, "DAT": Kind.DATE}
@@ -115,6 +118,49 @@ class AddID(Filter):
         """Return the transform that adds the column."""
         index = _new_index(data, self.position, self.attribute_name)
         return Insert(index=index, attribute=Attribute(self.attribute_name), numbered=len(data))
+
+
+class Calculate(Transform):
+    """A transform that appends a column called `name`, with the values of `expression`."""
+
+    name: str
+    expression: WekaExpression
+
+    def apply(self, data: Dataset) -> Dataset:
+        """Return `data` with the new column."""
+        values, missing = self.expression.evaluate(data)
+        column = np.where(missing, np.nan, values)
+        return insert_columns(data, len(data.names), [(Attribute(self.name), column)])
+
+
+@register
+class AddExpression(Filter):
+    """Adds a column that is calculated from the others."""
+
+    # It is not declared stateless, because the folds' shared rows would show it their class.
+    weka_name = WEKA_PACKAGE + "AddExpression"
+    example = "-E a2^2"
+
+    expression: str = option(
+        "-E", "The expression, in which a1 is the first column, as in a1^2/log(a3).", default="a1^2"
+    )
+    attribute_name: str = option(
+        "-N", "The name of the new column. The default stands for -E.", default="expression"
+    )
+
+    def validate(self) -> None:
+        """Refuse an expression that cannot be read."""
+        parse(self.expression)
+
+    def fit(self, data: Dataset) -> Calculate:
+        """Return the transform that adds the column."""
+        name = self.expression if self.attribute_name == "expression" else self.attribute_name
+        _new_index(data, "last", name)
+        expression = ExpressionReader(self.expression, data).read()
+        if data.target_index in expression.indices and is_final_fit():
+            cause = f"{quote(name)} is calculated from the class {quote(data.target.name)}"
+            note(f"{cause}, so rows to predict will lack it; do not learn from it")
+        return Calculate(name=name, expression=expression)
 
 
 @register

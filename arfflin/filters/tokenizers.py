@@ -1,4 +1,4 @@
-"""Cutting texts into words, as Weka's tokenizers do, and leaving out stop words."""
+"""Cutting texts into words, as Weka's tokenizers do, stemming them and leaving out stop words."""
 
 import re
 import string
@@ -17,6 +17,7 @@ FLAGS = {
     "AlphabeticTokenizer": (),
 }
 HANDLER_FLAGS = {"Null": (), "WordsFromFile": ("-stopwords",), "RegExpFromFile": ("-stopwords",)}
+STEMMER_FLAGS = {"NullStemmer": (), "SnowballStemmer": ("-S",)}
 _ESCAPED = {"n": "\n", "r": "\r", "t": "\t", "\\": "\\", "'": "'", '"': '"', "%": "%"}
 _ESCAPES = str.maketrans({plain: "\\" + letter for letter, plain in _ESCAPED.items()})
 _WORD = re.compile(r'"((?:[^"\\]|\\.)*)"|(\S+)', re.DOTALL)
@@ -91,6 +92,26 @@ class Tokenizer:
         return lambda text: _word_grams([*filter(None, cut(text))], lengths)
 
 
+def stemmer_algorithm(spec: str) -> str:
+    """Return Snowball's name for a stemmer such as `SnowballStemmer -S german`, or "" for none."""
+    name, options = _parse(spec, "-stemmer", STEMMER_FLAGS)
+    if name == "NullStemmer":
+        return ""
+    import snowballstemmer
+
+    if (algorithm := options.get("-S", "porter").lower()) not in snowballstemmer.algorithms():
+        known = ", ".join(sorted(snowballstemmer.algorithms()))
+        raise UsageError(f"SnowballStemmer has no -S {quote(algorithm)}; give one of {known}")
+    return algorithm
+
+
+def stems(words: list[str], algorithm: str) -> list[str]:
+    """Return the stem of each of `words`, by the Snowball stemmer of this name."""
+    import snowballstemmer
+
+    return snowballstemmer.stemmer(algorithm).stemWords(words)
+
+
 def _word_grams(words: list[str], lengths: range) -> list[str]:
     runs = (zip(*(words[i:] for i in range(n)), strict=False) for n in lengths if n <= len(words))
     return [gram.strip(_BLANKS) for run in runs for gram in map(" ".join, run)]
@@ -142,6 +163,13 @@ class StopWords:
             record_departure("stop words with capitals were left out too")
             return cls(lowered)
         return cls(entries)
+
+    def stemmed(self, algorithm: str) -> "StopWords":
+        """Return them with their stems, since they are compared with the stems of the texts."""
+        if self.are_patterns or (more := {*stems(list(self.entries), algorithm)}) <= self.entries:
+            return self
+        record_departure("the stems of the stop words were left out too")
+        return StopWords(self.entries | more)
 
     def matches(self, words: list[str]) -> list[bool]:
         """Tell for each of `words` whether it is a stop word."""

@@ -24,6 +24,7 @@ class WordVectors(Transform):
         log_counts: Whether a cell x becomes log(1 + x).
         factors: The inverse document frequencies, of shape (words,), if cells are scaled by them.
         length: The Euclidean length that each row's words are scaled to, if any.
+        stemmer: The name of the Snowball stemmer, if any.
     """
 
     columns: tuple[str, ...]
@@ -35,6 +36,7 @@ class WordVectors(Transform):
     log_counts: bool
     factors: Floats | None = None
     length: float | None = None
+    stemmer: str = ""
 
     def text_columns(self) -> set[str]:
         """Return the names of the columns of text."""
@@ -69,7 +71,7 @@ class WordVectors(Transform):
     def vectors(self, data: Dataset) -> Any:
         """Return the words' columns for `data`, as a CSC array of shape (rows, words)."""
         corpus, texts = count_words(
-            data, self.columns, Tokenizer.parse(self.tokenizer), self.lower_case
+            data, self.columns, Tokenizer.parse(self.tokenizer), self.lower_case, self.stemmer
         )
         unknown = len(corpus.words)
         chosen = np.array([corpus.indices.get(word, unknown) for word in self.words], dtype=np.intp)

@@ -14,10 +14,8 @@ from arfflin import (
     Kind,
     NamesFiles,
     Transform,
-    UsageError,
     note,
     option,
-    quote,
     quote_list,
     record_departure,
     register,
@@ -31,7 +29,7 @@ from arfflin.filters.columns import (
     named_indices,
 )
 from arfflin.filters.corpus import Corpus, count_words, row_counts, stop_mask
-from arfflin.filters.tokenizers import StopWords, Tokenizer
+from arfflin.filters.tokenizers import StopWords, Tokenizer, stemmer_algorithm
 from arfflin.filters.word_columns import WordVectors, row_lengths
 
 MANY_LABELS = 100
@@ -98,7 +96,8 @@ class StringToWordVector(Filter):
     lower_case: bool = option("-L", "Convert words to lower case.", default=False)
     stemmer: str = option(
         "-stemmer",
-        "The stemmer. Only NullStemmer, which changes nothing, is supported.",
+        'The stemmer: NullStemmer, which changes nothing, or "SnowballStemmer -S NAME", where the '
+        "name is porter by default, or a language such as english.",
         default="weka.core.stemmers.NullStemmer",
     )
     stop_words: Annotated[str, NamesFiles(_stop_word_files)] = option(
@@ -121,11 +120,8 @@ class StringToWordVector(Filter):
     )
 
     def validate(self) -> None:
-        """Refuse a stemmer, and a tokenizer or stop word handler that is not here."""
-        if self.stemmer.strip().rpartition(".")[2] != "NullStemmer":
-            raise UsageError(
-                f"there is no stemmer here, so leave out -stemmer {quote(self.stemmer)}"
-            )
+        """Refuse a stemmer, a tokenizer or a stop word handler that is not here."""
+        stemmer_algorithm(self.stemmer)
         Tokenizer.parse(self.tokenizer).splitter()
         StopWords.parse(self.stop_words)
 
@@ -143,7 +139,8 @@ class StringToWordVector(Filter):
         labelled = [data.names[index] for index in indices if data.attributes[index].is_nominal]
         if labelled and not data.has_open_labels:
             record_departure(f"the labels of {quote_list(labelled)} were read as text")
-        corpus, texts = count_words(data, names, tokenizer, self.lower_case)
+        stemmer = stemmer_algorithm(self.stemmer)
+        corpus, texts = count_words(data, names, tokenizer, self.lower_case, stemmer)
         groups = self._groups(data)
         chosen, frequencies = self._dictionary(corpus, texts, groups)
         step = WordVectors(
@@ -155,6 +152,7 @@ class StringToWordVector(Filter):
             counts=self.counts,
             log_counts=self.log_counts,
             factors=np.log(sum(map(len, groups)) / frequencies[chosen]) if self.idf else None,
+            stemmer=stemmer,
         )
         if self.normalize and len(data):
             return step.changed(length=float(row_lengths(step.vectors(data)).mean()))
@@ -205,6 +203,8 @@ class StringToWordVector(Filter):
         As in Weka, a word's texts count only in the groups that chose it.
         """
         stop_words = StopWords.read(self.stop_words, self.as_weka)
+        if (stemmer := stemmer_algorithm(self.stemmer)) and not self.as_weka:
+            stop_words = stop_words.stemmed(stemmer)
         chosen, frequencies = dict[int, None](), np.zeros(corpus.counts.shape[1])
         period = math.floor(self.prune_rate / 100 * len(texts[0]) + 0.5)
         counted = np.sort(np.concatenate(groups))

@@ -13,6 +13,7 @@ from arfflin.core.component import Component, as_weka_option
 from arfflin.core.weka_flags import READING_FLAGS
 from arfflin.data.attribute import find_columns
 from arfflin.data.dataset import Dataset
+from arfflin.data.transform import Transform
 from arfflin.registry.lookup import Registry
 
 WEKA_PACKAGE = "weka.attributeSelection."
@@ -50,7 +51,9 @@ class CachedScorer(Scorer):
         return self._known[key]
 
 
-class _SingleScorer(Scorer):
+class SingleScorer(Scorer):
+    """Scores a subset by the sum of its predictors' `merits`."""
+
     def __init__(self, merits: Floats) -> None:
         self._merits = merits
 
@@ -72,6 +75,8 @@ class Evaluator(Component):
     """The kinds of class that it scores predictors for."""
     takes_unlabelled: ClassVar[bool] = False
     """Whether it also gets the rows without a class."""
+    makes_columns: ClassVar[bool] = False
+    """Whether the search chooses among its `new_columns`. It then needs no class."""
 
     as_weka: bool = as_weka_option()
     keep_identifiers: bool = option(
@@ -81,6 +86,14 @@ class Evaluator(Component):
     def scorer(self, data: Dataset) -> Scorer:
         """Return what a search asks for the merits of the predictors of `data`."""
         raise NotImplementedError
+
+    def new_columns(self, data: Dataset) -> tuple[Transform, Floats, str, str]:
+        """Return a step that puts new columns in place of the predictors, if it `makes_columns`.
+
+        With it come their merits, of shape (new columns,), its lines in the report, and what Weka
+        adds to the name of the relation.
+        """
+        raise PluginError(f"{type(self).__name__} has no new_columns method")
 
     def describe(self, data: Dataset) -> str:
         """Return its lines in the report."""
@@ -99,7 +112,7 @@ class AttributeEvaluator(Evaluator):
         if merits.shape != (len(data.attributes) - 1,) or not np.isfinite(merits).all():
             name = type(self).__name__
             raise PluginError(f"{name}.merits must return one finite number for each predictor")
-        return _SingleScorer(merits)
+        return SingleScorer(merits)
 
 
 class SubsetEvaluator(Evaluator):

@@ -9,7 +9,7 @@ import numpy as np
 
 from arfflin.common.text import format_number
 from arfflin.data.attribute import Attribute
-from arfflin.data.transform import Keep
+from arfflin.data.transform import Chain, Keep, Transform
 from arfflin.numerics.sorting import quicksort_order
 
 
@@ -25,10 +25,12 @@ class Selection:
         method: The report's lines on the search and the evaluator.
         folds, seed: The selection on each fold's training rows, if any, and the folds' seed.
         carried: The columns that came as no predictors, such as identifiers.
+        making: The step that makes the `attributes`, if they are not the data's own.
+        suffix: What Weka then adds to the name of the relation.
     """
 
     attributes: tuple[Attribute, ...]
-    class_index: int
+    class_index: int | None
     indices: tuple[int, ...]
     merit: float | None
     ranking: dict[int, float] | None
@@ -36,6 +38,8 @@ class Selection:
     folds: tuple["Selection", ...] = ()
     seed: int = 1
     carried: tuple[int, ...] = ()
+    making: Transform | None = None
+    suffix: str = ""
 
     @property
     def names(self) -> list[str]:
@@ -43,14 +47,20 @@ class Selection:
         return [self.attributes[index].name for index in self.indices]
 
     @property
-    def transform(self) -> Keep:
-        """The step that keeps the chosen columns, any carried ones, and the class."""
-        return Keep(indices=(*self.indices, *self.carried, self.class_index))
+    def transform(self) -> Transform:
+        """The step that gives the chosen columns, any carried ones, and the class."""
+        target = () if self.class_index is None else (self.class_index,)
+        keep = Keep(indices=(*self.indices, *self.carried, *target))
+        return keep if self.making is None else Chain(steps=(self.making, keep))
+
+    @property
+    def _target(self) -> Attribute | None:
+        return None if self.class_index is None else self.attributes[self.class_index]
 
     def to_dict(self) -> dict[str, Any]:
         """Return plain values for JSON, in which columns are numbered from 1."""
         document: dict[str, Any] = {
-            "class": self.attributes[self.class_index].name,
+            "class": self._target and self._target.name,
             "selected": [self._entry(index) for index in self.indices],
         }
         if self.merit is not None:
@@ -90,7 +100,8 @@ class Selection:
         return {index: {name: column[index] for name, column in columns.items()} for index in order}
 
     def __repr__(self) -> str:
-        return f"<Selection of {len(self.indices)} of {len(self.attributes) - 1} attributes>"
+        count = len(self.attributes) - (self.class_index is not None)
+        return f"<Selection of {len(self.indices)} of {count} attributes>"
 
     def __str__(self) -> str:
         text = f"\n\n=== Attribute Selection on all input data ===\n\n{self.method}\n"
@@ -116,7 +127,7 @@ class Selection:
         return f"{index + 1:{self._width}} {self.attributes[index].name}"
 
     def _folds_text(self) -> str:
-        count, is_nominal = len(self.folds), self.attributes[self.class_index].is_nominal
+        count, is_nominal = len(self.folds), self._target and self._target.is_nominal
         title = f"{count} fold cross-validation {'(stratified), ' if is_nominal else ''}"
         lines = [f"\n\n=== Attribute selection {title}seed: {self.seed} ===\n"]
         if self.ranking is None:

@@ -23,7 +23,7 @@ from arfflin.data.roles import Role
 from arfflin.data.rows import as_dataset
 from arfflin.data.weights import with_countable_weights
 from arfflin.evaluation.resamplings import CrossValidation
-from arfflin.selection.base import AttributeEvaluator, Candidates, Evaluator, Search
+from arfflin.selection.base import AttributeEvaluator, Candidates, Evaluator, Search, SingleScorer
 from arfflin.selection.result import Selection
 
 
@@ -46,17 +46,21 @@ def select_attributes(
     """
     evaluator, data = Evaluator.from_spec(evaluator), as_dataset(data, target)
     search = search_for(evaluator, search)
-    carried = tuple(i for i in map(data.index, data.unused) if not data.attributes[i].is_pooled)
+    carried = [name for name in data.unused if not data.attributes[data.index(name)].is_pooled]
+    if evaluator.makes_columns and folds is not None:
+        cause = f"{type(evaluator).__name__} makes other columns in each fold"
+        raise UsageError(f"{cause}, so they cannot be compared; leave out -x")
     with nullcontext(set[str]()) if is_collecting() else collect_departures() as reasons:
         data = _screened(evaluator, data)
-        selection = _select(evaluator, search, data)
+        selection = (_select_new if evaluator.makes_columns else _select)(evaluator, search, data)
         if folds is not None:
             trains = CrossValidation(folds=folds).split(data, seed).trains()
             each = tuple(_select(evaluator, search, data.take(rows)) for rows in trains)
             selection = replace(selection, folds=each, seed=seed)
     for reason in sorted(reasons):
         note(f"{reason}; {AS_WEKA_HINT}")
-    return replace(selection, carried=carried)
+    names = [attribute.name for attribute in selection.attributes]
+    return replace(selection, carried=tuple(map(names.index, carried)))
 
 
 def search_for(evaluator: Evaluator, spec: Any = None) -> Search:
@@ -73,12 +77,21 @@ def search_for(evaluator: Evaluator, spec: Any = None) -> Search:
 
 def _screened(evaluator: Evaluator, data: Dataset) -> Dataset:
     """Return `data` with its class settled and its identifiers marked, or refuse it."""
+    data = data if evaluator.as_weka else with_countable_weights(data)
+    if not evaluator.makes_columns:
+        data = _with_settled_class(evaluator, data)
+    if not (evaluator.as_weka or evaluator.keep_identifiers):
+        data = mark_identifiers(data)
+    if names := [name for name, role in data.unused.items() if role is Role.IDENTIFIER]:
+        record_departure(identifier_note(names))
+    return data
+
+
+def _with_settled_class(evaluator: Evaluator, data: Dataset) -> Dataset:
     inner = (learner.target_kinds() for learner in children(evaluator, Learner))
     if wants_labels(evaluator, set(evaluator.targets).intersection(*inner), data):
         data = with_class_as_labels(data)
-    data = with_chosen_positive(
-        evaluator, data if evaluator.as_weka else with_countable_weights(data)
-    )
+    data = with_chosen_positive(evaluator, data)
     name, target = type(evaluator).__name__, data.target
     if capabilities.target_kind(target) not in evaluator.targets:
         remedy = "use CorrelationAttributeEval or CfsSubsetEval"
@@ -88,11 +101,26 @@ def _screened(evaluator: Evaluator, data: Dataset) -> Dataset:
         cause = f"{name} cannot take the {target.kind} class {quote(target.name)}"
         raise DataError(f"{cause}; {remedy}, or choose another class with -c", data.source)
     capabilities.require_target(name, evaluator.targets, data)
-    if not (evaluator.as_weka or evaluator.keep_identifiers):
-        data = mark_identifiers(data)
-    if names := [name for name, role in data.unused.items() if role is Role.IDENTIFIER]:
-        record_departure(identifier_note(names))
     return data
+
+
+def _select_new(evaluator: Evaluator, search: Search, data: Dataset) -> Selection:
+    """Return the selection among the columns that the `evaluator` makes of `data`."""
+    with plugin_errors(f"{type(evaluator).__name__} with {type(search).__name__} failed to select"):
+        making, merits, description, suffix = evaluator.new_columns(data)
+        made = making.apply(data.take(slice(0)))
+        found = search.search(SingleScorer(merits), Candidates(made, tuple(range(len(merits)))))
+    lines = found.text or f"\t{search}\n"
+    return Selection(
+        attributes=made.attributes,
+        class_index=made.target_index,
+        indices=tuple(found.chosen),
+        merit=found.merit,
+        ranking=found.ranking,
+        method=f"Search Method:\n{lines}\nAttribute Evaluator (unsupervised):\n{description}",
+        making=making,
+        suffix=suffix,
+    )
 
 
 def _select(evaluator: Evaluator, search: Search, data: Dataset) -> Selection:

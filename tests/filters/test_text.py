@@ -64,7 +64,8 @@ def test_tokens(write):
     ("flags", "cause"),
     [
         ("-c post", "is the class"),
-        ("-stemmer weka.core.stemmers.LovinsStemmer", "no stemmer"),
+        ("-stemmer weka.core.stemmers.LovinsStemmer", "SnowballStemmer"),
+        ("-stemmer 'SnowballStemmer -S klingon'", "porter"),
         ("-stopwords-handler weka.core.stopwords.Rainbow", "WordsFromFile"),
         ("-stopwords-handler 'WordsFromFile -stopwords none.txt'", "cannot read"),
         ("-tokenizer 'NGramTokenizer -min 4'", "above its -max"),
@@ -112,3 +113,19 @@ def test_lda_refuses_many_rows_of_many_words():
     frame = pd.DataFrame({"text": [f"word{i} too" for i in range(2100)], "y": ["a", "b"] * 1050})
     with pytest.raises(arfflin.DataError, match="LinearRegressionClassifier"):
         Learner.from_spec("FilteredClassifier -F StringToWordVector -W LDA").fit(frame)
+
+
+def test_stems(write):
+    stemmer = "-L -stemmer weka.core.stemmers.SnowballStemmer"
+    assert words_of("Caresses ponies hopping hop's", stemmer) == ("caress", "hop", "poni")
+    assert words_of("katzen katze", "-stemmer 'SnowballStemmer -S german'") == ("katz",)
+    write("stop.txt", "this\n")
+    stemmer += " -stopwords-handler 'WordsFromFile -stopwords stop.txt'"
+    assert words_of("this cat", stemmer) == ("cat",)
+    assert words_of("this cat", f"{stemmer} --as-weka") == ("cat", "thi")
+
+
+def test_new_texts_are_stemmed_too():
+    frame = pd.DataFrame({"text": ["cats hopping", "a cat hops"], "class": ["a", "b"]})
+    fitted = Filter.from_spec("StringToWordVector -stemmer SnowballStemmer").fit(frame[:1])
+    assert fitted.apply(frame[1:]).X.tolist() == [[1, 1]]

@@ -11,12 +11,12 @@ from arfflin import (
     DataError,
     Dataset,
     Evaluator,
-    Keep,
     Learner,
     LinearView,
     MetaLearner,
     Model,
     Search,
+    Transform,
     TreeView,
     fit_constant,
     header_text,
@@ -33,13 +33,13 @@ class SelectedModel(Model):
     Attributes:
         report: Weka's report of the selection, and the header of the columns that are left.
         names: The names of the chosen predictors.
-        keep: The step that keeps them and the class.
+        keep: The step that gives them and the class.
         model: The model of those columns.
     """
 
     report: str
     names: tuple[str, ...]
-    keep: Keep
+    keep: Transform
     model: Model
 
     def predict(self, data: Dataset) -> np.ndarray:
@@ -48,7 +48,8 @@ class SelectedModel(Model):
 
     def view(self, data: Dataset) -> LinearView | None:
         """Return the inner model's view of the chosen columns, if it has one."""
-        return self.model.view(self.keep.apply(data))
+        view = self.model.view(self.keep.apply(data))
+        return view and view.with_guesses(self.keep.stands_in(data))
 
     def tree_view(self) -> TreeView | None:
         """Return the inner model's tree, if it has one."""
@@ -101,15 +102,17 @@ class AttributeSelectedClassifier(MetaLearner):
     def fit(self, data: Dataset) -> SelectedModel:
         """Select among the predictors of `data`, and fit the learner on those chosen."""
         selection = select_attributes(self.evaluator, data, self.search)
-        keep, shown = selection.transform, (*selection.indices, data.class_index)
+        assert selection.class_index is not None
+        keep, shown = selection.transform, (*selection.indices, selection.class_index)
         suffix = f"-weka.filters.unsupervised.attribute.Remove-V-R{_ranges(shown)}"
-        reduced = replace(keep.apply(data), relation=data.relation + suffix)
-        header = header_text(reduced.relation, [data.attributes[index] for index in shown])
+        reduced = keep.apply(data).with_history(is_selected=not self.evaluator.makes_columns)
+        reduced = replace(reduced, relation=data.relation + selection.suffix + suffix)
+        header = header_text(reduced.relation, [selection.attributes[index] for index in shown])
         return SelectedModel(
             report=f"{selection}\n\nHeader of reduced data:\n{header}",
             names=tuple(selection.names),
             keep=keep,
-            model=self._fit_base(reduced.with_history(is_selected=True)),
+            model=self._fit_base(reduced),
         )
 
     def _fit_base(self, data: Dataset) -> Model:
