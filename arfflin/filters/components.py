@@ -70,7 +70,11 @@ class Project(Transform):
 
     def _scores(self, predictors: Dataset) -> Floats:
         cells = self.indicators.apply(self.fill.apply(predictors)).to_numpy()
-        return (cells - self.means) @ self.coefficients
+        # BLAS rounds a row according to its place, which would part equal rows for learners that
+        # count ties. So it gets only the products that would be slow without it.
+        is_large = self.coefficients.size > 100_000
+        centred = cells - self.means
+        return np.einsum("ij,jk->ik", centred, self.coefficients, order="F", optimize=is_large)
 
     def stands_in(self, data: Dataset) -> Mask:
         """Return whether each row has a missing value that is filled in, of shape (rows,)."""

@@ -117,3 +117,9 @@ def test_a_saved_model_predicts_alike_in_a_new_process(workdir, spec, name):
     output_of_new_process(f"predict -l model.json -T datasets/{name} -o out.csv")
     ours = pd.read_csv("out.csv").iloc[:, -len(data.target.labels) :].to_numpy()
     assert ours == pytest.approx(np.asarray(model.predict(data)))
+
+
+def test_equal_rows_get_exactly_equal_components():
+    X = np.random.default_rng(4).normal(size=(23, 17))
+    data = Dataset.from_numpy(np.tile(X, (7, 1)), np.zeros(161))
+    assert len(np.unique(filtered("PrincipalComponents", data).X, axis=0)) == 23
