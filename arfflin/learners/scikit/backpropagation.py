@@ -34,7 +34,7 @@ class Examples(NamedTuple):
 
 
 class Network:
-    """A network in training. For labels, its output is one sigmoid or else a softmax.
+    """A network in training. For labels, its outputs are sigmoids too, and two share one.
 
     Attributes:
         parameters: All weights and biases, of shape (parameters,).
@@ -70,9 +70,9 @@ class Network:
 
     def loss(self, errors: Floats, weights: Floats) -> float:
         """Return the mean log loss or squared error, from `errors` of shape (outputs, rows)."""
-        sizes = np.abs(errors).max(axis=0)  # A softmax errs most on the actual label.
+        sizes = np.abs(errors)
         losses = -np.log((1 - sizes).clip(np.finfo(float).eps)) if self.is_nominal else sizes**2
-        return float(np.average(losses, weights=weights))
+        return float(np.average(losses.sum(axis=0), weights=weights))
 
     def score(self, rows: Examples) -> float:
         """Return the accuracy or R² on `rows`."""
@@ -92,11 +92,8 @@ class Network:
         found = [inputs]
         for number, (weights, biases) in enumerate(self.layers, start=1):
             units = weights.T.dot(found[-1]) + biases
-            if number < len(self.layers) or (self.is_nominal and len(units) == 1):
+            if number < len(self.layers) or self.is_nominal:
                 units = np.reciprocal(1.0 + np.exp(-units))
-            elif self.is_nominal:
-                units = np.exp(units - np.maximum.reduce(units))
-                units /= np.add.reduce(units)
             found.append(units)
         return found
 

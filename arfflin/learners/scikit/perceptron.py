@@ -19,6 +19,7 @@ from arfflin import (
     register,
 )
 from arfflin.learners.scikit.backpropagation import Examples, Network
+from arfflin.learners.scikit.network_text import network_text
 from arfflin.learners.scikit.weka_engines import ColumnScale
 from arfflin.numerics.information import softmax
 
@@ -27,6 +28,8 @@ BATCHES, MAX_BATCH = 4, 200
 MAX_RESETS = 12
 LEAST_PROGRESS = 1e-4
 """A validation score that rises by less than this has not improved."""
+NEVER = -100.0
+"""The printed threshold of a class without training rows, whose sigmoid is as good as 0."""
 
 
 class SigmoidNetwork(Model):
@@ -37,6 +40,8 @@ class SigmoidNetwork(Model):
         weights, biases: For each layer, of the shapes (inputs, units) and (units,).
         classes: The indices of the labels that had training rows, or none for a numeric class.
         target_scale: The scale on which a numeric class is predicted.
+        names, labels: Those of the inputs and of all classes. A file without names holds a network
+            whose outputs are a softmax, which Weka's layout cannot show.
     """
 
     scale: ColumnScale
@@ -44,6 +49,8 @@ class SigmoidNetwork(Model):
     biases: tuple[Floats, ...]
     classes: tuple[int, ...]
     target_scale: ColumnScale | None
+    names: tuple[str, ...] = ()
+    labels: tuple[str, ...] = ()
 
     def predict(self, data: Dataset) -> Floats:
         """Return numbers of shape (rows,), or probabilities of shape (rows, labels)."""
@@ -55,6 +62,8 @@ class SigmoidNetwork(Model):
             return self.target_scale.undo(scores[:, 0])
         if len(self.classes) == 2:  # They share one score, the log odds of the second.
             scores = np.column_stack([np.zeros(len(data)), scores])
+        elif self.names:  # As in Weka, the sigmoids are divided by their sum.
+            scores = -np.logaddexp(0, -scores)
         probabilities = np.zeros((len(data), len(data.target.labels)))
         probabilities[:, self.classes] = softmax(scores)
         return probabilities
@@ -63,7 +72,21 @@ class SigmoidNetwork(Model):
         """Return each layer's weights and biases for JSON."""
         return {"weights": self.weights, "biases": self.biases}
 
+    def _printed_layers(self) -> list[tuple[Floats, Floats]]:
+        """Return the weights and thresholds of the same network with a node for every class."""
+        weights, biases = list(self.weights), list(self.biases)
+        weights[0] = np.where(self.scale.factor[:, None] == 0, 0, weights[0])  # Constant inputs.
+        if self.labels:
+            signs = np.array([-1, 1] if len(self.classes) == 2 else [1])
+            weights[-1], own = np.zeros((len(weights[-1]), len(self.labels))), weights[-1]
+            biases[-1] = np.full(len(self.labels), NEVER)
+            weights[-1][:, self.classes] = own * signs
+            biases[-1][list(self.classes)] = self.biases[-1] * signs
+        return list(zip(weights, biases, strict=True))
+
     def __str__(self) -> str:
+        if self.names:
+            return network_text(self._printed_layers(), self.names, self.labels)
         hidden = ", ".join(str(len(biases)) for biases in self.biases[:-1]) or "none"
         return (
             f"Multilayer perceptron\n\nInputs: {len(self.weights[0])}\n"
@@ -162,6 +185,8 @@ class MultilayerPerceptron(Learner):
             biases=tuple(biases.flatten() for _, biases in network.layers),
             classes=classes,
             target_scale=target_scale,
+            names=tuple(attribute.name for attribute in data.predictors),
+            labels=data.target.labels,
         )
 
     def _trained(self, data: Dataset, rows: Examples) -> Network:

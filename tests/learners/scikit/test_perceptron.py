@@ -19,6 +19,14 @@ SETTINGS = {
 }
 
 
+class SigmoidOutputs(MLPClassifier):
+    """Given a column for each class it has a sigmoid for each. This one chooses the highest."""
+
+    def _predict(self, X, check_input=True):
+        outputs = self._forward_pass_fast(X, check_input=check_input)
+        return np.eye(outputs.shape[1])[outputs.argmax(axis=1)]
+
+
 @pytest.mark.filterwarnings("ignore:Stochastic Optimizer")
 @pytest.mark.parametrize("flags", SETTINGS)
 @pytest.mark.parametrize("classes", [0, 2, 3])
@@ -43,8 +51,9 @@ def test_the_weights_are_scikit_learns(flags, classes, is_weighted):
         "n_iter_no_change": 15,
         "random_state": 0,
     }
-    wanted = (MLPClassifier if classes else MLPRegressor)(**settings | SETTINGS[flags])
-    wanted.fit(X, data.y, sample_weight=weights)
+    kind = {0: MLPRegressor, 2: MLPClassifier, 3: SigmoidOutputs}[classes]
+    wanted = kind(**settings | SETTINGS[flags])
+    wanted.fit(X, np.eye(3)[data.y] if classes == 3 else data.y, sample_weight=weights)
     found = arfflin.learner(f"MultilayerPerceptron -I -C -N 15 -L 0.05 {flags}").fit(data)
     pairs = zip([*found.weights, *found.biases], wanted.coefs_ + wanted.intercepts_, strict=True)
     for ours, theirs in pairs:
