@@ -42,6 +42,7 @@ from arfflin.linear.logistic.separation import (
     separated_fraction,
 )
 from arfflin.linear.logistic.softmax import MAX_NEWTON_PARAMETERS, MAX_STEPS, Softmax
+from arfflin.linear.logistic.stalled_search import stalling_point
 from arfflin.linear.statistics.estimates import Estimates
 from arfflin.linear.statistics.families import Binomial
 from arfflin.linear.statistics.significance import DEFAULT_CONFIDENCE, AskedTests
@@ -340,7 +341,10 @@ class Logistic(TestOptions, Learner):
             if (fraction := separated_fraction(problem, start)) >= SEPARATED_FRACTION:
                 return start, fraction
         coefficients = problem.solve(steps, start)
-        return coefficients, separated_fraction(problem, coefficients)
+        fraction = separated_fraction(problem, coefficients)
+        if self.as_weka and fraction > 0 and steps is None and not problem.is_large:
+            return stalling_point(problem), fraction
+        return coefficients, fraction
 
     def _problem(self, data: Dataset) -> tuple[Softmax, np.ndarray, np.ndarray]:
         """Return the likelihood under a ridge of 1, and the centre and scale (columns,).

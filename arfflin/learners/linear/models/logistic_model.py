@@ -167,11 +167,12 @@ class LogisticModel(
             notes.append("-M stopped the fit before it reached the optimum")
         if self.is_ridge_chosen:
             cause = COUNTS if self.on_counts else OVERFITS if self.overfits else SEPARABLE
-            notes.append(f"{cause}; -R sets one, and {AS_WEKA_HINT}")
+            doubt = ", though Weka's figures can still differ" * (cause == SEPARABLE)
+            notes.append(f"{cause}; -R sets one, and {AS_WEKA_HINT}{doubt}")
         if self.is_separable:
             notes.append(
                 "some rows can be separated perfectly, so some coefficients are unbounded and "
-                "only the ridge sets their size; -R 0.1, say, gives steadier ones"
+                "can differ from Weka's; -R 0.1, say, gives steadier ones"
             )
         if self.rest:
             departures = [n for n in self.rest.notes() if AS_WEKA_HINT in n and n not in notes]
