@@ -24,6 +24,9 @@ REGISTRIES = [kind.registry for kind in KINDS.values()]
 # A Windows shell keeps the backslashes of a path.
 split_line = shlex.split if os.name == "posix" else split_words
 
+# It goes before any fixture or child process can see it.
+os.environ.pop("ARFFLIN_AS_WEKA", None)
+
 settings.register_profile(
     "quick",
     derandomize=True,

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NoReturn, TypeVar
 
 from arfflin.cli.streams import HELP_FLAGS, HelpShown
+from arfflin.common.departures import AS_WEKA
 from arfflin.common.errors import UsageError, did_you_mean, note
 from arfflin.common.flags import flags_help, take_flags
 from arfflin.common.input_files import declare_inputs, declare_output
@@ -42,7 +43,8 @@ class Words:
 
     Attributes:
         wants_help: Whether a help flag was given.
-        rest: The arguments that belong to none of those classes.
+        rest: The arguments that belong to none of those classes. Among them is any --as-weka,
+            since only a learner or a filter can tell whether it is the value of one of its flags.
     """
 
     def __init__(self, words: Sequence[str], *kinds: type[Options]) -> None:
@@ -52,6 +54,16 @@ class Words:
         self.wants_help = not HELP_FLAGS.isdisjoint(rest)
         self.rest = [word for word in rest if word not in HELP_FLAGS]
 
+    @property
+    def as_weka(self) -> bool:
+        """Whether --as-weka is among the `rest`."""
+        return AS_WEKA in self.rest
+
+    @property
+    def plain(self) -> list[str]:
+        """The `rest` without --as-weka."""
+        return [word for word in self.rest if word != AS_WEKA]
+
     def options(self, kind: type[T]) -> T:
         """Return an instance of `kind` with the values that were given for its flags."""
         names = {spec.name for spec in options_of(kind)}
@@ -59,17 +71,17 @@ class Words:
 
     def arguments(self, usage: str, least: int, most: int) -> list[str]:
         """Return the `least` to `most` positional arguments, and refuse any unknown flag."""
-        for word in self.rest:
+        for word in self.plain:
             if word.startswith("-") and word != "-":
                 flags = [flag for spec in self._specs for flag in spec.flags]
                 raise UsageError(
                     f"there is no option {word}{did_you_mean(word, flags, 'see --help')}"
                 )
-        if not least <= len(self.rest) <= most:
+        if not least <= len(self.plain) <= most:
             raise UsageError(f"usage: {usage}")
-        for word in self.rest:
+        for word in self.plain:
             require_given(word, "a path")
-        return self.rest
+        return self.plain
 
     def exit_if_help(self, usage: str, about: str | None) -> None:
         """End the command with its help, if that was asked for; see `exit_with_help`."""

@@ -17,6 +17,7 @@ class ExploreOptions(Options):
         "", "The port on 127.0.0.1. 0 takes any free one.", default=0, minimum=0, maximum=65535
     )
     browser: bool = option("", "Only print the address, and open no browser.", default=True)
+    as_weka: bool = option("", "Start with the switch As Weka on.", default=False)
 
 
 def command(given: list[str]) -> None:
@@ -29,4 +30,4 @@ def command(given: list[str]) -> None:
         raise ArfflinError('the Explorer needs Shiny; pip install "arfflin[explorer]"')
     # It is imported by name, since it lies above the commands and runs them.
     server = importlib.import_module("arfflin.explorer.server")
-    server.serve(path, options.port, options.browser, plugins)
+    server.serve(path, options.port, options.browser, plugins, options.as_weka)

@@ -7,7 +7,6 @@ from arfflin.common.errors import UsageError, note
 from arfflin.common.input_files import InputFile
 from arfflin.common.options import Options, option
 from arfflin.core.classes import wants_labels
-from arfflin.core.component import split_shared
 from arfflin.core.filter import Filter
 from arfflin.data.class_labels import with_class_as_labels
 from arfflin.data.dataset import Dataset
@@ -78,11 +77,11 @@ def weka_command(given: list[str]) -> None:
 def command(given: list[str], stands_in: bool = False) -> None:
     """Run `arfflin filter` with the `given` arguments; `stands_in` is for `weka_command`."""
     words = Words(given, *OPTIONS)
-    if words.wants_help or not words.rest:
+    if words.wants_help or not words.plain:
         with plugins_in_use(words):
             about = (
-                component_help(Filter.registry.find(words.rest[0]))
-                if words.rest
+                component_help(Filter.registry.find(words.plain[0]))
+                if words.plain
                 else f"{__doc__}\n\n{listing(Filter)}"
             )
         words.exit_with_help(USAGE, about)
@@ -98,8 +97,7 @@ def command(given: list[str], stands_in: bool = False) -> None:
     for path in paths:
         format_for(path, writing)
     with plugins_in_use(words):
-        shared, named = split_shared(words.rest)
-        filter_ = Filter.from_spec([*named, *shared])
+        filter_ = Filter.from_spec(words.rest)
         options = _with_weka_defaults(options) if filter_.as_weka else options
         if options.unset_class or (stands_in and options.target is None):
             options = options.with_options(target="none")

@@ -12,6 +12,7 @@ import numpy as np
 from arfflin.common.errors import DataError, UsageError, note, quote_list
 from arfflin.common.flags import split_words, take_flags
 from arfflin.common.options import Options, option, options_of
+from arfflin.core.component import split_shared
 from arfflin.core.weka_flags import without_harmless
 from arfflin.data.attribute import Attribute
 from arfflin.data.dataset import Dataset
@@ -58,14 +59,15 @@ class InputMapping:
 
     @classmethod
     def parse(cls, words: list[str]) -> "InputMapping":
-        """Read the name and the flags of InputMappedClassifier."""
+        """Read the flags of InputMappedClassifier."""
         end = words.index("--") if "--" in words else len(words)
-        values, rest = take_flags(options_of(MappingOptions), words[1:end])
+        values, rest = take_flags(options_of(MappingOptions), words[:end])
+        shared, rest = split_shared(rest)
         if unknown := without_harmless(rest):
             cause = f"InputMappedClassifier has no option {unknown[0]}"
             raise UsageError(f"{cause}; the options of the learner after -W go after --")
         options = MappingOptions.create(values)
-        return cls(options, [*split_words(options.base), *words[end + 1 :]])
+        return cls(options, [*shared, *split_words(options.base), *words[end + 1 :]])
 
     @property
     def model_file(self) -> str | None:

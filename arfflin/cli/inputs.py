@@ -7,9 +7,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from arfflin.common.errors import DataError, UsageError
+from arfflin.common.departures import AS_WEKA
+from arfflin.common.errors import DataError, UsageError, note
 from arfflin.common.options import Options, option
 from arfflin.common.parallel import release_blas_threads
+from arfflin.core.component import flags_of
+from arfflin.core.model import Model
+from arfflin.core.training import require_training
 from arfflin.data.attribute import Attribute
 from arfflin.data.dataset import Dataset
 from arfflin.data.rows import Rows
@@ -120,3 +124,14 @@ def _memory() -> float:
         if hasattr(os, "sysconf")
         else float("inf")
     )
+
+
+def check_switches(model: Model, path: str, flags: Sequence[str]) -> None:
+    """Tell of shared `flags` that the `model` from `path` was fitted without.
+
+    --as-weka is no error, since a script or the environment gives it to every command.
+    """
+    for flag in set(flags) - set(flags_of(require_training(model).learner)):
+        if flag != AS_WEKA:
+            raise UsageError(f"{path} was fitted without {flag}; fit it again with that flag")
+        note(f"{path} was fitted without {flag}, and predicts as it was saved")

@@ -23,8 +23,9 @@ USAGE = (
 
 def command(given: list[str]) -> None:
     """Run `weka.core.Instances` with the `given` arguments."""
-    words = Words(["-h"] if given in ([], ["help"]) else given, Precision, ReadOptions)
-    words.exit_if_help(USAGE, __doc__)
+    words = Words(given, Precision, ReadOptions)
+    if words.wants_help or words.rest in ([], ["help"]):
+        words.exit_with_help(USAGE, __doc__)
     reading = words.options(ReadOptions).for_copying()
     match words.rest:
         case [path] if path == "-" or not path.startswith("-"):

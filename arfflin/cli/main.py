@@ -1,6 +1,7 @@
 """The `arfflin` command: finds the subcommand, and turns every error into one line."""
 
 import logging
+import os
 import sys
 from typing import TYPE_CHECKING, NoReturn
 
@@ -8,7 +9,8 @@ import click
 
 from arfflin.cli.process import import_command, skip_last_collection
 from arfflin.cli.streams import HELP_FLAGS, HelpShown, discard, reopen_closed_streams, tell
-from arfflin.cli.weka import advice_on, front_of, without_java
+from arfflin.cli.weka import advice_on, front_of, with_switch_after_name, without_java
+from arfflin.common.departures import AS_WEKA, AS_WEKA_VARIABLE
 from arfflin.common.errors import ArfflinError, UsageError, did_you_mean, log, os_cause
 from arfflin.common.input_files import guarding_files
 from arfflin.common.version import __version__
@@ -145,14 +147,24 @@ def commands() -> None:
     \b
     A class of Weka's is a command too, with arfflin in place of java -cp weka.jar:
     arfflin weka.classifiers.rules.OneR -t data.arff
+
+    --as-weka anywhere on the line, or ARFFLIN_AS_WEKA=1, turns off the defaults that differ from
+    Weka's.
     """
 
 
 def run_words(words: list[str]) -> None:
     """Run the command that `words` name, and let any error pass."""
+    words = with_switch_after_name(words)
     words = without_java(words[words[:1] == ["--"] :]) or ["--help"]
     # click expands `*` on Windows only in words that it takes from sys.argv itself.
     commands.main(words, prog_name="arfflin", standalone_mode=False)
+
+
+def _flags_of_environment() -> list[str]:
+    """Return --as-weka if its variable is on. Only `main` asks, so no worker can be switched."""
+    is_off = os.environ.get(AS_WEKA_VARIABLE, "").strip().lower() in ("", "0", "false", "no", "off")
+    return [] if is_off else [AS_WEKA]
 
 
 def main(words: list[str] | None = None) -> None:
@@ -161,7 +173,7 @@ def main(words: list[str] | None = None) -> None:
     log.handlers, log.propagate = [_NoteHandler()], False
     try:
         with guarding_files():
-            run_words(sys.argv[1:] if words is None else words)
+            run_words([*_flags_of_environment(), *(sys.argv[1:] if words is None else words)])
     except HelpShown:
         pass
     except ArfflinError as error:

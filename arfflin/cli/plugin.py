@@ -44,14 +44,14 @@ def command(given: list[str]) -> None:
     """Run `arfflin plugin` with the words that follow it."""
     words = Words(given, CheckOptions, PluginOptions)
     words.exit_if_help(USAGE, __doc__)
-    if words.rest[:1] == ["new"]:
+    if words.plain[:1] == ["new"]:
         _new(Path(words.arguments(USAGE, 2, 2)[1]))
-    elif words.rest[:1] == ["check"] and words.rest[1:]:
+    elif words.plain[:1] == ["check"] and words.plain[1:]:
         options = words.options(CheckOptions)
         path = options.train_file
         data = None if path is None else load(path, target=options.class_column)
         with plugins_in_use(words):
-            reports = _reports(words.rest[1:], data)
+            reports = _reports(words.plain[1:], data, words.as_weka)
         show("".join(text for text, _ in reports))
         if failures := sum(count for _, count in reports) + len(sources.problems()):
             raise PluginError(f"{pluralize(failures, 'check')} failed")
@@ -68,18 +68,18 @@ def _new(folder: Path) -> None:
     )
 
 
-def _reports(words: list[str], data: Dataset | None) -> list[tuple[str, int]]:
+def _reports(words: list[str], data: Dataset | None, as_weka: bool) -> list[tuple[str, int]]:
     """Return the text and the number of failures for each plugin that `words` stand for."""
     path, *flags = words
     require_given(path)
     if not (Path(path).exists() or path.endswith(".py") or "/" in path):
-        return [_checked(checkable(words if flags else path), data)]
+        return [_checked(checkable(words if flags else path), data, as_weka)]
     files = sources.add(path)
     for file in files:
         file.load()
     modules = [file.module for file in files]
     reports = [
-        _checked(checkable([kind.__name__, *flags] if flags else kind), data)
+        _checked(checkable([kind.__name__, *flags] if flags else kind), data, as_weka)
         for kind in Learner.registry.defined_in(modules)
     ]
     reports += [
@@ -93,7 +93,8 @@ def _reports(words: list[str], data: Dataset | None) -> list[tuple[str, int]]:
     return reports
 
 
-def _checked(learner: Learner, data: Dataset | None) -> tuple[str, int]:
+def _checked(learner: Learner, data: Dataset | None, as_weka: bool) -> tuple[str, int]:
+    learner = learner.with_options(as_weka=True) if as_weka else learner
     results = list(findings(learner, data))
     marks = ["FAIL" if found.problem else "skip" if found.exemption else "ok" for found in results]
     lines = [f"  {mark:4}  {found}" for mark, found in zip(marks, results, strict=True)]

@@ -1,7 +1,7 @@
 """Apply a saved model. Prints the input's columns, then `predicted`, then any probabilities."""
 
 from arfflin.cli.console import PluginOptions, Words, plugins_in_use, refuse_overwriting
-from arfflin.cli.inputs import SizeOptions, inputs_for
+from arfflin.cli.inputs import SizeOptions, check_switches, inputs_for
 from arfflin.common.errors import capture_notes, note
 from arfflin.common.options import Options, option
 from arfflin.core.loading import load_model
@@ -36,6 +36,7 @@ def command(given: list[str]) -> None:
     refuse_overwriting({"-o": options.output}, [options.load, options.test])
     with plugins_in_use(words), inputs_for([options.test], words.options(SizeOptions)) as inputs:
         model = load_model(options.load)
+        check_switches(model, options.load, words.rest)
         reading = words.options(ReadOptions).for_predicting()
         data = inputs.open(options.test, reading, like=model.schema.predictors)
         if reading.ignore:  # An ignored column is written out, but is no input to the model.

@@ -30,7 +30,7 @@ def command(given: list[str]) -> None:
     words = Words(given, *OPTIONS)
     if words.wants_help:
         with plugins_in_use(words):
-            about = _help_for(words.rest[0]) if words.rest else __doc__
+            about = _help_for(words.plain[0]) if words.plain else __doc__
         words.exit_with_help(USAGE, about)
     (run, text), output = carry_out(words), words.options(OutputOptions)
     show(text)

@@ -10,13 +10,13 @@ from typing import Any, cast
 from arfflin.api.evaluate import evaluate
 from arfflin.cli.console import Words
 from arfflin.cli.input_mapping import InputMapping, with_absent_columns
-from arfflin.cli.inputs import Inputs, SizeOptions, inputs_for
+from arfflin.cli.inputs import Inputs, SizeOptions, check_switches, inputs_for
 from arfflin.cli.listed_columns import listed_columns
 from arfflin.cli.run_options import OutputOptions, TestOptions
 from arfflin.common.errors import DataError, UsageError, note, quote
 from arfflin.common.flags import take_flags
 from arfflin.common.options import options_of
-from arfflin.core.component import flags_of, split_shared
+from arfflin.core.component import leading_shared, split_shared
 from arfflin.core.formulas import outermost_formulas, with_formula_class
 from arfflin.core.learner import Learner, can_stream, check_attributes, summary_fit_of
 from arfflin.core.predictions import Predictions
@@ -49,8 +49,8 @@ class Run:
 
 def mapping_of(words: Words) -> InputMapping | None:
     """Return the options of InputMappedClassifier, if that is the learner that `words` name."""
-    named = split_shared(words.rest)[1]
-    return InputMapping.parse(named) if InputMapping.is_named(named) else None
+    shared, named = leading_shared(words.rest)
+    return InputMapping.parse([*shared, *named[1:]]) if InputMapping.is_named(named) else None
 
 
 def _read_options(words: Words) -> ReadOptions:
@@ -119,15 +119,14 @@ def evaluate_learner(words: Words) -> Run:
 
 
 def _learner(given: Words) -> Learner:
-    shared, words = split_shared(given.rest)
-    if mapping := mapping_of(given):
-        words = mapping.learner
-    if not words or words[0].startswith("-"):
+    words = mapping.learner if (mapping := mapping_of(given)) else given.rest
+    named = split_shared(words)[1]
+    if not named or named[0].startswith("-"):
         raise UsageError(
             "name the learner first, as in `arfflin run LinearRegression -t data.arff`; "
             "`arfflin learners` lists them"
         )
-    return Learner.from_spec([*words, *shared])
+    return Learner.from_spec(words)
 
 
 def _check(learner: Learner, header: Dataset) -> None:
@@ -163,15 +162,14 @@ def evaluate_saved_model(words: Words, path: str) -> Run:
     from arfflin.core.loading import load_model
 
     testing, mapping = words.options(TestOptions), mapping_of(words)
-    shared, named = split_shared(words.rest)
-    judging, named = take_flags([o for o in options_of(Learner) if o.name == "positive"], named)
+    judging, rest = take_flags([o for o in options_of(Learner) if o.name == "positive"], words.rest)
+    shared, named = split_shared(rest)
     if testing.test is None:
         raise UsageError("-L tests a saved model; give the rows with -T")
     model = load_model(path)
     learner, schema = cast(Learner, require_training(model).learner), model.schema
     _check_name([] if mapping else named, learner, path)
-    for flag in set(shared) - set(flags_of(learner)):
-        raise UsageError(f"{path} was fitted without {flag}; fit it again with that flag")
+    check_switches(model, path, shared)
     if testing.target is not None:
         note(f"-c has no effect with -l: the model's class is {quote(schema.target.name)}")
     with inputs_for([testing.test], words.options(SizeOptions), _needs_rows(words)) as inputs:

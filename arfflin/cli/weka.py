@@ -1,8 +1,10 @@
 """Weka's class names as commands, so that `arfflin` can stand in for `java -cp weka.jar`."""
 
 import re
+from itertools import islice
 from typing import NamedTuple
 
+from arfflin.common.departures import AS_WEKA
 from arfflin.common.errors import UsageError, did_you_mean
 from arfflin.registry.weka_classes import CLASSES, classes_called, lacking
 
@@ -41,6 +43,23 @@ class Front(NamedTuple):
     module: str
     function: str
     words: list[str]
+
+
+def with_switch_after_name(words: list[str]) -> list[str]:
+    """Move any --as-weka from before the name of the command or class to just after it."""
+    before: list[str] = []
+    switch: list[str] = []
+    remaining = iter(words)
+    for word in remaining:
+        if word == AS_WEKA:
+            switch = [word]
+        elif word in _JAVA_FLAGS_WITH_VALUE:
+            before += [word, *islice(remaining, 1)]
+        elif word.startswith("-") or word == "weka.Run" or _JAVA_WORD.fullmatch(word):
+            before.append(word)
+        else:
+            return [*before, word, *switch, *remaining]
+    return before
 
 
 def without_java(words: list[str]) -> list[str]:

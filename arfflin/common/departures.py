@@ -8,7 +8,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
-AS_WEKA_HINT = "--as-weka turns this off"
+AS_WEKA = "--as-weka"
+"""The flag that turns such defaults off. Every command takes it."""
+AS_WEKA_VARIABLE = "ARFFLIN_AS_WEKA"
+"""The environment variable that gives this flag to every command."""
+AS_WEKA_HINT = f"{AS_WEKA} turns this off"
 """The end of every note about such a default."""
 
 _reasons: ContextVar[set[str] | None] = ContextVar("departures", default=None)

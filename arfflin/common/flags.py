@@ -6,6 +6,7 @@ import textwrap
 from collections.abc import Container, Sequence
 from typing import Any
 
+from arfflin.common.departures import AS_WEKA
 from arfflin.common.errors import UsageError
 from arfflin.common.input_files import NamesFiles
 from arfflin.common.options import Option
@@ -43,7 +44,7 @@ def take_flags(specs: Sequence[Option], words: Sequence[str]) -> tuple[dict[str,
             values[spec.name] = spec.default is not True
         else:
             value = glued if equals else next(remaining, None)
-            if value is None or (value in by_flag and not equals):
+            if value is None or (value in by_flag and value != AS_WEKA and not equals):
                 raise UsageError(f"{flag} needs a value: {spec.help}")
             _store(values, spec, flag, value)
     return values, rest

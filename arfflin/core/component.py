@@ -3,6 +3,7 @@
 import json
 import shlex
 from collections.abc import Collection, Mapping, Sequence
+from itertools import takewhile
 from typing import Any, ClassVar, Self, TypeVar
 
 from arfflin.common.errors import PluginError, UsageError, did_you_mean, keeping_flags
@@ -17,6 +18,7 @@ C = TypeVar("C", bound="Component")
 
 SHARED_SWITCHES = ("as_weka", "keep_identifiers")
 """Options that hold for a component together with all the learners and filters inside it."""
+_SHARED_FLAGS = {"--" + name.replace("_", "-"): name for name in SHARED_SWITCHES}
 
 
 def as_weka_option() -> bool:
@@ -75,9 +77,11 @@ class Component(Options):
         if not (isinstance(words, list) and all(isinstance(word, str) for word in words)):
             cause = f"{spec!r} is not a {cls.registry.noun}"
             raise UsageError(f"{cause}; give its name, with any options")
+        shared, words = leading_shared(words)
         if not words:
             raise UsageError(f"the name of a {cls.registry.noun} is missing")
         name, *flags = cls.registry.expand(words)
+        flags = [*shared, *flags]
         found: type[Self] = cls.registry.find(name)
         with keeping_flags(are_written=bool(flags)):
             return found.create(parse_flags(found, flags) | values)
@@ -134,19 +138,25 @@ def _with_switches(value: Any, switches: Collection[str]) -> Any:
 
 def split_shared(words: Sequence[str]) -> tuple[list[str], list[str]]:
     """Split a command line's words into the flags of `SHARED_SWITCHES` and the others."""
-    flags = {"--" + name.replace("_", "-") for name in SHARED_SWITCHES}
-    return [word for word in words if word in flags], [word for word in words if word not in flags]
+    shared = [word for word in words if word in _SHARED_FLAGS]
+    return shared, [word for word in words if word not in shared]
+
+
+def leading_shared(words: Sequence[str]) -> tuple[list[str], list[str]]:
+    """Like `split_shared`, for only those at the start, which cannot be another flag's value."""
+    shared = list(takewhile(_SHARED_FLAGS.__contains__, words))
+    return shared, list(words[len(shared) :])
 
 
 def parse_flags(kind: type[Component], words: Sequence[str]) -> dict[str, Any]:
     """Return the option values that `words` give to a class, as text by the options' names."""
-    shared, others = split_shared(words)  # Shared switches count even after --.
     if kind.grouping_flags:
-        others = [word for word in others if word != "--"]
-    end = others.index("--") if "--" in others else len(others)
-    values, rest = take_flags(options_of(kind), [*shared, *others[:end]])
+        words = [word for word in words if word != "--"]
+    end = words.index("--") if "--" in words else len(words)
+    shared, passed_on = leading_shared(words[end + 1 :])
+    values, rest = take_flags(options_of(kind), [*shared, *words[:end]])
     _refuse_unknown(kind, _take_parameters(kind, rest, values))
-    if passed_on := others[end + 1 :]:
+    if passed_on:
         inner = _inner_option(kind)
         if inner and isinstance(inner.default, str):
             values.setdefault(inner.name, inner.default)
@@ -156,6 +166,10 @@ def parse_flags(kind: type[Component], words: Sequence[str]) -> dict[str, Any]:
                 + ("takes none" if inner is None else "was given none")
             )
         values[inner.name] = [*split_words(values[inner.name]), *passed_on]
+        if later := split_shared(passed_on)[0]:
+            # They hold for the wrapper too, unless the learner inside takes them for values.
+            values[inner.name] = base = inner.checked(values[inner.name])
+            values |= dict.fromkeys(_switched_on(base) & {_SHARED_FLAGS[f] for f in later}, True)
     return values
 
 

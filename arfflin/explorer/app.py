@@ -119,12 +119,12 @@ def run(
     workers: Sequence[Worker],
     plugins: Sequence[str],
     path: str,
+    as_weka: bool,
 ) -> None:
     """Answer the requests on `listener` that have the `token`, until the process is interrupted."""
-    window, version = (
-        Window(sitting := Sitting(folder, workers, plugins), plugins),
-        reactive.value(0),
-    )
+    sitting = Sitting(folder, workers, plugins)
+    sitting.as_weka = as_weka
+    window, version = Window(sitting, plugins), reactive.value(0)
     shiny = App(
         _page(window),
         lambda _input, _output, page: _connect(window, version, page),

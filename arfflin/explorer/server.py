@@ -18,7 +18,7 @@ from arfflin.explorer.worker import Worker
 HOST = "127.0.0.1"
 
 
-def serve(path: str, port: int, opens_browser: bool, plugins: Sequence[str]) -> None:
+def serve(path: str, port: int, opens_browser: bool, plugins: Sequence[str], as_weka: bool) -> None:
     """Serve the Explorer, with any file at `path` open, until the user ends it."""
     for each in filter(None, [path, *plugins]):
         if not Path(each).expanduser().exists():
@@ -40,7 +40,7 @@ def serve(path: str, port: int, opens_browser: bool, plugins: Sequence[str]) -> 
 
         from arfflin.explorer import app  # Meanwhile the workers and the browser start.
 
-        app.run(listener, token, Path(folder), workers, plugins, path)
+        app.run(listener, token, Path(folder), workers, plugins, path, as_weka)
 
 
 def _listening(port: int) -> socket.socket:

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from arfflin.cli.main import one_line
+from arfflin.common.departures import AS_WEKA_VARIABLE
 from arfflin.common.errors import UsageError
 from arfflin.explorer import tasks
 from arfflin.explorer.tables import Stage
@@ -126,7 +127,7 @@ class Sitting:
         lines += ["# First copy the files that you opened into that folder:"] * bool(needed)
         for name, given in needed.items():
             lines.append(one_line(f"#   {given}" + f", under the name {name}" * (name != given)))
-        return "\n".join([*lines, "set -e", "", *self._script, ""])
+        return "\n".join([*lines, "set -e", f"unset {AS_WEKA_VARIABLE}", "", *self._script, ""])
 
 
 class View:

@@ -136,6 +136,16 @@ def test_a_filter_that_learned_from_the_class_is_fitted_in_each_fold(explore):
     user.sees(".command", "--as-weka")
 
 
+def test_the_variable_only_starts_the_switch_on(explore, monkeypatch):
+    monkeypatch.setenv("ARFFLIN_AS_WEKA", "1")
+    user = explore(IRIS)
+    expect(user.control("As Weka")).to_be_checked()
+    assert "ridge parameter of 1.0E-8" in user.run("Logistic")
+    user.sees(".command", "--as-weka")
+    user.control("As Weka").uncheck()
+    assert "ridge parameter of 1.0E-8" not in user.run("Logistic")
+
+
 def test_select_attributes_ranks_and_keeps(explore):
     user = explore(IRIS)
     user.tab("Select attributes")
