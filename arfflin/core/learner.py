@@ -149,6 +149,10 @@ class Learner(Component):
         """Return those of its `targets` that it can predict with the options that it has."""
         return sorted(self.targets, reverse=True)
 
+    def reseeded(self, seed: Callable[[], int]) -> "Learner":
+        """Return the learner with `seed()` as its seed, if what contains it is to choose that."""
+        return self
+
     def uses(self, ability: str) -> bool:
         """Tell whether the model in the end takes account of an ability, such as "weights"."""
         return ability in self.handles

@@ -1,5 +1,6 @@
 """The training rows with each value replaced by its rank, and their class counts at nodes."""
 
+import copy
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -69,6 +70,12 @@ class RankedValues:
     def of(data: Dataset) -> "RankedValues":
         """Return the bins of `data`, which stays sparse if it is so."""
         return SparseBins(data) if data.is_sparse else RankedValues(data)
+
+    def with_classes(self, y: Integers, count: int) -> "RankedValues":
+        """Return the same bins, to be tallied by `count` other classes `y`, of shape (rows,)."""
+        other = copy.copy(self)
+        other.y, other.classes = y, count
+        return other
 
     def _rank(self) -> tuple[Integers, Floats]:
         """Number the cells, and return each bin's column and value."""
