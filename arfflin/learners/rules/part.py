@@ -27,12 +27,11 @@ class Rule(Record):
         """Return how much of each of `rows` the rule covers: a part, if it lacks a tested value."""
         return self.tree.reach(data, self.leaf, rows)
 
-    def conditions(self, in_full: bool) -> list[str]:
-        """Return the text of each test, from the root down."""
-        tree, view = self.tree, TreeView(self.tree, str, "", threshold_format(in_full))
+    def conditions(self, view: TreeView) -> list[str]:
+        """Return the text of each test, from the root down, in the words of the tree's `view`."""
         return [
             f"{view.split_text(node)} {view.branch_texts(node)[branch]}"
-            for node, branch, _ in tree.path(self.leaf)
+            for node, branch, _ in self.tree.path(self.leaf)
         ]
 
 
@@ -61,21 +60,28 @@ class PartModel(Model):
                 rows, remaining = rows[remaining > TOLERANCE], remaining[remaining > TOLERANCE]
         return predicted
 
+    def _view(self, tree: Tree) -> TreeView:
+        return TreeView(tree, str, format_threshold=threshold_format(self.in_full))
+
+    def _label(self, index: int) -> int:
+        rule = self.rules[index]
+        return leaf_class(rule.counts, rule.tree.value[rule.leaf])
+
     def details(self) -> dict[str, Any]:
         """Return each rule's conditions, class and class weights for JSON."""
         rules = [
             {
-                "conditions": rule.conditions(self.in_full),
-                "label": self.labels[leaf_class(rule.counts, rule.tree.value[rule.leaf])],
+                "conditions": rule.conditions(self._view(rule.tree)),
+                "label": self.labels[self._label(index)],
                 "counts": rule.counts.tolist(),
             }
-            for rule in self.rules
+            for index, rule in enumerate(self.rules)
         ]
         return {"rules": rules}
 
     def __str__(self) -> str:
         texts = [
-            " AND\n".join(rule.conditions(self.in_full))
+            " AND\n".join(rule.conditions(self._view(rule.tree)))
             + f": {leaf_text(self.labels, rule.counts, rule.tree.value[rule.leaf])}"
             for rule in self.rules
         ]
