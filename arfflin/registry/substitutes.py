@@ -7,9 +7,9 @@ def _each(groups: dict[str, str]) -> dict[str, str]:
 
 LEARNERS = _each(
     {
-        "CART": "REPTree SimpleCart BFTree",
+        "CART": "SimpleCart BFTree",
         "J48": "Id3 J48graft",
-        "PART": "JRip Prism Ridor",
+        "JRip": "Prism Ridor",
         "SVM": "LibSVM LibLINEAR",
         "MultilayerPerceptron": "MLPClassifier MLPRegressor",
         "RandomForest": "RandomCommittee RandomSubSpace RotationForest",

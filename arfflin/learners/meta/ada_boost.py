@@ -98,7 +98,10 @@ class AdaBoostM1(WeightingBooster):
         """Return the next model, the rows that it misses, and their share of the weight."""
         rows = heaviest_rows(data, self.weight_percent)
         for _ in range(MAX_SAMPLES if self._draws_samples else 1):
-            model = self.base.fit(sample_by_weight(rows, random) if self._draws_samples else rows)
+            if self._draws_samples:
+                model = self.base.fit(sample_by_weight(rows, random))
+            else:
+                model = self.base.reseeded(random.integer).fit(rows)
             is_wrong = predicted_classes(model.predict(data)) != data.y
             error = ordered_sum(data.weights * is_wrong) / ordered_sum(data.weights)
             if error >= NEGLIGIBLE:

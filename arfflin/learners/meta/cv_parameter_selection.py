@@ -170,7 +170,10 @@ class CVParameterSelection(MetaLearner):
     example = "-P 'K 1 5 3' -X 3 -W IBk"
 
     parameters: Annotated[tuple[str, ...], NamesFiles(_listed_learners)] = option(
-        "-P", f"an option to tune. Repeat the flag for more. {_FORMS}.", metavar="SWEEP"
+        "-P",
+        f"An option to tune. Repeat the flag for more. {_FORMS}.",
+        default=(),
+        metavar="SWEEP",
     )
     inner_folds: int = option(
         "-X", "The number of folds of the inner cross-validation.", default=10, minimum=2
@@ -185,7 +188,7 @@ class CVParameterSelection(MetaLearner):
         default=None,
         metavar="MEASURE",
     )
-    base: Learner = option("-W", "the learner to tune.", metavar="LEARNER")
+    base: Learner = option("-W", "The learner to tune.", default="ZeroR", metavar="LEARNER")
 
     def validate(self) -> None:
         """Refuse a grid that is malformed or repeated, or that the base learner cannot take."""
@@ -212,7 +215,7 @@ class CVParameterSelection(MetaLearner):
         points = list(itertools.product(*(grid.values for grid in grids)))
         best, rows = points[0], rows.with_history(is_selected=len(points) > 1)
         resampler = None
-        if folds > 1:
+        if folds > 1 and grids:
             learners = [self._learner_at(grids, point) for point in points]
             losses = np.zeros(len(points))
             for seed in range(self.inner_seed, self.inner_seed + self.inner_repeats):

@@ -1,6 +1,6 @@
 """Weka's FilteredClassifier."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache, partial
 from itertools import takewhile
@@ -152,8 +152,11 @@ class FilteredClassifier(MetaLearner):
     )
     seed: int = option(
         "-S",
-        "The random seed, which is combined with the training data to seed a random filter.",
+        "A seed that is combined with the training data to seed a random filter or tree.",
         default=1,
+    )
+    keeps_seeds: bool = option(
+        "", "Leave the seeds of the filters and of the learner as they are.", default=False
     )
     base: Learner = option(
         "-W", "The learner to fit to the filtered data.", default="J48", metavar="LEARNER"
@@ -166,20 +169,31 @@ class FilteredClassifier(MetaLearner):
 
     def fit(self, data: Dataset) -> FilteredModel:
         """Fit the filters on `data` and the learner on their output, and return both."""
-        seed = cache(lambda: random_for_rows(data, self.seed).integer())
-        first, *later = (each.reseeded(seed) for each in self.filters)
-        settled = self.with_options(filters=(first.for_data(data), *later))
+        (first, *later), base = self._seeded(data)
+        settled = self.with_options(filters=(first.for_data(data), *later), base=base)
         filters, filtered = fit_filters((first, *later), data)
         # A filter that chooses training rows is judged by what it does to the others.
         if not (_has_same_class(filtered, data) or _has_same_class(filters.apply(data), data)):
             cause = "a filter changes or removes the class; leave it out of the filter's -R"
             raise DataError(cause, data.source, attribute=data.target.name)
-        model = settled._model(filters, filtered, self.base.fit(filtered))
+        model = settled._model(filters, filtered, base.fit(filtered))
         if not (filters.drops_from_batch() and data.target.is_nominal):
             return model
         if not self.as_weka:
             record_departure("test rows that a filter would remove were classified too")
         return model.changed(leaves_unclassified=self.as_weka)
+
+    def _seeded(self, data: Dataset) -> tuple[Sequence[Filter], Learner]:
+        """Return the filters and the learner with the seeds that Weka draws from `data`."""
+        if self.keeps_seeds:
+            return self.filters, self.base
+        random = cache(lambda: random_for_rows(data, self.seed))
+        seed = cache(lambda: random().integer())
+        filters = [each.reseeded(seed) for each in self.filters]
+        if self.as_weka or self.base == self.base.reseeded(lambda: 1):
+            return filters, self.base.reseeded(lambda: random().integer())
+        record_departure(f"{type(self.base).__name__} kept its own seed, which Weka would replace")
+        return filters, self.base
 
     def summary_shortcut(self, data: Dataset) -> SummaryFit | None:
         """Return a fit from summaries, if the learner has one and the filters allow it.

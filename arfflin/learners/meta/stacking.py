@@ -71,12 +71,16 @@ class Stacking(MetaLearner):
         minimum=2,
     )
     combiner: Learner = option(
-        "-M", "The meta learner, which combines the base learners' predictions.", metavar="LEARNER"
+        "-M",
+        "The meta learner, which combines the base learners' predictions.",
+        default="ZeroR",
+        metavar="LEARNER",
     )
     inner_seed: int = option("-S", "The random seed of the inner cross-validation.", default=1)
     learners: tuple[Learner, ...] = option(
         "-B",
         'A base learner with its options, as in -B "IBk -K 3". Repeat the flag for each one.',
+        default=("ZeroR",),
         metavar="LEARNER",
     )
 

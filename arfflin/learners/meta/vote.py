@@ -105,6 +105,7 @@ class Vote(MetaLearner):
     learners: tuple[Learner, ...] = option(
         "-B",
         'A base learner with its options, as in -B "IBk -K 3". Repeat the flag for each one.',
+        default=("ZeroR",),
         metavar="LEARNER",
     )
     rule: Literal["AVG", "PROD", "MAJ", "MIN", "MAX", "MED"] = option(
