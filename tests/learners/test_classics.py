@@ -111,7 +111,7 @@ def test_tuning_picks_the_value_with_the_least_inner_error(sweep):
 @pytest.mark.parametrize(
     ("learner", "told"),
     [
-        ("REPTree", "lacks Weka's REPTree; the nearest is CART"),
+        ("SimpleCart", "lacks Weka's SimpleCart; the nearest is CART"),
         ("weka.classifiers.functions.LibSVM", "the nearest is SVM"),
         ("weka.classifiers.functions.MLP", "another implementation"),
         ("NaiveBayes -O", "-O (the old layout) is not supported"),
