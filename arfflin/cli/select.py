@@ -4,6 +4,7 @@ from typing import Literal
 
 from arfflin.cli.console import PluginOptions, Words, plugins_in_use, show
 from arfflin.cli.listing import component_help, listing
+from arfflin.common.departures import AS_WEKA
 from arfflin.common.errors import UsageError
 from arfflin.common.flags import split_words
 from arfflin.common.options import Options, option
@@ -49,15 +50,15 @@ def command(given: list[str]) -> None:
     """Run `arfflin select` with the `given` arguments."""
     words = Words(given, SelectOptions, PluginOptions, ReadOptions)
     options = words.options(SelectOptions)
-    shared, named = split_shared(words.rest)
-    if words.wants_help or not given:
+    named = split_shared(words.rest)[1]
+    if words.wants_help or set(given) <= {AS_WEKA}:
         with plugins_in_use(words):
             about = _help(named[:1], split_words(options.search or "")[:1])
         words.exit_with_help(USAGE, about)
     with plugins_in_use(words):
         if not named:
             raise UsageError("name an evaluator, such as CfsSubsetEval; see `arfflin evaluators`")
-        evaluator = Evaluator.from_spec([*named, *shared])
+        evaluator = Evaluator.from_spec(words.rest)
         search = search_for(evaluator, options.search)
         if options.input is None:
             raise UsageError("the command needs -i, the file to select attributes from")
