@@ -110,8 +110,5 @@ def split_for_saving(stages: Sequence[Stage], as_weka: bool) -> tuple[list[Stage
 
 
 def _fits_in_model(stage: Stage, before: Overview) -> bool:
-    """Tell whether FilteredClassifier would give the learner the same rows as this stage has."""
-    assert stage.filter is not None
-    is_random = stage.filter.reseeded(lambda: -1) != stage.filter
-    has_same_class = stage.overview.target == before.target and WITH_CLASS not in stage.words
-    return has_same_class and not is_random
+    """Tell whether the stage's filter leaves the class alone, as FilteredClassifier demands."""
+    return stage.overview.target == before.target and WITH_CLASS not in stage.words

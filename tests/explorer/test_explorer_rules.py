@@ -73,7 +73,8 @@ def test_no_value_in_a_form_becomes_a_flag_of_the_command(flag):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", FILTERS)
-def test_after_any_filter_a_raw_file_is_predicted_as_its_test_rows_are(name, window, workdir):
+@pytest.mark.parametrize("learner", ["IBk -K 3", "Bagging -I 2"])
+def test_after_any_filter_a_raw_file_is_predicted_as_its_test_rows_are(name, learner, window):
     table().to_csv("train.csv", index=False)
     table(2).to_csv("test.csv", index=False)
     table(2).drop(columns="class").to_csv("new.csv", index=False)
@@ -82,7 +83,7 @@ def test_after_any_filter_a_raw_file_is_predicted_as_its_test_rows_are(name, win
     async def work():
         await preprocess.on_open("train.csv")
         await preprocess.apply(example_filter(name))
-        classify.on_edit("learner/(line)", "IBk -K 3")
+        classify.on_edit("learner/(line)", learner)
         classify.on_test_file("test.csv", None)
         await classify.on_start()
         listed = classify.results.shown.outcome.predictions

@@ -10,6 +10,7 @@ from arfflin.cli.run_options import OutputOptions, TestOptions
 from arfflin.common.errors import ArfflinError, UsageError
 from arfflin.common.options import Options, option
 from arfflin.common.text import shorten
+from arfflin.core.filter import Filter
 from arfflin.core.formulas import outermost_formulas
 from arfflin.core.learner import Learner
 from arfflin.explorer import tasks, views
@@ -109,10 +110,12 @@ class Classify(Tab):
         target = self.sitting.data.overview.class_name
         learner, overview = chosen, used[-1].overview
         if refitted:
-            filters = [stage.filter for stage in refitted]
-            learner = Learner.from_spec(
-                {"name": "FilteredClassifier", "filters": filters, "base": chosen}
-            )
+            filters = [stage.filter for stage in refitted if stage.filter]
+            # With seeds of the wrapper's choice, a saved model would not be the one that was shown.
+            parts: list[Learner | Filter] = [chosen, *filters]
+            is_random = any(part.reseeded(lambda: -1) != part for part in parts)
+            options = {"filters": filters, "base": chosen, "keep_seeds": is_random}
+            learner = Learner.from_spec({"name": "FilteredClassifier", **options})
         is_default = target == overview.names[-1] and used[-1].table.target is None
         key = None if is_default else overview.key(overview.names.index(target))
         dividing = self.forms["rows"].build()

@@ -155,7 +155,7 @@ class FilteredClassifier(MetaLearner):
         "A seed that is combined with the training data to seed a random filter or tree.",
         default=1,
     )
-    keeps_seeds: bool = option(
+    keep_seeds: bool = option(
         "", "Leave the seeds of the filters and of the learner as they are.", default=False
     )
     base: Learner = option(
@@ -185,7 +185,7 @@ class FilteredClassifier(MetaLearner):
 
     def _seeded(self, data: Dataset) -> tuple[Sequence[Filter], Learner]:
         """Return the filters and the learner with the seeds that Weka draws from `data`."""
-        if self.keeps_seeds:
+        if self.keep_seeds:
             return self.filters, self.base
         random = cache(lambda: random_for_rows(data, self.seed))
         seed = cache(lambda: random().integer())

@@ -59,7 +59,7 @@ def test_a_filtered_learner_keeps_a_seed_that_it_was_given():
     assert "-S 7 " in seed_line(base="REPTree -S 7")
     assert "-S 7 " not in seed_line(base="REPTree -S 7", as_weka=True)
     assert "-S 1 " not in seed_line(base="REPTree")
-    assert "-S 1 " in seed_line(base="REPTree", keeps_seeds=True)
+    assert "-S 1 " in seed_line(base="REPTree", keep_seeds=True)
 
 
 def test_the_perceptron_names_what_takes_more_classes(cli):
