@@ -25,9 +25,9 @@ from arfflin.scikit_models import storage
 from arfflin.scikit_models.base import ScikitLearner
 from arfflin.sklearn import ArfflinClassifier, ArfflinRegressor
 
-# The checks' rows have negative numbers, which are no counts.
-OF_COUNTS = ("NaiveBayesMultinomial", "GLM")
-OWN = [checkable(name) for name in Learner.registry.names() if name not in OF_COUNTS]
+# The checks' rows have negative numbers, which are no counts, and three classes.
+REFUSE_THE_ROWS = ("NaiveBayesMultinomial", "GLM", "VotedPerceptron")
+OWN = [checkable(name) for name in Learner.registry.names() if name not in REFUSE_THE_ROWS]
 WEIGHTS_ARE_REPEATS = "check_sample_weight_equivalence_on_dense_data"
 CANNOT_HOLD = {
     "Bagging": {WEIGHTS_ARE_REPEATS: "repeated rows give other bootstrap samples"},

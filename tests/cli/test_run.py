@@ -73,7 +73,7 @@ def test_few_rows_use_leave_one_out(cli, write):
         ("run LinearRegresion -t datasets/cpu.arff", "did you mean 'LinearRegression'"),
         ("run LinearRegression -t datasets/iris.arff", "use LinearRegressionClassifier"),
         ("run LinearRegressionClassifier -t datasets/cpu.arff", "use LinearRegression,"),
-        ("run Bagging -t datasets/iris.arff", "needs -W"),
+        ("run Sklearn -t datasets/iris.arff", "needs -E"),
         ("run LinearRegression", "give one with -t"),
         ("run -t datasets/cpu.arff", "name the learner"),
         ("run LinearRegression -t datasets", "cannot be read"),

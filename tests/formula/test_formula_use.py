@@ -35,6 +35,8 @@ def table(text):
 def test_every_learner_fits_the_columns_that_one_would_make_by_hand(name, tmp_path):
     learner = arfflin.learner(f"{name} {Learner.registry.find(name).example}")
     rows = FRAME.head(60)
+    if name == "VotedPerceptron":  # It takes only two classes.
+        rows = rows[rows.district.isin(rows.district.unique()[:2])]
     by_hand = pd.DataFrame({"a": np.log(rows.area), "b": rows.rooms * rows.age * 1.0})
     is_numeric = "numeric" in learner.target_kinds()
     left, y = ("log(price)", np.log(rows.price)) if is_numeric else ("district", rows.district)

@@ -29,10 +29,10 @@ PROBE = """{
         ("LeastSquares -t datasets/exercises/height-by-sex.csv", LINEAR | {"fitted-line"}),
         ("LeastSquares -t datasets/exercises/air.csv", ALWAYS | {"fitted-line", "coefficients"}),
         ("ZeroR -t datasets/cpu.arff", ALWAYS | {"q-q"}),
-        ("LinearRegressionClassifier -t datasets/iris.arff", CLASSES),
+        ("LinearRegressionClassifier -t datasets/iris.arff", CLASSES | {"errors"}),
         (
             "LinearRegressionClassifier -t datasets/exercises/masking.csv",
-            CLASSES | {"decision-regions"},
+            CLASSES | {"decision-regions", "errors"},
         ),
         ("ZeroR -t datasets/exercises/breakfast.csv", CLASSES | {"decision-regions"}),
     ],
