@@ -219,6 +219,10 @@ def classroom(worker: Worker) -> Iterator[Job]:
     accuracy = printed(ACCURACY)
     for name, size, path, tolerance in (
         ("rules.PART", "1,000 × 20, mostly labels", credit, 1e-6),
+        ("trees.REPTree", "diabetes", diabetes, 1e-6),
+        ("meta.Bagging", "diabetes", diabetes, 1e-6),
+        ("rules.JRip", "diabetes", diabetes, 1e-6),
+        ("functions.VotedPerceptron", "diabetes", diabetes, 1e-6),
         ("functions.MultilayerPerceptron", "iris", iris, 0.03),
         ("trees.RandomForest", "214 × 9, six classes", glass, 0.15),
         ("functions.SMO", "diabetes", diabetes, 0.01),
