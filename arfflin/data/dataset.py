@@ -1,7 +1,7 @@
 """The columnar table that everything else works on."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -116,6 +116,10 @@ class Dataset:
     def is_weighted(self) -> bool:
         """Whether any row has a weight other than 1."""
         return bool((self.weights != 1).any())
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Pickle no cached values, which another thread may be adding meanwhile."""
+        return {each.name: getattr(self, each.name) for each in fields(self)}
 
     @property
     def has_open_labels(self) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any
 
@@ -30,6 +30,10 @@ class Dependence:
     source: str
     values: Floats
     labels: Sequence[str] = ()
+
+    def __getstate__(self) -> dict[str, object]:
+        """Pickle no cached values, which another thread may be adding meanwhile."""
+        return {each.name: getattr(self, each.name) for each in fields(self)}
 
     @property
     def is_time(self) -> bool:

@@ -1,14 +1,17 @@
 import datetime as dt
+import pickle
 from decimal import Decimal
+from types import SimpleNamespace
 
 import arff
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
-from support import ROOT, columns, contents, dataset
+from support import ROOT, columns, contents, dataset, random_data
 
 from arfflin import DataError, Dataset, load, save
-from arfflin.data.rows import as_dataset
+from arfflin.data.rows import as_dataset, with_dependence
 
 
 def test_a_dataframe_keeps_label_order_dates_and_missing_values():
@@ -114,3 +117,17 @@ def test_a_dataframe_can_be_saved_and_give_a_file_its_types(tmp_path):
     frame = pd.DataFrame({"x": [1.5, 2], "code": ["7", "8"]})
     save(frame, tmp_path / "a.csv")
     assert columns(load(tmp_path / "a.csv", like=frame)) == {"x": [1.5, 2], "code": ["7", "8"]}
+
+
+@pytest.mark.parametrize("first_write", [1, 3, 5, 7])
+def test_a_dataset_may_be_used_while_it_is_sent_to_a_worker(first_write):
+    data = with_dependence(random_data(1, rows=30_000), group="d")
+    pieces = []
+
+    def write(piece):
+        pieces.append(bytes(piece))
+        if len(pieces) == first_write:
+            assert data.has_missing.shape and data.dependence.codes.shape
+
+    pickle.dump(data, SimpleNamespace(write=write), 4)
+    assert np.array_equal(pickle.loads(b"".join(pieces)).values, data.values)
