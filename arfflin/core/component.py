@@ -3,6 +3,7 @@
 import json
 import shlex
 from collections.abc import Collection, Mapping, Sequence
+from functools import lru_cache
 from itertools import takewhile
 from typing import Any, ClassVar, Self, TypeVar
 
@@ -110,7 +111,12 @@ def inherited_option(component: Component, name: str) -> Any:
     """Return an option that all learners have, or None if this class declares its own so named."""
     if (value := getattr(component, name, None)) is None:
         return None
-    return None if sum(name in own_fields(kind) for kind in type(component).__mro__) > 1 else value
+    return None if _is_redeclared(type(component), name) else value
+
+
+@lru_cache(maxsize=256)  # Every fit asks several times.
+def _is_redeclared(cls: type, name: str) -> bool:
+    return sum(name in own_fields(kind) for kind in cls.__mro__) > 1
 
 
 def with_option_at(component: C, path: str, value: Any) -> C:
