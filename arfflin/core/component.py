@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Collection, Mapping, Sequence
 from functools import lru_cache
 from itertools import takewhile
-from typing import Any, ClassVar, Self, TypeVar
+from typing import Any, ClassVar, Self, TypeVar, cast
 
 from arfflin.common.errors import PluginError, UsageError, did_you_mean, keeping_flags
 from arfflin.common.flags import format_option, split_words, take_flags
@@ -111,7 +111,7 @@ def inherited_option(component: Component, name: str) -> Any:
     """Return an option that all learners have, or None if this class declares its own so named."""
     if (value := getattr(component, name, None)) is None:
         return None
-    return None if _is_redeclared(type(component), name) else value
+    return None if _is_redeclared(cast(type, type(component)), name) else value
 
 
 @lru_cache(maxsize=256)  # Every fit asks several times.
