@@ -2,8 +2,9 @@
 
 import itertools
 import re
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Annotated, Any
 
 import numpy as np
@@ -11,6 +12,8 @@ import numpy as np
 from arfflin import (
     CrossValidation,
     Dataset,
+    Integers,
+    JavaRandom,
     Learner,
     LinearView,
     Measure,
@@ -221,6 +224,8 @@ class CVParameterSelection(MetaLearner):
             for seed in range(self.inner_seed, self.inner_seed + self.inner_repeats):
                 splits = CrossValidation.inner_splits(folds, rows, seed)
                 assert splits is not None
+                if not rows.dependence:
+                    splits = replace(splits, trains=partial(_shuffled_alike, splits.tests))
                 # Weka's IBk learns from its test rows in turn, so there their order matters.
                 splits = splits if self.as_weka else splits.with_sorted_tests()
                 resampler = Resampler(rows, splits, reuse=True)
@@ -280,3 +285,10 @@ class CVParameterSelection(MetaLearner):
                 f"Classifier Options: {options}",
             ]
         )
+
+
+def _shuffled_alike(tests: Sequence[Integers]) -> Iterator[Integers]:
+    """Yield each fold's training rows in Weka's order, which shuffles every one from seed 1."""
+    for fold in range(len(tests)):
+        train = np.concatenate([rows for other, rows in enumerate(tests) if other != fold])
+        yield train[JavaRandom(1).shuffle(len(train))]

@@ -104,8 +104,10 @@ class Stacking(MetaLearner):
         tested = np.concatenate(splits.tests)
         places = np.concatenate(splits.positions)
         held_out = [resample(learner, data, splits).predicted[places] for learner in self.learners]
+        # Weka's final models see the rows as the folds dealt them, which matters to a random one.
+        dealt = data if data.dependence else data.take(tested)
         return StackedModel(
             names=names,
-            models=tuple(learner.fit(data) for learner in self.learners),
+            models=tuple(learner.fit(dealt) for learner in self.learners),
             combiner=self.combiner.fit(_stacked(names, held_out, data.take(tested))),
         )
