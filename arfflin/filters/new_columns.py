@@ -19,6 +19,7 @@ from arfflin import (
     note,
     option,
     quote,
+    record_departure,
     register,
     unique_name,
 )
@@ -121,14 +122,21 @@ class AddID(Filter):
 
 
 class Calculate(Transform):
-    """A transform that appends a column called `name`, with the values of `expression`."""
+    """A transform that appends a column called `name`, with the values of `expression`.
+
+    An infinite value becomes missing, since no learner takes it, unless it `keeps_infinity`.
+    """
 
     name: str
     expression: WekaExpression
+    keeps_infinity: bool = False
 
     def apply(self, data: Dataset) -> Dataset:
         """Return `data` with the new column."""
         values, missing = self.expression.evaluate(data)
+        if not self.keeps_infinity and (is_infinite := np.isinf(values) & ~missing).any():
+            record_departure(f"infinite values of {quote(self.name)} were made missing")
+            missing = missing | is_infinite
         column = np.where(missing, np.nan, values)
         return insert_columns(data, len(data.names), [(Attribute(self.name), column)])
 
@@ -160,7 +168,7 @@ class AddExpression(Filter):
         if data.target_index in expression.indices and is_final_fit():
             cause = f"{quote(name)} is calculated from the class {quote(data.target.name)}"
             note(f"{cause}, so rows to predict will lack it; do not learn from it")
-        return Calculate(name=name, expression=expression)
+        return Calculate(name=name, expression=expression, keeps_infinity=self.as_weka)
 
 
 @register

@@ -123,3 +123,10 @@ def test_equal_rows_get_exactly_equal_components():
     X = np.random.default_rng(4).normal(size=(23, 17))
     data = Dataset.from_numpy(np.tile(X, (7, 1)), np.zeros(161))
     assert len(np.unique(filtered("PrincipalComponents", data).X, axis=0)) == 23
+
+
+def test_a_division_by_zero_is_missing_unless_as_weka(cli, write):
+    write("ratios.csv", "a,b,y\n1,0,2\n6,2,3\n")
+    line = "filter AddExpression -E a1/a2 -i ratios.csv"
+    assert cli(line).out.split()[-2:] == ["1,0,2,?", "6,2,3,3"]
+    assert cli(f"{line} --as-weka").out.split()[-2:] == ["1,0,2,Infinity", "6,2,3,3"]
