@@ -49,11 +49,16 @@ def combined(predictions: Floats, rule: str) -> Floats:
         is_silent |= ~(predictions.sum(axis=2, keepdims=True) > 0)
     if rule == "MAJ":
         return _majority(np.where(is_silent, 0, predictions))
-    result = _RULES[rule](np.ma.masked_array(predictions, is_silent), axis=0).filled(np.nan)
-    if not is_nominal:
-        return np.asarray(result)
-    totals = result.sum(axis=1, keepdims=True)
-    return np.asarray(np.divide(result, totals, out=np.zeros_like(result), where=totals > 0))
+    # Last digits decide which rows tie in a ROC curve, so probabilities round as Weka's do.
+    reduce = np.ma.sum if is_nominal and rule == "AVG" else _RULES[rule]
+    result = np.asarray(reduce(np.ma.masked_array(predictions, is_silent), axis=0).filled(np.nan))
+    return _normalised(result) if is_nominal else result
+
+
+def _normalised(table: Floats) -> Floats:
+    """Return `table` (rows, classes) over its rows' sums, which are added from left to right."""
+    totals = table.cumsum(axis=1)[:, -1:]
+    return np.asarray(np.divide(table, totals, out=np.zeros_like(table), where=totals > 0))
 
 
 def _majority(tables: Floats) -> Floats:
@@ -72,16 +77,19 @@ class EnsembleModel(Model):
         models: The models.
         rule: One of Vote's rules.
         gap: The text after each model, or None if the models are not printed.
+        renormalises: Whether probabilities are normalised a second time, as Weka's Vote does.
     """
 
     description: str
     models: tuple[Model, ...]
     rule: str
     gap: str | None
+    renormalises: bool = False
 
     def predict(self, data: Dataset) -> Floats:
         """Return the combined predictions, of shape (rows,) or (rows, classes)."""
-        return combined(np.array([model.predict(data) for model in self.models]), self.rule)
+        result = combined(np.array([model.predict(data) for model in self.models]), self.rule)
+        return _normalised(result) if self.renormalises else result
 
     def details(self) -> dict[str, object]:
         """Return the rule and the number of models for JSON."""
@@ -136,4 +144,5 @@ class Vote(MetaLearner):
             models=tuple(learner.fit(data) for learner in self.learners),
             rule="LOW" if self.as_weka and self.rule == "MED" else self.rule,
             gap="\n" if self.prints_models else None,
+            renormalises=data.target.is_nominal,
         )
