@@ -95,7 +95,7 @@ class VotedPerceptron(Learner):
     def require(self, data: Dataset) -> None:
         """Refuse a class that has not two labels."""
         if (count := len(data.target.labels)) != 2:
-            cause = f"VotedPerceptron needs two classes, and there are {count}; use Logistic or SMO"
+            cause = f"VotedPerceptron needs two classes, not {count}; use Logistic or SMO"
             raise DataError(cause, data.source, attribute=data.target.name)
 
     def fit(self, data: Dataset) -> VotedPerceptronModel:
