@@ -63,4 +63,5 @@ def test_a_filtered_learner_keeps_a_seed_that_it_was_given():
 
 
 def test_the_perceptron_names_what_takes_more_classes(cli):
-    assert "two classes, not 3; use Logistic" in cli("run VotedPerceptron -t datasets/iris.arff").error
+    refusal = cli("run VotedPerceptron -t datasets/iris.arff").error
+    assert "two classes, not 3; use Logistic" in refusal
