@@ -7,12 +7,14 @@ values, and a missing value counts only where it is reached.
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from lark import Lark, LarkError, Token, Tree
 
 from arfflin import DataError, Dataset, Floats, Mask, Record, Role, UsageError, quote
+
+if TYPE_CHECKING:
+    from lark import Lark, Token, Tree
 
 MAX_DEPTH = 100
 
@@ -101,7 +103,9 @@ class WekaExpression(Record):
 
 
 @cache
-def _parser() -> Lark:
+def _parser() -> "Lark":
+    from lark import Lark
+
     return Lark(_GRAMMAR, parser="lalr", start="either")
 
 
@@ -109,8 +113,10 @@ def _error(text: str, cause: str) -> UsageError:
     return UsageError(f"in the expression {quote(text)}, {cause}; {_SYNTAX}")
 
 
-def parse(text: str) -> Tree[Token]:
+def parse(text: str) -> "Tree[Token]":
     """Return the tree of an expression, or refuse its syntax."""
+    from lark import LarkError
+
     try:
         return _parser().parse(text)
     except LarkError:
