@@ -95,14 +95,14 @@ class JRip(Learner):
         order = shuffled[quicksort_order(counts[shuffled].tolist())]
         divide = partial(self._divided, data, order.argsort()[data.y], random)
         rows: Integers = np.arange(len(data))
-        rules, classes = list[Rule](), list[int]()
+        rules, classes, possible = list[Rule](), list[int](), _condition_count(bins)
         for rank, label in enumerate(order[:-1].tolist()):
             grower = Grower(bins, data.y == label, self.least_weight)
             if not (positives := grower.positives[rows].sum()):
                 continue
             weights = float(positives), float(data.weights[rows].sum() - positives)
             expected = float(counts[label] / counts[order[rank:]].sum())
-            lengths = Lengths(*weights, _condition_count(bins), expected, self.checks_errors)
+            lengths = Lengths(*weights, possible, expected, self.checks_errors)
             found, left = self._rule_set(RuleSets(grower, lengths, divide), rows)
             for conditions in found:
                 is_covered = grower.covers(conditions, rows)
