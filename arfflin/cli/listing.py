@@ -45,13 +45,14 @@ def listing(kind: type[Component]) -> str:
     for problem in problems:
         note(problem)
     rows = [
-        {kind.__name__: c.__name__, **_facts_and_origin(c), "What it is": _summary_line(c)}
+        {kind.__name__: c.__name__, **_facts_and_origin(c), "What it is": summary_line(c)}
         for c in components
     ]
     return format_table([list(rows[0]), *(list(row.values()) for row in rows)], left=range(5))
 
 
-def _summary_line(component: type[Component]) -> str:
+def summary_line(component: type[Component]) -> str:
+    """Return the first line of the docstring of a learner or the like."""
     return (component.__doc__ or "").strip().partition("\n")[0]
 
 

@@ -16,7 +16,7 @@ from arfflin.formats.load import read
 from arfflin.report.cells import cell_rows
 from arfflin.report.info import describe
 
-PAGE_ROWS, PAGE_COLUMNS = 100, 50
+PAGE_COLUMNS = 50
 
 
 @lru_cache(maxsize=1)

@@ -1,12 +1,12 @@
 """The whole window: its tabs, what its controls do, and the HTML of each of its regions."""
 
-import inspect
 from collections.abc import Sequence
 from functools import cache, partial
 from typing import Any
 
 import jinja2
 
+from arfflin.cli.listing import summary_line
 from arfflin.common.errors import ArfflinError
 from arfflin.common.text import escape_controls, format_statistic, shorten
 from arfflin.core.component import Component
@@ -57,12 +57,7 @@ def choices(base: type[Component]) -> dict[str, list[type[Component]]]:
     )
 
 
-def about(kind: type) -> str:
-    """Return the first line of the docstring of a learner or the like."""
-    return inspect.cleandoc(kind.__doc__ or "").partition("\n")[0]
-
-
-TEMPLATES.globals |= {"choices": choices, "about": about, "EXAMPLES": EXAMPLES}
+TEMPLATES.globals |= {"choices": choices, "about": summary_line, "EXAMPLES": EXAMPLES}
 TEMPLATES.globals |= {"SAVED_FORMATS": SAVED_FORMATS, "measures": Measure.registry.names}
 TEMPLATES.filters |= {"statistic": format_statistic, "shorten": shorten, "commas": "{:,}".format}
 
@@ -115,5 +110,5 @@ class Window:
         """Return the content of a tab or of another region."""
         template, sitting = TEMPLATES.get_template(f"{region}.html"), self.sitting
         data = sitting.stages[-1] if sitting.stages else None
-        values = {"window": self, "sitting": sitting, "data": data, "region": region}
+        values = {"window": self, "sitting": sitting, "data": data}
         return escape_controls(template.render(values, tab=self.tabs.get(region)))

@@ -21,10 +21,6 @@ from arfflin.common.errors import ArfflinError, log, os_cause
 PROGRESS_SECONDS = 0.15
 
 
-class Stopped(ArfflinError):
-    """The user stopped the work."""
-
-
 @dataclass
 class Job:
     """Some work, as the page shows it.
@@ -92,7 +88,7 @@ class Worker:
         finally:
             self.jobs = [each for each in self.jobs if each is not job]
             self.on_change()
-        raise Stopped("you stopped the work")
+        raise ArfflinError("you stopped the work")
 
     async def _answer(self, job: Job, request: Any) -> Any:
         if not self._process.is_alive():

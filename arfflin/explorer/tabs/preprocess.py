@@ -135,7 +135,7 @@ class Preprocess(Tab):
         table = replace(data.table, target=data.overview.key(data.overview.class_index))
         words = ["filter", *own_words(recipe, *filter_command.OPTIONS), *table.words("-i")]
         words += [WITH_CLASS] * with_class
-        words += [*["--as-weka", "-decimal", "300"] * sitting.as_weka, "-o", path]
+        words += [*self.weka_switch(), *["-decimal", "300"] * sitting.as_weka, "-o", path]
         await sitting.command(job := Job(f"Applying {name}"), words, sitting.reader)
         has_learned = learns_from_class(recipe, data.overview) and not with_class
         learned_from = data.overview.class_name if has_learned else None
@@ -158,17 +158,19 @@ class Preprocess(Tab):
         await self.sitting.command(Job("Saving the data"), words, self.sitting.reader)
         self.sitting.downloads.append(Path(path).name)
 
+    def _matching(self) -> list[int]:
+        names, text = self.sitting.data.overview.names, self.search.casefold()
+        return [index for index, name in enumerate(names) if text in name.casefold()]
+
     @property
     def listed(self) -> tuple[list[int], int]:
         """The indices of the attributes to list, and the number that match the search."""
-        names, text = self.sitting.data.overview.names, self.search.casefold()
-        found = [index for index, name in enumerate(names) if text in name.casefold()]
+        found = self._matching()
         return found[:LISTED_ATTRIBUTES], len(found)
 
     def on_tick(self, which: str, is_ticked: Any) -> None:
         """Tick one attribute, or all, none or the others of those that match the search."""
-        names, text = self.sitting.data.overview.names, self.search.casefold()
-        found = {index for index, name in enumerate(names) if text in name.casefold()}
+        found = set(self._matching())
         if which.isdigit():
             (self.ticked.add if is_ticked else self.ticked.discard)(int(which))
         else:

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+from arfflin.common.departures import AS_WEKA
 from arfflin.explorer.forms import Form
 from arfflin.explorer.results import Results
 from arfflin.explorer.sitting import Sitting
@@ -29,7 +30,7 @@ class Tab:
 
     def weka_switch(self) -> list[str]:
         """Return the flag --as-weka, if its switch is on."""
-        return ["--as-weka"] * self.sitting.as_weka
+        return [AS_WEKA] * self.sitting.as_weka
 
     def filter_lines(self, stages: Any) -> list[str]:
         """Return the commands that made the files of some `stages`."""
